@@ -1,0 +1,126 @@
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wwrite-strings \
+	-Wdouble-promotion -Wimplicit-fallthrough $(WERROR)
+
+LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(PCRE2_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+LIBRARY_LIBS = $(GLIB_LIBS) $(PCRE2_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lcsv -lm
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPKGLIBDIR='"$(pkglibdir)"' \
+	$(LIBRARY_CFLAGS:-I%=-isystem %)
+AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
+
+# The program
+
+ARFLAGS = cr
+noinst_LIBRARIES = libbenchcli.a
+libbenchcli_a_SOURCES = \
+	src/analysis/overview.c src/analysis/overview.h src/analysis/sample.c src/analysis/sample.h \
+	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c \
+	src/base/file.h src/base/hash_index.c src/base/hash_index.h src/base/input.c \
+	src/base/input.h src/base/line_buffer.c src/base/line_buffer.h src/base/number.c \
+	src/base/number.h src/base/regex.c src/base/regex.h src/base/settings.c src/base/settings.h \
+	src/base/slice.h src/base/string_pool.c src/base/string_pool.h src/base/text.c \
+	src/base/text.h src/base/timestamp.c src/base/timestamp.h \
+	src/model/caches.c src/model/caches.h src/model/cost_map.c src/model/cost_map.h \
+	src/model/counters.c src/model/counters.h src/model/events.c src/model/events.h \
+	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile.c \
+	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
+	src/model/result.h src/model/table.c src/model/table.h \
+	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
+	src/parse/callgrind_reader.h src/parse/log.c src/parse/log.h src/parse/summary.c \
+	src/parse/summary.h \
+	src/render/csv.c src/render/json.c src/render/markdown.c src/render/render.c \
+	src/render/render.h src/render/text.c \
+	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
+	src/run/environment.c src/run/environment.h src/run/interrupt.c src/run/interrupt.h \
+	src/run/language.c src/run/language.h src/run/ledger.c src/run/ledger.h src/run/library.c \
+	src/run/library.h src/run/measure.c src/run/measure.h src/run/plan.c src/run/plan.h \
+	src/run/pool.c src/run/pool.h src/run/process.c src/run/process.h src/run/program.c \
+	src/run/program.h src/run/provenance.c src/run/provenance.h src/run/query.c src/run/query.h \
+	src/run/snapshot.c src/run/snapshot.h src/run/supervisor.c src/run/supervisor.h \
+	src/run/targets.c src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
+	src/run/verdict.h \
+	src/store/history_form.c src/store/history_form.h src/store/history_writer.c \
+	src/store/history_writer.h
+
+bin_PROGRAMS = benchcli
+benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
+benchcli_SOURCES = \
+	src/cli/command.h src/cli/console.c src/cli/console.h src/cli/help.c src/cli/help.h \
+	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/parse.c src/cli/recorder.c \
+	src/cli/recorder.h src/cli/run.c
+
+# What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
+# symbol is looked up between two checkpoints.
+
+probedir = $(pkglibdir)
+probe_PROGRAMS = benchcli-tree.so benchcli-seed.so
+PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
+PROBE_LINK_FLAGS = -shared -Wl,-z,now
+TREE_SOURCES = src/probe/checkpoint.c src/probe/checkpoint.h src/probe/exec.c src/probe/fork.c \
+	src/probe/protocol.h src/probe/wrap.h
+
+benchcli_tree_so_SOURCES = $(TREE_SOURCES)
+benchcli_tree_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_tree_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+benchcli_seed_so_SOURCES = src/probe/seed.c
+benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+# Example benchmarks
+
+noinst_PROGRAMS = bench/examples/matrix bench/examples/branches
+bench_examples_matrix_CFLAGS = -std=c11 $(WARNINGS)
+bench_examples_matrix_SOURCES = bench/examples/matrix.c
+bench_examples_branches_CFLAGS = -std=c11 $(WARNINGS)
+bench_examples_branches_SOURCES = bench/examples/branches.c
+
+# Tests
+
+if HAVE_CRITERION
+check_PROGRAMS = unit-tests
+unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
+unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
+unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
+unit_tests_SOURCES = \
+	tests/unit/base/number.c tests/unit/base/text.c \
+	tests/unit/model/events.c \
+	tests/unit/parse/log.c \
+	tests/unit/render/formats.c \
+	tests/unit/support.c tests/unit/support.h
+endif
+
+# Without these, Criterion lets leaks and undefined behaviour pass.
+TEST_ENVIRONMENT = G_SLICE=always-malloc G_DEBUG=fatal-warnings ASAN_OPTIONS=abort_on_error=1 \
+	UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
+
+check-local: $(check_PROGRAMS)
+	@test -x unit-tests || { echo "install libcriterion-dev, and configure again"; exit 1; }
+	$(TEST_ENVIRONMENT) ./unit-tests --timeout 120
+
+check-cli: all
+	$(TEST_ENVIRONMENT) BENCHCLI=$(abs_builddir)/benchcli PYTHONDONTWRITEBYTECODE=1 \
+		pytest-3 -q -n auto -p no:cacheprovider $(srcdir)/tests/cli $(PYTEST_FLAGS)
+
+print-lint-flags:
+	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Itests/unit '-DPKGLIBDIR=""' \
+		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS)
+
+.PHONY: check-cli print-lint-flags
+
+TEST_FILES = \
+	tests/cli/conftest.py \
+	tests/cli/programs/exact_loop.s tests/cli/programs/tree.c \
+	tests/cli/support.py tests/cli/test_counts.py tests/cli/test_failures.py \
+	tests/cli/test_history.py tests/cli/test_parse.py tests/cli/test_repeatable.py \
+	tests/cli/test_targets.py
+
+dist_doc_DATA = \
+	NEWS README.md \
+	docs/columns.md docs/repeatability.md docs/running.md
+
+EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
+	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
+	bench/examples/hash_lookup.php bench/examples/sort.php bench/examples/strings.php \
+	bench/harness.py bench/run_overhead.py

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Set-up that the other scripts share. They source it from the top of the project.
+
+build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib2.0-dev
+    libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev php-cli)
+# shellcheck disable=SC2034
+test_packages=(libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist)
+# shellcheck disable=SC2034
+lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy)
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "There is no sudo here. As root, run: $*" >&2
+        return 1
+    fi
+}
+
+# Installs what building needs, and the packages given, if they are missing.
+install_packages() {
+    local wanted=("${build_packages[@]}" "$@") missing=() package
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure that you have your system's versions of:" >&2
+        echo "  ${wanted[*]}" >&2
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    [ "${#missing[@]}" -gt 0 ] || return 0
+    echo "Installing: ${missing[*]}" >&2
+    as_root apt-get -q update >/dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+        install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build FOLDER [CONFIGURE-OPTION]...
+# It always configures, since a package may have been installed since the last time.
+build() {
+    local folder=$1
+    shift
+    echo "Building in $folder/" >&2
+    [ -x configure ] || autoreconf --install 2>/dev/null || autoreconf --install
+    mkdir -p "$folder"
+    (cd "$folder" && ../configure --quiet "$@")
+    make -C "$folder" -s -j "$(nproc)" >/dev/null
+}

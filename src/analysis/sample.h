@@ -1,0 +1,32 @@
+/* A sample is the repeated runs of one benchmark and phase: Results that are never empty. */
+#pragma once
+
+#include "model/result.h"
+
+/* All NO_NUMBER if no run has a value. */
+typedef struct {
+    int64_t low, median, high;
+} Spread;
+
+/* Sorts `values`. */
+Spread spread_of(int64_t *values, size_t count);
+
+/* The samples in the order of their first rows. They borrow the rows. */
+GPtrArray *samples_group(const Results *rows);
+
+/* Tells the samples of a file apart. */
+char *sample_key(const char *benchmark, const char *phase);
+
+static inline const Result *sample_first(const Results *sample)
+{
+    return sample->pdata[0];
+}
+
+/* The status of the first run that is not ok. One such run spoils the sample. */
+Status sample_status(const Results *sample);
+
+Spread sample_spread(const Results *sample, MetricId metric);
+Counts sample_medians(const Results *sample);
+
+/* From name to Spread, sorted. A run that lacks a counter counts as 0. */
+GTree *sample_counters(const Results *sample);

@@ -1,0 +1,95 @@
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool parse_digits(Slice text, bool grouped, int64_t *value)
+{
+    bool negative = slice_take_prefix(&text, "-");
+    if (!negative)
+        slice_take_prefix(&text, "+");
+    if (text.length == 0 || !g_ascii_isdigit(text.start[0]))
+        return false;
+    int64_t sum = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        int digit = text.start[i] - '0';
+        if (digit < 0 || digit > 9) {
+            if (grouped && text.start[i] == ',')
+                continue;
+            return false;
+        }
+        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, digit, &sum))
+            return false;
+    }
+    *value = negative ? -sum : sum;
+    return true;
+}
+
+bool number_parse(Slice text, int64_t *value)
+{
+    return parse_digits(text, false, value);
+}
+
+bool number_parse_grouped(Slice text, int64_t *value)
+{
+    return parse_digits(text, true, value);
+}
+
+NumberText number_grouped(int64_t value)
+{
+    char plain[24];
+    int length = snprintf(plain, sizeof plain, "%" PRId64, value);
+    NumberText grouped = {""};
+    char *next = grouped.text;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && plain[i - 1] != '-' && (length - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = plain[i];
+    }
+    return grouped;
+}
+
+double number_share(int64_t part, int64_t whole)
+{
+    if (part == NO_NUMBER || whole == NO_NUMBER || whole == 0)
+        return (double)NAN;
+    return 100.0 * (double)part / (double)whole;
+}
+
+double number_percent_change(int64_t before, int64_t after)
+{
+    if (before == after)
+        return 0;
+    return number_share(number_difference(before, after), before < 0 ? -before : before);
+}
+
+int64_t number_difference(int64_t before, int64_t after)
+{
+    int64_t difference = 0;
+    if (__builtin_sub_overflow(after, before, &difference) || difference == NO_NUMBER)
+        return after > before ? INT64_MAX : -INT64_MAX;
+    return difference;
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left;
+    int64_t b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int64_t number_median(int64_t *values, size_t count)
+{
+    if (count == 0)
+        return NO_NUMBER;
+    qsort(values, count, sizeof *values, compare_numbers);
+    int64_t low = values[(count - 1) / 2];
+    return low + number_difference(low, values[count / 2]) / 2;
+}
+
+const char *number_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}

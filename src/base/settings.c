@@ -1,0 +1,88 @@
+#include "base/settings.h"
+
+#include "base/number.h"
+
+static void setting_free(void *data)
+{
+    Setting *setting = data;
+    g_free(setting->key);
+    g_free(setting->value);
+    g_free(setting->origin);
+    g_free(setting);
+}
+
+Settings *settings_new(void)
+{
+    return g_ptr_array_new_with_free_func(setting_free);
+}
+
+void settings_add(Settings *settings, const char *key, const char *value, const char *origin)
+{
+    Setting *setting = g_new(Setting, 1);
+    *setting = (Setting){g_strdup(key), g_strdup(value), g_strdup(origin)};
+    g_ptr_array_add(settings, setting);
+}
+
+void settings_add_all(Settings *settings, const Settings *more)
+{
+    for (size_t i = 0; i < more->len; i++) {
+        const Setting *setting = more->pdata[i];
+        settings_add(settings, setting->key, setting->value, setting->origin);
+    }
+}
+
+const Setting *settings_next(const Settings *settings, const char *key, size_t *position)
+{
+    while (*position < settings->len) {
+        const Setting *setting = settings->pdata[(*position)++];
+        if (strcmp(setting->key, key) == 0)
+            return setting;
+    }
+    return NULL;
+}
+
+const Setting *settings_find(const Settings *settings, const char *key)
+{
+    const Setting *last = NULL;
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, key, &position));)
+        last = setting;
+    return last;
+}
+
+const char *settings_text(const Settings *settings, const char *key, const char *fallback)
+{
+    const Setting *setting = settings_find(settings, key);
+    return setting ? setting->value : fallback;
+}
+
+bool settings_flag(const Settings *settings, const char *key)
+{
+    return strcmp(settings_text(settings, key, "no"), "yes") == 0;
+}
+
+bool settings_number(const Settings *settings, const char *key, int64_t low, int64_t high,
+                     int64_t *value, GError **error)
+{
+    const Setting *setting = settings_find(settings, key);
+    if (setting &&
+        (!number_parse(slice_of(setting->value), value) || *value < low || *value > high))
+        return setting_reject(setting, error, "is not a whole number from %s to %s",
+                              number_grouped(low).text, number_grouped(high).text);
+    return true;
+}
+
+bool setting_reject(const Setting *setting, GError **error, const char *problem, ...)
+{
+    va_list arguments;
+    va_start(arguments, problem);
+    g_autofree char *cause = g_strdup_vprintf(problem, arguments);
+    va_end(arguments);
+    return error_set(error, "%s: \"%s\" %s", setting->origin, setting->value, cause);
+}
+
+bool setting_blame(const Setting *setting, GError **error)
+{
+    g_prefix_error(error, "%s: ", setting->origin);
+    return false;
+}

@@ -1,0 +1,43 @@
+/*
+ * Keys and values as the user gave them, on the command line or in a suite file. Each remembers
+ * where it came from, so that a bad value is reported there. The last value of a key wins.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char *key;
+    char *value;
+    char *origin; /* "--runs" or "benchcli.ini:12: runs" */
+} Setting;
+
+typedef GPtrArray Settings; /* of Setting */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, g_ptr_array_unref)
+
+Settings *settings_new(void);
+void settings_add(Settings *settings, const char *key, const char *value, const char *origin);
+void settings_add_all(Settings *settings, const Settings *more);
+
+const Setting *settings_find(const Settings *settings, const char *key);
+
+/* Steps through every value of `key`. `*position` starts at 0. */
+const Setting *settings_next(const Settings *settings, const char *key, size_t *position);
+
+const char *settings_text(const Settings *settings, const char *key, const char *fallback);
+
+/* A flag's value is "yes" or "no". */
+bool settings_flag(const Settings *settings, const char *key);
+
+/* Leaves `*value` as it is when the key was not given. */
+bool settings_number(const Settings *settings, const char *key, int64_t low, int64_t high,
+                     int64_t *value, GError **error);
+
+/* Fails with `ORIGIN: "VALUE" PROBLEM`. */
+bool setting_reject(const Setting *setting, GError **error, const char *problem, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Puts the origin before an error that is already set. Returns false. */
+bool setting_blame(const Setting *setting, GError **error);

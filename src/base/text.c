@@ -1,0 +1,100 @@
+#include "base/text.h"
+
+enum { EXCERPT_BYTES = 60 };
+
+/* The size of the character that starts `text`, or 0 if it is a control character or not UTF-8. */
+static size_t printable_size(Slice text)
+{
+    if (g_ascii_isprint(text.start[0]))
+        return 1;
+    gunichar character = g_utf8_get_char_validated(text.start, (gssize)text.length);
+    if (!g_unichar_validate(character) || g_unichar_iscntrl(character))
+        return 0;
+    return (size_t)g_unichar_to_utf8(character, NULL);
+}
+
+char *text_printable(Slice text)
+{
+    GString *printable = g_string_sized_new(text.length);
+    while (text.length > 0) {
+        size_t size = printable_size(text);
+        if (size > 0)
+            g_string_append_len(printable, text.start, (gssize)size);
+        else
+            g_string_append_printf(printable, "\\x%02x", (unsigned char)text.start[0]);
+        text = slice_skip(text, MAX(size, 1));
+    }
+    return g_string_free(printable, FALSE);
+}
+
+bool text_is_printable(const char *text)
+{
+    Slice rest = slice_of(text);
+    for (size_t size = 1; rest.length > 0 && size > 0; rest = slice_skip(rest, size))
+        size = printable_size(rest);
+    return rest.length == 0;
+}
+
+char *text_excerpt(Slice text)
+{
+    g_autofree char *start = text_printable((Slice){text.start, MIN(text.length, EXCERPT_BYTES)});
+    return g_strconcat(start, text.length > EXCERPT_BYTES ? "..." : "", NULL);
+}
+
+static size_t character_width(const char *text)
+{
+    if (g_ascii_isprint(*text))
+        return 1;
+    gunichar character = g_utf8_get_char(text);
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += character_width(text);
+    return width;
+}
+
+char *text_shorten(const char *text, size_t width)
+{
+    size_t remaining = text_width(text);
+    if (remaining <= width)
+        return g_strdup(text);
+    size_t kept = width > 3 ? width - 3 : 0;
+    const char *head_end = text;
+    size_t head_width = 0;
+    for (; head_width + character_width(head_end) <= kept / 2;
+         head_end = g_utf8_next_char(head_end))
+        head_width += character_width(head_end);
+    const char *tail = text;
+    for (; remaining > kept - head_width; tail = g_utf8_next_char(tail))
+        remaining -= character_width(tail);
+    return g_strdup_printf("%.*s...%s", (int)(head_end - text), text, tail);
+}
+
+static char *quote_word(const char *word)
+{
+    if (!text_is_printable(word)) {
+        g_autofree char *escaped = g_strescape(word, NULL);
+        g_autoptr(GString) inner = g_string_new(escaped);
+        g_string_replace(inner, "'", "\\'", 0);
+        return g_strdup_printf("$'%s'", inner->str);
+    }
+    if (*word && !strpbrk(word, " !\"#$&'()*;<>?[\\]^`{|}~"))
+        return g_strdup(word);
+    return g_shell_quote(word);
+}
+
+char *text_join_words(char *const *words)
+{
+    GString *line = g_string_new("");
+    for (char *const *word = words; *word; word++) {
+        g_autofree char *quoted = quote_word(*word);
+        g_string_append_printf(line, "%s%s", word == words ? "" : " ", quoted);
+    }
+    return g_string_free(line, FALSE);
+}

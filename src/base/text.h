@@ -1,0 +1,35 @@
+/* UTF-8 text that came from users and their programs. */
+#pragma once
+
+#include "base/slice.h"
+
+/* Valid UTF-8, with each control character spelled out as \xNN so that no terminal obeys it. */
+char *text_printable(Slice text);
+
+/* True if text_printable would change nothing. */
+bool text_is_printable(const char *text);
+
+/* The start of `text`, printable and short enough to quote in a message. */
+char *text_excerpt(Slice text);
+
+/* The number of terminal columns that printable text takes. */
+size_t text_width(const char *text);
+
+/* Printable text cut to `width` columns, with "..." in place of its middle. */
+char *text_shorten(const char *text, size_t width);
+
+/* Words as one printable line that a shell reads back as the same words. */
+char *text_join_words(char *const *words);
+
+/* NULL and "" both mean that there is no text. */
+static inline bool text_is_empty(const char *text)
+{
+    return !text || !*text;
+}
+
+/* Frees `*target`, and gives it `text` to own. */
+static inline void text_replace(char **target, char *text)
+{
+    g_free(*target);
+    *target = text;
+}

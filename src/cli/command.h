@@ -1,0 +1,44 @@
+/* A command is data: the help, the manual and the completions are all made from it. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef enum {
+    EXIT_DONE = 0,
+    EXIT_REGRESSION = 1,
+    EXIT_TROUBLE = 2,
+    EXIT_BENCHMARK_FAILED = 3,
+} ExitCode;
+
+typedef struct {
+    const char *name;
+    char letter;       /* 0 if it has no short form */
+    const char *value; /* what to call its value, with '|' between fixed choices; NULL for a flag */
+    const char *help;
+} Option;
+
+typedef struct {
+    Settings *settings;
+    char **operands;
+    char **trailing; /* what follows "--", for a command that takes a program's arguments */
+} Arguments;
+
+enum { OPTION_GROUP_LIMIT = 6 };
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *usage; /* one line for each form, without the command's name */
+    const char *description;
+    const Option *options[OPTION_GROUP_LIMIT]; /* each ends in an option with no name */
+    unsigned least_operands;
+    unsigned most_operands; /* 0 for no limit */
+    bool takes_trailing;
+    /* An error that is set is printed, and makes the exit code EXIT_TROUBLE. */
+    ExitCode (*run)(const Arguments *arguments, GError **error);
+} Command;
+
+/* Ends in NULL. */
+extern const Command *const commands[];
+
+extern const Command command_run, command_parse;

@@ -1,0 +1,69 @@
+#include "cli/console.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+const Option format_options[] = {
+    {"format", 0, "text|csv|json|markdown", "how to print the result"},
+    {0},
+};
+
+static bool progress_is_shown;
+
+static bool is_capable_terminal(int descriptor)
+{
+    return isatty(descriptor) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+static size_t terminal_width(int descriptor)
+{
+    struct winsize size = {0};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError **error)
+{
+    const Setting *setting = settings_find(settings, "format");
+    Renderer *renderer = setting ? renderer_find(setting->value) : fallback;
+    if (!renderer)
+        setting_reject(setting, error, "is not text, csv, json or markdown");
+    return renderer;
+}
+
+void console_print(Renderer *render, const Report *report)
+{
+    RenderStyle style = {
+        .colour = is_capable_terminal(STDOUT_FILENO) && text_is_empty(g_getenv("NO_COLOR")),
+        .width = terminal_width(STDOUT_FILENO),
+    };
+    console_progress("");
+    render(stdout, report, style);
+}
+
+bool console_flush(GError **error)
+{
+    errno = EIO;
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_set_errno(error, "cannot write to standard output");
+}
+
+void console_message(const char *message)
+{
+    g_autofree char *printable = text_printable(slice_of(message));
+    console_progress("");
+    fprintf(stderr, "%s%s\n", message[0] == ' ' ? "" : "benchcli: ", printable);
+}
+
+void console_progress(const char *line)
+{
+    if ((!*line && !progress_is_shown) || !is_capable_terminal(STDERR_FILENO))
+        return;
+    size_t width = terminal_width(STDERR_FILENO);
+    g_autofree char *printable = text_printable(slice_of(line));
+    g_autofree char *fitted = text_shorten(printable, (width > 1 ? width : 80) - 1);
+    fprintf(stderr, "\r%s\033[K", fitted);
+    progress_is_shown = *line != '\0';
+}

@@ -1,0 +1,21 @@
+/* Results on stdout; messages and progress on stderr. */
+#pragma once
+
+#include "cli/command.h"
+#include "render/render.h"
+
+extern const Option format_options[];
+
+/* The renderer that --format names, or else `fallback`. NULL after an error. */
+Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError **error);
+
+void console_print(Renderer *render, const Report *report);
+
+/* Fails if anything written to stdout was lost. */
+bool console_flush(GError **error);
+
+/* Prints "benchcli: MESSAGE". An indented message goes on from the one before, with no prefix. */
+void console_message(const char *message);
+
+/* Rewrites the progress line, if stderr is a terminal. "" removes it. */
+void console_progress(const char *line);

@@ -1,0 +1,82 @@
+#include "cli/console.h"
+#include "cli/help.h"
+#include "cli/options.h"
+#include "run/interrupt.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+const Command *const commands[] = {&command_run, &command_parse, NULL};
+
+/* Otherwise the next file to be opened would become stdout, and get what is printed. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            _exit(EXIT_TROUBLE);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+    for (const Command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        error_set(error, "%s is not a command; to measure it, type: benchcli run %s", name, name);
+    else
+        error_set(error, "%s is not a command; see benchcli --help", name);
+    return NULL;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static ExitCode dispatch(int count, char **words, GError **error)
+{
+    if (count == 0) {
+        error_set(error,
+                  "a command is needed, as in: benchcli run script.php; see benchcli --help");
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts(PACKAGE_STRING);
+        return EXIT_DONE;
+    }
+    bool helps = asks_for_help(words[0]);
+    if (helps && count == 1) {
+        help_print_overview();
+        return EXIT_DONE;
+    }
+    const Command *command = find_command(words[helps ? 1 : 0], error);
+    g_auto(Arguments) arguments = {0};
+    if (!command || (!helps && !options_parse(command, count, words, &arguments, error)))
+        return EXIT_TROUBLE;
+    if (!helps && !settings_flag(arguments.settings, "help"))
+        return command->run(&arguments, error);
+    help_print_command(command);
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    fill_closed_streams();
+    /* A file size limit becomes a write error, and an ignored SIGCHLD would hide exit codes. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
+    g_autoptr(GError) error = NULL;
+    ExitCode code = dispatch(argc - 1, argv + 1, &error);
+    console_flush(error ? NULL : &error);
+    if (error)
+        console_message(error->message);
+    /* Dying of the signal tells a calling shell to stop too. */
+    if (interrupt_signal() != 0) {
+        console_message("interrupted; the runs that had ended are kept");
+        signal(interrupt_signal(), SIG_DFL);
+        raise(interrupt_signal());
+    }
+    return error ? EXIT_TROUBLE : (int)code;
+}

@@ -1,0 +1,104 @@
+#include "cli/recorder.h"
+
+#include "analysis/overview.h"
+#include "base/timestamp.h"
+#include "cli/console.h"
+#include "store/history_writer.h"
+
+#include <unistd.h>
+
+const Option recorder_options[] = {
+    {"output", 'o', "FILE", "append the rows to this CSV history"},
+    {"name", 0, "NAME", "the benchmark's name"},
+    {"label", 0, "TEXT", "a label for these rows, to pick them by later"},
+    {"revision", 0, "TEXT", "the revision to record, in place of the git commit"},
+    {0},
+};
+
+struct Recorder {
+    HistoryWriter *history;
+    Renderer *render; /* NULL to print nothing */
+    int64_t time;
+    Results *rows;
+};
+
+Recorder *recorder_open(const Settings *settings, GError **error)
+{
+    g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
+    const char *path = settings_text(settings, "output", "-");
+    bool on_terminal = isatty(STDOUT_FILENO);
+    recorder->rows = results_new();
+    recorder->time = timestamp_now();
+    recorder->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
+    if (!recorder->render)
+        return NULL;
+    if (strcmp(path, "-") != 0) {
+        if (!(recorder->history = history_writer_open(path, error)))
+            return NULL;
+        recorder->time = history_writer_time(recorder->history);
+        /* Cron mails whatever is printed. */
+        if (!on_terminal && !settings_find(settings, "format"))
+            recorder->render = NULL;
+    }
+    return g_steal_pointer(&recorder);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    if (!recorder)
+        return;
+    history_writer_free(recorder->history);
+    g_ptr_array_unref(recorder->rows);
+    g_free(recorder);
+}
+
+static void print_csv(FILE *stream, const Results *rows, bool with_header)
+{
+    g_autoptr(Table) table = results_table(rows);
+    console_progress("");
+    if (with_header)
+        render_csv_header(stream, table);
+    render_csv_rows(stream, table);
+}
+
+static bool save(Recorder *recorder, const Results *rows, GError **error)
+{
+    bool saved = history_writer_append(recorder->history, rows, error);
+    g_autofree char *notice = history_writer_take_notice(recorder->history);
+    if (notice)
+        console_message(notice);
+    if (!saved && !recorder->render) {
+        console_message("these rows could not be saved:");
+        print_csv(stderr, rows, true);
+    }
+    return saved;
+}
+
+bool recorder_add(Recorder *recorder, Results *rows, GError **error)
+{
+    if (rows->len == 0)
+        return true;
+    for (size_t i = 0; i < rows->len; i++)
+        ((Result *)rows->pdata[i])->time_utc = recorder->time;
+    bool saved = !recorder->history || save(recorder, rows, error);
+    if (recorder->render == render_csv)
+        print_csv(stdout, rows, recorder->rows->len == 0);
+    size_t count = 0;
+    g_autofree void **taken = g_ptr_array_steal(rows, &count);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(recorder->rows, taken[i]);
+    return saved && console_flush(error);
+}
+
+ExitCode recorder_finish(Recorder *recorder)
+{
+    if (recorder->render && recorder->render != render_csv) {
+        g_autoptr(Report) report = report_new();
+        overview_report(recorder->rows, report);
+        console_print(recorder->render, report);
+    }
+    for (size_t i = 0; i < recorder->rows->len; i++)
+        if (((const Result *)recorder->rows->pdata[i])->status != STATUS_OK)
+            return EXIT_BENCHMARK_FAILED;
+    return EXIT_DONE;
+}

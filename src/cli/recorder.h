@@ -1,0 +1,19 @@
+/* Where the rows of `run` and `parse` go: to the history that -o names, to stdout, or both. */
+#pragma once
+
+#include "cli/command.h"
+#include "model/result.h"
+
+extern const Option recorder_options[];
+
+typedef struct Recorder Recorder;
+
+Recorder *recorder_open(const Settings *settings, GError **error);
+void recorder_free(Recorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
+
+/* Stamps the rows with the batch's time, saves them at once, and takes them out of `rows`. */
+bool recorder_add(Recorder *recorder, Results *rows, GError **error);
+
+/* Prints what had to wait for the last row, and tells whether every row was ok. */
+ExitCode recorder_finish(Recorder *recorder);

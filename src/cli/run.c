@@ -1,0 +1,109 @@
+#include "cli/console.h"
+#include "cli/recorder.h"
+#include "run/interrupt.h"
+#include "run/pool.h"
+#include "run/targets.h"
+
+#include <unistd.h>
+
+enum { JOB_LIMIT = 1024 };
+
+static const Option run_options[] = {
+    {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {"runs", 0, "N", "run each benchmark N times, with a row for each"},
+    {0},
+};
+
+static const Option benchmark_options[] = {
+    {"interpreter", 0, "COMMAND", "run scripts with this, such as 'php -d opcache.jit=on'"},
+    {"timeout", 0, "TIME", "stop a run after so many seconds, or 10m, or 2h"},
+    {"stdin", 0, "FILE", "the benchmark's standard input (default: empty)"},
+    {"expect", 0, "REGEX", "fail a run whose output does not match; may be repeated"},
+    {"show-output", 0, NULL, "copy the benchmark's output to standard error"},
+    {"env", 0, "NAME[=VALUE]", "pass or set a variable in the clean environment; may be repeated"},
+    {"keep-env", 0, NULL, "pass the whole environment; counts then depend on it"},
+    {"seed", 0, "N", "make the system's random bytes repeat, cryptographic ones too"},
+    {"tool", 0, "cachegrind|callgrind", "what measures (default cachegrind)"},
+    {"I1", 0, "SIZE,WAYS,LINE", "the instruction cache (default 32768,8,64)"},
+    {"D1", 0, "SIZE,WAYS,LINE", "the data cache (default 32768,8,64)"},
+    {"LL", 0, "SIZE,WAYS,LINE", "the last-level cache (default 8388608,16,64)"},
+    {"valgrind", 0, "FILE", "the valgrind to use"},
+    {"valgrind-arg", 0, "OPTION", "pass an option to valgrind; may be repeated"},
+    {0},
+};
+
+typedef struct {
+    Recorder *recorder;
+    int64_t started_us;
+    bool shows_progress;
+} Session;
+
+static bool deliver(Measurement *measurement, void *context, GError **error)
+{
+    const Session *session = context;
+    for (size_t i = 0; i < measurement->messages->len; i++)
+        console_message(measurement->messages->pdata[i]);
+    return recorder_add(session->recorder, measurement->rows, error);
+}
+
+static void show_progress(Progress progress, void *context)
+{
+    const Session *session = context;
+    int seconds = (int)((g_get_monotonic_time() - session->started_us) / G_USEC_PER_SEC);
+    g_autofree char *line =
+        g_strdup_printf("[%zu/%zu] %d:%02d %s", progress.done + 1, progress.total, seconds / 60,
+                        seconds % 60, progress.running);
+    if (session->shows_progress)
+        console_progress(line);
+}
+
+static void echo(Slice bytes)
+{
+    descriptor_write_all(STDERR_FILENO, bytes);
+}
+
+static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
+{
+    bool automatic = strcmp(settings_text(settings, "jobs", ""), "auto") == 0;
+    *jobs = automatic ? g_get_num_processors() : 1;
+    return automatic || settings_number(settings, "jobs", 1, JOB_LIMIT, jobs, error);
+}
+
+static bool make_plan(Plan *plan, const Arguments *arguments, GError **error)
+{
+    if (arguments->operands[0])
+        return targets_add_files(plan, arguments->operands, arguments->trailing,
+                                 arguments->settings, error);
+    if (arguments->trailing[0])
+        return targets_add_command(plan, arguments->trailing, arguments->settings, error);
+    return error_set(error, "nothing to run; name a script, or put a command after --");
+}
+
+static ExitCode run(const Arguments *arguments, GError **error)
+{
+    g_autoptr(Plan) plan = plan_new();
+    int64_t jobs = 1;
+    if (!read_jobs(arguments->settings, &jobs, error) || !make_plan(plan, arguments, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);
+    if (!recorder || !interrupt_install(error))
+        return EXIT_TROUBLE;
+    Session session = {recorder, g_get_monotonic_time(),
+                       !settings_flag(arguments->settings, "show-output")};
+    PoolObserver observer = {deliver, show_progress, echo, &session};
+    pool_run(plan, (size_t)jobs, &observer, error);
+    console_progress("");
+    return recorder_finish(recorder);
+}
+
+const Command command_run = {
+    .name = "run",
+    .summary = "measure scripts, executables or a command",
+    .usage = "[OPTION]... [TARGET]... [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
+    .description = "Measures each TARGET: a script, an executable, or a folder of scripts. Each "
+                   "ARG is passed to every target. Prints a summary on a terminal, and CSV rows "
+                   "elsewhere.",
+    .options = {recorder_options, format_options, run_options, benchmark_options},
+    .takes_trailing = true,
+    .run = run,
+};

@@ -1,0 +1,60 @@
+/* Rows of costs, found by key, and numbered in the order in which they were first seen. */
+#pragma once
+
+#include "base/hash_index.h"
+#include "base/string_pool.h"
+
+typedef struct {
+    StringId name, file, object;
+    uint32_t unused;
+} FunctionKey;
+
+typedef struct {
+    uint32_t caller, callee; /* rows of the map of functions */
+    StringId file;           /* where the call is made */
+    uint32_t line;
+} CallKey;
+
+typedef struct {
+    uint32_t function;
+    StringId file;
+    uint32_t line;
+    uint32_t unused;
+} LineKey;
+
+typedef union {
+    FunctionKey function;
+    CallKey call;
+    LineKey line;
+    uint64_t words[2];
+} CostKey;
+
+typedef struct {
+    HashIndex index;
+    size_t width;
+    size_t capacity;
+    CostKey *keys;
+    int64_t *costs;
+} CostMap;
+
+void cost_map_init(CostMap *map, size_t width);
+void cost_map_clear(CostMap *map);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CostMap, cost_map_clear)
+
+/* The key's row, which starts as zeros. Adding a row may move the others in memory. */
+uint32_t cost_map_insert(CostMap *map, CostKey key);
+
+static inline uint32_t cost_map_count(const CostMap *map)
+{
+    return map->index.count;
+}
+
+static inline int64_t *cost_map_row(const CostMap *map, uint32_t row)
+{
+    return map->costs + (size_t)row * map->width;
+}
+
+/* sum += sign x more, for `width` values. Fails on overflow. */
+bool costs_add(int64_t *sum, const int64_t *more, size_t width, int64_t sign);
+
+bool costs_are_zero(const int64_t *costs, size_t width);

@@ -1,0 +1,23 @@
+/*
+ * Named counters. In a row they are packed as "a.b=1 c=-2", sorted by name, with any space, '='
+ * or '%' in a name written as %XX.
+ */
+#pragma once
+
+#include "base/number.h"
+
+typedef GTree Counters; /* from name to int64_t */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counters, g_tree_unref)
+
+Counters *counters_new(void);
+
+/* Fails if the sum overflows. */
+bool counters_add(Counters *counters, const char *name, int64_t amount);
+
+char *counters_pack(Counters *counters);
+
+/* Takes the first counter off packed text. The caller frees `*name`. Fails at the end. */
+bool counters_take(Slice *packed, char **name, int64_t *value);
+
+/* Adds packed counters to `counters`, or with NULL only checks their form. */
+bool counters_unpack(const char *packed, Counters *counters);

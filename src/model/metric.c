@@ -1,0 +1,53 @@
+#include "model/metric.h"
+
+#define LIMIT(percent, amount)                                                                     \
+    {                                                                                              \
+        true, percent, amount                                                                      \
+    }
+#define NO_LIMIT                                                                                   \
+    {                                                                                              \
+        false, 0, 0                                                                                \
+    }
+#define COUNT(name, ...) {#name, METRIC_KIND_COUNT, __VA_ARGS__},
+#define DERIVED(name, ...) {#name, METRIC_KIND_DERIVED, __VA_ARGS__},
+#define OBSERVED(name, ...) {#name, METRIC_KIND_OBSERVED, __VA_ARGS__},
+
+const Metric metrics[METRIC_COUNT] = {
+#include "model/metrics.def"
+};
+
+MetricId metric_find(const char *name)
+{
+    MetricId id = 0;
+    while (id < METRIC_COUNT && g_ascii_strcasecmp(metrics[id].name, name) != 0)
+        id++;
+    return id;
+}
+
+Counts counts_unmeasured(void)
+{
+    Counts counts;
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        counts.values[id] = NO_NUMBER;
+    return counts;
+}
+
+static void add_multiple(Counts *sum, const Counts *other, int64_t sign)
+{
+    for (MetricId id = 0; id < METRIC_COUNT; id++) {
+        int64_t *value = &sum->values[id];
+        if (*value == NO_NUMBER || other->values[id] == NO_NUMBER ||
+            __builtin_add_overflow(*value, sign * other->values[id], value))
+            *value = NO_NUMBER;
+    }
+}
+
+void counts_add(Counts *sum, const Counts *more)
+{
+    add_multiple(sum, more, 1);
+}
+
+void counts_subtract(Counts *counts, const Counts *less)
+{
+    add_multiple(counts, less, -1);
+}

@@ -1,0 +1,53 @@
+/* The table of metrics, and the fixed struct that holds one value of each. */
+#pragma once
+
+#include "base/number.h"
+
+typedef enum {
+#define COUNT(name, ...) METRIC_##name,
+#define DERIVED COUNT
+#define OBSERVED COUNT
+#include "model/metrics.def"
+#undef COUNT
+    METRIC_COUNT
+} MetricId;
+
+/* NO_NUMBER where a metric was not measured. */
+typedef union {
+    struct {
+#define COUNT(name, ...) int64_t name;
+#include "model/metrics.def"
+#undef COUNT
+#undef DERIVED
+#undef OBSERVED
+    };
+    int64_t values[METRIC_COUNT];
+} Counts;
+
+/* A rise passes the limit when it is larger than both parts. */
+typedef struct {
+    bool enabled;
+    double percent;
+    int64_t amount;
+} Limit;
+
+typedef enum { METRIC_KIND_COUNT, METRIC_KIND_DERIVED, METRIC_KIND_OBSERVED } MetricKind;
+
+typedef struct {
+    const char *name;
+    MetricKind kind;
+    const char *formula; /* in valgrind's events; NULL for an observed metric */
+    Limit limit;
+    const char *title;
+} Metric;
+
+extern const Metric metrics[METRIC_COUNT];
+
+/* METRIC_COUNT if there is no such metric. */
+MetricId metric_find(const char *name);
+
+Counts counts_unmeasured(void);
+
+/* A metric that either side lacks is lacking afterwards. */
+void counts_add(Counts *sum, const Counts *more);
+void counts_subtract(Counts *counts, const Counts *less);

@@ -1,0 +1,151 @@
+#include "model/result.h"
+
+const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeout", "incomplete"};
+
+#define FIELD(name, type) {#name, type, offsetof(Result, name)},
+#define COUNT(name, ...) {#name, FIELD_NUMBER, offsetof(Result, counts.name)},
+#define DERIVED COUNT
+#define OBSERVED COUNT
+
+/* clang-format off */
+const ResultField result_fields[] = {
+    FIELD(time_utc, FIELD_TIME)
+    FIELD(benchmark, FIELD_TEXT)
+    FIELD(phase, FIELD_TEXT)
+    FIELD(status, FIELD_STATUS)
+#include "model/metrics.def"
+    FIELD(counters, FIELD_COUNTERS)
+    FIELD(exit_code, FIELD_NUMBER)
+    FIELD(processes, FIELD_NUMBER)
+    FIELD(output_hash, FIELD_TEXT)
+    FIELD(revision, FIELD_TEXT)
+    FIELD(label, FIELD_TEXT)
+    FIELD(tool, FIELD_TEXT)
+    FIELD(caches, FIELD_TEXT)
+    FIELD(runtime, FIELD_TEXT)
+    FIELD(libc, FIELD_TEXT)
+    FIELD(host, FIELD_TEXT)
+    FIELD(profile, FIELD_TEXT)
+    FIELD(command, FIELD_TEXT)
+};
+/* clang-format on */
+
+static bool is_text(const ResultField *field)
+{
+    return field->type == FIELD_TEXT || field->type == FIELD_COUNTERS;
+}
+
+const ResultField *result_field_find(Slice name)
+{
+    g_autofree char *spelled = g_strdelimit(slice_copy(slice_trim(name)), " -", '_');
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        if (g_ascii_strcasecmp(result_fields[i].name, spelled) == 0)
+            return &result_fields[i];
+    return NULL;
+}
+
+bool result_field_is_metric(const ResultField *field)
+{
+    return field->offset >= offsetof(Result, counts) &&
+           field->offset < offsetof(Result, counts) + sizeof(Counts);
+}
+
+ColumnType result_field_column_type(const ResultField *field)
+{
+    static const ColumnType types[] = {
+        [FIELD_TEXT] = COLUMN_TEXT,   [FIELD_COUNTERS] = COLUMN_COUNTERS,
+        [FIELD_TIME] = COLUMN_TIME,   [FIELD_NUMBER] = COLUMN_NUMBER,
+        [FIELD_STATUS] = COLUMN_TEXT,
+    };
+    return types[field->type];
+}
+
+Cell result_get(const Result *result, const ResultField *field)
+{
+    const void *address = (const char *)result + field->offset;
+    if (field->type == FIELD_STATUS)
+        return (Cell){.text = status_names[result->status]};
+    if (is_text(field))
+        return (Cell){.text = *(const char *const *)address};
+    return (Cell){.number = *(const int64_t *)address};
+}
+
+void result_set(Result *result, const ResultField *field, Cell cell)
+{
+    void *address = (char *)result + field->offset;
+    if (is_text(field))
+        *(const char **)address = cell.text;
+    else
+        *(int64_t *)address = cell.number;
+}
+
+Status status_find(const char *name)
+{
+    Status status = 0;
+    while (status < STATUS_COUNT && g_ascii_strcasecmp(status_names[status], name) != 0)
+        status++;
+    return status;
+}
+
+Result result_blank(void)
+{
+    Result result = {.status = STATUS_OK};
+    for (const ResultField *field = result_fields; field < result_fields + RESULT_FIELD_COUNT;
+         field++)
+        if (field->type != FIELD_STATUS)
+            result_set(&result, field,
+                       is_text(field) ? (Cell){.text = ""} : (Cell){.number = NO_NUMBER});
+    return result;
+}
+
+Result *result_copy(const Result *result)
+{
+    size_t size = sizeof *result;
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        if (is_text(&result_fields[i]))
+            size += strlen(result_get(result, &result_fields[i]).text) + 1;
+    Result *copy = g_malloc(size);
+    *copy = *result;
+    char *next = (char *)(copy + 1);
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++) {
+        if (!is_text(&result_fields[i]))
+            continue;
+        result_set(copy, &result_fields[i], (Cell){.text = next});
+        next = stpcpy(next, result_get(result, &result_fields[i]).text) + 1;
+    }
+    return copy;
+}
+
+char *result_title(const char *benchmark, const char *phase)
+{
+    return *phase ? g_strdup_printf("%s [%s]", benchmark, phase) : g_strdup(benchmark);
+}
+
+Results *results_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+bool results_collect(const Result *result, void *context, GError **error G_GNUC_UNUSED)
+{
+    g_ptr_array_add(context, result_copy(result));
+    return true;
+}
+
+Table *results_table(const Results *results)
+{
+    Table *table = table_new("results", NULL, 0);
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        table_add_column(table, (Column){.name = result_fields[i].name,
+                                         .type = result_field_column_type(&result_fields[i])});
+    for (size_t row = 0; row < results->len; row++) {
+        for (size_t i = 0; i < RESULT_FIELD_COUNT; i++) {
+            Cell cell = result_get(results->pdata[row], &result_fields[i]);
+            if (column_is_text(table_column(table, i)))
+                table_add_text(table, cell.text);
+            else
+                table_add_number(table, cell.number);
+        }
+    }
+    return table;
+}

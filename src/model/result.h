@@ -1,0 +1,89 @@
+/* One row of results, and the table of its columns. */
+#pragma once
+
+#include "base/error.h"
+#include "model/metric.h"
+#include "model/table.h"
+
+typedef enum {
+    STATUS_OK,
+    STATUS_FAILED,
+    STATUS_SIGNAL,
+    STATUS_TIMEOUT,
+    STATUS_INCOMPLETE,
+    STATUS_COUNT
+} Status;
+
+extern const char *const status_names[STATUS_COUNT];
+
+/* Text is never NULL. It is borrowed, except in a row from result_copy. */
+typedef struct {
+    int64_t time_utc;
+    const char *benchmark;
+    const char *phase; /* "" for the whole run */
+    Status status;
+    Counts counts;
+    const char *counters;
+    int64_t exit_code;
+    int64_t processes;
+    const char *output_hash;
+    const char *revision;
+    const char *label;
+    const char *tool;
+    const char *caches;
+    const char *runtime;
+    const char *libc;
+    const char *host;
+    const char *profile;
+    const char *command;
+} Result;
+
+typedef GPtrArray Results; /* of Result, from result_copy */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, g_ptr_array_unref)
+
+/* Receives rows one at a time. The row is valid only during the call. */
+typedef bool ResultSink(const Result *result, void *context, GError **error);
+
+typedef enum { FIELD_TEXT, FIELD_COUNTERS, FIELD_TIME, FIELD_NUMBER, FIELD_STATUS } FieldType;
+
+typedef struct {
+    const char *name;
+    FieldType type;
+    size_t offset;
+} ResultField;
+
+enum { RESULT_FIELD_COUNT = METRIC_COUNT + 17 };
+
+/* In column order. */
+extern const ResultField result_fields[RESULT_FIELD_COUNT];
+
+/* Letter case does not matter, and a space or dash stands for '_'. NULL if there is none. */
+const ResultField *result_field_find(Slice name);
+
+bool result_field_is_metric(const ResultField *field);
+ColumnType result_field_column_type(const ResultField *field);
+
+Cell result_get(const Result *result, const ResultField *field);
+
+/* For every field but the status. */
+void result_set(Result *result, const ResultField *field, Cell cell);
+
+/* STATUS_COUNT if there is no such status. Letter case does not matter. */
+Status status_find(const char *name);
+
+/* An ok row with nothing measured. */
+Result result_blank(void);
+
+/* The row and its text in one block, for g_free. */
+Result *result_copy(const Result *result);
+
+/* The benchmark's name, followed by the phase in brackets if there is one. */
+char *result_title(const char *benchmark, const char *phase);
+
+Results *results_new(void);
+
+/* A ResultSink that copies each row into the Results in `context`. */
+bool results_collect(const Result *result, void *context, GError **error);
+
+/* The "results" table. */
+Table *results_table(const Results *results);

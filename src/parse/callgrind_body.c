@@ -1,0 +1,437 @@
+/*
+ * The body of a profile: names, calls and costs. This is the reader's hot loop.
+ *
+ * A block ends in '\n', so no scan needs a bounds check. Each function that takes a cursor returns
+ * where reading goes on, or NULL after an error.
+ */
+#include "parse/callgrind_reader.h"
+
+#include "base/text.h"
+
+#define HOT static inline __attribute__((always_inline))
+#define COLD static __attribute__((noinline, cold))
+
+/* So many decimal digits cannot overflow. */
+enum { SAFE_DIGITS = 18 };
+
+HOT unsigned digit_at(const char *cursor)
+{
+    return (unsigned)(unsigned char)*cursor - '0';
+}
+
+HOT bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r';
+}
+
+HOT bool ends_word(char character)
+{
+    return (unsigned char)character <= ' ';
+}
+
+HOT const char *skip_blanks(const char *cursor)
+{
+    while (is_blank(*cursor))
+        cursor++;
+    return cursor;
+}
+
+HOT const char *end_of_line(const char *cursor)
+{
+    return rawmemchr(cursor, '\n');
+}
+
+HOT bool starts_with(const char *cursor, const char *prefix)
+{
+    return memcmp(cursor, prefix, strlen(prefix)) == 0;
+}
+
+COLD const char *fail_on_word(CallgrindReader *reader, const char *word, const char *problem)
+{
+    const char *end = word;
+    while (!is_blank(*end) && *end != '\n')
+        end++;
+    g_autofree char *excerpt = text_excerpt(slice_between(word, end));
+    callgrind_fail(reader, "\"%s\" %s; the file is damaged", excerpt, problem);
+    return NULL;
+}
+
+COLD const char *fail(CallgrindReader *reader, const char *problem)
+{
+    callgrind_fail(reader, "%s; the file is damaged", problem);
+    return NULL;
+}
+
+/* Every spelling of a number: signed, hexadecimal, very long, or "." for 0. */
+static const char *read_any_number(CallgrindReader *reader, const char *word, int64_t *value)
+{
+    *value = 0;
+    if (word[0] == '.' && ends_word(word[1]))
+        return word + 1;
+    const char *cursor = word + (*word == '-' || *word == '+');
+    int base = starts_with(cursor, "0x") ? 16 : 10;
+    cursor += base == 16 ? 2 : 0;
+    do {
+        int digit = g_ascii_xdigit_value(*cursor);
+        if (digit < 0 || digit >= base)
+            return fail_on_word(reader, word, "is not a whole number");
+        if (__builtin_mul_overflow(*value, base, value) ||
+            __builtin_add_overflow(*value, digit, value))
+            return fail_on_word(reader, word, "overflows 64 bits");
+    } while (!is_blank(*++cursor) && *cursor != '\n');
+    if (*word == '-')
+        *value = -*value;
+    return cursor;
+}
+
+HOT const char *read_number(CallgrindReader *reader, const char *word, int64_t *value)
+{
+    const char *cursor = word;
+    uint64_t sum = digit_at(cursor);
+    if (G_UNLIKELY(sum > 9))
+        return read_any_number(reader, word, value);
+    for (unsigned digit; (digit = digit_at(++cursor)) <= 9;)
+        sum = sum * 10 + digit;
+    if (G_UNLIKELY((*cursor != ' ' && *cursor != '\n') || cursor - word > SAFE_DIGITS))
+        return read_any_number(reader, word, value);
+    *value = (int64_t)sum;
+    return cursor;
+}
+
+const char *callgrind_read_counts(CallgrindReader *reader, const char *cursor, int64_t *counts,
+                                  size_t *count)
+{
+    for (*count = 0; cursor && *(cursor = skip_blanks(cursor)) != '\n'; ++*count) {
+        if (*count == reader->event_count)
+            return fail(reader, "the line has more counts than there are events");
+        cursor = read_number(reader, cursor, &counts[*count]);
+    }
+    return cursor ? cursor + 1 : NULL;
+}
+
+static const char *read_source_line(CallgrindReader *reader, const char *cursor)
+{
+    if (*cursor == '*')
+        return cursor + 1;
+    bool relative = *cursor == '+' || *cursor == '-';
+    int64_t value = 0;
+    cursor = read_number(reader, cursor, &value);
+    reader->source_line =
+        (uint32_t)((relative ? (uint64_t)reader->source_line : 0) + (uint64_t)value);
+    return cursor;
+}
+
+HOT const char *read_positions(CallgrindReader *reader, const char *cursor)
+{
+    bool wants_line = reader->profile->detail == PROFILE_LINES;
+    for (size_t column = 0;;) {
+        if (wants_line && column == reader->line_column) {
+            if (!(cursor = read_source_line(reader, cursor)))
+                return NULL;
+        } else {
+            while (!ends_word(*++cursor))
+                ;
+        }
+        if (++column == reader->position_count)
+            return cursor;
+        cursor = skip_blanks(cursor);
+        if (G_UNLIKELY(*cursor == '\n'))
+            return fail(reader, "the line has too few positions");
+    }
+}
+
+COLD void grow_names(NameTable *table, size_t id)
+{
+    size_t size = MAX(2 * id, 1024);
+    table->entries = g_renew(NameEntry, table->entries, size);
+    memset(table->entries + table->size, 0, (size - table->size) * sizeof *table->entries);
+    table->size = size;
+}
+
+static const char *define_name(CallgrindReader *reader, const char *cursor, NameEntry *entry)
+{
+    const char *newline = end_of_line(cursor);
+    Slice name = slice_trim(slice_between(cursor, newline));
+    if (name.length > 0 || entry->name == 0)
+        *entry = (NameEntry){.name = string_pool_add(reader->profile->strings, name)};
+    return newline + 1;
+}
+
+/* Reads "(ID)", "(ID) NAME" or "NAME". Without an id, the entry is `*spare`. */
+HOT const char *read_name(CallgrindReader *reader, const char *start, NameTable *table,
+                          NameEntry *spare, NameEntry **entry)
+{
+    if (G_UNLIKELY(*start != '('))
+        start = skip_blanks(start);
+    const char *cursor = start + 1;
+    size_t id = digit_at(cursor);
+    if (G_LIKELY(*start == '(' && id <= 9)) {
+        for (unsigned digit; (digit = digit_at(++cursor)) <= 9;)
+            id = id * 10 + digit;
+        if (G_LIKELY(*cursor == ')')) {
+            if (G_UNLIKELY(id >= table->size || cursor - start > SAFE_DIGITS)) {
+                if (id > CALLGRIND_ID_LIMIT || cursor - start > SAFE_DIGITS)
+                    return fail_on_word(reader, start, "is above the limit of 10,000,000 for ids");
+                if (table == &reader->functions && reader->has_callee &&
+                    reader->callee != &reader->uncompressed_callee) {
+                    reader->uncompressed_callee = *reader->callee;
+                    reader->callee = &reader->uncompressed_callee;
+                }
+                grow_names(table, id);
+            }
+            *entry = &table->entries[id];
+            return G_LIKELY(cursor[1] == '\n') ? cursor + 2
+                                               : define_name(reader, cursor + 1, *entry);
+        }
+    }
+    *entry = spare;
+    spare->name = 0;
+    return define_name(reader, start, spare);
+}
+
+HOT const char *read_string(CallgrindReader *reader, const char *cursor, NameTable *table,
+                            StringId *name)
+{
+    NameEntry spare = {0};
+    NameEntry *entry = &spare;
+    cursor = read_name(reader, cursor, table, &spare, &entry);
+    *name = entry->name;
+    return cursor;
+}
+
+HOT uint32_t find_function(CallgrindReader *reader, NameEntry *entry, StringId file,
+                           StringId object)
+{
+    if (G_UNLIKELY(entry->function_plus_one == 0 || entry->file != file ||
+                   entry->object != object)) {
+        CostKey key = {.function = {entry->name, file, object, 0}};
+        entry->file = file;
+        entry->object = object;
+        entry->function_plus_one = cost_map_insert(&reader->profile->functions, key) + 1;
+    }
+    return entry->function_plus_one - 1;
+}
+
+HOT const char *read_function(CallgrindReader *reader, const char *cursor)
+{
+    NameEntry spare = {0};
+    NameEntry *entry = &spare;
+    cursor = read_name(reader, cursor, &reader->functions, &spare, &entry);
+    reader->file = reader->function_file;
+    reader->function_plus_one = find_function(reader, entry, reader->file, reader->object) + 1;
+    if (G_UNLIKELY(entry == &spare && reader->producer == PRODUCER_XDEBUG))
+        g_hash_table_insert(reader->function_by_name, GUINT_TO_POINTER(entry->name),
+                            GUINT_TO_POINTER(reader->function_plus_one));
+    reader->has_body = true;
+    reader->in_command = false;
+    return cursor;
+}
+
+HOT uint32_t current_function(CallgrindReader *reader)
+{
+    if (G_UNLIKELY(reader->function_plus_one == 0)) {
+        NameEntry nameless = {0};
+        reader->function_plus_one =
+            find_function(reader, &nameless, reader->function_file, reader->object) + 1;
+    }
+    return reader->function_plus_one - 1;
+}
+
+HOT uint32_t take_callee(CallgrindReader *reader)
+{
+    StringId file = reader->has_callee_file ? reader->callee_file : reader->file;
+    StringId object = reader->has_callee_object ? reader->callee_object : reader->object;
+    uint32_t known = 0;
+    /* Xdebug 2.0 names no file for a callee, but has always written the callee before. */
+    if (G_UNLIKELY(!reader->has_callee_file && reader->producer == PRODUCER_XDEBUG))
+        known = GPOINTER_TO_UINT(
+            g_hash_table_lookup(reader->function_by_name, GUINT_TO_POINTER(reader->callee->name)));
+    reader->has_callee_file = reader->has_callee_object = false;
+    return known ? known - 1 : find_function(reader, reader->callee, file, object);
+}
+
+/* Adds the counts that end a line to `row` and to `other_row`. */
+HOT const char *add_counts(CallgrindReader *reader, const char *cursor, int64_t *row,
+                           int64_t *totals)
+{
+    for (size_t i = 0;; i++) {
+        if (*cursor == '\n')
+            return cursor + 1;
+        if (G_LIKELY(*cursor == ' '))
+            cursor++;
+        if (G_UNLIKELY(digit_at(cursor) > 9) && *(cursor = skip_blanks(cursor)) == '\n')
+            return cursor + 1;
+        if (G_UNLIKELY(i == reader->event_count))
+            return fail(reader, "the line has more counts than there are events");
+        int64_t count = 0;
+        if (G_UNLIKELY(!(cursor = read_number(reader, cursor, &count))))
+            return NULL;
+        bool overflows = false;
+        if (row)
+            overflows = __builtin_add_overflow(row[reader->event_order[i]], count,
+                                               &row[reader->event_order[i]]);
+        if (totals)
+            overflows |= __builtin_add_overflow(totals[i], count, &totals[i]);
+        if (G_UNLIKELY(overflows))
+            return fail(reader, "a sum of costs overflows 64 bits");
+    }
+}
+
+HOT const char *read_call_cost(CallgrindReader *reader, const char *cursor)
+{
+    Profile *profile = reader->profile;
+    uint32_t caller = current_function(reader);
+    uint32_t callee = take_callee(reader);
+    int64_t *calls = &cost_map_row(&profile->functions, callee)[reader->event_count];
+    if (G_UNLIKELY(__builtin_add_overflow(*calls, reader->call_count, calls)))
+        return fail(reader, "a number of calls overflows 64 bits");
+    if (profile->detail == PROFILE_FUNCTIONS)
+        return add_counts(reader, cursor, NULL, NULL);
+    bool by_site = profile->detail == PROFILE_LINES;
+    CostKey key = {
+        .call = {caller, callee, by_site ? reader->file : 0, (uint32_t)reader->source_line}};
+    int64_t *row = cost_map_row(&profile->calls, cost_map_insert(&profile->calls, key));
+    row[reader->event_count] += reader->call_count;
+    return add_counts(reader, cursor, row, NULL);
+}
+
+HOT const char *read_self_cost(CallgrindReader *reader, const char *cursor)
+{
+    Profile *profile = reader->profile;
+    uint32_t function = current_function(reader);
+    if (profile->detail == PROFILE_LINES) {
+        CostKey key = {.line = {function, reader->file, (uint32_t)reader->source_line, 0}};
+        int64_t *row = cost_map_row(&profile->lines, cost_map_insert(&profile->lines, key));
+        if (!add_counts(reader, cursor, row, NULL))
+            return NULL;
+    }
+    return add_counts(reader, cursor, cost_map_row(&profile->functions, function),
+                      reader->part_totals);
+}
+
+HOT const char *read_cost_line(CallgrindReader *reader, const char *cursor)
+{
+    if (G_UNLIKELY(!(cursor = read_positions(reader, cursor))))
+        return NULL;
+    Expectation expectation = reader->expectation;
+    reader->expectation = EXPECT_COST;
+    return expectation == EXPECT_CALL_COST ? read_call_cost(reader, cursor)
+                                           : read_self_cost(reader, cursor);
+}
+
+HOT const char *read_calls(CallgrindReader *reader, const char *cursor)
+{
+    if (G_UNLIKELY(!reader->has_callee))
+        return fail(reader, "calls= comes before any cfn=");
+    reader->expectation = EXPECT_CALL_COST;
+    if (starts_with(cursor, "1 0 0\n")) {
+        reader->call_count = 1;
+        return cursor + strlen("1 0 0\n");
+    }
+    if (!(cursor = read_number(reader, skip_blanks(cursor), &reader->call_count)))
+        return NULL;
+    if (G_UNLIKELY(reader->call_count < 0))
+        return fail(reader, "the number of calls is negative");
+    /* Xdebug always writes the line above, so this file is not its work, whatever it claims. */
+    if (G_UNLIKELY(reader->producer == PRODUCER_XDEBUG) && !starts_with(cursor, " 0 0"))
+        reader->producer = PRODUCER_OTHER;
+    return end_of_line(cursor) + 1;
+}
+
+static const char *read_header(CallgrindReader *reader, const char *cursor)
+{
+    const char *newline = end_of_line(cursor);
+    return callgrind_read_header(reader, slice_between(cursor, newline)) ? newline + 1 : NULL;
+}
+
+static const char *read_rare_line(CallgrindReader *reader, const char *cursor)
+{
+    StringId unused = 0;
+    if (starts_with(cursor, "jump=") || starts_with(cursor, "jcnd=") || starts_with(cursor, "rec="))
+        return end_of_line(cursor) + 1;
+    if (starts_with(cursor, "ob="))
+        return read_string(reader, cursor + 3, &reader->objects, &reader->object);
+    if (starts_with(cursor, "jfi="))
+        return read_string(reader, cursor + 4, &reader->files, &unused);
+    if (starts_with(cursor, "jfn="))
+        return read_string(reader, cursor + 4, &reader->functions, &unused);
+    if (starts_with(cursor, "frfn="))
+        return read_string(reader, cursor + 5, &reader->functions, &unused);
+    if (starts_with(cursor, "rcalls="))
+        return read_calls(reader, cursor + 7);
+    return read_header(reader, cursor);
+}
+
+HOT const char *read_f_line(CallgrindReader *reader, const char *cursor)
+{
+    if (starts_with(cursor, "fn="))
+        return read_function(reader, cursor + 3);
+    if (starts_with(cursor, "fl=")) {
+        cursor = read_string(reader, cursor + 3, &reader->files, &reader->file);
+        reader->function_file = reader->file;
+        return cursor;
+    }
+    if (starts_with(cursor, "fi=") || starts_with(cursor, "fe="))
+        return read_string(reader, cursor + 3, &reader->files, &reader->file);
+    return read_rare_line(reader, cursor);
+}
+
+HOT const char *read_c_line(CallgrindReader *reader, const char *cursor)
+{
+    if (starts_with(cursor, "cfn=")) {
+        reader->has_callee = false;
+        cursor = read_name(reader, cursor + 4, &reader->functions, &reader->uncompressed_callee,
+                           &reader->callee);
+        reader->has_callee = true;
+        return cursor;
+    }
+    if (starts_with(cursor, "calls="))
+        return read_calls(reader, cursor + 6);
+    if (starts_with(cursor, "cfl=") || starts_with(cursor, "cfi=")) {
+        reader->has_callee_file = true;
+        return read_string(reader, cursor + 4, &reader->files, &reader->callee_file);
+    }
+    if (starts_with(cursor, "cob=")) {
+        reader->has_callee_object = true;
+        return read_string(reader, cursor + 4, &reader->objects, &reader->callee_object);
+    }
+    return read_header(reader, cursor);
+}
+
+HOT const char *read_line(CallgrindReader *reader, const char *cursor)
+{
+    char first = *cursor;
+    if (digit_at(cursor) <= 9 || first == '+' || first == '-' || first == '*')
+        return read_cost_line(reader, cursor);
+    if (G_UNLIKELY(reader->expectation == EXPECT_CALL_COST) && first != '#' &&
+        *skip_blanks(cursor) != '\n')
+        return fail(reader, "calls= is not followed by its cost line");
+    if (first == 'f')
+        return read_f_line(reader, cursor);
+    if (first == 'c')
+        return read_c_line(reader, cursor);
+    return first == '\n' ? cursor + 1 : read_rare_line(reader, cursor);
+}
+
+/* A body may start only after events:, and not within the lines of a command. */
+static bool is_in_header(const CallgrindReader *reader, const char *cursor)
+{
+    bool starts_body = starts_with(cursor, "fl=") || starts_with(cursor, "fn=") ||
+                       starts_with(cursor, "ob=") || !reader->in_command;
+    return reader->event_count == 0 || !starts_body;
+}
+
+bool callgrind_read_block(CallgrindReader *reader, Slice block)
+{
+    const char *cursor = block.start;
+    const char *end = block.start + block.length;
+    while (cursor && cursor < end) {
+        reader->line_number++;
+        if (G_UNLIKELY(reader->in_command || reader->event_count == 0) &&
+            is_in_header(reader, cursor))
+            cursor = read_header(reader, cursor);
+        else
+            cursor = read_line(reader, cursor);
+    }
+    return cursor != NULL;
+}

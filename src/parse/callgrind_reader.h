@@ -1,0 +1,76 @@
+/* The state that the two halves of the profile reader share: the header lines and the body. */
+#pragma once
+
+#include "parse/callgrind.h"
+
+enum { POSITION_LIMIT = 3 };
+
+/* The producer decides how a file must end to be whole. */
+typedef enum {
+    PRODUCER_OTHER,
+    PRODUCER_CACHEGRIND, /* ends with summary:, equal to the sum */
+    PRODUCER_CALLGRIND,  /* each part ends with totals:, equal to its sum */
+    PRODUCER_XDEBUG,     /* each run has a summary:, of any value */
+} Producer;
+
+/* What the next line that starts with a position means. */
+typedef enum { EXPECT_COST, EXPECT_CALL_COST } Expectation;
+
+/* What an id stands for. A function's id also remembers where it was last looked up. */
+typedef struct {
+    StringId name;
+    StringId file;
+    StringId object;
+    uint32_t function_plus_one;
+} NameEntry;
+
+typedef struct {
+    NameEntry *entries; /* an entry whose name is 0 has not been defined, or is empty */
+    size_t size;
+} NameTable;
+
+typedef struct {
+    Profile *profile;
+    const char *path;
+    GError **error;
+    size_t line_number;
+
+    Producer producer;
+    bool is_blank_so_far;
+    bool starts_with_command;
+    bool in_command;    /* a command with a newline in it goes on for more lines */
+    bool needs_closing; /* the producer's closing line has yet to come */
+    bool has_body;
+
+    size_t event_count; /* 0 before the events: line */
+    uint8_t event_order[EVENT_LIMIT];
+    int64_t part_totals[EVENT_LIMIT];
+
+    size_t position_count;
+    size_t line_column; /* POSITION_LIMIT if no position is a source line */
+    int64_t source_line;
+
+    NameTable objects, files, functions;
+    GHashTable *function_by_name;
+    StringId object, function_file, file;
+    uint32_t function_plus_one;
+
+    Expectation expectation;
+    bool has_callee, has_callee_file, has_callee_object;
+    StringId callee_file, callee_object;
+    NameEntry *callee; /* in `functions`, or else `uncompressed_callee` */
+    NameEntry uncompressed_callee;
+    int64_t call_count;
+} CallgrindReader;
+
+/* Sets an error at the current line. Returns false. */
+bool callgrind_fail(CallgrindReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Reads whole lines, and hands those that are not part of the body to callgrind_read_header. */
+bool callgrind_read_block(CallgrindReader *reader, Slice block);
+
+bool callgrind_read_header(CallgrindReader *reader, Slice line);
+
+/* Reads the counts that end a line. Returns the start of the next line, or NULL. */
+const char *callgrind_read_counts(CallgrindReader *reader, const char *cursor, int64_t *counts,
+                                  size_t *count);

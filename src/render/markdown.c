@@ -1,0 +1,66 @@
+#include "render/render.h"
+
+#include "base/text.h"
+
+/* Names must not become markup, links or mentions in a pull request. */
+static void write_escaped(FILE *stream, const char *text)
+{
+    g_autofree char *printable = text_printable(slice_of(text));
+    for (const char *next = printable; *next; next++) {
+        bool inside_word =
+            next > printable && g_ascii_isalnum(next[-1]) && g_ascii_isalnum(next[1]);
+        if (strchr("<>&", *next))
+            fputs(*next == '<' ? "&lt;" : *next == '>' ? "&gt;" : "&amp;", stream);
+        else if (*next == '@' || *next == '#')
+            fprintf(stream, "\\%c&#8288;", *next);
+        else if (strchr("\\`*[]|~$", *next) || (*next == '_' && !inside_word))
+            fprintf(stream, "\\%c", *next);
+        else
+            fputc(*next, stream);
+    }
+}
+
+static void write_cell(FILE *stream, const char *text, bool strong)
+{
+    strong = strong && *text && *text != ' ';
+    fputs(strong ? "| **" : "| ", stream);
+    for (; *text == ' '; text++)
+        fputs("&nbsp;", stream);
+    write_escaped(stream, text);
+    fputs(strong ? "** " : " ", stream);
+}
+
+static void write_table(FILE *stream, const Table *table)
+{
+    for (size_t i = 0; i < table->columns->len; i++)
+        write_cell(stream, table_column(table, i)->name, false);
+    fputs("|\n", stream);
+    for (size_t i = 0; i < table->columns->len; i++)
+        fputs(column_is_text(table_column(table, i)) ? "| --- " : "| ---: ", stream);
+    fputs("|\n", stream);
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        Tone tone = table_tone(table, row);
+        for (size_t i = 0; i < table->columns->len; i++) {
+            g_autofree char *text =
+                cell_display(table_column(table, i)->type, table_cell(table, row, i));
+            write_cell(stream, text, tone == TONE_BAD || tone == TONE_STRONG);
+        }
+        fputs("|\n", stream);
+    }
+}
+
+void render_markdown(FILE *stream, const Report *report, RenderStyle style G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < report->view->len; i++) {
+        const Table *table = report->view->pdata[i];
+        bool has_columns = table->columns->len > 0;
+        fputs(i > 0 ? "\n" : "", stream);
+        if (*table->name) {
+            fputs(has_columns ? "#### " : "", stream);
+            write_escaped(stream, table->name);
+            fputs(has_columns ? "\n\n" : "\n", stream);
+        }
+        if (has_columns)
+            write_table(stream, table);
+    }
+}

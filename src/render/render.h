@@ -1,0 +1,22 @@
+/* The formats in which a report is printed. */
+#pragma once
+
+#include "model/report.h"
+
+#include <stdio.h>
+
+typedef struct {
+    bool colour;
+    size_t width; /* of the terminal, or 0 for no limit */
+} RenderStyle;
+
+/* Write errors are left in the stream's error flag. */
+typedef void Renderer(FILE *stream, const Report *report, RenderStyle style);
+
+Renderer render_text, render_csv, render_json, render_markdown;
+
+/* NULL if there is no such format. */
+Renderer *renderer_find(const char *name);
+
+void render_csv_header(FILE *stream, const Table *table);
+void render_csv_rows(FILE *stream, const Table *table);

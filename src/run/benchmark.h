@@ -1,0 +1,29 @@
+/* One benchmark, with its settings checked and everything that it needs found. */
+#pragma once
+
+#include "base/file.h"
+#include "base/regex.h"
+#include "model/result.h"
+#include "run/program.h"
+#include "run/valgrind.h"
+
+typedef struct {
+    Program *program;
+    Result *blank_row; /* the columns that are known before it runs */
+    Valgrind *valgrind;
+    char **environment;
+    char *folder;        /* to run in; NULL for the current one */
+    char *input;         /* the file that is its standard input */
+    GPtrArray *expected; /* of Regex */
+    int64_t timeout_us;  /* 0 for none */
+    int64_t runs;
+    bool shows_output;
+} Benchmark;
+
+/* Takes over `program`. The caller sets `blank_row`. */
+Benchmark *benchmark_new(Program *program, const Settings *settings, GError **error);
+void benchmark_free(Benchmark *benchmark);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Benchmark, benchmark_free)
+
+/* The program's words, with what benchcli adds to make its counts repeat. */
+char **benchmark_words(const Benchmark *benchmark);

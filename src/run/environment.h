@@ -1,0 +1,17 @@
+/* The benchmark's environment: the same from any shell and from cron, since its size moves counts.
+ */
+#pragma once
+
+#include "base/settings.h"
+
+/* From the settings env, keep-env and seed. `lead_folder` may be NULL. */
+char **environment_build(const Settings *settings, const char *lead_folder, GError **error);
+
+/* Where the benchmark's program is looked for: the PATH set with `env`, or else the caller's. */
+const char *environment_search_path(const Settings *settings);
+
+/* A copy of `environment` that loads `library` before any other preloaded one. */
+char **environment_preload(char **environment, const char *library);
+
+/* A hint if the caller has variables that `environment` lacks, naming one that `output` names. */
+char *environment_hint(char **environment, const char *output);

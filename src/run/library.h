@@ -1,0 +1,7 @@
+/* The shared objects that benchcli loads into a benchmark. */
+#pragma once
+
+#include "base/error.h"
+
+/* Looks beside the running program, as in a build folder, and then where it is installed. */
+char *library_find(const char *name, GError **error);

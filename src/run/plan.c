@@ -1,0 +1,156 @@
+#include "run/plan.h"
+
+#include "base/text.h"
+#include "run/provenance.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static void free_benchmark(void *benchmark)
+{
+    benchmark_free(benchmark);
+}
+
+static void close_spool(void *descriptor)
+{
+    descriptor_close(descriptor);
+}
+
+Plan *plan_new(void)
+{
+    Plan *plan = g_new(Plan, 1);
+    plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
+    plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plan->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
+    g_array_set_clear_func(plan->spools, close_spool);
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    g_ptr_array_unref(plan->benchmarks);
+    g_hash_table_unref(plan->answers);
+    g_hash_table_unref(plan->names);
+    g_array_unref(plan->spools);
+    g_free(plan);
+}
+
+static const char *remember(Plan *plan, const char *question, char *answer)
+{
+    if (answer)
+        g_hash_table_insert(plan->answers, g_strdup(question), answer);
+    return answer;
+}
+
+static const char *find_tool(Plan *plan, const Benchmark *benchmark, GError **error)
+{
+    const Valgrind *valgrind = benchmark->valgrind;
+    g_autofree char *arguments = text_join_words(valgrind->user_arguments);
+    g_autofree char *question = g_strjoin(" ", valgrind->tool, valgrind->launcher, arguments, NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    return known
+               ? known
+               : remember(plan, question, valgrind_check(valgrind, benchmark->environment, error));
+}
+
+static const char *find_runtime(Plan *plan, const Benchmark *benchmark)
+{
+    g_autofree char *question = g_strconcat("runtime ", benchmark->program->words[0], NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    return known ? known
+                 : remember(plan, question,
+                            provenance_runtime(benchmark->program, benchmark->environment));
+}
+
+/* A command such as `php app.php` lives elsewhere, and takes the revision of where it runs. */
+static const char *find_revision(Plan *plan, const Benchmark *benchmark, const Settings *settings)
+{
+    const Program *program = benchmark->program;
+    g_autofree char *folder = g_path_get_dirname(program->file);
+    g_autofree char *working =
+        g_canonicalize_filename(benchmark->folder ? benchmark->folder : ".", NULL);
+    g_autofree char *tree =
+        language_of_interpreter(program->file) ? NULL : provenance_work_tree(folder);
+    if (!tree && !(tree = provenance_work_tree(working)))
+        return "";
+    g_autofree char *question = g_strconcat("revision ", tree, NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    return known ? known
+                 : remember(plan, question,
+                            provenance_revision(tree, settings_text(settings, "output", NULL)));
+}
+
+static bool copy_stream(Descriptor from, Descriptor to)
+{
+    char buffer[1 << 16];
+    ssize_t got = 0;
+    while ((got = read(from, buffer, sizeof buffer)) > 0)
+        if (!descriptor_write_all(to, (Slice){buffer, (size_t)got}))
+            return false;
+    return got == 0;
+}
+
+/* A pipe can be read only once, and every run needs all of it. */
+static bool spool_input(Plan *plan, Benchmark *benchmark, GError **error)
+{
+    if (g_file_test(benchmark->input, G_FILE_TEST_IS_REGULAR) ||
+        path_is_same_file(benchmark->input, "/dev/null"))
+        return true;
+    g_autofree char *question = g_strconcat("spool ", benchmark->input, NULL);
+    if (!g_hash_table_contains(plan->answers, question)) {
+        g_autofree char *path = NULL;
+        Descriptor spool = g_file_open_tmp("benchcli-XXXXXX", &path, error);
+        if (spool < 0)
+            return false;
+        unlink(path);
+        g_array_append_val(plan->spools, spool);
+        g_auto(Descriptor) source = open(benchmark->input, O_RDONLY | O_CLOEXEC);
+        if (source < 0 || !copy_stream(source, spool))
+            return error_set_errno(error, "cannot copy %s to a temporary file", benchmark->input);
+        remember(plan, question, g_strdup_printf("/proc/self/fd/%d", spool));
+    }
+    text_replace(&benchmark->input, g_strdup(g_hash_table_lookup(plan->answers, question)));
+    return true;
+}
+
+static bool describe(Plan *plan, Benchmark *benchmark, const char *name, const Settings *settings,
+                     GError **error)
+{
+    g_autofree char *caches = caches_describe(benchmark->valgrind->caches);
+    g_autofree char *libc = provenance_libc();
+    g_autofree char *command = text_join_words(benchmark->program->words);
+    Result row = result_blank();
+    if (!(row.tool = find_tool(plan, benchmark, error)))
+        return false;
+    row.benchmark = name;
+    row.label = settings_text(settings, "label", "");
+    if (!(row.revision = settings_text(settings, "revision", NULL)))
+        row.revision = find_revision(plan, benchmark, settings);
+    row.caches = caches;
+    row.runtime = find_runtime(plan, benchmark);
+    row.libc = libc;
+    row.host = g_get_host_name();
+    row.command = command;
+    benchmark->blank_row = result_copy(&row);
+    return true;
+}
+
+bool plan_add(Plan *plan, const char *name, Program *program, const Settings *settings,
+              GError **error)
+{
+    g_autoptr(Benchmark) benchmark = benchmark_new(program, settings, error);
+    if (!benchmark)
+        return false;
+    if (text_is_empty(name) || !text_is_printable(name))
+        return error_set(error, "\"%s\" cannot name a benchmark; use printable UTF-8 text", name);
+    if (!g_hash_table_add(plan->names, g_strdup(name)))
+        return error_set(error, "two benchmarks are named \"%s\"; give each a name of its own",
+                         name);
+    if (!spool_input(plan, benchmark, error) || !describe(plan, benchmark, name, settings, error))
+        return false;
+    g_ptr_array_add(plan->benchmarks, g_steal_pointer(&benchmark));
+    return true;
+}

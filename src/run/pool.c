@@ -1,0 +1,86 @@
+#include "run/pool.h"
+
+#include "run/interrupt.h"
+
+enum { PROGRESS_INTERVAL_US = 200000 };
+
+typedef struct {
+    const Benchmark *benchmark;
+    Measurement *measurement;
+    GError *error;
+    bool has_ended; /* only the caller's thread uses this */
+} Job;
+
+typedef struct {
+    const PoolObserver *observer;
+    GAsyncQueue *ended;
+    size_t ended_count;
+} Pool;
+
+static void work(void *data, void *context)
+{
+    Job *job = data;
+    const Pool *pool = context;
+    if (!interrupt_is_requested())
+        job->measurement = measure(job->benchmark, pool->observer->echo, &job->error);
+    if (job->error)
+        interrupt_request();
+    g_async_queue_push(pool->ended, job);
+}
+
+static GArray *list_jobs(const Plan *plan)
+{
+    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    for (size_t i = 0; i < plan->benchmarks->len; i++) {
+        Job job = {.benchmark = plan->benchmarks->pdata[i]};
+        for (int64_t run = 0; run < job.benchmark->runs; run++)
+            g_array_append_val(jobs, job);
+    }
+    return jobs;
+}
+
+static void wait_for(Pool *pool, const Job *job, size_t total)
+{
+    while (!job->has_ended) {
+        Progress progress = {pool->ended_count, total, job->benchmark->blank_row->benchmark};
+        pool->observer->show_progress(progress, pool->observer->context);
+        Job *ended = g_async_queue_timeout_pop(pool->ended, PROGRESS_INTERVAL_US);
+        if (ended) {
+            ended->has_ended = true;
+            pool->ended_count++;
+        }
+    }
+}
+
+/* Keeps the first error in `*first`. */
+static void deliver(const Pool *pool, Job *job, GError **first)
+{
+    g_autoptr(Measurement) measurement = job->measurement;
+    g_autoptr(GError) error = job->error;
+    if (measurement && !pool->observer->deliver(measurement, pool->observer->context, &error))
+        interrupt_request();
+    if (!*first)
+        *first = g_steal_pointer(&error);
+}
+
+bool pool_run(const Plan *plan, size_t thread_count, const PoolObserver *observer, GError **error)
+{
+    g_autoptr(GArray) jobs = list_jobs(plan);
+    g_autoptr(GAsyncQueue) ended = g_async_queue_new();
+    Pool pool = {.observer = observer, .ended = ended};
+    GThreadPool *threads =
+        g_thread_pool_new(work, &pool, (int)CLAMP(jobs->len, 1, thread_count), TRUE, error);
+    if (!threads)
+        return false;
+    for (size_t i = 0; i < jobs->len; i++)
+        g_thread_pool_push(threads, &g_array_index(jobs, Job, i), NULL);
+    GError *first = NULL;
+    for (size_t i = 0; i < jobs->len; i++) {
+        wait_for(&pool, &g_array_index(jobs, Job, i), jobs->len);
+        deliver(&pool, &g_array_index(jobs, Job, i), &first);
+    }
+    g_thread_pool_free(threads, FALSE, TRUE);
+    if (first)
+        g_propagate_error(error, first);
+    return first == NULL;
+}

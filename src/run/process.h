@@ -1,0 +1,28 @@
+/* Runs a process tree to its end, and passes on what it writes as it comes. */
+#pragma once
+
+#include "run/supervisor.h"
+
+typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_LOG } Stream;
+
+typedef struct {
+    /* Returns false to have the tree killed. */
+    bool (*receive)(Stream stream, Slice bytes, void *context);
+    void *context;
+    Descriptor log;     /* does not block; -1 for none */
+    int64_t timeout_us; /* 0 for none */
+} ProcessWatch;
+
+typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT, STOP_RECEIVER } StopReason;
+
+typedef struct {
+    ProcessEnd end;
+    StopReason stop;
+} ProcessOutcome;
+
+/* Fails only if benchcli itself cannot do its part. */
+bool process_run(const ProcessSpec *spec, const ProcessWatch *watch, ProcessOutcome *outcome,
+                 GError **error);
+
+/* "exited with status 2" or "was killed by SIGSEGV". */
+char *process_describe_status(int wait_status);

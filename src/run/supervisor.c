@@ -1,0 +1,202 @@
+#include "run/supervisor.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* GLib is not safe after a fork in a threaded program, so this file keeps to libc. */
+
+enum { CONTROL = 3, STREAM_COUNT = 4, CANNOT_START = 127 };
+
+/* How long the rest of the tree may take to end. Valgrind needs a moment to write its counts. */
+enum { GRACE_US = 2000000 };
+
+/* Fields of /proc/PID/stat, counted from the one after the name. */
+enum { STAT_PARENT = 1, STAT_CHILDREN_FAULTS = 8 };
+
+static int64_t microseconds(struct timeval time)
+{
+    return time.tv_sec * 1000000 + time.tv_usec;
+}
+
+static int64_t now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static long stat_field(long pid, int field)
+{
+    char text[512];
+    snprintf(text, sizeof text, "/proc/%ld/stat", pid);
+    g_auto(Descriptor) file = open(text, O_RDONLY);
+    ssize_t length = file >= 0 ? read(file, text, sizeof text - 1) : 0;
+    text[MAX(length, 0)] = '\0';
+    const char *cursor = strrchr(text, ')');
+    for (int i = 0; cursor && i <= field; i++)
+        cursor = strchr(cursor + 1, ' ');
+    return cursor ? strtol(cursor, NULL, 10) : 0;
+}
+
+static void fix_limit(unsigned resource, rlim_t value)
+{
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = MIN(value, limit.rlim_max);
+    setrlimit(resource, &limit);
+}
+
+static _Noreturn void start_benchmark(const ProcessSpec *spec)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    closefrom(CONTROL);
+    setsid();
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (spec->fixes_limits) {
+        fix_limit(RLIMIT_STACK, 8 << 20);
+        fix_limit(RLIMIT_NOFILE, 1024);
+        fix_limit(RLIMIT_CORE, 0);
+    }
+    bool entered = !spec->folder || chdir(spec->folder) == 0;
+    if (entered)
+        execve(spec->words[0], spec->words, spec->environment);
+    dprintf(STDERR_FILENO, "%s: %s\n", entered ? spec->words[0] : spec->folder,
+            strerrordesc_np(errno));
+    _exit(CANNOT_START);
+}
+
+typedef struct {
+    pid_t root;
+    bool root_has_ended;
+    ProcessEnd end;
+} Tree;
+
+/* Collects one process that has ended. Returns its id, 0 if none has, or -1 if none is left. */
+static pid_t reap(Tree *tree, int options)
+{
+    siginfo_t ended = {0};
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT | __WALL | options) != 0)
+        return -1;
+    if (ended.si_pid == 0)
+        return 0;
+    bool is_root = ended.si_pid == tree->root && !tree->root_has_ended;
+    if (is_root)
+        tree->end.wall_us = now_us() - tree->end.started_us;
+    tree->end.had_children |= !is_root || stat_field(tree->root, STAT_CHILDREN_FAULTS) > 0;
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(ended.si_pid, &status, __WALL, &usage);
+    tree->end.cpu_us += microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+    tree->end.peak_rss_kb = MAX(tree->end.peak_rss_kb, usage.ru_maxrss);
+    if (is_root) {
+        tree->root_has_ended = true;
+        tree->end.wait_status = status;
+    }
+    return ended.si_pid;
+}
+
+static bool any_left(Tree *tree)
+{
+    pid_t pid = 0;
+    while ((pid = reap(tree, WNOHANG)) > 0)
+        ;
+    return pid == 0;
+}
+
+static size_t kill_children(void)
+{
+    size_t killed = 0;
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && stat_field(pid, STAT_PARENT) == getpid())
+            killed += kill((pid_t)pid, SIGKILL) == 0;
+    }
+    closedir(processes);
+    return killed;
+}
+
+/* The children of each victim fall to the supervisor, and are the next round's victims. */
+static void kill_tree(Tree *tree)
+{
+    if (!tree->root_has_ended)
+        kill(-tree->root, SIGKILL);
+    while (any_left(tree) && kill_children() > 0)
+        reap(tree, 0);
+}
+
+static void wait_for_tree(Tree *tree, Descriptor child_signals)
+{
+    while (any_left(tree)) {
+        int timeout_ms = -1;
+        if (tree->root_has_ended) {
+            int64_t left_us = tree->end.started_us + tree->end.wall_us + GRACE_US - now_us();
+            tree->end.had_survivors = left_us <= 0;
+            timeout_ms = (int)(left_us / 1000) + 1;
+        }
+        struct pollfd watched[] = {{CONTROL, POLLIN, 0}, {child_signals, POLLIN, 0}};
+        if (tree->end.had_survivors || (poll(watched, 2, timeout_ms) > 0 && watched[0].revents))
+            return;
+        struct signalfd_siginfo signal_info;
+        while (read(child_signals, &signal_info, sizeof signal_info) > 0)
+            ;
+    }
+}
+
+static void take_streams(const Descriptor streams[STREAM_COUNT])
+{
+    Descriptor moved[STREAM_COUNT];
+    for (int i = 0; i < STREAM_COUNT; i++)
+        moved[i] = fcntl(streams[i], F_DUPFD, STREAM_COUNT);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        if (dup2(moved[i], i) < 0)
+            _exit(CANNOT_START);
+    closefrom(STREAM_COUNT);
+}
+
+_Noreturn void supervisor_run(const ProcessSpec *spec, const Descriptor streams[STREAM_COUNT])
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    take_streams(streams);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    Descriptor child_signals = signalfd(-1, &signals, SFD_NONBLOCK);
+
+    Tree tree = {.end.started_us = now_us()};
+    tree.root = child_signals < 0 ? -1 : fork();
+    if (tree.root == 0)
+        start_benchmark(spec);
+    if (tree.root < 0)
+        _exit(CANNOT_START);
+    close_range(STDIN_FILENO, STDERR_FILENO, 0);
+    wait_for_tree(&tree, child_signals);
+    kill_tree(&tree);
+
+    /* The scratch folder is in use until benchcli closes the socket, or dies. */
+    char byte = 0;
+    if (descriptor_write_all(CONTROL, (Slice){(const char *)&tree.end, sizeof tree.end}))
+        while (read(CONTROL, &byte, 1) > 0)
+            ;
+    if (spec->scratch)
+        scratch_folder_remove(spec->scratch);
+    _exit(0);
+}

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import PROGRAMS, compile_c  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Each test works in a folder of its own, and must leave no temporary file."""
+    for name in ("work", "temp %p"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp %p"))
+    yield
+    assert os.listdir(tmp_path / "temp %p") == []
+
+
+@pytest.fixture(scope="session")
+def tree(tmp_path_factory):
+    return compile_c(PROGRAMS / "tree.c", tmp_path_factory.mktemp("bin") / "tree")
+
+
+@pytest.fixture(scope="session")
+def static_tree(tmp_path_factory):
+    return compile_c(PROGRAMS / "tree.c", tmp_path_factory.mktemp("bin") / "tree", "-static")

@@ -1,0 +1,144 @@
+"""Drives the real binary. BENCHCLI names it; TEST_VALGRIND may name a folder to lead PATH."""
+import csv
+import io
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+BENCHCLI = os.environ["BENCHCLI"]
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
+PROGRAMS = Path(__file__).parent / "programs"
+PATH = ":".join(filter(None, [os.environ.get("TEST_VALGRIND"), "/usr/bin:/bin"]))
+SANITIZER_SETTINGS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
+
+COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
+    data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read
+    data_l2_miss_write l2 l2_read l2_write l2_miss l2_miss_read l2_miss_write branch
+    branch_conditional branch_indirect branch_misprediction branch_conditional_misprediction
+    branch_indirect_misprediction""".split()
+COLUMNS = [
+    *"time_utc benchmark phase status".split(),
+    *COUNTS,
+    *"""estimated_cycles calls wall_us cpu_us peak_rss_kb counters exit_code processes output_hash
+    revision label tool caches runtime libc host profile command""".split(),
+]
+
+
+def environment(**more):
+    kept = {name: os.environ[name] for name in SANITIZER_SETTINGS if name in os.environ}
+    return {"PATH": PATH, "TMPDIR": os.environ["TMPDIR"], **kept, **more}
+
+
+def benchcli(*words, code=0, env=None, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 600, **options}
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(
+        [BENCHCLI, *map(str, words)], env=environment(**env or {}), encoding="utf-8", **options
+    )
+    assert done.returncode == code, (done.stdout, done.stderr)
+    return done
+
+
+def start(*words, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    return subprocess.Popen([BENCHCLI, *map(str, words)], env=environment(), text=True, **options)
+
+
+def tables(command, *words, **options):
+    return json.loads(benchcli(command, "--format", "json", *words, **options).stdout)
+
+
+def run(*words, **options):
+    return tables("run", *words, **options)["results"]
+
+
+def run_one(*words, **options):
+    [row] = run(*words, **options)
+    return row
+
+
+def failed_run(*words, **options):
+    """The row and the message of a run that must exit 3 with no counts."""
+    done = benchcli("run", "--format", "json", *words, code=3, **options)
+    [row] = json.loads(done.stdout)["results"]
+    assert set(counts(row).values()) == {None}
+    return row, done.stderr
+
+
+def refusal(*words, **options):
+    done = benchcli(*words, code=2, **options)
+    assert not done.stdout
+    return done.stderr
+
+
+def counts(row):
+    return {name: row[name] for name in COUNTS}
+
+
+def write(name, text, mode=0o644):
+    path = Path(name).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    path.chmod(mode)
+    return path
+
+
+def read_csv(path, **options):
+    text = Path(path).read_bytes().decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text, newline=""), strict=True, **options))
+
+
+def compile_c(source, output, *flags):
+    subprocess.run(["gcc", "-O1", "-g", "-pthread", source, "-o", output, *flags], check=True)
+    return Path(output).absolute()
+
+
+def git(*words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", *identity, *words], text=True).strip()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 45
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def processes_here():
+    """Other processes whose working folder is this test's own."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if os.readlink(link) == os.getcwd() and int(link.parent.name) != os.getpid():
+                found.append(link.parent.name)
+        except OSError:
+            pass
+    return found
+
+
+def on_terminal(*words, columns=100, env=None):
+    """What a terminal shows for stdout and stderr."""
+    leader, follower = os.openpty()
+    subprocess.run(["stty", "cols", str(columns), "-onlcr"], stdin=follower, check=True)
+    child = subprocess.Popen(
+        [BENCHCLI, *map(str, words)],
+        env=environment(TERM="xterm", **env or {}),
+        stdin=follower,
+        stdout=follower,
+        stderr=follower,
+    )
+    os.close(follower)
+    shown = b""
+    try:
+        while piece := os.read(leader, 65536):
+            shown += piece
+    except OSError:
+        pass
+    os.close(leader)
+    assert child.wait() in (0, 1, 3), shown
+    return shown.decode()

@@ -14,21 +14,27 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a
 libbenchcli_a_SOURCES = \
-	src/analysis/overview.c src/analysis/overview.h src/analysis/sample.c src/analysis/sample.h \
+	src/analysis/annotate.c src/analysis/annotate.h src/analysis/cycles.c src/analysis/cycles.h \
+	src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c src/analysis/grouping.h \
+	src/analysis/inclusive.c src/analysis/inclusive.h src/analysis/overview.c \
+	src/analysis/overview.h src/analysis/pairing.c src/analysis/pairing.h \
+	src/analysis/quantity.c src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h \
+	src/analysis/sample.c src/analysis/sample.h src/analysis/top.c src/analysis/top.h \
 	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c \
 	src/base/file.h src/base/hash_index.c src/base/hash_index.h src/base/input.c \
 	src/base/input.h src/base/line_buffer.c src/base/line_buffer.h src/base/number.c \
-	src/base/number.h src/base/regex.c src/base/regex.h src/base/settings.c src/base/settings.h \
-	src/base/slice.h src/base/string_pool.c src/base/string_pool.h src/base/text.c \
-	src/base/text.h src/base/timestamp.c src/base/timestamp.h \
+	src/base/number.h src/base/output.c src/base/output.h src/base/regex.c src/base/regex.h \
+	src/base/settings.c src/base/settings.h src/base/slice.h src/base/string_pool.c \
+	src/base/string_pool.h src/base/text.c src/base/text.h src/base/timestamp.c \
+	src/base/timestamp.h \
 	src/model/caches.c src/model/caches.h src/model/cost_map.c src/model/cost_map.h \
 	src/model/counters.c src/model/counters.h src/model/events.c src/model/events.h \
 	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile.c \
 	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
 	src/model/result.h src/model/table.c src/model/table.h \
 	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
-	src/parse/callgrind_reader.h src/parse/log.c src/parse/log.h src/parse/summary.c \
-	src/parse/summary.h \
+	src/parse/callgrind_reader.h src/parse/log.c src/parse/log.h src/parse/rows.c \
+	src/parse/rows.h src/parse/summary.c src/parse/summary.h \
 	src/render/csv.c src/render/json.c src/render/markdown.c src/render/render.c \
 	src/render/render.h src/render/text.c \
 	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
@@ -41,14 +47,16 @@ libbenchcli_a_SOURCES = \
 	src/run/targets.c src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
 	src/run/verdict.h \
 	src/store/history_form.c src/store/history_form.h src/store/history_writer.c \
-	src/store/history_writer.h
+	src/store/history_writer.h src/store/profile_writer.c src/store/profile_writer.h \
+	src/store/sources.c src/store/sources.h
 
 bin_PROGRAMS = benchcli
 benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
 benchcli_SOURCES = \
-	src/cli/command.h src/cli/console.c src/cli/console.h src/cli/help.c src/cli/help.h \
-	src/cli/main.c src/cli/options.c src/cli/options.h src/cli/parse.c src/cli/recorder.c \
-	src/cli/recorder.h src/cli/run.c
+	src/cli/annotate.c src/cli/command.h src/cli/console.c src/cli/console.h src/cli/diff.c \
+	src/cli/help.c src/cli/help.h src/cli/listing.c src/cli/listing.h src/cli/main.c \
+	src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c src/cli/recorder.c \
+	src/cli/recorder.h src/cli/run.c src/cli/top.c
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -84,9 +92,10 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
+	tests/unit/analysis/cycles.c \
 	tests/unit/base/number.c tests/unit/base/text.c \
 	tests/unit/model/events.c \
-	tests/unit/parse/log.c \
+	tests/unit/parse/callgrind.c tests/unit/parse/log.c \
 	tests/unit/render/formats.c \
 	tests/unit/support.c tests/unit/support.h
 endif
@@ -111,16 +120,16 @@ print-lint-flags:
 
 TEST_FILES = \
 	tests/cli/conftest.py \
-	tests/cli/programs/exact_loop.s tests/cli/programs/tree.c \
+	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/tree.c \
 	tests/cli/support.py tests/cli/test_counts.py tests/cli/test_failures.py \
-	tests/cli/test_history.py tests/cli/test_parse.py tests/cli/test_repeatable.py \
-	tests/cli/test_targets.py
+	tests/cli/test_history.py tests/cli/test_parse.py tests/cli/test_profiles.py \
+	tests/cli/test_repeatable.py tests/cli/test_targets.py
 
 dist_doc_DATA = \
 	NEWS README.md \
-	docs/columns.md docs/repeatability.md docs/running.md
+	docs/columns.md docs/profiles.md docs/repeatability.md docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/sort.php bench/examples/strings.php \
-	bench/harness.py bench/run_overhead.py
+	bench/harness.py bench/profile_reader.py bench/run_overhead.py

@@ -34,7 +34,13 @@ def main() -> None:
         3, lambda: measure([BENCHCLI, "run", "-j2", *suite]), lambda: serial_loop(suite)
     )
     show("6 scripts at -j2 / serial loop, wall", ours.wall, peer.wall, "s", "at most 0.56")
-    show("peak with 4 GB of output / 4 MB", flood("4G").peak_mb, flood("4M").peak_mb, "MB", "flat")
+    show(
+        "peak of any process, 4 GB of output / 4 MB",
+        flood("4G").peak_mb,
+        flood("4M").peak_mb,
+        "MB",
+        "flat",
+    )
 
 
 if __name__ == "__main__":

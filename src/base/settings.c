@@ -86,3 +86,25 @@ bool setting_blame(const Setting *setting, GError **error)
     g_prefix_error(error, "%s: ", setting->origin);
     return false;
 }
+
+char **settings_list(const Settings *settings, const char *key)
+{
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, key, &position));)
+        g_strv_builder_add(values, setting->value);
+    return g_strv_builder_end(values);
+}
+
+bool settings_choice(const Settings *settings, const char *key, const char *const *choices,
+                     size_t *index, GError **error)
+{
+    const Setting *setting = settings_find(settings, key);
+    if (!setting)
+        return true;
+    for (*index = 0; choices[*index]; ++*index)
+        if (g_ascii_strcasecmp(choices[*index], setting->value) == 0)
+            return true;
+    g_autofree char *listed = g_strjoinv(", ", (char **)choices);
+    return setting_reject(setting, error, "is not one of %s", listed);
+}

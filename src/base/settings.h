@@ -41,3 +41,10 @@ bool setting_reject(const Setting *setting, GError **error, const char *problem,
 
 /* Puts the origin before an error that is already set. Returns false. */
 bool setting_blame(const Setting *setting, GError **error);
+
+/* Every value of `key`, in order. */
+char **settings_list(const Settings *settings, const char *key);
+
+/* Finds the value among `choices`, which end in NULL. Leaves `*index` if the key was not given. */
+bool settings_choice(const Settings *settings, const char *key, const char *const *choices,
+                     size_t *index, GError **error);

@@ -71,6 +71,11 @@ const char *string_pool_text(const StringPool *pool, StringId id)
     return g_array_index(pool->strings, Slice, id).start;
 }
 
+Slice string_pool_slice(const StringPool *pool, StringId id)
+{
+    return g_array_index(pool->strings, Slice, id);
+}
+
 size_t string_pool_count(const StringPool *pool)
 {
     return pool->strings->len;

@@ -18,5 +18,6 @@ StringId string_pool_add(StringPool *pool, Slice text);
 
 /* Valid for the life of the pool. */
 const char *string_pool_text(const StringPool *pool, StringId id);
+Slice string_pool_slice(const StringPool *pool, StringId id);
 
 size_t string_pool_count(const StringPool *pool);

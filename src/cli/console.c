@@ -54,7 +54,14 @@ void console_message(const char *message)
 {
     g_autofree char *printable = text_printable(slice_of(message));
     console_progress("");
+    fflush(stdout);
     fprintf(stderr, "%s%s\n", message[0] == ' ' ? "" : "benchcli: ", printable);
+}
+
+void console_messages(const GPtrArray *messages)
+{
+    for (size_t i = 0; i < messages->len; i++)
+        console_message(messages->pdata[i]);
 }
 
 void console_progress(const char *line)

@@ -16,6 +16,7 @@ bool console_flush(GError **error);
 
 /* Prints "benchcli: MESSAGE". An indented message goes on from the one before, with no prefix. */
 void console_message(const char *message);
+void console_messages(const GPtrArray *messages);
 
 /* Rewrites the progress line, if stderr is a terminal. "" removes it. */
 void console_progress(const char *line);

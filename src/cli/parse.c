@@ -1,6 +1,6 @@
 #include "cli/console.h"
 #include "cli/recorder.h"
-#include "parse/log.h"
+#include "parse/rows.h"
 
 typedef struct {
     const Settings *settings;
@@ -41,7 +41,7 @@ static ExitCode parse(const Arguments *arguments, GError **error)
     for (char **path = arguments->operands; *path; path++) {
         Collector collector = {arguments->settings, rows, *path, path_by_name};
         g_autoptr(Input) input = input_open(*path, error);
-        if (!input || !log_read(input, collect, &collector, error))
+        if (!input || !row_reader_for(input)(input, collect, &collector, error))
             return EXIT_TROUBLE;
     }
     g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);

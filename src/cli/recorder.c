@@ -1,6 +1,7 @@
 #include "cli/recorder.h"
 
 #include "analysis/overview.h"
+#include "base/file.h"
 #include "base/timestamp.h"
 #include "cli/console.h"
 #include "store/history_writer.h"
@@ -18,6 +19,7 @@ const Option recorder_options[] = {
 struct Recorder {
     HistoryWriter *history;
     Renderer *render; /* NULL to print nothing */
+    char *folder;
     int64_t time;
     Results *rows;
 };
@@ -27,6 +29,7 @@ Recorder *recorder_open(const Settings *settings, GError **error)
     g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
     const char *path = settings_text(settings, "output", "-");
     bool on_terminal = isatty(STDOUT_FILENO);
+    recorder->folder = g_path_get_dirname(path);
     recorder->rows = results_new();
     recorder->time = timestamp_now();
     recorder->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
@@ -49,6 +52,7 @@ void recorder_free(Recorder *recorder)
         return;
     history_writer_free(recorder->history);
     g_ptr_array_unref(recorder->rows);
+    g_free(recorder->folder);
     g_free(recorder);
 }
 
@@ -74,19 +78,28 @@ static bool save(Recorder *recorder, const Results *rows, GError **error)
     return saved;
 }
 
-bool recorder_add(Recorder *recorder, Results *rows, GError **error)
+int64_t recorder_time(const Recorder *recorder)
+{
+    return recorder->time;
+}
+
+bool recorder_add(Recorder *recorder, const Results *rows, GError **error)
 {
     if (rows->len == 0)
         return true;
-    for (size_t i = 0; i < rows->len; i++)
-        ((Result *)rows->pdata[i])->time_utc = recorder->time;
-    bool saved = !recorder->history || save(recorder, rows, error);
+    g_autoptr(Results) stamped = g_ptr_array_new();
+    for (size_t i = 0; i < rows->len; i++) {
+        Result row = *(const Result *)rows->pdata[i];
+        g_autofree char *profile =
+            *row.profile ? path_relative_to(row.profile, recorder->folder) : NULL;
+        row.time_utc = recorder->time;
+        row.profile = profile ? profile : "";
+        g_ptr_array_add(stamped, result_copy(&row));
+    }
+    bool saved = !recorder->history || save(recorder, stamped, error);
     if (recorder->render == render_csv)
-        print_csv(stdout, rows, recorder->rows->len == 0);
-    size_t count = 0;
-    g_autofree void **taken = g_ptr_array_steal(rows, &count);
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(recorder->rows, taken[i]);
+        print_csv(stdout, stamped, recorder->rows->len == 0);
+    g_ptr_array_extend(recorder->rows, stamped, NULL, NULL);
     return saved && console_flush(error);
 }
 

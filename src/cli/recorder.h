@@ -12,8 +12,10 @@ Recorder *recorder_open(const Settings *settings, GError **error);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
-/* Stamps the rows with the batch's time, saves them at once, and takes them out of `rows`. */
-bool recorder_add(Recorder *recorder, Results *rows, GError **error);
+int64_t recorder_time(const Recorder *recorder);
+
+/* Saves the rows at once, with the batch's time, and profile paths as seen from the history. */
+bool recorder_add(Recorder *recorder, const Results *rows, GError **error);
 
 /* Prints what had to wait for the last row, and tells whether every row was ok. */
 ExitCode recorder_finish(Recorder *recorder);

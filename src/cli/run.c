@@ -3,6 +3,7 @@
 #include "run/interrupt.h"
 #include "run/pool.h"
 #include "run/targets.h"
+#include "store/profile_writer.h"
 
 #include <unistd.h>
 
@@ -10,6 +11,7 @@ enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
     {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
     {"runs", 0, "N", "run each benchmark N times, with a row for each"},
     {0},
 };
@@ -38,12 +40,26 @@ typedef struct {
     bool shows_progress;
 } Session;
 
+static bool keep_profile(const Session *session, Measurement *measurement, GError **error)
+{
+    Result row = *(const Result *)measurement->rows->pdata[0];
+    g_autofree char *path =
+        profile_keep(measurement->profile, measurement->benchmark->profile_folder,
+                     recorder_time(session->recorder), row.benchmark, error);
+    if (!path)
+        return false;
+    row.profile = path;
+    results_replace(measurement->rows, 0, &row);
+    return true;
+}
+
 static bool deliver(Measurement *measurement, void *context, GError **error)
 {
     const Session *session = context;
-    for (size_t i = 0; i < measurement->messages->len; i++)
-        console_message(measurement->messages->pdata[i]);
-    return recorder_add(session->recorder, measurement->rows, error);
+    console_messages(measurement->messages);
+    /* The row is saved even if its profile cannot be. */
+    bool kept = !measurement->profile || keep_profile(session, measurement, error);
+    return recorder_add(session->recorder, measurement->rows, kept ? error : NULL) && kept;
 }
 
 static void show_progress(Progress progress, void *context)

@@ -126,6 +126,13 @@ Results *results_new(void)
     return g_ptr_array_new_with_free_func(g_free);
 }
 
+void results_replace(Results *results, size_t index, const Result *row)
+{
+    Result *copy = result_copy(row);
+    g_free(results->pdata[index]);
+    results->pdata[index] = copy;
+}
+
 bool results_collect(const Result *result, void *context, GError **error G_GNUC_UNUSED)
 {
     g_ptr_array_add(context, result_copy(result));

@@ -82,6 +82,9 @@ char *result_title(const char *benchmark, const char *phase);
 
 Results *results_new(void);
 
+/* `row` may borrow its text from the row that it replaces. */
+void results_replace(Results *results, size_t index, const Result *row);
+
 /* A ResultSink that copies each row into the Results in `context`. */
 bool results_collect(const Result *result, void *context, GError **error);
 

@@ -73,6 +73,23 @@ void table_add_real(Table *table, double real)
     g_array_append_val(table->cells, cell);
 }
 
+void table_add_change_columns(Table *table)
+{
+    table_add_column(table, (Column){"before", COLUMN_NUMBER, false});
+    table_add_column(table, (Column){"after", COLUMN_NUMBER, false});
+    table_add_column(table, (Column){"change", COLUMN_CHANGE, false});
+    table_add_column(table, (Column){"percent", COLUMN_PERCENT, false});
+}
+
+void table_add_change(Table *table, int64_t before, int64_t after)
+{
+    bool has_both = before != NO_NUMBER && after != NO_NUMBER;
+    table_add_number(table, before);
+    table_add_number(table, after);
+    table_add_number(table, has_both ? number_difference(before, after) : NO_NUMBER);
+    table_add_real(table, has_both ? number_percent_change(before, after) : (double)NAN);
+}
+
 void table_end_row(Table *table)
 {
     while (table->cells->len % table->columns->len != 0) {

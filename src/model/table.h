@@ -49,6 +49,10 @@ void table_add_text(Table *table, const char *text);
 void table_add_number(Table *table, int64_t number);
 void table_add_real(Table *table, double real);
 
+/* The four columns before, after, change and percent, and their cells. */
+void table_add_change_columns(Table *table);
+void table_add_change(Table *table, int64_t before, int64_t after);
+
 /* Fills the rest of the row with missing values. */
 void table_end_row(Table *table);
 

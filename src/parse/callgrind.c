@@ -44,7 +44,8 @@ static bool end_part(CallgrindReader *reader)
 
 static bool check_closed(CallgrindReader *reader)
 {
-    if (!reader->needs_closing || reader->producer == PRODUCER_OTHER)
+    if (!reader->needs_closing || reader->producer == PRODUCER_OTHER ||
+        reader->producer == PRODUCER_OLD_XDEBUG)
         return true;
     return callgrind_fail(reader,
                           "the profile is cut off before its %s line; was the disk full, the "
@@ -233,8 +234,7 @@ static bool read_other_line(CallgrindReader *reader, Slice line)
     static FixedRegex unknown_key = {.pattern = "^[A-Za-z]\\w*:"};
     if (slice_starts_with(line, "==== NEW PROFILING FILE")) {
         bool closed = check_closed(reader);
-        reader->producer = PRODUCER_XDEBUG;
-        reader->needs_closing = true;
+        reader->producer = PRODUCER_OLD_XDEBUG;
         reader->has_body = false;
         return closed;
     }
@@ -313,15 +313,32 @@ static void note_age(Profile *profile, const char *path)
         profile->modified = status.st_mtime;
 }
 
-Profile *callgrind_load(const char *const *paths, size_t count, ProfileDetail detail,
-                        GError **error)
+Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error)
 {
     g_autoptr(Profile) profile = profile_new(detail);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(Input) input = input_open(paths[i], error);
+    for (char *const *path = paths; *path; path++) {
+        g_autoptr(Input) input = input_open(*path, error);
         if (!input || !callgrind_read(input, profile, error))
             return NULL;
-        note_age(profile, paths[i]);
+        note_age(profile, *path);
     }
     return g_steal_pointer(&profile);
+}
+
+Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error)
+{
+    char *paths[] = {(char *)path, NULL};
+    return callgrind_load(paths, detail, error);
+}
+
+bool callgrind_may_replace(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(Input) input = input_open(path, error);
+    return input && (input_peek(input).length == 0 || callgrind_recognises(input_peek(input)) ||
+                     error_set(error,
+                               "%s is not a profile, so it is left alone; choose another "
+                               "name, or remove it",
+                               path));
 }

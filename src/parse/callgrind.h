@@ -13,5 +13,8 @@ bool callgrind_recognises(Slice start);
 bool callgrind_read(Input *input, Profile *profile, GError **error);
 
 /* Adds up the files, which must count the same events. */
-Profile *callgrind_load(const char *const *paths, size_t count, ProfileDetail detail,
-                        GError **error);
+Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error);
+Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error);
+
+/* Fails if `path` holds something other than a profile, which a slip of the hand would destroy. */
+bool callgrind_may_replace(const char *path, GError **error);

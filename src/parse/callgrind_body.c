@@ -121,11 +121,11 @@ static const char *read_source_line(CallgrindReader *reader, const char *cursor)
     return cursor;
 }
 
-HOT const char *read_positions(CallgrindReader *reader, const char *cursor)
+HOT const char *read_positions(CallgrindReader *reader, const char *cursor, ProfileDetail detail)
 {
-    bool wants_line = reader->profile->detail == PROFILE_LINES;
+
     for (size_t column = 0;;) {
-        if (wants_line && column == reader->line_column) {
+        if (detail == PROFILE_LINES && column == reader->line_column) {
             if (!(cursor = read_source_line(reader, cursor)))
                 return NULL;
         } else {
@@ -212,14 +212,35 @@ HOT uint32_t find_function(CallgrindReader *reader, NameEntry *entry, StringId f
     return entry->function_plus_one - 1;
 }
 
+/* Where the counts of a cost line go. Any of them may be NULL. */
+typedef struct {
+    int64_t *row;
+    int64_t *line_row;
+    int64_t *totals;
+} Destination;
+
+HOT bool add_count(const CallgrindReader *reader, Destination to, size_t column, int64_t count)
+{
+    size_t event = reader->event_order[column];
+    bool overflows = false;
+    if (to.row)
+        overflows |= __builtin_add_overflow(to.row[event], count, &to.row[event]);
+    if (to.line_row)
+        overflows |= __builtin_add_overflow(to.line_row[event], count, &to.line_row[event]);
+    if (to.totals)
+        overflows |= __builtin_add_overflow(to.totals[column], count, &to.totals[column]);
+    return !overflows;
+}
+
 HOT const char *read_function(CallgrindReader *reader, const char *cursor)
 {
     NameEntry spare = {0};
     NameEntry *entry = &spare;
+
     cursor = read_name(reader, cursor, &reader->functions, &spare, &entry);
     reader->file = reader->function_file;
     reader->function_plus_one = find_function(reader, entry, reader->file, reader->object) + 1;
-    if (G_UNLIKELY(entry == &spare && reader->producer == PRODUCER_XDEBUG))
+    if (G_UNLIKELY(reader->producer == PRODUCER_OLD_XDEBUG))
         g_hash_table_insert(reader->function_by_name, GUINT_TO_POINTER(entry->name),
                             GUINT_TO_POINTER(reader->function_plus_one));
     reader->has_body = true;
@@ -243,80 +264,90 @@ HOT uint32_t take_callee(CallgrindReader *reader)
     StringId object = reader->has_callee_object ? reader->callee_object : reader->object;
     uint32_t known = 0;
     /* Xdebug 2.0 names no file for a callee, but has always written the callee before. */
-    if (G_UNLIKELY(!reader->has_callee_file && reader->producer == PRODUCER_XDEBUG))
+    if (G_UNLIKELY(reader->producer == PRODUCER_OLD_XDEBUG && !reader->has_callee_file))
         known = GPOINTER_TO_UINT(
             g_hash_table_lookup(reader->function_by_name, GUINT_TO_POINTER(reader->callee->name)));
     reader->has_callee_file = reader->has_callee_object = false;
     return known ? known - 1 : find_function(reader, reader->callee, file, object);
 }
 
-/* Adds the counts that end a line to `row` and to `other_row`. */
-HOT const char *add_counts(CallgrindReader *reader, const char *cursor, int64_t *row,
-                           int64_t *totals)
-{
-    for (size_t i = 0;; i++) {
-        if (*cursor == '\n')
-            return cursor + 1;
-        if (G_LIKELY(*cursor == ' '))
-            cursor++;
-        if (G_UNLIKELY(digit_at(cursor) > 9) && *(cursor = skip_blanks(cursor)) == '\n')
-            return cursor + 1;
-        if (G_UNLIKELY(i == reader->event_count))
-            return fail(reader, "the line has more counts than there are events");
-        int64_t count = 0;
-        if (G_UNLIKELY(!(cursor = read_number(reader, cursor, &count))))
-            return NULL;
-        bool overflows = false;
-        if (row)
-            overflows = __builtin_add_overflow(row[reader->event_order[i]], count,
-                                               &row[reader->event_order[i]]);
-        if (totals)
-            overflows |= __builtin_add_overflow(totals[i], count, &totals[i]);
-        if (G_UNLIKELY(overflows))
-            return fail(reader, "a sum of costs overflows 64 bits");
-    }
-}
-
-HOT const char *read_call_cost(CallgrindReader *reader, const char *cursor)
+HOT bool find_call(CallgrindReader *reader, ProfileDetail detail, Destination *to)
 {
     Profile *profile = reader->profile;
     uint32_t caller = current_function(reader);
     uint32_t callee = take_callee(reader);
     int64_t *calls = &cost_map_row(&profile->functions, callee)[reader->event_count];
+    reader->expectation = EXPECT_COST;
     if (G_UNLIKELY(__builtin_add_overflow(*calls, reader->call_count, calls)))
-        return fail(reader, "a number of calls overflows 64 bits");
-    if (profile->detail == PROFILE_FUNCTIONS)
-        return add_counts(reader, cursor, NULL, NULL);
-    bool by_site = profile->detail == PROFILE_LINES;
-    CostKey key = {
-        .call = {caller, callee, by_site ? reader->file : 0, (uint32_t)reader->source_line}};
-    int64_t *row = cost_map_row(&profile->calls, cost_map_insert(&profile->calls, key));
-    row[reader->event_count] += reader->call_count;
-    return add_counts(reader, cursor, row, NULL);
+        return callgrind_fail(reader, "a number of calls overflows 64 bits; the file is damaged");
+    if (detail == PROFILE_FUNCTIONS)
+        return true;
+    StringId file = detail == PROFILE_LINES ? reader->file : 0;
+    CostKey key = {.call = {caller, callee, file, (uint32_t)reader->source_line}};
+    to->row = cost_map_row(&profile->calls, cost_map_insert(&profile->calls, key));
+    to->row[reader->event_count] += reader->call_count;
+    return true;
 }
 
-HOT const char *read_self_cost(CallgrindReader *reader, const char *cursor)
+HOT Destination find_self(CallgrindReader *reader, ProfileDetail detail)
 {
     Profile *profile = reader->profile;
     uint32_t function = current_function(reader);
-    if (profile->detail == PROFILE_LINES) {
+    Destination to = {cost_map_row(&profile->functions, function), NULL, reader->part_totals};
+    if (detail == PROFILE_LINES) {
         CostKey key = {.line = {function, reader->file, (uint32_t)reader->source_line, 0}};
-        int64_t *row = cost_map_row(&profile->lines, cost_map_insert(&profile->lines, key));
-        if (!add_counts(reader, cursor, row, NULL))
-            return NULL;
+        to.line_row = cost_map_row(&profile->lines, cost_map_insert(&profile->lines, key));
     }
-    return add_counts(reader, cursor, cost_map_row(&profile->functions, function),
-                      reader->part_totals);
+    return to;
+}
+
+HOT bool starts_position(char character)
+{
+    /* One look-up, where four comparisons would be four branches to mispredict. */
+    static const bool starts[256] = {
+        ['0'] = true, ['1'] = true, ['2'] = true, ['3'] = true, ['4'] = true,
+        ['5'] = true, ['6'] = true, ['7'] = true, ['8'] = true, ['9'] = true,
+        ['+'] = true, ['-'] = true, ['*'] = true};
+    return starts[(unsigned char)character];
+}
+
+HOT const char *add_counts(CallgrindReader *reader, const char *cursor, Destination to)
+{
+    size_t event_count = reader->event_count;
+    for (size_t column = 0; *cursor != '\n'; column++) {
+        if (G_LIKELY(*cursor == ' '))
+            cursor++;
+        if (G_UNLIKELY(digit_at(cursor) > 9) && *(cursor = skip_blanks(cursor)) == '\n')
+            break;
+        if (G_UNLIKELY(column == event_count))
+            return fail(reader, "the line has more counts than there are events");
+        int64_t count = 0;
+        if (G_UNLIKELY(!(cursor = read_number(reader, cursor, &count))))
+            return NULL;
+        if (G_UNLIKELY(!add_count(reader, to, column, count)))
+            return fail(reader, "a sum of costs overflows 64 bits");
+    }
+    return cursor + 1;
+}
+
+/* Inlined with a constant `detail`, it loses the branches for the other levels. */
+HOT const char *read_cost_line_for(CallgrindReader *reader, const char *cursor,
+                                   ProfileDetail detail)
+{
+    if (G_UNLIKELY(!(cursor = read_positions(reader, cursor, detail))))
+        return NULL;
+    if (reader->expectation == EXPECT_COST)
+        return add_counts(reader, cursor, find_self(reader, detail));
+    Destination to = {NULL, NULL, NULL};
+    return find_call(reader, detail, &to) ? add_counts(reader, cursor, to) : NULL;
 }
 
 HOT const char *read_cost_line(CallgrindReader *reader, const char *cursor)
 {
-    if (G_UNLIKELY(!(cursor = read_positions(reader, cursor))))
-        return NULL;
-    Expectation expectation = reader->expectation;
-    reader->expectation = EXPECT_COST;
-    return expectation == EXPECT_CALL_COST ? read_call_cost(reader, cursor)
-                                           : read_self_cost(reader, cursor);
+    ProfileDetail detail = reader->profile->detail;
+    return G_LIKELY(detail == PROFILE_FUNCTIONS)
+               ? read_cost_line_for(reader, cursor, PROFILE_FUNCTIONS)
+               : read_cost_line_for(reader, cursor, detail);
 }
 
 HOT const char *read_calls(CallgrindReader *reader, const char *cursor)
@@ -347,7 +378,7 @@ static const char *read_header(CallgrindReader *reader, const char *cursor)
 static const char *read_rare_line(CallgrindReader *reader, const char *cursor)
 {
     StringId unused = 0;
-    if (starts_with(cursor, "jump=") || starts_with(cursor, "jcnd=") || starts_with(cursor, "rec="))
+    if (starts_with(cursor, "rec="))
         return end_of_line(cursor) + 1;
     if (starts_with(cursor, "ob="))
         return read_string(reader, cursor + 3, &reader->objects, &reader->object);
@@ -401,7 +432,7 @@ HOT const char *read_c_line(CallgrindReader *reader, const char *cursor)
 HOT const char *read_line(CallgrindReader *reader, const char *cursor)
 {
     char first = *cursor;
-    if (digit_at(cursor) <= 9 || first == '+' || first == '-' || first == '*')
+    if (starts_position(first))
         return read_cost_line(reader, cursor);
     if (G_UNLIKELY(reader->expectation == EXPECT_CALL_COST) && first != '#' &&
         *skip_blanks(cursor) != '\n')
@@ -410,6 +441,8 @@ HOT const char *read_line(CallgrindReader *reader, const char *cursor)
         return read_f_line(reader, cursor);
     if (first == 'c')
         return read_c_line(reader, cursor);
+    if (starts_with(cursor, "jump=") || starts_with(cursor, "jcnd="))
+        return end_of_line(cursor) + 1;
     return first == '\n' ? cursor + 1 : read_rare_line(reader, cursor);
 }
 

@@ -11,6 +11,7 @@ typedef enum {
     PRODUCER_CACHEGRIND, /* ends with summary:, equal to the sum */
     PRODUCER_CALLGRIND,  /* each part ends with totals:, equal to its sum */
     PRODUCER_XDEBUG,     /* each run has a summary:, of any value */
+    PRODUCER_OLD_XDEBUG, /* 2.0, which has no creator: line, and not always a summary: */
 } Producer;
 
 /* What the next line that starts with a position means. */

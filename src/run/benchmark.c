@@ -53,10 +53,10 @@ static bool read_input(Benchmark *benchmark, const Settings *settings, GError **
 static bool read_tool(Benchmark *benchmark, const Settings *settings, GError **error)
 {
     static const char *const tools[] = {"cachegrind", "callgrind", NULL};
-    const Setting *setting = settings_find(settings, "tool");
-    if (setting && !g_strv_contains(tools, setting->value))
-        return setting_reject(setting, error, "is not cachegrind or callgrind");
-    benchmark->valgrind = valgrind_new(settings, error);
+    size_t tool = 0;
+    if (!settings_choice(settings, "tool", tools, &tool, error))
+        return false;
+    benchmark->valgrind = valgrind_new(tools[tool], settings, error);
     return benchmark->valgrind != NULL;
 }
 
@@ -92,6 +92,8 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GError **er
     benchmark->program = program;
     benchmark->folder = g_strdup(settings_text(settings, "folder", NULL));
     benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
+    benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
+    benchmark->wants_profile = benchmark->profile_folder != NULL;
     benchmark->runs = 1;
     benchmark->shows_output = settings_flag(settings, "show-output");
     bool valid = settings_number(settings, "runs", 1, RUN_LIMIT, &benchmark->runs, error) &&
@@ -113,6 +115,7 @@ void benchmark_free(Benchmark *benchmark)
     g_free(benchmark->blank_row);
     g_free(benchmark->folder);
     g_free(benchmark->input);
+    g_free(benchmark->profile_folder);
     g_free(benchmark);
 }
 

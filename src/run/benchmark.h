@@ -18,6 +18,8 @@ typedef struct {
     int64_t timeout_us;  /* 0 for none */
     int64_t runs;
     bool shows_output;
+    char *profile_folder; /* NULL to keep none */
+    bool wants_profile;
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. */

@@ -29,6 +29,7 @@ struct Ledger {
     LineBuffer lines;
     GHashTable *processes; /* from pid to Process, until it has ended */
     LedgerTotal total;
+    Profile *profile;
     bool any_probe;
     char *trouble;
     GPtrArray *remarks;
@@ -85,6 +86,19 @@ static void advance(Ledger *ledger, Process *process, const Snapshot *snapshot)
     process->counted = snapshot->counts;
 }
 
+static void add_to_profile(Ledger *ledger, const Snapshot *snapshot, int64_t sign)
+{
+    if (ledger->profile && !profile_add(ledger->profile, snapshot->profile, sign))
+        note_trouble(ledger, "the profiles of its processes do not add up");
+}
+
+/* Books the last snapshot of a program, taken at its exit or its exec. */
+static void end_program(Ledger *ledger, Process *process, const Snapshot *snapshot)
+{
+    advance(ledger, process, snapshot);
+    add_to_profile(ledger, snapshot, 1);
+}
+
 /* Takes the checkpoint whose id is the next word, or returns NULL. */
 static Snapshot *claim_checkpoint(Ledger *ledger, Slice *words)
 {
@@ -113,8 +127,10 @@ static void read_forked(Ledger *ledger, Process *process, Slice words)
         note_trouble(ledger, "one of its processes was killed, and left no counts");
     admit(ledger, process);
     process->has_probe = true;
-    if (inherited)
-        process->counted = inherited->counts;
+    if (!inherited)
+        return;
+    process->counted = inherited->counts;
+    add_to_profile(ledger, inherited, -1);
 }
 
 static void read_exec(Ledger *ledger, Process *process, Slice words)
@@ -155,7 +171,7 @@ static void start_program(Ledger *ledger, Process *process)
     if (!ledger->total.has_started)
         admit(ledger, process);
     else if (dropped && process->is_member)
-        advance(ledger, process, dropped);
+        end_program(ledger, process, dropped);
     else
         note_trouble(ledger, "it starts another program in a way " UNSEEN_BY_PROBE);
     ledger->total.has_started = true;
@@ -212,7 +228,7 @@ static Process *start_summary(Ledger *ledger, LogLine line)
     if (process->ending)
         note_trouble(ledger, "it forks in a way " UNSEEN_BY_PROBE);
     snapshot_free(process->ending);
-    process->ending = snapshot_new(path, PROFILE_FUNCTIONS);
+    process->ending = snapshot_new(path, ledger->profile ? PROFILE_LINES : PROFILE_FUNCTIONS);
     return process;
 }
 
@@ -225,7 +241,7 @@ static void read_summary_line(Ledger *ledger, LogLine line)
     if (process->ending->trouble)
         note_trouble(ledger, "%s", process->ending->trouble);
     if (process->ending->is_whole && process->is_member) {
-        advance(ledger, process, process->ending);
+        end_program(ledger, process, process->ending);
         g_hash_table_remove(ledger->processes, &line.pid);
     }
 }
@@ -246,10 +262,11 @@ static void read_line(Slice text, void *context)
         read_summary_line(ledger, line);
 }
 
-Ledger *ledger_new(const char *folder)
+Ledger *ledger_new(const char *folder, bool keeps_profile)
 {
     Ledger *ledger = g_new0(Ledger, 1);
     ledger->folder = g_strdup(folder);
+    ledger->profile = keeps_profile ? profile_new(PROFILE_LINES) : NULL;
     ledger->remarks = g_ptr_array_new_with_free_func(g_free);
     ledger->lines = line_buffer_make(read_line, ledger);
     ledger->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
@@ -263,6 +280,7 @@ void ledger_free(Ledger *ledger)
     line_buffer_clear(&ledger->lines);
     g_hash_table_unref(ledger->processes);
     g_ptr_array_unref(ledger->remarks);
+    profile_free(ledger->profile);
     g_free(ledger->folder);
     g_free(ledger->trouble);
     g_free(ledger);
@@ -289,6 +307,11 @@ const LedgerTotal *ledger_finish(Ledger *ledger, bool had_children)
         note_trouble(ledger, "it forks in a way " UNSEEN_BY_PROBE);
     ledger->total.trouble = ledger->trouble;
     return &ledger->total;
+}
+
+Profile *ledger_take_profile(Ledger *ledger)
+{
+    return g_steal_pointer(&ledger->profile);
 }
 
 char **ledger_remarks(const Ledger *ledger)

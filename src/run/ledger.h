@@ -17,7 +17,7 @@ typedef struct {
 } LedgerTotal;
 
 /* `folder` is where valgrind writes a profile for each process. */
-Ledger *ledger_new(const char *folder);
+Ledger *ledger_new(const char *folder, bool keeps_profile);
 void ledger_free(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
 
@@ -25,6 +25,9 @@ void ledger_feed(Ledger *ledger, Slice log);
 
 /* `had_children` is what the kernel saw. The total is valid for the life of the ledger. */
 const LedgerTotal *ledger_finish(Ledger *ledger, bool had_children);
+
+/* The whole tree's profile, if it was kept. */
+Profile *ledger_take_profile(Ledger *ledger);
 
 /* The first things that valgrind said, other than counts. */
 char **ledger_remarks(const Ledger *ledger);

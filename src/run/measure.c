@@ -1,5 +1,6 @@
 #include "run/measure.h"
 
+#include "base/text.h"
 #include "run/verdict.h"
 
 #include <fcntl.h>
@@ -48,6 +49,16 @@ static bool run_in(const char *scratch, Run *run, GError **error)
     return process_run(&spec, &watch, &run->evidence.outcome, error);
 }
 
+static Profile *take_profile(Ledger *ledger, const Result *row)
+{
+    Profile *profile = ledger_take_profile(ledger);
+    if (profile) {
+        text_replace(&profile->command, g_strdup(row->command));
+        text_replace(&profile->tool, g_strdup(row->tool));
+    }
+    return profile;
+}
+
 static void add_rows(const Evidence *evidence, Measurement *measurement)
 {
     const LedgerTotal *total = ledger_finish(evidence->ledger, evidence->outcome.end.had_children);
@@ -58,6 +69,7 @@ static void add_rows(const Evidence *evidence, Measurement *measurement)
         row.counts = total->counts;
         row.processes = total->processes;
         row.output_hash = hash;
+        measurement->profile = take_profile(evidence->ledger, &row);
     }
     g_ptr_array_add(measurement->rows, result_copy(&row));
 }
@@ -68,7 +80,7 @@ Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **erro
     if (!scratch)
         return NULL;
     g_autoptr(Capture) capture = capture_new(benchmark);
-    g_autoptr(Ledger) ledger = ledger_new(scratch);
+    g_autoptr(Ledger) ledger = ledger_new(scratch, benchmark->wants_profile);
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .ledger = ledger},
                .echo = echo};
     bool ran = run_in(scratch, &run, error);
@@ -76,7 +88,8 @@ Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **erro
     if (!ran)
         return NULL;
     Measurement *measurement = g_new(Measurement, 1);
-    *measurement = (Measurement){results_new(), g_ptr_array_new_with_free_func(g_free)};
+    *measurement =
+        (Measurement){benchmark, NULL, results_new(), g_ptr_array_new_with_free_func(g_free)};
     if (run.evidence.outcome.stop != STOP_INTERRUPT)
         add_rows(&run.evidence, measurement);
     return measurement;
@@ -86,6 +99,7 @@ void measurement_free(Measurement *measurement)
 {
     if (!measurement)
         return;
+    profile_free(measurement->profile);
     g_ptr_array_unref(measurement->rows);
     g_ptr_array_unref(measurement->messages);
     g_free(measurement);

@@ -1,9 +1,12 @@
 /* One run of one benchmark. */
 #pragma once
 
+#include "model/profile.h"
 #include "run/benchmark.h"
 
 typedef struct {
+    const Benchmark *benchmark;
+    Profile *profile;    /* if the benchmark wants one, and the run was ok */
     Results *rows;       /* none if the run was interrupted */
     GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */
 } Measurement;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "run/provenance.h"
+#include "store/profile_writer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -149,6 +150,8 @@ bool plan_add(Plan *plan, const char *name, Program *program, const Settings *se
     if (!g_hash_table_add(plan->names, g_strdup(name)))
         return error_set(error, "two benchmarks are named \"%s\"; give each a name of its own",
                          name);
+    if (benchmark->profile_folder && !profile_folder_prepare(benchmark->profile_folder, error))
+        return false;
     if (!spool_input(plan, benchmark, error) || !describe(plan, benchmark, name, settings, error))
         return false;
     g_ptr_array_add(plan->benchmarks, g_steal_pointer(&benchmark));

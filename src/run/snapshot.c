@@ -9,7 +9,7 @@ Snapshot *snapshot_new(const char *path, ProfileDetail detail)
     g_autoptr(GError) error = NULL;
     Snapshot *snapshot = g_new0(Snapshot, 1);
     snapshot->summary = summary_empty();
-    snapshot->profile = callgrind_load(&path, 1, detail, &error);
+    snapshot->profile = callgrind_load_one(path, detail, &error);
     unlink(path);
     if (snapshot->profile)
         snapshot->counts = profile_counts(snapshot->profile);

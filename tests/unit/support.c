@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "parse/callgrind.h"
+
 Results *rows_from(RowReader *read, const char *text)
 {
     g_autoptr(Input) input = input_from_bytes("in", slice_of(text));
@@ -24,4 +26,14 @@ void assert_refused(RowReader *read, const char *text, const char *cause)
     g_autoptr(Results) rows = results_new();
     cr_assert_not(read(input, results_collect, rows, &error), "accepted: %s", text);
     assert_error_has(error, cause);
+}
+
+Profile *profile_from(const char *text, ProfileDetail detail)
+{
+    g_autoptr(Input) input = input_from_bytes("in", slice_of(text));
+    g_autoptr(GError) error = NULL;
+    Profile *profile = profile_new(detail);
+    bool good = callgrind_read(input, profile, &error);
+    cr_assert(good, "%s", error ? error->message : "no message");
+    return profile;
 }

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "base/input.h"
-#include "model/result.h"
+#include "model/profile.h"
+#include "parse/rows.h"
 
 #include <criterion/criterion.h>
-
-typedef bool RowReader(Input *input, ResultSink *sink, void *context, GError **error);
 
 /* The rows that `read` finds in `text`, which must be good. */
 Results *rows_from(RowReader *read, const char *text);
 
 /* Asserts that `read` refuses `text` with a message that holds `cause`. */
 void assert_refused(RowReader *read, const char *text, const char *cause);
+
+Profile *profile_from(const char *text, ProfileDetail detail);
 
 void assert_error_has(const GError *error, const char *cause);
 

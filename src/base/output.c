@@ -1,0 +1,130 @@
+#include "base/output.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct Output {
+    char *name; /* as the user gave it */
+    char *target;
+    char *draft; /* NULL when writing straight to a pipe or device */
+    Descriptor descriptor;
+    FILE *stream;
+};
+
+static ssize_t write_compressed(void *file, const char *bytes, size_t length)
+{
+    return (ssize_t)gzfwrite(bytes, 1, length, file);
+}
+
+static int close_compressed(void *file)
+{
+    return gzclose(file) == Z_OK ? 0 : EOF;
+}
+
+static FILE *open_stream(Descriptor descriptor, bool compressed)
+{
+    Descriptor copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (!compressed)
+        return fdopen(copy, "w");
+    gzFile file = gzdopen(copy, "wb");
+    cookie_io_functions_t functions = {.write = write_compressed, .close = close_compressed};
+    return file ? fopencookie(file, "w", functions) : NULL;
+}
+
+static Descriptor open_target(Output *output)
+{
+    struct stat old;
+    if (strcmp(output->name, "-") == 0)
+        return dup(STDOUT_FILENO);
+    bool exists = stat(output->name, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return open(output->name, O_WRONLY | O_CLOEXEC);
+    output->target = exists ? realpath(output->name, NULL) : g_strdup(output->name);
+    if (!output->target)
+        return -1;
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    g_autofree char *draft = g_build_filename(folder, ".benchcli-XXXXXX", NULL);
+    Descriptor descriptor = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor >= 0)
+        output->draft = g_steal_pointer(&draft);
+    if (descriptor >= 0 && exists)
+        fchmod(descriptor, old.st_mode & 0777);
+    return descriptor;
+}
+
+Output *output_open(const char *path, GError **error)
+{
+    g_autoptr(Output) output = g_new0(Output, 1);
+    output->name = g_strdup(path);
+    output->descriptor = open_target(output);
+    if (output->descriptor >= 0 &&
+        (output->stream = open_stream(output->descriptor, g_str_has_suffix(path, ".gz"))))
+        return g_steal_pointer(&output);
+    error_set_errno(error, "cannot write %s", path);
+    return NULL;
+}
+
+void output_free(Output *output)
+{
+    if (!output)
+        return;
+    if (output->stream)
+        fclose(output->stream);
+    if (output->draft)
+        unlink(output->draft);
+    descriptor_close(&output->descriptor);
+    g_free(output->name);
+    g_free(output->target);
+    g_free(output->draft);
+    g_free(output);
+}
+
+FILE *output_stream(const Output *output)
+{
+    return output->stream;
+}
+
+const char *output_draft_path(const Output *output)
+{
+    return output->draft ? output->draft : output->name;
+}
+
+static bool close_stream(Output *output)
+{
+    bool failed = ferror(output->stream);
+    return fclose(g_steal_pointer(&output->stream)) == 0 && !failed &&
+           (!output->draft || fsync(output->descriptor) == 0);
+}
+
+bool output_commit(Output *output, GError **error)
+{
+    if (!close_stream(output) || (output->draft && rename(output->draft, output->target) != 0))
+        return error_set_errno(error, "cannot write %s", output->name);
+    g_clear_pointer(&output->draft, g_free);
+    return true;
+}
+
+char *output_commit_as_new(Output *output, const char *stem, const char *suffix, GError **error)
+{
+    bool closed = close_stream(output);
+    for (unsigned number = 1; closed; number++) {
+        g_autofree char *path = number == 1 ? g_strconcat(stem, suffix, NULL)
+                                            : g_strdup_printf("%s-%u%s", stem, number, suffix);
+        /* Taking the name first is exclusive on every file system, which link() is not. */
+        g_auto(Descriptor) claim = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (claim >= 0 && rename(output->draft, path) == 0) {
+            g_clear_pointer(&output->draft, g_free);
+            return g_steal_pointer(&path);
+        }
+        if (errno != EEXIST)
+            break;
+    }
+    error_set_errno(error, "cannot write %s", output->name);
+    return NULL;
+}

@@ -14,12 +14,16 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a
 libbenchcli_a_SOURCES = \
-	src/analysis/annotate.c src/analysis/annotate.h src/analysis/cycles.c src/analysis/cycles.h \
-	src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c src/analysis/grouping.h \
-	src/analysis/inclusive.c src/analysis/inclusive.h src/analysis/overview.c \
-	src/analysis/overview.h src/analysis/pairing.c src/analysis/pairing.h \
-	src/analysis/quantity.c src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h \
-	src/analysis/sample.c src/analysis/sample.h src/analysis/top.c src/analysis/top.h \
+	src/analysis/annotate.c src/analysis/annotate.h src/analysis/batches.c \
+	src/analysis/batches.h src/analysis/cause.c src/analysis/cause.h src/analysis/compare.c \
+	src/analysis/compare.h src/analysis/compare_report.c src/analysis/cycles.c \
+	src/analysis/cycles.h src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c \
+	src/analysis/grouping.h src/analysis/inclusive.c src/analysis/inclusive.h \
+	src/analysis/limits.c src/analysis/limits.h src/analysis/overview.c src/analysis/overview.h \
+	src/analysis/pairing.c src/analysis/pairing.h src/analysis/quantity.c \
+	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h src/analysis/sample.c \
+	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/top.c \
+	src/analysis/top.h \
 	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c \
 	src/base/file.h src/base/hash_index.c src/base/hash_index.h src/base/input.c \
 	src/base/input.h src/base/line_buffer.c src/base/line_buffer.h src/base/number.c \
@@ -33,8 +37,10 @@ libbenchcli_a_SOURCES = \
 	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
 	src/model/result.h src/model/table.c src/model/table.h \
 	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
-	src/parse/callgrind_reader.h src/parse/log.c src/parse/log.h src/parse/rows.c \
-	src/parse/rows.h src/parse/summary.c src/parse/summary.h \
+	src/parse/callgrind_reader.h src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c \
+	src/parse/log.h src/parse/profile_row.c src/parse/profile_row.h src/parse/results_json.c \
+	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c \
+	src/parse/summary.h \
 	src/render/csv.c src/render/json.c src/render/markdown.c src/render/render.c \
 	src/render/render.h src/render/text.c \
 	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
@@ -46,17 +52,20 @@ libbenchcli_a_SOURCES = \
 	src/run/snapshot.c src/run/snapshot.h src/run/supervisor.c src/run/supervisor.h \
 	src/run/targets.c src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
 	src/run/verdict.h \
-	src/store/history_form.c src/store/history_form.h src/store/history_writer.c \
-	src/store/history_writer.h src/store/profile_writer.c src/store/profile_writer.h \
-	src/store/sources.c src/store/sources.h
+	src/store/cell_date.c src/store/cell_date.h src/store/cell_number.c src/store/cell_number.h \
+	src/store/history_form.c src/store/history_form.h src/store/history_reader.c \
+	src/store/history_reader.h src/store/history_row.c src/store/history_row.h \
+	src/store/history_writer.c src/store/history_writer.h src/store/profile_writer.c \
+	src/store/profile_writer.h src/store/sources.c src/store/sources.h
 
 bin_PROGRAMS = benchcli
 benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
 benchcli_SOURCES = \
-	src/cli/annotate.c src/cli/command.h src/cli/console.c src/cli/console.h src/cli/diff.c \
-	src/cli/help.c src/cli/help.h src/cli/listing.c src/cli/listing.h src/cli/main.c \
-	src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c src/cli/recorder.c \
-	src/cli/recorder.h src/cli/run.c src/cli/top.c
+	src/cli/annotate.c src/cli/command.h src/cli/compare.c src/cli/console.c src/cli/console.h \
+	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/inputs.c \
+	src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c \
+	src/cli/listing.h src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h \
+	src/cli/parse.c src/cli/recorder.c src/cli/recorder.h src/cli/run.c src/cli/top.c
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -76,9 +85,12 @@ benchcli_seed_so_SOURCES = src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-# Example benchmarks
+# Example benchmarks, and a peer for benchcli's own
 
-noinst_PROGRAMS = bench/examples/matrix bench/examples/branches
+noinst_PROGRAMS = bench/examples/matrix bench/examples/branches bench/csv_only
+bench_csv_only_CFLAGS = -std=c11 $(WARNINGS)
+bench_csv_only_LDADD = -lcsv
+bench_csv_only_SOURCES = bench/csv_only.c
 bench_examples_matrix_CFLAGS = -std=c11 $(WARNINGS)
 bench_examples_matrix_SOURCES = bench/examples/matrix.c
 bench_examples_branches_CFLAGS = -std=c11 $(WARNINGS)
@@ -95,8 +107,9 @@ unit_tests_SOURCES = \
 	tests/unit/analysis/cycles.c \
 	tests/unit/base/number.c tests/unit/base/text.c \
 	tests/unit/model/events.c \
-	tests/unit/parse/callgrind.c tests/unit/parse/log.c \
+	tests/unit/parse/callgrind.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
 	tests/unit/render/formats.c \
+	tests/unit/store/history_reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
 
@@ -121,9 +134,9 @@ print-lint-flags:
 TEST_FILES = \
 	tests/cli/conftest.py \
 	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/tree.c \
-	tests/cli/support.py tests/cli/test_counts.py tests/cli/test_failures.py \
-	tests/cli/test_history.py tests/cli/test_parse.py tests/cli/test_profiles.py \
-	tests/cli/test_repeatable.py tests/cli/test_targets.py
+	tests/cli/support.py tests/cli/test_compare.py tests/cli/test_counts.py \
+	tests/cli/test_failures.py tests/cli/test_history.py tests/cli/test_parse.py \
+	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_targets.py
 
 dist_doc_DATA = \
 	NEWS README.md \
@@ -132,4 +145,4 @@ dist_doc_DATA = \
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/sort.php bench/examples/strings.php \
-	bench/harness.py bench/profile_reader.py bench/run_overhead.py
+	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py

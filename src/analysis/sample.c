@@ -1,5 +1,6 @@
 #include "analysis/sample.h"
 
+#include "base/text.h"
 #include "model/counters.h"
 
 Spread spread_of(int64_t *values, size_t count)
@@ -71,7 +72,7 @@ GTree *sample_counters(const Results *sample)
             ((int64_t *)g_hash_table_lookup(values, name))[run] = value;
         }
     }
-    GTree *spreads = counters_new();
+    GTree *spreads = name_tree_new();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, values);
     for (void *name, *runs; g_hash_table_iter_next(&iterator, &name, &runs);) {

@@ -177,3 +177,23 @@ bool input_check(const Input *input, size_t lines_read, GError **error)
         return error_set_at(error, input->name, lines_read + 1, "%s", input->failure);
     return true;
 }
+
+bool input_blame_line(const Input *input, GError **error)
+{
+    g_prefix_error(error, "%s:%zu: ", input->name, input->line_number);
+    return false;
+}
+
+GString *input_read_all(Input *input, size_t limit, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("");
+    for (Slice bytes; text->len <= limit && input_next_bytes(input, &bytes);)
+        g_string_append_len(text, bytes.start, (gssize)bytes.length);
+    if (text->len > limit) {
+        error_set(error, "%s is larger than the limit of %zu MiB for its format", input->name,
+                  limit >> 20);
+        return NULL;
+    }
+    size_t line_count = slice_count((Slice){text->str, text->len}, '\n');
+    return input_check(input, line_count, error) ? g_steal_pointer(&text) : NULL;
+}

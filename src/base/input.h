@@ -43,3 +43,9 @@ size_t input_line_number(const Input *input);
 
 /* Fails if reading stopped early, after `lines_read` whole lines. */
 bool input_check(const Input *input, size_t lines_read, GError **error);
+
+/* Puts the file and the last line's number before an error that is already set. Returns false. */
+bool input_blame_line(const Input *input, GError **error);
+
+/* For formats that cannot be streamed. `limit` is a whole number of MiB, in bytes. */
+GString *input_read_all(Input *input, size_t limit, GError **error);

@@ -41,6 +41,14 @@ static inline bool slice_contains(Slice slice, const char *text)
     return memmem(slice.start, slice.length, text, strlen(text)) != NULL;
 }
 
+static inline size_t slice_count(Slice slice, char wanted)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < slice.length; i++)
+        count += slice.start[i] == wanted;
+    return count;
+}
+
 /* Removes `prefix` if the slice starts with it. */
 static inline bool slice_take_prefix(Slice *slice, const char *prefix)
 {

@@ -98,3 +98,13 @@ char *text_join_words(char *const *words)
     }
     return g_string_free(line, FALSE);
 }
+
+static int compare_names(const void *left, const void *right, void *unused G_GNUC_UNUSED)
+{
+    return strcmp(left, right);
+}
+
+GTree *name_tree_new(void)
+{
+    return g_tree_new_full(compare_names, NULL, g_free, g_free);
+}

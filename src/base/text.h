@@ -21,6 +21,9 @@ char *text_shorten(const char *text, size_t width);
 /* Words as one printable line that a shell reads back as the same words. */
 char *text_join_words(char *const *words);
 
+/* A tree sorted by name, which frees its names and values with g_free. */
+GTree *name_tree_new(void);
+
 /* NULL and "" both mean that there is no text. */
 static inline bool text_is_empty(const char *text)
 {

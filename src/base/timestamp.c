@@ -40,6 +40,25 @@ TimestampText timestamp_format(int64_t timestamp)
     return formatted;
 }
 
+bool timestamp_parse(Slice text, int64_t *timestamp)
+{
+    static const char shape[] = "0000-00-00 00:00:00";
+    int parts[6] = {0};
+    int *part = parts;
+    if (text.length != strlen(shape))
+        return false;
+    for (size_t i = 0; i < text.length; i++) {
+        if (shape[i] == '0' && g_ascii_isdigit(text.start[i]))
+            *part = *part * 10 + (text.start[i] - '0');
+        else if (shape[i] == text.start[i])
+            part++;
+        else
+            return false;
+    }
+    return timestamp_from_civil(
+        (CivilTime){parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]}, timestamp);
+}
+
 TimestampText timestamp_format_day(int64_t timestamp)
 {
     TimestampText formatted = timestamp_format(timestamp);

@@ -1,6 +1,6 @@
 #include "cli/console.h"
+#include "cli/inputs.h"
 #include "cli/recorder.h"
-#include "parse/rows.h"
 
 typedef struct {
     const Settings *settings;
@@ -33,6 +33,18 @@ static bool collect(const Result *found, void *context, GError **error)
     return results_collect(&row, collector->rows, error);
 }
 
+static bool read_file(Collector *collector, GError **error)
+{
+    g_autoptr(Input) input = input_open(collector->path, error);
+    if (!input)
+        return false;
+    const InputKind *kind = input_kind(input);
+    if (kind->has_batches)
+        return error_set(error, "%s holds results already; compare, trend and merge read it",
+                         input_name(input));
+    return kind->read(input, collect, collector, error);
+}
+
 static ExitCode parse(const Arguments *arguments, GError **error)
 {
     g_autoptr(Results) rows = results_new();
@@ -40,15 +52,14 @@ static ExitCode parse(const Arguments *arguments, GError **error)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **path = arguments->operands; *path; path++) {
         Collector collector = {arguments->settings, rows, *path, path_by_name};
-        g_autoptr(Input) input = input_open(*path, error);
-        if (!input || !row_reader_for(input)(input, collect, &collector, error))
+        if (!read_file(&collector, error))
             return EXIT_TROUBLE;
     }
     g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);
     if (!recorder)
         return EXIT_TROUBLE;
     recorder_add(recorder, rows, error);
-    return recorder_finish(recorder);
+    return recorder_finish(recorder, NULL, EXIT_DONE);
 }
 
 const Command command_parse = {

@@ -103,15 +103,26 @@ bool recorder_add(Recorder *recorder, const Results *rows, GError **error)
     return saved && console_flush(error);
 }
 
-ExitCode recorder_finish(Recorder *recorder)
+const Results *recorder_rows(const Recorder *recorder)
+{
+    return recorder->rows;
+}
+
+ExitCode recorder_finish(Recorder *recorder, Report *comparison, ExitCode verdict)
 {
     if (recorder->render && recorder->render != render_csv) {
         g_autoptr(Report) report = report_new();
         overview_report(recorder->rows, report);
+        if (comparison)
+            report_take(report, comparison);
         console_print(recorder->render, report);
+    } else if (comparison && recorder->render) {
+        render_text(stderr, comparison, (RenderStyle){0});
+    } else if (comparison && verdict != EXIT_DONE) {
+        console_print(render_text, comparison);
     }
     for (size_t i = 0; i < recorder->rows->len; i++)
         if (((const Result *)recorder->rows->pdata[i])->status != STATUS_OK)
             return EXIT_BENCHMARK_FAILED;
-    return EXIT_DONE;
+    return verdict;
 }

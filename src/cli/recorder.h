@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "model/report.h"
 #include "model/result.h"
 
 extern const Option recorder_options[];
@@ -17,5 +18,10 @@ int64_t recorder_time(const Recorder *recorder);
 /* Saves the rows at once, with the batch's time, and profile paths as seen from the history. */
 bool recorder_add(Recorder *recorder, const Results *rows, GError **error);
 
-/* Prints what had to wait for the last row, and tells whether every row was ok. */
-ExitCode recorder_finish(Recorder *recorder);
+const Results *recorder_rows(const Recorder *recorder);
+
+/*
+ * Prints what had to wait for the last row, and then `comparison`, which may be NULL and is
+ * emptied. Returns `verdict`, unless a row was not ok.
+ */
+ExitCode recorder_finish(Recorder *recorder, Report *comparison, ExitCode verdict);

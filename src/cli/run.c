@@ -1,4 +1,6 @@
 #include "cli/console.h"
+#include "cli/gate.h"
+#include "cli/inputs.h"
 #include "cli/recorder.h"
 #include "run/interrupt.h"
 #include "run/pool.h"
@@ -12,6 +14,7 @@ enum { JOB_LIMIT = 1024 };
 static const Option run_options[] = {
     {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
     {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
+    {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
     {"runs", 0, "N", "run each benchmark N times, with a row for each"},
     {0},
 };
@@ -95,21 +98,53 @@ static bool make_plan(Plan *plan, const Arguments *arguments, GError **error)
     return error_set(error, "nothing to run; name a script, or put a command after --");
 }
 
-static ExitCode run(const Arguments *arguments, GError **error)
+static Results *read_baseline(const char *path, BatchPicker *picker, GError **error)
 {
-    g_autoptr(Plan) plan = plan_new();
+    if (!input_read_history(path, batch_picker_add, picker, error))
+        return NULL;
+    g_autoptr(Results) rows = batch_picker_latest_good(picker);
+    if (rows->len > 0)
+        return g_steal_pointer(&rows);
+    error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s", path,
+              path);
+    return NULL;
+}
+
+static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baseline, GError **error)
+{
+    const Settings *settings = gate->settings;
     int64_t jobs = 1;
-    if (!read_jobs(arguments->settings, &jobs, error) || !make_plan(plan, arguments, error))
-        return EXIT_TROUBLE;
-    g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);
+    g_autoptr(Recorder) recorder =
+        read_jobs(settings, &jobs, error) ? recorder_open(settings, error) : NULL;
     if (!recorder || !interrupt_install(error))
         return EXIT_TROUBLE;
-    Session session = {recorder, g_get_monotonic_time(),
-                       !settings_flag(arguments->settings, "show-output")};
+    Session session = {recorder, g_get_monotonic_time(), !settings_flag(settings, "show-output")};
     PoolObserver observer = {deliver, show_progress, echo, &session};
-    pool_run(plan, (size_t)jobs, &observer, error);
+    bool is_whole = pool_run(plan, (size_t)jobs, &observer, error) && !interrupt_is_requested();
     console_progress("");
-    return recorder_finish(recorder);
+    GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
+    if (!is_whole || !baseline.rows || measured.rows->len == 0)
+        return recorder_finish(recorder, NULL, EXIT_DONE);
+    g_autoptr(Report) comparison = report_new();
+    return recorder_finish(recorder, comparison,
+                           gate_compare(gate, baseline, measured, comparison, error));
+}
+
+static ExitCode run(const Arguments *arguments, GError **error)
+{
+    g_autoptr(Gate) gate = gate_new(arguments->settings, error);
+    g_autoptr(Plan) plan = gate ? plan_new(gate->filter) : NULL;
+    if (!plan || !make_plan(plan, arguments, error))
+        return EXIT_TROUBLE;
+    if (plan->benchmarks->len == 0) {
+        error_set(error, "no benchmark's name matches --filter");
+        return EXIT_TROUBLE;
+    }
+    const char *path = settings_text(arguments->settings, "baseline", NULL);
+    g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
+    g_autoptr(Results) baseline = path ? read_baseline(path, picker, error) : NULL;
+    return path && !baseline ? EXIT_TROUBLE
+                             : measure_all(plan, gate, (GateSide){baseline, path}, error);
 }
 
 const Command command_run = {
@@ -119,7 +154,8 @@ const Command command_run = {
     .description = "Measures each TARGET: a script, an executable, or a folder of scripts. Each "
                    "ARG is passed to every target. Prints a summary on a terminal, and CSV rows "
                    "elsewhere.",
-    .options = {recorder_options, format_options, run_options, benchmark_options},
+    .options = {recorder_options, format_options, run_options, benchmark_options, limit_options,
+                gate_options},
     .takes_trailing = true,
     .run = run,
 };

@@ -1,15 +1,12 @@
 #include "model/counters.h"
 
-#include <inttypes.h>
+#include "base/text.h"
 
-static int compare_names(const void *left, const void *right, void *unused G_GNUC_UNUSED)
-{
-    return strcmp(left, right);
-}
+#include <inttypes.h>
 
 Counters *counters_new(void)
 {
-    return g_tree_new_full(compare_names, NULL, g_free, g_free);
+    return name_tree_new();
 }
 
 bool counters_add(Counters *counters, const char *name, int64_t amount)

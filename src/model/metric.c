@@ -32,6 +32,14 @@ Counts counts_unmeasured(void)
     return counts;
 }
 
+bool counts_any_measured(const Counts *counts)
+{
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (counts->values[id] != NO_NUMBER)
+            return true;
+    return false;
+}
+
 static void add_multiple(Counts *sum, const Counts *other, int64_t sign)
 {
     for (MetricId id = 0; id < METRIC_COUNT; id++) {

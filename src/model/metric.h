@@ -47,6 +47,7 @@ extern const Metric metrics[METRIC_COUNT];
 MetricId metric_find(const char *name);
 
 Counts counts_unmeasured(void);
+bool counts_any_measured(const Counts *counts);
 
 /* A metric that either side lacks is lacking afterwards. */
 void counts_add(Counts *sum, const Counts *more);

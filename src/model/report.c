@@ -44,3 +44,9 @@ void report_add_note(Report *report, const char *format, ...)
     va_end(arguments);
     report_add_view(report, note, NULL, 0);
 }
+
+void report_take(Report *report, Report *more)
+{
+    g_ptr_array_extend_and_steal(report->data, g_ptr_array_ref(more->data));
+    g_ptr_array_extend_and_steal(report->view, g_ptr_array_ref(more->view));
+}

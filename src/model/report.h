@@ -18,3 +18,6 @@ Table *report_add_view(Report *report, const char *heading, const Column *column
 
 /* Adds a sentence to the view. */
 void report_add_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Moves every table of `more` to the end of `report`. */
+void report_take(Report *report, Report *more);

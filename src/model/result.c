@@ -87,6 +87,11 @@ Status status_find(const char *name)
     return status;
 }
 
+bool result_omits_zero_counters(const Result *result)
+{
+    return strcmp(result->tool, TOOL_SHADER_DB) == 0 || strcmp(result->tool, TOOL_LLVM_STATS) == 0;
+}
+
 Result result_blank(void)
 {
     Result result = {.status = STATUS_OK};

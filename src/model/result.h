@@ -1,7 +1,7 @@
 /* One row of results, and the table of its columns. */
 #pragma once
 
-#include "base/error.h"
+#include "base/input.h"
 #include "model/metric.h"
 #include "model/table.h"
 
@@ -44,6 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, g_ptr_array_unref)
 /* Receives rows one at a time. The row is valid only during the call. */
 typedef bool ResultSink(const Result *result, void *context, GError **error);
 
+typedef bool RowReader(Input *input, ResultSink *sink, void *context, GError **error);
+
 typedef enum { FIELD_TEXT, FIELD_COUNTERS, FIELD_TIME, FIELD_NUMBER, FIELD_STATUS } FieldType;
 
 typedef struct {
@@ -70,6 +72,12 @@ void result_set(Result *result, const ResultField *field, Cell cell);
 
 /* STATUS_COUNT if there is no such status. Letter case does not matter. */
 Status status_find(const char *name);
+
+/* The `tool` of rows from statistics files, which leave out a counter that is 0. */
+#define TOOL_SHADER_DB "shader-db"
+#define TOOL_LLVM_STATS "llvm-stats"
+
+bool result_omits_zero_counters(const Result *result);
 
 /* An ok row with nothing measured. */
 Result result_blank(void);

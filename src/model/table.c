@@ -12,6 +12,7 @@ Table *table_new(const char *name, const Column *columns, size_t column_count)
     Table *table = g_new(Table, 1);
     table->strings = g_string_chunk_new(4096);
     table->name = g_string_chunk_insert(table->strings, name);
+    table->footnote = "";
     table->columns = g_array_new(FALSE, FALSE, sizeof(Column));
     table->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
     table->tones = g_array_new(FALSE, TRUE, sizeof(Tone));
@@ -35,6 +36,18 @@ void table_add_column(Table *table, Column column)
 {
     column.name = g_string_chunk_insert(table->strings, column.name);
     g_array_append_val(table->columns, column);
+}
+
+void table_add_text_columns(Table *table, const char *const *names)
+{
+    for (; *names; names++)
+        table_add_column(table, (Column){*names, COLUMN_TEXT, false});
+}
+
+void table_set_footnote(Table *table, const char *lead, const char *text)
+{
+    g_autofree char *footnote = g_strconcat(lead, text, NULL);
+    table->footnote = g_string_chunk_insert(table->strings, footnote);
 }
 
 static bool is_real(ColumnType type)

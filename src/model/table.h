@@ -34,6 +34,7 @@ typedef struct {
     GArray *columns;  /* of Column; a table with none is just its heading */
     GArray *cells;    /* of Cell, row after row */
     GArray *tones;    /* of Tone, for the first rows */
+    const char *footnote;
     GStringChunk *strings;
 } Table;
 
@@ -43,6 +44,12 @@ void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 void table_add_column(Table *table, Column column);
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+void table_add_text_columns(Table *table, const char *const *names);
+
+/* A line that people see right under the table. */
+void table_set_footnote(Table *table, const char *lead, const char *text);
 
 /* Each fills the next cell, from left to right and then down. Text is copied, and may be NULL. */
 void table_add_text(Table *table, const char *text);

@@ -104,8 +104,7 @@ static bool read_lines(Log *log, Input *input, GError **error)
         if (notice != NOTICE_NONE) {
             read_notice(log, line.pid, notice, detail);
         } else if (!read_row(log, line, error)) {
-            g_prefix_error(error, "%s:%zu: ", input_name(input), input_line_number(input));
-            return false;
+            return input_blame_line(input, error);
         }
     }
     return input_check(input, input_line_number(input), error);
@@ -147,6 +146,11 @@ static bool give_rows(const Log *log, const char *path, ResultSink *sink, void *
             return false;
     }
     return true;
+}
+
+bool log_recognises(Slice start)
+{
+    return slice_contains(start, "== Cachegrind, ") || slice_contains(start, "== Callgrind, ");
 }
 
 bool log_read(Input *input, ResultSink *sink, void *context, GError **error)

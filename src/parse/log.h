@@ -1,8 +1,10 @@
 /* Saved valgrind logs, and summaries pasted from them. */
 #pragma once
 
-#include "base/input.h"
 #include "model/result.h"
 
+/* True if a log starts here with valgrind's banner. One may also start later, or have none. */
+bool log_recognises(Slice start);
+
 /* Gives a row for each summary, in the order in which they start. A log with none is an error. */
-bool log_read(Input *input, ResultSink *sink, void *context, GError **error);
+RowReader log_read;

@@ -58,6 +58,7 @@ EXPORTED int getentropy(void *buffer, size_t length)
     return 0;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's is reserved. */
 EXPORTED long syscall(long number, ...)
 {
     va_list list;

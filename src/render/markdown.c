@@ -62,5 +62,10 @@ void render_markdown(FILE *stream, const Report *report, RenderStyle style G_GNU
         }
         if (has_columns)
             write_table(stream, table);
+        if (*table->footnote) {
+            fputs("\n> ", stream);
+            write_escaped(stream, table->footnote);
+            fputc('\n', stream);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { GAP = 2, NARROWEST_TEXT = 28 };
+enum { GAP = 2, NARROWEST_TEXT = 20 };
 
 typedef struct {
     const Table *table;
@@ -126,6 +126,9 @@ void render_text(FILE *stream, const Report *report, RenderStyle style)
             write_line(stream, heading, is_note ? NULL : "1", style);
         if (!is_note)
             write_table(stream, table, style);
+        g_autofree char *footnote = text_printable(slice_of(table->footnote));
+        if (*footnote)
+            write_line(stream, footnote, "33", style);
         after_note = is_note;
     }
 }

@@ -17,9 +17,10 @@ static void close_spool(void *descriptor)
     descriptor_close(descriptor);
 }
 
-Plan *plan_new(void)
+Plan *plan_new(const Regex *filter)
 {
     Plan *plan = g_new(Plan, 1);
+    plan->filter = filter;
     plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
     plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     plan->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -150,6 +151,8 @@ bool plan_add(Plan *plan, const char *name, Program *program, const Settings *se
     if (!g_hash_table_add(plan->names, g_strdup(name)))
         return error_set(error, "two benchmarks are named \"%s\"; give each a name of its own",
                          name);
+    if (plan->filter && regex_search(plan->filter, slice_of(name), 0, NULL) == REGEX_NOT_FOUND)
+        return true;
     if (benchmark->profile_folder && !profile_folder_prepare(benchmark->profile_folder, error))
         return false;
     if (!spool_input(plan, benchmark, error) || !describe(plan, benchmark, name, settings, error))

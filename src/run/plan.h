@@ -7,10 +7,12 @@ typedef struct {
     GPtrArray *benchmarks; /* of Benchmark, in the order of their rows */
     GHashTable *answers;   /* from helper commands, so that each is asked once */
     GHashTable *names;
+    const Regex *filter;
     GArray *spools; /* of Descriptor */
 } Plan;
 
-Plan *plan_new(void);
+/* Borrows `filter`, which may be NULL. */
+Plan *plan_new(const Regex *filter);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

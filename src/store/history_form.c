@@ -19,6 +19,14 @@ bool history_form_has(const HistoryForm *form, const char *column)
     return false;
 }
 
+bool history_form_is_usable(const HistoryForm *form)
+{
+    bool has_numbers = history_form_has(form, "counters");
+    for (size_t i = 0; i < form->column_count; i++)
+        has_numbers |= form->fields[i] && result_field_is_metric(form->fields[i]);
+    return has_numbers && history_form_has(form, "benchmark");
+}
+
 static void add_column(void *name, size_t length, void *data)
 {
     HistoryForm *form = data;
@@ -35,11 +43,7 @@ static bool is_header(Slice line, HistoryForm *form)
     csv_parse(&parser, line.start, line.length, add_column, NULL, form);
     csv_fini(&parser, add_column, NULL, form);
     csv_free(&parser);
-
-    bool has_numbers = history_form_has(form, "counters");
-    for (size_t i = 0; i < form->column_count; i++)
-        has_numbers |= form->fields[i] && result_field_is_metric(form->fields[i]);
-    return has_numbers && history_form_has(form, "benchmark");
+    return history_form_is_usable(form);
 }
 
 static Slice take_line(Slice *text, const char **line_end)
@@ -82,7 +86,13 @@ bool history_form_recognises(Slice start)
 
 bool history_form_read(Slice start, const char *path, HistoryForm *form, GError **error)
 {
-    if (!find_header(start, form))
+    Slice rest = start;
+    Slice first_line = slice_take_until(&rest, '\n');
+    bool is_found = find_header(start, form);
+    if (!is_found && !g_utf8_validate_len(first_line.start, first_line.length, NULL))
+        return error_set_at(error, path, 1,
+                            "the text is not UTF-8; save the file as \"CSV UTF-8\"");
+    if (!is_found)
         return error_set(error,
                          "%s is not a benchcli history: it has no UTF-8 header line with "
                          "the column benchmark and a count such as instruction",

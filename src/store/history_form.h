@@ -22,6 +22,7 @@ bool history_form_recognises(Slice start);
 
 bool history_form_read(Slice start, const char *path, HistoryForm *form, GError **error);
 
+bool history_form_is_usable(const HistoryForm *form);
 bool history_form_has(const HistoryForm *form, const char *column);
 
 void history_form_append_header(const HistoryForm *form, GString *text);

@@ -179,13 +179,11 @@ static int64_t first_unwritten_time(const LockedFile *file, int64_t now)
     int64_t first = now;
     for (const char *colon = tail->str; (colon = strchr(colon, ':')); colon++) {
         enum { COLON_AT = sizeof "2026-12-05 03" - 1, LENGTH = sizeof "2026-12-05 03:00:00" - 1 };
-        if (colon - tail->str < COLON_AT || colon[-3] != ' ')
-            continue;
-        g_autofree char *text = g_strndup(colon - COLON_AT, LENGTH);
-        g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-        g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, utc);
-        if (moment && g_date_time_to_unix(moment) < now + LATEST_LEAD)
-            first = MAX(first, g_date_time_to_unix(moment) + 1);
+        const char *start = colon - MIN(colon - tail->str, COLON_AT);
+        int64_t time = 0;
+        if (timestamp_parse((Slice){start, strnlen(start, LENGTH)}, &time) &&
+            time < now + LATEST_LEAD)
+            first = MAX(first, time + 1);
     }
     return first;
 }

@@ -52,9 +52,9 @@ static bool is_source(const char *path, struct stat *status)
 /* In each folder, tries the whole path, and then ever shorter ends of it. */
 static char *locate(const Sources *sources, const char *file, struct stat *status)
 {
-    for (const char *end = file; end; end = (end = strchr(end, '/')) ? end + 1 : NULL) {
+    for (Slice end = slice_of(file); end.length > 0; slice_take_until(&end, '/')) {
         for (char *const *folder = sources->folders; *folder; folder++) {
-            g_autofree char *path = g_build_filename(*folder, end, NULL);
+            g_autofree char *path = g_build_filename(*folder, end.start, NULL);
             if (is_source(path, status))
                 return g_steal_pointer(&path);
         }

@@ -1,5 +1,6 @@
 """Drives the real binary. BENCHCLI names it; TEST_VALGRIND may name a folder to lead PATH."""
 import csv
+import datetime
 import io
 import json
 import os
@@ -142,3 +143,18 @@ def on_terminal(*words, columns=100, env=None):
     os.close(leader)
     assert child.wait() in (0, 1, 3), shown
     return shown.decode()
+
+
+def write_history(name, *rows):
+    """Each row is a dict of the columns that matter; `night` counts days from 1 January 2026."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for row in rows:
+        usual = {"time_utc": night(row.get("night", 0)), "benchmark": "a", "status": "ok"}
+        writer.writerow({**usual, **row})
+    return write(name, text.getvalue())
+
+
+def night(number):
+    return str(datetime.datetime(2026, 1, 1, 3) + datetime.timedelta(days=number))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/profile.h"
-#include "parse/rows.h"
+#include "model/result.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "parse/callgrind.h"
+#include "parse/profile_row.h"
 #include "store/profile_writer.h"
 
 #include <inttypes.h>

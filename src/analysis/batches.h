@@ -1,0 +1,25 @@
+/* Picks batches out of a stream of rows, in memory that does not grow with the history. */
+#pragma once
+
+#include "base/regex.h"
+#include "model/result.h"
+
+typedef struct BatchPicker BatchPicker;
+
+/* `selector` is a label, a revision or the start of a time; it and `filter` may be NULL. */
+BatchPicker *batch_picker_new(const char *selector, const Regex *filter);
+void batch_picker_free(BatchPicker *picker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchPicker, batch_picker_free)
+
+/* From now on, takes only rows older than the latest batch that `other` has of their benchmark. */
+void batch_picker_stop_at(BatchPicker *picker, const BatchPicker *other);
+
+/* A ResultSink. */
+bool batch_picker_add(const Result *row, void *picker, GError **error);
+
+/* Each benchmark's latest batch. The rows are borrowed. */
+Results *batch_picker_latest(const BatchPicker *picker);
+
+/* The batch before that. Like batch_picker_latest_good, it passes over failed ones where it can. */
+Results *batch_picker_previous(const BatchPicker *picker);
+Results *batch_picker_latest_good(const BatchPicker *picker);

@@ -1,0 +1,25 @@
+/* The few functions that account for a change in one metric. */
+#pragma once
+
+#include "analysis/pairing.h"
+
+typedef struct {
+    char *function;
+    char *file;
+    char *object;
+    int64_t before, after;
+    double share; /* of the change in the whole profile */
+} Cause;
+
+/* Pairs two kept profiles, by their names in the rows. The pairing is valid until the next call. */
+typedef struct {
+    const Pairing *(*load)(const char *before, const char *after, void *context);
+    void *context;
+} ProfileSource;
+
+/* An array of Cause, which is empty unless both profiles can be had and hold the metric. */
+GArray *causes_find(const ProfileSource *source, const char *before, const char *after,
+                    const char *metric, bool is_rise);
+
+/* "walk (calls.c)" */
+char *cause_title(const Cause *cause);

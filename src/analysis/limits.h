@@ -1,0 +1,27 @@
+/* How far each metric or counter may rise before that is a regression. */
+#pragma once
+
+#include "base/settings.h"
+#include "model/metric.h"
+
+typedef struct Limits Limits;
+
+/* Starts with the defaults in metrics.def. */
+Limits *limits_new(void);
+void limits_free(Limits *limits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Limits, limits_free)
+
+/*
+ * Takes each `limit` setting, such as "instruction=2%", "=5000", "=2%,5000" or "=off", for one
+ * benchmark. With NULL they are for all, and win over any one's own.
+ */
+bool limits_add(Limits *limits, const char *benchmark, const Settings *settings, GError **error);
+
+Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
+
+/* Fails on a limit for all whose name is no metric, and no counter that limits_find was asked for.
+ */
+bool limits_check_used(const Limits *limits, GError **error);
+
+/* A rise from 0 is larger than any percentage. */
+bool limit_is_passed(Limit limit, int64_t before, int64_t after);

@@ -1,0 +1,48 @@
+#include "analysis/setup.h"
+
+static void add_change(GString *text, const char *what, const char *before, const char *after)
+{
+    /* An empty value is not known, and so not known to differ. */
+    if (*before && *after && strcmp(before, after) != 0)
+        g_string_append_printf(text, "%s%s %s -> %s", text->len > 0 ? "; " : "", what, before,
+                               after);
+}
+
+static char *tool_without_version(const char *tool)
+{
+    size_t name_length = strcspn(tool, "- ");
+    return g_strdup_printf("%.*s%s", (int)name_length, tool, tool + strcspn(tool, " "));
+}
+
+char *setup_conflicts(const Result *before, const Result *after)
+{
+    GString *text = g_string_new("");
+    g_autofree char *tool_before = tool_without_version(before->tool);
+    g_autofree char *tool_after = tool_without_version(after->tool);
+    add_change(text, "tool", tool_before, tool_after);
+    add_change(text, "caches", before->caches, after->caches);
+    return g_string_free(text, FALSE);
+}
+
+static GString *list_changes(const Result *before, const Result *after)
+{
+    GString *text = g_string_new("");
+    add_change(text, "tool", before->tool, after->tool);
+    add_change(text, "caches", before->caches, after->caches);
+    add_change(text, "runtime", before->runtime, after->runtime);
+    add_change(text, "libc", before->libc, after->libc);
+    return text;
+}
+
+char *setup_changes(const Result *before, const Result *after)
+{
+    return g_string_free(list_changes(before, after), FALSE);
+}
+
+char *setup_notes(const Result *before, const Result *after)
+{
+    GString *text = list_changes(before, after);
+    add_change(text, "host", before->host, after->host);
+    add_change(text, "the output changed,", before->output_hash, after->output_hash);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,15 @@
+/* What, other than the benchmark's own code, differs between two rows. */
+#pragma once
+
+#include "model/result.h"
+
+/* Each gives a phrase such as "runtime php-8.2.1 -> php-8.3.0", or "" if there is no difference. */
+
+/* The tool, its options and the cache geometry: counts from two of these cannot be compared. */
+char *setup_conflicts(const Result *before, const Result *after);
+
+/* Those, and the versions of valgrind, the runtime and libc. */
+char *setup_changes(const Result *before, const Result *after);
+
+/* All of the above, the host, and the output. */
+char *setup_notes(const Result *before, const Result *after);

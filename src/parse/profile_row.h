@@ -1,0 +1,6 @@
+#pragma once
+
+#include "model/result.h"
+
+/* Gives one row, with a cachegrind or callgrind profile's totals. */
+RowReader profile_row_read;

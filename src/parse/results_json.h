@@ -1,0 +1,7 @@
+/* What `benchcli run --format json` printed. */
+#pragma once
+
+#include "model/result.h"
+
+bool results_json_recognises(Slice start);
+RowReader results_json_read;

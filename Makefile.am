@@ -15,11 +15,12 @@ ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a
 libbenchcli_a_SOURCES = \
 	src/analysis/annotate.c src/analysis/annotate.h src/analysis/batches.c \
-	src/analysis/batches.h src/analysis/cause.c src/analysis/cause.h src/analysis/compare.c \
-	src/analysis/compare.h src/analysis/compare_report.c src/analysis/cycles.c \
-	src/analysis/cycles.h src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c \
-	src/analysis/grouping.h src/analysis/inclusive.c src/analysis/inclusive.h \
-	src/analysis/limits.c src/analysis/limits.h src/analysis/overview.c src/analysis/overview.h \
+	src/analysis/batches.h src/analysis/breakdown.c src/analysis/breakdown.h \
+	src/analysis/cause.c src/analysis/cause.h src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/compare_report.c src/analysis/cycles.c src/analysis/cycles.h \
+	src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c src/analysis/grouping.h \
+	src/analysis/inclusive.c src/analysis/inclusive.h src/analysis/limits.c \
+	src/analysis/limits.h src/analysis/overview.c src/analysis/overview.h \
 	src/analysis/pairing.c src/analysis/pairing.h src/analysis/quantity.c \
 	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h src/analysis/sample.c \
 	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/top.c \
@@ -37,21 +38,24 @@ libbenchcli_a_SOURCES = \
 	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
 	src/model/result.h src/model/table.c src/model/table.h \
 	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
-	src/parse/callgrind_reader.h src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c \
-	src/parse/log.h src/parse/profile_row.c src/parse/profile_row.h src/parse/results_json.c \
-	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c \
-	src/parse/summary.h \
+	src/parse/callgrind_reader.h src/parse/counter_lines.c src/parse/counter_lines.h \
+	src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c src/parse/log.h \
+	src/parse/mark.c src/parse/mark.h src/parse/profile_row.c src/parse/profile_row.h \
+	src/parse/results_json.c src/parse/results_json.h src/parse/stat_lines.c \
+	src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
 	src/render/csv.c src/render/json.c src/render/markdown.c src/render/render.c \
 	src/render/render.h src/render/text.c \
 	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
-	src/run/environment.c src/run/environment.h src/run/interrupt.c src/run/interrupt.h \
-	src/run/language.c src/run/language.h src/run/ledger.c src/run/ledger.h src/run/library.c \
-	src/run/library.h src/run/measure.c src/run/measure.h src/run/plan.c src/run/plan.h \
-	src/run/pool.c src/run/pool.h src/run/process.c src/run/process.h src/run/program.c \
-	src/run/program.h src/run/provenance.c src/run/provenance.h src/run/query.c src/run/query.h \
-	src/run/snapshot.c src/run/snapshot.h src/run/supervisor.c src/run/supervisor.h \
-	src/run/targets.c src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
-	src/run/verdict.h \
+	src/run/environment.c src/run/environment.h src/run/findings.c src/run/findings.h \
+	src/run/interrupt.c src/run/interrupt.h src/run/language.c src/run/language.h \
+	src/run/ledger.c src/run/ledger.h src/run/library.c src/run/library.h src/run/measure.c \
+	src/run/measure.h src/run/output_counters.c src/run/output_counters.h src/run/phase_stack.c \
+	src/run/phase_stack.h src/run/phase_tree.c src/run/phase_tree.h src/run/plan.c \
+	src/run/plan.h src/run/pool.c src/run/pool.h src/run/process.c src/run/process.h \
+	src/run/program.c src/run/program.h src/run/provenance.c src/run/provenance.h \
+	src/run/query.c src/run/query.h src/run/snapshot.c src/run/snapshot.h src/run/stats_files.c \
+	src/run/stats_files.h src/run/stopwatch.c src/run/stopwatch.h src/run/targets.c \
+	src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c src/run/verdict.h \
 	src/store/cell_date.c src/store/cell_date.h src/store/cell_number.c src/store/cell_number.h \
 	src/store/history_form.c src/store/history_form.h src/store/history_reader.c \
 	src/store/history_reader.h src/store/history_row.c src/store/history_row.h \
@@ -65,29 +69,52 @@ benchcli_SOURCES = \
 	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/inputs.c \
 	src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c \
 	src/cli/listing.h src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h \
-	src/cli/parse.c src/cli/recorder.c src/cli/recorder.h src/cli/run.c src/cli/top.c
+	src/cli/parse.c src/cli/phase_log.c src/cli/phase_log.h src/cli/recorder.c \
+	src/cli/recorder.h src/cli/run.c src/cli/top.c
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
 
 probedir = $(pkglibdir)
-probe_PROGRAMS = benchcli-tree.so benchcli-seed.so
+probe_PROGRAMS = benchcli-tree.so benchcli-mark.so benchcli-time.so benchcli-seed.so \
+	benchcli-supervisor
 PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
 PROBE_LINK_FLAGS = -shared -Wl,-z,now
-TREE_SOURCES = src/probe/checkpoint.c src/probe/checkpoint.h src/probe/exec.c src/probe/fork.c \
-	src/probe/protocol.h src/probe/wrap.h
+MARK_SOURCES = src/probe/interpose.h src/probe/marks.c src/probe/protocol.h src/probe/report.h
+TREE_SOURCES = $(MARK_SOURCES) src/probe/checkpoint.c src/probe/checkpoint.h src/probe/exec.c \
+	src/probe/fork.c src/probe/report_counts.c src/probe/wrap.h
 
 benchcli_tree_so_SOURCES = $(TREE_SOURCES)
 benchcli_tree_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_tree_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
+benchcli_mark_so_SOURCES = $(TREE_SOURCES) src/probe/php_wrap.c
+benchcli_mark_so_CFLAGS = $(PROBE_CFLAGS) -DPROBE_WANTS_PHASES
+benchcli_mark_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/php_trap.c src/probe/php_trap.h \
+	src/probe/report_time.c
+benchcli_time_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
 benchcli_seed_so_SOURCES = src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
+# Never sanitized either, since its size would show in a benchmark's peak memory.
+benchcli_supervisor_SOURCES = src/supervisor/main.c src/supervisor/protocol.h src/base/error.c \
+	src/base/file.c
+benchcli_supervisor_CFLAGS = -std=c11 $(WARNINGS)
+benchcli_supervisor_LDADD = $(GLIB_LIBS)
+
+# What benchmarks use to mark phases
+
+include_HEADERS = src/api/benchcli.h
+dist_pkgdata_DATA = src/api/benchcli.php
+
 # Example benchmarks, and a peer for benchcli's own
 
-noinst_PROGRAMS = bench/examples/matrix bench/examples/branches bench/csv_only
+noinst_PROGRAMS = bench/examples/matrix bench/examples/branches bench/examples/passes bench/csv_only
 bench_csv_only_CFLAGS = -std=c11 $(WARNINGS)
 bench_csv_only_LDADD = -lcsv
 bench_csv_only_SOURCES = bench/csv_only.c
@@ -95,6 +122,8 @@ bench_examples_matrix_CFLAGS = -std=c11 $(WARNINGS)
 bench_examples_matrix_SOURCES = bench/examples/matrix.c
 bench_examples_branches_CFLAGS = -std=c11 $(WARNINGS)
 bench_examples_branches_SOURCES = bench/examples/branches.c
+bench_examples_passes_CFLAGS = -std=c11 $(WARNINGS) -I$(srcdir)/src/api
+bench_examples_passes_SOURCES = bench/examples/passes.c
 
 # Tests
 
@@ -108,6 +137,7 @@ unit_tests_SOURCES = \
 	tests/unit/base/number.c tests/unit/base/text.c \
 	tests/unit/model/events.c \
 	tests/unit/parse/callgrind.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
+	tests/unit/parse/mark.c \
 	tests/unit/render/formats.c \
 	tests/unit/store/history_reader.c \
 	tests/unit/support.c tests/unit/support.h
@@ -126,23 +156,27 @@ check-cli: all
 		pytest-3 -q -n auto -p no:cacheprovider $(srcdir)/tests/cli $(PYTEST_FLAGS)
 
 print-lint-flags:
-	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Itests/unit '-DPKGLIBDIR=""' \
+	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit '-DPKGLIBDIR=""' \
 		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS)
 
 .PHONY: check-cli print-lint-flags
 
 TEST_FILES = \
-	tests/cli/conftest.py \
-	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/tree.c \
-	tests/cli/support.py tests/cli/test_compare.py tests/cli/test_counts.py \
-	tests/cli/test_failures.py tests/cli/test_history.py tests/cli/test_parse.py \
-	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_targets.py
+	tests/cli/conftest.py tests/cli/support.py tests/cli/test_compare.py \
+	tests/cli/test_counters.py tests/cli/test_counts.py tests/cli/test_failures.py \
+	tests/cli/test_history.py tests/cli/test_native.py tests/cli/test_parse.py \
+	tests/cli/test_phases.py tests/cli/test_profiles.py tests/cli/test_repeatable.py \
+	tests/cli/test_targets.py \
+	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/marks.c \
+	tests/cli/programs/tree.c
 
 dist_doc_DATA = \
 	NEWS README.md \
-	docs/columns.md docs/profiles.md docs/repeatability.md docs/running.md
+	docs/columns.md docs/comparing.md docs/phases.md docs/profiles.md docs/repeatability.md \
+	docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
-	bench/examples/hash_lookup.php bench/examples/sort.php bench/examples/strings.php \
+	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
+	bench/examples/strings.php bench/marks.py \
 	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py

@@ -1,5 +1,6 @@
 #include "analysis/overview.h"
 
+#include "analysis/breakdown.h"
 #include "analysis/sample.h"
 
 /* Each miss count is followed by its rate, as a share of the accesses in `of`. */
@@ -111,6 +112,32 @@ static void add_detail(Report *report, const Results *sample)
     }
 }
 
+static void add_times(Report *report, const Results *sample)
+{
+    static const Column columns[] = {{"", COLUMN_TEXT, false},
+                                     {"median", COLUMN_NUMBER, false},
+                                     {"lowest", COLUMN_NUMBER, false},
+                                     {"highest", COLUMN_NUMBER, false},
+                                     {"spread", COLUMN_SHARE, false}};
+    static const Column single[] = {{"", COLUMN_TEXT, false}, {"", COLUMN_NUMBER, false}};
+    g_autofree char *heading =
+        g_strdup_printf("%s, %u native run%s", sample_first(sample)->benchmark, sample->len,
+                        number_plural(sample->len));
+    Table *table = sample->len > 1
+                       ? report_add_view(report, heading, columns, G_N_ELEMENTS(columns))
+                       : report_add_view(report, heading, single, G_N_ELEMENTS(single));
+    for (MetricId id = METRIC_wall_us; id <= METRIC_peak_rss_kb; id++) {
+        Spread spread = sample_spread(sample, id);
+        table_add_text(table, metrics[id].title);
+        table_add_number(table, spread.median);
+        if (sample->len == 1)
+            continue;
+        table_add_number(table, spread.low);
+        table_add_number(table, spread.high);
+        table_add_real(table, spread_percent(spread));
+    }
+}
+
 static void add_repeat_note(Report *report, const Results *sample)
 {
     const char *name = sample_first(sample)->benchmark;
@@ -128,16 +155,54 @@ static void add_repeat_note(Report *report, const Results *sample)
     report_add_note(report, "%s: the %u runs were identical.", name, sample->len);
 }
 
+/* For each benchmark, its samples. The whole run's is first, as its row is. */
+static GPtrArray *group_by_benchmark(const GPtrArray *samples)
+{
+    GPtrArray *benchmarks = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < samples->len; i++) {
+        const char *name = sample_first(samples->pdata[i])->benchmark;
+        if (!g_hash_table_contains(by_name, name)) {
+            g_ptr_array_add(benchmarks, g_ptr_array_new());
+            g_hash_table_insert(by_name, (void *)name, benchmarks->pdata[benchmarks->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(by_name, name), samples->pdata[i]);
+    }
+    return benchmarks;
+}
+
+static void add_parts(Report *report, const GPtrArray *samples)
+{
+    const Results *whole = samples->pdata[0];
+    if (sample_status(whole) != STATUS_OK)
+        return;
+    if (sample_first(whole)->counts.wall_us != NO_NUMBER)
+        add_times(report, whole);
+    breakdown_add_phases(report, samples);
+    breakdown_add_counters(report, samples);
+}
+
 void overview_report(const Results *rows, Report *report)
 {
     g_ptr_array_add(report->data, results_table(rows));
     g_autoptr(GPtrArray) samples = samples_group(rows);
-    if (samples->len == 1 && sample_status(samples->pdata[0]) == STATUS_OK)
-        add_detail(report, samples->pdata[0]);
-    else if (samples->len > 0)
-        add_summary(report, samples);
-    for (size_t i = 0; i < samples->len; i++) {
-        const Results *sample = samples->pdata[i];
+    g_autoptr(GPtrArray) benchmarks = group_by_benchmark(samples);
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    for (size_t i = 0; i < benchmarks->len; i++) {
+        Results *whole = ((const GPtrArray *)benchmarks->pdata[i])->pdata[0];
+        Counts counts = sample_first(whole)->counts;
+        if (sample_status(whole) != STATUS_OK ||
+            (counts_any_measured(&counts) && counts.wall_us == NO_NUMBER))
+            g_ptr_array_add(listed, whole);
+    }
+    if (listed->len == 1 && sample_status(listed->pdata[0]) == STATUS_OK)
+        add_detail(report, listed->pdata[0]);
+    else if (listed->len > 0)
+        add_summary(report, listed);
+    for (size_t i = 0; i < benchmarks->len; i++)
+        add_parts(report, benchmarks->pdata[i]);
+    for (size_t i = 0; i < listed->len; i++) {
+        const Results *sample = listed->pdata[i];
         if (sample->len > 1 && sample_status(sample) == STATUS_OK)
             add_repeat_note(report, sample);
     }

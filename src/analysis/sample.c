@@ -10,6 +10,11 @@ Spread spread_of(int64_t *values, size_t count)
                      : (Spread){median, median, median};
 }
 
+double spread_percent(Spread spread)
+{
+    return number_share(number_difference(spread.low, spread.high), spread.median);
+}
+
 char *sample_key(const char *benchmark, const char *phase)
 {
     return g_strconcat(benchmark, "\n", phase, NULL);
@@ -66,7 +71,7 @@ GTree *sample_counters(const Results *sample)
     for (size_t run = 0; run < sample->len; run++) {
         Slice packed = slice_of(((const Result *)sample->pdata[run])->counters);
         int64_t value = 0;
-        for (char *name = NULL; counters_take(&packed, &name, &value); g_free(name)) {
+        for (char *name = NULL; counters_take_as_metric(&packed, &name, &value); g_free(name)) {
             if (!g_hash_table_contains(values, name))
                 g_hash_table_insert(values, g_strdup(name), g_new0(int64_t, sample->len));
             ((int64_t *)g_hash_table_lookup(values, name))[run] = value;

@@ -11,6 +11,9 @@ typedef struct {
 /* Sorts `values`. */
 Spread spread_of(int64_t *values, size_t count);
 
+/* From lowest to highest, in percent of the median. */
+double spread_percent(Spread spread);
+
 /* The samples in the order of their first rows. They borrow the rows. */
 GPtrArray *samples_group(const Results *rows);
 

@@ -93,3 +93,9 @@ const char *number_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+int64_t number_take_word(Slice *words)
+{
+    int64_t value = 0;
+    return number_parse(slice_take_until(words, ' '), &value) ? value : 0;
+}

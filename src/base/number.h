@@ -15,6 +15,9 @@ typedef struct {
 /* Reads an optional sign and digits, and nothing else. Fails on overflow. */
 bool number_parse(Slice text, int64_t *value);
 
+/* Takes the next word off `words`, and gives its value, or 0. */
+int64_t number_take_word(Slice *words);
+
 /* As number_parse, and passes over commas. */
 bool number_parse_grouped(Slice text, int64_t *value);
 

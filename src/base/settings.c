@@ -72,6 +72,11 @@ bool settings_number(const Settings *settings, const char *key, int64_t low, int
     return true;
 }
 
+bool setting_is_option(const Setting *setting)
+{
+    return g_str_has_prefix(setting->origin, "--");
+}
+
 bool setting_reject(const Setting *setting, GError **error, const char *problem, ...)
 {
     va_list arguments;

@@ -35,6 +35,9 @@ bool settings_flag(const Settings *settings, const char *key);
 bool settings_number(const Settings *settings, const char *key, int64_t low, int64_t high,
                      int64_t *value, GError **error);
 
+/* True if it was given on the command line. */
+bool setting_is_option(const Setting *setting);
+
 /* Fails with `ORIGIN: "VALUE" PROBLEM`. */
 bool setting_reject(const Setting *setting, GError **error, const char *problem, ...)
     G_GNUC_PRINTF(3, 4);

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/inputs.h"
+#include "cli/phase_log.h"
 #include "cli/recorder.h"
 #include "run/interrupt.h"
 #include "run/pool.h"
@@ -16,6 +17,15 @@ static const Option run_options[] = {
     {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
     {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
     {"runs", 0, "N", "run each benchmark N times, with a row for each"},
+    {"warmup", 0, "N", "first run each benchmark N times unrecorded"},
+    {"phases", 0, NULL,
+     "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
+     "marks"},
+    {"phase-log", 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
+    {"counter", 0, "NAME=REGEX",
+     "add up the numbers that the first group matches in the output; may be repeated"},
+    {"counters-from", 0, "FILE",
+     "take counters from a statistics file that the benchmark writes; may be repeated"},
     {0},
 };
 
@@ -28,7 +38,8 @@ static const Option benchmark_options[] = {
     {"env", 0, "NAME[=VALUE]", "pass or set a variable in the clean environment; may be repeated"},
     {"keep-env", 0, NULL, "pass the whole environment; counts then depend on it"},
     {"seed", 0, "N", "make the system's random bytes repeat, cryptographic ones too"},
-    {"tool", 0, "cachegrind|callgrind", "what measures (default cachegrind)"},
+    {"tool", 0, "cachegrind|callgrind|native",
+     "what measures (default cachegrind); native takes real time and memory"},
     {"I1", 0, "SIZE,WAYS,LINE", "the instruction cache (default 32768,8,64)"},
     {"D1", 0, "SIZE,WAYS,LINE", "the data cache (default 32768,8,64)"},
     {"LL", 0, "SIZE,WAYS,LINE", "the last-level cache (default 8388608,16,64)"},
@@ -39,16 +50,17 @@ static const Option benchmark_options[] = {
 
 typedef struct {
     Recorder *recorder;
+    PhaseLog *phase_log; /* or NULL */
     int64_t started_us;
     bool shows_progress;
-} Session;
+} Delivery;
 
-static bool keep_profile(const Session *session, Measurement *measurement, GError **error)
+static bool keep_profile(const Delivery *delivery, Measurement *measurement, GError **error)
 {
     Result row = *(const Result *)measurement->rows->pdata[0];
     g_autofree char *path =
         profile_keep(measurement->profile, measurement->benchmark->profile_folder,
-                     recorder_time(session->recorder), row.benchmark, error);
+                     recorder_time(delivery->recorder), row.benchmark, error);
     if (!path)
         return false;
     row.profile = path;
@@ -58,21 +70,23 @@ static bool keep_profile(const Session *session, Measurement *measurement, GErro
 
 static bool deliver(Measurement *measurement, void *context, GError **error)
 {
-    const Session *session = context;
+    const Delivery *delivery = context;
     console_messages(measurement->messages);
+    if (delivery->phase_log)
+        phase_log_add(delivery->phase_log, measurement, recorder_time(delivery->recorder));
     /* The row is saved even if its profile cannot be. */
-    bool kept = !measurement->profile || keep_profile(session, measurement, error);
-    return recorder_add(session->recorder, measurement->rows, kept ? error : NULL) && kept;
+    bool kept = !measurement->profile || keep_profile(delivery, measurement, error);
+    return recorder_add(delivery->recorder, measurement->rows, kept ? error : NULL) && kept;
 }
 
 static void show_progress(Progress progress, void *context)
 {
-    const Session *session = context;
-    int seconds = (int)((g_get_monotonic_time() - session->started_us) / G_USEC_PER_SEC);
+    const Delivery *delivery = context;
+    int seconds = (int)((g_get_monotonic_time() - delivery->started_us) / G_USEC_PER_SEC);
     g_autofree char *line =
         g_strdup_printf("[%zu/%zu] %d:%02d %s", progress.done + 1, progress.total, seconds / 60,
                         seconds % 60, progress.running);
-    if (session->shows_progress)
+    if (delivery->shows_progress)
         console_progress(line);
 }
 
@@ -118,9 +132,15 @@ static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baselin
         read_jobs(settings, &jobs, error) ? recorder_open(settings, error) : NULL;
     if (!recorder || !interrupt_install(error))
         return EXIT_TROUBLE;
-    Session session = {recorder, g_get_monotonic_time(), !settings_flag(settings, "show-output")};
-    PoolObserver observer = {deliver, show_progress, echo, &session};
-    bool is_whole = pool_run(plan, (size_t)jobs, &observer, error) && !interrupt_is_requested();
+    const char *log_path = settings_text(settings, "phase-log", NULL);
+    g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
+    if (log_path && !log)
+        return EXIT_TROUBLE;
+    Delivery delivery = {recorder, log, g_get_monotonic_time(),
+                         !settings_flag(settings, "show-output")};
+    PoolObserver observer = {deliver, show_progress, echo, &delivery};
+    bool is_whole = pool_run(plan, (size_t)jobs, &observer, error) &&
+                    (!log || phase_log_commit(log, error)) && !interrupt_is_requested();
     console_progress("");
     GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
     if (!is_whole || !baseline.rows || measured.rows->len == 0)

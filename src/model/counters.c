@@ -1,6 +1,7 @@
 #include "model/counters.h"
 
 #include "base/text.h"
+#include "model/metric.h"
 
 #include <inttypes.h>
 
@@ -47,6 +48,15 @@ bool counters_take(Slice *packed, char **name, int64_t *value)
     *name = g_uri_unescape_segment(escaped.start, escaped.start + escaped.length, NULL);
     if (!*name)
         *name = slice_copy(escaped);
+    return true;
+}
+
+bool counters_take_as_metric(Slice *packed, char **name, int64_t *value)
+{
+    if (!counters_take(packed, name, value))
+        return false;
+    if (metric_find(*name) < METRIC_COUNT)
+        text_replace(name, g_strconcat("counters.", *name, NULL));
     return true;
 }
 

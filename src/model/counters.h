@@ -19,5 +19,8 @@ char *counters_pack(Counters *counters);
 /* Takes the first counter off packed text. The caller frees `*name`. Fails at the end. */
 bool counters_take(Slice *packed, char **name, int64_t *value);
 
+/* As counters_take. A counter that shares its name with a metric becomes "counters.NAME". */
+bool counters_take_as_metric(Slice *packed, char **name, int64_t *value);
+
 /* Adds packed counters to `counters`, or with NULL only checks their form. */
 bool counters_unpack(const char *packed, Counters *counters);

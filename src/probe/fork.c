@@ -1,34 +1,46 @@
 /* A child starts with its parent's counts. A checkpoint tells benchcli how much to take off. */
 #include "probe/checkpoint.h"
+#include "probe/report.h"
 #include "probe/wrap.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+typedef struct {
+    long parent;
+    long ticket;
+} Birth;
+
 static long announced_pid;
 
-__attribute__((constructor)) static void announce_program(void)
+/* The parent may have left its phases by the time that the child speaks. */
+static Birth announce_fork(void)
 {
-    PROBE_SAY(PROBE_LOADED "\n");
+    static long last_ticket;
+    Birth birth = {syscall(SYS_getpid), ++last_ticket};
+    if (report_wants_phases())
+        PROBE_SAY(PROBE_FORKING " %ld\n", birth.ticket);
+    return birth;
 }
 
-static void announce_child(void)
+static void announce_child(Birth birth)
 {
     /* fork calls _Fork in newer libcs, and both are wrapped. */
     long pid = syscall(SYS_getpid);
     if (pid == announced_pid)
         return;
     announced_pid = pid;
-    PROBE_SAY(PROBE_FORKED " %ld\n", checkpoint_take());
+    PROBE_SAY(PROBE_FORKED " %ld %ld %ld\n", checkpoint_take(), birth.parent, birth.ticket);
 }
 
 static long call_fork(OrigFn original)
 {
+    Birth birth = announce_fork();
     long result = 0;
     CALL_FN_W_v(result, original);
     if ((int)result == 0)
-        announce_child();
+        announce_child(birth);
     return result;
 }
 
@@ -49,12 +61,13 @@ WRAP_FORK(vfork)
 typedef struct {
     int (*function)(void *);
     void *argument;
+    Birth birth;
 } ChildStart;
 
 static int start_child(void *data)
 {
     const ChildStart *start = data;
-    announce_child();
+    announce_child(start->birth);
     return start->function(start->argument);
 }
 
@@ -64,9 +77,10 @@ WRAP_LIBC(clone, (int (*function)(void *), void *stack, long flags, void *argume
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    ChildStart start = {function, argument};
+    ChildStart start = {.function = function, .argument = argument};
     /* Anything else that shares memory is a thread to valgrind, and shares the counts too. */
     if (function && (!(flags & CLONE_VM) || (flags & CLONE_VFORK))) {
+        start.birth = announce_fork();
         function = start_child;
         argument = &start;
     }

@@ -1,17 +1,35 @@
 /*
- * What the probe, inside a benchmark, tells benchcli. Each message is one line of valgrind's log:
- * the prefix, a verb, and the verb's words.
+ * What the probe, inside a benchmark, tells benchcli. Each message is one line of the log:
+ * "**PID** ", the prefix, a verb, a reading if the verb takes one, and the verb's words.
  *
- * CHECKPOINT is the id of a short-lived copy of the process, whose summary stands earlier in the
- * log and holds the counts so far, or -1 if no copy could be made.
+ * Under valgrind, a READING is the id of a short-lived copy of the process, whose summary stands
+ * earlier in the log and holds the counts so far, or -1 if no copy could be made.
+ *
+ * In a native run every verb but `note` takes one, and it is five numbers: the parent's id, the
+ * clock and the CPU time in microseconds, and in KiB the peak memory since the last reading and
+ * that of the largest child so far.
  */
 #pragma once
 
 #define PROBE_PREFIX "benchcli: "
 
-#define PROBE_LOADED "loaded"           /* this program has the probe */
-#define PROBE_FORKED "forked"           /* CHECKPOINT: the counts that a new child inherited */
-#define PROBE_EXEC "exec"               /* CHECKPOINT: the counts that exec is about to drop */
-#define PROBE_EXEC_FAILED "exec-failed" /* so they were not dropped */
+#define PROBE_LOADED "loaded"           /* [STAGE]: this program has the probe */
+#define PROBE_FORKING "forking"         /* TICKET: a child will inherit the phases now open */
+#define PROBE_FORKED "forked"           /* READING PARENT TICKET: what a new child inherited */
+#define PROBE_EXEC "exec"               /* READING: what exec is about to drop */
+#define PROBE_EXEC_FAILED "exec-failed" /* so it was not dropped */
+#define PROBE_EXIT "exit"               /* READING: only in a native run */
+#define PROBE_STAGE "stage"             /* READING STAGE: PHP has moved on */
+#define PROBE_MARK "mark"               /* READING THREAD MARK: a phase begins or ends */
+#define PROBE_NOTE "note"               /* MARK: any other mark */
+
+#define STAGE_STARTUP "startup"
+#define STAGE_SCRIPT "script"
+#define STAGE_SHUTDOWN "shutdown"
+
+/* A MARK is what follows this in a path that the benchmark checks. */
+#define MARK_PREFIX "/dev/null/benchcli/"
 
 #define PROBE_SEED_VARIABLE "BENCHCLI_SEED"
+#define PROBE_LOG_VARIABLE "BENCHCLI_LOG"       /* where a native run's messages go */
+#define PROBE_PHASES_VARIABLE "BENCHCLI_PHASES" /* set if a native run takes readings */

@@ -1,15 +1,13 @@
 /* For --seed: the kernel's random bytes become a sequence that is the same in every run. */
+#include "probe/interpose.h"
 #include "probe/protocol.h"
 
-#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define EXPORTED __attribute__((visibility("default")))
 
 typedef long SystemCall(long number, ...);
 

@@ -12,10 +12,13 @@
 #define WRAPPER __attribute__((visibility("default")))
 #endif
 
-/* Starts the definition of a wrapper for a function of libc. */
-#define WRAP_LIBC(name, parameters)                                                                \
-    WRAPPER long I_WRAP_SONAME_FNNAME_ZU(libcZdsoZa, name) parameters;                             \
-    long I_WRAP_SONAME_FNNAME_ZU(libcZdsoZa, name) parameters
+/* Each starts the definition of a wrapper: for a function of libc, or of the executable itself. */
+#define WRAP_LIBC(name, parameters) WRAP(libcZdsoZa, name, parameters)
+#define WRAP_PROGRAM(name, parameters) WRAP(NONE, name, parameters)
+
+#define WRAP(soname, name, parameters)                                                             \
+    WRAPPER long I_WRAP_SONAME_FNNAME_ZU(soname, name) parameters;                                 \
+    long I_WRAP_SONAME_FNNAME_ZU(soname, name) parameters
 
 /* Valgrind does the formatting, so the number of digits in an id cannot move the counts. */
 #define PROBE_SAY(...) VALGRIND_PRINTF(PROBE_PREFIX __VA_ARGS__)

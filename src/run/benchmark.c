@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "run/environment.h"
 #include "run/library.h"
+#include "run/output_counters.h"
 
 #include <unistd.h>
 
@@ -50,14 +51,49 @@ static bool read_input(Benchmark *benchmark, const Settings *settings, GError **
     return true;
 }
 
+/* A suite may set these for all of its benchmarks, of which only some are native. */
+static bool check_native(const Settings *settings, GError **error)
+{
+    for (const char *const *key = NAMES("I1", "D1", "LL", "valgrind-arg", "profiles"); *key;
+         key++) {
+        const Setting *setting = settings_find(settings, *key);
+        if (setting && setting_is_option(setting) &&
+            setting_is_option(settings_find(settings, "tool")))
+            return error_set(error, "%s needs valgrind, which --tool=native does not use",
+                             setting->origin);
+    }
+    return true;
+}
+
 static bool read_tool(Benchmark *benchmark, const Settings *settings, GError **error)
 {
-    static const char *const tools[] = {"cachegrind", "callgrind", NULL};
+    static const char *const tools[] = {"cachegrind", "callgrind", TOOL_NATIVE, NULL};
     size_t tool = 0;
     if (!settings_choice(settings, "tool", tools, &tool, error))
         return false;
+    if (strcmp(tools[tool], TOOL_NATIVE) == 0)
+        return check_native(settings, error);
+    benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
+    benchmark->wants_profile = benchmark->profile_folder != NULL;
     benchmark->valgrind = valgrind_new(tools[tool], settings, error);
     return benchmark->valgrind != NULL;
+}
+
+static bool read_counters(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    benchmark->stats_files = settings_list(settings, "counters-from");
+    for (char **path = benchmark->stats_files; *path; path++)
+        text_replace(path, path_resolve_folder(*path));
+    benchmark->counter_patterns = counter_patterns_new(settings, error);
+    return benchmark->counter_patterns != NULL;
+}
+
+/* The names are of one length, since the size of the environment moves counts. */
+static const char *probe_name(const Benchmark *benchmark)
+{
+    if (!benchmark->valgrind)
+        return "benchcli-time.so";
+    return benchmark->wants_phases ? "benchcli-mark.so" : "benchcli-tree.so";
 }
 
 static bool preload(Benchmark *benchmark, const char *name, GError **error)
@@ -78,7 +114,7 @@ static bool read_environment(Benchmark *benchmark, const Settings *settings, GEr
     benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
     return benchmark->environment &&
            (seed == NO_NUMBER || preload(benchmark, "benchcli-seed.so", error)) &&
-           preload(benchmark, "benchcli-tree.so", error);
+           preload(benchmark, probe_name(benchmark), error);
 }
 
 static void free_regex(void *regex)
@@ -92,15 +128,16 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GError **er
     benchmark->program = program;
     benchmark->folder = g_strdup(settings_text(settings, "folder", NULL));
     benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
-    benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
-    benchmark->wants_profile = benchmark->profile_folder != NULL;
+    benchmark->wants_phase_calls = settings_find(settings, "phase-log") != NULL;
+    benchmark->wants_phases = benchmark->wants_phase_calls || settings_flag(settings, "phases");
     benchmark->runs = 1;
     benchmark->shows_output = settings_flag(settings, "show-output");
-    bool valid = settings_number(settings, "runs", 1, RUN_LIMIT, &benchmark->runs, error) &&
-                 read_timeout(benchmark, settings, error) &&
-                 read_expected(benchmark, settings, error) &&
-                 read_input(benchmark, settings, error) && read_tool(benchmark, settings, error) &&
-                 read_environment(benchmark, settings, error);
+    bool valid =
+        settings_number(settings, "runs", 1, RUN_LIMIT, &benchmark->runs, error) &&
+        settings_number(settings, "warmup", 0, RUN_LIMIT, &benchmark->warmups, error) &&
+        read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
+        read_expected(benchmark, settings, error) && read_input(benchmark, settings, error) &&
+        read_tool(benchmark, settings, error) && read_environment(benchmark, settings, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;
 }
 
@@ -112,6 +149,8 @@ void benchmark_free(Benchmark *benchmark)
     valgrind_free(benchmark->valgrind);
     g_strfreev(benchmark->environment);
     g_ptr_array_unref(benchmark->expected);
+    g_clear_pointer(&benchmark->counter_patterns, g_ptr_array_unref);
+    g_strfreev(benchmark->stats_files);
     g_free(benchmark->blank_row);
     g_free(benchmark->folder);
     g_free(benchmark->input);

@@ -9,14 +9,17 @@
 
 typedef struct {
     Program *program;
-    Result *blank_row; /* the columns that are known before it runs */
-    Valgrind *valgrind;
+    Result *blank_row;  /* the columns that are known before it runs */
+    Valgrind *valgrind; /* NULL for a native run */
     char **environment;
     char *folder;        /* to run in; NULL for the current one */
     char *input;         /* the file that is its standard input */
     GPtrArray *expected; /* of Regex */
     int64_t timeout_us;  /* 0 for none */
-    int64_t runs;
+    int64_t runs, warmups;
+    bool wants_phases, wants_phase_calls;
+    GPtrArray *counter_patterns;
+    char **stats_files;
     bool shows_output;
     char *profile_folder; /* NULL to keep none */
     bool wants_profile;

@@ -22,35 +22,27 @@ typedef struct {
     Counts counted; /* valgrind's counts for it so far are already in the total up to here */
     Snapshot *ending;
     Snapshot *before_exec;
+    PhaseStack *phases;
 } Process;
 
 struct Ledger {
     char *folder;
     LineBuffer lines;
     GHashTable *processes; /* from pid to Process, until it has ended */
-    LedgerTotal total;
+    Findings *findings;
+    PhaseTracker *tracker;
     Profile *profile;
-    bool any_probe;
-    char *trouble;
-    GPtrArray *remarks;
+    bool wants_phases;
 };
 
 static const Counts zero_counts;
-
-static G_GNUC_PRINTF(2, 3) void note_trouble(Ledger *ledger, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (!ledger->trouble)
-        ledger->trouble = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-}
 
 static void process_free(void *data)
 {
     Process *process = data;
     snapshot_free(process->ending);
     snapshot_free(process->before_exec);
+    phase_stack_free(process->phases);
     g_free(process);
 }
 
@@ -60,6 +52,7 @@ static Process *find_process(Ledger *ledger, int64_t pid)
     if (!process) {
         process = g_new0(Process, 1);
         process->pid = pid;
+        process->phases = phase_stack_new(ledger->tracker);
         g_hash_table_insert(ledger->processes, &process->pid, process);
     }
     return process;
@@ -68,7 +61,7 @@ static Process *find_process(Ledger *ledger, int64_t pid)
 static void admit(Ledger *ledger, Process *process)
 {
     process->is_member = true;
-    ledger->total.processes++;
+    ledger->findings->processes++;
 }
 
 /* Books what the process did between its last snapshot and this one. */
@@ -78,18 +71,19 @@ static void advance(Ledger *ledger, Process *process, const Snapshot *snapshot)
     counts_subtract(&work, &process->counted);
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         if (work.values[id] != NO_NUMBER && work.values[id] < 0)
-            note_trouble(ledger,
-                         "valgrind's count of %s went down while it ran; does the "
-                         "benchmark reset it with a client request?",
-                         metrics[id].name);
-    counts_add(&ledger->total.counts, &work);
+            findings_trouble(ledger->findings,
+                             "valgrind's count of %s went down while it ran; does the "
+                             "benchmark reset it with a client request?",
+                             metrics[id].name);
+    counts_add(&ledger->findings->counts, &work);
+    phase_stack_book(process->phases, &work);
     process->counted = snapshot->counts;
 }
 
 static void add_to_profile(Ledger *ledger, const Snapshot *snapshot, int64_t sign)
 {
     if (ledger->profile && !profile_add(ledger->profile, snapshot->profile, sign))
-        note_trouble(ledger, "the profiles of its processes do not add up");
+        findings_trouble(ledger->findings, "the profiles of its processes do not add up");
 }
 
 /* Books the last snapshot of a program, taken at its exit or its exec. */
@@ -97,17 +91,20 @@ static void end_program(Ledger *ledger, Process *process, const Snapshot *snapsh
 {
     advance(ledger, process, snapshot);
     add_to_profile(ledger, snapshot, 1);
+    if (ledger->wants_phases && !process->has_probe)
+        findings_warn(ledger->findings,
+                      "one of its programs is static, so any marks in it go unseen");
 }
 
 /* Takes the checkpoint whose id is the next word, or returns NULL. */
 static Snapshot *claim_checkpoint(Ledger *ledger, Slice *words)
 {
-    int64_t pid = 0;
-    number_parse(slice_take_until(words, ' '), &pid);
+    int64_t pid = number_take_word(words);
     Process *copy = g_hash_table_lookup(ledger->processes, &pid);
     if (!copy || copy->is_member || !copy->ending || !copy->ending->is_whole) {
-        note_trouble(ledger, "a checkpoint of its counts failed; is the machine out of memory or "
-                             "processes?");
+        findings_trouble(ledger->findings,
+                         "a checkpoint of its counts failed; is the machine out of memory or "
+                         "processes?");
         return NULL;
     }
     Snapshot *snapshot = g_steal_pointer(&copy->ending);
@@ -115,18 +112,27 @@ static Snapshot *claim_checkpoint(Ledger *ledger, Slice *words)
     return snapshot;
 }
 
-static void read_loaded(Ledger *ledger, Process *process, Slice words G_GNUC_UNUSED)
+static void read_loaded(Ledger *ledger, Process *process, Slice words)
 {
-    process->has_probe = ledger->any_probe = true;
+    process->has_probe = ledger->findings->has_probe = true;
+    phase_stack_start_program(process->phases, words);
+}
+
+static void read_forking(Ledger *ledger G_GNUC_UNUSED, Process *process, Slice words)
+{
+    phase_stack_bequeath(process->phases, process->pid, number_take_word(&words));
 }
 
 static void read_forked(Ledger *ledger, Process *process, Slice words)
 {
     g_autoptr(Snapshot) inherited = claim_checkpoint(ledger, &words);
     if (process->is_member)
-        note_trouble(ledger, "one of its processes was killed, and left no counts");
+        findings_trouble(ledger->findings, "one of its processes was killed, and left no counts");
     admit(ledger, process);
     process->has_probe = true;
+    int64_t parent = number_take_word(&words);
+    phase_stack_free(process->phases);
+    process->phases = phase_stack_inherit(ledger->tracker, parent, number_take_word(&words));
     if (!inherited)
         return;
     process->counted = inherited->counts;
@@ -145,6 +151,28 @@ static void read_exec_failed(Ledger *ledger G_GNUC_UNUSED, Process *process,
     g_clear_pointer(&process->before_exec, snapshot_free);
 }
 
+static void read_stage(Ledger *ledger, Process *process, Slice words)
+{
+    g_autoptr(Snapshot) snapshot = claim_checkpoint(ledger, &words);
+    if (snapshot)
+        advance(ledger, process, snapshot);
+    phase_stack_next_stage(process->phases, words);
+}
+
+static void read_mark(Ledger *ledger, Process *process, Slice words)
+{
+    g_autoptr(Snapshot) snapshot = claim_checkpoint(ledger, &words);
+    if (!phase_stack_admit_thread(process->phases, number_take_word(&words)) || !snapshot)
+        return;
+    advance(ledger, process, snapshot);
+    phase_stack_mark(process->phases, words);
+}
+
+static void read_note(Ledger *ledger G_GNUC_UNUSED, Process *process, Slice words)
+{
+    phase_stack_mark(process->phases, words);
+}
+
 static void read_probe_message(Ledger *ledger, LogLine line)
 {
     static const struct {
@@ -152,9 +180,13 @@ static void read_probe_message(Ledger *ledger, LogLine line)
         void (*read)(Ledger *ledger, Process *process, Slice words);
     } messages[] = {
         {PROBE_LOADED, read_loaded},
+        {PROBE_FORKING, read_forking},
         {PROBE_FORKED, read_forked},
         {PROBE_EXEC, read_exec},
         {PROBE_EXEC_FAILED, read_exec_failed},
+        {PROBE_STAGE, read_stage},
+        {PROBE_MARK, read_mark},
+        {PROBE_NOTE, read_note},
     };
     if (!slice_take_prefix(&line.text, PROBE_PREFIX))
         return;
@@ -168,13 +200,13 @@ static void read_probe_message(Ledger *ledger, LogLine line)
 static void start_program(Ledger *ledger, Process *process)
 {
     g_autoptr(Snapshot) dropped = g_steal_pointer(&process->before_exec);
-    if (!ledger->total.has_started)
+    if (!ledger->findings->has_started)
         admit(ledger, process);
     else if (dropped && process->is_member)
         end_program(ledger, process, dropped);
     else
-        note_trouble(ledger, "it starts another program in a way " UNSEEN_BY_PROBE);
-    ledger->total.has_started = true;
+        findings_trouble(ledger->findings, "it starts another program in a way " UNSEEN_BY_PROBE);
+    ledger->findings->has_started = true;
     process->counted = zero_counts;
     process->has_probe = false;
 }
@@ -192,17 +224,17 @@ static void read_notice(Ledger *ledger, int64_t pid, Notice notice, Slice detail
     if (notice == NOTICE_BANNER)
         start_program(ledger, find_process(ledger, pid));
     else if (notice == NOTICE_SIGNAL && number_parse(detail, &number) && is_crash(number))
-        ledger->total.crash_signal = (int)number;
+        ledger->findings->crash_signal = (int)number;
     else if (notice == NOTICE_NO_PROFILE)
-        note_trouble(ledger,
-                     "valgrind could not write to %s; does the benchmark remove that "
-                     "folder, or change its user?",
-                     ledger->folder);
+        findings_trouble(ledger->findings,
+                         "valgrind could not write to %s; does the benchmark remove that "
+                         "folder, or change its user?",
+                         ledger->folder);
     else if (notice == NOTICE_SETUID)
-        note_trouble(ledger,
-                     "valgrind refuses to run %.*s, as it is setuid or has capabilities; "
-                     "measure a plain copy of it",
-                     (int)detail.length, detail.start);
+        findings_trouble(ledger->findings,
+                         "valgrind refuses to run %.*s, as it is setuid or has capabilities; "
+                         "measure a plain copy of it",
+                         (int)detail.length, detail.start);
 }
 
 static void keep_remark(Ledger *ledger, Slice text)
@@ -210,8 +242,8 @@ static void keep_remark(Ledger *ledger, Slice text)
     static FixedRegex routine = {
         .pattern = "^(?:\\s*$|Copyright|Parent PID|For interactive|warning: L3 cache|Events  |"
                    "Collected|.*(?:refs|misses| rate|Branches|Mispredicts): )"};
-    if (ledger->remarks->len < REMARK_LIMIT && !regex_matches(&routine, text, NULL))
-        g_ptr_array_add(ledger->remarks,
+    if (ledger->findings->remarks->len < REMARK_LIMIT && !regex_matches(&routine, text, NULL))
+        g_ptr_array_add(ledger->findings->remarks,
                         text_printable((Slice){text.start, MIN(text.length, 200)}));
 }
 
@@ -226,7 +258,7 @@ static Process *start_summary(Ledger *ledger, LogLine line)
         return NULL;
     Process *process = find_process(ledger, line.pid);
     if (process->ending)
-        note_trouble(ledger, "it forks in a way " UNSEEN_BY_PROBE);
+        findings_trouble(ledger->findings, "it forks in a way " UNSEEN_BY_PROBE);
     snapshot_free(process->ending);
     process->ending = snapshot_new(path, ledger->profile ? PROFILE_LINES : PROFILE_FUNCTIONS);
     return process;
@@ -239,9 +271,10 @@ static void read_summary_line(Ledger *ledger, LogLine line)
         return;
     snapshot_read(process->ending, line);
     if (process->ending->trouble)
-        note_trouble(ledger, "%s", process->ending->trouble);
+        findings_trouble(ledger->findings, "%s", process->ending->trouble);
     if (process->ending->is_whole && process->is_member) {
         end_program(ledger, process, process->ending);
+        phase_stack_close(process->phases);
         g_hash_table_remove(ledger->processes, &line.pid);
     }
 }
@@ -262,12 +295,15 @@ static void read_line(Slice text, void *context)
         read_summary_line(ledger, line);
 }
 
-Ledger *ledger_new(const char *folder, bool keeps_profile)
+Ledger *ledger_new(const char *folder, const Benchmark *benchmark, PhaseTracker *tracker,
+                   Findings *findings)
 {
     Ledger *ledger = g_new0(Ledger, 1);
     ledger->folder = g_strdup(folder);
-    ledger->profile = keeps_profile ? profile_new(PROFILE_LINES) : NULL;
-    ledger->remarks = g_ptr_array_new_with_free_func(g_free);
+    ledger->findings = findings;
+    ledger->tracker = tracker;
+    ledger->profile = benchmark->wants_profile ? profile_new(PROFILE_LINES) : NULL;
+    ledger->wants_phases = benchmark->wants_phases;
     ledger->lines = line_buffer_make(read_line, ledger);
     ledger->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
     return ledger;
@@ -279,10 +315,8 @@ void ledger_free(Ledger *ledger)
         return;
     line_buffer_clear(&ledger->lines);
     g_hash_table_unref(ledger->processes);
-    g_ptr_array_unref(ledger->remarks);
     profile_free(ledger->profile);
     g_free(ledger->folder);
-    g_free(ledger->trouble);
     g_free(ledger);
 }
 
@@ -296,28 +330,19 @@ static gboolean is_member(void *pid G_GNUC_UNUSED, void *process, void *unused G
     return ((const Process *)process)->is_member;
 }
 
-const LedgerTotal *ledger_finish(Ledger *ledger, bool had_children)
+void ledger_finish(Ledger *ledger, bool had_children)
 {
-    if (!ledger->total.has_started)
-        note_trouble(ledger, "valgrind did not start it");
+    if (!ledger->findings->has_started)
+        findings_trouble(ledger->findings, "valgrind did not start it");
     if (g_hash_table_find(ledger->processes, is_member, NULL))
-        note_trouble(ledger, "one of its processes left no counts, as happens after SIGKILL; end "
-                             "children with SIGTERM");
-    if (g_hash_table_size(ledger->processes) > 0 || (had_children && !ledger->any_probe))
-        note_trouble(ledger, "it forks in a way " UNSEEN_BY_PROBE);
-    ledger->total.trouble = ledger->trouble;
-    return &ledger->total;
+        findings_trouble(ledger->findings,
+                         "one of its processes left no counts, as happens after SIGKILL; end "
+                         "children with SIGTERM");
+    if (g_hash_table_size(ledger->processes) > 0 || (had_children && !ledger->findings->has_probe))
+        findings_trouble(ledger->findings, "it forks in a way " UNSEEN_BY_PROBE);
 }
 
 Profile *ledger_take_profile(Ledger *ledger)
 {
     return g_steal_pointer(&ledger->profile);
-}
-
-char **ledger_remarks(const Ledger *ledger)
-{
-    g_autoptr(GStrvBuilder) remarks = g_strv_builder_new();
-    for (size_t i = 0; i < ledger->remarks->len; i++)
-        g_strv_builder_add(remarks, ledger->remarks->pdata[i]);
-    return g_strv_builder_end(remarks);
 }

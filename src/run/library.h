@@ -1,4 +1,4 @@
-/* The shared objects that benchcli loads into a benchmark. */
+/* benchcli's own files: the supervisor, and the shared objects that it loads into a benchmark. */
 #pragma once
 
 #include "base/error.h"

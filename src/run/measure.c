@@ -1,6 +1,11 @@
 #include "run/measure.h"
 
 #include "base/text.h"
+#include "probe/protocol.h"
+#include "run/ledger.h"
+#include "run/output_counters.h"
+#include "run/stats_files.h"
+#include "run/stopwatch.h"
 #include "run/verdict.h"
 
 #include <fcntl.h>
@@ -8,20 +13,37 @@
 
 typedef struct {
     Evidence evidence;
+    Ledger *ledger; /* of this and the next, the tool has one */
+    Stopwatch *stopwatch;
+    OutputCounters *output_counters;
+    StatsFiles *stats_files;
     OutputEcho *echo;
 } Run;
 
 static bool receive(Stream stream, Slice bytes, void *context)
 {
     Run *run = context;
-    if (stream == STREAM_LOG) {
-        ledger_feed(run->evidence.ledger, bytes);
-        return true;
+    if (stream != STREAM_LOG) {
+        capture_feed(run->evidence.capture, stream, bytes);
+        output_counters_feed(run->output_counters, stream, bytes);
+        if (run->evidence.benchmark->shows_output)
+            run->echo(bytes);
+    } else if (run->ledger) {
+        ledger_feed(run->ledger, bytes);
+    } else {
+        stopwatch_feed(run->stopwatch, bytes);
     }
-    capture_feed(run->evidence.capture, stream, bytes);
-    if (run->evidence.benchmark->shows_output)
-        run->echo(bytes);
-    return true;
+    return !run->evidence.findings->must_stop;
+}
+
+static char **environment_for(const Benchmark *benchmark, const char *log_path)
+{
+    char **environment = g_strdupv(benchmark->environment);
+    if (benchmark->valgrind)
+        return environment;
+    environment = g_environ_setenv(environment, PROBE_LOG_VARIABLE, log_path, TRUE);
+    return benchmark->wants_phases ? g_environ_setenv(environment, PROBE_PHASES_VARIABLE, "1", TRUE)
+                                   : environment;
 }
 
 /*
@@ -38,9 +60,12 @@ static bool run_in(const char *scratch, Run *run, GError **error)
         return error_set_errno(error, "cannot make %s (set TMPDIR to choose another folder)",
                                log_path);
     g_auto(GStrv) program = benchmark_words(benchmark);
-    g_auto(GStrv) words = valgrind_command(benchmark->valgrind, log_path, scratch, program);
+    g_auto(GStrv) words = benchmark->valgrind
+                              ? valgrind_command(benchmark->valgrind, log_path, scratch, program)
+                              : g_strdupv(program);
+    g_auto(GStrv) environment = environment_for(benchmark, log_path);
     ProcessSpec spec = {.words = words,
-                        .environment = benchmark->environment,
+                        .environment = environment,
                         .folder = benchmark->folder,
                         .input = benchmark->input,
                         .scratch = scratch,
@@ -49,9 +74,41 @@ static bool run_in(const char *scratch, Run *run, GError **error)
     return process_run(&spec, &watch, &run->evidence.outcome, error);
 }
 
+static bool holds_marks(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    return file &&
+           slice_contains((Slice){g_mapped_file_get_contents(file), g_mapped_file_get_length(file)},
+                          MARK_PREFIX "count/");
+}
+
+static void check_probe(const Benchmark *benchmark, Findings *findings)
+{
+    if (findings->has_probe)
+        return;
+    if (benchmark->wants_phases)
+        findings_trouble(findings, "it is a static binary, which cannot load the library that sees "
+                                   "phases; link it dynamically, or leave out --phases");
+    else if (holds_marks(benchmark->program->words[0]))
+        findings_warn(findings, "its counters are left out, as a static binary cannot load the "
+                                "library that sees them; link it dynamically");
+}
+
+static void complete_findings(const Run *run)
+{
+    const Evidence *evidence = &run->evidence;
+    if (run->ledger)
+        ledger_finish(run->ledger, evidence->outcome.end.had_children);
+    else
+        stopwatch_finish(run->stopwatch, &evidence->outcome.end);
+    check_probe(evidence->benchmark, evidence->findings);
+    output_counters_finish(run->output_counters);
+    stats_files_read(run->stats_files, evidence->findings);
+}
+
 static Profile *take_profile(Ledger *ledger, const Result *row)
 {
-    Profile *profile = ledger_take_profile(ledger);
+    Profile *profile = ledger ? ledger_take_profile(ledger) : NULL;
     if (profile) {
         text_replace(&profile->command, g_strdup(row->command));
         text_replace(&profile->tool, g_strdup(row->tool));
@@ -59,19 +116,24 @@ static Profile *take_profile(Ledger *ledger, const Result *row)
     return profile;
 }
 
-static void add_rows(const Evidence *evidence, Measurement *measurement)
+static void add_rows(const Run *run, Measurement *measurement)
 {
-    const LedgerTotal *total = ledger_finish(evidence->ledger, evidence->outcome.end.had_children);
-    g_autofree char *hash = capture_hash(evidence->capture);
-    Result row = *evidence->benchmark->blank_row;
-    verdict_judge(evidence, total, &row, measurement->messages);
-    if (row.status == STATUS_OK) {
-        row.counts = total->counts;
-        row.processes = total->processes;
-        row.output_hash = hash;
-        measurement->profile = take_profile(evidence->ledger, &row);
+    const Findings *findings = run->evidence.findings;
+    Result row = *measurement->benchmark->blank_row;
+    verdict_judge(&run->evidence, &row, measurement->messages);
+    if (row.status != STATUS_OK) {
+        g_ptr_array_add(measurement->rows, result_copy(&row));
+        return;
     }
+    g_autofree char *hash = capture_hash(run->evidence.capture);
+    g_autofree char *counters = counters_pack(findings->counters);
+    row.counts = findings->counts;
+    row.counters = counters;
+    row.processes = findings->processes;
+    row.output_hash = hash;
     g_ptr_array_add(measurement->rows, result_copy(&row));
+    phase_tree_add_rows(measurement->phases, &row, measurement->rows);
+    measurement->profile = take_profile(run->ledger, &row);
 }
 
 Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error)
@@ -79,20 +141,34 @@ Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **erro
     g_autofree char *scratch = scratch_folder_new(error);
     if (!scratch)
         return NULL;
+    g_autoptr(Measurement) measurement = g_new(Measurement, 1);
+    *measurement = (Measurement){.benchmark = benchmark,
+                                 .rows = results_new(),
+                                 .phases = phase_tree_new(benchmark->wants_phase_calls),
+                                 .messages = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(Findings) findings = findings_new();
+    g_autoptr(PhaseTracker) tracker = phase_tracker_new(measurement->phases, findings);
     g_autoptr(Capture) capture = capture_new(benchmark);
-    g_autoptr(Ledger) ledger = ledger_new(scratch, benchmark->wants_profile);
-    Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .ledger = ledger},
-               .echo = echo};
+    g_autoptr(Ledger) ledger =
+        benchmark->valgrind ? ledger_new(scratch, benchmark, tracker, findings) : NULL;
+    g_autoptr(Stopwatch) stopwatch = ledger ? NULL : stopwatch_new(tracker, findings);
+    g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, findings);
+    g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
+    Run run = {{.benchmark = benchmark, .capture = capture, .findings = findings},
+               ledger,
+               stopwatch,
+               counters,
+               stats_files,
+               echo};
     bool ran = run_in(scratch, &run, error);
     scratch_folder_remove(scratch);
     if (!ran)
         return NULL;
-    Measurement *measurement = g_new(Measurement, 1);
-    *measurement =
-        (Measurement){benchmark, NULL, results_new(), g_ptr_array_new_with_free_func(g_free)};
-    if (run.evidence.outcome.stop != STOP_INTERRUPT)
-        add_rows(&run.evidence, measurement);
-    return measurement;
+    if (run.evidence.outcome.stop != STOP_INTERRUPT) {
+        complete_findings(&run);
+        add_rows(&run, measurement);
+    }
+    return g_steal_pointer(&measurement);
 }
 
 void measurement_free(Measurement *measurement)
@@ -100,7 +176,14 @@ void measurement_free(Measurement *measurement)
     if (!measurement)
         return;
     profile_free(measurement->profile);
+    phase_tree_free(measurement->phases);
     g_ptr_array_unref(measurement->rows);
     g_ptr_array_unref(measurement->messages);
     g_free(measurement);
+}
+
+bool measurement_is_ok(const Measurement *measurement)
+{
+    return measurement->rows->len > 0 &&
+           ((const Result *)measurement->rows->pdata[0])->status == STATUS_OK;
 }

@@ -3,11 +3,13 @@
 
 #include "model/profile.h"
 #include "run/benchmark.h"
+#include "run/phase_tree.h"
 
 typedef struct {
     const Benchmark *benchmark;
-    Profile *profile;    /* if the benchmark wants one, and the run was ok */
-    Results *rows;       /* none if the run was interrupted */
+    Profile *profile; /* if the benchmark wants one, and the run was ok */
+    Results *rows;    /* the whole run and then its phases; none if it was interrupted */
+    PhaseTree *phases;
     GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */
 } Measurement;
 
@@ -18,3 +20,5 @@ typedef void OutputEcho(Slice bytes);
 Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error);
 void measurement_free(Measurement *measurement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
+
+bool measurement_is_ok(const Measurement *measurement);

@@ -50,6 +50,8 @@ static const char *remember(Plan *plan, const char *question, char *answer)
 static const char *find_tool(Plan *plan, const Benchmark *benchmark, GError **error)
 {
     const Valgrind *valgrind = benchmark->valgrind;
+    if (!valgrind)
+        return TOOL_NATIVE;
     g_autofree char *arguments = text_join_words(valgrind->user_arguments);
     g_autofree char *question = g_strjoin(" ", valgrind->tool, valgrind->launcher, arguments, NULL);
     const char *known = g_hash_table_lookup(plan->answers, question);
@@ -121,7 +123,8 @@ static bool spool_input(Plan *plan, Benchmark *benchmark, GError **error)
 static bool describe(Plan *plan, Benchmark *benchmark, const char *name, const Settings *settings,
                      GError **error)
 {
-    g_autofree char *caches = caches_describe(benchmark->valgrind->caches);
+    g_autofree char *caches =
+        benchmark->valgrind ? caches_describe(benchmark->valgrind->caches) : g_strdup("");
     g_autofree char *libc = provenance_libc();
     g_autofree char *command = text_join_words(benchmark->program->words);
     Result row = result_blank();

@@ -4,8 +4,15 @@
 
 enum { PROGRESS_INTERVAL_US = 200000 };
 
+/* What the runs of one benchmark share. */
+typedef struct {
+    GMutex lock;
+    bool is_warm;
+} Warmth;
+
 typedef struct {
     const Benchmark *benchmark;
+    Warmth *warmth;
     Measurement *measurement;
     GError *error;
     bool has_ended; /* only the caller's thread uses this */
@@ -17,22 +24,38 @@ typedef struct {
     size_t ended_count;
 } Pool;
 
+/* A warm-up that fails ends the warming. The measured runs will tell of the failure. */
+static bool warm_up(Job *job, OutputEcho *echo)
+{
+    g_mutex_lock(&job->warmth->lock);
+    for (int64_t i = 0;
+         i < job->benchmark->warmups && !job->warmth->is_warm && !interrupt_is_requested(); i++) {
+        g_autoptr(Measurement) dropped = measure(job->benchmark, echo, &job->error);
+        if (!dropped || !measurement_is_ok(dropped))
+            break;
+    }
+    job->warmth->is_warm = true;
+    g_mutex_unlock(&job->warmth->lock);
+    return !job->error;
+}
+
 static void work(void *data, void *context)
 {
     Job *job = data;
     const Pool *pool = context;
-    if (!interrupt_is_requested())
+    if (warm_up(job, pool->observer->echo) && !interrupt_is_requested())
         job->measurement = measure(job->benchmark, pool->observer->echo, &job->error);
     if (job->error)
         interrupt_request();
     g_async_queue_push(pool->ended, job);
 }
 
-static GArray *list_jobs(const Plan *plan)
+static GArray *list_jobs(const Plan *plan, Warmth *warmths)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     for (size_t i = 0; i < plan->benchmarks->len; i++) {
-        Job job = {.benchmark = plan->benchmarks->pdata[i]};
+        Job job = {.benchmark = plan->benchmarks->pdata[i], .warmth = &warmths[i]};
+        g_mutex_init(&warmths[i].lock);
         for (int64_t run = 0; run < job.benchmark->runs; run++)
             g_array_append_val(jobs, job);
     }
@@ -65,7 +88,8 @@ static void deliver(const Pool *pool, Job *job, GError **first)
 
 bool pool_run(const Plan *plan, size_t thread_count, const PoolObserver *observer, GError **error)
 {
-    g_autoptr(GArray) jobs = list_jobs(plan);
+    g_autofree Warmth *warmths = g_new0(Warmth, plan->benchmarks->len);
+    g_autoptr(GArray) jobs = list_jobs(plan, warmths);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     Pool pool = {.observer = observer, .ended = ended};
     GThreadPool *threads =

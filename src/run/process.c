@@ -1,9 +1,12 @@
 #include "run/process.h"
 
 #include "run/interrupt.h"
+#include "run/library.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -107,20 +110,61 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
                      "the process that watches the benchmark could not start it, or was killed");
 }
 
+static char **supervisor_words(const char *path, const ProcessSpec *spec)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, path, spec->folder ? spec->folder : "",
+                            spec->scratch ? spec->scratch : "", spec->fixes_limits ? "yes" : "",
+                            NULL);
+    g_strv_builder_addv(words, (const char **)spec->words);
+    return g_strv_builder_end(words);
+}
+
+static char **shield_variables(char *const *environment)
+{
+    char **shielded = g_new0(char *, g_strv_length((char **)environment) + 1);
+    for (size_t i = 0; environment[i]; i++)
+        shielded[i] = g_strconcat(SUPERVISOR_SHIELD, environment[i], NULL);
+    return shielded;
+}
+
+static bool start_supervisor(const ProcessSpec *spec, const Descriptor streams[4], pid_t *pid,
+                             GError **error)
+{
+    g_autofree char *path = library_find("benchcli-supervisor", error);
+    if (!path)
+        return false;
+    g_auto(GStrv) words = supervisor_words(path, spec);
+    g_auto(GStrv) variables = shield_variables(spec->environment);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i <= SUPERVISOR_CONTROL; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    int failure = posix_spawn(pid, path, &actions, &attributes, words, variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = failure;
+    return failure == 0 || error_set_errno(error, "cannot start %s", path);
+}
+
 bool process_run(const ProcessSpec *spec, const ProcessWatch *watch, ProcessOutcome *outcome,
                  GError **error)
 {
     *outcome = (ProcessOutcome){0};
     Channels channels;
     pid_t supervisor = -1;
-    if (open_channels(spec->input, &channels, error) && (supervisor = fork()) < 0)
-        error_set_errno(error, "cannot start a process");
-    if (supervisor == 0)
-        supervisor_run(spec, channels.theirs);
+    bool has_started = open_channels(spec->input, &channels, error) &&
+                       start_supervisor(spec, channels.theirs, &supervisor, error);
     close_all(channels.theirs);
-    bool followed = supervisor > 0 && follow(&channels, watch, outcome, error);
+    bool followed = has_started && follow(&channels, watch, outcome, error);
     close_all(channels.ours);
-    if (supervisor > 0)
+    if (has_started)
         waitpid(supervisor, NULL, 0);
     return followed;
 }

@@ -1,7 +1,17 @@
 /* Runs a process tree to its end, and passes on what it writes as it comes. */
 #pragma once
 
-#include "run/supervisor.h"
+#include "base/file.h"
+#include "supervisor/protocol.h"
+
+typedef struct {
+    char *const *words; /* the first is a path */
+    char *const *environment;
+    const char *folder;  /* NULL for the current one */
+    const char *input;   /* a path */
+    const char *scratch; /* a folder to remove at the very end, or NULL */
+    bool fixes_limits;
+} ProcessSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_LOG } Stream;
 

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-static Status find_status(const Evidence *evidence, const LedgerTotal *total, char **cause)
+static Status find_status(const Evidence *evidence, char **cause)
 {
     const ProcessOutcome *outcome = &evidence->outcome;
     g_autoptr(GError) unexpected = NULL;
@@ -14,15 +14,20 @@ static Status find_status(const Evidence *evidence, const LedgerTotal *total, ch
                                  (double)evidence->benchmark->timeout_us / G_USEC_PER_SEC);
         return STATUS_TIMEOUT;
     }
+    if (outcome->stop == STOP_RECEIVER) {
+        *cause = g_strdup(evidence->findings->trouble);
+        return STATUS_INCOMPLETE;
+    }
     if (outcome->end.wait_status != 0) {
         g_autofree char *ending = process_describe_status(outcome->end.wait_status);
-        *cause = g_strconcat(total->has_started ? "it " : "valgrind could not start it, and ",
+        *cause = g_strconcat(evidence->findings->has_started ? "it "
+                                                             : "valgrind could not start it, and ",
                              ending, NULL);
         return WIFSIGNALED(outcome->end.wait_status) ? STATUS_SIGNAL : STATUS_FAILED;
     }
-    if (total->crash_signal != 0) {
+    if (evidence->findings->crash_signal != 0) {
         *cause = g_strdup_printf("one of its processes crashed with SIG%s",
-                                 sigabbrev_np(total->crash_signal));
+                                 sigabbrev_np(evidence->findings->crash_signal));
         return STATUS_SIGNAL;
     }
     if (!capture_finish(evidence->capture, &unexpected)) {
@@ -32,50 +37,52 @@ static Status find_status(const Evidence *evidence, const LedgerTotal *total, ch
     *cause = g_strdup(outcome->end.had_survivors
                           ? "a process that it started was still running 2 s after it ended, and "
                             "was killed; make the benchmark wait for its children"
-                          : total->trouble);
+                          : evidence->findings->trouble);
     return *cause ? STATUS_INCOMPLETE : STATUS_OK;
 }
 
-static void add_quoted(GPtrArray *messages, const char *heading, char **lines)
+static void add_quoted(GPtrArray *messages, const char *heading, char **lines, size_t count)
 {
-    if (lines[0])
+    if (count > 0)
         g_ptr_array_add(messages, g_strconcat("  ", heading, NULL));
-    for (char **line = lines; *line; line++)
-        g_ptr_array_add(messages, g_strconcat("  | ", *line, NULL));
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(messages, g_strconcat("  | ", lines[i], NULL));
 }
 
-static char *find_hint(const Evidence *evidence, const LedgerTotal *total, Status status,
-                       const char *output)
+static char *find_hint(const Evidence *evidence, Status status, const char *output)
 {
-    if (total->crash_signal == SIGILL)
+    if (evidence->findings->crash_signal == SIGILL)
         return g_strdup("valgrind cannot run AVX-512; build without -march=native");
-    if (strstr(output, "Maximum execution time"))
+    if (evidence->benchmark->valgrind && strstr(output, "Maximum execution time"))
         return g_strdup("PHP's time limit runs out about 35 times sooner under valgrind; call "
                         "set_time_limit(0)");
-    if (status == STATUS_FAILED && total->has_started)
+    if (status == STATUS_FAILED && evidence->findings->has_started)
         return environment_hint(evidence->benchmark->environment, output);
     return NULL;
 }
 
-void verdict_judge(const Evidence *evidence, const LedgerTotal *total, Result *row,
-                   GPtrArray *messages)
+void verdict_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
 {
     int ending = evidence->outcome.end.wait_status;
     g_autofree char *cause = NULL;
-    row->status = find_status(evidence, total, &cause);
+    row->status = find_status(evidence, &cause);
     if (evidence->outcome.stop == STOP_NONE)
         row->exit_code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
-    if (row->status == STATUS_OK)
+    const GPtrArray *warnings = evidence->findings->warnings;
+    if (row->status == STATUS_OK) {
+        for (size_t i = 0; i < warnings->len; i++)
+            g_ptr_array_add(messages, g_strconcat(row->benchmark, ": ", warnings->pdata[i], NULL));
         return;
+    }
 
     g_ptr_array_add(
         messages, g_strdup_printf("%s: %s: %s", row->benchmark, status_names[row->status], cause));
     g_auto(GStrv) last_lines = capture_last_lines(evidence->capture);
-    g_auto(GStrv) remarks = ledger_remarks(evidence->ledger);
-    add_quoted(messages, "its output ended with:", last_lines);
-    add_quoted(messages, "valgrind said:", remarks);
+    const GPtrArray *remarks = evidence->findings->remarks;
+    add_quoted(messages, "its output ended with:", last_lines, g_strv_length(last_lines));
+    add_quoted(messages, "valgrind said:", (char **)remarks->pdata, remarks->len);
     g_autofree char *output = g_strjoinv("\n", last_lines);
-    g_autofree char *hint = find_hint(evidence, total, row->status, output);
+    g_autofree char *hint = find_hint(evidence, row->status, output);
     if (hint)
         g_ptr_array_add(messages, g_strconcat("  ", hint, NULL));
 }

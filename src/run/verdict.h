@@ -2,15 +2,14 @@
 #pragma once
 
 #include "run/capture.h"
-#include "run/ledger.h"
+#include "run/findings.h"
 
 typedef struct {
     const Benchmark *benchmark;
     ProcessOutcome outcome;
     Capture *capture;
-    Ledger *ledger;
+    Findings *findings;
 } Evidence;
 
-/* Sets the row's status and exit code, and adds lines to `messages` unless the status is ok. */
-void verdict_judge(const Evidence *evidence, const LedgerTotal *total, Result *row,
-                   GPtrArray *messages);
+/* Sets the row's status and exit code, and adds its cause or any warnings to `messages`. */
+void verdict_judge(const Evidence *evidence, Result *row, GPtrArray *messages);

@@ -4,7 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import PROGRAMS, compile_c  # noqa: E402
+from support import API, PROGRAMS, compile_c  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -26,3 +26,8 @@ def tree(tmp_path_factory):
 @pytest.fixture(scope="session")
 def static_tree(tmp_path_factory):
     return compile_c(PROGRAMS / "tree.c", tmp_path_factory.mktemp("bin") / "tree", "-static")
+
+
+@pytest.fixture(scope="session")
+def marks(tmp_path_factory):
+    return compile_c(PROGRAMS / "marks.c", tmp_path_factory.mktemp("bin") / "marks", "-I", API)

@@ -11,9 +11,10 @@ from pathlib import Path
 BENCHCLI = os.environ["BENCHCLI"]
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
+API = ROOT / "src/api"
 PROGRAMS = Path(__file__).parent / "programs"
 PATH = ":".join(filter(None, [os.environ.get("TEST_VALGRIND"), "/usr/bin:/bin"]))
-SANITIZER_SETTINGS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
+PASSED_ON = ("TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
 
 COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
     data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read
@@ -29,8 +30,8 @@ COLUMNS = [
 
 
 def environment(**more):
-    kept = {name: os.environ[name] for name in SANITIZER_SETTINGS if name in os.environ}
-    return {"PATH": PATH, "TMPDIR": os.environ["TMPDIR"], **kept, **more}
+    kept = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+    return {"PATH": PATH, **kept, **more}
 
 
 def benchcli(*words, code=0, env=None, **options):
@@ -158,3 +159,7 @@ def write_history(name, *rows):
 
 def night(number):
     return str(datetime.datetime(2026, 1, 1, 3) + datetime.timedelta(days=number))
+
+
+def phases(*words, **options):
+    return {row["phase"]: row for row in run("--phases", *words, **options)}

@@ -1,4 +1,5 @@
-#include "run/supervisor.h"
+#include "base/file.h"
+#include "supervisor/protocol.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,9 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* GLib is not safe after a fork in a threaded program, so this file keeps to libc. */
-
-enum { CONTROL = 3, STREAM_COUNT = 4, CANNOT_START = 127 };
+enum { CONTROL = SUPERVISOR_CONTROL, CANNOT_START = 127 };
 
 /* How long the rest of the tree may take to end. Valgrind needs a moment to write its counts. */
 enum { GRACE_US = 2000000 };
@@ -56,7 +55,7 @@ static void fix_limit(unsigned resource, rlim_t value)
     setrlimit(resource, &limit);
 }
 
-static _Noreturn void start_benchmark(const ProcessSpec *spec)
+static _Noreturn void start_benchmark(char *const *arguments)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -65,16 +64,19 @@ static _Noreturn void start_benchmark(const ProcessSpec *spec)
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (spec->fixes_limits) {
+    if (*arguments[SUPERVISOR_FIXES_LIMITS]) {
         fix_limit(RLIMIT_STACK, 8 << 20);
         fix_limit(RLIMIT_NOFILE, 1024);
         fix_limit(RLIMIT_CORE, 0);
     }
-    bool entered = !spec->folder || chdir(spec->folder) == 0;
+    for (char **variable = environ; *variable; variable++)
+        *variable += strlen(SUPERVISOR_SHIELD);
+    const char *folder = arguments[SUPERVISOR_FOLDER];
+    char *const *words = arguments + SUPERVISOR_WORDS;
+    bool entered = !*folder || chdir(folder) == 0;
     if (entered)
-        execve(spec->words[0], spec->words, spec->environment);
-    dprintf(STDERR_FILENO, "%s: %s\n", entered ? spec->words[0] : spec->folder,
-            strerrordesc_np(errno));
+        execv(words[0], words);
+    dprintf(STDERR_FILENO, "%s: %s\n", entered ? words[0] : folder, strerrordesc_np(errno));
     _exit(CANNOT_START);
 }
 
@@ -158,25 +160,13 @@ static void wait_for_tree(Tree *tree, Descriptor child_signals)
     }
 }
 
-static void take_streams(const Descriptor streams[STREAM_COUNT])
+int main(int argc, char **argv)
 {
-    Descriptor moved[STREAM_COUNT];
-    for (int i = 0; i < STREAM_COUNT; i++)
-        moved[i] = fcntl(streams[i], F_DUPFD, STREAM_COUNT);
-    for (int i = 0; i < STREAM_COUNT; i++)
-        if (dup2(moved[i], i) < 0)
-            _exit(CANNOT_START);
-    closefrom(STREAM_COUNT);
-}
-
-_Noreturn void supervisor_run(const ProcessSpec *spec, const Descriptor streams[STREAM_COUNT])
-{
-    sigset_t signals;
-    sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    setsid();
+    if (argc <= SUPERVISOR_WORDS)
+        return CANNOT_START;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    take_streams(streams);
+    closefrom(CONTROL + 1);
+    sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     Descriptor child_signals = signalfd(-1, &signals, SFD_NONBLOCK);
@@ -184,9 +174,10 @@ _Noreturn void supervisor_run(const ProcessSpec *spec, const Descriptor streams[
     Tree tree = {.end.started_us = now_us()};
     tree.root = child_signals < 0 ? -1 : fork();
     if (tree.root == 0)
-        start_benchmark(spec);
+        start_benchmark(argv);
     if (tree.root < 0)
-        _exit(CANNOT_START);
+        return CANNOT_START;
+    tree.end.pid = tree.root;
     close_range(STDIN_FILENO, STDERR_FILENO, 0);
     wait_for_tree(&tree, child_signals);
     kill_tree(&tree);
@@ -196,7 +187,7 @@ _Noreturn void supervisor_run(const ProcessSpec *spec, const Descriptor streams[
     if (descriptor_write_all(CONTROL, (Slice){(const char *)&tree.end, sizeof tree.end}))
         while (read(CONTROL, &byte, 1) > 0)
             ;
-    if (spec->scratch)
-        scratch_folder_remove(spec->scratch);
-    _exit(0);
+    if (*argv[SUPERVISOR_SCRATCH])
+        scratch_folder_remove(argv[SUPERVISOR_SCRATCH]);
+    return 0;
 }

@@ -1,0 +1,10 @@
+/*
+ * PHP's stages in a native run. PHP calls its own functions directly, so no library can stand in
+ * for them. Each gets a breakpoint that fires once, and the script runs at full speed.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* False if this is not PHP, or its code cannot be changed. */
+bool php_trap_stages(void);

@@ -1,0 +1,39 @@
+/*
+ * The supervisor is a small process between benchcli and a benchmark. Every orphan of the
+ * benchmark's tree falls to it, so it knows when the whole tree has ended, and can end it even if
+ * benchcli is killed.
+ *
+ * It is a program of its own because the kernel counts the memory of the process that calls exec
+ * towards the new program's peak.
+ *
+ * It starts in a session of its own with all signals blocked, and with the benchmark's stdin,
+ * stdout and stderr.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Its arguments. The first three may be empty. */
+enum {
+    SUPERVISOR_FOLDER = 1, /* to run in */
+    SUPERVISOR_SCRATCH,    /* a folder to remove at the very end */
+    SUPERVISOR_FIXES_LIMITS,
+    SUPERVISOR_WORDS,
+};
+
+/* Stands before each of the benchmark's variables, so that none acts on the supervisor. */
+#define SUPERVISOR_SHIELD "."
+
+/* A socket. A byte on it, or its end, kills the tree. Once the tree is gone, a ProcessEnd comes
+ * back. */
+enum { SUPERVISOR_CONTROL = 3 };
+
+typedef struct {
+    int pid; /* of the first process */
+    int wait_status;
+    bool had_survivors; /* processes outlived the first, and were killed */
+    bool had_children;
+    int64_t started_us; /* on the monotonic clock */
+    int64_t wall_us, cpu_us, peak_rss_kb;
+} ProcessEnd;

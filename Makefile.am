@@ -25,13 +25,13 @@ libbenchcli_a_SOURCES = \
 	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h src/analysis/sample.c \
 	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/top.c \
 	src/analysis/top.h \
-	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c \
-	src/base/file.h src/base/hash_index.c src/base/hash_index.h src/base/input.c \
-	src/base/input.h src/base/line_buffer.c src/base/line_buffer.h src/base/number.c \
-	src/base/number.h src/base/output.c src/base/output.h src/base/regex.c src/base/regex.h \
-	src/base/settings.c src/base/settings.h src/base/slice.h src/base/string_pool.c \
-	src/base/string_pool.h src/base/text.c src/base/text.h src/base/timestamp.c \
-	src/base/timestamp.h \
+	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h src/base/hash_index.c src/base/hash_index.h \
+	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
+	src/base/number.c src/base/number.h src/base/output.c src/base/output.h src/base/regex.c \
+	src/base/regex.h src/base/settings.c src/base/settings.h src/base/slice.h \
+	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
+	src/base/timestamp.c src/base/timestamp.h \
 	src/model/caches.c src/model/caches.h src/model/cost_map.c src/model/cost_map.h \
 	src/model/counters.c src/model/counters.h src/model/events.c src/model/events.h \
 	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile.c \
@@ -49,28 +49,32 @@ libbenchcli_a_SOURCES = \
 	src/run/environment.c src/run/environment.h src/run/findings.c src/run/findings.h \
 	src/run/interrupt.c src/run/interrupt.h src/run/language.c src/run/language.h \
 	src/run/ledger.c src/run/ledger.h src/run/library.c src/run/library.h src/run/measure.c \
-	src/run/measure.h src/run/output_counters.c src/run/output_counters.h src/run/phase_stack.c \
-	src/run/phase_stack.h src/run/phase_tree.c src/run/phase_tree.h src/run/plan.c \
-	src/run/plan.h src/run/pool.c src/run/pool.h src/run/process.c src/run/process.h \
-	src/run/program.c src/run/program.h src/run/provenance.c src/run/provenance.h \
-	src/run/query.c src/run/query.h src/run/snapshot.c src/run/snapshot.h src/run/stats_files.c \
+	src/run/measure.h src/run/output_counters.c src/run/output_counters.h \
+	src/run/phase_stack.c src/run/phase_stack.h src/run/phase_tree.c src/run/phase_tree.h \
+	src/run/plan.c src/run/plan.h src/run/pool.c src/run/pool.h src/run/prepare.c \
+	src/run/prepare.h src/run/process.c src/run/process.h src/run/program.c src/run/program.h \
+	src/run/provenance.c src/run/provenance.h src/run/query.c src/run/query.h src/run/shard.c \
+	src/run/shard.h src/run/snapshot.c src/run/snapshot.h src/run/stats_files.c \
 	src/run/stats_files.h src/run/stopwatch.c src/run/stopwatch.h src/run/targets.c \
-	src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c src/run/verdict.h \
-	src/store/cell_date.c src/store/cell_date.h src/store/cell_number.c src/store/cell_number.h \
-	src/store/history_form.c src/store/history_form.h src/store/history_reader.c \
-	src/store/history_reader.h src/store/history_row.c src/store/history_row.h \
-	src/store/history_writer.c src/store/history_writer.h src/store/profile_writer.c \
-	src/store/profile_writer.h src/store/sources.c src/store/sources.h
+	src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
+	src/run/verdict.h \
+	src/store/cell_date.c src/store/cell_date.h src/store/cell_number.c \
+	src/store/cell_number.h src/store/history_form.c src/store/history_form.h \
+	src/store/history_reader.c src/store/history_reader.h src/store/history_row.c \
+	src/store/history_row.h src/store/history_writer.c src/store/history_writer.h \
+	src/store/parameters.c src/store/parameters.h src/store/profile_writer.c \
+	src/store/profile_writer.h src/store/sources.c src/store/sources.h src/store/suite.c \
+	src/store/suite.h src/store/suite_syntax.c src/store/suite_syntax.h
 
 bin_PROGRAMS = benchcli
 benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
 benchcli_SOURCES = \
 	src/cli/annotate.c src/cli/command.h src/cli/compare.c src/cli/console.c src/cli/console.h \
-	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/inputs.c \
-	src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c \
-	src/cli/listing.h src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h \
-	src/cli/parse.c src/cli/phase_log.c src/cli/phase_log.h src/cli/recorder.c \
-	src/cli/recorder.h src/cli/run.c src/cli/top.c
+	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h \
+	src/cli/inputs.c src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h \
+	src/cli/listing.c src/cli/listing.h src/cli/main.c src/cli/merge.c src/cli/options.c \
+	src/cli/options.h src/cli/parse.c src/cli/phase_log.c src/cli/phase_log.h \
+	src/cli/recorder.c src/cli/recorder.h src/cli/run.c src/cli/top.c
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.

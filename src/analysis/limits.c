@@ -6,19 +6,27 @@
 
 typedef struct {
     Limit limit;
-    bool is_known;
+    char origin[];
 } Rule;
 
+/* A set of rules is a table from metric to Rule. */
 struct Limits {
-    GHashTable *for_all; /* from metric to Rule */
-    GHashTable *for_one; /* from "BENCHMARK\nMETRIC" to Rule */
+    GHashTable *for_all;
+    GHashTable *for_one;     /* from benchmark to its set */
+    GHashTable *asked_names; /* of counters */
+    GPtrArray *asked_sets;
 };
+
+static GHashTable *name_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
 
 Limits *limits_new(void)
 {
     Limits *limits = g_new(Limits, 1);
-    limits->for_all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    limits->for_one = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    *limits = (Limits){name_table_new(g_free), name_table_new((GDestroyNotify)g_hash_table_unref),
+                       name_table_new(NULL), g_ptr_array_new()};
     return limits;
 }
 
@@ -28,10 +36,12 @@ void limits_free(Limits *limits)
         return;
     g_hash_table_unref(limits->for_all);
     g_hash_table_unref(limits->for_one);
+    g_hash_table_unref(limits->asked_names);
+    g_ptr_array_unref(limits->asked_sets);
     g_free(limits);
 }
 
-static bool add_rule(Limits *limits, const char *benchmark, const Setting *setting, GError **error)
+static bool add_rule(GHashTable *rules, const Setting *setting, GError **error)
 {
     static FixedRegex form = {.pattern =
                                   "(?i)^\\s*(.*?\\S)\\s*=\\s*(?:(off)|(\\d+(?:\\.\\d+)?)\\s*%"
@@ -39,56 +49,76 @@ static bool add_rule(Limits *limits, const char *benchmark, const Setting *setti
     RegexMatch parts;
     if (!regex_matches(&form, slice_of(setting->value), &parts))
         return setting_reject(setting, error, "is not METRIC=2%%, =5000, =2%%,5000 or =off");
-    g_autofree char *typed = slice_copy(parts.groups[1]);
-    MetricId metric = metric_find(typed);
-    const char *name = metric < METRIC_COUNT ? metrics[metric].name : typed;
-    Rule rule = {{.enabled = !parts.groups[2].start}, metric < METRIC_COUNT};
+    size_t origin_size = strlen(setting->origin) + 1;
+    Rule *rule = g_malloc(sizeof *rule + origin_size);
+    memcpy(rule->origin, setting->origin, origin_size);
+    rule->limit = (Limit){.enabled = !parts.groups[2].start};
     Slice amount = parts.groups[parts.groups[4].start ? 4 : 5];
     if (parts.groups[3].start)
-        rule.limit.percent = g_ascii_strtod(parts.groups[3].start, NULL);
+        rule->limit.percent = g_ascii_strtod(parts.groups[3].start, NULL);
     if (amount.start)
-        number_parse(amount, &rule.limit.amount);
-    g_hash_table_insert(benchmark ? limits->for_one : limits->for_all,
-                        benchmark ? g_strconcat(benchmark, "\n", name, NULL) : g_strdup(name),
-                        g_memdup2(&rule, sizeof rule));
+        number_parse(amount, &rule->limit.amount);
+
+    g_autofree char *typed = slice_copy(parts.groups[1]);
+    MetricId metric = metric_find(typed);
+    g_hash_table_insert(rules, g_strdup(metric < METRIC_COUNT ? metrics[metric].name : typed),
+                        rule);
     return true;
 }
 
 bool limits_add(Limits *limits, const char *benchmark, const Settings *settings, GError **error)
 {
+    GHashTable *rules = benchmark ? name_table_new(g_free) : limits->for_all;
+    if (benchmark)
+        g_hash_table_insert(limits->for_one, g_strdup(benchmark), rules);
     size_t position = 0;
     for (const Setting *setting; (setting = settings_next(settings, "limit", &position));)
-        if (!add_rule(limits, benchmark, setting, error))
+        if (!add_rule(rules, setting, error))
             return false;
     return true;
 }
 
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
 {
-    Rule *rule = g_hash_table_lookup(limits->for_all, metric);
-    if (!rule && g_hash_table_size(limits->for_one) > 0) {
-        g_autofree char *key = g_strconcat(benchmark, "\n", metric, NULL);
-        rule = g_hash_table_lookup(limits->for_one, key);
-    }
+    GHashTable *own = g_hash_table_lookup(limits->for_one, benchmark);
+    GPtrArray *asked = limits->asked_sets;
+    if (own && (asked->len == 0 || asked->pdata[asked->len - 1] != own))
+        g_ptr_array_add(asked, own);
+    const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
+    if (!rule && own)
+        rule = g_hash_table_lookup(own, metric);
     if (rule) {
-        rule->is_known = true;
+        g_hash_table_add(limits->asked_names, g_strdup(metric));
         return rule->limit;
     }
     MetricId id = metric_find(metric);
     return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};
 }
 
+static char *describe_idle_in(const Limits *limits, GHashTable *rules)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, rules);
+    for (void *name, *rule; g_hash_table_iter_next(&iterator, &name, &rule);)
+        if (metric_find(name) == METRIC_COUNT && !g_hash_table_contains(limits->asked_names, name))
+            return g_strdup_printf(
+                "%s: %s is not a count, nor a counter in these rows; check its spelling",
+                ((const Rule *)rule)->origin, (const char *)name);
+    return NULL;
+}
+
 bool limits_check_used(const Limits *limits, GError **error)
 {
-    GHashTableIter rules;
-    g_hash_table_iter_init(&rules, limits->for_all);
-    for (void *name, *rule; g_hash_table_iter_next(&rules, &name, &rule);)
-        if (!((const Rule *)rule)->is_known)
-            return error_set(error,
-                             "--limit: %s is not a count, nor a counter in these rows; check "
-                             "its spelling",
-                             (const char *)name);
-    return true;
+    g_autofree char *idle = describe_idle_in(limits, limits->for_all);
+    return !idle || error_set(error, "%s", idle);
+}
+
+char *limits_describe_idle(const Limits *limits)
+{
+    char *idle = NULL;
+    for (size_t i = 0; i < limits->asked_sets->len && !idle; i++)
+        idle = describe_idle_in(limits, limits->asked_sets->pdata[i]);
+    return idle;
 }
 
 bool limit_is_passed(Limit limit, int64_t before, int64_t after)

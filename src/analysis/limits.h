@@ -23,5 +23,8 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
  */
 bool limits_check_used(const Limits *limits, GError **error);
 
+/* The same for the limits of the benchmarks that limits_find was asked about, or NULL. */
+char *limits_describe_idle(const Limits *limits);
+
 /* A rise from 0 is larger than any percentage. */
 bool limit_is_passed(Limit limit, int64_t before, int64_t after);

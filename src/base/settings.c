@@ -113,3 +113,10 @@ bool settings_choice(const Settings *settings, const char *key, const char *cons
     g_autofree char *listed = g_strjoinv(", ", (char **)choices);
     return setting_reject(setting, error, "is not one of %s", listed);
 }
+
+bool settings_words(const Settings *settings, const char *key, char ***words, GError **error)
+{
+    const Setting *setting = settings_find(settings, key);
+    return !setting || g_shell_parse_argv(setting->value, NULL, words, NULL) ||
+           setting_reject(setting, error, "is empty, or has a quote that is not closed");
+}

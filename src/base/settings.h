@@ -51,3 +51,6 @@ char **settings_list(const Settings *settings, const char *key);
 /* Finds the value among `choices`, which end in NULL. Leaves `*index` if the key was not given. */
 bool settings_choice(const Settings *settings, const char *key, const char *const *choices,
                      size_t *index, GError **error);
+
+/* The value, split as a shell would. Leaves `*words` if the key was not given. */
+bool settings_words(const Settings *settings, const char *key, char ***words, GError **error);

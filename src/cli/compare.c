@@ -148,7 +148,8 @@ static ExitCode compare(const Arguments *arguments, GError **error)
     const Settings *settings = arguments->settings;
     char **paths = arguments->operands;
     Renderer *render = console_renderer(settings, render_text, error);
-    g_autoptr(Gate) gate = render ? gate_new(settings, error) : NULL;
+    g_autoptr(Gate) gate =
+        render ? gate_new_with_suite(settings, paths[paths[1] ? 1 : 0], error) : NULL;
     if (!gate)
         return EXIT_TROUBLE;
     g_auto(Source) before = {.path = paths[0], .selector = settings_text(settings, "before", NULL)};
@@ -173,7 +174,7 @@ const Command command_compare = {
                    "with its one before. By default a regression is a rise of over 1% in "
                    "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
                    "misses or in mispredictions.",
-    .options = {compare_options, limit_options, gate_options, format_options},
+    .options = {compare_options, limit_options, suite_options, gate_options, format_options},
     .least_operands = 1,
     .most_operands = 2,
     .run = compare,

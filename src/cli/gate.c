@@ -3,12 +3,19 @@
 #include "analysis/compare.h"
 #include "cli/console.h"
 #include "cli/kept_profiles.h"
+#include "store/suite.h"
 
 const Option limit_options[] = {
     {"limit", 0, "METRIC=LIMIT",
      "how far a count or counter may rise: 2%, 5000, 2%,5000 or off; "
      "may be repeated"},
     {"filter", 0, "REGEX", "take only the benchmarks whose names match"},
+    {0},
+};
+
+const Option suite_options[] = {
+    {"suite", 0, "FILE",
+     "take limits from this suite file (default: benchcli.ini here, or else beside the results)"},
     {0},
 };
 
@@ -30,6 +37,38 @@ Gate *gate_new(const Settings *settings, GError **error)
     return limits_add(gate->limits, NULL, settings, error) ? g_steal_pointer(&gate) : NULL;
 }
 
+static char *find_suite(const Settings *settings, const char *results)
+{
+    const char *named = settings_text(settings, "suite", NULL);
+    if (named || g_file_test(SUITE_USUAL_NAME, G_FILE_TEST_EXISTS))
+        return g_strdup(named ? named : SUITE_USUAL_NAME);
+    g_autofree char *folder = g_path_get_dirname(results);
+    g_autofree char *beside = g_build_filename(folder, SUITE_USUAL_NAME, NULL);
+    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside) : NULL;
+}
+
+Gate *gate_new_with_suite(const Settings *settings, const char *results, GError **error)
+{
+    g_autoptr(Gate) gate = gate_new(settings, error);
+    g_autofree char *path = find_suite(settings, results);
+    if (!gate || !path)
+        return g_steal_pointer(&gate);
+    g_autoptr(GPtrArray) entries = suite_load(path, error);
+    for (size_t i = 0; entries && i < entries->len; i++) {
+        const SuiteEntry *entry = entries->pdata[i];
+        if (!limits_add(gate->limits, entry->name, entry->settings, error))
+            return NULL;
+    }
+    return entries ? g_steal_pointer(&gate) : NULL;
+}
+
+void gate_warn_of_idle_limit(const Gate *gate)
+{
+    g_autofree char *warning = gate->filter ? NULL : limits_describe_idle(gate->limits);
+    if (warning)
+        console_message(warning);
+}
+
 void gate_free(Gate *gate)
 {
     if (!gate)
@@ -49,6 +88,7 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
     if (!comparison)
         return EXIT_TROUBLE;
     console_messages(profiles->problems);
+    gate_warn_of_idle_limit(gate);
     comparison_report(comparison, settings_flag(gate->settings, "all"), report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;

@@ -7,6 +7,7 @@
 #include "model/report.h"
 
 extern const Option limit_options[];
+extern const Option suite_options[];
 extern const Option gate_options[];
 
 typedef struct {
@@ -16,8 +17,13 @@ typedef struct {
 } Gate;
 
 Gate *gate_new(const Settings *settings, GError **error);
+/* Also takes the limits of the suite file that goes with the file `results`, if there is one. */
+Gate *gate_new_with_suite(const Settings *settings, const char *results, GError **error);
 void gate_free(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
+
+/* After an analysis, tells of a suite's limit that found nothing to apply to. */
+void gate_warn_of_idle_limit(const Gate *gate);
 
 /* One side's rows, and the file that their profiles are named from. */
 typedef struct {

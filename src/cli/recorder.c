@@ -110,6 +110,8 @@ const Results *recorder_rows(const Recorder *recorder)
 
 ExitCode recorder_finish(Recorder *recorder, Report *comparison, ExitCode verdict)
 {
+    if (recorder->render == render_csv && recorder->rows->len == 0 && verdict == EXIT_DONE)
+        print_csv(stdout, recorder->rows, true);
     if (recorder->render && recorder->render != render_csv) {
         g_autoptr(Report) report = report_new();
         overview_report(recorder->rows, report);

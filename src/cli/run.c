@@ -5,6 +5,7 @@
 #include "cli/recorder.h"
 #include "run/interrupt.h"
 #include "run/pool.h"
+#include "run/shard.h"
 #include "run/targets.h"
 #include "store/profile_writer.h"
 
@@ -14,6 +15,8 @@ enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
     {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {"list", 0, NULL, "print the benchmarks' names, and run nothing"},
+    {"shard", 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
     {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
     {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
     {"runs", 0, "N", "run each benchmark N times, with a row for each"},
@@ -102,23 +105,19 @@ static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
     return automatic || settings_number(settings, "jobs", 1, JOB_LIMIT, jobs, error);
 }
 
-static bool make_plan(Plan *plan, const Arguments *arguments, GError **error)
-{
-    if (arguments->operands[0])
-        return targets_add_files(plan, arguments->operands, arguments->trailing,
-                                 arguments->settings, error);
-    if (arguments->trailing[0])
-        return targets_add_command(plan, arguments->trailing, arguments->settings, error);
-    return error_set(error, "nothing to run; name a script, or put a command after --");
-}
-
-static Results *read_baseline(const char *path, BatchPicker *picker, GError **error)
+/* Borrows the rows from `picker`. */
+static Results *read_baseline(const char *path, BatchPicker *picker, Shard shard, GError **error)
 {
     if (!input_read_history(path, batch_picker_add, picker, error))
         return NULL;
     g_autoptr(Results) rows = batch_picker_latest_good(picker);
+    Results *share = g_ptr_array_new();
+    for (size_t i = 0; i < rows->len; i++)
+        if (shard_holds(shard, ((const Result *)rows->pdata[i])->benchmark))
+            g_ptr_array_add(share, rows->pdata[i]);
     if (rows->len > 0)
-        return g_steal_pointer(&rows);
+        return share;
+    g_ptr_array_unref(share);
     error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s", path,
               path);
     return NULL;
@@ -143,37 +142,78 @@ static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baselin
                     (!log || phase_log_commit(log, error)) && !interrupt_is_requested();
     console_progress("");
     GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
-    if (!is_whole || !baseline.rows || measured.rows->len == 0)
-        return recorder_finish(recorder, NULL, EXIT_DONE);
+    if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
+        return recorder_finish(recorder, NULL, is_whole ? EXIT_DONE : EXIT_TROUBLE);
     g_autoptr(Report) comparison = report_new();
     return recorder_finish(recorder, comparison,
                            gate_compare(gate, baseline, measured, comparison, error));
 }
 
+/* Borrows the targets. */
+static GPtrArray *select_targets(const GPtrArray *targets, const Gate *gate, Shard shard,
+                                 GError **error)
+{
+    g_autoptr(GPtrArray) selected = g_ptr_array_new();
+    bool is_any_matched = false;
+    for (size_t i = 0; i < targets->len; i++) {
+        Target *target = targets->pdata[i];
+        if (!limits_add(gate->limits, target->name, target->settings, error))
+            return NULL;
+        bool is_matched = regex_lets_through(gate->filter, target->name);
+        is_any_matched |= is_matched;
+        if (is_matched && shard_holds(shard, target->name))
+            g_ptr_array_add(selected, target);
+    }
+    if (is_any_matched)
+        return g_steal_pointer(&selected);
+    error_set(error, "no benchmark's name matches --filter; see --list");
+    return NULL;
+}
+
+static ExitCode list_targets(const GPtrArray *targets, const Settings *settings, GError **error)
+{
+    Renderer *render = console_renderer(settings, render_text, error);
+    g_autoptr(Report) report = report_new();
+    Table *names =
+        report_add_data(report, "benchmarks", &(Column){"benchmark", COLUMN_TEXT, false}, 1);
+    for (size_t i = 0; i < targets->len; i++) {
+        table_add_text(names, ((const Target *)targets->pdata[i])->name);
+        report_add_note(report, "%s", ((const Target *)targets->pdata[i])->name);
+    }
+    if (render)
+        console_print(render, report);
+    return EXIT_DONE;
+}
+
 static ExitCode run(const Arguments *arguments, GError **error)
 {
-    g_autoptr(Gate) gate = gate_new(arguments->settings, error);
-    g_autoptr(Plan) plan = gate ? plan_new(gate->filter) : NULL;
-    if (!plan || !make_plan(plan, arguments, error))
+    const Settings *settings = arguments->settings;
+    Shard shard;
+    g_autoptr(Gate) gate = shard_read(settings, &shard, error) ? gate_new(settings, error) : NULL;
+    g_autoptr(GPtrArray) targets =
+        gate ? targets_list(arguments->operands, arguments->trailing, settings, error) : NULL;
+    g_autoptr(GPtrArray) selected = targets ? select_targets(targets, gate, shard, error) : NULL;
+    if (!selected)
         return EXIT_TROUBLE;
-    if (plan->benchmarks->len == 0) {
-        error_set(error, "no benchmark's name matches --filter");
-        return EXIT_TROUBLE;
-    }
-    const char *path = settings_text(arguments->settings, "baseline", NULL);
+    if (settings_flag(settings, "list"))
+        return list_targets(selected, settings, error);
+
+    g_autoptr(Plan) plan = plan_new(selected, error);
+    const char *path = settings_text(settings, "baseline", NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
-    g_autoptr(Results) baseline = path ? read_baseline(path, picker, error) : NULL;
-    return path && !baseline ? EXIT_TROUBLE
-                             : measure_all(plan, gate, (GateSide){baseline, path}, error);
+    g_autoptr(Results) baseline = plan && path ? read_baseline(path, picker, shard, error) : NULL;
+    if (!plan || (path && !baseline))
+        return EXIT_TROUBLE;
+    return measure_all(plan, gate, (GateSide){baseline, path}, error);
 }
 
 const Command command_run = {
     .name = "run",
-    .summary = "measure scripts, executables or a command",
+    .summary = "measure scripts, executables, a suite or a command",
     .usage = "[OPTION]... [TARGET]... [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
-    .description = "Measures each TARGET: a script, an executable, or a folder of scripts. Each "
-                   "ARG is passed to every target. Prints a summary on a terminal, and CSV rows "
-                   "elsewhere.",
+    .description = "Measures each TARGET: a script, an executable, a folder of scripts, or a suite "
+                   "file (*.ini). With none, it reads benchcli.ini. Each ARG is passed to every "
+                   "target. Prints a summary on a terminal, and CSV rows elsewhere.",
     .options = {recorder_options, format_options, run_options, benchmark_options, limit_options,
                 gate_options},
     .takes_trailing = true,

@@ -45,7 +45,7 @@ static bool read_input(Benchmark *benchmark, const Settings *settings, GError **
     const Setting *setting = settings_find(settings, "stdin");
     const char *path = setting ? setting->value : "/dev/null";
     benchmark->input = g_strdup(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
-    if (setting &&
+    if (setting && !benchmark->prepare &&
         (access(benchmark->input, R_OK) != 0 || g_file_test(benchmark->input, G_FILE_TEST_IS_DIR)))
         return setting_reject(setting, error, "is not a file that can be read");
     return true;
@@ -112,6 +112,8 @@ static bool read_environment(Benchmark *benchmark, const Settings *settings, GEr
     if (!settings_number(settings, "seed", 0, INT64_MAX, &seed, error))
         return false;
     benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
+    if (benchmark->environment)
+        benchmark->prepare_environment = environment_of_caller(settings);
     return benchmark->environment &&
            (seed == NO_NUMBER || preload(benchmark, "benchcli-seed.so", error)) &&
            preload(benchmark, probe_name(benchmark), error);
@@ -127,6 +129,7 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GError **er
     g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
     benchmark->program = program;
     benchmark->folder = g_strdup(settings_text(settings, "folder", NULL));
+    benchmark->prepare = g_strdup(settings_text(settings, "prepare", NULL));
     benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
     benchmark->wants_phase_calls = settings_find(settings, "phase-log") != NULL;
     benchmark->wants_phases = benchmark->wants_phase_calls || settings_flag(settings, "phases");
@@ -153,6 +156,8 @@ void benchmark_free(Benchmark *benchmark)
     g_strfreev(benchmark->stats_files);
     g_free(benchmark->blank_row);
     g_free(benchmark->folder);
+    g_free(benchmark->prepare);
+    g_strfreev(benchmark->prepare_environment);
     g_free(benchmark->input);
     g_free(benchmark->profile_folder);
     g_free(benchmark);

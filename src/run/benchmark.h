@@ -12,8 +12,10 @@ typedef struct {
     Result *blank_row;  /* the columns that are known before it runs */
     Valgrind *valgrind; /* NULL for a native run */
     char **environment;
-    char *folder;        /* to run in; NULL for the current one */
-    char *input;         /* the file that is its standard input */
+    char *folder;  /* to run in; NULL for the current one */
+    char *input;   /* the file that is its standard input */
+    char *prepare; /* a shell command to run before each run, or NULL */
+    char **prepare_environment;
     GPtrArray *expected; /* of Regex */
     int64_t timeout_us;  /* 0 for none */
     int64_t runs, warmups;

@@ -54,14 +54,28 @@ static bool apply(char ***environment, const Setting *setting, GError **error)
     return true;
 }
 
+static bool apply_all(char ***environment, const Settings *settings, GError **error)
+{
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
+        if (!apply(environment, setting, error))
+            return false;
+    return true;
+}
+
+char **environment_of_caller(const Settings *settings)
+{
+    char **environment = g_get_environ();
+    apply_all(&environment, settings, NULL);
+    return environment;
+}
+
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error)
 {
     g_auto(GStrv) environment =
         settings_flag(settings, "keep-env") ? g_get_environ() : clean_environment(lead_folder);
-    size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
-        if (!apply(&environment, setting, error))
-            return NULL;
+    if (!apply_all(&environment, settings, error))
+        return NULL;
     const char *seed = settings_text(settings, "seed", NULL);
     if (seed)
         environment = g_environ_setenv(environment, PROBE_SEED_VARIABLE, seed, TRUE);

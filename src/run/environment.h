@@ -7,6 +7,9 @@
 /* From the settings env, keep-env and seed. `lead_folder` may be NULL. */
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error);
 
+/* The caller's own, with the `env` settings, which environment_build must have checked. */
+char **environment_of_caller(const Settings *settings);
+
 /* Where the benchmark's program is looked for: the PATH set with `env`, or else the caller's. */
 const char *environment_search_path(const Settings *settings);
 

@@ -4,6 +4,7 @@
 #include "probe/protocol.h"
 #include "run/ledger.h"
 #include "run/output_counters.h"
+#include "run/prepare.h"
 #include "run/stats_files.h"
 #include "run/stopwatch.h"
 #include "run/verdict.h"
@@ -136,16 +137,12 @@ static void add_rows(const Run *run, Measurement *measurement)
     measurement->profile = take_profile(run->ledger, &row);
 }
 
-Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error)
+static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError **error)
 {
+    const Benchmark *benchmark = measurement->benchmark;
     g_autofree char *scratch = scratch_folder_new(error);
     if (!scratch)
-        return NULL;
-    g_autoptr(Measurement) measurement = g_new(Measurement, 1);
-    *measurement = (Measurement){.benchmark = benchmark,
-                                 .rows = results_new(),
-                                 .phases = phase_tree_new(benchmark->wants_phase_calls),
-                                 .messages = g_ptr_array_new_with_free_func(g_free)};
+        return false;
     g_autoptr(Findings) findings = findings_new();
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(measurement->phases, findings);
     g_autoptr(Capture) capture = capture_new(benchmark);
@@ -160,14 +157,27 @@ Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **erro
                counters,
                stats_files,
                echo};
+
     bool ran = run_in(scratch, &run, error);
     scratch_folder_remove(scratch);
-    if (!ran)
-        return NULL;
-    if (run.evidence.outcome.stop != STOP_INTERRUPT) {
+    if (ran && run.evidence.outcome.stop != STOP_INTERRUPT) {
         complete_findings(&run);
         add_rows(&run, measurement);
     }
+    return ran;
+}
+
+Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error)
+{
+    g_autoptr(Measurement) measurement = g_new(Measurement, 1);
+    *measurement = (Measurement){.benchmark = benchmark,
+                                 .rows = results_new(),
+                                 .phases = phase_tree_new(benchmark->wants_phase_calls),
+                                 .messages = g_ptr_array_new_with_free_func(g_free)};
+    PrepareOutcome prepared = prepare_run(measurement, echo, error);
+    if (prepared == PREPARE_ERROR ||
+        (prepared == PREPARE_READY && !take_measurement(measurement, echo, error)))
+        return NULL;
     return g_steal_pointer(&measurement);
 }
 

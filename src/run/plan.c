@@ -1,7 +1,10 @@
 #include "run/plan.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "run/environment.h"
 #include "run/provenance.h"
+#include "run/targets.h"
 #include "store/profile_writer.h"
 
 #include <fcntl.h>
@@ -17,25 +20,13 @@ static void close_spool(void *descriptor)
     descriptor_close(descriptor);
 }
 
-Plan *plan_new(const Regex *filter)
-{
-    Plan *plan = g_new(Plan, 1);
-    plan->filter = filter;
-    plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
-    plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    plan->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
-    g_array_set_clear_func(plan->spools, close_spool);
-    return plan;
-}
-
 void plan_free(Plan *plan)
 {
     if (!plan)
         return;
     g_ptr_array_unref(plan->benchmarks);
     g_hash_table_unref(plan->answers);
-    g_hash_table_unref(plan->names);
+
     g_array_unref(plan->spools);
     g_free(plan);
 }
@@ -101,6 +92,7 @@ static bool copy_stream(Descriptor from, Descriptor to)
 static bool spool_input(Plan *plan, Benchmark *benchmark, GError **error)
 {
     if (g_file_test(benchmark->input, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_test(benchmark->input, G_FILE_TEST_EXISTS) ||
         path_is_same_file(benchmark->input, "/dev/null"))
         return true;
     g_autofree char *question = g_strconcat("spool ", benchmark->input, NULL);
@@ -143,23 +135,69 @@ static bool describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     return true;
 }
 
-bool plan_add(Plan *plan, const char *name, Program *program, const Settings *settings,
-              GError **error)
+static Program *find_program(const Target *target, GError **error)
 {
-    g_autoptr(Benchmark) benchmark = benchmark_new(program, settings, error);
+    g_auto(GStrv) interpreter = NULL;
+    if (!settings_words(target->settings, "interpreter", &interpreter, error))
+        return NULL;
+    const Setting *folder = settings_find(target->settings, "folder");
+    if (folder && !g_file_test(folder->value, G_FILE_TEST_IS_DIR)) {
+        setting_reject(folder, error, "is not a folder");
+        return NULL;
+    }
+    ProgramLookup lookup = {.search_path = environment_search_path(target->settings),
+                            .folder = folder ? folder->value : NULL,
+                            .interpreter = interpreter,
+                            .may_be_absent = settings_find(target->settings, "prepare") != NULL};
+    Program *program = target->file ? program_for_file(target->file, target->words, &lookup, error)
+                                    : program_for_command(target->words, &lookup, error);
+    if (!program)
+        target_blame(target, error);
+    return program;
+}
+
+static bool add_target(Plan *plan, const Target *target, GError **error)
+{
+    Program *program = find_program(target, error);
+    Benchmark *benchmark = program ? benchmark_new(program, target->settings, error) : NULL;
     if (!benchmark)
         return false;
-    if (text_is_empty(name) || !text_is_printable(name))
-        return error_set(error, "\"%s\" cannot name a benchmark; use printable UTF-8 text", name);
-    if (!g_hash_table_add(plan->names, g_strdup(name)))
-        return error_set(error, "two benchmarks are named \"%s\"; give each a name of its own",
-                         name);
-    if (plan->filter && regex_search(plan->filter, slice_of(name), 0, NULL) == REGEX_NOT_FOUND)
-        return true;
-    if (benchmark->profile_folder && !profile_folder_prepare(benchmark->profile_folder, error))
-        return false;
-    if (!spool_input(plan, benchmark, error) || !describe(plan, benchmark, name, settings, error))
-        return false;
-    g_ptr_array_add(plan->benchmarks, g_steal_pointer(&benchmark));
-    return true;
+    g_ptr_array_add(plan->benchmarks, benchmark);
+    return (!benchmark->profile_folder ||
+            profile_folder_prepare(benchmark->profile_folder, error)) &&
+           spool_input(plan, benchmark, error) &&
+           describe(plan, benchmark, target->name, target->settings, error);
+}
+
+/* An interpreter that runs nothing would leave the user with the counts of another. */
+static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GError **error)
+{
+    const Setting *unused = NULL;
+    bool is_any_used = false;
+    for (size_t i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        const Setting *setting = settings_find(target->settings, "interpreter");
+        if (((const Benchmark *)plan->benchmarks->pdata[i])->program->uses_given_interpreter)
+            is_any_used = true;
+        else if (setting && setting_is_option(setting))
+            unused = settings_find(target->settings, "shard") ? NULL : setting;
+        else if (setting && target->needs_interpreter)
+            return setting_reject(setting, error, "has no script of its language to run in [%s]",
+                                  target->name);
+    }
+    return !unused || is_any_used ||
+           setting_reject(unused, error, "has no script of its language to run");
+}
+
+Plan *plan_new(const GPtrArray *targets, GError **error)
+{
+    g_autoptr(Plan) plan = g_new(Plan, 1);
+    plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
+    plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
+    g_array_set_clear_func(plan->spools, close_spool);
+    for (size_t i = 0; i < targets->len; i++)
+        if (!add_target(plan, targets->pdata[i], error))
+            return NULL;
+    return check_interpreters(plan, targets, error) ? g_steal_pointer(&plan) : NULL;
 }

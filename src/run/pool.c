@@ -27,7 +27,7 @@ typedef struct {
 /* A warm-up that fails ends the warming. The measured runs will tell of the failure. */
 static bool warm_up(Job *job, OutputEcho *echo)
 {
-    g_mutex_lock(&job->warmth->lock);
+
     for (int64_t i = 0;
          i < job->benchmark->warmups && !job->warmth->is_warm && !interrupt_is_requested(); i++) {
         g_autoptr(Measurement) dropped = measure(job->benchmark, echo, &job->error);
@@ -35,7 +35,7 @@ static bool warm_up(Job *job, OutputEcho *echo)
             break;
     }
     job->warmth->is_warm = true;
-    g_mutex_unlock(&job->warmth->lock);
+
     return !job->error;
 }
 
@@ -43,7 +43,12 @@ static void work(void *data, void *context)
 {
     Job *job = data;
     const Pool *pool = context;
-    if (warm_up(job, pool->observer->echo) && !interrupt_is_requested())
+    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&job->warmth->lock);
+    bool is_warm = warm_up(job, pool->observer->echo);
+    /* Runs with a prepare step take turns, or one's step would change another's files. */
+    if (!job->benchmark->prepare)
+        g_clear_pointer(&turn, g_mutex_locker_free);
+    if (is_warm && !interrupt_is_requested())
         job->measurement = measure(job->benchmark, pool->observer->echo, &job->error);
     if (job->error)
         interrupt_request();

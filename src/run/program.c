@@ -120,9 +120,12 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
                                GError **error)
 {
     FileStart start;
-    if (!read_start(program->file, &start))
+    bool is_there = read_start(program->file, &start);
+    if (!is_there && !lookup->may_be_absent)
         return error_set_errno(error, "cannot read %s", program->file);
     const Language *language = language_of_script(program->file);
+    if (!is_there && !language)
+        return true;
     if (g_str_has_prefix(start.bytes, "\177ELF"))
         return access(program->file, X_OK) == 0 ||
                error_set(error, "%s is not executable; run chmod +x on it", program->file);
@@ -168,7 +171,7 @@ Program *program_for_file(const char *path, char *const *arguments, const Progra
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->file = resolve(path, lookup->folder);
-    if (!g_file_test(program->file, G_FILE_TEST_IS_REGULAR)) {
+    if (!lookup->may_be_absent && !g_file_test(program->file, G_FILE_TEST_IS_REGULAR)) {
         error_set(error,
                   "%s: no such script or executable; to measure a command on PATH, put -- "
                   "before it",
@@ -182,6 +185,8 @@ Program *program_for_command(char *const *words, const ProgramLookup *lookup, GE
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->file = find_and_lead(program, words[0], lookup);
+    if (!program->file && lookup->may_be_absent && strchr(words[0], '/'))
+        program->file = resolve(words[0], lookup->folder);
     if (!program->file) {
         error_set(error, "%s: command not found, or not executable", words[0]);
         return NULL;

@@ -18,6 +18,7 @@ typedef struct {
     const char *search_path; /* the caller's PATH */
     const char *folder;      /* that relative paths start from; NULL for the current one */
     char **interpreter;      /* the user's choice, or NULL */
+    bool may_be_absent;      /* the file has yet to be made by a `prepare` step */
 } ProgramLookup;
 
 Program *program_for_file(const char *path, char *const *arguments, const ProgramLookup *lookup,

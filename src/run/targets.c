@@ -1,18 +1,9 @@
 #include "run/targets.h"
 
+#include "base/file.h"
 #include "base/text.h"
-#include "run/environment.h"
 #include "run/provenance.h"
-
-static bool make_lookup(const Settings *settings, ProgramLookup *lookup, GError **error)
-{
-    *lookup = (ProgramLookup){.search_path = environment_search_path(settings),
-                              .folder = settings_text(settings, "folder", NULL)};
-    const Setting *setting = settings_find(settings, "interpreter");
-    if (setting && !g_shell_parse_argv(setting->value, NULL, &lookup->interpreter, NULL))
-        return setting_reject(setting, error, "is empty, or has a quote that is not closed");
-    return true;
-}
+#include "store/suite.h"
 
 static size_t count_parts(const char *path)
 {
@@ -86,13 +77,13 @@ static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
 }
 
 /* Absolute paths, each once. */
-static GPtrArray *list_files(char *const *targets, GError **error)
+static GPtrArray *list_files(char *const *operands, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (char *const *target = targets; *target; target++) {
-        if (!g_file_test(*target, G_FILE_TEST_IS_DIR))
-            g_ptr_array_add(paths, path_resolve_folder(*target));
-        else if (!list_folder(*target, paths, error))
+    for (char *const *operand = operands; *operand; operand++) {
+        if (!g_file_test(*operand, G_FILE_TEST_IS_DIR))
+            g_ptr_array_add(paths, path_resolve_folder(*operand));
+        else if (!list_folder(*operand, paths, error))
             return NULL;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -114,52 +105,142 @@ static GHashTable *count_usual_names(const GPtrArray *files)
     return counts;
 }
 
-static bool check_interpreter_used(bool used, const Settings *settings, GError **error)
+typedef struct {
+    GPtrArray *targets;
+    char *const *trailing;
+    const Settings *options;
+} Lister;
+
+static void target_free(void *data)
 {
-    const Setting *setting = settings_find(settings, "interpreter");
-    return used || !setting ||
-           setting_reject(setting, error, "has no script of its language to run");
+    Target *target = data;
+    g_free(target->name);
+    g_free(target->origin);
+    g_free(target->file);
+    g_strfreev(target->words);
+    g_ptr_array_unref(target->settings);
+    g_free(target);
 }
 
-bool targets_add_files(Plan *plan, char *const *targets, char *const *arguments,
-                       const Settings *settings, GError **error)
+/* `own` may be NULL. */
+static Target *add_target(const Lister *lister, const char *name, const char *file,
+                          const Settings *own)
 {
-    ProgramLookup lookup;
-    if (!make_lookup(settings, &lookup, error))
+    Target *target = g_new(Target, 1);
+    *target = (Target){.name = g_strdup(settings_text(lister->options, "name", name)),
+                       .file = g_strdup(file),
+                       .words = g_strdupv((char **)lister->trailing),
+                       .settings = settings_new()};
+    if (own)
+        settings_add_all(target->settings, own);
+    settings_add_all(target->settings, lister->options);
+    g_ptr_array_add(lister->targets, target);
+    return target;
+}
+
+static bool prepend_words(Target *target, const char *key, GError **error)
+{
+    g_auto(GStrv) first = NULL;
+    if (!settings_words(target->settings, key, &first, error))
         return false;
-    G_GNUC_UNUSED g_auto(GStrv) interpreter = lookup.interpreter;
-    g_autoptr(GPtrArray) files = list_files(targets, error);
+    g_auto(GStrv) rest = target->words;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (first)
+        g_strv_builder_addv(words, (const char **)first);
+    g_strv_builder_addv(words, (const char **)rest);
+    target->words = g_strv_builder_end(words);
+    return true;
+}
+
+static bool add_suite(const Lister *lister, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) entries = suite_load(path, error);
+    for (size_t i = 0; entries && i < entries->len; i++) {
+        const SuiteEntry *entry = entries->pdata[i];
+        g_autofree char *name = name_with_arguments(entry->name, lister->trailing);
+        Target *target = add_target(lister, name, settings_text(entry->settings, "script", NULL),
+                                    entry->settings);
+        target->origin = g_strdup(entry->origin);
+        target->needs_interpreter = entry->needs_interpreter;
+        if (!prepend_words(target, "args", error) || !prepend_words(target, "command", error))
+            return false;
+    }
+    return entries != NULL;
+}
+
+static bool add_files(const Lister *lister, char *const *operands, GError **error)
+{
+    g_autoptr(GPtrArray) files = list_files(operands, error);
     if (!files)
         return false;
     g_autoptr(GHashTable) usual_counts = count_usual_names(files);
-    bool interpreter_used = false;
     for (size_t i = 0; i < files->len; i++) {
-        Program *program = program_for_file(files->pdata[i], arguments, &lookup, error);
-        if (!program)
-            return false;
-        interpreter_used |= program->uses_given_interpreter;
-        g_autofree char *name =
-            name_with_arguments(distinct_name(files->pdata[i], files, usual_counts), arguments);
-        if (!plan_add(plan, settings_text(settings, "name", name), program, settings, error))
+        const char *file = files->pdata[i];
+        if (!suite_is_named(file)) {
+            g_autofree char *name =
+                name_with_arguments(distinct_name(file, files, usual_counts), lister->trailing);
+            add_target(lister, name, file, NULL);
+            continue;
+        }
+        g_autofree char *near = path_relative_to(file, ".");
+        if (!add_suite(lister, g_str_has_prefix(near, "../") ? file : near, error))
             return false;
     }
-    return check_interpreter_used(interpreter_used, settings, error);
+    return true;
 }
 
-bool targets_add_command(Plan *plan, char *const *words, const Settings *settings, GError **error)
+static void add_command(const Lister *lister)
 {
-    ProgramLookup lookup;
-    if (!make_lookup(settings, &lookup, error))
-        return false;
-    G_GNUC_UNUSED g_auto(GStrv) interpreter = lookup.interpreter;
-    Program *program = program_for_command(words, &lookup, error);
-    if (!program)
-        return false;
-    bool interpreter_used = program->uses_given_interpreter;
-    const char *start = strchr(words[0], '/')
-                            ? last_parts(program->file, usual_part_count(program->file))
-                            : words[0];
-    g_autofree char *name = name_with_arguments(start, words + 1);
-    return plan_add(plan, settings_text(settings, "name", name), program, settings, error) &&
-           check_interpreter_used(interpreter_used, settings, error);
+    const char *start = lister->trailing[0];
+    g_autofree char *file = strchr(start, '/') ? path_resolve_folder(start) : NULL;
+    g_autofree char *name = name_with_arguments(
+        file ? last_parts(file, usual_part_count(file)) : start, lister->trailing + 1);
+    add_target(lister, name, NULL, NULL);
+}
+
+static bool add_all(const Lister *lister, char *const *operands, GError **error)
+{
+    if (operands[0])
+        return add_files(lister, operands, error);
+    if (lister->trailing[0]) {
+        add_command(lister);
+        return true;
+    }
+    if (g_file_test(SUITE_USUAL_NAME, G_FILE_TEST_EXISTS))
+        return add_suite(lister, SUITE_USUAL_NAME, error);
+    return error_set(error, "nothing to run; name a script, put a command after --, or write a "
+                            "suite file named " SUITE_USUAL_NAME);
+}
+
+static bool check_names(const GPtrArray *targets, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        const char *name = target->name;
+        if (!*name || !text_is_printable(name))
+            error_set(error, "\"%s\" cannot name a benchmark; use printable UTF-8 text", name);
+        else if (!g_hash_table_add(names, target->name))
+            error_set(error, "two benchmarks are named \"%s\"; give each a name of its own", name);
+        else
+            continue;
+        return target_blame(target, error);
+    }
+    return true;
+}
+
+GPtrArray *targets_list(char *const *operands, char *const *trailing, const Settings *options,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(target_free);
+    bool is_whole = add_all(&(Lister){targets, trailing, options}, operands, error) &&
+                    check_names(targets, error);
+    return is_whole ? g_steal_pointer(&targets) : NULL;
+}
+
+bool target_blame(const Target *target, GError **error)
+{
+    if (target->origin)
+        g_prefix_error(error, "%s: ", target->origin);
+    return false;
 }

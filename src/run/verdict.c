@@ -61,6 +61,15 @@ static char *find_hint(const Evidence *evidence, Status status, const char *outp
     return NULL;
 }
 
+void verdict_explain(const Result *row, const char *cause, const Capture *capture,
+                     GPtrArray *messages)
+{
+    g_ptr_array_add(
+        messages, g_strdup_printf("%s: %s: %s", row->benchmark, status_names[row->status], cause));
+    g_auto(GStrv) last_lines = capture_last_lines(capture);
+    add_quoted(messages, "its output ended with:", last_lines, g_strv_length(last_lines));
+}
+
 void verdict_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
 {
     int ending = evidence->outcome.end.wait_status;
@@ -75,11 +84,10 @@ void verdict_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
         return;
     }
 
-    g_ptr_array_add(
-        messages, g_strdup_printf("%s: %s: %s", row->benchmark, status_names[row->status], cause));
+    verdict_explain(row, cause, evidence->capture, messages);
     g_auto(GStrv) last_lines = capture_last_lines(evidence->capture);
     const GPtrArray *remarks = evidence->findings->remarks;
-    add_quoted(messages, "its output ended with:", last_lines, g_strv_length(last_lines));
+
     add_quoted(messages, "valgrind said:", (char **)remarks->pdata, remarks->len);
     g_autofree char *output = g_strjoinv("\n", last_lines);
     g_autofree char *hint = find_hint(evidence, row->status, output);

@@ -13,3 +13,7 @@ typedef struct {
 
 /* Sets the row's status and exit code, and adds its cause or any warnings to `messages`. */
 void verdict_judge(const Evidence *evidence, Result *row, GPtrArray *messages);
+
+/* Tells why a row is not ok, and how the output ended. */
+void verdict_explain(const Result *row, const char *cause, const Capture *capture,
+                     GPtrArray *messages);

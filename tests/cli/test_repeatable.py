@@ -109,6 +109,7 @@ def test_a_version_managers_shim_is_not_measured():
 
 def test_benchcli_works_from_a_folder_with_a_space(tree):
     Path("my tools").mkdir()
-    for path in [Path(BENCHCLI), *Path(BENCHCLI).parent.glob("*.so")]:
-        shutil.copy(path, "my tools")
+    for path in [Path(BENCHCLI), *Path(BENCHCLI).parent.glob("benchcli-*")]:
+        if path.is_file():
+            shutil.copy(path, "my tools")
     assert run_one("--", tree, "fork", 1, executable="my tools/benchcli")["processes"] == 2

@@ -1,0 +1,63 @@
+#include "run/prepare.h"
+
+#include "run/verdict.h"
+
+#include <unistd.h>
+
+typedef struct {
+    Capture *capture;
+    OutputEcho *echo; /* or NULL */
+} Listener;
+
+static bool receive(Stream stream, Slice bytes, void *context)
+{
+    const Listener *listener = context;
+    capture_feed(listener->capture, stream, bytes);
+    if (listener->echo)
+        listener->echo(bytes);
+    return true;
+}
+
+/* What went wrong, or NULL. */
+static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcome)
+{
+    if (outcome->stop == STOP_TIMEOUT)
+        return g_strdup("was stopped at the timeout");
+    if (outcome->end.wait_status != 0)
+        return process_describe_status(outcome->end.wait_status);
+    if (outcome->end.had_survivors)
+        return g_strdup("left a process running, which was killed; start servers before benchcli");
+    for (const char *const *path = NAMES(benchmark->program->file, benchmark->input); *path; path++)
+        if (access(*path, R_OK) != 0)
+            return g_strdup_printf("did not make %s", *path);
+    return NULL;
+}
+
+PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **error)
+{
+    const Benchmark *benchmark = measurement->benchmark;
+    if (!benchmark->prepare)
+        return PREPARE_READY;
+    g_autoptr(Capture) capture = capture_new(benchmark);
+    Listener listener = {capture, benchmark->shows_output ? echo : NULL};
+    ProcessSpec spec = {.words = (char *const *)NAMES("/bin/sh", "-c", benchmark->prepare),
+                        .environment = benchmark->prepare_environment,
+                        .folder = benchmark->folder,
+                        .input = "/dev/null"};
+    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us};
+    ProcessOutcome outcome;
+    if (!process_run(&spec, &watch, &outcome, error))
+        return PREPARE_ERROR;
+    if (outcome.stop == STOP_INTERRUPT)
+        return PREPARE_NO_RUN;
+    g_autofree char *fault = find_fault(benchmark, &outcome);
+    if (!fault)
+        return PREPARE_READY;
+
+    Result row = *benchmark->blank_row;
+    row.status = outcome.stop == STOP_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED;
+    g_ptr_array_add(measurement->rows, result_copy(&row));
+    g_autofree char *cause = g_strconcat("its prepare step ", fault, NULL);
+    verdict_explain(&row, cause, capture, measurement->messages);
+    return PREPARE_NO_RUN;
+}

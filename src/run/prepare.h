@@ -1,0 +1,9 @@
+/* The unmeasured step before a run. */
+#pragma once
+
+#include "run/measure.h"
+
+typedef enum { PREPARE_READY, PREPARE_NO_RUN, PREPARE_ERROR } PrepareOutcome;
+
+/* If the step fails, the measurement gets a failed row and the reason. */
+PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **error);

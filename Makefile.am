@@ -2,7 +2,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wv
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wwrite-strings \
 	-Wdouble-promotion -Wimplicit-fallthrough $(WERROR)
 
-LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(PCRE2_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(PCRE2_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(XLSX_CFLAGS)
 LIBRARY_LIBS = $(GLIB_LIBS) $(PCRE2_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lcsv -lm
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPKGLIBDIR='"$(pkglibdir)"' \
@@ -18,13 +18,18 @@ libbenchcli_a_SOURCES = \
 	src/analysis/batches.h src/analysis/breakdown.c src/analysis/breakdown.h \
 	src/analysis/cause.c src/analysis/cause.h src/analysis/compare.c src/analysis/compare.h \
 	src/analysis/compare_report.c src/analysis/cycles.c src/analysis/cycles.h \
-	src/analysis/diff.c src/analysis/diff.h src/analysis/grouping.c src/analysis/grouping.h \
-	src/analysis/inclusive.c src/analysis/inclusive.h src/analysis/limits.c \
-	src/analysis/limits.h src/analysis/overview.c src/analysis/overview.h \
-	src/analysis/pairing.c src/analysis/pairing.h src/analysis/quantity.c \
-	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h src/analysis/sample.c \
-	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/top.c \
-	src/analysis/top.h \
+	src/analysis/diff.c src/analysis/diff.h src/analysis/folding.c src/analysis/folding.h \
+	src/analysis/grouping.c src/analysis/grouping.h src/analysis/inclusive.c \
+	src/analysis/inclusive.h src/analysis/joining.c src/analysis/joining.h \
+	src/analysis/levels.c src/analysis/levels.h src/analysis/limits.c src/analysis/limits.h \
+	src/analysis/moves.c src/analysis/moves.h src/analysis/noise.c src/analysis/noise.h \
+	src/analysis/overview.c src/analysis/overview.h src/analysis/pairing.c \
+	src/analysis/pairing.h src/analysis/quantity.c src/analysis/quantity.h \
+	src/analysis/rename.c src/analysis/rename.h src/analysis/retention.c \
+	src/analysis/retention.h src/analysis/sample.c src/analysis/sample.h src/analysis/setup.c \
+	src/analysis/setup.h src/analysis/sheets.c src/analysis/sheets.h \
+	src/analysis/timeline_builder.c src/analysis/timeline_builder.h src/analysis/top.c \
+	src/analysis/top.h src/analysis/trend.c src/analysis/trend.h src/analysis/trend_report.c \
 	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h src/base/hash_index.c src/base/hash_index.h \
 	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
@@ -36,15 +41,18 @@ libbenchcli_a_SOURCES = \
 	src/model/counters.c src/model/counters.h src/model/events.c src/model/events.h \
 	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile.c \
 	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
-	src/model/result.h src/model/table.c src/model/table.h \
+	src/model/result.h src/model/table.c src/model/table.h src/model/timeline.c \
+	src/model/timeline.h \
 	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
 	src/parse/callgrind_reader.h src/parse/counter_lines.c src/parse/counter_lines.h \
 	src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c src/parse/log.h \
 	src/parse/mark.c src/parse/mark.h src/parse/profile_row.c src/parse/profile_row.h \
 	src/parse/results_json.c src/parse/results_json.h src/parse/stat_lines.c \
 	src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
-	src/render/csv.c src/render/json.c src/render/markdown.c src/render/render.c \
-	src/render/render.h src/render/text.c \
+	src/render/chart.c src/render/chart.h src/render/csv.c src/render/html.c src/render/html.h \
+	src/render/json.c src/render/markdown.c src/render/markup.c src/render/markup.h \
+	src/render/page_assets.c src/render/page_assets.h src/render/render.c src/render/render.h \
+	src/render/text.c src/render/xlsx.h \
 	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
 	src/run/environment.c src/run/environment.h src/run/findings.c src/run/findings.h \
 	src/run/interrupt.c src/run/interrupt.h src/run/language.c src/run/language.h \
@@ -71,10 +79,19 @@ benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
 benchcli_SOURCES = \
 	src/cli/annotate.c src/cli/command.h src/cli/compare.c src/cli/console.c src/cli/console.h \
 	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h \
-	src/cli/inputs.c src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h \
-	src/cli/listing.c src/cli/listing.h src/cli/main.c src/cli/merge.c src/cli/options.c \
-	src/cli/options.h src/cli/parse.c src/cli/phase_log.c src/cli/phase_log.h \
-	src/cli/recorder.c src/cli/recorder.h src/cli/run.c src/cli/top.c
+	src/cli/history.c src/cli/history.h src/cli/inputs.c src/cli/inputs.h \
+	src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c src/cli/listing.h \
+	src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c \
+	src/cli/phase_log.c src/cli/phase_log.h src/cli/prune.c src/cli/recorder.c \
+	src/cli/recorder.h src/cli/report.c src/cli/report_job.h src/cli/run.c src/cli/top.c \
+	src/cli/trend.c
+
+if HAVE_XLSX
+benchcli_SOURCES += src/cli/report_xlsx.c src/render/xlsx.c
+benchcli_LDADD += $(XLSX_LIBS)
+endif
+
+dist_bin_SCRIPTS = scripts/benchcli-nightly
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -116,6 +133,10 @@ benchcli_supervisor_LDADD = $(GLIB_LIBS)
 include_HEADERS = src/api/benchcli.h
 dist_pkgdata_DATA = src/api/benchcli.php
 
+# Recipes for more than one machine
+
+dist_pkgdata_SCRIPTS = scripts/benchcli-parallel scripts/benchcli-slurm
+
 # Example benchmarks, and a peer for benchcli's own
 
 noinst_PROGRAMS = bench/examples/matrix bench/examples/branches bench/examples/passes bench/csv_only
@@ -137,7 +158,7 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/analysis/cycles.c \
+	tests/unit/analysis/cycles.c tests/unit/analysis/moves.c \
 	tests/unit/base/number.c tests/unit/base/text.c \
 	tests/unit/model/events.c \
 	tests/unit/parse/callgrind.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
@@ -168,11 +189,12 @@ print-lint-flags:
 TEST_FILES = \
 	tests/cli/conftest.py tests/cli/support.py tests/cli/test_compare.py \
 	tests/cli/test_counters.py tests/cli/test_counts.py tests/cli/test_failures.py \
-	tests/cli/test_history.py tests/cli/test_native.py tests/cli/test_parse.py \
-	tests/cli/test_phases.py tests/cli/test_profiles.py tests/cli/test_repeatable.py \
-	tests/cli/test_targets.py \
+	tests/cli/test_history.py tests/cli/test_merge.py tests/cli/test_native.py \
+	tests/cli/test_nightly.py tests/cli/test_parse.py tests/cli/test_phases.py \
+	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_report.py \
+	tests/cli/test_suite.py tests/cli/test_targets.py tests/cli/test_trend.py \
 	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/marks.c \
-	tests/cli/programs/tree.c
+	tests/cli/programs/nightly.c tests/cli/programs/tree.c
 
 dist_doc_DATA = \
 	NEWS README.md \
@@ -182,5 +204,5 @@ dist_doc_DATA = \
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
-	bench/examples/strings.php bench/marks.py \
+	bench/examples/strings.php bench/marks.py bench/examples/benchcli.ini \
 	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py

@@ -22,6 +22,13 @@ BENCHCLI_MODULE([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
 AC_CHECK_HEADER([csv.h], [], [BENCHCLI_MISSING([libcsv-dev])])
 AC_CHECK_HEADER([valgrind/valgrind.h], [], [BENCHCLI_MISSING([valgrind])])
 AC_CHECK_FUNC([close_range], [], [AC_MSG_ERROR([benchcli needs Linux with glibc 2.34 or later])])
+
+AC_ARG_WITH([xlsx], [AS_HELP_STRING([--without-xlsx], [leave out Excel reports])])
+AS_IF([test "$with_xlsx" != no],
+  [BENCHCLI_MODULE([XLSX], [xlsxwriter], [libxlsxwriter-dev])
+   AC_DEFINE([HAVE_XLSX], [1], [Define if benchcli writes Excel workbooks.])])
+AM_CONDITIONAL([HAVE_XLSX], [test "$with_xlsx" != no])
+
 BENCHCLI_STOP_IF_MISSING
 
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],

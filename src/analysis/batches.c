@@ -68,7 +68,7 @@ static bool is_commit_prefix(const char *revision, const char *selector)
            strncmp(revision + 1, selector, MIN(typed, known)) == 0;
 }
 
-static bool is_selected(const Result *row, const char *selector)
+bool batch_is_selected(const Result *row, const char *selector)
 {
     if (!selector || strcmp(row->label, selector) == 0 || strcmp(row->revision, selector) == 0 ||
         is_commit_prefix(row->revision, selector))
@@ -126,7 +126,7 @@ static void keep(Batch batches[KEPT], const Result *row)
 
 bool batch_picker_add(const Result *row, void *picker, GError **error G_GNUC_UNUSED)
 {
-    if (!is_selected(row, ((BatchPicker *)picker)->selector) || is_past_bound(picker, row))
+    if (!batch_is_selected(row, ((BatchPicker *)picker)->selector) || is_past_bound(picker, row))
         return true;
     Recent *recent = find_recent(picker, row->benchmark);
     if (recent->is_wanted)
@@ -178,4 +178,12 @@ Results *batch_picker_previous(const BatchPicker *picker)
 Results *batch_picker_latest_good(const BatchPicker *picker)
 {
     return pick_good(picker, false);
+}
+
+bool batch_set_mixed(const char *benchmark, GError **error)
+{
+    return error_set(error,
+                     "%s has rows of different labels, revisions or setups with one time; if the "
+                     "times were cut short, use the original file",
+                     benchmark);
 }

@@ -4,9 +4,15 @@
 #include "base/regex.h"
 #include "model/result.h"
 
+/* `selector` is a label, a revision or the start of a time. NULL selects every row. */
+bool batch_is_selected(const Result *row, const char *selector);
+
+/* Says that a benchmark's rows of one time are not repeated runs. Returns false. */
+bool batch_set_mixed(const char *benchmark, GError **error);
+
 typedef struct BatchPicker BatchPicker;
 
-/* `selector` is a label, a revision or the start of a time; it and `filter` may be NULL. */
+/* `selector` and `filter` may be NULL. */
 BatchPicker *batch_picker_new(const char *selector, const Regex *filter);
 void batch_picker_free(BatchPicker *picker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchPicker, batch_picker_free)

@@ -48,3 +48,15 @@ char *cause_title(const Cause *cause)
     const char *place = function_place(cause->file, cause->object);
     return *place ? g_strdup_printf("%s (%s)", cause->function, place) : g_strdup(cause->function);
 }
+
+void causes_add_to_view(const GArray *causes, Table *table)
+{
+    for (size_t i = 0; i < causes->len; i++) {
+        const Cause *cause = &g_array_index(causes, Cause, i);
+        g_autofree char *title = cause_title(cause);
+        g_autofree char *indented = g_strconcat("  in ", title, NULL);
+        table_add_text(table, indented);
+        table_add_change(table, cause->before, cause->after);
+        table_end_row(table);
+    }
+}

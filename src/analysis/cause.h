@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/pairing.h"
+#include "model/table.h"
 
 typedef struct {
     char *function;
@@ -14,6 +15,7 @@ typedef struct {
 /* Pairs two kept profiles, by their names in the rows. The pairing is valid until the next call. */
 typedef struct {
     const Pairing *(*load)(const char *before, const char *after, void *context);
+    bool (*has_before)(const char *before, void *context);
     void *context;
 } ProfileSource;
 
@@ -23,3 +25,6 @@ GArray *causes_find(const ProfileSource *source, const char *before, const char 
 
 /* "walk (calls.c)" */
 char *cause_title(const Cause *cause);
+
+/* Adds an indented row for each to a table that starts with a name and the change columns. */
+void causes_add_to_view(const GArray *causes, Table *table);

@@ -1,5 +1,6 @@
 #include "analysis/compare.h"
 
+#include "analysis/batches.h"
 #include "analysis/sample.h"
 #include "analysis/setup.h"
 
@@ -156,11 +157,7 @@ static bool check_one_batch(const Results *sample, GError **error)
         const Result *row = sample->pdata[i];
         if (strcmp(row->label, first->label) != 0 || strcmp(row->revision, first->revision) != 0 ||
             strcmp(row->tool, first->tool) != 0 || strcmp(row->caches, first->caches) != 0)
-            return error_set(error,
-                             "%s has rows of different labels, revisions or setups with one "
-                             "time; if the times were cut short, use the original file, or else "
-                             "pick rows with --before and --after",
-                             first->benchmark);
+            return batch_set_mixed(first->benchmark, error);
     }
     return true;
 }

@@ -108,14 +108,8 @@ static void add_change_view(const Change *change, Table *table)
     table_add_change(table, change->before, change->after);
     table_add_text(table, verdict_names[change->verdict]);
     table_set_tone(table, tones[change->verdict]);
-    for (size_t i = 0; change->causes && i < change->causes->len; i++) {
-        const Cause *cause = &g_array_index(change->causes, Cause, i);
-        g_autofree char *title = cause_title(cause);
-        g_autofree char *indented = g_strconcat("  in ", title, NULL);
-        table_add_text(table, indented);
-        table_add_change(table, cause->before, cause->after);
-        table_end_row(table);
-    }
+    if (change->causes)
+        causes_add_to_view(change->causes, table);
 }
 
 /* Returns how many changes it left out. */

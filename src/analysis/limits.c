@@ -15,6 +15,7 @@ struct Limits {
     GHashTable *for_one;     /* from benchmark to its set */
     GHashTable *asked_names; /* of counters */
     GPtrArray *asked_sets;
+    bool names_a_counter;
 };
 
 static GHashTable *name_table_new(GDestroyNotify free_value)
@@ -26,7 +27,7 @@ Limits *limits_new(void)
 {
     Limits *limits = g_new(Limits, 1);
     *limits = (Limits){name_table_new(g_free), name_table_new((GDestroyNotify)g_hash_table_unref),
-                       name_table_new(NULL), g_ptr_array_new()};
+                       name_table_new(NULL), g_ptr_array_new(), false};
     return limits;
 }
 
@@ -41,7 +42,7 @@ void limits_free(Limits *limits)
     g_free(limits);
 }
 
-static bool add_rule(GHashTable *rules, const Setting *setting, GError **error)
+static bool add_rule(Limits *limits, GHashTable *rules, const Setting *setting, GError **error)
 {
     static FixedRegex form = {.pattern =
                                   "(?i)^\\s*(.*?\\S)\\s*=\\s*(?:(off)|(\\d+(?:\\.\\d+)?)\\s*%"
@@ -61,6 +62,7 @@ static bool add_rule(GHashTable *rules, const Setting *setting, GError **error)
 
     g_autofree char *typed = slice_copy(parts.groups[1]);
     MetricId metric = metric_find(typed);
+    limits->names_a_counter |= metric == METRIC_COUNT;
     g_hash_table_insert(rules, g_strdup(metric < METRIC_COUNT ? metrics[metric].name : typed),
                         rule);
     return true;
@@ -73,7 +75,7 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
         g_hash_table_insert(limits->for_one, g_strdup(benchmark), rules);
     size_t position = 0;
     for (const Setting *setting; (setting = settings_next(settings, "limit", &position));)
-        if (!add_rule(rules, setting, error))
+        if (!add_rule(limits, rules, setting, error))
             return false;
     return true;
 }
@@ -93,6 +95,11 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
     }
     MetricId id = metric_find(metric);
     return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};
+}
+
+bool limits_name_a_counter(const Limits *limits)
+{
+    return limits->names_a_counter;
 }
 
 static char *describe_idle_in(const Limits *limits, GHashTable *rules)

@@ -19,6 +19,9 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
 
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 
+/* True if any limit is for a name that is no metric. */
+bool limits_name_a_counter(const Limits *limits);
+
 /* Fails on a limit for all whose name is no metric, and no counter that limits_find was asked for.
  */
 bool limits_check_used(const Limits *limits, GError **error);

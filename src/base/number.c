@@ -73,7 +73,7 @@ int64_t number_difference(int64_t before, int64_t after)
     return difference;
 }
 
-static int compare_numbers(const void *left, const void *right)
+int number_compare(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left;
     int64_t b = *(const int64_t *)right;
@@ -84,7 +84,7 @@ int64_t number_median(int64_t *values, size_t count)
 {
     if (count == 0)
         return NO_NUMBER;
-    qsort(values, count, sizeof *values, compare_numbers);
+    qsort(values, count, sizeof *values, number_compare);
     int64_t low = values[(count - 1) / 2];
     return low + number_difference(low, values[count / 2]) / 2;
 }

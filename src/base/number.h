@@ -33,6 +33,9 @@ double number_percent_change(int64_t before, int64_t after);
 /* after - before, held within the range of measured values. */
 int64_t number_difference(int64_t before, int64_t after);
 
+/* For qsort, of two int64_t. */
+int number_compare(const void *left, const void *right);
+
 /* Sorts `values`. Of two middle values it gives the mean, rounded down. */
 int64_t number_median(int64_t *values, size_t count);
 

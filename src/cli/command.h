@@ -41,5 +41,5 @@ typedef struct {
 /* Ends in NULL. */
 extern const Command *const commands[];
 
-extern const Command command_run, command_parse, command_compare, command_top, command_diff,
-    command_annotate, command_merge;
+extern const Command command_run, command_parse, command_compare, command_trend, command_report,
+    command_prune, command_top, command_diff, command_annotate, command_merge;

@@ -41,3 +41,9 @@ bool input_read_history(const char *path, ResultSink *sink, void *context, GErro
     const InputKind *kind = input_kind(input);
     return (kind->has_batches ? kind->read : history_read)(input, sink, context, error);
 }
+
+bool input_holds_results(const Input *input)
+{
+    const InputKind *kind = input_kind(input);
+    return kind->has_batches && kind->recognises(input_peek(input));
+}

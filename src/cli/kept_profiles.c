@@ -48,10 +48,17 @@ static const Pairing *load(const char *before, const char *after, void *context)
     return kept->pairing;
 }
 
+static bool has_before(const char *before, void *context)
+{
+    g_autofree char *path =
+        kept_profile_path(((const KeptProfiles *)context)->folders[SIDE_BEFORE], before);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 KeptProfiles *kept_profiles_new(const char *before_file, const char *after_file)
 {
     KeptProfiles *kept = g_new0(KeptProfiles, 1);
-    kept->source = (ProfileSource){load, kept};
+    kept->source = (ProfileSource){load, has_before, kept};
     kept->folders[SIDE_BEFORE] = g_path_get_dirname(before_file);
     kept->folders[SIDE_AFTER] = g_path_get_dirname(after_file);
     kept->problems = g_ptr_array_new_with_free_func(g_free);

@@ -1,11 +1,109 @@
-#include "cli/command.h"
+#include "analysis/joining.h"
+#include "base/file.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "cli/kept_profiles.h"
 #include "parse/callgrind.h"
+#include "store/history_writer.h"
 #include "store/profile_writer.h"
 
 static const Option merge_options[] = {
-    {"output", 'o', "FILE", "where to write; a profile is compressed if this ends in .gz"},
+    {"output", 'o', "FILE",
+     "the history to add to, or the profile to write; a profile is compressed if this ends in .gz"},
     {0},
 };
+
+typedef struct {
+    const char *output;
+    GArray *sources;          /* of JoinSource, the output first */
+    int64_t earliest, latest; /* of the rows to add */
+    const char *path;         /* being read */
+} Gatherer;
+
+static void clear_source(void *source)
+{
+    g_ptr_array_unref(((JoinSource *)source)->rows);
+}
+
+static Results *add_source(GArray *sources, bool is_target)
+{
+    JoinSource source = {results_new(), is_target};
+    g_array_append_val(sources, source);
+    return source.rows;
+}
+
+static bool gather_input_row(const Result *found, void *context, GError **error)
+{
+    Gatherer *gatherer = context;
+    if (found->time_utc == NO_NUMBER)
+        return error_set(error, "the rows have no column time_utc; use the original file");
+    gatherer->earliest = MIN(gatherer->earliest, found->time_utc);
+    gatherer->latest = MAX(gatherer->latest, found->time_utc);
+    Result row = *found;
+    g_autofree char *moved = NULL;
+    if (*row.profile) {
+        g_autofree char *folder = g_path_get_dirname(gatherer->path);
+        g_autofree char *new_folder = g_path_get_dirname(gatherer->output);
+        g_autofree char *path = kept_profile_path(folder, row.profile);
+        row.profile = moved = path_relative_to(path, new_folder);
+    }
+    GArray *sources = gatherer->sources;
+    return results_collect(&row, g_array_index(sources, JoinSource, sources->len - 1).rows, error);
+}
+
+/* Of a long history, only the nights near the new rows are held in memory. */
+static bool gather_target_row(const Result *row, void *context, GError **error)
+{
+    const Gatherer *gatherer = context;
+    return row->time_utc + SHARD_WINDOW_SECONDS < gatherer->earliest ||
+           row->time_utc - SHARD_WINDOW_SECONDS > gatherer->latest ||
+           results_collect(row, g_array_index(gatherer->sources, JoinSource, 0).rows, error);
+}
+
+static bool append_missing(Gatherer *gatherer, GError **error)
+{
+    g_autoptr(HistoryWriter) writer = history_writer_open(gatherer->output, error);
+    g_autoptr(Results) none = results_new();
+    /* Appending nothing sets a torn last row aside, which the reader would refuse. */
+    if (!writer || !history_writer_append(writer, none, error))
+        return false;
+    g_autofree char *notice = history_writer_take_notice(writer);
+    if (notice)
+        console_message(notice);
+    if (!input_read_history(gatherer->output, gather_target_row, gatherer, error))
+        return false;
+    bool is_compared[RESULT_FIELD_COUNT];
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        is_compared[i] = history_form_has(history_writer_form(writer), result_fields[i].name);
+    g_autoptr(Results) rows = results_join(gatherer->sources, is_compared);
+    return history_writer_append(writer, rows, error);
+}
+
+static bool merge_results(Input *first, char *const *paths, const char *output, GError **error)
+{
+    if (strcmp(output, "-") == 0)
+        return error_set(error, "results are joined into a file; name one with -o");
+    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(JoinSource));
+    g_array_set_clear_func(sources, clear_source);
+    add_source(sources, true);
+    Gatherer gatherer = {output, sources, INT64_MAX, 0, NULL};
+    for (char *const *path = paths; *path; path++) {
+        gatherer.path = *path;
+        add_source(sources, false);
+        if (!path_is_same_file(*path, output) &&
+            !(path == paths ? input_kind(first)->read(first, gather_input_row, &gatherer, error)
+                            : input_read_history(*path, gather_input_row, &gatherer, error)))
+            return false;
+    }
+    return append_missing(&gatherer, error);
+}
+
+static bool merge_profiles(Input *first, char *const *paths, const char *output, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new(PROFILE_LINES);
+    return callgrind_may_replace(output, error) && callgrind_read(first, profile, error) &&
+           callgrind_read_files(paths + 1, profile, error) && profile_save(profile, output, error);
+}
 
 static ExitCode merge(const Arguments *arguments, GError **error)
 {
@@ -14,17 +112,20 @@ static ExitCode merge(const Arguments *arguments, GError **error)
         error_set(error, "name the file to write with -o");
         return EXIT_TROUBLE;
     }
-    if (!callgrind_may_replace(output, error))
-        return EXIT_TROUBLE;
-    g_autoptr(Profile) profile = callgrind_load(arguments->operands, PROFILE_LINES, error);
-    return profile && profile_save(profile, output, error) ? EXIT_DONE : EXIT_TROUBLE;
+    g_autoptr(Input) first = input_open(arguments->operands[0], error);
+    if (first)
+        (input_kind(first)->has_batches ? merge_results : merge_profiles)(
+            first, arguments->operands, output, error);
+    return EXIT_DONE;
 }
 
 const Command command_merge = {
     .name = "merge",
-    .summary = "add up profiles",
+    .summary = "add up profiles, or join result files",
     .usage = "-o OUT FILE...",
-    .description = "Adds up profiles into one that callgrind_annotate and KCachegrind open.",
+    .description = "Adds up profiles into one that callgrind_annotate and KCachegrind open. Given "
+                   "result files, it appends to OUT the rows that OUT lacks, and gives the shards "
+                   "of one night one time.",
     .options = {merge_options},
     .least_operands = 1,
     .run = merge,

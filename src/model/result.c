@@ -150,14 +150,8 @@ Table *results_table(const Results *results)
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
         table_add_column(table, (Column){.name = result_fields[i].name,
                                          .type = result_field_column_type(&result_fields[i])});
-    for (size_t row = 0; row < results->len; row++) {
-        for (size_t i = 0; i < RESULT_FIELD_COUNT; i++) {
-            Cell cell = result_get(results->pdata[row], &result_fields[i]);
-            if (column_is_text(table_column(table, i)))
-                table_add_text(table, cell.text);
-            else
-                table_add_number(table, cell.number);
-        }
-    }
+    for (size_t row = 0; row < results->len; row++)
+        for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+            table_add_cell(table, result_get(results->pdata[row], &result_fields[i]));
     return table;
 }

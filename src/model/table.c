@@ -86,6 +86,14 @@ void table_add_real(Table *table, double real)
     g_array_append_val(table->cells, cell);
 }
 
+void table_add_cell(Table *table, Cell cell)
+{
+    if (column_is_text(next_column(table)))
+        table_add_text(table, cell.text);
+    else
+        g_array_append_val(table->cells, cell);
+}
+
 void table_add_change_columns(Table *table)
 {
     table_add_column(table, (Column){"before", COLUMN_NUMBER, false});

@@ -55,6 +55,8 @@ void table_set_footnote(Table *table, const char *lead, const char *text);
 void table_add_text(Table *table, const char *text);
 void table_add_number(Table *table, int64_t number);
 void table_add_real(Table *table, double real);
+/* Whichever of those suits the column. */
+void table_add_cell(Table *table, Cell cell);
 
 /* The four columns before, after, change and percent, and their cells. */
 void table_add_change_columns(Table *table);

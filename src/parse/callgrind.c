@@ -313,16 +313,21 @@ static void note_age(Profile *profile, const char *path)
         profile->modified = status.st_mtime;
 }
 
-Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error)
+bool callgrind_read_files(char *const *paths, Profile *profile, GError **error)
 {
-    g_autoptr(Profile) profile = profile_new(detail);
     for (char *const *path = paths; *path; path++) {
         g_autoptr(Input) input = input_open(*path, error);
         if (!input || !callgrind_read(input, profile, error))
-            return NULL;
+            return false;
         note_age(profile, *path);
     }
-    return g_steal_pointer(&profile);
+    return true;
+}
+
+Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error)
+{
+    g_autoptr(Profile) profile = profile_new(detail);
+    return callgrind_read_files(paths, profile, error) ? g_steal_pointer(&profile) : NULL;
 }
 
 Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error)

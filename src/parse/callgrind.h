@@ -12,6 +12,8 @@ bool callgrind_recognises(Slice start);
 /* Adds the file's costs to `profile`, which is of no use after a failure. */
 bool callgrind_read(Input *input, Profile *profile, GError **error);
 
+bool callgrind_read_files(char *const *paths, Profile *profile, GError **error);
+
 /* Adds up the files, which must count the same events. */
 Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error);
 Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error);

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "store/history_form.h"
 
 #include <csv.h>
 #include <errno.h>
@@ -23,6 +22,7 @@ struct HistoryWriter {
     char *path;
     Descriptor reservation;
     int64_t time;
+    HistoryForm form;
     char *notice;
 };
 
@@ -195,6 +195,7 @@ HistoryWriter *history_writer_open(const char *path, GError **error)
     LockedFile file = {.path = path};
     if (!lock_file(&file, &writer->reservation, error))
         return NULL;
+    writer->form = file.form;
     writer->time = first_unwritten_time(&file, timestamp_now());
     while (!lock_byte(file.descriptor, F_OFD_SETLK, F_WRLCK, writer->time)) {
         if (errno != EAGAIN && errno != EACCES) {
@@ -220,6 +221,11 @@ void history_writer_free(HistoryWriter *writer)
 int64_t history_writer_time(const HistoryWriter *writer)
 {
     return writer->time;
+}
+
+const HistoryForm *history_writer_form(const HistoryWriter *writer)
+{
+    return &writer->form;
 }
 
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error)

@@ -1,7 +1,7 @@
 /* Appends rows to a CSV history that other processes may be appending to as well. */
 #pragma once
 
-#include "model/result.h"
+#include "store/history_form.h"
 
 typedef struct HistoryWriter HistoryWriter;
 
@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryWriter, history_writer_free)
 
 /* Now, or the first second after it that no other batch of this file has. */
 int64_t history_writer_time(const HistoryWriter *writer);
+
+/* As it was when the file was opened. */
+const HistoryForm *history_writer_form(const HistoryWriter *writer);
 
 /* Writes all of the rows or none. */
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error);

@@ -1,6 +1,7 @@
 #include "store/profile_writer.h"
 
 #include "base/output.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -192,4 +193,10 @@ char *profile_keep(const Profile *profile, const char *folder, int64_t time, con
         return NULL;
     write_profile(output_stream(output), profile);
     return output_commit_as_new(output, stem, suffix, error);
+}
+
+bool profile_is_kept_name(const char *name)
+{
+    static FixedRegex form = {.pattern = "^\\d{4}-\\d\\d-\\d\\d(?:_\\d\\d){3}-.*\\.out\\.gz\\z"};
+    return regex_matches(&form, slice_of(name), NULL);
 }

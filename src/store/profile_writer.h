@@ -14,3 +14,6 @@ bool profile_folder_prepare(const char *folder, GError **error);
  */
 char *profile_keep(const Profile *profile, const char *folder, int64_t time, const char *benchmark,
                    GError **error);
+
+/* True for a file name that profile_keep might have given. */
+bool profile_is_kept_name(const char *name);

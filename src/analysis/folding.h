@@ -1,0 +1,9 @@
+#pragma once
+
+#include "model/timeline.h"
+
+/*
+ * Sorts a track's nights, and folds those of one time into their median. One failed run makes the
+ * night a gap. Fails if they differ in revision or setup, and so cannot be repeated runs.
+ */
+bool track_fold_runs(Track *track);

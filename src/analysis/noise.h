@@ -1,0 +1,19 @@
+/* How much a series varies from night to night for no reason. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One good night of a series. The flags compare it with the point before. */
+typedef struct {
+    int64_t value;
+    bool has_new_setup;
+    bool has_same_code;
+} Point;
+
+/*
+ * For each point, the standard deviation of the noise around it, as a fraction of the value, and 0
+ * where the series is exact. Steps, creep and single outliers do not count as noise.
+ */
+double *noise_estimate(const Point *points, size_t count);

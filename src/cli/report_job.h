@@ -1,0 +1,24 @@
+/* What the writers of `benchcli report` are given. */
+#pragma once
+
+#include "base/output.h"
+#include "cli/gate.h"
+#include "model/counters.h"
+#include "model/timeline.h"
+
+typedef struct {
+    const char *history;
+    const char *name; /* of the report */
+    const Gate *gate;
+    const char *metric; /* the one of a .csv */
+    const Timeline *timeline;
+    const Table *steps;
+    Output *output;
+    /* Only for a workbook: */
+    size_t row_count;
+    Counters *counters; /* every name in the history */
+} ReportJob;
+
+typedef bool ReportWriter(const ReportJob *job, GError **error);
+
+ReportWriter report_write_xlsx;

@@ -1,0 +1,221 @@
+#include "render/xlsx.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+#include <math.h>
+#include <xlsxwriter.h>
+
+enum { WIDEST_COLUMN = 50, ROWS_TO_FIT = 200, CHART_ROWS = 15, CHART_COLUMNS = 8 };
+enum { LAST_COLUMN_TYPE = COLUMN_COUNTERS, DAYS_BEFORE_1970 = 25569 };
+
+/* In columns, well below the 32,767 characters that a cell holds. */
+enum { WIDEST_TEXT = 8000 };
+
+/* A spreadsheet's numbers are doubles. */
+#define LARGEST_EXACT (INT64_C(1) << 53)
+
+struct Workbook {
+    lxw_workbook *book;
+    lxw_format *formats[LAST_COLUMN_TYPE + 1];
+    lxw_format *heading;
+    lxw_worksheet *sheet;
+    lxw_row_t row; /* the next */
+    unsigned continuations;
+    lxw_error failure;
+};
+
+static void check(Workbook *workbook, lxw_error outcome)
+{
+    if (workbook->failure == LXW_NO_ERROR)
+        workbook->failure = outcome;
+}
+
+Workbook *xlsx_open(const char *path, bool is_large, GError **error)
+{
+    static const char *const patterns[LAST_COLUMN_TYPE + 1] = {
+        [COLUMN_TIME] = "yyyy-mm-dd hh:mm:ss",    [COLUMN_NUMBER] = "#,##0",
+        [COLUMN_CHANGE] = "+#,##0;-#,##0;0",      [COLUMN_SHARE] = "0.00%",
+        [COLUMN_PERCENT] = "+0.00%;-0.00%;0.00%", [COLUMN_REAL] = "0.00",
+    };
+    lxw_workbook_options options = {.constant_memory = is_large, .tmpdir = (char *)g_get_tmp_dir()};
+    lxw_workbook *book = workbook_new_opt(path, &options);
+    if (!book) {
+        error_set(error, "cannot start a workbook");
+        return NULL;
+    }
+    Workbook *workbook = g_new0(Workbook, 1);
+    workbook->book = book;
+    workbook->heading = workbook_add_format(book);
+    format_set_bold(workbook->heading);
+    format_set_bottom(workbook->heading, LXW_BORDER_THIN);
+    for (size_t type = 0; type < G_N_ELEMENTS(patterns); type++)
+        if (patterns[type])
+            format_set_num_format(workbook->formats[type] = workbook_add_format(book),
+                                  patterns[type]);
+    return workbook;
+}
+
+bool xlsx_close(Workbook *workbook, const char *name, GError **error)
+{
+    check(workbook, workbook_close(workbook->book));
+    lxw_error failure = workbook->failure;
+    g_free(workbook);
+    if (failure == LXW_ERROR_WORKSHEET_INDEX_OUT_OF_RANGE)
+        return error_set(error,
+                         "%s would need over %d columns; pick fewer benchmarks with --filter", name,
+                         LXW_COL_MAX);
+    return failure == LXW_NO_ERROR ||
+           error_set(error, "cannot write %s; is there room beside it and in %s? %s", name,
+                     g_get_tmp_dir(), lxw_strerror(failure));
+}
+
+/* The library takes text that is not UTF-8, and writes a broken file. */
+static char *cell_text(const char *text)
+{
+    g_autofree char *printable = text_printable(slice_of(text));
+    return text_shorten(printable, WIDEST_TEXT);
+}
+
+static void write_text(Workbook *workbook, lxw_col_t column, const char *text, lxw_format *format)
+{
+    g_autofree char *fitted = *text ? cell_text(text) : NULL;
+    if (fitted)
+        check(workbook,
+              worksheet_write_string(workbook->sheet, workbook->row, column, fitted, format));
+}
+
+static void write_cell(Workbook *workbook, lxw_col_t column, ColumnType type, Cell cell)
+{
+    double number = (double)NAN;
+    if (type == COLUMN_TEXT || type == COLUMN_COUNTERS)
+        write_text(workbook, column, cell.text, NULL);
+    else if (type == COLUMN_SHARE || type == COLUMN_PERCENT || type == COLUMN_REAL)
+        number = cell.real / (type == COLUMN_REAL ? 1 : 100);
+    else if (cell.number == NO_NUMBER)
+        return;
+    else if (type == COLUMN_TIME)
+        number = (double)cell.number / SECONDS_PER_DAY + DAYS_BEFORE_1970;
+    else if (llabs(cell.number) > LARGEST_EXACT)
+        write_text(workbook, column, number_grouped(cell.number).text, NULL);
+    else
+        number = (double)cell.number;
+    if (isfinite(number))
+        check(workbook, worksheet_write_number(workbook->sheet, workbook->row, column, number,
+                                               workbook->formats[type]));
+}
+
+static double column_width(const Table *table, size_t column)
+{
+    enum { FILTER_BUTTON = 3, ROOM_TO_GROW = 3 };
+    g_autofree char *name = cell_text(table_column(table, column)->name);
+    size_t width = text_width(name) + FILTER_BUTTON;
+    size_t count = table_row_count(table);
+    for (size_t row = 0; row < count; row += 1 + count / ROWS_TO_FIT) {
+        g_autofree char *text =
+            cell_display(table_column(table, column)->type, table_cell(table, row, column));
+        width = MAX(width, text_width(text) + ROOM_TO_GROW);
+    }
+    return (double)MIN(width, WIDEST_COLUMN);
+}
+
+static bool start_sheet(Workbook *workbook, const char *name)
+{
+    workbook->sheet = workbook_add_worksheet(workbook->book, name);
+    workbook->row = 0;
+    check(workbook, workbook->sheet ? LXW_NO_ERROR : LXW_ERROR_CREATING_TMPFILE);
+    return workbook->sheet != NULL;
+}
+
+static void start_table(Workbook *workbook, const char *name, const Table *table)
+{
+    if (table->columns->len > LXW_COL_MAX)
+        check(workbook, LXW_ERROR_WORKSHEET_INDEX_OUT_OF_RANGE);
+    if (workbook->failure || !start_sheet(workbook, name))
+        return;
+    for (lxw_col_t i = 0; i < table->columns->len; i++) {
+        worksheet_set_column(workbook->sheet, i, i, column_width(table, i), NULL);
+        write_text(workbook, i, table_column(table, i)->name, workbook->heading);
+    }
+    worksheet_freeze_panes(workbook->sheet, 1, 1);
+    workbook->row = 1;
+}
+
+static void fit_filter(Workbook *workbook, const Table *table)
+{
+    if (!workbook->failure)
+        worksheet_autofilter(workbook->sheet, 0, 0, workbook->row - 1,
+                             (lxw_col_t)(table->columns->len - 1));
+}
+
+void xlsx_add_rows(Workbook *workbook, const Table *table)
+{
+    for (size_t row = 0; row < table_row_count(table) && !workbook->failure; row++) {
+        if (workbook->row == LXW_ROW_MAX) {
+            g_autofree char *name =
+                g_strdup_printf("%.24s %u", table->name, ++workbook->continuations + 1);
+            fit_filter(workbook, table);
+            start_table(workbook, name, table);
+        }
+        for (lxw_col_t i = 0; i < table->columns->len && !workbook->failure; i++)
+            write_cell(workbook, i, table_column(table, i)->type, table_cell(table, row, i));
+        workbook->row++;
+    }
+    fit_filter(workbook, table);
+}
+
+/* A sheet's name has at most 31 characters. */
+static char *sheet_name(const Table *table)
+{
+    return text_shorten(table->name, LXW_SHEETNAME_MAX);
+}
+
+void xlsx_add_table(Workbook *workbook, const Table *table)
+{
+    g_autofree char *name = sheet_name(table);
+    workbook->continuations = 0;
+    start_table(workbook, name, table);
+    xlsx_add_rows(workbook, table);
+}
+
+static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t column)
+{
+    g_autofree char *sheet = sheet_name(table);
+    lxw_row_t last = (lxw_row_t)MIN(table_row_count(table), LXW_ROW_MAX - 1);
+    lxw_chart *chart =
+        workbook_add_chart(workbook->book, last > 1 ? LXW_CHART_SCATTER_STRAIGHT
+                                                    : LXW_CHART_SCATTER_STRAIGHT_WITH_MARKERS);
+    lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
+    chart_series_set_categories(series, sheet, 1, 0, last, 0);
+    chart_series_set_values(series, sheet, 1, column, last, column);
+    chart_series_set_name_range(series, sheet, 0, column);
+    chart_series_set_line(series, &(lxw_chart_line){.color = 0x0A5CC2, .width = 1.5F});
+    /* The metric comes first, as a title that starts with '=' would be taken for a formula. */
+    g_autofree char *name = cell_text(table_column(table, column)->name);
+    g_autofree char *title = g_strdup_printf("%s: %s", table->name, name);
+    chart_title_set_name(chart, title);
+    chart_title_set_name_font(chart, &(lxw_chart_font){.size = 11});
+    chart_axis_set_num_format(chart->x_axis, "yyyy-mm-dd");
+    chart_axis_set_num_font(chart->x_axis, &(lxw_chart_font){.rotation = -30});
+    chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
+    return chart;
+}
+
+void xlsx_add_charts(Workbook *workbook, const GPtrArray *tables, const GPtrArray *names)
+{
+    if (workbook->failure || !start_sheet(workbook, "charts"))
+        return;
+    for (size_t across = 0; across < tables->len; across++) {
+        const Table *table = tables->pdata[across];
+        for (lxw_col_t column = 1; column + 1U < MIN(table->columns->len, LXW_COL_MAX); column++) {
+            unsigned down = 0;
+            if (g_ptr_array_find_with_equal_func(
+                    (GPtrArray *)names, table_column(table, column)->name, g_str_equal, &down))
+                check(workbook, worksheet_insert_chart(workbook->sheet, down * CHART_ROWS,
+                                                       (lxw_col_t)(across * CHART_COLUMNS),
+                                                       make_chart(workbook, table, column)));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from support import BENCHCLI, PROGRAMS, ROOT, environment, git, read_csv, write
+
+NIGHTLY = ROOT / "scripts/benchcli-nightly"
+
+
+def nightly(*words, code=0):
+    done = subprocess.run(
+        [NIGHTLY, *words],
+        env=environment(BENCHCLI=BENCHCLI),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == code, done.stdout
+    return done.stdout
+
+
+def commit(flags):
+    write("origin/flags", flags)
+    git("-C", "origin", "add", ".")
+    git("-C", "origin", "commit", "-q", "--allow-empty", "-m", "change")
+    return "g" + git("-C", "origin", "rev-parse", "--short=12", "HEAD")
+
+
+def test_ten_nights_with_two_planted_regressions():
+    write("origin/benchcli.ini", "[table]\nscript = app\n[idle]\ncommand = true\n")
+    shutil.copy(PROGRAMS / "nightly.c", "origin/app.c")
+    git("init", "-q", "origin")
+    commit("")
+    git("clone", "-q", "origin", "my clone")
+    options = ["-C", "my clone", "--update", "git pull --ff-only", "--keep", "1"]
+    options += ["--build", "gcc -O1 -g $(cat flags) app.c -o app"]
+    flags = [""] * 3 + ["-DEXTRA_WORK"] * 4 + ["-DEXTRA_WORK -DSTRIDE=16"] * 3
+    revisions, mails = [], {}
+    for number in range(10):
+        revisions.append(commit(flags[number]))
+        mails[number] = nightly(*options, code=int(number in (3, 7)))
+
+    assert [number for number in mails if mails[number]] == [3, 7]
+    rows = [
+        row
+        for row in read_csv("my clone/benchcli-results/history.csv")
+        if row["benchmark"] == "table"
+    ]
+    for number, metric, function in [
+        (3, "instruction", "checksum"),
+        (7, "data_l1_miss", "walk_table"),
+    ]:
+        when = f"{rows[number]['time_utc']}, {revisions[number - 1]} -> {revisions[number]}"
+        assert f"table: step on {when}" in mails[number] and "idle" not in mails[number]
+        assert re.search(rf"\n{metric} .*regression\n  in {function} \(app.c\)", mails[number])
+    assert "instruction" not in mails[7]
+
+    results = Path("my clone/benchcli-results")
+    firsts = {row["time_utc"][:7]: number for number, row in reversed(list(enumerate(rows)))}
+    kept = {number for number, row in enumerate(rows) if (results / row["profile"]).exists()}
+    assert kept == {*firsts.values(), 2, 3, 6, 7, 9}
+    assert "walk_table" in (results / "report.html").read_text()
+    assert (results / "report.xlsx").exists()
+
+
+def test_trouble_is_told_and_old_news_is_not_repeated():
+    write("benchcli.ini", "[a]\ncommand = sh loop.sh\n")
+    write("loop.sh", "")
+    assert nightly() == ""
+    write("loop.sh", "for i in 1 2 3 4 5 6 7 8 9; do :; done")
+    assert "regression" in nightly(code=1)
+    message = nightly("--build", "echo 'a.c:1: oops'; exit 7", code=2)
+    assert "the build failed with status 7" in message and "a.c:1: oops" in message
+    assert "regression" not in nightly("--", "--tool", "nothing", code=2)
+    write("loop.sh", "exit 1")
+    message = nightly(code=3)
+    assert "a: failed" in message and "regression" not in message
+    with open("benchcli-results/.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "has not ended" in nightly(code=2)
+    assert len(read_csv("benchcli-results/history.csv")) == 3
+
+
+def test_the_crontab_line_survives_cron_and_the_shell():
+    write("it's 100%/benchcli.ini", "[a]\ncommand = true\n")
+    line = nightly(
+        "-C", "it's 100%", "--build", "date +%Y >built", "--crontab", "--", "--label=a b"
+    )
+    assert line.startswith("0 3 * * * ") and not re.search(r"(?<!\\)%", line)
+    command = line[len("0 3 * * * ") :].replace("\\%", "%")
+    assert subprocess.check_output(["sh", "-c", command], cwd="/", env={}) == b""
+    os.chdir("it's 100%")
+    assert Path("built").read_text().strip().isdigit()
+    assert read_csv("benchcli-results/history.csv")[0]["label"] == "a b"

@@ -1,0 +1,160 @@
+import datetime
+import html
+import json
+import os
+import re
+import resource
+import subprocess
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+from support import benchcli, night, read_csv, refusal, write, write_history
+
+TAG = "<img src=x onerror=\"document.title='run'\"></script>"
+
+# Points at the left edge of the first chart, types in the filter, and writes down what it sees.
+VISITOR = """<script>
+const chart = document.querySelector('.chart'), box = chart.getBoundingClientRect();
+chart.dispatchEvent(new PointerEvent('pointermove', {bubbles: true, clientX: box.left + 1}));
+const all = selector => [...document.querySelectorAll(selector)];
+const seen = {
+  tip: tip.textContent, images: document.images.length, title: document.title,
+  names: all('#overview a').map(link => link.textContent),
+  marks: all('.shift.regression').length, failures: all('.failure').length,
+  paper: getComputedStyle(document.body).backgroundColor,
+  overflows: document.documentElement.scrollWidth > innerWidth,
+};
+filter.value = '1+1';
+filter.dispatchEvent(new Event('input'));
+seen.filtered = all('section:not([hidden]) h2').map(heading => heading.textContent);
+document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN';
+</script>"""
+
+
+@pytest.fixture(autouse=True)
+def history(own_folders):
+    rows = [
+        {
+            "night": number,
+            "benchmark": name,
+            "instruction": value,
+            "data_l1_miss": 5000,
+            "revision": f"r{number}{TAG}",
+            "counters": f"nodes={number} status=1",
+        }
+        for number, value in enumerate([1000, 1000, 1200])
+        for name in ("plain", TAG, "=1+1")
+    ]
+    rows[4] = {"night": 1, "benchmark": TAG, "status": "failed"}
+    write_history("h.csv", *rows, {"benchmark": "plain", "phase": "script", "instruction": 2**60})
+
+
+def visit(page, *flags):
+    write("visited.html", Path(page).read_text() + VISITOR)
+    words = """chromium --headless --disable-gpu --disable-quic --no-first-run
+        --disable-background-networking --disable-component-update --disable-sync
+        --user-data-dir=browser --window-size=1280,900 --dump-dom""".split()
+    words += ["--no-sandbox"] * (os.geteuid() == 0)
+    env = {"PATH": os.environ["PATH"], "HOME": os.getcwd()}
+    done = subprocess.run(
+        [*words, *flags, "visited.html"], capture_output=True, env=env, timeout=300
+    )
+    return json.loads(html.unescape(done.stdout.decode().split("SEEN")[1]))
+
+
+def test_the_page_in_a_browser():
+    assert benchcli("report", "h.csv", "-o", "r.html").stdout == ""
+    assert not re.search(r"https?:|url\(|<link|<script src", Path("r.html").read_text())
+    assert visit("r.html") == {
+        "tip": f"1,000\n{night(0)} r0{TAG}",
+        "images": 0,
+        "title": "h.csv - benchcli",
+        "names": ["plain", TAG, "=1+1"],
+        "marks": 3,
+        "failures": 2,
+        "paper": "rgb(255, 255, 255)",
+        "overflows": False,
+        "filtered": ["=1+1"],
+    }
+    assert visit("r.html", "--blink-settings=preferredColorScheme=0")["paper"] == "rgb(18, 22, 28)"
+
+
+def test_a_long_series_is_thinned_but_keeps_its_extremes():
+    values = [1_000_000 + number % 2 for number in range(5000)]
+    values[1234], values[2345] = 1_005_000, 996_000
+    write_history("h.csv", *({"night": n, "instruction": v} for n, v in enumerate(values)))
+    benchcli("report", "h.csv", "-o", "r.html")
+    drawn = re.search('data-points="(.*?)"', Path("r.html").read_text())[1].split()[1::2]
+    assert len(drawn) < 400 and {"1005000", "996000"} <= set(drawn)
+
+
+def test_the_workbook():
+    benchcli("report", "h.csv", "-o", "r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    assert book.sheetnames == ["summary", "steps", "charts", "instruction", "data_l1_miss", "rows"]
+    header, *rows = book["instruction"].values
+    assert header == ("time_utc", "plain", TAG, "=1+1", "revision")
+    assert [row[:4] for row in rows[:2]] == [
+        (datetime.datetime(2026, 1, 1, 3), 1000, 1000, 1000),
+        (datetime.datetime(2026, 1, 2, 3), 1000, None, 1000),
+    ]
+    assert list(book["summary"].values)[1][4:] == (1200, 0.2, 5000, 0)
+    header, *rows = book["rows"].values
+    assert header[-2:] == ("nodes", "counters.status") and rows[6][-2:] == (2, 1)
+    assert len(rows) == 10 and rows[9][4] == f"{2**60:,}"
+    for sheet in book:
+        assert all(cell.data_type != "f" for row in sheet for cell in row)
+        assert sheet.title == "charts" or (sheet.freeze_panes == "B2" and sheet.auto_filter.ref)
+    assert sum("charts/chart" in name for name in zipfile.ZipFile("r.xlsx").namelist()) == 6
+
+
+def test_a_large_workbook_is_whole():
+    rows = [{"night": n // 50, "benchmark": n % 50, "instruction": n} for n in range(21000)]
+    write_history("h.csv", *rows)
+    benchcli("report", "h.csv", "-o", "r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx", read_only=True)
+    assert [row[4] for row in book["rows"].values][1:] == list(range(21000))
+
+
+def test_the_wide_table():
+    benchcli("report", "h.csv", "-o", "r.csv")
+    assert read_csv("r.csv")[1] == {
+        "time_utc": night(1),
+        "plain": "1000",
+        TAG: "",
+        "'=1+1": "1000",
+        "revision": f"r1{TAG}",
+    }
+    benchcli("report", "h.csv", "-o", "r.csv", "--metric", "nodes")
+    assert [row["plain"] for row in read_csv("r.csv")] == ["0", "1", "2"]
+    benchcli("report", "h.csv", "-o", "r.csv", "--phases")
+    assert read_csv("r.csv")[0]["plain [script]"] == str(2**60)
+    assert '"nodse" is not a count' in refusal(
+        "report", "h.csv", "-o", "r.csv", "--metric", "nodse"
+    )
+
+
+def test_a_history_is_never_replaced():
+    before = Path("h.csv").read_bytes()
+    os.symlink("h.csv", "link.html")
+    write("other.csv", before)
+    for name in ("h.csv", "./h.csv", "link.html", "other.csv"):
+        assert "never replaces" in refusal("report", "h.csv", "-o", name)
+        assert Path(name).read_bytes() == before
+    assert ".html, .xlsx or .csv" in refusal("report", "h.csv", "-o", "r.pdf")
+
+
+@pytest.mark.parametrize("name", ["r.html", "r.xlsx", "r.csv"])
+def test_a_failed_write_leaves_the_old_report(name):
+    write(name, "old")
+    message = refusal(
+        "report",
+        "h.csv",
+        "-o",
+        name,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert f"cannot write {name}" in message
+    assert Path(name).read_text() == "old" and sorted(os.listdir()) == ["h.csv", name]

@@ -1,0 +1,145 @@
+import random
+from pathlib import Path
+
+from support import benchcli, night, refusal, tables, write, write_history
+
+
+def series(values, **more):
+    return [
+        {"night": number, "instruction": value, "revision": f"r{number}", **more}
+        for number, value in enumerate(values)
+    ]
+
+
+def steps(*words, code=1):
+    return tables("trend", "h.csv", *words, code=code)["steps"]
+
+
+def brief(rows):
+    return [(row["benchmark"], row["kind"], row["time_utc"], row["verdict"]) for row in rows]
+
+
+def test_a_step_names_its_night_and_revisions_across_a_failed_night():
+    rows = series([1000, 1000, "", 1100, 1100])
+    rows[2]["status"] = "failed"
+    write_history("h.csv", *rows)
+    assert steps() == [
+        {
+            "benchmark": "a",
+            "phase": "",
+            "metric": "instruction",
+            "kind": "step",
+            "time_utc": night(3),
+            "revision_before": "r1",
+            "revision": "r3",
+            "before": 1000,
+            "after": 1100,
+            "percent": 10.0,
+            "verdict": "regression",
+            "cause": "",
+            "time_before_utc": night(1),
+            "note": "",
+        }
+    ]
+    assert f"a: step on {night(3)}, r1 -> r3" in benchcli("trend", "h.csv", code=1).stdout
+
+
+def test_ninety_noisy_nights_in_any_order():
+    chance = random.Random(6)
+    shapes = {"step": lambda n: 1.04 if n >= 57 else 1, "creep": lambda n: 1.001**n}
+    shapes.update({f"quiet {number}": lambda n: 1 for number in range(40)})
+    rows = []
+    for name, shape in shapes.items():
+        values = [round(5e7 * shape(n) * chance.gauss(1, 0.004)) for n in range(90)]
+        rows += series(values, benchmark=name)
+    chance.shuffle(rows)
+    write_history("h.csv", *rows)
+    step, creep = steps()
+    assert brief([step]) == [("step", "step", night(57), "regression")]
+    assert (creep["benchmark"], creep["kind"]) == ("creep", "drift") and creep["percent"] > 7
+
+
+def test_a_change_of_setup_takes_the_blame():
+    for column, old, new in [
+        ("tool", "cachegrind-3.19.0", "cachegrind-3.27.1"),
+        ("caches", "D1=32768/8/64", "D1=65536/8/64"),
+        ("runtime", "php-8.2.1", "php-8.3.0"),
+        ("libc", "glibc-2.36", "glibc-2.41"),
+    ]:
+        rows = series([1000, 1000, 1500], **{column: old})
+        rows[2][column] = new
+        write_history("h.csv", *rows)
+        [step] = steps(code=0)
+        assert (step["verdict"], step["cause"]) == ("setup", f"{column} {old} -> {new}")
+
+
+def test_a_small_change_of_setup_is_no_part_of_a_drift():
+    rows = series([1000, 1000], libc="old") + series([0, 0, 1008, 1014], libc="new")[2:]
+    write_history("h.csv", *rows)
+    assert steps(code=0) == []
+
+
+def test_since_and_new_narrow_the_report():
+    rows = series([1000, 1100, 1100, 900, 900]) + series([5, 5, 5, 5, 6], benchmark="b")
+    write_history("h.csv", *rows, *series([1, 2], benchmark="retired"))
+    assert len(steps()) == 4
+    assert brief(steps("--new")) == [("b", "step", night(4), "regression")]
+    assert brief(steps("--since", night(3)[:10], "--filter", "^a", code=0)) == [
+        ("a", "step", night(3), "helped")
+    ]
+    assert steps("--since", "r3") == steps("--new")
+    assert steps("--new-since", "r1") == steps("--since", night(2))
+    assert benchcli("trend", "h.csv", "--new", "--filter", "^a").stdout == ""
+    assert "is not a date" in refusal("trend", "h.csv", "--since", "yesterday")
+
+
+def test_phases_counters_and_repeated_runs():
+    rows = series([1000, 1000]) + series([100, 105], phase="script", calls=1)
+    rows[0]["counters"], rows[1]["counters"] = "nodes=10", "nodes=12"
+    for number, times in enumerate([(100, 130, 110), (125, 104, 128), (300, 310, 340)]):
+        rows += [{"night": number, "benchmark": "t", "wall_us": time} for time in times]
+    write_history("h.csv", *rows)
+    found = steps("--limit", "nodes=1", "--limit", "wall_us=5%")
+    assert [(row["phase"], row["metric"], row["after"]) for row in found] == [
+        ("", "nodes", 12),
+        ("script", "instruction", 105),
+        ("", "wall_us", 310),
+    ]
+    assert "nodse is not a count" in refusal("trend", "h.csv", "--limit", "nodse=1")
+
+
+def test_rows_that_cannot_be_put_in_order_are_refused():
+    write("h.csv", "benchmark,instruction\na,1\n")
+    assert "no column time_utc" in refusal("trend", "h.csv")
+    write_history("h.csv", {"instruction": 1, "revision": "x"}, {"instruction": 9, "revision": "y"})
+    assert "times were cut short" in refusal("trend", "h.csv")
+    write_history("h.csv")
+    assert "has no rows" in refusal("trend", "h.csv")
+
+
+def keep_profiles(rows):
+    for row in rows:
+        row["profile"] = f"p/{night(row['night']).replace(' ', '_').replace(':', '_')}-a.out.gz"
+        cost = row["instruction"] - 900
+        write(row["profile"], f"events: Ir\nfl=a.c\nfn=main\n1 900\nfn=grow\n2 {cost}\n")
+    write_history("h.csv", *rows)
+
+
+def test_prune_keeps_the_latest_the_monthly_and_both_sides_of_a_step():
+    rows = series([1000] * 20 + [1100] * 30)
+    keep_profiles(rows)
+    others = [write("p/mine.out.gz", ""), write("p/2020-01-01_03_00_00-b.out.gz", "")]
+    benchcli("prune", "h.csv", "p", "--keep", 3, "--dry-run")
+    benchcli("prune", "h.csv", ".", "--keep", 3)
+    assert all(Path(row["profile"]).exists() for row in rows)
+    assert "Removed 43 profiles, and kept 7" in benchcli("prune", "h.csv", "p", "--keep", 3).stdout
+    left = [row["night"] for row in rows if Path(row["profile"]).exists()]
+    assert left == [0, 19, 20, 31, 47, 48, 49] and all(path.exists() for path in others)
+    assert steps()[0]["cause"] == "grow (a.c)"
+
+
+def test_a_drift_is_explained_after_its_first_profile_is_gone():
+    rows = series([1000, 1000, 1004, 1008, 1012])
+    keep_profiles(rows)
+    Path(rows[1]["profile"]).unlink()
+    assert [(row["kind"], row["cause"]) for row in steps()] == [("drift", "grow (a.c)")]

@@ -198,8 +198,8 @@ TEST_FILES = \
 
 dist_doc_DATA = \
 	NEWS README.md \
-	docs/columns.md docs/comparing.md docs/phases.md docs/profiles.md docs/repeatability.md \
-	docs/running.md
+	docs/columns.md docs/comparing.md docs/nightly.md docs/phases.md docs/profiles.md \
+	docs/repeatability.md docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \

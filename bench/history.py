@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reading long histories: compare beside libcsv alone."""
+"""Long histories: compare beside libcsv alone, and trend and report beside compare."""
 import csv
 import datetime
 import random
@@ -40,13 +40,23 @@ def make_history(nights: int) -> Path:
 def time_history(nights: int) -> None:
     history = make_history(nights)
     rows = f"{BENCHMARKS * nights:,} rows"
-    peer, compare = side_by_side(
+    peer, compare, trend, news, page, table = side_by_side(
         3,
         lambda: measure([ROOT / "build/bench/csv_only", history]),
         lambda: measure([BENCHCLI, "compare", history], codes=(0, 1)),
+        lambda: measure([BENCHCLI, "trend", history], codes=(0, 1)),
+        lambda: measure([BENCHCLI, "trend", "--new", history], codes=(0, 1)),
+        lambda: measure([BENCHCLI, "report", history, "-o", WORK / "report.html"]),
+        lambda: measure([BENCHCLI, "report", history, "-o", WORK / "report.csv"]),
     )
     show(f"compare / libcsv alone, {rows}, CPU", compare.cpu, peer.cpu, "s", "at most 3")
     show(f"compare / libcsv alone, {rows}, peak", compare.peak_mb, peer.peak_mb, "MB", "flat")
+    book = measure([BENCHCLI, "report", history, "-o", WORK / "report.xlsx"])
+    usages = {"trend": trend, "trend --new": news, ".html": page, ".csv": table, ".xlsx": book}
+    for name, usage in usages.items():
+        goal = "no goal" if usage is book else "at most 5"
+        remark = f"{goal}; peak {usage.peak_mb:.0f} MB"
+        show(f"{name} / compare, {rows}, CPU", usage.cpu, compare.cpu, "s", remark)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The cost of a mark, beside a bare checkpoint under the same valgrind, and its temp space."""
 import os
 import subprocess
@@ -68,4 +69,5 @@ def main() -> None:
     print(f"native: {run_marks('native', 100_000)[0] * 10:.1f} us for each of 100000 marks")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,7 @@
 
 /* In standard errors: of the difference between two sides, and of what a slope leaves of it. */
 #define EDGE_ERRORS 6.0
-#define EDGE_OVER_SLOPE_ERRORS 4.0
+#define EDGE_OVER_SLOPE_ERRORS 4.5
 
 /* Repeated runs that lie so many deviations apart put SHARP at twice their range. */
 #define DEVIATIONS_IN_RUN_RANGE 6.0
@@ -129,7 +129,8 @@ static size_t strongest_from(const Levels *levels, size_t first)
     size_t best = first;
     double most = 0;
     for (size_t i = first; i < span_after(levels, first, LEVEL_SPAN).end; i++) {
-        double strength = fabs(edge_strength(levels, i));
+        /* The noise may change along the way, and must not sway the choice. */
+        double strength = fabs(edge_strength(levels, i)) * levels->noise[i];
         if (strength > most) {
             best = i;
             most = strength;

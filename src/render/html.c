@@ -65,7 +65,8 @@ static void write_head(const Page *page, const char *title)
     size_t count = page->timeline->times->len;
     fprintf(
         stream,
-        "<p class=faint>%s batch%s from %s to %s UTC. Changes are since the batch before.</p>\n"
+        "<p class=faint>%s batch%s from %s to %s UTC. Changes are since the batch before, and "
+        "benchmarks that just failed or regressed come first. <a href=#steps>Latest steps</a></p>\n"
         "<input id=filter type=search placeholder=\"Filter by name\" aria-label=Filter hidden>\n",
         number_grouped((int64_t)count).text, count == 1 ? "" : "es",
         timestamp_format_day(timeline_time(page->timeline, 0)).text,
@@ -115,15 +116,25 @@ static void write_overview_row(const Page *page, size_t index, const GPtrArray *
     fputc('\n', stream);
 }
 
+static bool needs_a_look(const Track *track)
+{
+    size_t last = track->nights->len - 1;
+    bool has_regressed = false;
+    for (size_t i = track->shifts->len; i-- > 0 && track_shift(track, i)->night == last;)
+        has_regressed |= track_shift(track, i)->verdict == SHIFT_REGRESSION;
+    return has_regressed || track_night(track, last)->status != STATUS_OK;
+}
+
 static void write_overview(const Page *page)
 {
     g_autoptr(GPtrArray) names = timeline_metrics(page->timeline);
     fputs("<h2>Overview</h2>\n<div class=wide><table id=overview><tr><th>benchmark", page->stream);
     for (size_t i = 0; i < names->len; i++)
         write_between(page->stream, "<th class=number>", metric_title(names->pdata[i]), "");
-    for (size_t i = 0; i < page->timeline->tracks->len; i++)
-        if (starts_section(page, i))
-            write_overview_row(page, i, names);
+    for (int is_urgent = 1; is_urgent >= 0; is_urgent--)
+        for (size_t i = 0; i < page->timeline->tracks->len; i++)
+            if (starts_section(page, i) && needs_a_look(track_at(page, i)) == is_urgent)
+                write_overview_row(page, i, names);
     fputs("</table></div>\n", page->stream);
 }
 
@@ -192,7 +203,7 @@ static void write_latest_shifts(const Page *page)
         section = starts_section(page, i) ? i : section;
         add_entries(entries, track_at(page, i), section);
     }
-    fputs("<h2>Latest steps</h2>\n", page->stream);
+    fputs("<h2 id=steps>Latest steps</h2>\n", page->stream);
     if (entries->len > 0)
         write_shifts(page->stream, entries, MOST_LATEST_SHIFTS, true);
     else

@@ -20,7 +20,7 @@ enum { WIDEST_TEXT = 8000 };
 struct Workbook {
     lxw_workbook *book;
     lxw_format *formats[LAST_COLUMN_TYPE + 1];
-    lxw_format *heading;
+    lxw_format *text_heading, *number_heading;
     lxw_worksheet *sheet;
     lxw_row_t row; /* the next */
     unsigned continuations;
@@ -31,6 +31,17 @@ static void check(Workbook *workbook, lxw_error outcome)
 {
     if (workbook->failure == LXW_NO_ERROR)
         workbook->failure = outcome;
+}
+
+static lxw_format *add_heading_format(lxw_workbook *book, uint8_t alignment, uint8_t indent)
+{
+    lxw_format *format = workbook_add_format(book);
+    format_set_bold(format);
+    format_set_bottom(format, LXW_BORDER_THIN);
+    format_set_text_wrap(format);
+    format_set_align(format, alignment);
+    format_set_indent(format, indent);
+    return format;
 }
 
 Workbook *xlsx_open(const char *path, bool is_large, GError **error)
@@ -48,9 +59,9 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
     }
     Workbook *workbook = g_new0(Workbook, 1);
     workbook->book = book;
-    workbook->heading = workbook_add_format(book);
-    format_set_bold(workbook->heading);
-    format_set_bottom(workbook->heading, LXW_BORDER_THIN);
+    workbook->text_heading = add_heading_format(book, LXW_ALIGN_LEFT, 0);
+    /* The indent keeps it clear of the filter's button. */
+    workbook->number_heading = add_heading_format(book, LXW_ALIGN_RIGHT, 2);
     for (size_t type = 0; type < G_N_ELEMENTS(patterns); type++)
         if (patterns[type])
             format_set_num_format(workbook->formats[type] = workbook_add_format(book),
@@ -109,7 +120,7 @@ static void write_cell(Workbook *workbook, lxw_col_t column, ColumnType type, Ce
 
 static double column_width(const Table *table, size_t column)
 {
-    enum { FILTER_BUTTON = 3, ROOM_TO_GROW = 3 };
+    enum { FILTER_BUTTON = 5, ROOM_TO_GROW = 3 };
     g_autofree char *name = cell_text(table_column(table, column)->name);
     size_t width = text_width(name) + FILTER_BUTTON;
     size_t count = table_row_count(table);
@@ -137,7 +148,9 @@ static void start_table(Workbook *workbook, const char *name, const Table *table
         return;
     for (lxw_col_t i = 0; i < table->columns->len; i++) {
         worksheet_set_column(workbook->sheet, i, i, column_width(table, i), NULL);
-        write_text(workbook, i, table_column(table, i)->name, workbook->heading);
+        write_text(workbook, i, table_column(table, i)->name,
+                   column_is_text(table_column(table, i)) ? workbook->text_heading
+                                                          : workbook->number_heading);
     }
     worksheet_freeze_panes(workbook->sheet, 1, 1);
     workbook->row = 1;
@@ -199,6 +212,8 @@ static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t c
     chart_title_set_name_font(chart, &(lxw_chart_font){.size = 11});
     chart_axis_set_num_format(chart->x_axis, "yyyy-mm-dd");
     chart_axis_set_num_font(chart->x_axis, &(lxw_chart_font){.rotation = -30});
+    chart_axis_set_num_format(chart->y_axis, "#,##0");
+    chart_axis_major_gridlines_set_line(chart->y_axis, &(lxw_chart_line){.color = 0xD8DEE4});
     chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
     return chart;
 }

@@ -59,6 +59,7 @@ libbenchcli_a_SOURCES = \
 	src/run/ledger.c src/run/ledger.h src/run/library.c src/run/library.h src/run/measure.c \
 	src/run/measure.h src/run/output_counters.c src/run/output_counters.h \
 	src/run/phase_stack.c src/run/phase_stack.h src/run/phase_tree.c src/run/phase_tree.h \
+	src/run/php_calls.c src/run/php_calls.h src/run/php_extension.c src/run/php_extension.h \
 	src/run/plan.c src/run/plan.h src/run/pool.c src/run/pool.h src/run/prepare.c \
 	src/run/prepare.h src/run/process.c src/run/process.h src/run/program.c src/run/program.h \
 	src/run/provenance.c src/run/provenance.h src/run/query.c src/run/query.h src/run/shard.c \
@@ -82,9 +83,9 @@ benchcli_SOURCES = \
 	src/cli/history.c src/cli/history.h src/cli/inputs.c src/cli/inputs.h \
 	src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c src/cli/listing.h \
 	src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c \
-	src/cli/phase_log.c src/cli/phase_log.h src/cli/prune.c src/cli/recorder.c \
-	src/cli/recorder.h src/cli/report.c src/cli/report_job.h src/cli/run.c src/cli/top.c \
-	src/cli/trend.c
+	src/cli/phase_log.c src/cli/phase_log.h src/cli/profile.c src/cli/prune.c \
+	src/cli/recorder.c src/cli/recorder.h src/cli/report.c src/cli/report_job.h src/cli/run.c \
+	src/cli/runner.c src/cli/runner.h src/cli/top.c src/cli/trend.c
 
 if HAVE_XLSX
 benchcli_SOURCES += src/cli/report_xlsx.c src/render/xlsx.c
@@ -121,6 +122,16 @@ benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 benchcli_seed_so_SOURCES = src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+if HAVE_PHP
+probe_PROGRAMS += benchcli-php.so
+benchcli_php_so_SOURCES = src/php/calls.c src/php/calls.h src/php/extension.c src/php/functions.c \
+	src/php/functions.h src/php/map.c src/php/map.h src/php/odometer.c src/php/odometer.h \
+	src/php/meter.c src/php/meter.h src/php/protocol.h src/php/unseen.h
+benchcli_php_so_CPPFLAGS = -include config.h -I$(srcdir)/src $(PHP_CPPFLAGS)
+benchcli_php_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_php_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+endif
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.
 benchcli_supervisor_SOURCES = src/supervisor/main.c src/supervisor/protocol.h src/base/error.c \
@@ -182,7 +193,7 @@ check-cli: all
 
 print-lint-flags:
 	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit '-DPKGLIBDIR=""' \
-		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS)
+		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) $(PHP_CPPFLAGS)
 
 .PHONY: check-cli print-lint-flags
 
@@ -191,18 +202,19 @@ TEST_FILES = \
 	tests/cli/test_counters.py tests/cli/test_counts.py tests/cli/test_failures.py \
 	tests/cli/test_history.py tests/cli/test_merge.py tests/cli/test_native.py \
 	tests/cli/test_nightly.py tests/cli/test_parse.py tests/cli/test_phases.py \
-	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_report.py \
-	tests/cli/test_suite.py tests/cli/test_targets.py tests/cli/test_trend.py \
-	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/marks.c \
-	tests/cli/programs/nightly.c tests/cli/programs/tree.c
+	tests/cli/test_php.py tests/cli/test_profiles.py tests/cli/test_repeatable.py \
+	tests/cli/test_report.py tests/cli/test_suite.py tests/cli/test_targets.py \
+	tests/cli/test_trend.py \
+	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/features.php \
+	tests/cli/programs/marks.c tests/cli/programs/nightly.c tests/cli/programs/tree.c
 
 dist_doc_DATA = \
 	NEWS README.md \
-	docs/columns.md docs/comparing.md docs/nightly.md docs/phases.md docs/profiles.md \
-	docs/repeatability.md docs/running.md
+	docs/columns.md docs/comparing.md docs/nightly.md docs/phases.md docs/php.md \
+	docs/profiles.md docs/repeatability.md docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
-	bench/examples/strings.php bench/marks.py bench/examples/benchcli.ini \
+	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
 	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py

@@ -31,6 +31,8 @@ AM_CONDITIONAL([HAVE_XLSX], [test "$with_xlsx" != no])
 
 BENCHCLI_STOP_IF_MISSING
 
+BENCHCLI_PHP
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
   [have_criterion=no
    AC_MSG_WARN([make check needs the package libcriterion-dev])])

@@ -2,6 +2,8 @@
 
 #include "analysis/diff.h"
 #include "analysis/grouping.h"
+#include "analysis/quantity.h"
+#include "model/counters.h"
 
 enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
 
@@ -11,6 +13,44 @@ static void clear_cause(void *data)
     g_free(cause->function);
     g_free(cause->file);
     g_free(cause->object);
+    g_free(cause->caller);
+}
+
+static void add_calls(Counters *changes, const Profile *profile, const char *callee,
+                      const char *metric, int64_t sign)
+{
+    Quantity quantity;
+    if (!quantity_find(profile, metric, &quantity, NULL))
+        return;
+    for (uint32_t row = 0; row < cost_map_count(&profile->calls); row++) {
+        CallKey call = profile->calls.keys[row].call;
+        if (strcmp(profile_text(profile, profile_function(profile, call.callee).name), callee) != 0)
+            continue;
+        FunctionKey key = profile_function(profile, call.caller);
+        g_autofree char *caller =
+            slice_copy(function_base_name(profile, string_pool_slice(profile->strings, key.name)));
+        if (!name_is_unknown(profile_text(profile, key.file)))
+            counters_add(changes, caller,
+                         sign * quantity_of(&quantity, cost_map_row(&profile->calls, row)));
+    }
+}
+
+/* "in_array" alone would not tell where to look. This finds the caller whose calls moved most. */
+static char *find_caller(const Pairing *pairing, const char *builtin, const char *metric,
+                         bool is_rise)
+{
+    g_autoptr(Counters) changes = counters_new();
+    add_calls(changes, pairing->profiles[SIDE_BEFORE], builtin, metric, is_rise ? -1 : 1);
+    add_calls(changes, pairing->profiles[SIDE_AFTER], builtin, metric, is_rise ? 1 : -1);
+    const char *caller = NULL;
+    int64_t most = 0;
+    for (GTreeNode *node = g_tree_node_first(changes); node; node = g_tree_node_next(node)) {
+        if (*(const int64_t *)g_tree_node_value(node) > most) {
+            most = *(const int64_t *)g_tree_node_value(node);
+            caller = g_tree_node_key(node);
+        }
+    }
+    return g_strdup(caller);
 }
 
 GArray *causes_find(const ProfileSource *source, const char *before, const char *after,
@@ -36,7 +76,10 @@ GArray *causes_find(const ProfileSource *source, const char *before, const char 
                        g_strdup(function->function->object),
                        function->before,
                        function->after,
-                       share};
+                       share,
+                       NULL};
+        if (pairing->profiles[SIDE_AFTER]->has_php_functions && name_is_unknown(cause.file))
+            cause.caller = find_caller(pairing, cause.function, metric, is_rise);
         g_array_append_val(causes, cause);
         explained += share;
     }
@@ -45,6 +88,8 @@ GArray *causes_find(const ProfileSource *source, const char *before, const char 
 
 char *cause_title(const Cause *cause)
 {
+    if (cause->caller)
+        return g_strdup_printf("%s, from %s", cause->function, cause->caller);
     const char *place = function_place(cause->file, cause->object);
     return *place ? g_strdup_printf("%s (%s)", cause->function, place) : g_strdup(cause->function);
 }

@@ -10,6 +10,7 @@ typedef struct {
     char *object;
     int64_t before, after;
     double share; /* of the change in the whole profile */
+    char *caller; /* of one of PHP's built-in functions, or NULL */
 } Cause;
 
 /* Pairs two kept profiles, by their names in the rows. The pairing is valid until the next call. */

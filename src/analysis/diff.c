@@ -170,6 +170,9 @@ static void note_setups(const Pairing *pairing, Report *report)
     g_autofree char *after = caches_describe(pairing->profiles[SIDE_AFTER]->caches);
     if (*before && *after && strcmp(before, after) != 0)
         report_add_note(report, "The simulated caches differ: %s before, %s after.", before, after);
+    if (pairing->profiles[SIDE_BEFORE]->has_php_functions !=
+        pairing->profiles[SIDE_AFTER]->has_php_functions)
+        report_add_note(report, "Only one of the profiles names PHP's functions; make both alike.");
 }
 
 bool diff_report(const Pairing *pairing, char *const *events, size_t limit, Report *report,

@@ -42,4 +42,4 @@ typedef struct {
 extern const Command *const commands[];
 
 extern const Command command_run, command_parse, command_compare, command_trend, command_report,
-    command_prune, command_top, command_diff, command_annotate, command_merge;
+    command_prune, command_top, command_diff, command_annotate, command_merge, command_profile;

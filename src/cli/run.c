@@ -3,21 +3,22 @@
 #include "cli/inputs.h"
 #include "cli/phase_log.h"
 #include "cli/recorder.h"
-#include "run/interrupt.h"
-#include "run/pool.h"
+#include "cli/runner.h"
 #include "run/shard.h"
 #include "run/targets.h"
 #include "store/profile_writer.h"
-
-#include <unistd.h>
 
 enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
     {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {"tool", 0, "cachegrind|callgrind|native",
+     "what measures (default cachegrind); native takes real time and memory"},
     {"list", 0, NULL, "print the benchmarks' names, and run nothing"},
     {"shard", 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
     {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
+    {"php-functions", 0, NULL,
+     "for a PHP script, keep the profile of a second run that names its functions"},
     {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
     {"runs", 0, "N", "run each benchmark N times, with a row for each"},
     {"warmup", 0, "N", "first run each benchmark N times unrecorded"},
@@ -32,30 +33,10 @@ static const Option run_options[] = {
     {0},
 };
 
-static const Option benchmark_options[] = {
-    {"interpreter", 0, "COMMAND", "run scripts with this, such as 'php -d opcache.jit=on'"},
-    {"timeout", 0, "TIME", "stop a run after so many seconds, or 10m, or 2h"},
-    {"stdin", 0, "FILE", "the benchmark's standard input (default: empty)"},
-    {"expect", 0, "REGEX", "fail a run whose output does not match; may be repeated"},
-    {"show-output", 0, NULL, "copy the benchmark's output to standard error"},
-    {"env", 0, "NAME[=VALUE]", "pass or set a variable in the clean environment; may be repeated"},
-    {"keep-env", 0, NULL, "pass the whole environment; counts then depend on it"},
-    {"seed", 0, "N", "make the system's random bytes repeat, cryptographic ones too"},
-    {"tool", 0, "cachegrind|callgrind|native",
-     "what measures (default cachegrind); native takes real time and memory"},
-    {"I1", 0, "SIZE,WAYS,LINE", "the instruction cache (default 32768,8,64)"},
-    {"D1", 0, "SIZE,WAYS,LINE", "the data cache (default 32768,8,64)"},
-    {"LL", 0, "SIZE,WAYS,LINE", "the last-level cache (default 8388608,16,64)"},
-    {"valgrind", 0, "FILE", "the valgrind to use"},
-    {"valgrind-arg", 0, "OPTION", "pass an option to valgrind; may be repeated"},
-    {0},
-};
-
 typedef struct {
     Recorder *recorder;
     PhaseLog *phase_log; /* or NULL */
-    int64_t started_us;
-    bool shows_progress;
+
 } Delivery;
 
 static bool keep_profile(const Delivery *delivery, Measurement *measurement, GError **error)
@@ -74,28 +55,12 @@ static bool keep_profile(const Delivery *delivery, Measurement *measurement, GEr
 static bool deliver(Measurement *measurement, void *context, GError **error)
 {
     const Delivery *delivery = context;
-    console_messages(measurement->messages);
+
     if (delivery->phase_log)
         phase_log_add(delivery->phase_log, measurement, recorder_time(delivery->recorder));
     /* The row is saved even if its profile cannot be. */
     bool kept = !measurement->profile || keep_profile(delivery, measurement, error);
     return recorder_add(delivery->recorder, measurement->rows, kept ? error : NULL) && kept;
-}
-
-static void show_progress(Progress progress, void *context)
-{
-    const Delivery *delivery = context;
-    int seconds = (int)((g_get_monotonic_time() - delivery->started_us) / G_USEC_PER_SEC);
-    g_autofree char *line =
-        g_strdup_printf("[%zu/%zu] %d:%02d %s", progress.done + 1, progress.total, seconds / 60,
-                        seconds % 60, progress.running);
-    if (delivery->shows_progress)
-        console_progress(line);
-}
-
-static void echo(Slice bytes)
-{
-    descriptor_write_all(STDERR_FILENO, bytes);
 }
 
 static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
@@ -129,18 +94,16 @@ static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baselin
     int64_t jobs = 1;
     g_autoptr(Recorder) recorder =
         read_jobs(settings, &jobs, error) ? recorder_open(settings, error) : NULL;
-    if (!recorder || !interrupt_install(error))
+    if (!recorder)
         return EXIT_TROUBLE;
     const char *log_path = settings_text(settings, "phase-log", NULL);
     g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
     if (log_path && !log)
         return EXIT_TROUBLE;
-    Delivery delivery = {recorder, log, g_get_monotonic_time(),
-                         !settings_flag(settings, "show-output")};
-    PoolObserver observer = {deliver, show_progress, echo, &delivery};
-    bool is_whole = pool_run(plan, (size_t)jobs, &observer, error) &&
-                    (!log || phase_log_commit(log, error)) && !interrupt_is_requested();
-    console_progress("");
+    bool is_whole =
+        runner_run(plan, settings, (size_t)jobs, deliver, &(Delivery){recorder, log}, error);
+    if (log && !*error && !phase_log_commit(log, error))
+        is_whole = false;
     GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
     if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
         return recorder_finish(recorder, NULL, is_whole ? EXIT_DONE : EXIT_TROUBLE);
@@ -198,7 +161,7 @@ static ExitCode run(const Arguments *arguments, GError **error)
     if (settings_flag(settings, "list"))
         return list_targets(selected, settings, error);
 
-    g_autoptr(Plan) plan = plan_new(selected, error);
+    g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
     const char *path = settings_text(settings, "baseline", NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
     g_autoptr(Results) baseline = plan && path ? read_baseline(path, picker, shard, error) : NULL;

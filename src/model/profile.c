@@ -56,6 +56,7 @@ static void adopt_header(Profile *sum, const Profile *more)
     text_replace(&sum->tool, g_strdup(more->tool));
     memcpy(sum->caches, more->caches, sizeof sum->caches);
     sum->has_recursion_levels = more->has_recursion_levels;
+    sum->has_php_functions = more->has_php_functions;
 }
 
 static bool have_same_events(const Profile *first, const Profile *second)

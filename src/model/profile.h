@@ -24,8 +24,12 @@ typedef struct {
     char *tool;
     Cache caches[CACHE_COUNT];
     bool has_recursion_levels; /* names such as f'2 stand for f called from within f */
+    bool has_php_functions;    /* the script's own, in place of PHP's C functions */
     int64_t modified;          /* when the oldest file was written, or 0 */
 } Profile;
+
+/* The object of every function in a profile that has_php_functions. */
+#define PROFILE_PHP_OBJECT "php"
 
 Profile *profile_new(ProfileDetail detail);
 void profile_free(Profile *profile);

@@ -7,7 +7,7 @@
 #include "run/program.h"
 #include "run/valgrind.h"
 
-typedef struct {
+typedef struct Benchmark {
     Program *program;
     Result *blank_row;  /* the columns that are known before it runs */
     Valgrind *valgrind; /* NULL for a native run */
@@ -25,6 +25,8 @@ typedef struct {
     bool shows_output;
     char *profile_folder; /* NULL to keep none */
     bool wants_profile;
+    char *php_extension; /* the option that loads it, in a run that names PHP's functions */
+    struct Benchmark *second_run; /* such a run, whose profile stands in for this one's; or NULL */
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. */

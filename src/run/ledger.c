@@ -3,7 +3,9 @@
 #include "base/line_buffer.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "php/protocol.h"
 #include "probe/protocol.h"
+#include "run/php_calls.h"
 #include "run/snapshot.h"
 
 #include <inttypes.h>
@@ -33,6 +35,9 @@ struct Ledger {
     PhaseTracker *tracker;
     Profile *profile;
     bool wants_phases;
+    PhpCalls *php_calls; /* or NULL */
+    int64_t first_pid;
+    int64_t first_totals[EVENT_LIMIT]; /* of the program that was started */
 };
 
 static const Counts zero_counts;
@@ -61,7 +66,8 @@ static Process *find_process(Ledger *ledger, int64_t pid)
 static void admit(Ledger *ledger, Process *process)
 {
     process->is_member = true;
-    ledger->findings->processes++;
+    if (ledger->findings->processes++ == 0)
+        ledger->first_pid = process->pid;
 }
 
 /* Books what the process did between its last snapshot and this one. */
@@ -91,6 +97,8 @@ static void end_program(Ledger *ledger, Process *process, const Snapshot *snapsh
 {
     advance(ledger, process, snapshot);
     add_to_profile(ledger, snapshot, 1);
+    if (process->pid == ledger->first_pid)
+        memcpy(ledger->first_totals, snapshot->profile->totals, sizeof ledger->first_totals);
     if (ledger->wants_phases && !process->has_probe)
         findings_warn(ledger->findings,
                       "one of its programs is static, so any marks in it go unseen");
@@ -188,6 +196,9 @@ static void read_probe_message(Ledger *ledger, LogLine line)
         {PROBE_MARK, read_mark},
         {PROBE_NOTE, read_note},
     };
+    if (ledger->php_calls && line.pid == ledger->first_pid &&
+        slice_take_prefix(&line.text, EXTENSION_PREFIX))
+        php_calls_read(ledger->php_calls, line.text);
     if (!slice_take_prefix(&line.text, PROBE_PREFIX))
         return;
     Slice verb = slice_take_until(&line.text, ' ');
@@ -304,6 +315,7 @@ Ledger *ledger_new(const char *folder, const Benchmark *benchmark, PhaseTracker 
     ledger->tracker = tracker;
     ledger->profile = benchmark->wants_profile ? profile_new(PROFILE_LINES) : NULL;
     ledger->wants_phases = benchmark->wants_phases;
+    ledger->php_calls = benchmark->php_extension ? php_calls_new() : NULL;
     ledger->lines = line_buffer_make(read_line, ledger);
     ledger->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
     return ledger;
@@ -316,6 +328,7 @@ void ledger_free(Ledger *ledger)
     line_buffer_clear(&ledger->lines);
     g_hash_table_unref(ledger->processes);
     profile_free(ledger->profile);
+    php_calls_free(ledger->php_calls);
     g_free(ledger->folder);
     g_free(ledger);
 }
@@ -330,6 +343,15 @@ static gboolean is_member(void *pid G_GNUC_UNUSED, void *process, void *unused G
     return ((const Process *)process)->is_member;
 }
 
+static void name_php_functions(Ledger *ledger)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Profile) tree = ledger->profile;
+    ledger->profile = php_calls_finish(ledger->php_calls, tree, ledger->first_totals, &error);
+    if (error)
+        findings_trouble(ledger->findings, "%s", error->message);
+}
+
 void ledger_finish(Ledger *ledger, bool had_children)
 {
     if (!ledger->findings->has_started)
@@ -340,6 +362,8 @@ void ledger_finish(Ledger *ledger, bool had_children)
                          "children with SIGTERM");
     if (g_hash_table_size(ledger->processes) > 0 || (had_children && !ledger->findings->has_probe))
         findings_trouble(ledger->findings, "it forks in a way " UNSEEN_BY_PROBE);
+    if (ledger->php_calls)
+        name_php_functions(ledger);
 }
 
 Profile *ledger_take_profile(Ledger *ledger)

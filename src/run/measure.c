@@ -197,3 +197,25 @@ bool measurement_is_ok(const Measurement *measurement)
     return measurement->rows->len > 0 &&
            ((const Result *)measurement->rows->pdata[0])->status == STATUS_OK;
 }
+
+bool measurement_add_second_run(Measurement *measurement, GError **error)
+{
+    const Benchmark *benchmark = measurement->benchmark;
+    if (!benchmark->second_run || !measurement_is_ok(measurement))
+        return true;
+    g_autoptr(Measurement) second = measure(benchmark->second_run, NULL, error);
+    if (second && second->profile) {
+        profile_free(measurement->profile);
+        measurement->profile = g_steal_pointer(&second->profile);
+    } else if (second && second->rows->len > 0) {
+        g_ptr_array_add(
+            measurement->messages,
+            g_strconcat(
+                benchmark->blank_row->benchmark,
+                ": its counts stand, but the second run, for PHP's functions, failed:", NULL));
+        for (size_t i = 0; i < second->messages->len; i++)
+            g_ptr_array_add(measurement->messages,
+                            g_strconcat("  ", second->messages->pdata[i], NULL));
+    }
+    return second != NULL;
+}

@@ -22,3 +22,6 @@ void measurement_free(Measurement *measurement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
 
 bool measurement_is_ok(const Measurement *measurement);
+
+/* Makes the benchmark's second run, if it has one, and takes its profile. */
+bool measurement_add_second_run(Measurement *measurement, GError **error);

@@ -3,12 +3,16 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "run/environment.h"
+#include "run/php_extension.h"
 #include "run/provenance.h"
 #include "run/targets.h"
 #include "store/profile_writer.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+/* Callgrind takes about three times as long as cachegrind, and the extension adds to that. */
+enum { CALLGRIND_SLOWNESS = 6 };
 
 static void free_benchmark(void *benchmark)
 {
@@ -28,6 +32,7 @@ void plan_free(Plan *plan)
     g_hash_table_unref(plan->answers);
 
     g_array_unref(plan->spools);
+    g_free(plan->warning);
     g_free(plan);
 }
 
@@ -156,17 +161,74 @@ static Program *find_program(const Target *target, GError **error)
     return program;
 }
 
-static bool add_target(Plan *plan, const Target *target, GError **error)
+static Benchmark *make_benchmark(Plan *plan, const Target *target, const Settings *settings,
+                                 GError **error)
 {
     Program *program = find_program(target, error);
-    Benchmark *benchmark = program ? benchmark_new(program, target->settings, error) : NULL;
+    g_autoptr(Benchmark) benchmark = program ? benchmark_new(program, settings, error) : NULL;
+    bool is_ready = benchmark && spool_input(plan, benchmark, error) &&
+                    describe(plan, benchmark, target->name, settings, error);
+    return is_ready ? g_steal_pointer(&benchmark) : NULL;
+}
+
+static bool load_extension(Plan *plan, Benchmark *benchmark, GError **error)
+{
+    g_autofree char *question = g_strconcat("extension ", benchmark->program->words[0], NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    benchmark->php_extension =
+        g_strdup(known ? known : remember(plan, question, php_extension_option(benchmark, error)));
+    return benchmark->php_extension != NULL;
+}
+
+static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, GError **error)
+{
+    g_autoptr(Settings) settings = settings_new();
+    settings_add_all(settings, target->settings);
+    settings_add(settings, "tool", "callgrind", "");
+    g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, error);
+    if (!benchmark ||
+        (benchmark->program->language == language_php && !load_extension(plan, benchmark, error)))
+        return NULL;
+    benchmark->wants_profile = true;
+    benchmark->runs = 1;
+    return g_steal_pointer(&benchmark);
+}
+
+/* A suite goes on without PHP's functions, since a night's counts matter more. */
+static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *target, GError **error)
+{
+    if (!settings_flag(target->settings, "php-functions"))
+        return true;
+    const Setting *setting = settings_find(target->settings, "php-functions");
+    if (!settings_find(target->settings, "profiles") && setting_is_option(setting))
+        return error_set(error, "--php-functions needs --profiles DIR to keep them in");
+    if (!benchmark->profile_folder || benchmark->program->language != language_php)
+        return true;
+    if ((benchmark->second_run = make_diagnostic_run(plan, target, error))) {
+        benchmark->second_run->timeout_us *= CALLGRIND_SLOWNESS;
+        benchmark->second_run->shows_output = false;
+        return true;
+    }
+    if (setting_is_option(setting))
+        return false;
+    setting_blame(setting, error);
+    text_replace(&plan->warning, g_strdup((*error)->message));
+    g_clear_error(error);
+    return true;
+}
+
+static bool add_target(Plan *plan, const Target *target, PlanPurpose purpose, GError **error)
+{
+    Benchmark *benchmark = purpose == PLAN_DIAGNOSIS
+                               ? make_diagnostic_run(plan, target, error)
+                               : make_benchmark(plan, target, target->settings, error);
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);
-    return (!benchmark->profile_folder ||
-            profile_folder_prepare(benchmark->profile_folder, error)) &&
-           spool_input(plan, benchmark, error) &&
-           describe(plan, benchmark, target->name, target->settings, error);
+    return purpose == PLAN_DIAGNOSIS ||
+           (add_second_run(plan, benchmark, target, error) &&
+            (!benchmark->profile_folder ||
+             profile_folder_prepare(benchmark->profile_folder, error)));
 }
 
 /* An interpreter that runs nothing would leave the user with the counts of another. */
@@ -189,15 +251,15 @@ static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GErro
            setting_reject(unused, error, "has no script of its language to run");
 }
 
-Plan *plan_new(const GPtrArray *targets, GError **error)
+Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
 {
-    g_autoptr(Plan) plan = g_new(Plan, 1);
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
     plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
     g_array_set_clear_func(plan->spools, close_spool);
     for (size_t i = 0; i < targets->len; i++)
-        if (!add_target(plan, targets->pdata[i], error))
+        if (!add_target(plan, targets->pdata[i], purpose, error))
             return NULL;
     return check_interpreters(plan, targets, error) ? g_steal_pointer(&plan) : NULL;
 }

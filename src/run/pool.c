@@ -50,6 +50,8 @@ static void work(void *data, void *context)
         g_clear_pointer(&turn, g_mutex_locker_free);
     if (is_warm && !interrupt_is_requested())
         job->measurement = measure(job->benchmark, pool->observer->echo, &job->error);
+    if (job->measurement)
+        measurement_add_second_run(job->measurement, &job->error);
     if (job->error)
         interrupt_request();
     g_async_queue_push(pool->ended, job);
@@ -85,7 +87,8 @@ static void deliver(const Pool *pool, Job *job, GError **first)
 {
     g_autoptr(Measurement) measurement = job->measurement;
     g_autoptr(GError) error = job->error;
-    if (measurement && !pool->observer->deliver(measurement, pool->observer->context, &error))
+    if (measurement &&
+        !pool->observer->deliver(measurement, pool->observer->context, error ? NULL : &error))
         interrupt_request();
     if (!*first)
         *first = g_steal_pointer(&error);

@@ -71,6 +71,8 @@ static void write_header(const Writer *writer)
         fprintf(stream, "desc: Tool: %s\n", profile->tool);
     if (profile->has_recursion_levels)
         fputs("desc: Recursion: levels\n", stream);
+    if (profile->has_php_functions)
+        fputs("desc: Functions: PHP\n", stream);
     GHashTableIter formulas;
     g_hash_table_iter_init(&formulas, profile->formulas);
     for (void *name, *formula; g_hash_table_iter_next(&formulas, &name, &formula);)

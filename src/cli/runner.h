@@ -1,0 +1,13 @@
+/* What `run` and `profile` share: the options of a benchmark, and running a plan with progress. */
+#pragma once
+
+#include "cli/command.h"
+#include "run/pool.h"
+
+extern const Option benchmark_options[];
+
+typedef bool MeasurementSink(Measurement *measurement, void *context, GError **error);
+
+/* Prints each measurement's messages, and hands it on. False after an error or an interrupt. */
+bool runner_run(const Plan *plan, const Settings *settings, size_t jobs, MeasurementSink *sink,
+                void *context, GError **error);

@@ -1,0 +1,28 @@
+/*
+ * Callgrind's running totals. It has no request that reads them, and a dump for each call would
+ * take milliseconds. But it shares the process, so they can be read where they lie.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* The order of callgrind's event groups, from its sim.c. */
+enum {
+    SLOT_IR,
+    SLOT_I1MR,
+    SLOT_ILMR,
+    SLOT_DR,
+    SLOT_D1MR,
+    SLOT_DLMR,
+    SLOT_DW,
+    SLOT_D1MW,
+    SLOT_DLMW,
+    SLOT_BC,
+    SLOT_BCM,
+    SLOT_BI,
+    SLOT_BIM,
+    SLOT_COUNT
+};
+
+/* The main thread's totals, or NULL unless exactly one place in memory behaves like them. */
+const volatile uint64_t *odometer_find(void);

@@ -12,7 +12,7 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 # The program
 
 ARFLAGS = cr
-noinst_LIBRARIES = libbenchcli.a
+noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
 	src/analysis/annotate.c src/analysis/annotate.h src/analysis/batches.c \
 	src/analysis/batches.h src/analysis/breakdown.c src/analysis/breakdown.h \
@@ -75,24 +75,47 @@ libbenchcli_a_SOURCES = \
 	src/store/profile_writer.h src/store/sources.c src/store/sources.h src/store/suite.c \
 	src/store/suite.h src/store/suite_syntax.c src/store/suite_syntax.h
 
-bin_PROGRAMS = benchcli
-benchcli_LDADD = libbenchcli.a $(LIBRARY_LIBS)
-benchcli_SOURCES = \
-	src/cli/annotate.c src/cli/command.h src/cli/compare.c src/cli/console.c src/cli/console.h \
-	src/cli/diff.c src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h \
-	src/cli/history.c src/cli/history.h src/cli/inputs.c src/cli/inputs.h \
-	src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c src/cli/listing.h \
-	src/cli/main.c src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c \
+libcommands_a_SOURCES = \
+	src/cli/annotate.c src/cli/command.h src/cli/commands.c src/cli/compare.c \
+	src/cli/console.c src/cli/console.h src/cli/diff.c src/cli/gate.c src/cli/gate.h \
+	src/cli/help.c src/cli/help.h src/cli/history.c src/cli/history.h src/cli/inputs.c \
+	src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c \
+	src/cli/listing.h src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c \
 	src/cli/phase_log.c src/cli/phase_log.h src/cli/profile.c src/cli/prune.c \
 	src/cli/recorder.c src/cli/recorder.h src/cli/report.c src/cli/report_job.h src/cli/run.c \
 	src/cli/runner.c src/cli/runner.h src/cli/top.c src/cli/trend.c
 
 if HAVE_XLSX
-benchcli_SOURCES += src/cli/report_xlsx.c src/render/xlsx.c
-benchcli_LDADD += $(XLSX_LIBS)
+libbenchcli_a_SOURCES += src/render/xlsx.c
+libcommands_a_SOURCES += src/cli/report_xlsx.c
 endif
 
+bin_PROGRAMS = benchcli
+benchcli_SOURCES = src/cli/main.c
+benchcli_LDADD = libcommands.a libbenchcli.a $(LIBRARY_LIBS) $(XLSX_LIBS)
+
 dist_bin_SCRIPTS = scripts/benchcli-nightly
+
+# The manual page and the completions, made from the tables that --help prints
+
+noinst_PROGRAMS = make-manual
+make_manual_SOURCES = src/manual/completions.c src/manual/main.c src/manual/manual.h \
+	src/manual/page.c
+make_manual_LDADD = $(benchcli_LDADD)
+
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+man1_MANS = benchcli.1
+bash_DATA = completions/benchcli
+zsh_DATA = completions/_benchcli
+CLEANFILES = $(man1_MANS) $(bash_DATA) $(zsh_DATA)
+
+$(CLEANFILES): make-manual$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./make-manual $(@F) >$@.new && mv $@.new $@
+
+uninstall-hook:
+	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/docs' \
+		'$(DESTDIR)$(docdir)' 2>/dev/null
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -100,7 +123,8 @@ dist_bin_SCRIPTS = scripts/benchcli-nightly
 probedir = $(pkglibdir)
 probe_PROGRAMS = benchcli-tree.so benchcli-mark.so benchcli-time.so benchcli-seed.so \
 	benchcli-supervisor
-PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden
+# Valgrind 3.19 gives up on the DWARF 5 that clang writes.
+PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden -gdwarf-4
 PROBE_LINK_FLAGS = -shared -Wl,-z,now
 MARK_SOURCES = src/probe/interpose.h src/probe/marks.c src/probe/protocol.h src/probe/report.h
 TREE_SOURCES = $(MARK_SOURCES) src/probe/checkpoint.c src/probe/checkpoint.h src/probe/exec.c \
@@ -150,15 +174,16 @@ dist_pkgdata_SCRIPTS = scripts/benchcli-parallel scripts/benchcli-slurm
 
 # Example benchmarks, and a peer for benchcli's own
 
-noinst_PROGRAMS = bench/examples/matrix bench/examples/branches bench/examples/passes bench/csv_only
+noinst_PROGRAMS += bench/examples/matrix bench/examples/branches bench/examples/passes \
+	bench/csv_only
 bench_csv_only_CFLAGS = -std=c11 $(WARNINGS)
 bench_csv_only_LDADD = -lcsv
 bench_csv_only_SOURCES = bench/csv_only.c
-bench_examples_matrix_CFLAGS = -std=c11 $(WARNINGS)
+bench_examples_matrix_CFLAGS = -std=c11 $(WARNINGS) -gdwarf-4
 bench_examples_matrix_SOURCES = bench/examples/matrix.c
-bench_examples_branches_CFLAGS = -std=c11 $(WARNINGS)
+bench_examples_branches_CFLAGS = -std=c11 $(WARNINGS) -gdwarf-4
 bench_examples_branches_SOURCES = bench/examples/branches.c
-bench_examples_passes_CFLAGS = -std=c11 $(WARNINGS) -I$(srcdir)/src/api
+bench_examples_passes_CFLAGS = -std=c11 $(WARNINGS) -gdwarf-4 -I$(srcdir)/src/api
 bench_examples_passes_SOURCES = bench/examples/passes.c
 
 # Tests
@@ -191,8 +216,14 @@ check-cli: all
 	$(TEST_ENVIRONMENT) BENCHCLI=$(abs_builddir)/benchcli PYTHONDONTWRITEBYTECODE=1 \
 		pytest-3 -q -n auto -p no:cacheprovider $(srcdir)/tests/cli $(PYTEST_FLAGS)
 
+# For scripts/fuzz, which configures with clang.
+fuzz-%: $(srcdir)/tests/fuzz/%.c libbenchcli.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -I$(srcdir)/tests/fuzz -o $@ $< libbenchcli.a \
+		$(LIBRARY_LIBS)
+
 print-lint-flags:
-	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit '-DPKGLIBDIR=""' \
+	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit -Itests/fuzz \
+		'-DPKGLIBDIR=""' \
 		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) $(PHP_CPPFLAGS)
 
 .PHONY: check-cli print-lint-flags
@@ -208,13 +239,14 @@ TEST_FILES = \
 	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/features.php \
 	tests/cli/programs/marks.c tests/cli/programs/nightly.c tests/cli/programs/tree.c
 
-dist_doc_DATA = \
+# With their folder, so that the links between them hold.
+nobase_dist_doc_DATA = \
 	NEWS README.md \
 	docs/columns.md docs/comparing.md docs/nightly.md docs/phases.md docs/php.md \
 	docs/profiles.md docs/repeatability.md docs/running.md
 
-EXTRA_DIST = $(TEST_FILES) tests/data .clang-format .clang-tidy setup.cfg pyproject.toml \
-	scripts/check-includes scripts/common.sh scripts/lint scripts/quickstart scripts/test \
+EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
+	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
 	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py

@@ -5,7 +5,7 @@ build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib
     libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libxlsxwriter-dev)
 # shellcheck disable=SC2034
 test_packages=(g++ php-cli php-dev libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
-    python3-openpyxl chromium parallel)
+    python3-openpyxl parallel man-db zsh)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy)
 
@@ -39,14 +39,19 @@ install_packages() {
         install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build FOLDER [CONFIGURE-OPTION]...
+# configure_in FOLDER [CONFIGURE-OPTION]...
 # It always configures, since a package may have been installed since the last time.
-build() {
+configure_in() {
     local folder=$1
     shift
     echo "Building in $folder/" >&2
     [ -x configure ] || autoreconf --install 2>/dev/null || autoreconf --install
     mkdir -p "$folder"
     (cd "$folder" && ../configure --quiet "$@")
-    make -C "$folder" -s -j "$(nproc)" >/dev/null
+}
+
+# build FOLDER [CONFIGURE-OPTION]...
+build() {
+    configure_in "$@"
+    make -C "$1" -s -j "$(nproc)" >/dev/null
 }

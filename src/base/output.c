@@ -14,6 +14,7 @@ struct Output {
     char *target;
     char *draft; /* NULL when writing straight to a pipe or device */
     Descriptor descriptor;
+    mode_t mode; /* the draft gets it when it is whole, and is private until then */
     FILE *stream;
 };
 
@@ -51,10 +52,11 @@ static Descriptor open_target(Output *output)
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *draft = g_build_filename(folder, ".benchcli-XXXXXX", NULL);
     Descriptor descriptor = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
-    if (descriptor >= 0)
-        output->draft = g_steal_pointer(&draft);
-    if (descriptor >= 0 && exists)
-        fchmod(descriptor, old.st_mode & 0777);
+    if (descriptor < 0)
+        return -1;
+    output->draft = g_steal_pointer(&draft);
+    output->mode = exists || fstat(descriptor, &old) == 0 ? old.st_mode & 0777 : 0600;
+    fchmod(descriptor, 0600);
     return descriptor;
 }
 
@@ -98,6 +100,8 @@ const char *output_draft_path(const Output *output)
 static bool close_stream(Output *output)
 {
     bool failed = ferror(output->stream);
+    if (output->draft)
+        fchmod(output->descriptor, output->mode);
     return fclose(g_steal_pointer(&output->stream)) == 0 && !failed &&
            (!output->draft || fsync(output->descriptor) == 0);
 }

@@ -8,6 +8,7 @@ typedef enum {
     EXIT_REGRESSION = 1,
     EXIT_TROUBLE = 2,
     EXIT_BENCHMARK_FAILED = 3,
+    EXIT_CODE_COUNT
 } ExitCode;
 
 typedef struct {
@@ -41,5 +42,5 @@ typedef struct {
 /* Ends in NULL. */
 extern const Command *const commands[];
 
-extern const Command command_run, command_parse, command_compare, command_trend, command_report,
-    command_prune, command_top, command_diff, command_annotate, command_merge, command_profile;
+extern const char program_description[];
+extern const char *const exit_code_meanings[EXIT_CODE_COUNT];

@@ -53,13 +53,14 @@ void help_print_command(const Command *command)
 
 void help_print_overview(void)
 {
-    printf("Usage: benchcli COMMAND [OPTION]... [FILE]...\n\n"
-           "Counts the instructions, cache misses and branch mispredictions of a benchmark\n"
-           "with valgrind, and tells what changed and where.\n\nCommands:\n");
+    printf("Usage: benchcli COMMAND [OPTION]... [FILE]...\n\n");
+    print_wrapped(program_description, 0);
+    printf("\nCommands:\n");
     for (const Command *const *command = commands; *command; command++)
         printf("  %-10s %s\n", (*command)->name, (*command)->summary);
-    printf("\nExit status: 0 done, 1 a regression passed a limit, 2 benchcli could not do the\n"
-           "job, 3 a benchmark failed or is missing.\n\n"
-           "Start with: benchcli run script.php\n"
+    printf("\nExit status:\n");
+    for (int code = 0; code < EXIT_CODE_COUNT; code++)
+        printf("  %d  %s\n", code, exit_code_meanings[code]);
+    printf("\nStart with: benchcli run script.php\n"
            "For a command's options: benchcli COMMAND --help\n");
 }

@@ -7,11 +7,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-const Command *const commands[] = {&command_run,   &command_parse,   &command_compare,
-                                   &command_trend, &command_report,  &command_prune,
-                                   &command_top,   &command_diff,    &command_annotate,
-                                   &command_merge, &command_profile, NULL};
-
 /* Otherwise the next file to be opened would become stdout, and get what is printed. */
 static void fill_closed_streams(void)
 {

@@ -118,7 +118,8 @@ static bool survey_row(const Result *row, void *context, GError **error G_GNUC_U
 
 static bool write_report(ReportJob job, const ReportFormat *format, GError **error)
 {
-    g_autoptr(Counters) counters = job.counters = counters_new();
+    g_autoptr(Counters) counters = counters_new();
+    job.counters = counters;
     g_auto(GStrv) names = list_metrics(&job, format);
     HistoryRequest request = {job.history, (const char *const *)names,
                               format->needs_rows ? survey_row : NULL, &job};

@@ -205,7 +205,8 @@ bool history_read(Input *input, ResultSink *sink, void *context, GError **error)
     g_autofree Reader *reader = g_new0(Reader, 1);
     if (!history_form_read(input_peek(input), input_name(input), &reader->form, error))
         return false;
-    g_autoptr(GString) text = reader->text = g_string_new("");
+    g_autoptr(GString) text = g_string_new("");
+    reader->text = text;
     g_autoptr(GArray) undated = reader->undated = g_array_new(FALSE, FALSE, sizeof(Undated));
     g_array_set_clear_func(undated, clear_undated);
     reader->sink = sink;

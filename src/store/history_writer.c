@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /*
@@ -47,18 +48,33 @@ static GString *read_at(const LockedFile *file, off_t offset, size_t size)
     return g_string_truncate(bytes, got > 0 ? (size_t)got : 0);
 }
 
-/* After a failure, the file is as long as it was before. */
-static bool append_whole(LockedFile *file, const GString *text, GError **error)
+/* Gives 0 or errno. After a failure, the file is as long as it was before. */
+static int write_or_undo(const LockedFile *file, const GString *text)
 {
     if (descriptor_write_all(file->descriptor, (Slice){text->str, text->len}) &&
-        fdatasync(file->descriptor) == 0) {
-        file->size += (off_t)text->len;
-        return true;
+        fdatasync(file->descriptor) == 0)
+        return 0;
+    int failure = errno;
+    return ftruncate(file->descriptor, file->size) == 0 ? failure : errno;
+}
+
+/* SIGKILL can cut a write short between two pages, so a child that it is not aimed at does that. */
+static bool append_whole(LockedFile *file, const GString *text, GError **error)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        setsid();
+        _exit(write_or_undo(file, text));
     }
-    error_set_errno(error, "cannot write to %s", file->path);
-    if (ftruncate(file->descriptor, file->size) != 0)
-        g_prefix_error(error, "a torn row is left: ");
-    return false;
+    int status = 0;
+    if (child < 0)
+        errno = write_or_undo(file, text);
+    else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child)
+        errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+    if (errno != 0)
+        return error_set_errno(error, "cannot write to %s", file->path);
+    file->size += (off_t)text->len;
+    return true;
 }
 
 static bool read_form(LockedFile *file, GError **error)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -64,6 +65,7 @@ def visit(page, *flags):
     return json.loads(html.unescape(done.stdout.decode().split("SEEN")[1]))
 
 
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 def test_the_page_in_a_browser():
     assert benchcli("report", "h.csv", "-o", "r.html").stdout == ""
     assert not re.search(r"https?:|url\(|<link|<script src", Path("r.html").read_text())

@@ -1,0 +1,21 @@
+#include "cli/command.h"
+
+extern const Command command_run, command_parse, command_compare, command_trend, command_report,
+    command_profile, command_top, command_diff, command_annotate, command_merge, command_prune;
+
+const Command *const commands[] = {
+    &command_run,      &command_parse,   &command_compare, &command_trend,
+    &command_report,   &command_profile, &command_top,     &command_diff,
+    &command_annotate, &command_merge,   &command_prune,   NULL,
+};
+
+const char program_description[] =
+    "Counts the instructions, cache misses and branch mispredictions of a benchmark with valgrind, "
+    "and tells what changed and where.";
+
+const char *const exit_code_meanings[EXIT_CODE_COUNT] = {
+    [EXIT_DONE] = "done, and nothing passed a limit",
+    [EXIT_REGRESSION] = "a regression passed a limit",
+    [EXIT_TROUBLE] = "benchcli could not do the job",
+    [EXIT_BENCHMARK_FAILED] = "a benchmark failed, or is missing from the later side",
+};

@@ -1,0 +1,41 @@
+#include "fuzz.h"
+
+#include "analysis/timeline_builder.h"
+#include "analysis/trend.h"
+#include "parse/results_json.h"
+#include "render/html.h"
+#include "store/history_reader.h"
+
+static bool has_no_profile(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static const Pairing *load_nothing(const char *before G_GNUC_UNUSED,
+                                   const char *after G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return NULL;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(Results) rows =
+        fuzz_rows(size > 0 && data[0] == '{' ? results_json_read : history_read, data, size);
+    g_autoptr(Limits) limits = limits_new();
+    g_autoptr(TimelineBuilder) builder =
+        timeline_builder_new(&(TimelineQuery){limits, NAMES("n"), NULL});
+    for (size_t i = 0; i < rows->len; i++)
+        timeline_builder_add(rows->pdata[i], builder, NULL);
+    g_autoptr(Timeline) timeline = timeline_builder_finish(builder, NULL);
+    if (!timeline || timeline->tracks->len == 0)
+        return 0;
+    int64_t known_till = size % 2 ? NO_NUMBER : timeline_time(timeline, timeline->times->len / 2);
+    trend_find_shifts(timeline, (TrendWindow){NO_NUMBER, known_till});
+    g_autoptr(Report) report = report_new();
+    trend_report(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL}, true, report);
+    fuzz_render(report);
+    FILE *page = fopen("/dev/null", "w");
+    render_html(page, timeline, "title");
+    fclose(page);
+    return 0;
+}

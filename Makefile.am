@@ -200,6 +200,7 @@ unit_tests_SOURCES = \
 	tests/unit/parse/callgrind.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
 	tests/unit/parse/mark.c \
 	tests/unit/render/formats.c \
+	tests/unit/run/stopwatch.c \
 	tests/unit/store/history_reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
@@ -231,10 +232,11 @@ print-lint-flags:
 TEST_FILES = \
 	tests/cli/conftest.py tests/cli/support.py tests/cli/test_compare.py \
 	tests/cli/test_counters.py tests/cli/test_counts.py tests/cli/test_failures.py \
-	tests/cli/test_history.py tests/cli/test_merge.py tests/cli/test_native.py \
-	tests/cli/test_nightly.py tests/cli/test_parse.py tests/cli/test_phases.py \
-	tests/cli/test_php.py tests/cli/test_profiles.py tests/cli/test_repeatable.py \
-	tests/cli/test_report.py tests/cli/test_suite.py tests/cli/test_targets.py \
+	tests/cli/test_history.py tests/cli/test_install.py tests/cli/test_limits.py \
+	tests/cli/test_merge.py tests/cli/test_native.py tests/cli/test_nightly.py \
+	tests/cli/test_parse.py tests/cli/test_phases.py tests/cli/test_php.py \
+	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_report.py \
+	tests/cli/test_safety.py tests/cli/test_suite.py tests/cli/test_targets.py \
 	tests/cli/test_trend.py \
 	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/features.php \
 	tests/cli/programs/marks.c tests/cli/programs/nightly.c tests/cli/programs/tree.c
@@ -242,8 +244,8 @@ TEST_FILES = \
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	NEWS README.md \
-	docs/columns.md docs/comparing.md docs/nightly.md docs/phases.md docs/php.md \
-	docs/profiles.md docs/repeatability.md docs/running.md
+	docs/architecture.md docs/columns.md docs/comparing.md docs/nightly.md docs/performance.md \
+	docs/phases.md docs/php.md docs/profiles.md docs/repeatability.md docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \

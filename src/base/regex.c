@@ -52,13 +52,6 @@ const char *regex_pattern(const Regex *regex)
     return regex->pattern;
 }
 
-size_t regex_group_count(const Regex *regex)
-{
-    uint32_t count = 0;
-    pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &count);
-    return count;
-}
-
 RegexOutcome regex_search(const Regex *regex, Slice subject, size_t offset, RegexMatch *match)
 {
     pcre2_match_data *data = pcre2_match_data_create(REGEX_GROUP_LIMIT, NULL);

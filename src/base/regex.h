@@ -21,7 +21,6 @@ void regex_free(Regex *regex);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Regex, regex_free)
 
 const char *regex_pattern(const Regex *regex);
-size_t regex_group_count(const Regex *regex);
 
 /* Searches from `offset` on. `match` may be NULL. */
 RegexOutcome regex_search(const Regex *regex, Slice subject, size_t offset, RegexMatch *match);

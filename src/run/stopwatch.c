@@ -166,7 +166,7 @@ void stopwatch_feed(Stopwatch *stopwatch, Slice log)
 static void finish_first_process(Stopwatch *stopwatch, const ProcessEnd *end)
 {
     Process *process = g_hash_table_lookup(stopwatch->processes, &stopwatch->first_pid);
-    if (!process)
+    if (!process || !stopwatch->first_phases)
         return;
     if (process->pid == end->pid) {
         Counts head = counts_unmeasured();

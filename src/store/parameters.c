@@ -4,6 +4,8 @@
 
 #include <csv.h>
 
+enum { FILLED_SIZE_LIMIT = 64 << 10 };
+
 static void parameter_free(void *data)
 {
     Parameter *parameter = data;
@@ -86,6 +88,11 @@ char *parameters_fill(GPtrArray *parameters, const char *text, GError **error)
             }
             parameter->is_used = true;
             value = slice_of(parameter->values->pdata[parameter->current]);
+        }
+        if (filled->len > FILLED_SIZE_LIMIT) {
+            error_set(error, "with its parameters put in, this passes the limit of %d KiB",
+                      FILLED_SIZE_LIMIT >> 10);
+            return NULL;
         }
         size_t skipped = (size_t)(match.groups[0].start - rest.start);
         g_string_append_len(filled, rest.start, (gssize)skipped);

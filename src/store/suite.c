@@ -6,7 +6,7 @@
 #include "store/parameters.h"
 #include "store/suite_syntax.h"
 
-enum { ENTRY_LIMIT = 10000, SIZE_LIMIT = 64 << 20 };
+enum { ENTRY_LIMIT = 10000, SIZE_LIMIT = 64 << 20, SETTING_OVERHEAD = 100 };
 
 typedef struct {
     char *folder;
@@ -86,7 +86,7 @@ static bool add_setting(Expander *expander, SuiteEntry *entry, const Setting *se
         text_replace(&value, g_build_filename(expander->folder, value, NULL));
     if (*value)
         settings_add(entry->settings, setting->key, value, setting->origin);
-    expander->size += strlen(value) + strlen(setting->origin);
+    expander->size += strlen(value) + strlen(setting->origin) + SETTING_OVERHEAD;
     return true;
 }
 

@@ -1,3 +1,5 @@
+import fcntl
+
 """Appending to a history never damages it."""
 import random
 import resource
@@ -98,8 +100,10 @@ def test_kills_at_200_random_moments_lose_no_row_and_leave_no_wrong_one():
         time.sleep(chance.uniform(0, 1.2 * duration))
         writer.kill()
         writer.communicate()
-        now = Path("h.csv").read_bytes()
-        assert now.startswith(whole)
-        whole = now[: now.rindex(b"\n") + 1]
+        with open("h.csv", "rb") as file:
+            fcntl.lockf(file, fcntl.LOCK_SH, 1)
+            now = file.read()
+        assert now.startswith(whole) and now.count(b"\n") % 40 == 1 and now.endswith(b"\n")
+        whole = now
     append()
     assert {(row["instruction"], row["l2"]) for row in read_csv("h.csv")} == {("2229502", "264790")}

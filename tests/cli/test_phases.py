@@ -208,16 +208,6 @@ def test_a_static_binary_is_named_as_the_cause(tool):
     assert "counters are left out" in benchcli("run", "--tool", tool, static, "--", "n=1").stderr
 
 
-def test_the_limit_on_marks(marks):
-    assert phases("--tool=native", "--", marks, "repeat", 5000)["again"]["calls"] == 5000
-    write(
-        "many.pl",
-        """use POSIX (); for (1 .. 20001) {
-        POSIX::access("/dev/null/benchcli/begin/$_", 0); POSIX::access("/dev/null/benchcli/end/$_", 0) }""",
-    )
-    assert "limit of 20,000 different" in failed_run("--phases", "--tool=native", "many.pl")[1]
-
-
 def test_the_phase_log_has_each_call_in_order(marks):
     words = script("+a +b W n=1 -b +b W W n=2 -b -a")
     rows = run("--phase-log", "log.csv", "--runs", 2, "--", marks, *words)

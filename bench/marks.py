@@ -12,7 +12,11 @@ from harness import BENCHCLI, ROOT, WORK, measure, show
 BARE = """
 #include "probe/checkpoint.h"
 #include <stdlib.h>
-int main(int argc, char **argv) { for (int i = atoi(argv[argc - 1]); i > 0; i--) checkpoint_take(); }
+int main(int argc, char **argv)
+{
+    for (int i = atoi(argv[argc - 1]); i > 0; i--)
+        checkpoint_take();
+}
 """
 
 

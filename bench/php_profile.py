@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""`benchcli profile` beside plain callgrind on PHP scripts: its time, and what it adds to counts."""
+"""`benchcli profile` beside plain callgrind on PHP: its time, and what it adds to counts."""
 import json
 import subprocess
 from pathlib import Path

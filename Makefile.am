@@ -22,12 +22,13 @@ libbenchcli_a_SOURCES = \
 	src/analysis/grouping.c src/analysis/grouping.h src/analysis/inclusive.c \
 	src/analysis/inclusive.h src/analysis/joining.c src/analysis/joining.h \
 	src/analysis/levels.c src/analysis/levels.h src/analysis/limits.c src/analysis/limits.h \
-	src/analysis/moves.c src/analysis/moves.h src/analysis/noise.c src/analysis/noise.h \
-	src/analysis/overview.c src/analysis/overview.h src/analysis/pairing.c \
-	src/analysis/pairing.h src/analysis/quantity.c src/analysis/quantity.h \
-	src/analysis/rename.c src/analysis/rename.h src/analysis/retention.c \
-	src/analysis/retention.h src/analysis/sample.c src/analysis/sample.h src/analysis/setup.c \
-	src/analysis/setup.h src/analysis/sheets.c src/analysis/sheets.h \
+	src/analysis/moves.c src/analysis/moves.h src/analysis/news.c src/analysis/news.h \
+	src/analysis/noise.c src/analysis/noise.h src/analysis/overview.c src/analysis/overview.h \
+	src/analysis/pairing.c src/analysis/pairing.h src/analysis/quantity.c \
+	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h \
+	src/analysis/retention.c src/analysis/retention.h src/analysis/sample.c \
+	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/sheets.c \
+	src/analysis/sheets.h src/analysis/strands.c src/analysis/strands.h \
 	src/analysis/timeline_builder.c src/analysis/timeline_builder.h src/analysis/top.c \
 	src/analysis/top.h src/analysis/trend.c src/analysis/trend.h src/analysis/trend_report.c \
 	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h \

@@ -228,9 +228,11 @@ static void add_view(Annotation *annotation, const GArray *ranking, Report *repo
     }
     int64_t total = quantity_of(sort_quantity(annotation), annotation->profile->totals);
     if (annotation->unplaced != 0)
-        report_add_note(report, "%s of the %s %s have no source line; build with -g to place them.",
+        report_add_note(report, "%s of the %s %s have no source line%s.",
                         number_grouped(annotation->unplaced).text, number_grouped(total).text,
-                        sort_quantity(annotation)->name);
+                        sort_quantity(annotation)->name,
+                        annotation->profile->has_php_functions ? ", as they are PHP's own work"
+                                                               : "; build with -g to place them");
 }
 
 bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report *report,

@@ -6,6 +6,7 @@
 #include "model/counters.h"
 
 enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
+enum { LEAST_PHASE_PERCENT = 75, MOST_PHASE_PERCENT = 150 };
 
 static void clear_cause(void *data)
 {
@@ -53,14 +54,25 @@ static char *find_caller(const Pairing *pairing, const char *builtin, const char
     return g_strdup(caller);
 }
 
-GArray *causes_find(const ProfileSource *source, const char *before, const char *after,
-                    const char *metric, bool is_rise)
+static bool is_about(int64_t part, const EventChange *whole)
 {
+    double share = number_share(part, number_difference(whole->before, whole->after));
+    return share >= LEAST_PHASE_PERCENT && share <= MOST_PHASE_PERCENT;
+}
+
+GArray *causes_find(const ProfileSource *source, CauseQuery query)
+{
+    const char *before = query.profiles[SIDE_BEFORE];
+    const char *after = query.profiles[SIDE_AFTER];
+    const char *metric = query.metric;
+    bool is_rise = query.change > 0;
     GArray *causes = g_array_new(FALSE, FALSE, sizeof(Cause));
     g_array_set_clear_func(causes, clear_cause);
     const Pairing *pairing =
         source && *before && *after ? source->load(before, after, source->context) : NULL;
     g_autoptr(EventChange) change = pairing ? event_change_new(pairing, metric, NULL) : NULL;
+    if (change && query.is_phase && !is_about(query.change, change))
+        return causes;
     double explained = 0;
     for (size_t i = 0; change && i < change->functions->len; i++) {
         const FunctionChange *function = &g_array_index(change->functions, FunctionChange, i);

@@ -20,9 +20,18 @@ typedef struct {
     void *context;
 } ProfileSource;
 
-/* An array of Cause, which is empty unless both profiles can be had and hold the metric. */
-GArray *causes_find(const ProfileSource *source, const char *before, const char *after,
-                    const char *metric, bool is_rise);
+typedef struct {
+    const char *profiles[SIDE_COUNT];
+    const char *metric;
+    int64_t change;
+    bool is_phase;
+} CauseQuery;
+
+/*
+ * An array of Cause, which is empty unless both profiles can be had and hold the metric. A profile
+ * covers a whole run, so a phase has causes only if its change is about that of the run.
+ */
+GArray *causes_find(const ProfileSource *source, CauseQuery query);
 
 /* "walk (calls.c)" */
 char *cause_title(const Cause *cause);

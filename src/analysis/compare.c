@@ -124,7 +124,6 @@ static const Results *find_sample(const Comparer *comparer, Side side, const cha
     return g_hash_table_lookup(comparer->samples[side], key);
 }
 
-/* A profile covers a whole run, so a phase's causes are those of its run. */
 static void explain(const Comparer *comparer, Outcome *outcome)
 {
     const Results *before = find_sample(comparer, SIDE_BEFORE, outcome->after->benchmark, "");
@@ -132,8 +131,12 @@ static void explain(const Comparer *comparer, Outcome *outcome)
     for (size_t i = 0; before && after && i < outcome->changes->len; i++) {
         Change *change = &g_array_index(outcome->changes, Change, i);
         if (change->verdict == VERDICT_REGRESSION)
-            change->causes = causes_find(comparer->rules->profiles, sample_first(before)->profile,
-                                         sample_first(after)->profile, change->metric, true);
+            change->causes = causes_find(
+                comparer->rules->profiles,
+                (CauseQuery){{sample_first(before)->profile, sample_first(after)->profile},
+                             change->metric,
+                             number_difference(change->before, change->after),
+                             *outcome->after->phase});
     }
 }
 

@@ -173,6 +173,12 @@ static void note_setups(const Pairing *pairing, Report *report)
     if (pairing->profiles[SIDE_BEFORE]->has_php_functions !=
         pairing->profiles[SIDE_AFTER]->has_php_functions)
         report_add_note(report, "Only one of the profiles names PHP's functions; make both alike.");
+    const char *tools[] = {pairing->profiles[SIDE_BEFORE]->tool,
+                           pairing->profiles[SIDE_AFTER]->tool};
+    if (*tools[0] && *tools[1] && strncmp(tools[0], tools[1], strcspn(tools[0], "-")) != 0)
+        report_add_note(report,
+                        "The tools differ, and divide costs differently: %s before, %s after.",
+                        tools[0], tools[1]);
 }
 
 bool diff_report(const Pairing *pairing, char *const *events, size_t limit, Report *report,

@@ -36,7 +36,7 @@ static void fold_series(const Track *track, Series *series, const size_t *order,
         }
         Spread spread = spread_of(runs, count);
         g_array_append_val(medians, spread.median);
-        if (count > 1 && spread.median != 0) {
+        if (count > 0 && spread.median != 0) {
             range_sum += fabs(spread_percent(spread)) / 100;
             range_count++;
         }

@@ -176,10 +176,9 @@ static void place(Joiner *joiner, Batch *batch)
     g_ptr_array_add(joiner->batches, batch);
 }
 
-static bool are_near(const Batch *batch, const Batch *other)
+static bool is_within_window(const Batch *batch, const Batch *other)
 {
-    return llabs(batch->time - other->time) <= SHARD_WINDOW_SECONDS &&
-           !share_a_source(batch, other);
+    return llabs(batch->time - other->time) <= SHARD_WINDOW_SECONDS;
 }
 
 /* Benchmarks outside git have no revision, and so go with any. */
@@ -194,7 +193,7 @@ static const char *revision_of(const Batch *batch)
 static bool are_shards(const Batch *batch, const Batch *other)
 {
     const char *revisions[] = {revision_of(batch), revision_of(other)};
-    if (!are_near(batch, other) ||
+    if (!is_within_window(batch, other) || share_a_source(batch, other) ||
         (*revisions[0] && *revisions[1] && strcmp(revisions[0], revisions[1]) != 0) ||
         strcmp(first_row(batch->parts->pdata[0])->label,
                first_row(other->parts->pdata[0])->label) != 0)
@@ -208,13 +207,25 @@ static bool are_shards(const Batch *batch, const Batch *other)
 /* A shard that was joined once has lost its own time, and is known again by its rows. */
 static bool is_joined_shard_of(const Joiner *joiner, const Batch *batch, const Batch *other)
 {
-    if (batch->is_in_target || batch->parts->len >= other->parts->len || !are_near(batch, other))
+    if (batch->parts->len >= other->parts->len || share_a_source(batch, other))
         return false;
     for (size_t i = 0; i < batch->parts->len; i++)
         if (!part_is_within(joiner, batch->parts->pdata[i],
                             counterpart(batch->parts->pdata[i], other)))
             return false;
     return true;
+}
+
+static bool is_repeat(const Joiner *joiner, const GPtrArray *nights, size_t index)
+{
+    const Batch *batch = nights->pdata[index];
+    for (int direction = -1; direction <= 1 && !batch->is_in_target; direction += 2) {
+        for (size_t i = index + (size_t)direction;
+             i < nights->len && is_within_window(batch, nights->pdata[i]); i += (size_t)direction)
+            if (is_joined_shard_of(joiner, batch, nights->pdata[i]))
+                return true;
+    }
+    return false;
 }
 
 static int compare_batches(const void *left, const void *right)
@@ -261,13 +272,8 @@ Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD
     }
     g_autoptr(GPtrArray) nights = join_shards(&joiner);
     Results *rows = g_ptr_array_new();
-    for (size_t i = 0; i < nights->len; i++) {
-        const Batch *batch = nights->pdata[i];
-        bool is_repeat =
-            (i > 0 && is_joined_shard_of(&joiner, batch, nights->pdata[i - 1])) ||
-            (i + 1 < nights->len && is_joined_shard_of(&joiner, batch, nights->pdata[i + 1]));
-        if (!is_repeat)
-            add_new_rows(batch, rows);
-    }
+    for (size_t i = 0; i < nights->len; i++)
+        if (!is_repeat(&joiner, nights, i))
+            add_new_rows(nights->pdata[i], rows);
     return rows;
 }

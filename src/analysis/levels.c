@@ -11,9 +11,6 @@
 #define EDGE_ERRORS 6.0
 #define EDGE_OVER_SLOPE_ERRORS 4.5
 
-/* Repeated runs that lie so many deviations apart put SHARP at twice their range. */
-#define DEVIATIONS_IN_RUN_RANGE 6.0
-
 struct Levels {
     const Point *points;
     size_t count;
@@ -154,12 +151,10 @@ static void find_blurred_edges(Levels *levels)
 Levels *levels_new(const Point *points, size_t count, double run_range)
 {
     Levels *levels = g_new(Levels, 1);
-    *levels = (Levels){points, count, noise_estimate(points, count), g_new(size_t, count),
-                       g_new(bool, count + 1)};
-    for (size_t i = 0; i < count; i++) {
-        levels->noise[i] = fmax(levels->noise[i], run_range / DEVIATIONS_IN_RUN_RANGE);
+    *levels = (Levels){points, count, noise_estimate(points, count, run_range),
+                       g_new(size_t, count), g_new(bool, count + 1)};
+    for (size_t i = 0; i < count; i++)
         levels->sources[i] = i;
-    }
     for (size_t i = 0; i < count; i++)
         levels->sources[i] = stand_in(levels, i);
     for (size_t i = 0; i <= count; i++)

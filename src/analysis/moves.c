@@ -3,7 +3,7 @@
 #include "analysis/levels.h"
 #include "analysis/limits.h"
 
-enum { DRIFT_PAUSE = 30, NEWS_MEMORY = 40 };
+enum { DRIFT_PAUSE = 30 };
 
 /* In standard errors. Drift needs more, as it sets the highest level against the lowest. */
 #define STEP_ERRORS 5.0
@@ -21,11 +21,6 @@ typedef struct {
     Anchor low, high; /* the extremes since the last move */
     bool is_drifting; /* the last move is a drift, and may go on */
 } Walk;
-
-static bool is_rise(const Move *move)
-{
-    return move->after > move->before;
-}
 
 static bool is_past_limit(const Walk *walk, Level before, Level after, double errors)
 {
@@ -52,7 +47,7 @@ static bool take_step(Walk *walk, size_t point, bool has_new_setup)
 static Move *open_drift(const Walk *walk, bool rises, size_t point)
 {
     Move *last = walk->is_drifting ? &g_array_index(walk->moves, Move, walk->moves->len - 1) : NULL;
-    return last && is_rise(last) == rises && point - last->end <= DRIFT_PAUSE ? last : NULL;
+    return last && move_is_rise(last) == rises && point - last->end <= DRIFT_PAUSE ? last : NULL;
 }
 
 static void follow_drift(Walk *walk, Anchor here, bool rises)
@@ -96,62 +91,4 @@ GArray *moves_find(Course course)
             walk.high = here;
     }
     return walk.moves;
-}
-
-static bool has_move_at(const GArray *moves, const Move *wanted)
-{
-    for (size_t i = moves->len; i-- > 0 && g_array_index(moves, Move, i).end >= wanted->end;)
-        if (g_array_index(moves, Move, i).start == wanted->start)
-            return true;
-    return false;
-}
-
-/* More nights may put a noisy step elsewhere. A drift is news again each time that it doubles. */
-static bool is_same_news(const Move *old, const Move *move, const GArray *moves)
-{
-    size_t slack = has_move_at(moves, old) ? 0 : LEVEL_SPAN;
-    return is_rise(old) == is_rise(move) && old->start < move->end + slack &&
-           move->start < old->end + slack && g_bit_storage(move->laps) <= g_bit_storage(old->laps);
-}
-
-/* Both arrays are in order, and so are walked together. */
-static void mark_known(const GArray *moves, const GArray *earlier, bool *is_known)
-{
-    size_t first = 0;
-    for (size_t i = 0; i < moves->len; i++) {
-        const Move *move = &g_array_index(moves, Move, i);
-        while (first < earlier->len &&
-               g_array_index(earlier, Move, first).end + LEVEL_SPAN <= move->start)
-            first++;
-        for (size_t j = first; j < earlier->len && !is_known[i]; j++) {
-            const Move *old = &g_array_index(earlier, Move, j);
-            if (old->start >= move->end + LEVEL_SPAN)
-                break;
-            is_known[i] =
-                (old->start == move->start && old->end == move->end && old->laps == move->laps) ||
-                is_same_news(old, move, moves);
-        }
-    }
-}
-
-void moves_keep_new(GArray *moves, Course course, size_t known)
-{
-    g_autofree bool *is_known = g_new0(bool, moves->len + 1);
-    /* A move at the edge of the noise can come and go, and must not be news twice. */
-    for (course.count = known; course.count > 1 && known - course.count < NEWS_MEMORY;
-         course.count--) {
-        size_t first_new = 0;
-        while (first_new < moves->len && is_known[first_new])
-            first_new++;
-        if (first_new == moves->len ||
-            g_array_index(moves, Move, first_new).start >= course.count + LEVEL_SPAN)
-            break;
-        g_autoptr(GArray) earlier = moves_find(course);
-        mark_known(moves, earlier, is_known);
-    }
-    unsigned kept = 0;
-    for (size_t i = 0; i < moves->len; i++)
-        if (!is_known[i])
-            g_array_index(moves, Move, kept++) = g_array_index(moves, Move, i);
-    g_array_set_size(moves, kept);
 }

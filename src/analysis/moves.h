@@ -22,5 +22,7 @@ typedef struct {
 /* An array of Move, oldest first. A fall counts if the rise back would pass the limit. */
 GArray *moves_find(Course course);
 
-/* Drops the moves that were already found when the course had at most `known` points. */
-void moves_keep_new(GArray *moves, Course course, size_t known);
+static inline bool move_is_rise(const Move *move)
+{
+    return move->after > move->before;
+}

@@ -10,6 +10,7 @@ enum { BLOCK = 30, WINDOW = 60, FEWEST_TO_TRUST = 5, FEWEST_FLIPS = 3 };
 #define MAD_TO_DEVIATION 1.4826
 #define OUTLIER_DEVIATIONS 5.0
 #define MOST_UNTRUSTED_NOISE 0.002
+#define DEVIATIONS_IN_RUN_RANGE 6.0
 #define UNLIKELY 1e-4
 
 /* Changes from one night to the next, as fractions. */
@@ -66,7 +67,7 @@ static double flip_size(Changes *unprovoked)
     return fmax(0, fmin(rise, fall));
 }
 
-static double window_noise(const Point *points, size_t count)
+static double window_noise(const Point *points, size_t count, double run_range)
 {
     Changes all = {.count = 0};
     Changes unprovoked = {.count = 0};
@@ -92,16 +93,19 @@ static double window_noise(const Point *points, size_t count)
         return flip / 2;
     /* A change holds the noise of two nights. */
     deviation /= G_SQRT2;
-    return all.count < FEWEST_TO_TRUST ? fmin(deviation, MOST_UNTRUSTED_NOISE) : deviation;
+    if (all.count < FEWEST_TO_TRUST)
+        deviation = fmin(deviation, MOST_UNTRUSTED_NOISE);
+    bool needs_runs = all.count < 2 * FEWEST_TO_TRUST && repeats == 0;
+    return needs_runs ? fmax(deviation, run_range / DEVIATIONS_IN_RUN_RANGE) : deviation;
 }
 
-double *noise_estimate(const Point *points, size_t count)
+double *noise_estimate(const Point *points, size_t count, double run_range)
 {
     double *noise = g_new(double, count);
     size_t length = MIN(count, WINDOW);
     for (size_t block = 0; block < count; block += BLOCK) {
         size_t start = MIN(block - MIN(block, (WINDOW - BLOCK) / 2), count - length);
-        double level = window_noise(points + start, length);
+        double level = window_noise(points + start, length, run_range);
         for (size_t i = block; i < MIN(block + BLOCK, count); i++)
             noise[i] = level;
     }

@@ -14,6 +14,7 @@ typedef struct {
 
 /*
  * For each point, the standard deviation of the noise around it, as a fraction of the value, and 0
- * where the series is exact. Steps, creep and single outliers do not count as noise.
+ * where the series is exact. Steps, creep and single outliers do not count as noise. While
+ * there are few points, the range of their repeated runs sets a floor.
  */
-double *noise_estimate(const Point *points, size_t count);
+double *noise_estimate(const Point *points, size_t count, double run_range);

@@ -72,7 +72,9 @@ static void add_batch(Table *table, GArray *cursors, int64_t time)
 
 Table *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases)
 {
-    g_autoptr(Table) table = table_new(metric, &(Column){"time_utc", COLUMN_TIME, false}, 1);
+    g_autofree char *name =
+        g_strconcat(metric_find(metric) < METRIC_COUNT ? "" : "counter.", metric, NULL);
+    g_autoptr(Table) table = table_new(name, &(Column){"time_utc", COLUMN_TIME, false}, 1);
     g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
     for (size_t i = 0; i < timeline->tracks->len; i++) {
         const Track *track = timeline->tracks->pdata[i];

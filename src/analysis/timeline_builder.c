@@ -159,15 +159,28 @@ bool timeline_builder_add(const Result *row, void *context, GError **error)
     return true;
 }
 
-static void complete_series(Track *track)
+static void drop_empty_series(Track *track)
 {
     for (unsigned i = track->series->len; i-- > 0;) {
-        Series *series = track->series->pdata[i];
-        if (series->values->len == 0)
+        const Series *series = track->series->pdata[i];
+        size_t night = 0;
+        while (night < series->values->len && series_value(series, night) == NO_NUMBER)
+            night++;
+        if (night == series->values->len)
             g_ptr_array_remove_index(track->series, i);
-        else
-            fill_gap(series, track->nights->len);
     }
+}
+
+static bool complete_track(Track *track)
+{
+    drop_empty_series(track);
+    for (size_t i = 0; i < track->series->len; i++)
+        fill_gap(track->series->pdata[i], track->nights->len);
+    if (!track_fold_runs(track))
+        return false;
+    /* A failed run takes the others of its night with it. */
+    drop_empty_series(track);
+    return true;
 }
 
 static void sort_times(GArray *times)
@@ -199,8 +212,7 @@ Timeline *timeline_builder_finish(TimelineBuilder *builder, GError **error)
         const Draft *whole =
             g_hash_table_lookup(builder->drafts, make_key(builder, track->benchmark, ""));
         track->whole = whole ? whole->track : NULL;
-        complete_series(track);
-        if (!track_fold_runs(track)) {
+        if (!complete_track(track)) {
             batch_set_mixed(track->benchmark, error);
             return NULL;
         }

@@ -213,6 +213,8 @@ static void add_view(const Listing *listing, const GArray *ranking, size_t candi
     if (candidates > ranking->len)
         report_add_note(report, "%s more; -n N or --all shows them.",
                         number_grouped((int64_t)(candidates - ranking->len)).text);
+    if (candidates == 0 && listing->query->match)
+        report_add_note(report, "No name matches. In a pattern, a backslash is written twice.");
     if (any_bound)
         report_add_note(report, "<= marks an upper bound, for a member of a cycle of calls.");
 }

@@ -1,7 +1,8 @@
 #include "analysis/trend.h"
 
-#include "analysis/moves.h"
+#include "analysis/news.h"
 #include "analysis/setup.h"
+#include "analysis/strands.h"
 
 static Result night_as_row(const Night *night)
 {
@@ -10,32 +11,23 @@ static Result night_as_row(const Night *night)
     return row;
 }
 
-static bool has_new_setup(const Night *before, const Night *after)
-{
-    g_autofree char *changes =
-        before->setup != after->setup ? setup_changes(before->setup, after->setup) : NULL;
-    return changes && *changes;
-}
-
 static bool has_same_code(const Night *before, const Night *after)
 {
     return before->revision == after->revision && *after->revision &&
            !g_str_has_suffix(after->revision, "-dirty");
 }
 
-/* Lists the series' good nights, and returns how many there are. */
-static size_t list_points(const Track *track, const Series *series, Point *points, size_t *nights)
+static Point *list_points(const Track *track, const Series *series, const size_t *nights,
+                          size_t count)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < track->nights->len; i++) {
-        if (series_value(series, i) == NO_NUMBER)
-            continue;
-        const Night *last = track_night(track, count > 0 ? nights[count - 1] : i);
-        points[count] = (Point){series_value(series, i), has_new_setup(last, track_night(track, i)),
-                                has_same_code(last, track_night(track, i))};
-        nights[count++] = i;
+    Point *points = g_new(Point, count);
+    for (size_t i = 0; i < count; i++) {
+        const Night *night = track_night(track, nights[i]);
+        const Night *last = i > 0 ? track_night(track, nights[i - 1]) : night;
+        points[i] = (Point){series_value(series, nights[i]), night_has_new_setup(last, night),
+                            has_same_code(last, night)};
     }
-    return count;
+    return points;
 }
 
 static void add_shift(Timeline *timeline, Track *track, Shift shift)
@@ -52,12 +44,12 @@ static void add_shift(Timeline *timeline, Track *track, Shift shift)
     g_array_append_val(track->shifts, shift);
 }
 
-static void examine(Timeline *timeline, Track *track, const Series *series, TrendWindow window)
+static void examine(Timeline *timeline, Track *track, const Series *series, const GArray *strand,
+                    TrendWindow window)
 {
-    g_autofree Point *points = g_new(Point, track->nights->len);
-    g_autofree size_t *nights = g_new(size_t, track->nights->len);
-    Course course = {points, list_points(track, series, points, nights), series->limit,
-                     series->run_range};
+    const size_t *nights = (const size_t *)strand->data;
+    g_autofree Point *points = list_points(track, series, nights, strand->len);
+    Course course = {points, strand->len, series->limit, series->run_range};
     size_t known = 0;
     while (known < course.count && track_night(track, nights[known])->time <= window.known_till)
         known++;
@@ -91,9 +83,13 @@ void trend_find_shifts(Timeline *timeline, TrendWindow window)
 {
     for (size_t i = 0; i < timeline->tracks->len; i++) {
         Track *track = timeline->tracks->pdata[i];
-        for (size_t j = 0; j < track->series->len; j++)
-            if (((const Series *)track->series->pdata[j])->limit.enabled)
-                examine(timeline, track, track->series->pdata[j], window);
+        for (size_t j = 0; j < track->series->len; j++) {
+            const Series *series = track->series->pdata[j];
+            g_autoptr(GPtrArray) strands =
+                series->limit.enabled ? strands_find(track, series) : NULL;
+            for (size_t k = 0; strands && k < strands->len; k++)
+                examine(timeline, track, series, strands->pdata[k], window);
+        }
         g_array_sort(track->shifts, compare_shifts);
     }
 }

@@ -1,5 +1,6 @@
 #include "analysis/trend.h"
 
+#include "analysis/strands.h"
 #include "base/timestamp.h"
 
 enum { MOST_EVENTS = 40 };
@@ -43,7 +44,7 @@ static GArray *list_events(const Timeline *timeline)
     return events;
 }
 
-/* A profile covers a whole run, so a phase's causes are those of its run. */
+/* Only the row of the whole run names a profile. */
 static const char *profile_at(const Track *track, const Night *night)
 {
     const Night *whole = track->whole ? track_find_night(track->whole, night->time) : NULL;
@@ -56,7 +57,9 @@ static const char *first_profile(const ProfileSource *profiles, const Event *eve
     for (size_t night = event->shifts->night_before;; night++) {
         const char *profile = profile_at(event->track, track_night(event->track, night));
         if (!event->shifts->is_drift || night + 1 == event->shifts->night ||
-            (*profile && profiles->has_before(profile, profiles->context)))
+            (*profile &&
+             !night_has_new_setup(track_night(event->track, night), night_after(event)) &&
+             profiles->has_before(profile, profiles->context)))
             return profile;
     }
 }
@@ -64,10 +67,12 @@ static const char *first_profile(const ProfileSource *profiles, const Event *eve
 static GArray *explain(Timeline *timeline, const ProfileSource *profiles, const Event *event,
                        Shift *shift)
 {
-    GArray *causes =
-        causes_find(shift->verdict == SHIFT_SETUP ? NULL : profiles, first_profile(profiles, event),
-                    profile_at(event->track, night_after(event)), shift->series->metric,
-                    shift->after > shift->before);
+    GArray *causes = causes_find(
+        shift->verdict == SHIFT_SETUP ? NULL : profiles,
+        (CauseQuery){{first_profile(profiles, event), profile_at(event->track, night_after(event))},
+                     shift->series->metric,
+                     number_difference(shift->before, shift->after),
+                     *event->track->phase});
     g_autoptr(GString) titles = g_string_new(shift->cause);
     for (size_t i = 0; i < causes->len; i++) {
         g_autofree char *title = cause_title(&g_array_index(causes, Cause, i));

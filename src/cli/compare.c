@@ -1,3 +1,4 @@
+#include "base/timestamp.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/inputs.h"
@@ -120,6 +121,26 @@ static Results *pick_before(const Source *before, const Source *after, const Gat
                : NULL;
 }
 
+static void note_older_rows(const Results *rows, Report *report)
+{
+    int64_t latest = NO_NUMBER;
+    for (size_t i = 0; i < rows->len; i++)
+        latest = MAX(latest, ((const Result *)rows->pdata[i])->time_utc);
+    const Result *example = NULL;
+    g_autoptr(GHashTable) older = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (row->time_utc < latest) {
+            example = row;
+            g_hash_table_add(older, (void *)row->benchmark);
+        }
+    }
+    if (example)
+        report_add_note(report, "The latest batch lacks %u of them, such as %s, last run on %s.",
+                        g_hash_table_size(older), example->benchmark,
+                        timestamp_format(example->time_utc).text);
+}
+
 static ExitCode compare_history(Source *before, Source *after, const Gate *gate, Report *report,
                                 GError **error)
 {
@@ -134,9 +155,19 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
         return EXIT_TROUBLE;
     if (!after->selector)
         drop_rows_of_before(new, old);
-    if (old->len > 0 && new->len > 0)
-        return gate_compare(gate, (GateSide){old, before->path}, (GateSide){new, after->path},
-                            report, error);
+    if (old->len > 0 && new->len > 0) {
+        ExitCode code = gate_compare(gate, (GateSide){old, before->path},
+                                     (GateSide){new, after->path}, report, error);
+        note_older_rows(new, report);
+        return code;
+    }
+    if (before->selector) {
+        error_set(error,
+                  "%s has no batch after the last that --before %s picks; give an earlier time, or "
+                  "add --after",
+                  after->path, before->selector);
+        return EXIT_TROUBLE;
+    }
     error_set(error,
               "no benchmark in %s has two batches to compare; run it again, or name a second file",
               after->path);

@@ -15,7 +15,8 @@ const Option limit_options[] = {
 
 const Option suite_options[] = {
     {"suite", 0, "FILE",
-     "take limits from this suite file (default: benchcli.ini here, or else beside the results)"},
+     "take limits from this suite file (default: benchcli.ini here, or else beside or above the "
+     "results)"},
     {0},
 };
 
@@ -37,14 +38,19 @@ Gate *gate_new(const Settings *settings, GError **error)
     return limits_add(gate->limits, NULL, settings, error) ? g_steal_pointer(&gate) : NULL;
 }
 
+/* The nightly job keeps its results in a folder beside the suite. */
 static char *find_suite(const Settings *settings, const char *results)
 {
     const char *named = settings_text(settings, "suite", NULL);
     if (named || g_file_test(SUITE_USUAL_NAME, G_FILE_TEST_EXISTS))
         return g_strdup(named ? named : SUITE_USUAL_NAME);
     g_autofree char *folder = g_path_get_dirname(results);
-    g_autofree char *beside = g_build_filename(folder, SUITE_USUAL_NAME, NULL);
-    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside) : NULL;
+    for (const char *const *place = NAMES(".", ".."); *place; place++) {
+        g_autofree char *path = g_build_filename(folder, *place, SUITE_USUAL_NAME, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
 }
 
 Gate *gate_new_with_suite(const Settings *settings, const char *results, GError **error)
@@ -64,7 +70,7 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
 
 void gate_warn_of_idle_limit(const Gate *gate)
 {
-    g_autofree char *warning = gate->filter ? NULL : limits_describe_idle(gate->limits);
+    g_autofree char *warning = limits_describe_idle(gate->limits);
     if (warning)
         console_message(warning);
 }

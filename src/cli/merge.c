@@ -10,6 +10,8 @@
 static const Option merge_options[] = {
     {"output", 'o', "FILE",
      "the history to add to, or the profile to write; a profile is compressed if this ends in .gz"},
+    {"one-batch", 0, NULL,
+     "take all the rows for shards of one night, whatever their times and revisions"},
     {0},
 };
 
@@ -79,8 +81,19 @@ static bool append_missing(Gatherer *gatherer, GError **error)
     return history_writer_append(writer, rows, error);
 }
 
-static bool merge_results(Input *first, char *const *paths, const char *output, GError **error)
+static void give_one_time(const Gatherer *gatherer)
 {
+    for (size_t i = 0; i < gatherer->sources->len; i++) {
+        const Results *rows = g_array_index(gatherer->sources, JoinSource, i).rows;
+        for (size_t j = 0; j < rows->len; j++)
+            ((Result *)rows->pdata[j])->time_utc = gatherer->earliest;
+    }
+}
+
+static bool merge_results(Input *first, const Arguments *arguments, const char *output,
+                          GError **error)
+{
+    char *const *paths = arguments->operands;
     if (strcmp(output, "-") == 0)
         return error_set(error, "results are joined into a file; name one with -o");
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(JoinSource));
@@ -95,14 +108,18 @@ static bool merge_results(Input *first, char *const *paths, const char *output, 
                             : input_read_history(*path, gather_input_row, &gatherer, error)))
             return false;
     }
+    if (settings_flag(arguments->settings, "one-batch"))
+        give_one_time(&gatherer);
     return append_missing(&gatherer, error);
 }
 
-static bool merge_profiles(Input *first, char *const *paths, const char *output, GError **error)
+static bool merge_profiles(Input *first, const Arguments *arguments, const char *output,
+                           GError **error)
 {
     g_autoptr(Profile) profile = profile_new(PROFILE_LINES);
     return callgrind_may_replace(output, error) && callgrind_read(first, profile, error) &&
-           callgrind_read_files(paths + 1, profile, error) && profile_save(profile, output, error);
+           callgrind_read_files(arguments->operands + 1, profile, error) &&
+           profile_save(profile, output, error);
 }
 
 static ExitCode merge(const Arguments *arguments, GError **error)
@@ -114,8 +131,8 @@ static ExitCode merge(const Arguments *arguments, GError **error)
     }
     g_autoptr(Input) first = input_open(arguments->operands[0], error);
     if (first)
-        (input_kind(first)->has_batches ? merge_results : merge_profiles)(
-            first, arguments->operands, output, error);
+        (input_kind(first)->has_batches ? merge_results : merge_profiles)(first, arguments, output,
+                                                                          error);
     return EXIT_DONE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/overview.h"
 #include "base/file.h"
+#include "base/regex.h"
 #include "base/timestamp.h"
 #include "cli/console.h"
 #include "store/history_writer.h"
@@ -24,6 +25,16 @@ struct Recorder {
     Results *rows;
 };
 
+static bool check_extension(const char *path, GError **error)
+{
+    static FixedRegex other_kind = {.pattern = "(?i)\\.(?:json|html?|xlsx?|ods|md|gz)\\z"};
+    return !regex_matches(&other_kind, slice_of(path), NULL) ||
+           error_set(error,
+                     "-o appends plain CSV, which %s would not be taken for; redirect --format "
+                     "json, or see benchcli report",
+                     path);
+}
+
 Recorder *recorder_open(const Settings *settings, GError **error)
 {
     g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
@@ -36,7 +47,8 @@ Recorder *recorder_open(const Settings *settings, GError **error)
     if (!recorder->render)
         return NULL;
     if (strcmp(path, "-") != 0) {
-        if (!(recorder->history = history_writer_open(path, error)))
+        if (!check_extension(path, error) ||
+            !(recorder->history = history_writer_open(path, error)))
             return NULL;
         recorder->time = history_writer_time(recorder->history);
         /* Cron mails whatever is printed. */

@@ -151,6 +151,12 @@ static ExitCode list_targets(const GPtrArray *targets, const Settings *settings,
 static ExitCode run(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
+    if (settings_find(settings, "limit") && !settings_find(settings, "baseline")) {
+        error_set(
+            error,
+            "--limit needs --baseline FILE; or give it to compare, trend or benchcli-nightly");
+        return EXIT_TROUBLE;
+    }
     Shard shard;
     g_autoptr(Gate) gate = shard_read(settings, &shard, error) ? gate_new(settings, error) : NULL;
     g_autoptr(GPtrArray) targets =

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { MOST_COUNTERS = 12 };
+
 const char *const shift_verdict_names[SHIFT_VERDICT_COUNT] = {"helped", "setup", "regression"};
 
 static void series_free(void *data)
@@ -98,6 +100,16 @@ GPtrArray *timeline_metrics(const Timeline *timeline)
             is_there = track_find_series(timeline->tracks->pdata[i], metrics[id].name) != NULL;
         if (is_there)
             g_ptr_array_add(names, (void *)metrics[id].name);
+    }
+    g_autoptr(GHashTable) counters = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const GPtrArray *all = ((const Track *)timeline->tracks->pdata[i])->series;
+        for (size_t j = 0; j < all->len; j++) {
+            const char *name = ((const Series *)all->pdata[j])->metric;
+            if (metric_find(name) == METRIC_COUNT && g_hash_table_size(counters) < MOST_COUNTERS &&
+                g_hash_table_add(counters, (void *)name))
+                g_ptr_array_add(names, (void *)name);
+        }
     }
     return names;
 }

@@ -84,7 +84,7 @@ static inline int64_t timeline_time(const Timeline *timeline, size_t batch)
 /* From the good night before it to the latest night, in percent, or NAN. */
 double series_last_change(const Series *series);
 
-/* The names of the metrics, but not the counters, that any track has. */
+/* The names of the metrics that any track has, and then of the first few counters. */
 GPtrArray *timeline_metrics(const Timeline *timeline);
 
 /* "step" or "drift" */

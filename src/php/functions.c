@@ -18,7 +18,8 @@ typedef struct {
 
 static Function *functions;
 static uint32_t function_count, function_capacity;
-static HashTable numbers; /* by label */
+static HashTable numbers;           /* by label */
+static HashTable anonymous_classes; /* their numbers by name, and the last one by file */
 static Map aliases = {.row_size = sizeof(Alias)};
 static Map closures = {.row_size = sizeof(Closure)};
 
@@ -58,6 +59,7 @@ void functions_init(void)
                                          [PHP_SHUTDOWN] = "{shutdown}",
                                          [PHP_FIBER] = "{fiber}"};
     zend_hash_init(&numbers, 0, NULL, NULL, true);
+    zend_hash_init(&anonymous_classes, 0, NULL, NULL, true);
     map_make_room(&aliases);
     map_make_room(&closures);
     for (size_t i = 0; i < sizeof stages / sizeof *stages; i++)
@@ -84,6 +86,22 @@ static void name_script(const zend_op_array *code, bool is_outermost, char *name
     }
 }
 
+/* Counts from 1 in each file, in the order of first use. The full name tells classes apart. */
+static zend_long number_anonymous_class(const zend_class_entry *class)
+{
+    const zval *known =
+        zend_hash_str_find(&anonymous_classes, ZSTR_VAL(class->name), ZSTR_LEN(class->name));
+    if (known)
+        return Z_LVAL_P(known);
+    const zend_string *file = class->info.user.filename;
+    known = zend_hash_str_find(&anonymous_classes, ZSTR_VAL(file), ZSTR_LEN(file));
+    zval number;
+    ZVAL_LONG(&number, known ? Z_LVAL_P(known) + 1 : 1);
+    zend_hash_str_update(&anonymous_classes, ZSTR_VAL(file), ZSTR_LEN(file), &number);
+    zend_hash_str_update(&anonymous_classes, ZSTR_VAL(class->name), ZSTR_LEN(class->name), &number);
+    return Z_LVAL(number);
+}
+
 static void name_function(const zend_function *function, bool is_outermost, char *name)
 {
     const zend_class_entry *class = function->common.scope;
@@ -96,6 +114,9 @@ static void name_function(const zend_function *function, bool is_outermost, char
         const char *parent = ZSTR_VAL(functions[closure->parent].label);
         snprintf(name, NAME_SIZE, "{closure:%.*s#%u}", (int)strcspn(parent, "\t"), parent,
                  closure->place);
+    } else if (function->common.function_name && class && (class->ce_flags & ZEND_ACC_ANON_CLASS)) {
+        snprintf(name, NAME_SIZE, "%s#" ZEND_LONG_FMT "::%s", ZSTR_VAL(class->name),
+                 number_anonymous_class(class), ZSTR_VAL(function->common.function_name));
     } else if (function->common.function_name) {
         snprintf(name, NAME_SIZE, "%s%s%s", class ? ZSTR_VAL(class->name) : "", class ? "::" : "",
                  ZSTR_VAL(function->common.function_name));

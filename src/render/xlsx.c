@@ -24,6 +24,7 @@ struct Workbook {
     lxw_worksheet *sheet;
     lxw_row_t row; /* the next */
     unsigned continuations;
+    GHashTable *sheet_names; /* by the names of their tables */
     lxw_error failure;
 };
 
@@ -59,6 +60,7 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
     }
     Workbook *workbook = g_new0(Workbook, 1);
     workbook->book = book;
+    workbook->sheet_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     workbook->text_heading = add_heading_format(book, LXW_ALIGN_LEFT, 0);
     /* The indent keeps it clear of the filter's button. */
     workbook->number_heading = add_heading_format(book, LXW_ALIGN_RIGHT, 2);
@@ -73,6 +75,7 @@ bool xlsx_close(Workbook *workbook, const char *name, GError **error)
 {
     check(workbook, workbook_close(workbook->book));
     lxw_error failure = workbook->failure;
+    g_hash_table_unref(workbook->sheet_names);
     g_free(workbook);
     if (failure == LXW_ERROR_WORKSHEET_INDEX_OUT_OF_RANGE)
         return error_set(error,
@@ -179,15 +182,30 @@ void xlsx_add_rows(Workbook *workbook, const Table *table)
     fit_filter(workbook, table);
 }
 
-/* A sheet's name has at most 31 characters. */
-static char *sheet_name(const Table *table)
+static gboolean is_same_sheet(void *table G_GNUC_UNUSED, void *name, void *other)
 {
-    return text_shorten(table->name, LXW_SHEETNAME_MAX);
+    return g_ascii_strcasecmp(name, other) == 0;
+}
+
+/* A sheet's name is short, plain, and unique in any letter case. A counter's may be none of these.
+ */
+static const char *sheet_name(Workbook *workbook, const Table *table)
+{
+    const char *known = g_hash_table_lookup(workbook->sheet_names, table->name);
+    if (known)
+        return known;
+    char *name = g_strcanon(g_strndup(table->name, LXW_SHEETNAME_MAX),
+                            G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-", '_');
+    if (g_hash_table_find(workbook->sheet_names, is_same_sheet, name))
+        text_replace(&name,
+                     g_strdup_printf("%.24s %u", name, g_hash_table_size(workbook->sheet_names)));
+    g_hash_table_insert(workbook->sheet_names, g_strdup(table->name), name);
+    return name;
 }
 
 void xlsx_add_table(Workbook *workbook, const Table *table)
 {
-    g_autofree char *name = sheet_name(table);
+    const char *name = sheet_name(workbook, table);
     workbook->continuations = 0;
     start_table(workbook, name, table);
     xlsx_add_rows(workbook, table);
@@ -195,7 +213,7 @@ void xlsx_add_table(Workbook *workbook, const Table *table)
 
 static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t column)
 {
-    g_autofree char *sheet = sheet_name(table);
+    const char *sheet = sheet_name(workbook, table);
     lxw_row_t last = (lxw_row_t)MIN(table_row_count(table), LXW_ROW_MAX - 1);
     lxw_chart *chart =
         workbook_add_chart(workbook->book, last > 1 ? LXW_CHART_SCATTER_STRAIGHT
@@ -205,9 +223,10 @@ static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t c
     chart_series_set_values(series, sheet, 1, column, last, column);
     chart_series_set_name_range(series, sheet, 0, column);
     chart_series_set_line(series, &(lxw_chart_line){.color = 0x0A5CC2, .width = 1.5F});
-    /* The metric comes first, as a title that starts with '=' would be taken for a formula. */
+    /* The sheet's name comes first, as a title that starts with '=' would be taken for a formula.
+     */
     g_autofree char *name = cell_text(table_column(table, column)->name);
-    g_autofree char *title = g_strdup_printf("%s: %s", table->name, name);
+    g_autofree char *title = g_strdup_printf("%s: %s", sheet, name);
     chart_title_set_name(chart, title);
     chart_title_set_name_font(chart, &(lxw_chart_font){.size = 11});
     chart_axis_set_num_format(chart->x_axis, "yyyy-mm-dd");

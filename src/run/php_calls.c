@@ -138,17 +138,37 @@ void php_calls_read(PhpCalls *calls, Slice message)
     calls->is_blind |= slice_equals(verb, PHP_SAYS_BLIND);
 }
 
-/* Gives `function` what the profile still lacks of `totals`. */
-static void add_remainder(PhpCalls *calls, int64_t function, const int64_t *totals, int64_t count)
+static void add_to_root(PhpCalls *calls, Call *call)
 {
-    Call call = {.caller = PHP_ROOT, .callee = 2 * function};
+    call->caller = PHP_ROOT;
+    if (!costs_are_zero(call->costs, PHP_EVENT_COUNT))
+        add_call(calls, call);
+}
+
+/* What PHP did after the extension's last reading. */
+static void add_tail(PhpCalls *calls, const int64_t *own_totals)
+{
+    Call call = {.callee = 2 * PHP_SHUTDOWN};
     for (size_t i = 0; i < PHP_EVENT_COUNT; i++) {
-        call.costs[i] = totals[i] - calls->tolls[i] - calls->profile->totals[i];
-        calls->is_damaged |= call.costs[i] < 0;
+        int64_t rest =
+            number_difference(calls->profile->totals[i], own_totals[i] - calls->tolls[i]);
+        /* Callgrind's file leaves out the few events of the blocks in which counting is switched.
+         */
+        calls->is_damaged |= rest < -own_totals[i] / 100;
+        call.costs[i] = MAX(rest, 0);
     }
-    call.costs[PHP_EVENT_COUNT] = count;
-    if (!costs_are_zero(call.costs, PHP_EVENT_COUNT))
-        add_call(calls, &call);
+    add_to_root(calls, &call);
+}
+
+static void add_other_processes(PhpCalls *calls, const int64_t *all_totals,
+                                const int64_t *own_totals)
+{
+    Call call = {.callee = 2 * (int64_t)calls->functions->len};
+    read_function(calls, slice_of("0 {other processes}"));
+    for (size_t i = 0; i < PHP_EVENT_COUNT; i++)
+        call.costs[i] = all_totals[i] - own_totals[i];
+    call.costs[PHP_EVENT_COUNT] = 1;
+    add_to_root(calls, &call);
 }
 
 static bool has_negative_cost(const CostMap *functions)
@@ -169,9 +189,8 @@ static bool complete(PhpCalls *calls, const Profile *tree, const int64_t *own_to
     if (!calls->is_whole || calls->functions->len <= PHP_SHUTDOWN)
         return error_set(error, "PHP did not shut down, as after pcntl_exec; profile the program "
                                 "that it starts");
-    add_remainder(calls, PHP_SHUTDOWN, own_totals, 0);
-    read_function(calls, slice_of("0 {other processes}"));
-    add_remainder(calls, calls->functions->len - 1, tree->totals, 1);
+    add_tail(calls, own_totals);
+    add_other_processes(calls, tree->totals, own_totals);
     return (!calls->is_damaged && !has_negative_cost(&calls->profile->functions)) ||
            error_set(error, "the costs of its functions do not add up to callgrind's total");
 }

@@ -174,7 +174,7 @@ Program *program_for_file(const char *path, char *const *arguments, const Progra
     if (!lookup->may_be_absent && !g_file_test(program->file, G_FILE_TEST_IS_REGULAR)) {
         error_set(error,
                   "%s: no such script or executable; to measure a command on PATH, put -- "
-                  "before it",
+                  "before it, or in a suite use the key command",
                   path);
         return NULL;
     }

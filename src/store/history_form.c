@@ -89,6 +89,10 @@ bool history_form_read(Slice start, const char *path, HistoryForm *form, GError 
     Slice rest = start;
     Slice first_line = slice_take_until(&rest, '\n');
     bool is_found = find_header(start, form);
+    if (!is_found && slice_starts_with(start, "PK\003\004"))
+        return error_set(error,
+                         "%s is a workbook; use the CSV history, or save its rows as \"CSV UTF-8\"",
+                         path);
     if (!is_found && !g_utf8_validate_len(first_line.start, first_line.length, NULL))
         return error_set_at(error, path, 1,
                             "the text is not UTF-8; save the file as \"CSV UTF-8\"");

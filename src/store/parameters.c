@@ -47,6 +47,12 @@ static bool add_parameter(GPtrArray *parameters, const Setting *setting, GError 
     static FixedRegex form = {.pattern = "^([A-Za-z_][\\w-]*+)\\s*+=(.*)"};
     RegexMatch parts;
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    static FixedRegex doubtful = {
+        .pattern = "^[^=]*+=(?:\\s*+[\\[({]|[^\"']*?\\d,0\\d\\d\\b|\\s*+[^'\\s].*,\\s*+')"};
+    if (regex_matches(&doubtful, slice_of(setting->value), NULL))
+        return setting_reject(setting, error,
+                              "is ambiguous; leave out brackets and commas in numbers, or put each "
+                              "value in double quotes");
     if (!regex_matches(&form, slice_of(setting->value), &parts) ||
         !split_values(parts.groups[2], values))
         return setting_reject(setting, error,

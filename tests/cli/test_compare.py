@@ -267,3 +267,11 @@ def test_a_baseline_catches_swapped_loops_and_names_the_function():
 def test_a_bad_baseline_is_reported_before_anything_runs():
     assert "cannot read no.csv" in refusal("run", "--baseline=no.csv", write("a.sh", ": > ran"))
     assert not Path("ran").exists()
+
+
+def test_a_benchmark_that_the_latest_batch_lacks_is_pointed_out():
+    nights = [("a", 0), ("b", 0), ("a", 1), ("b", 1), ("a", 2)]
+    write_history("h.csv", *({"benchmark": b, "night": n, "instruction": 1} for b, n in nights))
+    assert (
+        "lacks 1 of them, such as b, last run on 2026-01-02" in benchcli("compare", "h.csv").stdout
+    )

@@ -92,3 +92,18 @@ def test_the_recipe_for_gnu_parallel():
     rows = read_csv("my results/h.csv")
     assert len(rows) == 6 and len({row["time_utc"] for row in rows}) == 2
     assert sorted(os.listdir("my results")) == ["h.csv", "profiles"]
+
+
+def test_shards_are_known_again_past_another_batch():
+    write_history("1.csv", *rows_at("01 03:00:00", "a"))
+    write_history("2.csv", *rows_at("01 03:00:09", "b"))
+    write_history("3.csv", *rows_at("01 03:00:05", "c", label="other"))
+    merged("1.csv", "2.csv")
+    assert merged("3.csv") == merged("1.csv", "2.csv") == {"01 03:00:00": "ab", "01 03:00:05": "c"}
+
+
+def test_one_batch_joins_whatever_the_revisions_and_times():
+    write_history("1.csv", *rows_at("01 03:00:00", "a", revision="x"))
+    write_history("2.csv", *rows_at("03 03:00:00", "b", revision="y"))
+    for _ in range(2):
+        assert merged("--one-batch", "1.csv", "2.csv") == {"01 03:00:00": "ab"}

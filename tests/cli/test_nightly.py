@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BENCHCLI, PROGRAMS, ROOT, environment, git, read_csv, write
+from support import BENCHCLI, PROGRAMS, ROOT, benchcli, environment, git, read_csv, write
 
 NIGHTLY = ROOT / "scripts/benchcli-nightly"
 
@@ -95,3 +95,12 @@ def test_the_crontab_line_survives_cron_and_the_shell():
     os.chdir("it's 100%")
     assert Path("built").read_text().strip().isdigit()
     assert read_csv("benchcli-results/history.csv")[0]["label"] == "a b"
+
+
+def test_limits_reach_the_verdict_and_are_found_from_the_results():
+    write("benchcli.ini", "[a]\ncommand = cat n\ncounter n = (\\d+)\nlimit n = 0\n")
+    for number in "12":
+        write("n", number)
+        assert nightly("--limit", "n=5") == ""
+    assert "--limit needs --baseline" in nightly("--", "--limit", "n=5", code=2)
+    benchcli("trend", "history.csv", cwd="benchcli-results", code=1)

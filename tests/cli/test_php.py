@@ -204,3 +204,11 @@ def test_an_absent_or_foreign_extension_is_explained():
     assert "which was built for php-" in refusal("profile", "a.php", executable="bin/benchcli")
     done = benchcli("run", "--profiles", "p", executable="bin/benchcli")
     assert "benchcli.ini:3: php-functions: " in done.stderr and ",ok," in done.stdout
+
+
+def test_two_fibers_and_two_anonymous_classes():
+    code = """function b() { Fiber::suspend(); } $g = new Fiber("b"); $g->start();
+        function q() {} $h = new Fiber("q"); $h->start(); $g->resume();"""
+    assert profile(code)["{fiber}"]["calls"] == 3
+    found = profile("(new class { function run() {} })->run();" * 2)
+    assert [found[f"class@anonymous#{number}::run"]["calls"] for number in (1, 2)] == [1, 1]

@@ -160,3 +160,16 @@ def test_a_failed_write_leaves_the_old_report(name):
     )
     assert f"cannot write {name}" in message
     assert Path(name).read_text() == "old" and sorted(os.listdir()) == ["h.csv", name]
+
+
+def test_counters_of_any_name_get_sheets():
+    write_history("h.csv", {"counters": "a/b=1 a:b=2 rows=3"})
+    benchcli("report", "h.csv", "-o", "r.xlsx", "--metric=a/b", "--limit=a:b=1", "--limit=rows=1")
+    book = openpyxl.load_workbook("r.xlsx")
+    assert [book[name]["B2"].value for name in book.sheetnames[3:-1]] == [1, 2, 3]
+
+
+def test_a_night_with_a_failed_run_has_no_chart():
+    write_history("h.csv", {"instruction": 5}, {"status": "failed"})
+    benchcli("report", "h.csv", "-o", "r.html")
+    assert "No run has given counts" in Path("r.html").read_text()

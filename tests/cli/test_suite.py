@@ -88,6 +88,8 @@ def test_parameters_expand_in_every_combination():
         ("[a]\ncommand = echo 'x", ':2: command: "echo \'x" is empty, or has a quote'),
         ("[a]\ncommand = echo {sise}\nparameter size = 1", ":2: command: {sise} is no parameter"),
         ("[a]\ncommand = true\nparameter size = 1, 2", ':3: parameter: "size=1, 2" is not used'),
+        ("[a]\ncommand = echo {n}\nparameter n = 1,000", ':3: parameter: "n=1,000" is ambiguous'),
+        ("[a]\ncommand = echo {n}\nparameter n = [1, 2]", ':3: parameter: "n=[1, 2]" is ambig'),
         ("[a]\ncommand = true\nphases = maybe", ':3: phases: "maybe" is not yes or no'),
         ("[a]\ncommand = true\ntimeout = soon", ':3: timeout: "soon" is not a time'),
         ("[a]\ncommand = true\nlimit = 2%", ':3: limit: "2%" is not METRIC'),

@@ -143,3 +143,32 @@ def test_a_drift_is_explained_after_its_first_profile_is_gone():
     keep_profiles(rows)
     Path(rows[1]["profile"]).unlink()
     assert [(row["kind"], row["cause"]) for row in steps()] == [("drift", "grow (a.c)")]
+
+
+def test_a_run_with_another_setup_between_two_nights_hides_no_step():
+    rows = series([1000, 1000, 700, 1800, 700, 1800, 770], tool="cachegrind-3.19.0")
+    for row in rows[2::2]:
+        row["tool"] = "callgrind-3.19.0"
+    write_history("h.csv", *rows[:4])
+    assert [(row["before"], row["after"]) for row in steps("--new")] == [(1000, 1800)]
+    write_history("h.csv", *rows)
+    assert [(row["before"], row["after"]) for row in steps()] == [(1000, 1800), (700, 770)]
+
+
+def test_scattered_runs_do_not_blind_an_exact_series():
+    rows = series([1000] * 3 + [1050])
+    write_history("h.csv", *rows, *rows, *series([1300] * 4))
+    assert brief(steps()) == [("a", "step", night(3), "regression")]
+
+
+def test_a_phase_gets_only_the_causes_of_its_own_change():
+    rows = series([1000, 1500])
+    phases = series([100, 110], phase="small", calls=1) + series([900, 1390], phase="big", calls=1)
+    keep_profiles(rows)
+    write_history("h.csv", *rows, *phases)
+    assert {row["phase"]: row["cause"] for row in steps()} == {
+        "": "grow (a.c)",
+        "small": "",
+        "big": "grow (a.c)",
+    }
+    assert {row["phase"] for row in tables("compare", "h.csv", code=1)["causes"]} == {"", "big"}

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analysis/moves.h"
+#include "analysis/news.h"
 
 #include <math.h>
 
@@ -136,4 +136,17 @@ Test(moves, a_step_is_news_once_and_a_drift_when_it_doubles)
         cr_assert_eq(count_news(make_course(points, NIGHTS, shape, seed), 10), 1, "seed %u", seed);
     }
     cr_assert_eq(count_news(make_course(points, NIGHTS, (Shape){0, 0, 0, 0.001}, 0), 1), 4);
+}
+
+Test(moves, a_small_step_does_not_hide_the_news_of_a_large_one)
+{
+    Point points[NIGHTS];
+    for (guint32 seed = 0; seed < SEEDS; seed++) {
+        Course course = make_course(points, 41, (Shape){0.004, 30, 0.015, 0}, seed);
+        points[40].value += points[40].value / 2;
+        g_autoptr(GArray) moves = moves_find(course);
+        moves_keep_new(moves, course, 40);
+        cr_assert(moves->len > 0 && g_array_index(moves, Move, moves->len - 1).end == 40, "seed %u",
+                  seed);
+    }
 }

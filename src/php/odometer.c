@@ -111,16 +111,15 @@ static NATIVE bool followed_trial(const Candidate *candidate, uint64_t rounds)
            misses < rounds / 10;
 }
 
+/* Callgrind copies the totals at each call, so copies follow the trial too, but lag behind. */
 static NATIVE_ENTRY(pick_candidate, const uint64_t **found, uint64_t rounds)
 {
-    uintptr_t matches = 0;
-    for (size_t i = 0; i < candidate_count; i++) {
-        if (followed_trial(&candidates[i], rounds)) {
-            *found = candidates[i].place;
-            matches++;
-        }
-    }
-    return matches;
+    for (const Candidate *candidate = candidates; candidate < candidates + candidate_count;
+         candidate++)
+        if (followed_trial(candidate, rounds) &&
+            (!*found || candidate->place[SLOT_IR] > (*found)[SLOT_IR]))
+            *found = candidate->place;
+    return *found ? (*found)[SLOT_IR] : 0;
 }
 
 const volatile uint64_t *odometer_find(void)
@@ -132,5 +131,7 @@ const volatile uint64_t *odometer_find(void)
         return NULL;
     (void)CALL_NATIVE(list_candidates, maps, sizeof maps);
     run_trial();
-    return CALL_NATIVE(pick_candidate, &found, TRIAL_ROUNDS) == 1 ? found : NULL;
+    /* No function is called between these two, so only the real totals can have moved. */
+    uintptr_t first_look = CALL_NATIVE(pick_candidate, &found, TRIAL_ROUNDS);
+    return CALL_NATIVE(pick_candidate, &found, TRIAL_ROUNDS) > first_look ? found : NULL;
 }

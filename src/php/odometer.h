@@ -24,5 +24,5 @@ enum {
     SLOT_COUNT
 };
 
-/* The main thread's totals, or NULL unless exactly one place in memory behaves like them. */
+/* The main thread's totals, or NULL if no place in memory behaves like them. */
 const volatile uint64_t *odometer_find(void);

@@ -3,7 +3,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BENCHCLI, PROGRAMS, benchcli, counts, read_csv, refusal, run_one, tables, write
+from support import (
+    BENCHCLI,
+    PROGRAMS,
+    benchcli,
+    counts,
+    environment,
+    read_csv,
+    refusal,
+    run_one,
+    tables,
+    write,
+)
 
 EVENTS = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim".split()
 
@@ -212,3 +223,12 @@ def test_two_fibers_and_two_anonymous_classes():
     assert profile(code)["{fiber}"]["calls"] == 3
     found = profile("(new class { function run() {} })->run();" * 2)
     assert [found[f"class@anonymous#{number}::run"]["calls"] for number in (1, 2)] == [1, 1]
+
+
+def test_the_totals_are_told_from_callgrinds_copies_of_them():
+    extension = Path(BENCHCLI).with_name("benchcli-php.so")
+    words = "valgrind --vgdb=no --tool=callgrind --cache-sim=yes --branch-sim=yes php"
+    for options in ([], ["-n"], ["-dzend_extension=opcache", "-n"]):
+        command = [*words.split(), *options, f"-dextension={extension}", "-r", ";"]
+        log = subprocess.run(command, capture_output=True, text=True, env=environment()).stderr
+        assert "benchcli-php: end " in log

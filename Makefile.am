@@ -74,7 +74,8 @@ libbenchcli_a_SOURCES = \
 	src/store/history_row.h src/store/history_writer.c src/store/history_writer.h \
 	src/store/parameters.c src/store/parameters.h src/store/profile_writer.c \
 	src/store/profile_writer.h src/store/sources.c src/store/sources.h src/store/suite.c \
-	src/store/suite.h src/store/suite_syntax.c src/store/suite_syntax.h
+	src/store/suite.h src/store/suite_syntax.c src/store/suite_syntax.h src/store/torn_row.c \
+	src/store/torn_row.h
 
 libcommands_a_SOURCES = \
 	src/cli/annotate.c src/cli/command.h src/cli/commands.c src/cli/compare.c \

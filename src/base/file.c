@@ -13,6 +13,13 @@ void descriptor_close(Descriptor *descriptor)
     *descriptor = -1;
 }
 
+GString *descriptor_read_at(Descriptor descriptor, off_t offset, size_t size)
+{
+    GString *bytes = g_string_set_size(g_string_new(""), size);
+    ssize_t got = pread(descriptor, bytes->str, size, offset);
+    return g_string_truncate(bytes, got > 0 ? (size_t)got : 0);
+}
+
 bool descriptor_write_all(Descriptor descriptor, Slice bytes)
 {
     while (bytes.length > 0) {

@@ -4,10 +4,15 @@
 #include "base/error.h"
 #include "base/slice.h"
 
+#include <sys/types.h>
+
 /* A descriptor, or -1. With g_auto it is closed at the end of its scope. */
 typedef int Descriptor;
 void descriptor_close(Descriptor *descriptor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
+
+/* Up to `size` bytes; fewer at the end of the file, and none after a failure. */
+GString *descriptor_read_at(Descriptor descriptor, off_t offset, size_t size);
 
 /* Sets errno on failure. */
 bool descriptor_write_all(Descriptor descriptor, Slice bytes);

@@ -20,21 +20,25 @@ static void unload(KeptProfiles *kept)
         g_clear_pointer(&kept->profiles[side], profile_free);
 }
 
-static bool load_side(KeptProfiles *kept, Side side, GError **error)
+static Profile *load_side(const KeptProfiles *kept, Side side, GError **error)
 {
     g_autofree char *path = kept_profile_path(kept->folders[side], kept->paths[side]);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return error_set(error, "%s is gone", path);
-    kept->profiles[side] = callgrind_load_one(path, PROFILE_CALLS, error);
-    return kept->profiles[side] != NULL;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return callgrind_load_one(path, PROFILE_CALLS, error);
+    error_set(error, "%s is gone", path);
+    return NULL;
 }
 
-static bool check_alike(const KeptProfiles *kept, GError **error)
+static void load_pair(KeptProfiles *kept, GError **error)
 {
-    return kept->profiles[SIDE_BEFORE]->has_php_functions ==
-               kept->profiles[SIDE_AFTER]->has_php_functions ||
-           error_set(error, "only one of %s and %s was made with --php-functions",
-                     kept->paths[SIDE_BEFORE], kept->paths[SIDE_AFTER]);
+    const Profile *before = kept->profiles[SIDE_BEFORE] = load_side(kept, SIDE_BEFORE, error);
+    const Profile *after = kept->profiles[SIDE_AFTER] =
+        before ? load_side(kept, SIDE_AFTER, error) : NULL;
+    if (after && before->has_php_functions != after->has_php_functions)
+        error_set(error, "only one of %s and %s was made with --php-functions",
+                  kept->paths[SIDE_BEFORE], kept->paths[SIDE_AFTER]);
+    else if (after)
+        kept->pairing = pairing_new(before, after, NULL, error);
 }
 
 static const Pairing *load(const char *before, const char *after, void *context)
@@ -47,10 +51,7 @@ static const Pairing *load(const char *before, const char *after, void *context)
     text_replace(&kept->paths[SIDE_BEFORE], g_strdup(before));
     text_replace(&kept->paths[SIDE_AFTER], g_strdup(after));
     g_autoptr(GError) error = NULL;
-    if (load_side(kept, SIDE_BEFORE, &error) && load_side(kept, SIDE_AFTER, &error) &&
-        check_alike(kept, &error))
-        kept->pairing =
-            pairing_new(kept->profiles[SIDE_BEFORE], kept->profiles[SIDE_AFTER], NULL, &error);
+    load_pair(kept, &error);
     if (error && kept->problems->len == 0)
         g_ptr_array_add(kept->problems,
                         g_strconcat("cannot name the functions: ", error->message, NULL));

@@ -47,7 +47,8 @@ static bool gather_input_row(const Result *found, void *context, GError **error)
         g_autofree char *folder = g_path_get_dirname(gatherer->path);
         g_autofree char *new_folder = g_path_get_dirname(gatherer->output);
         g_autofree char *path = kept_profile_path(folder, row.profile);
-        row.profile = moved = path_relative_to(path, new_folder);
+        moved = path_relative_to(path, new_folder);
+        row.profile = moved;
     }
     GArray *sources = gatherer->sources;
     return results_collect(&row, g_array_index(sources, JoinSource, sources->len - 1).rows, error);

@@ -65,8 +65,8 @@ static uint64_t excess(uint64_t amount, uint64_t base)
 
 void meter_calibrate(MeterHook *begin, MeterHook *end, void *call)
 {
-    Cost idle[3];
-    Cost real[3];
+    Cost idle[3] = {0};
+    Cost real[3] = {0};
     is_calibrating = true;
     time_hooks((MeterHook *volatile[]){do_nothing, do_nothing}, call, idle);
     for (int round = 0; round < WARM_UP_ROUNDS; round++)

@@ -71,7 +71,7 @@ static NATIVE_ENTRY(list_candidates, char *maps, size_t size)
     for (const char *next = maps; next < maps + length;) {
         const uint64_t *start = take_address(&next);
         const uint64_t *end = take_address(&next);
-        if (next < maps + length && is_heap(next))
+        if (start && next < maps + length && is_heap(next))
             scan(start, end);
         while (next < maps + length && *next++ != '\n')
             ;

@@ -149,7 +149,7 @@ static void start_table(Workbook *workbook, const char *name, const Table *table
         check(workbook, LXW_ERROR_WORKSHEET_INDEX_OUT_OF_RANGE);
     if (workbook->failure || !start_sheet(workbook, name))
         return;
-    for (lxw_col_t i = 0; i < table->columns->len; i++) {
+    for (lxw_col_t i = 0; i < (lxw_col_t)table->columns->len; i++) {
         worksheet_set_column(workbook->sheet, i, i, column_width(table, i), NULL);
         write_text(workbook, i, table_column(table, i)->name,
                    column_is_text(table_column(table, i)) ? workbook->text_heading

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "store/torn_row.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -43,9 +43,7 @@ static bool lock_byte(Descriptor descriptor, int command, short type, int64_t of
 
 static GString *read_at(const LockedFile *file, off_t offset, size_t size)
 {
-    GString *bytes = g_string_set_size(g_string_new(""), MIN(size, (size_t)(file->size - offset)));
-    ssize_t got = pread(file->descriptor, bytes->str, bytes->len, offset);
-    return g_string_truncate(bytes, got > 0 ? (size_t)got : 0);
+    return descriptor_read_at(file->descriptor, offset, MIN(size, (size_t)(file->size - offset)));
 }
 
 /* Gives 0 or errno. After a failure, the file is as long as it was before. */
@@ -113,50 +111,6 @@ static bool lock_file(LockedFile *file, Descriptor *descriptor, GError **error)
     return read_form(file, error);
 }
 
-typedef struct {
-    size_t fields;
-    bool row_ended;
-} RowScan;
-
-static void count_field(void *text G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *data)
-{
-    ((RowScan *)data)->fields++;
-}
-
-static void end_row(int terminator, void *data)
-{
-    if (terminator != -1)
-        *(RowScan *)data = (RowScan){.row_ended = true};
-}
-
-/* Where the last row starts, if it is not whole, or else -1. A user's cell may span lines. */
-static off_t find_torn_row(const LockedFile *file)
-{
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
-    csv_set_delim(&parser, (unsigned char)file->form.separator);
-    RowScan scan = {0};
-    off_t row_start = (off_t)file->form.body_offset;
-    for (off_t offset = row_start; offset < file->size; offset += TAIL_SIZE) {
-        g_autoptr(GString) bytes = read_at(file, offset, TAIL_SIZE);
-        for (size_t done = 0; done < bytes->len;) {
-            size_t length = strcspn(bytes->str + done, "\r\n");
-            length = MIN(length + 1, bytes->len - done);
-            bool between_rows = row_start == offset + (off_t)done && length == 1;
-            scan.row_ended = false;
-            csv_parse(&parser, bytes->str + done, length, count_field, end_row, &scan);
-            done += length;
-            if (scan.row_ended || between_rows)
-                row_start = offset + (off_t)done;
-        }
-    }
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    bool whole = csv_fini(&parser, count_field, end_row, &scan) == 0 &&
-                 (scan.fields >= file->form.column_count || row_start == file->size);
-    csv_free(&parser);
-    return whole ? -1 : row_start;
-}
-
 static bool set_aside(HistoryWriter *writer, LockedFile *file, off_t start, GError **error)
 {
     g_autofree char *path = g_strconcat(file->path, ".torn", NULL);
@@ -181,7 +135,7 @@ static bool end_last_row(HistoryWriter *writer, LockedFile *file, GString *text,
     g_autoptr(GString) last = read_at(file, file->size - 1, 1);
     if (last->str[0] == '\n' || last->str[0] == '\r')
         return true;
-    off_t torn = find_torn_row(file);
+    off_t torn = torn_row_find(file->descriptor, file->size, &file->form);
     if (torn >= 0)
         return set_aside(writer, file, torn, error);
     g_string_append(text, file->form.line_end);

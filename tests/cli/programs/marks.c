@@ -52,7 +52,7 @@ static int perform(char **words)
     if (strcmp(*words, "fork") == 0) {
         int count = 1;
         if (fork() != 0)
-            while (strcmp(words[count++], "exit") != 0)
+            while (words[count] && strcmp(words[count++], "exit") != 0)
                 ;
         return count;
     }
@@ -85,7 +85,7 @@ static int perform(char **words)
 int main(int argc, char **argv)
 {
     program = argv[0];
-    for (char **word = argv + 1; word < argv + argc; word++) {
+    for (char **word = argv + 1; word < argv + argc && *word; word++) {
         char *equals = strrchr(*word, '=');
         if (**word == '+') {
             benchcli_begin(*word + 1);

@@ -101,8 +101,8 @@ dist_bin_SCRIPTS = scripts/benchcli-nightly
 # The manual page and the completions, made from the tables that --help prints
 
 noinst_PROGRAMS = make-manual
-make_manual_SOURCES = src/manual/completions.c src/manual/main.c src/manual/manual.h \
-	src/manual/page.c
+make_manual_SOURCES = src/cli/manual/completions.c src/cli/manual/main.c \
+	src/cli/manual/manual.h src/cli/manual/page.c
 make_manual_LDADD = $(benchcli_LDADD)
 
 bashdir = $(datadir)/bash-completion/completions

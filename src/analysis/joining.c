@@ -260,7 +260,8 @@ static void add_new_rows(const Batch *batch, Results *rows)
     }
 }
 
-Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT])
+Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT],
+                      size_t *repeat_count)
 {
     g_autoptr(GHashTable) by_time = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(batch_free);
@@ -272,8 +273,12 @@ Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD
     }
     g_autoptr(GPtrArray) nights = join_shards(&joiner);
     Results *rows = g_ptr_array_new();
-    for (size_t i = 0; i < nights->len; i++)
-        if (!is_repeat(&joiner, nights, i))
+    *repeat_count = 0;
+    for (size_t i = 0; i < nights->len; i++) {
+        if (is_repeat(&joiner, nights, i))
+            ++*repeat_count;
+        else
             add_new_rows(nights->pdata[i], rows);
+    }
     return rows;
 }

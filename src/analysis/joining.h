@@ -14,6 +14,8 @@ typedef struct {
 /*
  * The rows that the target lacks, oldest first, borrowed from the sources.
  * `sources` is an array of JoinSource, the target first, whose rows' times are changed. Rows are
- * told apart by the fields that `is_compared` marks.
+ * told apart by the fields that `is_compared` marks. `*repeat_count` is how many batches were left
+ * out as shards that had been joined before.
  */
-Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT]);
+Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT],
+                      size_t *repeat_count);

@@ -78,7 +78,11 @@ static bool append_missing(Gatherer *gatherer, GError **error)
     bool is_compared[RESULT_FIELD_COUNT];
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
         is_compared[i] = history_form_has(history_writer_form(writer), result_fields[i].name);
-    g_autoptr(Results) rows = results_join(gatherer->sources, is_compared);
+    size_t repeat_count = 0;
+    g_autoptr(Results) rows = results_join(gatherer->sources, is_compared, &repeat_count);
+    if (repeat_count > 0)
+        console_message("some rows equal a part of a batch from within 12 hours in all but their "
+                        "time, and are left out as a shard that was merged before");
     return history_writer_append(writer, rows, error);
 }
 

@@ -107,3 +107,11 @@ def test_one_batch_joins_whatever_the_revisions_and_times():
     write_history("2.csv", *rows_at("03 03:00:00", "b", revision="y"))
     for _ in range(2):
         assert merged("--one-batch", "1.csv", "2.csv") == {"01 03:00:00": "ab"}
+
+
+def test_rows_that_are_left_out_for_another_time_are_told_of():
+    write_history("all.csv", *rows_at("01 03:00:00", "ab"))
+    write_history("same.csv", *rows_at("01 03:00:00", "b"))
+    write_history("later.csv", *rows_at("01 03:00:09", "b"))
+    assert benchcli("merge", "-o", "all.csv", "same.csv").stderr == ""
+    assert "left out as a shard" in benchcli("merge", "-o", "all.csv", "later.csv").stderr

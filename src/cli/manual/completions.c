@@ -1,4 +1,4 @@
-#include "manual/manual.h"
+#include "cli/manual/manual.h"
 
 #include "cli/options.h"
 

@@ -1,5 +1,5 @@
 /* make-manual FILE prints the manual page or completion of that name. The build runs it. */
-#include "manual/manual.h"
+#include "cli/manual/manual.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -30,6 +30,10 @@ static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcom
     for (const char *const *path = NAMES(benchmark->program->file, benchmark->input); *path; path++)
         if (access(*path, R_OK) != 0)
             return g_strdup_printf("did not make %s", *path);
+    if (program_belies_guess(benchmark->program))
+        return g_strdup_printf("made %s, whose kind its name did not tell; give a #! script the "
+                               "key interpreter and an executable none, or run again",
+                               benchmark->program->file);
     return NULL;
 }
 

@@ -124,14 +124,18 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
     if (!is_there && !lookup->may_be_absent)
         return error_set_errno(error, "cannot read %s", program->file);
     const Language *language = language_of_script(program->file);
-    if (!is_there && !language)
-        return true;
+
     if (g_str_has_prefix(start.bytes, "\177ELF"))
         return access(program->file, X_OK) == 0 ||
                error_set(error, "%s is not executable; run chmod +x on it", program->file);
     if (lookup->interpreter && suits(lookup->interpreter[0], program->file)) {
         *words = g_strdupv(lookup->interpreter);
         program->uses_given_interpreter = true;
+        program->is_guessed = !is_there;
+    } else if (!is_there) {
+        program->is_guessed = true;
+        *words = language ? g_strsplit(language->interpreter, " ", -1) : NULL;
+        return true;
     } else if (g_str_has_prefix(start.bytes, "#!")) {
         *words = shebang_words(start.bytes, program, lookup);
     } else if (language) {
@@ -192,6 +196,13 @@ Program *program_for_command(char *const *words, const ProgramLookup *lookup, GE
         return NULL;
     }
     return build_words(program, words + 1, lookup, error) ? g_steal_pointer(&program) : NULL;
+}
+
+bool program_belies_guess(const Program *program)
+{
+    FileStart start;
+    return program->is_guessed && read_start(program->file, &start) &&
+           g_str_has_prefix(start.bytes, program->uses_given_interpreter ? "\177ELF" : "#!");
 }
 
 void program_free(Program *program)

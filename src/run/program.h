@@ -12,6 +12,7 @@ typedef struct {
     char *lead_folder; /* must lead the benchmark's PATH; NULL if the standard one does */
     const Language *language;
     bool uses_given_interpreter;
+    bool is_guessed; /* the file was not there yet, so its name decided how to run it */
 } Program;
 
 typedef struct {
@@ -26,6 +27,9 @@ Program *program_for_file(const char *path, char *const *arguments, const Progra
 Program *program_for_command(char *const *words, const ProgramLookup *lookup, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* True if the file has been made since, and would be run in another way, with other counts. */
+bool program_belies_guess(const Program *program);
 
 /* As a shell finds a command, as an absolute path. NULL if there is none. */
 char *program_find(const char *name, const ProgramLookup *lookup);

@@ -1,7 +1,18 @@
 from pathlib import Path
 
 import pytest
-from support import PROGRAMS, ROOT, benchcli, counts, read_csv, refusal, run, write, write_history
+from support import (
+    PROGRAMS,
+    ROOT,
+    benchcli,
+    counts,
+    failed_run,
+    read_csv,
+    refusal,
+    run,
+    write,
+    write_history,
+)
 
 
 def listed(*words):
@@ -178,3 +189,12 @@ def test_the_example_suite_runs():
     rows = run("-j2", ROOT / "bench/examples/benchcli.ini")
     assert {row["status"] for row in rows} == {"ok"}
     assert len({row["benchmark"] for row in rows}) == 5
+
+
+def test_a_script_that_prepare_makes_never_counts_in_two_ways():
+    start = "[a]\nprepare = echo '#!/usr/bin/env sh' >made; chmod +x made\nscript = made\n"
+    write("benchcli.ini", start)
+    assert "give a #! script the key interpreter" in failed_run()[1]
+    Path("made").unlink()
+    write("benchcli.ini", start + "interpreter = sh\n")
+    assert run()[0]["command"] == run()[0]["command"] == f"/usr/bin/sh {Path('made').absolute()}"

@@ -14,78 +14,156 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
-	src/analysis/annotate.c src/analysis/annotate.h src/analysis/batches.c \
-	src/analysis/batches.h src/analysis/breakdown.c src/analysis/breakdown.h \
-	src/analysis/cause.c src/analysis/cause.h src/analysis/compare.c src/analysis/compare.h \
-	src/analysis/compare_report.c src/analysis/cycles.c src/analysis/cycles.h \
-	src/analysis/diff.c src/analysis/diff.h src/analysis/folding.c src/analysis/folding.h \
-	src/analysis/grouping.c src/analysis/grouping.h src/analysis/inclusive.c \
-	src/analysis/inclusive.h src/analysis/joining.c src/analysis/joining.h \
-	src/analysis/levels.c src/analysis/levels.h src/analysis/limits.c src/analysis/limits.h \
-	src/analysis/moves.c src/analysis/moves.h src/analysis/news.c src/analysis/news.h \
-	src/analysis/noise.c src/analysis/noise.h src/analysis/overview.c src/analysis/overview.h \
-	src/analysis/pairing.c src/analysis/pairing.h src/analysis/quantity.c \
-	src/analysis/quantity.h src/analysis/rename.c src/analysis/rename.h \
-	src/analysis/retention.c src/analysis/retention.h src/analysis/sample.c \
-	src/analysis/sample.h src/analysis/setup.c src/analysis/setup.h src/analysis/sheets.c \
-	src/analysis/sheets.h src/analysis/strands.c src/analysis/strands.h \
-	src/analysis/timeline_builder.c src/analysis/timeline_builder.h src/analysis/top.c \
-	src/analysis/top.h src/analysis/trend.c src/analysis/trend.h src/analysis/trend_report.c \
-	src/base/csv_field.c src/base/csv_field.h src/base/error.c src/base/error.h \
-	src/base/file.c src/base/file.h src/base/hash_index.c src/base/hash_index.h \
-	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
-	src/base/number.c src/base/number.h src/base/output.c src/base/output.h src/base/regex.c \
-	src/base/regex.h src/base/settings.c src/base/settings.h src/base/slice.h \
-	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
+	src/analysis/annotate.c src/analysis/annotate.h \
+	src/analysis/batches.c src/analysis/batches.h \
+	src/analysis/breakdown.c src/analysis/breakdown.h \
+	src/analysis/cause.c src/analysis/cause.h \
+	src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/compare_report.c \
+	src/analysis/cycles.c src/analysis/cycles.h \
+	src/analysis/diff.c src/analysis/diff.h \
+	src/analysis/folding.c src/analysis/folding.h \
+	src/analysis/grouping.c src/analysis/grouping.h \
+	src/analysis/inclusive.c src/analysis/inclusive.h \
+	src/analysis/joining.c src/analysis/joining.h \
+	src/analysis/levels.c src/analysis/levels.h \
+	src/analysis/limits.c src/analysis/limits.h \
+	src/analysis/moves.c src/analysis/moves.h \
+	src/analysis/news.c src/analysis/news.h \
+	src/analysis/noise.c src/analysis/noise.h \
+	src/analysis/overview.c src/analysis/overview.h \
+	src/analysis/pairing.c src/analysis/pairing.h \
+	src/analysis/quantity.c src/analysis/quantity.h \
+	src/analysis/rename.c src/analysis/rename.h \
+	src/analysis/retention.c src/analysis/retention.h \
+	src/analysis/sample.c src/analysis/sample.h \
+	src/analysis/setup.c src/analysis/setup.h \
+	src/analysis/sheets.c src/analysis/sheets.h \
+	src/analysis/strands.c src/analysis/strands.h \
+	src/analysis/timeline_builder.c src/analysis/timeline_builder.h \
+	src/analysis/top.c src/analysis/top.h \
+	src/analysis/trend.c src/analysis/trend.h \
+	src/analysis/trend_report.c \
+	src/base/csv_field.c src/base/csv_field.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/hash_index.c src/base/hash_index.h \
+	src/base/input.c src/base/input.h \
+	src/base/line_buffer.c src/base/line_buffer.h \
+	src/base/number.c src/base/number.h \
+	src/base/output.c src/base/output.h \
+	src/base/regex.c src/base/regex.h \
+	src/base/settings.c src/base/settings.h \
+	src/base/slice.h \
+	src/base/string_pool.c src/base/string_pool.h \
+	src/base/text.c src/base/text.h \
 	src/base/timestamp.c src/base/timestamp.h \
-	src/model/caches.c src/model/caches.h src/model/cost_map.c src/model/cost_map.h \
-	src/model/counters.c src/model/counters.h src/model/events.c src/model/events.h \
-	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile.c \
-	src/model/profile.h src/model/report.c src/model/report.h src/model/result.c \
-	src/model/result.h src/model/table.c src/model/table.h src/model/timeline.c \
-	src/model/timeline.h \
-	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind_body.c \
-	src/parse/callgrind_reader.h src/parse/counter_lines.c src/parse/counter_lines.h \
-	src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c src/parse/log.h \
-	src/parse/mark.c src/parse/mark.h src/parse/profile_row.c src/parse/profile_row.h \
-	src/parse/results_json.c src/parse/results_json.h src/parse/stat_lines.c \
-	src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
-	src/render/chart.c src/render/chart.h src/render/csv.c src/render/html.c src/render/html.h \
-	src/render/json.c src/render/markdown.c src/render/markup.c src/render/markup.h \
-	src/render/page_assets.c src/render/page_assets.h src/render/render.c src/render/render.h \
-	src/render/text.c src/render/xlsx.h \
-	src/run/benchmark.c src/run/benchmark.h src/run/capture.c src/run/capture.h \
-	src/run/environment.c src/run/environment.h src/run/findings.c src/run/findings.h \
-	src/run/interrupt.c src/run/interrupt.h src/run/language.c src/run/language.h \
-	src/run/ledger.c src/run/ledger.h src/run/library.c src/run/library.h src/run/measure.c \
-	src/run/measure.h src/run/output_counters.c src/run/output_counters.h \
-	src/run/phase_stack.c src/run/phase_stack.h src/run/phase_tree.c src/run/phase_tree.h \
-	src/run/php_calls.c src/run/php_calls.h src/run/php_extension.c src/run/php_extension.h \
-	src/run/plan.c src/run/plan.h src/run/pool.c src/run/pool.h src/run/prepare.c \
-	src/run/prepare.h src/run/process.c src/run/process.h src/run/program.c src/run/program.h \
-	src/run/provenance.c src/run/provenance.h src/run/query.c src/run/query.h src/run/shard.c \
-	src/run/shard.h src/run/snapshot.c src/run/snapshot.h src/run/stats_files.c \
-	src/run/stats_files.h src/run/stopwatch.c src/run/stopwatch.h src/run/targets.c \
-	src/run/targets.h src/run/valgrind.c src/run/valgrind.h src/run/verdict.c \
-	src/run/verdict.h \
-	src/store/cell_date.c src/store/cell_date.h src/store/cell_number.c \
-	src/store/cell_number.h src/store/history_form.c src/store/history_form.h \
-	src/store/history_reader.c src/store/history_reader.h src/store/history_row.c \
-	src/store/history_row.h src/store/history_writer.c src/store/history_writer.h \
-	src/store/parameters.c src/store/parameters.h src/store/profile_writer.c \
-	src/store/profile_writer.h src/store/sources.c src/store/sources.h src/store/suite.c \
-	src/store/suite.h src/store/suite_syntax.c src/store/suite_syntax.h src/store/torn_row.c \
-	src/store/torn_row.h
+	src/model/caches.c src/model/caches.h \
+	src/model/cost_map.c src/model/cost_map.h \
+	src/model/counters.c src/model/counters.h \
+	src/model/events.c src/model/events.h \
+	src/model/metric.c src/model/metric.h \
+	src/model/metrics.def \
+	src/model/profile.c src/model/profile.h \
+	src/model/report.c src/model/report.h \
+	src/model/result.c src/model/result.h \
+	src/model/table.c src/model/table.h \
+	src/model/timeline.c src/model/timeline.h \
+	src/model/tool_kind.c src/model/tool_kind.h \
+	src/model/tools.def \
+	src/parse/callgrind.c src/parse/callgrind.h \
+	src/parse/callgrind_body.c \
+	src/parse/callgrind_reader.h \
+	src/parse/counter_lines.c src/parse/counter_lines.h \
+	src/parse/llvm_stats.c src/parse/llvm_stats.h \
+	src/parse/log.c src/parse/log.h \
+	src/parse/mark.c src/parse/mark.h \
+	src/parse/profile_row.c src/parse/profile_row.h \
+	src/parse/results_json.c src/parse/results_json.h \
+	src/parse/stat_lines.c src/parse/stat_lines.h \
+	src/parse/summary.c src/parse/summary.h \
+	src/render/chart.c src/render/chart.h \
+	src/render/csv.c \
+	src/render/html.c src/render/html.h \
+	src/render/json.c \
+	src/render/markdown.c \
+	src/render/markup.c src/render/markup.h \
+	src/render/page_assets.c src/render/page_assets.h \
+	src/render/render.c src/render/render.h \
+	src/render/text.c \
+	src/render/xlsx.h \
+	src/run/collect/output_counters.c src/run/collect/output_counters.h \
+	src/run/collect/phase_stack.c src/run/collect/phase_stack.h \
+	src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
+	src/run/collect/run_data.c src/run/collect/run_data.h \
+	src/run/collect/stats_files.c src/run/collect/stats_files.h \
+	src/run/measure.c src/run/measure.h \
+	src/run/output_capture.c src/run/output_capture.h \
+	src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/php_extension.c src/run/plan/php_extension.h \
+	src/run/plan/plan.c src/run/plan/plan.h \
+	src/run/plan/program.c src/run/plan/program.h \
+	src/run/plan/provenance.c src/run/plan/provenance.h \
+	src/run/plan/shard.c src/run/plan/shard.h \
+	src/run/plan/targets.c src/run/plan/targets.h \
+	src/run/pool.c src/run/pool.h \
+	src/run/prepare.c src/run/prepare.h \
+	src/run/process/environment.c src/run/process/environment.h \
+	src/run/process/executable.c src/run/process/executable.h \
+	src/run/process/helper_command.c src/run/process/helper_command.h \
+	src/run/process/installed_files.c src/run/process/installed_files.h \
+	src/run/process/interrupt.c src/run/process/interrupt.h \
+	src/run/process/process.c src/run/process/process.h \
+	src/run/run_status.c src/run/run_status.h \
+	src/run/tool/cachegrind.c \
+	src/run/tool/native.c \
+	src/run/tool/native_log.c src/run/tool/native_log.h \
+	src/run/tool/php_profile.c src/run/tool/php_profile.h \
+	src/run/tool/process_counts.c src/run/tool/process_counts.h \
+	src/run/tool/tool.c src/run/tool/tool.h \
+	src/run/tool/valgrind.c src/run/tool/valgrind.h \
+	src/run/tool/valgrind_log.c src/run/tool/valgrind_log.h \
+	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
+	src/store/cell_date.c src/store/cell_date.h \
+	src/store/cell_number.c src/store/cell_number.h \
+	src/store/history_form.c src/store/history_form.h \
+	src/store/history_reader.c src/store/history_reader.h \
+	src/store/history_row.c src/store/history_row.h \
+	src/store/history_writer.c src/store/history_writer.h \
+	src/store/parameters.c src/store/parameters.h \
+	src/store/profile_writer.c src/store/profile_writer.h \
+	src/store/sources.c src/store/sources.h \
+	src/store/suite.c src/store/suite.h \
+	src/store/suite_syntax.c src/store/suite_syntax.h \
+	src/store/torn_row.c src/store/torn_row.h
 
 libcommands_a_SOURCES = \
-	src/cli/annotate.c src/cli/command.h src/cli/commands.c src/cli/compare.c \
-	src/cli/console.c src/cli/console.h src/cli/diff.c src/cli/gate.c src/cli/gate.h \
-	src/cli/help.c src/cli/help.h src/cli/history.c src/cli/history.h src/cli/inputs.c \
-	src/cli/inputs.h src/cli/kept_profiles.c src/cli/kept_profiles.h src/cli/listing.c \
-	src/cli/listing.h src/cli/merge.c src/cli/options.c src/cli/options.h src/cli/parse.c \
-	src/cli/phase_log.c src/cli/phase_log.h src/cli/profile.c src/cli/prune.c \
-	src/cli/recorder.c src/cli/recorder.h src/cli/report.c src/cli/report_job.h src/cli/run.c \
-	src/cli/runner.c src/cli/runner.h src/cli/top.c src/cli/trend.c
+	src/cli/annotate.c \
+	src/cli/command.h \
+	src/cli/commands.c \
+	src/cli/compare.c \
+	src/cli/console.c src/cli/console.h \
+	src/cli/diff.c \
+	src/cli/gate.c src/cli/gate.h \
+	src/cli/help.c src/cli/help.h \
+	src/cli/history.c src/cli/history.h \
+	src/cli/inputs.c src/cli/inputs.h \
+	src/cli/kept_profiles.c src/cli/kept_profiles.h \
+	src/cli/listing.c src/cli/listing.h \
+	src/cli/merge.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/parse.c \
+	src/cli/phase_log.c src/cli/phase_log.h \
+	src/cli/profile.c \
+	src/cli/prune.c \
+	src/cli/recorder.c src/cli/recorder.h \
+	src/cli/report.c \
+	src/cli/report_job.h \
+	src/cli/run.c \
+	src/cli/runner.c src/cli/runner.h \
+	src/cli/top.c \
+	src/cli/trend.c
 
 if HAVE_XLSX
 libbenchcli_a_SOURCES += src/render/xlsx.c
@@ -196,13 +274,17 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/analysis/cycles.c tests/unit/analysis/moves.c \
-	tests/unit/base/number.c tests/unit/base/text.c \
+	tests/unit/analysis/cycles.c \
+	tests/unit/analysis/moves.c \
+	tests/unit/base/number.c \
+	tests/unit/base/text.c \
 	tests/unit/model/events.c \
-	tests/unit/parse/callgrind.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
+	tests/unit/parse/callgrind.c \
+	tests/unit/parse/llvm_stats.c \
+	tests/unit/parse/log.c \
 	tests/unit/parse/mark.c \
 	tests/unit/render/formats.c \
-	tests/unit/run/stopwatch.c \
+	tests/unit/run/tool/native_log.c \
 	tests/unit/store/history_reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
@@ -232,16 +314,34 @@ print-lint-flags:
 .PHONY: check-cli print-lint-flags
 
 TEST_FILES = \
-	tests/cli/conftest.py tests/cli/support.py tests/cli/test_compare.py \
-	tests/cli/test_counters.py tests/cli/test_counts.py tests/cli/test_failures.py \
-	tests/cli/test_history.py tests/cli/test_install.py tests/cli/test_limits.py \
-	tests/cli/test_merge.py tests/cli/test_native.py tests/cli/test_nightly.py \
-	tests/cli/test_parse.py tests/cli/test_phases.py tests/cli/test_php.py \
-	tests/cli/test_profiles.py tests/cli/test_repeatable.py tests/cli/test_report.py \
-	tests/cli/test_safety.py tests/cli/test_suite.py tests/cli/test_targets.py \
-	tests/cli/test_trend.py \
-	tests/cli/programs/calls.c tests/cli/programs/exact_loop.s tests/cli/programs/features.php \
-	tests/cli/programs/marks.c tests/cli/programs/nightly.c tests/cli/programs/tree.c
+	tests/cli/conftest.py \
+	tests/cli/programs/calls.c \
+	tests/cli/programs/exact_loop.s \
+	tests/cli/programs/features.php \
+	tests/cli/programs/marks.c \
+	tests/cli/programs/nightly.c \
+	tests/cli/programs/tree.c \
+	tests/cli/support.py \
+	tests/cli/test_compare.py \
+	tests/cli/test_counters.py \
+	tests/cli/test_counts.py \
+	tests/cli/test_failures.py \
+	tests/cli/test_history.py \
+	tests/cli/test_install.py \
+	tests/cli/test_limits.py \
+	tests/cli/test_merge.py \
+	tests/cli/test_native.py \
+	tests/cli/test_nightly.py \
+	tests/cli/test_parse.py \
+	tests/cli/test_phases.py \
+	tests/cli/test_php.py \
+	tests/cli/test_profiles.py \
+	tests/cli/test_repeatable.py \
+	tests/cli/test_report.py \
+	tests/cli/test_safety.py \
+	tests/cli/test_suite.py \
+	tests/cli/test_targets.py \
+	tests/cli/test_trend.py
 
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \

@@ -2,6 +2,7 @@
 
 #include "analysis/grouping.h"
 #include "analysis/quantity.h"
+#include "model/tool_kind.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -175,7 +176,10 @@ static void note_setups(const Pairing *pairing, Report *report)
         report_add_note(report, "Only one of the profiles names PHP's functions; make both alike.");
     const char *tools[] = {pairing->profiles[SIDE_BEFORE]->tool,
                            pairing->profiles[SIDE_AFTER]->tool};
-    if (*tools[0] && *tools[1] && strncmp(tools[0], tools[1], strcspn(tools[0], "-")) != 0)
+    g_autofree char *model_before = tool_counting_model(tools[0]);
+    g_autofree char *model_after = tool_counting_model(tools[1]);
+    if (*tools[0] && *tools[1] &&
+        strncmp(model_before, model_after, strcspn(model_before, " ")) != 0)
         report_add_note(report,
                         "The tools differ, and divide costs differently: %s before, %s after.",
                         tools[0], tools[1]);

@@ -1,5 +1,7 @@
 #include "analysis/setup.h"
 
+#include "model/tool_kind.h"
+
 static void add_change(GString *text, const char *what, const char *before, const char *after)
 {
     /* An empty value is not known, and so not known to differ. */
@@ -8,17 +10,11 @@ static void add_change(GString *text, const char *what, const char *before, cons
                                after);
 }
 
-static char *tool_without_version(const char *tool)
-{
-    size_t name_length = strcspn(tool, "- ");
-    return g_strdup_printf("%.*s%s", (int)name_length, tool, tool + strcspn(tool, " "));
-}
-
 char *setup_conflicts(const Result *before, const Result *after)
 {
     GString *text = g_string_new("");
-    g_autofree char *tool_before = tool_without_version(before->tool);
-    g_autofree char *tool_after = tool_without_version(after->tool);
+    g_autofree char *tool_before = tool_counting_model(before->tool);
+    g_autofree char *tool_after = tool_counting_model(after->tool);
     add_change(text, "tool", tool_before, tool_after);
     add_change(text, "caches", before->caches, after->caches);
     return g_string_free(text, FALSE);

@@ -2,6 +2,7 @@
 
 #include "analysis/inclusive.h"
 #include "analysis/quantity.h"
+#include "model/tool_kind.h"
 
 typedef struct {
     const Profile *profile;
@@ -19,7 +20,8 @@ static const Quantity *quantity_at(const Listing *listing, size_t index)
 
 static bool has_calls(const Profile *profile)
 {
-    return !g_str_has_prefix(profile->tool, "cachegrind");
+    const ToolKind *tool = tool_kind_find(profile->tool);
+    return !tool || tool->records_calls;
 }
 
 static const char *row_name(const Listing *listing, FunctionKey key)
@@ -234,8 +236,8 @@ static bool add_tables(const Listing *listing, Report *report, GError **error)
 static bool report_calls(Listing *listing, Grouping *grouping, Report *report, GError **error)
 {
     if (!has_calls(listing->profile))
-        return error_set(error,
-                         "cachegrind records no calls; make the profile with --tool=callgrind");
+        return error_set(error, "%s records no calls; make the profile with --tool=callgrind",
+                         tool_kind_find(listing->profile->tool)->name);
     g_auto(Inclusive) inclusive;
     g_auto(CostMap) neighbours;
     inclusive_init(&inclusive, grouping);

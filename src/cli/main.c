@@ -1,7 +1,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "run/interrupt.h"
+#include "run/process/interrupt.h"
 
 #include <fcntl.h>
 #include <signal.h>

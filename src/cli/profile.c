@@ -5,7 +5,7 @@
 #include "cli/listing.h"
 #include "cli/runner.h"
 #include "parse/callgrind.h"
-#include "run/targets.h"
+#include "run/plan/targets.h"
 #include "store/profile_writer.h"
 
 static const Option profile_options[] = {

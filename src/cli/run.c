@@ -4,8 +4,8 @@
 #include "cli/phase_log.h"
 #include "cli/recorder.h"
 #include "cli/runner.h"
-#include "run/shard.h"
-#include "run/targets.h"
+#include "run/plan/shard.h"
+#include "run/plan/targets.h"
 #include "store/profile_writer.h"
 
 enum { JOB_LIMIT = 1024 };

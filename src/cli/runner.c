@@ -1,7 +1,7 @@
 #include "cli/runner.h"
 
 #include "cli/console.h"
-#include "run/interrupt.h"
+#include "run/process/interrupt.h"
 
 #include <unistd.h>
 

@@ -73,8 +73,6 @@ void result_set(Result *result, const ResultField *field, Cell cell);
 /* STATUS_COUNT if there is no such status. Letter case does not matter. */
 Status status_find(const char *name);
 
-#define TOOL_NATIVE "native"
-
 /* The `tool` of rows from statistics files, which leave out a counter that is 0. */
 #define TOOL_SHADER_DB "shader-db"
 #define TOOL_LLVM_STATS "llvm-stats"

@@ -2,20 +2,18 @@
 
 #include "base/text.h"
 #include "probe/protocol.h"
-#include "run/ledger.h"
-#include "run/output_counters.h"
+#include "run/collect/output_counters.h"
+#include "run/collect/stats_files.h"
 #include "run/prepare.h"
-#include "run/stats_files.h"
-#include "run/stopwatch.h"
-#include "run/verdict.h"
+#include "run/run_status.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 typedef struct {
     Evidence evidence;
-    Ledger *ledger; /* of this and the next, the tool has one */
-    Stopwatch *stopwatch;
+    const ToolDriver *driver;
+    void *reader; /* the driver's */
     OutputCounters *output_counters;
     StatsFiles *stats_files;
     OutputEcho *echo;
@@ -25,51 +23,36 @@ static bool receive(Stream stream, Slice bytes, void *context)
 {
     Run *run = context;
     if (stream != STREAM_LOG) {
-        capture_feed(run->evidence.capture, stream, bytes);
+        output_capture_feed(run->evidence.capture, stream, bytes);
         output_counters_feed(run->output_counters, stream, bytes);
         if (run->evidence.benchmark->shows_output)
             run->echo(bytes);
-    } else if (run->ledger) {
-        ledger_feed(run->ledger, bytes);
     } else {
-        stopwatch_feed(run->stopwatch, bytes);
+        run->driver->reader_feed(run->reader, bytes);
     }
-    return !run->evidence.findings->must_stop;
-}
-
-static char **environment_for(const Benchmark *benchmark, const char *log_path)
-{
-    char **environment = g_strdupv(benchmark->environment);
-    if (benchmark->valgrind)
-        return environment;
-    environment = g_environ_setenv(environment, PROBE_LOG_VARIABLE, log_path, TRUE);
-    return benchmark->wants_phases ? g_environ_setenv(environment, PROBE_PHASES_VARIABLE, "1", TRUE)
-                                   : environment;
+    return !run->evidence.data->must_stop;
 }
 
 /*
  * The log is a FIFO that the whole tree shares. That puts events in order, survives an exec, and
  * holds the benchmark back rather than let unread profiles pile up.
  */
-static bool run_in(const char *scratch, Run *run, GError **error)
+static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
 {
     const Benchmark *benchmark = run->evidence.benchmark;
-    g_autofree char *log_path = g_build_filename(scratch, "log", NULL);
+    const char *path = tool_run->log;
     g_auto(Descriptor) log =
-        mkfifo(log_path, 0600) == 0 ? open(log_path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+        mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
     if (log < 0)
-        return error_set_errno(error, "cannot make %s (set TMPDIR to choose another folder)",
-                               log_path);
-    g_auto(GStrv) program = benchmark_words(benchmark);
-    g_auto(GStrv) words = benchmark->valgrind
-                              ? valgrind_command(benchmark->valgrind, log_path, scratch, program)
-                              : g_strdupv(program);
-    g_auto(GStrv) environment = environment_for(benchmark, log_path);
+        return error_set_errno(error, "cannot make %s (set TMPDIR to choose another folder)", path);
+    g_auto(GStrv) words = benchmark_words(benchmark);
+    g_auto(GStrv) environment = g_strdupv(benchmark->environment);
+    run->driver->wrap_command(tool_run, &words, &environment);
     ProcessSpec spec = {.words = words,
                         .environment = environment,
                         .folder = benchmark->folder,
                         .input = benchmark->input,
-                        .scratch = scratch,
+                        .scratch = tool_run->scratch,
                         .fixes_limits = true};
     ProcessWatch watch = {receive, run, log, benchmark->timeout_us};
     return process_run(&spec, &watch, &run->evidence.outcome, error);
@@ -83,33 +66,33 @@ static bool holds_marks(const char *path)
                           MARK_PREFIX "count/");
 }
 
-static void check_probe(const Benchmark *benchmark, Findings *findings)
+static void check_probe(const Benchmark *benchmark, RunData *data)
 {
-    if (findings->has_probe)
+    if (data->sees_marks)
         return;
-    if (benchmark->wants_phases)
-        findings_trouble(findings, "it is a static binary, which cannot load the library that sees "
-                                   "phases; link it dynamically, or leave out --phases");
+    if (benchmark->tool->wants_phases)
+        run_data_fail(data, "it is a static binary, which cannot load the library that sees "
+                            "phases; link it dynamically, or leave out --phases");
     else if (holds_marks(benchmark->program->words[0]))
-        findings_warn(findings, "its counters are left out, as a static binary cannot load the "
-                                "library that sees them; link it dynamically");
+        run_data_warn(data, "its counters are left out, as a static binary cannot load the "
+                            "library that sees them; link it dynamically");
 }
 
-static void complete_findings(const Run *run)
+static void complete_run_data(const Run *run)
 {
     const Evidence *evidence = &run->evidence;
-    if (run->ledger)
-        ledger_finish(run->ledger, evidence->outcome.end.had_children);
-    else
-        stopwatch_finish(run->stopwatch, &evidence->outcome.end);
-    check_probe(evidence->benchmark, evidence->findings);
+    run->driver->reader_finish(run->reader, &evidence->outcome.end);
+    if (evidence->data->counts.instruction == 0)
+        run_data_fail(evidence->data, "no instruction of it was counted; does --valgrind-arg, or "
+                                      "the benchmark itself, turn counting off?");
+    check_probe(evidence->benchmark, evidence->data);
     output_counters_finish(run->output_counters);
-    stats_files_read(run->stats_files, evidence->findings);
+    stats_files_read(run->stats_files, evidence->data);
 }
 
-static Profile *take_profile(Ledger *ledger, const Result *row)
+static Profile *take_profile(RunData *data, const Result *row)
 {
-    Profile *profile = ledger ? ledger_take_profile(ledger) : NULL;
+    Profile *profile = g_steal_pointer(&data->profile);
     if (profile) {
         text_replace(&profile->command, g_strdup(row->command));
         text_replace(&profile->tool, g_strdup(row->tool));
@@ -119,22 +102,22 @@ static Profile *take_profile(Ledger *ledger, const Result *row)
 
 static void add_rows(const Run *run, Measurement *measurement)
 {
-    const Findings *findings = run->evidence.findings;
+    RunData *data = run->evidence.data;
     Result row = *measurement->benchmark->blank_row;
-    verdict_judge(&run->evidence, &row, measurement->messages);
+    run_status_judge(&run->evidence, &row, measurement->messages);
     if (row.status != STATUS_OK) {
         g_ptr_array_add(measurement->rows, result_copy(&row));
         return;
     }
-    g_autofree char *hash = capture_hash(run->evidence.capture);
-    g_autofree char *counters = counters_pack(findings->counters);
-    row.counts = findings->counts;
+    g_autofree char *hash = output_capture_hash(run->evidence.capture);
+    g_autofree char *counters = counters_pack(data->counters);
+    row.counts = data->counts;
     row.counters = counters;
-    row.processes = findings->processes;
+    row.processes = data->processes;
     row.output_hash = hash;
     g_ptr_array_add(measurement->rows, result_copy(&row));
     phase_tree_add_rows(measurement->phases, &row, measurement->rows);
-    measurement->profile = take_profile(run->ledger, &row);
+    measurement->profile = take_profile(data, &row);
 }
 
 static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError **error)
@@ -143,27 +126,27 @@ static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError 
     g_autofree char *scratch = scratch_folder_new(error);
     if (!scratch)
         return false;
-    g_autoptr(Findings) findings = findings_new();
-    g_autoptr(PhaseTracker) tracker = phase_tracker_new(measurement->phases, findings);
-    g_autoptr(Capture) capture = capture_new(benchmark);
-    g_autoptr(Ledger) ledger =
-        benchmark->valgrind ? ledger_new(scratch, benchmark, tracker, findings) : NULL;
-    g_autoptr(Stopwatch) stopwatch = ledger ? NULL : stopwatch_new(tracker, findings);
-    g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, findings);
+    g_autoptr(RunData) data = run_data_new();
+    g_autoptr(PhaseTracker) tracker = phase_tracker_new(measurement->phases, data);
+    g_autoptr(OutputCapture) capture = output_capture_new(benchmark);
+    g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, data);
     g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
-    Run run = {{.benchmark = benchmark, .capture = capture, .findings = findings},
-               ledger,
-               stopwatch,
-               counters,
-               stats_files,
-               echo};
+    g_autofree char *log = g_build_filename(scratch, "log", NULL);
+    ToolRun tool_run = {benchmark->tool, scratch, log, tracker, data};
+    Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
+               .driver = benchmark->tool->driver,
+               .reader = benchmark->tool->driver->reader_new(&tool_run),
+               .output_counters = counters,
+               .stats_files = stats_files,
+               .echo = echo};
 
-    bool ran = run_in(scratch, &run, error);
+    bool ran = run_in(&tool_run, &run, error);
     scratch_folder_remove(scratch);
     if (ran && run.evidence.outcome.stop != STOP_INTERRUPT) {
-        complete_findings(&run);
+        complete_run_data(&run);
         add_rows(&run, measurement);
     }
+    run.driver->reader_free(run.reader);
     return ran;
 }
 

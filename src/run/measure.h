@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/profile.h"
-#include "run/benchmark.h"
-#include "run/phase_tree.h"
+#include "run/collect/phase_tree.h"
+#include "run/plan/benchmark.h"
 
 typedef struct {
     const Benchmark *benchmark;

@@ -1,6 +1,6 @@
 #include "run/pool.h"
 
-#include "run/interrupt.h"
+#include "run/process/interrupt.h"
 
 enum { PROGRESS_INTERVAL_US = 200000 };
 
@@ -8,11 +8,11 @@ enum { PROGRESS_INTERVAL_US = 200000 };
 typedef struct {
     GMutex lock;
     bool is_warm;
-} Warmth;
+} WarmupState;
 
 typedef struct {
     const Benchmark *benchmark;
-    Warmth *warmth;
+    WarmupState *warmup;
     Measurement *measurement;
     GError *error;
     bool has_ended; /* only the caller's thread uses this */
@@ -29,12 +29,12 @@ static bool warm_up(Job *job, OutputEcho *echo)
 {
 
     for (int64_t i = 0;
-         i < job->benchmark->warmups && !job->warmth->is_warm && !interrupt_is_requested(); i++) {
+         i < job->benchmark->warmups && !job->warmup->is_warm && !interrupt_is_requested(); i++) {
         g_autoptr(Measurement) dropped = measure(job->benchmark, echo, &job->error);
         if (!dropped || !measurement_is_ok(dropped))
             break;
     }
-    job->warmth->is_warm = true;
+    job->warmup->is_warm = true;
 
     return !job->error;
 }
@@ -43,7 +43,7 @@ static void work(void *data, void *context)
 {
     Job *job = data;
     const Pool *pool = context;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&job->warmth->lock);
+    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&job->warmup->lock);
     bool is_warm = warm_up(job, pool->observer->echo);
     /* Runs with a prepare step take turns, or one's step would change another's files. */
     if (!job->benchmark->prepare)
@@ -57,12 +57,12 @@ static void work(void *data, void *context)
     g_async_queue_push(pool->ended, job);
 }
 
-static GArray *list_jobs(const Plan *plan, Warmth *warmths)
+static GArray *list_jobs(const Plan *plan, WarmupState *warmups)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     for (size_t i = 0; i < plan->benchmarks->len; i++) {
-        Job job = {.benchmark = plan->benchmarks->pdata[i], .warmth = &warmths[i]};
-        g_mutex_init(&warmths[i].lock);
+        Job job = {.benchmark = plan->benchmarks->pdata[i], .warmup = &warmups[i]};
+        g_mutex_init(&warmups[i].lock);
         for (int64_t run = 0; run < job.benchmark->runs; run++)
             g_array_append_val(jobs, job);
     }
@@ -96,8 +96,8 @@ static void deliver(const Pool *pool, Job *job, GError **first)
 
 bool pool_run(const Plan *plan, size_t thread_count, const PoolObserver *observer, GError **error)
 {
-    g_autofree Warmth *warmths = g_new0(Warmth, plan->benchmarks->len);
-    g_autoptr(GArray) jobs = list_jobs(plan, warmths);
+    g_autofree WarmupState *warmups = g_new0(WarmupState, plan->benchmarks->len);
+    g_autoptr(GArray) jobs = list_jobs(plan, warmups);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     Pool pool = {.observer = observer, .ended = ended};
     GThreadPool *threads =

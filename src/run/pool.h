@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/measure.h"
-#include "run/plan.h"
+#include "run/plan/plan.h"
 
 typedef struct {
     size_t done;

@@ -1,18 +1,18 @@
 #include "run/prepare.h"
 
-#include "run/verdict.h"
+#include "run/run_status.h"
 
 #include <unistd.h>
 
 typedef struct {
-    Capture *capture;
+    OutputCapture *capture;
     OutputEcho *echo; /* or NULL */
 } Listener;
 
 static bool receive(Stream stream, Slice bytes, void *context)
 {
     const Listener *listener = context;
-    capture_feed(listener->capture, stream, bytes);
+    output_capture_feed(listener->capture, stream, bytes);
     if (listener->echo)
         listener->echo(bytes);
     return true;
@@ -30,7 +30,7 @@ static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcom
     for (const char *const *path = NAMES(benchmark->program->file, benchmark->input); *path; path++)
         if (access(*path, R_OK) != 0)
             return g_strdup_printf("did not make %s", *path);
-    if (program_belies_guess(benchmark->program))
+    if (program_kind_changed(benchmark->program))
         return g_strdup_printf("made %s, whose kind its name did not tell; give a #! script the "
                                "key interpreter and an executable none, or run again",
                                benchmark->program->file);
@@ -42,7 +42,7 @@ PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **
     const Benchmark *benchmark = measurement->benchmark;
     if (!benchmark->prepare)
         return PREPARE_READY;
-    g_autoptr(Capture) capture = capture_new(benchmark);
+    g_autoptr(OutputCapture) capture = output_capture_new(benchmark);
     Listener listener = {capture, benchmark->shows_output ? echo : NULL};
     ProcessSpec spec = {.words = (char *const *)NAMES("/bin/sh", "-c", benchmark->prepare),
                         .environment = benchmark->prepare_environment,
@@ -62,6 +62,6 @@ PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **
     row.status = outcome.stop == STOP_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED;
     g_ptr_array_add(measurement->rows, result_copy(&row));
     g_autofree char *cause = g_strconcat("its prepare step ", fault, NULL);
-    verdict_explain(&row, cause, capture, measurement->messages);
+    run_status_explain(&row, cause, capture, measurement->messages);
     return PREPARE_NO_RUN;
 }

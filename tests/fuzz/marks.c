@@ -2,26 +2,20 @@
 #include "fuzz.h"
 
 #include "analysis/overview.h"
-#include "run/ledger.h"
-#include "run/stopwatch.h"
+#include "run/tool/tool.h"
 
-static void feed(Slice log, bool is_native)
+static void feed(Slice log, const ToolDriver *driver)
 {
-    g_autoptr(Findings) findings = findings_new();
+    g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(true);
-    g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, findings);
-    if (is_native) {
-        g_autoptr(Stopwatch) stopwatch = stopwatch_new(tracker, findings);
-        stopwatch_feed(stopwatch, log);
-        stopwatch_finish(stopwatch, &(ProcessEnd){0});
-    } else {
-        Benchmark benchmark = {.wants_profile = true, .php_extension = (char[]){""}};
-        g_autoptr(Ledger) ledger = ledger_new("/dev/null", &benchmark, tracker, findings);
-        ledger_feed(ledger, log);
-        ledger_finish(ledger, false);
-    }
+    g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
+    Tool tool = {.wants_profile = true, .wants_phases = true, .names_php_functions = true};
+    void *reader = driver->reader_new(&(ToolRun){&tool, "/dev/null", NULL, tracker, data});
+    driver->reader_feed(reader, log);
+    driver->reader_finish(reader, &(ProcessEnd){0});
+    driver->reader_free(reader);
     Result whole = result_blank();
-    whole.counts = findings->counts;
+    whole.counts = data->counts;
     g_autoptr(Results) rows = results_new();
     results_collect(&whole, rows, NULL);
     phase_tree_add_rows(tree, &whole, rows);
@@ -32,7 +26,7 @@ static void feed(Slice log, bool is_native)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    feed((Slice){(const char *)data, size}, true);
-    feed((Slice){(const char *)data, size}, false);
+    feed((Slice){(const char *)data, size}, &driver_native);
+    feed((Slice){(const char *)data, size}, &driver_cachegrind);
     return 0;
 }

@@ -1,0 +1,29 @@
+#include "model/tool_kind.h"
+
+#include "base/slice.h"
+
+const ToolKind tool_kinds[TOOL_COUNT] = {
+#define TOOL(name, counts_like, records_calls) {#name, TOOL_##counts_like, records_calls},
+#include "model/tools.def"
+#undef TOOL
+};
+
+static Slice name_in(const char *column)
+{
+    return (Slice){column, strcspn(column, "- ")};
+}
+
+const ToolKind *tool_kind_find(const char *column)
+{
+    for (ToolId id = 0; id < TOOL_COUNT; id++)
+        if (slice_equals(name_in(column), tool_kinds[id].name))
+            return &tool_kinds[id];
+    return NULL;
+}
+
+char *tool_counting_model(const char *column)
+{
+    const ToolKind *kind = tool_kind_find(column);
+    Slice name = kind ? slice_of(tool_kinds[kind->counts_like].name) : name_in(column);
+    return g_strdup_printf("%.*s%s", (int)name.length, name.start, column + strcspn(column, " "));
+}

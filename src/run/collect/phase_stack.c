@@ -1,0 +1,259 @@
+#include "run/collect/phase_stack.h"
+
+#include "parse/mark.h"
+#include "probe/protocol.h"
+
+enum { MARK_LIMIT = 1000000, DEPTH_LIMIT = 64, PHASE_LIMIT = 20000 };
+
+struct PhaseTracker {
+    PhaseTree *tree;
+    RunData *data;
+    GHashTable *saved_stacks; /* from fork_key to PhaseStack */
+    int64_t mark_count;
+};
+
+typedef struct {
+    Phase *phase;
+    PhaseCall *call; /* or NULL */
+    bool is_inherited;
+    bool is_stage; /* PHP's own, which no mark ends */
+} Frame;
+
+struct PhaseStack {
+    PhaseTracker *tracker;
+    GArray *frames;
+    int64_t thread;   /* that marks phases, or 0 */
+    size_t cut_short; /* phases that ended with PHP's script, and whose own ends may still come */
+};
+
+static void free_stack(void *stack)
+{
+    phase_stack_free(stack);
+}
+
+PhaseTracker *phase_tracker_new(PhaseTree *tree, RunData *data)
+{
+    PhaseTracker *tracker = g_new(PhaseTracker, 1);
+    *tracker = (PhaseTracker){
+        tree, data, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stack), 0};
+    return tracker;
+}
+
+void phase_tracker_free(PhaseTracker *tracker)
+{
+    if (!tracker)
+        return;
+    g_hash_table_unref(tracker->saved_stacks);
+    g_free(tracker);
+}
+
+PhaseStack *phase_stack_new(PhaseTracker *tracker)
+{
+    PhaseStack *stack = g_new(PhaseStack, 1);
+    *stack = (PhaseStack){.tracker = tracker, .frames = g_array_new(FALSE, FALSE, sizeof(Frame))};
+    return stack;
+}
+
+PhaseStack *phase_stack_copy(const PhaseStack *stack)
+{
+    PhaseStack *copy = phase_stack_new(stack->tracker);
+    g_array_append_vals(copy->frames, stack->frames->data, stack->frames->len);
+    return copy;
+}
+
+void phase_stack_free(PhaseStack *stack)
+{
+    if (!stack)
+        return;
+    g_array_unref(stack->frames);
+    g_free(stack);
+}
+
+static Frame *frame_at(const PhaseStack *stack, size_t depth)
+{
+    return &g_array_index(stack->frames, Frame, depth);
+}
+
+static Frame *innermost(const PhaseStack *stack)
+{
+    return stack->frames->len > 0 ? frame_at(stack, stack->frames->len - 1) : NULL;
+}
+
+PhaseStack *phase_stack_for_child(const PhaseStack *parent)
+{
+    PhaseStack *child = phase_stack_copy(parent);
+    for (size_t i = 0; i < child->frames->len; i++)
+        frame_at(child, i)->is_inherited = true;
+    return child;
+}
+
+static char *fork_key(int64_t pid, int64_t fork_id)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, pid, fork_id);
+}
+
+void phase_stack_save_for_child(const PhaseStack *stack, int64_t pid, int64_t fork_id)
+{
+    g_hash_table_insert(stack->tracker->saved_stacks, fork_key(pid, fork_id),
+                        phase_stack_for_child(stack));
+}
+
+PhaseStack *phase_stack_inherit(PhaseTracker *tracker, int64_t parent, int64_t fork_id)
+{
+    g_autofree char *key = fork_key(parent, fork_id);
+    const PhaseStack *saved = g_hash_table_lookup(tracker->saved_stacks, key);
+    PhaseStack *stack = saved ? phase_stack_copy(saved) : phase_stack_new(tracker);
+    g_hash_table_remove(tracker->saved_stacks, key);
+    return stack;
+}
+
+void phase_stack_add(const PhaseStack *stack, const Counts *work)
+{
+    /* The parent's own clock runs on while it waits, and its CPU time takes in its children's. */
+    Counts untimed = *work;
+    untimed.wall_us = untimed.cpu_us = NO_NUMBER;
+    for (size_t i = 0; i < stack->frames->len; i++) {
+        const Frame *frame = frame_at(stack, i);
+        tally_add(&frame->phase->tally, frame->is_inherited ? &untimed : work);
+        if (frame->call)
+            tally_add(&frame->call->tally, frame->is_inherited ? &untimed : work);
+    }
+}
+
+static bool give_up(const PhaseStack *stack, const GError *cause)
+{
+    run_data_fail(stack->tracker->data, "%s", cause->message);
+    stack->tracker->data->must_stop = true;
+    return false;
+}
+
+bool phase_stack_admit_thread(PhaseStack *stack, int64_t thread)
+{
+    g_autoptr(GError) error = NULL;
+    if (stack->thread == 0)
+        stack->thread = thread;
+    return stack->thread == thread ||
+           error_set(&error, "it marks phases from several threads, whose work cannot be told "
+                             "apart; mark them from one thread, around the others' work") ||
+           give_up(stack, error);
+}
+
+static bool begin(PhaseStack *stack, const char *name, bool is_stage, GError **error)
+{
+    PhaseTree *tree = stack->tracker->tree;
+    if (stack->frames->len == DEPTH_LIMIT)
+        return error_set(error,
+                         "its phase \"%s\" passed the limit of %d nested phases; is an end "
+                         "missing?",
+                         name, DEPTH_LIMIT);
+    Frame frame = {.is_stage = is_stage};
+    frame.phase =
+        phase_tree_call(tree, innermost(stack) ? innermost(stack)->phase : NULL, name, &frame.call);
+    g_array_append_val(stack->frames, frame);
+    return g_hash_table_size(tree->by_path) <= PHASE_LIMIT ||
+           error_set(error, "it passed the limit of %s different phases; give them fixed names",
+                     number_grouped(PHASE_LIMIT).text);
+}
+
+static bool end(PhaseStack *stack, const char *name, GError **error)
+{
+    const Frame *frame = innermost(stack);
+    if (frame && !frame->is_stage && strcmp(frame->phase->name, name) == 0)
+        g_array_set_size(stack->frames, stack->frames->len - 1);
+    else if (frame && !frame->is_stage)
+        return error_set(error,
+                         "it ends phase \"%s\" while \"%s\" is the innermost open one; give "
+                         "each begin its end, in reverse order",
+                         name, frame->phase->path);
+    else if (stack->cut_short > 0)
+        stack->cut_short--;
+    else
+        return error_set(error,
+                         "it ends phase \"%s\" with no begin; both marks must come from one "
+                         "process, or the end from its child",
+                         name);
+    return true;
+}
+
+static bool count(const PhaseStack *stack, const Mark *mark, GError **error)
+{
+    if (!run_data_count(stack->tracker->data, mark->name, mark->amount))
+        return true;
+    for (size_t i = 0; i < stack->frames->len; i++) {
+        const Frame *frame = frame_at(stack, i);
+        if (!tally_count(&frame->phase->tally, mark->name, mark->amount) ||
+            (frame->call && !tally_count(&frame->call->tally, mark->name, mark->amount)))
+            return error_set(error, "its counter \"%s\" overflows 64 bits", mark->name);
+    }
+    return true;
+}
+
+static bool apply(PhaseStack *stack, const Mark *mark, GError **error)
+{
+    if (mark->kind == MARK_COUNT)
+        return count(stack, mark, error);
+    if (++stack->tracker->mark_count > MARK_LIMIT)
+        return error_set(error, "it passed the limit of %s marks of phases; mark larger pieces",
+                         number_grouped(MARK_LIMIT).text);
+    return mark->kind == MARK_BEGIN ? begin(stack, mark->name, false, error)
+                                    : end(stack, mark->name, error);
+}
+
+void phase_stack_mark(PhaseStack *stack, Slice text)
+{
+    g_autoptr(GError) error = NULL;
+    Mark mark;
+    if (!stack->tracker->data->must_stop &&
+        !(mark_parse(text, &mark, &error) && apply(stack, &mark, &error)))
+        give_up(stack, error);
+}
+
+static void begin_stage(PhaseStack *stack, Slice stage)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = slice_copy(stage);
+    if (!begin(stack, name, true, &error))
+        give_up(stack, error);
+}
+
+void phase_stack_start_program(PhaseStack *stack, Slice stage)
+{
+    stack->thread = 0;
+    if (stage.length > 0)
+        begin_stage(stack, stage);
+}
+
+static void leave(PhaseStack *stack, const char *ending)
+{
+    const Frame *frame = innermost(stack);
+    if (!frame->is_inherited && !frame->is_stage)
+        run_data_warn(stack->tracker->data, "phase \"%s\" was left open, and ends with %s",
+                      frame->phase->path, ending);
+    g_array_set_size(stack->frames, stack->frames->len - 1);
+}
+
+void phase_stack_next_stage(PhaseStack *stack, Slice stage)
+{
+    for (; innermost(stack) && !innermost(stack)->is_stage; stack->cut_short++)
+        leave(stack, "the script");
+    if (!innermost(stack))
+        return;
+    if (slice_equals(stage, STAGE_SHUTDOWN) &&
+        strcmp(innermost(stack)->phase->name, STAGE_STARTUP) == 0)
+        run_data_warn(stack->tracker->data,
+                      "PHP was not seen to start a script, so \"startup\" holds all that it did");
+    leave(stack, "");
+    begin_stage(stack, stage);
+}
+
+void phase_stack_close(PhaseStack *stack)
+{
+    while (innermost(stack))
+        leave(stack, "its process");
+}
+
+const char *phase_stack_own_phase(const PhaseStack *stack)
+{
+    const Frame *frame = innermost(stack);
+    return frame && !frame->is_inherited ? frame->phase->path : NULL;
+}

@@ -1,0 +1,31 @@
+/* What one run leaves to be judged, whichever tool measured it. */
+#pragma once
+
+#include "model/counters.h"
+#include "model/profile.h"
+
+typedef struct {
+    Counts counts;
+    Counters *counters;
+    Profile *profile; /* of the whole tree, if one is wanted */
+    int64_t processes;
+    int crash_signal; /* with which some process of the tree crashed, or 0 */
+    bool has_started; /* the tool got as far as running the program */
+    bool sees_marks;  /* the tool could see the marks of some program of the tree */
+    bool must_stop;   /* the marks are in disorder or past a limit, so going on is of no use */
+    char *error;      /* the first reason why the numbers cannot be trusted, or NULL */
+    GPtrArray *warnings;
+    GPtrArray *remarks; /* the first things that valgrind said, other than counts */
+} RunData;
+
+RunData *run_data_new(void);
+void run_data_free(RunData *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunData, run_data_free)
+
+void run_data_fail(RunData *data, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Keeps the first few that differ. */
+void run_data_warn(RunData *data, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds to a counter of the whole run. Fails the run past a limit. */
+bool run_data_count(RunData *data, const char *name, int64_t amount);

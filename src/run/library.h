@@ -1,7 +1,0 @@
-/* benchcli's own files: the supervisor, and the shared objects that it loads into a benchmark. */
-#pragma once
-
-#include "base/error.h"
-
-/* Looks beside the running program, as in a build folder, and then where it is installed. */
-char *library_find(const char *name, GError **error);

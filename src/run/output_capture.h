@@ -1,0 +1,23 @@
+/* What benchcli keeps of a benchmark's output, in memory that does not grow with it. */
+#pragma once
+
+#include "run/plan/benchmark.h"
+#include "run/process/process.h"
+
+typedef struct OutputCapture OutputCapture;
+
+OutputCapture *output_capture_new(const Benchmark *benchmark);
+void output_capture_free(OutputCapture *capture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputCapture, output_capture_free)
+
+/* For STREAM_OUTPUT and STREAM_ERRORS. */
+void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes);
+
+/* Fails if expected output did not appear. */
+bool output_capture_finish(OutputCapture *capture, GError **error);
+
+/* The `output_hash` column. */
+char *output_capture_hash(const OutputCapture *capture);
+
+/* The last lines of both streams, printable. */
+char **output_capture_last_lines(const OutputCapture *capture);

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "run/benchmark.h"
-
-/* The option with which a benchmark's PHP loads the extension, once it is seen to do so. */
-char *php_extension_option(const Benchmark *benchmark, GError **error);

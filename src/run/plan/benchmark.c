@@ -1,0 +1,160 @@
+#include "run/plan/benchmark.h"
+
+#include "base/text.h"
+#include "run/collect/output_counters.h"
+#include "run/process/environment.h"
+#include "run/process/installed_files.h"
+
+#include <unistd.h>
+
+enum { RUN_LIMIT = 100000 };
+
+static bool read_timeout(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    static FixedRegex duration = {.pattern =
+                                      "^(?i)\\d{1,7}(?:\\.\\d+)? ?(?:s|(ms)|(m|min)|(h))?\\z"};
+    const Setting *setting = settings_find(settings, "timeout");
+    RegexMatch unit;
+    if (!setting)
+        return true;
+    if (!regex_matches(&duration, slice_of(setting->value), &unit))
+        return setting_reject(setting, error, "is not a time such as 90, 1.5s, 10m or 2h");
+    double seconds = unit.groups[1].start   ? 1e-3
+                     : unit.groups[2].start ? 60
+                     : unit.groups[3].start ? 3600
+                                            : 1;
+    benchmark->timeout_us =
+        (int64_t)(g_ascii_strtod(setting->value, NULL) * seconds * G_USEC_PER_SEC);
+    return true;
+}
+
+static bool read_expected(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "expect", &position));) {
+        Regex *regex = regex_new(setting->value, error);
+        if (!regex)
+            return setting_blame(setting, error);
+        g_ptr_array_add(benchmark->expected, regex);
+    }
+    return true;
+}
+
+static bool read_input(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    const Setting *setting = settings_find(settings, "stdin");
+    const char *path = setting ? setting->value : "/dev/null";
+    benchmark->input = g_strdup(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
+    if (setting && !benchmark->prepare &&
+        (access(benchmark->input, R_OK) != 0 || g_file_test(benchmark->input, G_FILE_TEST_IS_DIR)))
+        return setting_reject(setting, error, "is not a file that can be read");
+    return true;
+}
+
+static bool read_counters(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    benchmark->stats_files = settings_list(settings, "counters-from");
+    for (char **path = benchmark->stats_files; *path; path++)
+        text_replace(path, path_resolve_folder(*path));
+    benchmark->counter_patterns = counter_patterns_new(settings, error);
+    return benchmark->counter_patterns != NULL;
+}
+
+static void preload(Benchmark *benchmark, const char *library)
+{
+    g_auto(GStrv) before = benchmark->environment;
+    benchmark->environment = environment_preload(before, library);
+}
+
+static bool read_environment(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    int64_t seed = NO_NUMBER;
+    if (!settings_number(settings, "seed", 0, INT64_MAX, &seed, error))
+        return false;
+    benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
+    if (!benchmark->environment)
+        return false;
+    benchmark->prepare_environment = environment_of_caller(settings);
+    if (seed == NO_NUMBER)
+        return true;
+    g_autofree char *library = installed_file_find("benchcli-seed.so", error);
+    if (library)
+        preload(benchmark, library);
+    return library != NULL;
+}
+
+static bool read_tool(Benchmark *benchmark, const Settings *settings, GHashTable *answers,
+                      GError **error)
+{
+    ToolRequest request = {settings, benchmark->program->words[0], benchmark->environment, answers,
+                           benchmark->wants_phase_calls || settings_flag(settings, "phases")};
+    benchmark->tool = tool_new(&request, error);
+    if (!benchmark->tool)
+        return false;
+    preload(benchmark, benchmark->tool->probe);
+    if (benchmark->tool->valgrind)
+        benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
+    benchmark->tool->wants_profile = benchmark->profile_folder != NULL;
+    return true;
+}
+
+static void free_regex(void *regex)
+{
+    regex_free(regex);
+}
+
+Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable *answers,
+                         GError **error)
+{
+    g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
+    benchmark->program = program;
+    benchmark->folder = g_strdup(settings_text(settings, "folder", NULL));
+    benchmark->prepare = g_strdup(settings_text(settings, "prepare", NULL));
+    benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
+    benchmark->wants_phase_calls = settings_find(settings, "phase-log") != NULL;
+    benchmark->runs = 1;
+    benchmark->shows_output = settings_flag(settings, "show-output");
+    bool valid =
+        settings_number(settings, "runs", 1, RUN_LIMIT, &benchmark->runs, error) &&
+        settings_number(settings, "warmup", 0, RUN_LIMIT, &benchmark->warmups, error) &&
+        read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
+        read_expected(benchmark, settings, error) && read_input(benchmark, settings, error) &&
+        read_environment(benchmark, settings, error) &&
+        read_tool(benchmark, settings, answers, error);
+    return valid ? g_steal_pointer(&benchmark) : NULL;
+}
+
+void benchmark_free(Benchmark *benchmark)
+{
+    if (!benchmark)
+        return;
+    program_free(benchmark->program);
+    tool_free(benchmark->tool);
+    g_strfreev(benchmark->environment);
+    g_ptr_array_unref(benchmark->expected);
+    g_clear_pointer(&benchmark->counter_patterns, g_ptr_array_unref);
+    g_strfreev(benchmark->stats_files);
+    g_free(benchmark->blank_row);
+    g_free(benchmark->folder);
+    g_free(benchmark->prepare);
+    g_strfreev(benchmark->prepare_environment);
+    g_free(benchmark->input);
+    g_free(benchmark->profile_folder);
+    g_free(benchmark->php_extension);
+    benchmark_free(benchmark->second_run);
+    g_free(benchmark);
+}
+
+char **benchmark_words(const Benchmark *benchmark)
+{
+    const Program *program = benchmark->program;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, program->words[0]);
+    /* Opcache would otherwise skip a script that changed in the last two seconds. */
+    if (program->language == language_php)
+        g_strv_builder_add(words, "-dopcache.file_update_protection=0");
+    if (benchmark->php_extension)
+        g_strv_builder_add(words, benchmark->php_extension);
+    g_strv_builder_addv(words, (const char **)program->words + 1);
+    return g_strv_builder_end(words);
+}

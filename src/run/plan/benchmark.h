@@ -1,0 +1,38 @@
+/* One benchmark, with its settings checked and everything that it needs found. */
+#pragma once
+
+#include "base/file.h"
+#include "base/regex.h"
+#include "model/result.h"
+#include "run/plan/program.h"
+#include "run/tool/tool.h"
+
+typedef struct Benchmark {
+    Program *program;
+    Result *blank_row; /* the columns that are known before it runs */
+    Tool *tool;
+    char **environment;
+    char *folder;  /* to run in; NULL for the current one */
+    char *input;   /* the file that is its standard input */
+    char *prepare; /* a shell command to run before each run, or NULL */
+    char **prepare_environment;
+    GPtrArray *expected; /* of Regex */
+    int64_t timeout_us;  /* 0 for none */
+    int64_t runs, warmups;
+    bool wants_phase_calls;
+    GPtrArray *counter_patterns;
+    char **stats_files;
+    bool shows_output;
+    char *profile_folder; /* NULL to keep none */
+    char *php_extension;  /* the option that loads it, in a run that names PHP's functions */
+    struct Benchmark *second_run; /* such a run, whose profile stands in for this one's; or NULL */
+} Benchmark;
+
+/* Takes over `program`. The caller sets `blank_row`. `answers` is as in a ToolRequest. */
+Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable *answers,
+                         GError **error);
+void benchmark_free(Benchmark *benchmark);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Benchmark, benchmark_free)
+
+/* The program's words, with what benchcli adds to make its counts repeat. */
+char **benchmark_words(const Benchmark *benchmark);

@@ -1,0 +1,37 @@
+#include "run/plan/language.h"
+
+#include "base/regex.h"
+
+static const Language languages[] = {
+    {" .php .phar ", "php", "php", {"-r", "echo PHP_BINARY;"}},
+    {" .py ", "python3", "python|pypy", {"-c", "import sys; print(sys.executable)"}},
+    {" .rb ", "ruby", "ruby", {"-e", "print RbConfig.ruby"}},
+    {" .pl ", "perl", "perl", {"-e", "print $^X"}},
+    {" .js .mjs .cjs ", "node", "node|nodejs", {"-p", "process.execPath"}},
+    {" .bash ", "bash", "bash", {NULL, NULL}},
+    {" .sh ", "sh", "sh|dash|zsh", {NULL, NULL}},
+};
+
+const Language *const language_php = &languages[0];
+
+const Language *language_of_script(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot ? dot : "/", -1);
+    g_autofree char *word = g_strdup_printf(" %s ", extension);
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+        if (strstr(languages[i].extensions, word))
+            return &languages[i];
+    return NULL;
+}
+
+const Language *language_of_interpreter(const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        g_autofree char *pattern = g_strdup_printf("(^|/)(%s)[\\d.]*\\z", languages[i].programs);
+        g_autoptr(Regex) name = regex_new(pattern, NULL);
+        if (regex_search(name, slice_of(path), 0, NULL) == REGEX_FOUND)
+            return &languages[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "run/plan/benchmark.h"
+
+/* The option with which a benchmark's PHP loads the extension, once it is seen to do so. */
+char *php_extension_option(const Benchmark *benchmark, GError **error);

@@ -1,0 +1,252 @@
+#include "run/plan/plan.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "run/plan/php_extension.h"
+#include "run/plan/provenance.h"
+#include "run/plan/targets.h"
+#include "run/process/environment.h"
+#include "store/profile_writer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Callgrind takes about three times as long as cachegrind, and the extension adds to that. */
+enum { CALLGRIND_SLOWNESS = 6 };
+
+static void free_benchmark(void *benchmark)
+{
+    benchmark_free(benchmark);
+}
+
+static void close_spool(void *descriptor)
+{
+    descriptor_close(descriptor);
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    g_ptr_array_unref(plan->benchmarks);
+    g_hash_table_unref(plan->answers);
+
+    g_array_unref(plan->spools);
+    g_free(plan->warning);
+    g_free(plan);
+}
+
+static const char *remember(Plan *plan, const char *question, char *answer)
+{
+    if (answer)
+        g_hash_table_insert(plan->answers, g_strdup(question), answer);
+    return answer;
+}
+
+static const char *find_runtime(Plan *plan, const Benchmark *benchmark)
+{
+    g_autofree char *question = g_strconcat("runtime ", benchmark->program->words[0], NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    return known ? known
+                 : remember(plan, question,
+                            provenance_runtime(benchmark->program, benchmark->environment));
+}
+
+/* A command such as `php app.php` lives elsewhere, and takes the revision of where it runs. */
+static const char *find_revision(Plan *plan, const Benchmark *benchmark, const Settings *settings)
+{
+    const Program *program = benchmark->program;
+    g_autofree char *folder = g_path_get_dirname(program->file);
+    g_autofree char *working =
+        g_canonicalize_filename(benchmark->folder ? benchmark->folder : ".", NULL);
+    g_autofree char *tree =
+        language_of_interpreter(program->file) ? NULL : provenance_work_tree(folder);
+    if (!tree && !(tree = provenance_work_tree(working)))
+        return "";
+    g_autofree char *question = g_strconcat("revision ", tree, NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    return known ? known
+                 : remember(plan, question,
+                            provenance_revision(tree, settings_text(settings, "output", NULL)));
+}
+
+static bool copy_stream(Descriptor from, Descriptor to)
+{
+    char buffer[1 << 16];
+    ssize_t got = 0;
+    while ((got = read(from, buffer, sizeof buffer)) > 0)
+        if (!descriptor_write_all(to, (Slice){buffer, (size_t)got}))
+            return false;
+    return got == 0;
+}
+
+/* A pipe can be read only once, and every run needs all of it. */
+static bool spool_input(Plan *plan, Benchmark *benchmark, GError **error)
+{
+    if (g_file_test(benchmark->input, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_test(benchmark->input, G_FILE_TEST_EXISTS) ||
+        path_is_same_file(benchmark->input, "/dev/null"))
+        return true;
+    g_autofree char *question = g_strconcat("spool ", benchmark->input, NULL);
+    if (!g_hash_table_contains(plan->answers, question)) {
+        g_autofree char *path = NULL;
+        Descriptor spool = g_file_open_tmp("benchcli-XXXXXX", &path, error);
+        if (spool < 0)
+            return false;
+        unlink(path);
+        g_array_append_val(plan->spools, spool);
+        g_auto(Descriptor) source = open(benchmark->input, O_RDONLY | O_CLOEXEC);
+        if (source < 0 || !copy_stream(source, spool))
+            return error_set_errno(error, "cannot copy %s to a temporary file", benchmark->input);
+        remember(plan, question, g_strdup_printf("/proc/self/fd/%d", spool));
+    }
+    text_replace(&benchmark->input, g_strdup(g_hash_table_lookup(plan->answers, question)));
+    return true;
+}
+
+static void describe(Plan *plan, Benchmark *benchmark, const char *name, const Settings *settings)
+{
+    const Valgrind *valgrind = benchmark->tool->valgrind;
+    g_autofree char *caches = valgrind ? caches_describe(valgrind->caches) : g_strdup("");
+    g_autofree char *libc = provenance_libc();
+    g_autofree char *command = text_join_words(benchmark->program->words);
+    Result row = result_blank();
+    row.tool = benchmark->tool->description;
+    row.benchmark = name;
+    row.label = settings_text(settings, "label", "");
+    if (!(row.revision = settings_text(settings, "revision", NULL)))
+        row.revision = find_revision(plan, benchmark, settings);
+    row.caches = caches;
+    row.runtime = find_runtime(plan, benchmark);
+    row.libc = libc;
+    row.host = g_get_host_name();
+    row.command = command;
+    benchmark->blank_row = result_copy(&row);
+}
+
+static Program *find_program(const Target *target, GError **error)
+{
+    g_auto(GStrv) interpreter = NULL;
+    if (!settings_words(target->settings, "interpreter", &interpreter, error))
+        return NULL;
+    const Setting *folder = settings_find(target->settings, "folder");
+    if (folder && !g_file_test(folder->value, G_FILE_TEST_IS_DIR)) {
+        setting_reject(folder, error, "is not a folder");
+        return NULL;
+    }
+    ProgramLookup lookup = {.search_path = environment_search_path(target->settings),
+                            .folder = folder ? folder->value : NULL,
+                            .interpreter = interpreter,
+                            .may_be_absent = settings_find(target->settings, "prepare") != NULL};
+    Program *program = target->file ? program_for_file(target->file, target->words, &lookup, error)
+                                    : program_for_command(target->words, &lookup, error);
+    if (!program)
+        target_blame(target, error);
+    return program;
+}
+
+static Benchmark *make_benchmark(Plan *plan, const Target *target, const Settings *settings,
+                                 GError **error)
+{
+    Program *program = find_program(target, error);
+    g_autoptr(Benchmark) benchmark =
+        program ? benchmark_new(program, settings, plan->answers, error) : NULL;
+    if (!benchmark || !spool_input(plan, benchmark, error))
+        return NULL;
+    describe(plan, benchmark, target->name, settings);
+    return g_steal_pointer(&benchmark);
+}
+
+static bool load_extension(Plan *plan, Benchmark *benchmark, GError **error)
+{
+    g_autofree char *question = g_strconcat("extension ", benchmark->program->words[0], NULL);
+    const char *known = g_hash_table_lookup(plan->answers, question);
+    benchmark->php_extension =
+        g_strdup(known ? known : remember(plan, question, php_extension_option(benchmark, error)));
+    return benchmark->php_extension != NULL;
+}
+
+static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, GError **error)
+{
+    g_autoptr(Settings) settings = settings_new();
+    settings_add_all(settings, target->settings);
+    settings_add(settings, "tool", "callgrind", "");
+    g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, error);
+    if (!benchmark ||
+        (benchmark->program->language == language_php && !load_extension(plan, benchmark, error)))
+        return NULL;
+    benchmark->tool->wants_profile = true;
+    benchmark->tool->names_php_functions = benchmark->php_extension != NULL;
+    benchmark->runs = 1;
+    return g_steal_pointer(&benchmark);
+}
+
+/* A suite goes on without PHP's functions, since a night's counts matter more. */
+static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *target, GError **error)
+{
+    if (!settings_flag(target->settings, "php-functions"))
+        return true;
+    const Setting *setting = settings_find(target->settings, "php-functions");
+    if (!settings_find(target->settings, "profiles") && setting_is_option(setting))
+        return error_set(error, "--php-functions needs --profiles DIR to keep them in");
+    if (!benchmark->profile_folder || benchmark->program->language != language_php)
+        return true;
+    if ((benchmark->second_run = make_diagnostic_run(plan, target, error))) {
+        benchmark->second_run->timeout_us *= CALLGRIND_SLOWNESS;
+        benchmark->second_run->shows_output = false;
+        return true;
+    }
+    if (setting_is_option(setting))
+        return false;
+    setting_blame(setting, error);
+    text_replace(&plan->warning, g_strdup((*error)->message));
+    g_clear_error(error);
+    return true;
+}
+
+static bool add_target(Plan *plan, const Target *target, PlanPurpose purpose, GError **error)
+{
+    Benchmark *benchmark = purpose == PLAN_DIAGNOSIS
+                               ? make_diagnostic_run(plan, target, error)
+                               : make_benchmark(plan, target, target->settings, error);
+    if (!benchmark)
+        return false;
+    g_ptr_array_add(plan->benchmarks, benchmark);
+    return purpose == PLAN_DIAGNOSIS ||
+           (add_second_run(plan, benchmark, target, error) &&
+            (!benchmark->profile_folder ||
+             profile_folder_prepare(benchmark->profile_folder, error)));
+}
+
+/* An interpreter that runs nothing would leave the user with the counts of another. */
+static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GError **error)
+{
+    const Setting *unused = NULL;
+    bool is_any_used = false;
+    for (size_t i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        const Setting *setting = settings_find(target->settings, "interpreter");
+        if (((const Benchmark *)plan->benchmarks->pdata[i])->program->uses_given_interpreter)
+            is_any_used = true;
+        else if (setting && setting_is_option(setting))
+            unused = settings_find(target->settings, "shard") ? NULL : setting;
+        else if (setting && target->needs_interpreter)
+            return setting_reject(setting, error, "has no script of its language to run in [%s]",
+                                  target->name);
+    }
+    return !unused || is_any_used ||
+           setting_reject(unused, error, "has no script of its language to run");
+}
+
+Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
+    plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
+    g_array_set_clear_func(plan->spools, close_spool);
+    for (size_t i = 0; i < targets->len; i++)
+        if (!add_target(plan, targets->pdata[i], purpose, error))
+            return NULL;
+    return check_interpreters(plan, targets, error) ? g_steal_pointer(&plan) : NULL;
+}

@@ -1,0 +1,136 @@
+#include "run/process/environment.h"
+
+#include "probe/protocol.h"
+#include "run/process/executable.h"
+
+static const char *const fixed_variables[][2] = {
+    {"SHELL", "/bin/sh"},
+    {"LC_ALL", "C.UTF-8"},
+    {"TZ", "UTC"},
+    {"PYTHONHASHSEED", "0"},
+    {"PYTHONDONTWRITEBYTECODE", "1"},
+    {"PERL_HASH_SEED", "0"},
+    {"PERL_PERTURB_KEYS", "0"},
+};
+
+/* Without these, other code would run. */
+static const char *const kept_variables[] = {
+    "LD_PRELOAD",       "LD_LIBRARY_PATH",  "GLIBC_TUNABLES", "VALGRIND_LIB",   "PHPRC",
+    "PHP_INI_SCAN_DIR", "USE_ZEND_ALLOC",   "XDEBUG_MODE",    "PYTHONPATH",     "PYTHONHOME",
+    "PYTHONUSERBASE",   "PYTHONNOUSERSITE", "PYTHONSAFEPATH", "PYTHONOPTIMIZE", "PYTHONMALLOC",
+    "PYENV_ROOT",       "PYENV_VERSION",    "RUBYLIB",        "RUBYOPT",        "GEM_HOME",
+    "GEM_PATH",         "BUNDLE_GEMFILE",   "BUNDLE_PATH",    "RBENV_ROOT",     "RBENV_VERSION",
+    "PERL5LIB",         "PERLLIB",          "PERL5OPT",       "NODE_PATH",      "NODE_OPTIONS",
+    "LUA_PATH",         "LUA_CPATH",        "CLASSPATH",      "JAVA_HOME",
+};
+
+static char **clean_environment(const char *lead_folder)
+{
+    g_autofree char *path =
+        lead_folder ? g_strconcat(lead_folder, ":", STANDARD_PATH, NULL) : g_strdup(STANDARD_PATH);
+    char **environment = g_environ_setenv(NULL, "PATH", path, TRUE);
+    environment = g_environ_setenv(environment, "HOME", g_get_home_dir(), TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed_variables); i++)
+        environment =
+            g_environ_setenv(environment, fixed_variables[i][0], fixed_variables[i][1], TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept_variables); i++) {
+        const char *value = g_getenv(kept_variables[i]);
+        if (value && *value)
+            environment = g_environ_setenv(environment, kept_variables[i], value, TRUE);
+    }
+    return environment;
+}
+
+static bool apply(char ***environment, const Setting *setting, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(setting->value, "=", 2);
+    if (!parts[0] || !*parts[0] || strpbrk(parts[0], " \t"))
+        return error_set(error, "%s: give NAME or NAME=VALUE, with no space in the name",
+                         setting->origin);
+    const char *value = parts[1] ? parts[1] : g_getenv(parts[0]);
+    if (!value)
+        return setting_reject(setting, error, "is not set; export it, or give NAME=VALUE");
+    *environment = g_environ_setenv(*environment, parts[0], value, TRUE);
+    return true;
+}
+
+static bool apply_all(char ***environment, const Settings *settings, GError **error)
+{
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
+        if (!apply(environment, setting, error))
+            return false;
+    return true;
+}
+
+char **environment_of_caller(const Settings *settings)
+{
+    char **environment = g_get_environ();
+    apply_all(&environment, settings, NULL);
+    return environment;
+}
+
+char **environment_build(const Settings *settings, const char *lead_folder, GError **error)
+{
+    g_auto(GStrv) environment =
+        settings_flag(settings, "keep-env") ? g_get_environ() : clean_environment(lead_folder);
+    if (!apply_all(&environment, settings, error))
+        return NULL;
+    const char *seed = settings_text(settings, "seed", NULL);
+    if (seed)
+        environment = g_environ_setenv(environment, PROBE_SEED_VARIABLE, seed, TRUE);
+    return g_steal_pointer(&environment);
+}
+
+const char *environment_search_path(const Settings *settings)
+{
+    const char *path = g_getenv("PATH");
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
+        if (g_str_has_prefix(setting->value, "PATH="))
+            path = setting->value + strlen("PATH=");
+    return path ? path : STANDARD_PATH;
+}
+
+static char *join_paths(const char *first, const char *rest)
+{
+    return g_strjoin(":", first, rest && *rest ? rest : NULL, NULL);
+}
+
+char **environment_preload(char **environment, const char *library)
+{
+    g_auto(GStrv) rest = g_environ_unsetenv(g_strdupv(environment), "LD_PRELOAD");
+    /* LD_PRELOAD splits at spaces, but LD_LIBRARY_PATH does not. */
+    if (strchr(library, ' ')) {
+        g_autofree char *folder = g_path_get_dirname(library);
+        g_autofree char *folders = join_paths(folder, g_environ_getenv(rest, "LD_LIBRARY_PATH"));
+        rest = g_environ_setenv(rest, "LD_LIBRARY_PATH", folders, TRUE);
+        library = strrchr(library, '/') + 1;
+    }
+    /* First, because the loader reads past its end, and the last variable has random bytes there.
+     */
+    g_autofree char *libraries = join_paths(library, g_environ_getenv(environment, "LD_PRELOAD"));
+    g_autofree char *variable = g_strconcat("LD_PRELOAD=", libraries, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, variable);
+    g_strv_builder_addv(builder, (const char **)rest);
+    return g_strv_builder_end(builder);
+}
+
+char *environment_hint(char **environment, const char *output)
+{
+    g_auto(GStrv) names = g_listenv();
+    const char *suspect = NULL;
+    for (char **name = names; *name; name++) {
+        if (g_environ_getenv(environment, *name))
+            continue;
+        if (strlen(*name) > strlen("PWD") && strstr(output, *name))
+            suspect = *name;
+        else if (!suspect)
+            suspect = "NAME";
+    }
+    if (!suspect)
+        return NULL;
+    return g_strdup_printf("it ran in a clean environment; if it needs a variable, pass --env %s",
+                           suspect);
+}

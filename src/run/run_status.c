@@ -1,0 +1,96 @@
+#include "run/run_status.h"
+
+#include "run/process/environment.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+static Status find_status(const Evidence *evidence, char **cause)
+{
+    const ProcessOutcome *outcome = &evidence->outcome;
+    g_autoptr(GError) unexpected = NULL;
+    if (outcome->stop == STOP_TIMEOUT) {
+        *cause = g_strdup_printf("it was stopped at the timeout of %g s",
+                                 (double)evidence->benchmark->timeout_us / G_USEC_PER_SEC);
+        return STATUS_TIMEOUT;
+    }
+    if (outcome->stop == STOP_RECEIVER) {
+        *cause = g_strdup(evidence->data->error);
+        return STATUS_INCOMPLETE;
+    }
+    if (outcome->end.wait_status != 0) {
+        g_autofree char *ending = process_describe_status(outcome->end.wait_status);
+        *cause =
+            g_strconcat(evidence->data->has_started ? "it " : "valgrind could not start it, and ",
+                        ending, NULL);
+        return WIFSIGNALED(outcome->end.wait_status) ? STATUS_SIGNAL : STATUS_FAILED;
+    }
+    if (evidence->data->crash_signal != 0) {
+        *cause = g_strdup_printf("one of its processes crashed with SIG%s",
+                                 sigabbrev_np(evidence->data->crash_signal));
+        return STATUS_SIGNAL;
+    }
+    if (!output_capture_finish(evidence->capture, &unexpected)) {
+        *cause = g_strdup(unexpected->message);
+        return STATUS_FAILED;
+    }
+    *cause = g_strdup(outcome->end.had_survivors
+                          ? "a process that it started was still running 2 s after it ended, and "
+                            "was killed; make the benchmark wait for its children"
+                          : evidence->data->error);
+    return *cause ? STATUS_INCOMPLETE : STATUS_OK;
+}
+
+static void add_quoted(GPtrArray *messages, const char *heading, char **lines, size_t count)
+{
+    if (count > 0)
+        g_ptr_array_add(messages, g_strconcat("  ", heading, NULL));
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(messages, g_strconcat("  | ", lines[i], NULL));
+}
+
+static char *find_hint(const Evidence *evidence, Status status, const char *output)
+{
+    if (evidence->data->crash_signal == SIGILL)
+        return g_strdup("valgrind cannot run AVX-512; build without -march=native");
+    if (evidence->benchmark->tool->valgrind && strstr(output, "Maximum execution time"))
+        return g_strdup("PHP's time limit runs out about 35 times sooner under valgrind; call "
+                        "set_time_limit(0)");
+    if (status == STATUS_FAILED && evidence->data->has_started)
+        return environment_hint(evidence->benchmark->environment, output);
+    return NULL;
+}
+
+void run_status_explain(const Result *row, const char *cause, const OutputCapture *capture,
+                        GPtrArray *messages)
+{
+    g_ptr_array_add(
+        messages, g_strdup_printf("%s: %s: %s", row->benchmark, status_names[row->status], cause));
+    g_auto(GStrv) last_lines = output_capture_last_lines(capture);
+    add_quoted(messages, "its output ended with:", last_lines, g_strv_length(last_lines));
+}
+
+void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
+{
+    int ending = evidence->outcome.end.wait_status;
+    g_autofree char *cause = NULL;
+    row->status = find_status(evidence, &cause);
+    if (evidence->outcome.stop == STOP_NONE)
+        row->exit_code = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+    const GPtrArray *warnings = evidence->data->warnings;
+    if (row->status == STATUS_OK) {
+        for (size_t i = 0; i < warnings->len; i++)
+            g_ptr_array_add(messages, g_strconcat(row->benchmark, ": ", warnings->pdata[i], NULL));
+        return;
+    }
+
+    run_status_explain(row, cause, evidence->capture, messages);
+    g_auto(GStrv) last_lines = output_capture_last_lines(evidence->capture);
+    const GPtrArray *remarks = evidence->data->remarks;
+
+    add_quoted(messages, "valgrind said:", (char **)remarks->pdata, remarks->len);
+    g_autofree char *output = g_strjoinv("\n", last_lines);
+    g_autofree char *hint = find_hint(evidence, row->status, output);
+    if (hint)
+        g_ptr_array_add(messages, g_strconcat("  ", hint, NULL));
+}

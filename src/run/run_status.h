@@ -1,0 +1,19 @@
+/* Whether a run counts, and if not, what to tell the user. */
+#pragma once
+
+#include "run/collect/run_data.h"
+#include "run/output_capture.h"
+
+typedef struct {
+    const Benchmark *benchmark;
+    ProcessOutcome outcome;
+    OutputCapture *capture;
+    RunData *data;
+} Evidence;
+
+/* Sets the row's status and exit code, and adds its cause or any warnings to `messages`. */
+void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages);
+
+/* Tells why a row is not ok, and how the output ended. */
+void run_status_explain(const Result *row, const char *cause, const OutputCapture *capture,
+                        GPtrArray *messages);

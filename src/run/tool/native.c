@@ -1,0 +1,37 @@
+/* Runs without valgrind, for real time and memory. */
+#include "probe/protocol.h"
+#include "run/process/installed_files.h"
+#include "run/tool/native_log.h"
+
+/* A suite may set these for all of its benchmarks, of which only some are native. */
+static bool check_settings(const Settings *settings, GError **error)
+{
+    for (const char *const *key = NAMES("I1", "D1", "LL", "valgrind-arg", "profiles"); *key;
+         key++) {
+        const Setting *setting = settings_find(settings, *key);
+        if (setting && setting_is_option(setting) &&
+            setting_is_option(settings_find(settings, "tool")))
+            return error_set(error, "%s needs valgrind, which --tool=native does not use",
+                             setting->origin);
+    }
+    return true;
+}
+
+static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
+{
+    if (!check_settings(request->settings, error))
+        return false;
+    tool->description = g_strdup(tool->kind->name);
+    tool->probe = installed_file_find("benchcli-time.so", error);
+    return tool->probe != NULL;
+}
+
+static void wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char ***environment)
+{
+    *environment = g_environ_setenv(*environment, PROBE_LOG_VARIABLE, run->log, TRUE);
+    if (run->tool->wants_phases)
+        *environment = g_environ_setenv(*environment, PROBE_PHASES_VARIABLE, "1", TRUE);
+}
+
+const ToolDriver driver_native = {set_up,          wrap_command,      native_log_new,
+                                  native_log_feed, native_log_finish, native_log_free};

@@ -1,0 +1,203 @@
+#include "run/tool/native_log.h"
+
+#include "base/line_buffer.h"
+#include "parse/summary.h"
+#include "probe/protocol.h"
+
+typedef struct {
+    int64_t parent;
+    int64_t clock_us, cpu_us;
+    int64_t peak_kb, children_peak_kb;
+} Reading;
+
+typedef struct {
+    int64_t pid;
+    Reading last;
+    bool is_between_programs; /* all since the last reading is the loading of the next one */
+    PhaseStack *phases;
+} Process;
+
+typedef struct {
+    PhaseTracker *tracker;
+    RunData *data;
+    LineBuffer lines;
+    GHashTable *processes; /* from pid to Process */
+    int64_t peak_kb;
+
+    /* Only the supervisor sees the first process start and end, and it tells at the very end. */
+    int64_t first_pid;
+    int64_t first_clock_us;
+    PhaseStack *first_phases;
+} NativeLog;
+
+static void process_free(void *process)
+{
+    phase_stack_free(((Process *)process)->phases);
+    g_free(process);
+}
+
+static Reading take_reading(Slice *words)
+{
+    Reading reading;
+    reading.parent = number_take_word(words);
+    reading.clock_us = number_take_word(words);
+    reading.cpu_us = number_take_word(words);
+    reading.peak_kb = number_take_word(words);
+    reading.children_peak_kb = number_take_word(words);
+    return reading;
+}
+
+static void advance(NativeLog *reader, Process *process, Reading reading)
+{
+    Counts work = counts_unmeasured();
+    work.wall_us = number_difference(process->last.clock_us, reading.clock_us);
+    work.cpu_us = number_difference(process->last.cpu_us, reading.cpu_us);
+    work.peak_rss_kb = reading.peak_kb;
+    if (reading.peak_kb > 0 && reading.children_peak_kb > process->last.children_peak_kb)
+        work.peak_rss_kb = MAX(reading.peak_kb, reading.children_peak_kb);
+    reader->peak_kb = MAX(reader->peak_kb, work.peak_rss_kb);
+    phase_stack_add(process->phases, &work);
+    process->last = reading;
+    process->is_between_programs = false;
+}
+
+/* A spawned process is first heard of once it is loaded, and has been busy since it started. */
+static Process *find_process(NativeLog *reader, int64_t pid, Reading reading)
+{
+    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    if (process)
+        return process;
+    const Process *parent = g_hash_table_lookup(reader->processes, &reading.parent);
+    process = g_new(Process, 1);
+    *process = (Process){pid,
+                         {.clock_us = number_difference(reading.cpu_us, reading.clock_us)},
+                         true,
+                         parent ? phase_stack_for_child(parent->phases)
+                                : phase_stack_new(reader->tracker)};
+    g_hash_table_insert(reader->processes, &process->pid, process);
+    return process;
+}
+
+static void read_loaded(NativeLog *reader, Process *process, Reading reading, Slice stage)
+{
+    if (!process->is_between_programs)
+        advance(reader, process, reading);
+    phase_stack_start_program(process->phases, stage);
+    if (!reader->data->sees_marks) {
+        reader->data->sees_marks = true;
+        reader->first_pid = process->pid;
+        reader->first_clock_us = process->last.clock_us;
+        reader->first_phases = phase_stack_copy(process->phases);
+    }
+    advance(reader, process, reading);
+}
+
+static void read_forked(NativeLog *reader, Process *process, Slice words)
+{
+    int64_t parent = number_take_word(&words);
+    phase_stack_free(process->phases);
+    process->phases = phase_stack_inherit(reader->tracker, parent, number_take_word(&words));
+}
+
+static void read_timed_message(NativeLog *reader, int64_t pid, Slice verb, Slice words)
+{
+    Reading reading = take_reading(&words);
+    Process *process = find_process(reader, pid, reading);
+    if (slice_equals(verb, PROBE_LOADED)) {
+        read_loaded(reader, process, reading, words);
+        return;
+    }
+    if (slice_equals(verb, PROBE_FORKED))
+        read_forked(reader, process, words);
+    advance(reader, process, reading);
+    if (slice_equals(verb, PROBE_FORKING)) {
+        phase_stack_save_for_child(process->phases, pid, number_take_word(&words));
+    } else if (slice_equals(verb, PROBE_EXEC)) {
+        process->is_between_programs = true;
+    } else if (slice_equals(verb, PROBE_STAGE)) {
+        phase_stack_next_stage(process->phases, words);
+    } else if (slice_equals(verb, PROBE_MARK)) {
+        if (phase_stack_admit_thread(process->phases, number_take_word(&words)))
+            phase_stack_mark(process->phases, words);
+    } else if (slice_equals(verb, PROBE_EXIT) && pid != reader->first_pid) {
+        phase_stack_close(process->phases);
+        g_hash_table_remove(reader->processes, &pid);
+    }
+}
+
+static void read_line(Slice text, void *context)
+{
+    NativeLog *reader = context;
+    LogLine line = log_line_split(text);
+    if (!slice_take_prefix(&line.text, PROBE_PREFIX))
+        return;
+    Slice verb = slice_take_until(&line.text, ' ');
+    if (slice_equals(verb, PROBE_NOTE))
+        phase_stack_mark(find_process(reader, line.pid, (Reading){0})->phases, line.text);
+    else
+        read_timed_message(reader, line.pid, verb, line.text);
+}
+
+void *native_log_new(const ToolRun *run)
+{
+    NativeLog *reader = g_new0(NativeLog, 1);
+    reader->tracker = run->tracker;
+    reader->data = run->data;
+    reader->lines = line_buffer_make(read_line, reader);
+    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    return reader;
+}
+
+void native_log_free(void *context)
+{
+    NativeLog *reader = context;
+    line_buffer_clear(&reader->lines);
+    g_hash_table_unref(reader->processes);
+    phase_stack_free(reader->first_phases);
+    g_free(reader);
+}
+
+void native_log_feed(void *context, Slice log)
+{
+    NativeLog *reader = context;
+    line_buffer_feed(&reader->lines, log);
+}
+
+static void finish_first_process(NativeLog *reader, const ProcessEnd *end)
+{
+    Process *process = g_hash_table_lookup(reader->processes, &reader->first_pid);
+    if (!process || !reader->first_phases)
+        return;
+    if (process->pid == end->pid) {
+        Counts head = counts_unmeasured();
+        head.wall_us = number_difference(end->started_us, reader->first_clock_us);
+        phase_stack_add(reader->first_phases, &head);
+        advance(reader, process,
+                (Reading){.clock_us = end->started_us + end->wall_us, .cpu_us = end->cpu_us});
+    }
+    phase_stack_close(process->phases);
+}
+
+void native_log_finish(void *context, const ProcessEnd *end)
+{
+    NativeLog *reader = context;
+    RunData *data = reader->data;
+    finish_first_process(reader, end);
+    GHashTableIter processes;
+    g_hash_table_iter_init(&processes, reader->processes);
+    for (void *process; g_hash_table_iter_next(&processes, NULL, &process);) {
+        const char *open = phase_stack_own_phase(((const Process *)process)->phases);
+        if (open)
+            run_data_fail(data,
+                          "phase \"%s\" was left open by a process whose end was not seen; end "
+                          "it with a mark",
+                          open);
+    }
+    data->has_started = true;
+    data->processes = NO_NUMBER;
+    data->counts = counts_unmeasured();
+    data->counts.wall_us = end->wall_us;
+    data->counts.cpu_us = end->cpu_us;
+    /* Each reading resets the peak that the kernel keeps. */
+    data->counts.peak_rss_kb = MAX(end->peak_rss_kb, reader->peak_kb);
+}

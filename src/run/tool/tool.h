@@ -1,0 +1,59 @@
+/* A measuring tool, set up for one benchmark. model/tools.def lists the tools. */
+#pragma once
+
+#include "model/tool_kind.h"
+#include "run/collect/phase_stack.h"
+#include "run/tool/valgrind.h"
+#include "supervisor/protocol.h"
+
+typedef struct ToolDriver ToolDriver;
+
+typedef struct {
+    const ToolKind *kind;
+    const ToolDriver *driver;
+    char *description;  /* the `tool` column */
+    Valgrind *valgrind; /* NULL if it simulates nothing */
+    char *probe;        /* the library to load into the benchmark, or NULL */
+    bool wants_phases, wants_profile;
+    bool names_php_functions; /* the benchmark loads the extension */
+} Tool;
+
+typedef struct {
+    const Settings *settings;
+    const char *executable;
+    char **environment;
+    GHashTable *answers; /* from helper commands, so that each is asked once */
+    bool wants_phases;
+} ToolRequest;
+
+/* The tool that the setting `tool` names, or else the default. It has been seen to work. */
+Tool *tool_new(const ToolRequest *request, GError **error);
+void tool_free(Tool *tool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tool, tool_free)
+
+/* One run under a tool. */
+typedef struct {
+    const Tool *tool;
+    const char *scratch; /* a private folder */
+    const char *log;     /* a FIFO that all of the run's processes write to */
+    PhaseTracker *tracker;
+    RunData *data;
+} ToolRun;
+
+struct ToolDriver {
+    /* Fills in the tool's description, and what else it needs. */
+    bool (*set_up)(Tool *tool, const ToolRequest *request, GError **error);
+
+    /* Changes the benchmark's words and environment so that it runs under the tool. */
+    void (*wrap_command)(const ToolRun *run, char ***words, char ***environment);
+
+    /* A reader follows the log as it comes, and completes the run's data when it finishes. */
+    void *(*reader_new)(const ToolRun *run);
+    void (*reader_feed)(void *reader, Slice log);
+    void (*reader_finish)(void *reader, const ProcessEnd *end);
+    void (*reader_free)(void *reader);
+};
+
+#define TOOL(name, ...) extern const ToolDriver driver_##name;
+#include "model/tools.def"
+#undef TOOL

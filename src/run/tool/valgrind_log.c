@@ -1,0 +1,331 @@
+#include "run/tool/valgrind_log.h"
+
+#include "base/line_buffer.h"
+#include "base/regex.h"
+#include "php/protocol.h"
+#include "probe/protocol.h"
+#include "run/tool/php_profile.h"
+#include "run/tool/process_counts.h"
+#include "run/tool/valgrind_notice.h"
+
+#include <inttypes.h>
+
+#define UNSEEN_BY_PROBE                                                                            \
+    "which a static binary or a raw system call hides from benchcli; link it dynamically, or "     \
+    "measure its children one by one"
+
+typedef struct {
+    int64_t pid;
+    bool is_member; /* known as part of the tree; otherwise it may yet prove to be a checkpoint */
+    bool has_probe;
+    Counts counted; /* valgrind's counts for it so far are already in the total up to here */
+    ProcessCounts *ending;
+    ProcessCounts *before_exec;
+    PhaseStack *phases;
+} Process;
+
+typedef struct {
+    char *folder;
+    LineBuffer lines;
+    GHashTable *processes; /* from pid to Process, until it has ended */
+    RunData *data;
+    PhaseTracker *tracker;
+    Profile *profile;
+    bool wants_phases;
+    PhpProfile *php_profile; /* or NULL */
+    int64_t first_pid;
+    int64_t first_totals[EVENT_LIMIT]; /* of the program that was started */
+} ValgrindLog;
+
+static const Counts zero_counts;
+
+static void process_free(void *data)
+{
+    Process *process = data;
+    process_counts_free(process->ending);
+    process_counts_free(process->before_exec);
+    phase_stack_free(process->phases);
+    g_free(process);
+}
+
+static Process *find_process(ValgrindLog *reader, int64_t pid)
+{
+    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    if (!process) {
+        process = g_new0(Process, 1);
+        process->pid = pid;
+        process->phases = phase_stack_new(reader->tracker);
+        g_hash_table_insert(reader->processes, &process->pid, process);
+    }
+    return process;
+}
+
+static void admit(ValgrindLog *reader, Process *process)
+{
+    process->is_member = true;
+    if (reader->data->processes++ == 0)
+        reader->first_pid = process->pid;
+}
+
+/* Adds what the process did between its last snapshot and this one. */
+static void advance(ValgrindLog *reader, Process *process, const ProcessCounts *snapshot)
+{
+    Counts work = snapshot->counts;
+    counts_subtract(&work, &process->counted);
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (work.values[id] != NO_NUMBER && work.values[id] < 0)
+            run_data_fail(reader->data,
+                          "valgrind's count of %s went down while it ran; does the "
+                          "benchmark reset it with a client request?",
+                          metrics[id].name);
+    counts_add(&reader->data->counts, &work);
+    phase_stack_add(process->phases, &work);
+    process->counted = snapshot->counts;
+}
+
+static void add_to_profile(ValgrindLog *reader, const ProcessCounts *snapshot, int64_t sign)
+{
+    if (reader->profile && !profile_add(reader->profile, snapshot->profile, sign))
+        run_data_fail(reader->data, "the profiles of its processes do not add up");
+}
+
+/* Adds the last snapshot of a program, taken at its exit or its exec. */
+static void end_program(ValgrindLog *reader, Process *process, const ProcessCounts *snapshot)
+{
+    advance(reader, process, snapshot);
+    add_to_profile(reader, snapshot, 1);
+    if (process->pid == reader->first_pid)
+        memcpy(reader->first_totals, snapshot->profile->totals, sizeof reader->first_totals);
+    if (reader->wants_phases && !process->has_probe)
+        run_data_warn(reader->data, "one of its programs is static, so any marks in it go unseen");
+}
+
+/* Takes the checkpoint whose id is the next word, or returns NULL. */
+static ProcessCounts *claim_checkpoint(ValgrindLog *reader, Slice *words)
+{
+    int64_t pid = number_take_word(words);
+    Process *copy = g_hash_table_lookup(reader->processes, &pid);
+    if (!copy || copy->is_member || !copy->ending || !copy->ending->is_whole) {
+        run_data_fail(reader->data,
+                      "a checkpoint of its counts failed; is the machine out of memory or "
+                      "processes?");
+        return NULL;
+    }
+    ProcessCounts *snapshot = g_steal_pointer(&copy->ending);
+    g_hash_table_remove(reader->processes, &pid);
+    return snapshot;
+}
+
+static void read_loaded(ValgrindLog *reader, Process *process, Slice words)
+{
+    process->has_probe = reader->data->sees_marks = true;
+    phase_stack_start_program(process->phases, words);
+}
+
+static void read_forking(ValgrindLog *reader G_GNUC_UNUSED, Process *process, Slice words)
+{
+    phase_stack_save_for_child(process->phases, process->pid, number_take_word(&words));
+}
+
+static void read_forked(ValgrindLog *reader, Process *process, Slice words)
+{
+    g_autoptr(ProcessCounts) inherited = claim_checkpoint(reader, &words);
+    if (process->is_member)
+        run_data_fail(reader->data, "one of its processes was killed, and left no counts");
+    admit(reader, process);
+    process->has_probe = true;
+    int64_t parent = number_take_word(&words);
+    phase_stack_free(process->phases);
+    process->phases = phase_stack_inherit(reader->tracker, parent, number_take_word(&words));
+    if (!inherited)
+        return;
+    process->counted = inherited->counts;
+    add_to_profile(reader, inherited, -1);
+}
+
+static void read_exec(ValgrindLog *reader, Process *process, Slice words)
+{
+    process_counts_free(process->before_exec);
+    process->before_exec = claim_checkpoint(reader, &words);
+}
+
+static void read_exec_failed(ValgrindLog *reader G_GNUC_UNUSED, Process *process,
+                             Slice words G_GNUC_UNUSED)
+{
+    g_clear_pointer(&process->before_exec, process_counts_free);
+}
+
+static void read_stage(ValgrindLog *reader, Process *process, Slice words)
+{
+    g_autoptr(ProcessCounts) snapshot = claim_checkpoint(reader, &words);
+    if (snapshot)
+        advance(reader, process, snapshot);
+    phase_stack_next_stage(process->phases, words);
+}
+
+static void read_mark(ValgrindLog *reader, Process *process, Slice words)
+{
+    g_autoptr(ProcessCounts) snapshot = claim_checkpoint(reader, &words);
+    if (!phase_stack_admit_thread(process->phases, number_take_word(&words)) || !snapshot)
+        return;
+    advance(reader, process, snapshot);
+    phase_stack_mark(process->phases, words);
+}
+
+static void read_note(ValgrindLog *reader G_GNUC_UNUSED, Process *process, Slice words)
+{
+    phase_stack_mark(process->phases, words);
+}
+
+static void read_probe_message(ValgrindLog *reader, LogLine line)
+{
+    static const struct {
+        const char *verb;
+        void (*read)(ValgrindLog *reader, Process *process, Slice words);
+    } messages[] = {
+        {PROBE_LOADED, read_loaded},
+        {PROBE_FORKING, read_forking},
+        {PROBE_FORKED, read_forked},
+        {PROBE_EXEC, read_exec},
+        {PROBE_EXEC_FAILED, read_exec_failed},
+        {PROBE_STAGE, read_stage},
+        {PROBE_MARK, read_mark},
+        {PROBE_NOTE, read_note},
+    };
+    if (reader->php_profile && line.pid == reader->first_pid &&
+        slice_take_prefix(&line.text, EXTENSION_PREFIX))
+        php_profile_read(reader->php_profile, line.text);
+    if (!slice_take_prefix(&line.text, PROBE_PREFIX))
+        return;
+    Slice verb = slice_take_until(&line.text, ' ');
+    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
+        if (slice_equals(verb, messages[i].verb))
+            messages[i].read(reader, find_process(reader, line.pid), line.text);
+}
+
+/* Valgrind prints its banner for the first program, and again after each exec. */
+static void start_program(ValgrindLog *reader, Process *process)
+{
+    g_autoptr(ProcessCounts) dropped = g_steal_pointer(&process->before_exec);
+    if (!reader->data->has_started)
+        admit(reader, process);
+    else if (dropped && process->is_member)
+        end_program(reader, process, dropped);
+    else
+        run_data_fail(reader->data, "it starts another program in a way " UNSEEN_BY_PROBE);
+    reader->data->has_started = true;
+    process->counted = zero_counts;
+    process->has_probe = false;
+}
+
+static Process *start_summary(ValgrindLog *reader, LogLine line)
+{
+    static FixedRegex first_row = {.pattern = "^I +refs: "};
+    if (!regex_matches(&first_row, line.text, NULL))
+        return g_hash_table_lookup(reader->processes, &line.pid);
+    g_autofree char *path = g_strdup_printf("%s/%" PRId64, reader->folder, line.pid);
+    /* The words of a command, which valgrind echoes, can look like a summary. */
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+    Process *process = find_process(reader, line.pid);
+    if (process->ending)
+        run_data_fail(reader->data, "it forks in a way " UNSEEN_BY_PROBE);
+    process_counts_free(process->ending);
+    process->ending = process_counts_new(path, reader->profile ? PROFILE_LINES : PROFILE_FUNCTIONS);
+    return process;
+}
+
+static void read_summary_line(ValgrindLog *reader, LogLine line)
+{
+    Process *process = start_summary(reader, line);
+    if (!process || !process->ending)
+        return;
+    process_counts_read(process->ending, line);
+    if (process->ending->error)
+        run_data_fail(reader->data, "%s", process->ending->error);
+    if (process->ending->is_whole && process->is_member) {
+        end_program(reader, process, process->ending);
+        phase_stack_close(process->phases);
+        g_hash_table_remove(reader->processes, &line.pid);
+    }
+}
+
+static void read_line(Slice text, void *context)
+{
+    ValgrindLog *reader = context;
+    LogLine line = log_line_split(text);
+    if (line.source == LOG_CLIENT) {
+        read_probe_message(reader, line);
+        return;
+    }
+    Notice notice = valgrind_notice_read(line, reader->data);
+    if (notice == NOTICE_BANNER)
+        start_program(reader, find_process(reader, line.pid));
+    else if (notice == NOTICE_NO_PROFILE)
+        run_data_fail(reader->data,
+                      "valgrind could not write to %s; does the benchmark remove that "
+                      "folder, or change its user?",
+                      reader->folder);
+    else if (notice == NOTICE_NONE && line.source == LOG_MESSAGE)
+        read_summary_line(reader, line);
+}
+
+void *valgrind_log_new(const ToolRun *run)
+{
+    ValgrindLog *reader = g_new0(ValgrindLog, 1);
+    reader->folder = g_strdup(run->scratch);
+    reader->data = run->data;
+    reader->tracker = run->tracker;
+    reader->profile = run->tool->wants_profile ? profile_new(PROFILE_LINES) : NULL;
+    reader->wants_phases = run->tool->wants_phases;
+    reader->php_profile = run->tool->names_php_functions ? php_profile_new() : NULL;
+    reader->lines = line_buffer_make(read_line, reader);
+    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    return reader;
+}
+
+void valgrind_log_free(void *context)
+{
+    ValgrindLog *reader = context;
+    line_buffer_clear(&reader->lines);
+    g_hash_table_unref(reader->processes);
+    profile_free(reader->profile);
+    php_profile_free(reader->php_profile);
+    g_free(reader->folder);
+    g_free(reader);
+}
+
+void valgrind_log_feed(void *context, Slice log)
+{
+    ValgrindLog *reader = context;
+    line_buffer_feed(&reader->lines, log);
+}
+
+static gboolean is_member(void *pid G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)
+{
+    return ((const Process *)process)->is_member;
+}
+
+static void name_php_functions(ValgrindLog *reader)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Profile) tree = reader->profile;
+    reader->profile = php_profile_finish(reader->php_profile, tree, reader->first_totals, &error);
+    if (error)
+        run_data_fail(reader->data, "%s", error->message);
+}
+
+void valgrind_log_finish(void *context, const ProcessEnd *end)
+{
+    ValgrindLog *reader = context;
+    if (!reader->data->has_started)
+        run_data_fail(reader->data, "valgrind did not start it");
+    if (g_hash_table_find(reader->processes, is_member, NULL))
+        run_data_fail(reader->data, KILLED_PROCESS_ERROR);
+    if (g_hash_table_size(reader->processes) > 0 ||
+        (end->had_children && !reader->data->sees_marks))
+        run_data_fail(reader->data, "it forks in a way " UNSEEN_BY_PROBE);
+    if (reader->php_profile)
+        name_php_functions(reader);
+    reader->data->profile = g_steal_pointer(&reader->profile);
+}

@@ -1,0 +1,13 @@
+/*
+ * Follows valgrind's log while a process tree runs, and counts each instruction once: a forked
+ * child's inherited counts are taken off, and the counts that an exec drops are put back.
+ */
+#pragma once
+
+#include "run/tool/tool.h"
+
+/* The reader of a ToolDriver. */
+void *valgrind_log_new(const ToolRun *run);
+void valgrind_log_feed(void *reader, Slice log);
+void valgrind_log_finish(void *reader, const ProcessEnd *end);
+void valgrind_log_free(void *reader);

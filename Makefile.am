@@ -2,8 +2,10 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wv
 	-Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wwrite-strings \
 	-Wdouble-promotion -Wimplicit-fallthrough $(WERROR)
 
-LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(PCRE2_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(XLSX_CFLAGS)
-LIBRARY_LIBS = $(GLIB_LIBS) $(PCRE2_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lcsv -lm
+LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(PCRE2_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(XLSX_CFLAGS) \
+	$(LIBDW_CFLAGS)
+LIBRARY_LIBS = $(GLIB_LIBS) $(PCRE2_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) $(LIBDW_LIBS) -liberty \
+	-lcsv -lm
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DPKGLIBDIR='"$(pkglibdir)"' \
 	$(LIBRARY_CFLAGS:-I%=-isystem %)
@@ -97,6 +99,7 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
 	src/run/collect/run_data.c src/run/collect/run_data.h \
 	src/run/collect/stats_files.c src/run/collect/stats_files.h \
+	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
 	src/run/measure.c src/run/measure.h \
 	src/run/output_capture.c src/run/output_capture.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h \
@@ -117,11 +120,16 @@ libbenchcli_a_SOURCES = \
 	src/run/process/process.c src/run/process/process.h \
 	src/run/run_status.c src/run/run_status.h \
 	src/run/tool/cachegrind.c \
+	src/run/tool/engine.c \
+	src/run/tool/engine_log.c src/run/tool/engine_log.h \
+	src/run/tool/engine_profile.c src/run/tool/engine_profile.h \
 	src/run/tool/native.c \
 	src/run/tool/native_log.c src/run/tool/native_log.h \
 	src/run/tool/php_profile.c src/run/tool/php_profile.h \
 	src/run/tool/process_counts.c src/run/tool/process_counts.h \
+	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
+	src/run/tool/translations.c src/run/tool/translations.h \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h \
 	src/run/tool/valgrind_log.c src/run/tool/valgrind_log.h \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
@@ -237,6 +245,57 @@ benchcli_php_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_php_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 endif
 
+# The engine is a valgrind tool: a static program with no libc, at the address that valgrind sets.
+# It uses no vector registers by default, since translated code calls it without saving them.
+ENGINE_CPPFLAGS = -I$(srcdir)/src -isystem $(VALGRIND_INCLUDEDIR) -DVGA_amd64=1 -DVGO_linux=1 \
+	-DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
+
+if HAVE_ENGINE
+probe_PROGRAMS += benchcli-engine-amd64-linux
+benchcli_engine_amd64_linux_SOURCES = \
+	src/engine/block.h \
+	src/engine/channel.c src/engine/channel.h \
+	src/engine/core.h \
+	src/engine/counters.c src/engine/counters.h \
+	src/engine/dispatch.c src/engine/dispatch.h \
+	src/engine/first_level.c src/engine/first_level.h \
+	src/engine/generate.c src/engine/generate.h \
+	src/engine/hash.h \
+	src/engine/hooks.c src/engine/hooks.h \
+	src/engine/instrument.c src/engine/instrument.h \
+	src/engine/kept.c src/engine/kept.h \
+	src/engine/last_level.c src/engine/last_level.h \
+	src/engine/main.c \
+	src/engine/marks.c src/engine/marks.h \
+	src/engine/options.c src/engine/options.h \
+	src/engine/predictor.c src/engine/predictor.h \
+	src/engine/process.c src/engine/process.h \
+	src/engine/profile.c src/engine/profile.h \
+	src/engine/protocol.h \
+	src/engine/threads.c src/engine/threads.h \
+	src/engine/trampolines.S \
+	src/engine/translate.c src/engine/translate.h \
+	src/engine/x86.c src/engine/x86.h
+benchcli_engine_amd64_linux_CPPFLAGS = $(ENGINE_CPPFLAGS)
+benchcli_engine_amd64_linux_CFLAGS = -std=gnu11 $(WARNINGS)
+benchcli_engine_amd64_linux_LINK = $(CCLD) -static -nodefaultlibs -nostartfiles -u _start \
+	-Wl,--build-id,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(ENGINE_WRAPS:%=-Wl,--wrap=%) -o $@
+benchcli_engine_amd64_linux_LDADD = $(VALGRIND_LIBDIR)/libcoregrind-amd64-linux.a \
+	$(VALGRIND_LIBDIR)/libvex-amd64-linux.a -lgcc $(VALGRIND_LIBDIR)/libgcc-sup-amd64-linux.a
+
+# These follow the builder's own flags, which may ask for hardening that needs libc.
+$(benchcli_engine_amd64_linux_OBJECTS): override CFLAGS += -O2 -march=x86-64 -mno-sse -mno-mmx \
+	-fno-builtin -fno-lto -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-sanitize=all \
+	-fcf-protection=none -U_FORTIFY_SOURCE
+
+# Valgrind's functions that the engine stands in for.
+ENGINE_WRAPS = LibVEX_Translate LibVEX_evCheckSzB emit_AMD64Instr cprop_BB do_deadcode_BB \
+	sanityCheckIRSB vgPlain_disp_run_translations vgPlain_disp_cp_chain_me_to_slowEP \
+	vgPlain_disp_cp_chain_me_to_fastEP vgPlain_disp_cp_xindir vgPlain_disp_cp_xassisted \
+	vgPlain_disp_cp_evcheck_fail vgPlain_redir_notify_new_DebugInfo \
+	vgModuleLocal_read_debuginfo_dwarf3 vgModuleLocal_read_callframe_info_dwarf3
+endif
+
 # Never sanitized either, since its size would show in a benchmark's peak memory.
 benchcli_supervisor_SOURCES = src/supervisor/main.c src/supervisor/protocol.h src/base/error.c \
 	src/base/file.c
@@ -309,7 +368,8 @@ fuzz-%: $(srcdir)/tests/fuzz/%.c libbenchcli.a
 print-lint-flags:
 	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit -Itests/fuzz \
 		'-DPKGLIBDIR=""' \
-		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) $(PHP_CPPFLAGS)
+		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) $(PHP_CPPFLAGS) \
+		$(ENGINE_CPPFLAGS)
 
 .PHONY: check-cli print-lint-flags
 

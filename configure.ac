@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
+AM_PROG_AS
 AM_PROG_AR
 AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the package pkg-config])])
@@ -19,6 +20,8 @@ BENCHCLI_MODULE([GLIB], [glib-2.0 >= 2.70], [libglib2.0-dev])
 BENCHCLI_MODULE([PCRE2], [libpcre2-8], [libpcre2-dev])
 BENCHCLI_MODULE([JANSSON], [jansson >= 2.12], [libjansson-dev])
 BENCHCLI_MODULE([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
+BENCHCLI_MODULE([LIBDW], [libdw >= 0.180], [libdw-dev])
+AC_CHECK_HEADER([libiberty/demangle.h], [], [BENCHCLI_MISSING([libiberty-dev])])
 AC_CHECK_HEADER([csv.h], [], [BENCHCLI_MISSING([libcsv-dev])])
 AC_CHECK_HEADER([valgrind/valgrind.h], [], [BENCHCLI_MISSING([valgrind])])
 AC_CHECK_FUNC([close_range], [], [AC_MSG_ERROR([benchcli needs Linux with glibc 2.34 or later])])
@@ -31,6 +34,7 @@ AM_CONDITIONAL([HAVE_XLSX], [test "$with_xlsx" != no])
 
 BENCHCLI_STOP_IF_MISSING
 
+BENCHCLI_ENGINE
 BENCHCLI_PHP
 
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],

@@ -2,7 +2,7 @@
 # Set-up that the other scripts share. They source it from the top of the project.
 
 build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib2.0-dev
-    libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libxlsxwriter-dev)
+    libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libxlsxwriter-dev libdw-dev libiberty-dev)
 # shellcheck disable=SC2034
 test_packages=(g++ php-cli php-dev libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
     python3-openpyxl parallel groff-base zsh)

@@ -12,8 +12,9 @@ enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
     {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
-    {"tool", 0, "cachegrind|callgrind|native",
-     "what measures (default cachegrind); native takes real time and memory"},
+    {"tool", 0, "engine|cachegrind|callgrind|native",
+     "what measures; the default is benchcli's own engine, which gives cachegrind's counts faster, "
+     "and native takes real time and memory"},
     {"list", 0, NULL, "print the benchmarks' names, and run nothing"},
     {"shard", 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
     {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},

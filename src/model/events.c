@@ -27,20 +27,29 @@ char *events_join(const Events *events)
     return g_string_free(joined, FALSE);
 }
 
-static int64_t evaluate(const Metric *metric, const Events *events, const int64_t *values)
+void metric_formulas_init(MetricFormulas *formulas, const Events *events)
 {
-    Formula formula;
-    if (!metric->formula || !formula_parse(metric->formula, events, &formula))
-        return NO_NUMBER;
-    return formula_apply(&formula, values);
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (!metrics[id].formula ||
+            !formula_parse(metrics[id].formula, events, &formulas->of_metric[id]))
+            formulas->of_metric[id].count = 0;
+}
+
+Counts metric_formulas_apply(const MetricFormulas *formulas, const int64_t *values)
+{
+    Counts counts;
+    for (MetricId id = 0; id < METRIC_COUNT; id++) {
+        const Formula *formula = &formulas->of_metric[id];
+        counts.values[id] = formula->count > 0 ? formula_apply(formula, values) : NO_NUMBER;
+    }
+    return counts;
 }
 
 Counts events_to_counts(const Events *events, const int64_t *values)
 {
-    Counts counts;
-    for (MetricId id = 0; id < METRIC_COUNT; id++)
-        counts.values[id] = evaluate(&metrics[id], events, values);
-    return counts;
+    MetricFormulas formulas;
+    metric_formulas_init(&formulas, events);
+    return metric_formulas_apply(&formulas, values);
 }
 
 void counts_derive(Counts *counts)
@@ -55,9 +64,13 @@ void counts_derive(Counts *counts)
             events.names[events.count++] = metric->formula;
         }
     }
-    for (MetricId id = 0; id < METRIC_COUNT; id++)
+    for (MetricId id = 0; id < METRIC_COUNT; id++) {
+        Formula formula;
         if (metrics[id].kind == METRIC_KIND_DERIVED)
-            counts->values[id] = evaluate(&metrics[id], &events, values);
+            counts->values[id] = formula_parse(metrics[id].formula, &events, &formula)
+                                     ? formula_apply(&formula, values)
+                                     : NO_NUMBER;
+    }
 }
 
 /* Takes the factor off the front of a term. */

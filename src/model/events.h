@@ -33,5 +33,13 @@ void counts_derive(Counts *counts);
 /* Reads "Ir + 10 Bcm" or "Ir + 10 * Bcm". Fails if it names an event that is not there. */
 bool formula_parse(const char *text, const Events *events, Formula *formula);
 
+/* For many calls of events_to_counts with the same events. */
+typedef struct {
+    Formula of_metric[METRIC_COUNT]; /* with no terms where the events do not allow the metric */
+} MetricFormulas;
+
+void metric_formulas_init(MetricFormulas *formulas, const Events *events);
+Counts metric_formulas_apply(const MetricFormulas *formulas, const int64_t *values);
+
 /* NO_NUMBER on overflow. */
 int64_t formula_apply(const Formula *formula, const int64_t *values);

@@ -8,8 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Longer than any valid mark, and short enough for a message to be written in one piece. */
-enum { MARK_SIZE = 280, DELETE = 0x7f };
+enum { DELETE = 0x7f };
 
 static bool starts_with(const char *text, const char *prefix)
 {

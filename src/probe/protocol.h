@@ -30,6 +30,9 @@
 /* A MARK is what follows this in a path that the benchmark checks. */
 #define MARK_PREFIX "/dev/null/benchcli/"
 
+/* Longer than any valid mark, and short enough for a message to be written in one piece. */
+enum { MARK_SIZE = 280 };
+
 #define PROBE_SEED_VARIABLE "BENCHCLI_SEED"
 #define PROBE_LOG_VARIABLE "BENCHCLI_LOG"       /* where a native run's messages go */
 #define PROBE_PHASES_VARIABLE "BENCHCLI_PHASES" /* set if a native run takes readings */

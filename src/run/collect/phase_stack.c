@@ -3,7 +3,7 @@
 #include "parse/mark.h"
 #include "probe/protocol.h"
 
-enum { MARK_LIMIT = 1000000, DEPTH_LIMIT = 64, PHASE_LIMIT = 20000 };
+enum { MARK_LIMIT = 1000000, PHASE_LIMIT = 20000 };
 
 struct PhaseTracker {
     PhaseTree *tree;
@@ -16,7 +16,8 @@ typedef struct {
     Phase *phase;
     PhaseCall *call; /* or NULL */
     bool is_inherited;
-    bool is_stage; /* PHP's own, which no mark ends */
+    bool is_stage; /* no mark ends it */
+    bool is_own;   /* a mark of this program began it */
 } Frame;
 
 struct PhaseStack {
@@ -82,9 +83,39 @@ static Frame *innermost(const PhaseStack *stack)
 PhaseStack *phase_stack_for_child(const PhaseStack *parent)
 {
     PhaseStack *child = phase_stack_copy(parent);
-    for (size_t i = 0; i < child->frames->len; i++)
+    for (size_t i = 0; i < child->frames->len; i++) {
         frame_at(child, i)->is_inherited = true;
+        frame_at(child, i)->is_own = false;
+    }
     return child;
+}
+
+PhaseStack *phase_stack_for_thread(const PhaseStack *stack)
+{
+    PhaseStack *other = phase_stack_new(stack->tracker);
+    for (size_t i = 0; i < stack->frames->len && !frame_at(stack, i)->is_own; i++) {
+        Frame frame = *frame_at(stack, i);
+        frame.is_stage = true;
+        g_array_append_val(other->frames, frame);
+    }
+    return other;
+}
+
+void phase_stack_list(const PhaseStack *stack, PhaseKinds kinds, Tallies *tallies)
+{
+    for (size_t i = 0; i < stack->frames->len; i++) {
+        const Frame *frame = frame_at(stack, i);
+        if (!(kinds & (frame->is_own ? PHASES_OWN : PHASES_SHARED)))
+            continue;
+        tallies->items[tallies->count++] = &frame->phase->tally;
+        if (frame->call)
+            tallies->items[tallies->count++] = &frame->call->tally;
+    }
+}
+
+bool phase_stack_has_own(const PhaseStack *stack)
+{
+    return innermost(stack) && innermost(stack)->is_own;
 }
 
 static char *fork_key(int64_t pid, int64_t fork_id)
@@ -134,7 +165,7 @@ bool phase_stack_admit_thread(PhaseStack *stack, int64_t thread)
         stack->thread = thread;
     return stack->thread == thread ||
            error_set(&error, "it marks phases from several threads, whose work cannot be told "
-                             "apart; mark them from one thread, around the others' work") ||
+                             "apart; mark them from one thread, or use --tool=engine") ||
            give_up(stack, error);
 }
 
@@ -146,7 +177,7 @@ static bool begin(PhaseStack *stack, const char *name, bool is_stage, GError **e
                          "its phase \"%s\" passed the limit of %d nested phases; is an end "
                          "missing?",
                          name, DEPTH_LIMIT);
-    Frame frame = {.is_stage = is_stage};
+    Frame frame = {.is_stage = is_stage, .is_own = !is_stage};
     frame.phase =
         phase_tree_call(tree, innermost(stack) ? innermost(stack)->phase : NULL, name, &frame.call);
     g_array_append_val(stack->frames, frame);
@@ -175,23 +206,20 @@ static bool end(PhaseStack *stack, const char *name, GError **error)
     return true;
 }
 
-static bool count(const PhaseStack *stack, const Mark *mark, GError **error)
+static bool count(RunData *data, const Tallies *tallies, const Mark *mark, GError **error)
 {
-    if (!run_data_count(stack->tracker->data, mark->name, mark->amount))
+    if (!run_data_count(data, mark->name, mark->amount))
         return true;
-    for (size_t i = 0; i < stack->frames->len; i++) {
-        const Frame *frame = frame_at(stack, i);
-        if (!tally_count(&frame->phase->tally, mark->name, mark->amount) ||
-            (frame->call && !tally_count(&frame->call->tally, mark->name, mark->amount)))
+    for (size_t i = 0; i < tallies->count; i++)
+        if (!tally_count(tallies->items[i], mark->name, mark->amount))
             return error_set(error, "its counter \"%s\" overflows 64 bits", mark->name);
-    }
     return true;
 }
 
-static bool apply(PhaseStack *stack, const Mark *mark, GError **error)
+static bool apply(PhaseStack *stack, const Tallies *tallies, const Mark *mark, GError **error)
 {
     if (mark->kind == MARK_COUNT)
-        return count(stack, mark, error);
+        return count(stack->tracker->data, tallies, mark, error);
     if (++stack->tracker->mark_count > MARK_LIMIT)
         return error_set(error, "it passed the limit of %s marks of phases; mark larger pieces",
                          number_grouped(MARK_LIMIT).text);
@@ -199,13 +227,22 @@ static bool apply(PhaseStack *stack, const Mark *mark, GError **error)
                                     : end(stack, mark->name, error);
 }
 
-void phase_stack_mark(PhaseStack *stack, Slice text)
+void phase_stack_mark_in(PhaseStack *stack, Slice text, const Tallies *tallies)
 {
     g_autoptr(GError) error = NULL;
     Mark mark;
-    if (!stack->tracker->data->must_stop &&
-        !(mark_parse(text, &mark, &error) && apply(stack, &mark, &error)))
+    if (stack->tracker->data->must_stop)
+        return;
+    if (!mark_parse(text, &mark, &error) || !apply(stack, tallies, &mark, &error))
         give_up(stack, error);
+}
+
+void phase_stack_mark(PhaseStack *stack, Slice text)
+{
+    Tallies tallies;
+    tallies.count = 0;
+    phase_stack_list(stack, PHASES_SHARED | PHASES_OWN, &tallies);
+    phase_stack_mark_in(stack, text, &tallies);
 }
 
 static void begin_stage(PhaseStack *stack, Slice stage)
@@ -219,6 +256,8 @@ static void begin_stage(PhaseStack *stack, Slice stage)
 void phase_stack_start_program(PhaseStack *stack, Slice stage)
 {
     stack->thread = 0;
+    for (size_t i = 0; i < stack->frames->len; i++)
+        frame_at(stack, i)->is_own = false;
     if (stage.length > 0)
         begin_stage(stack, stage);
 }
@@ -246,10 +285,10 @@ void phase_stack_next_stage(PhaseStack *stack, Slice stage)
     begin_stage(stack, stage);
 }
 
-void phase_stack_close(PhaseStack *stack)
+void phase_stack_close(PhaseStack *stack, const char *owner)
 {
     while (innermost(stack))
-        leave(stack, "its process");
+        leave(stack, owner);
 }
 
 const char *phase_stack_own_phase(const PhaseStack *stack)

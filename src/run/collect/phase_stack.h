@@ -4,6 +4,8 @@
 #include "run/collect/phase_tree.h"
 #include "run/collect/run_data.h"
 
+enum { DEPTH_LIMIT = 64 };
+
 /* What the processes of one run share. */
 typedef struct PhaseTracker PhaseTracker;
 
@@ -32,12 +34,35 @@ bool phase_stack_admit_thread(PhaseStack *stack, int64_t thread);
 
 void phase_stack_mark(PhaseStack *stack, Slice text);
 
-/* A program has loaded the probe. `stage` is PHP's first, or empty. */
+/* A program starts. `stage` is PHP's first, or empty. */
 void phase_stack_start_program(PhaseStack *stack, Slice stage);
 void phase_stack_next_stage(PhaseStack *stack, Slice stage);
 
-/* The process has ended. Warns of the phases that it left open. */
-void phase_stack_close(PhaseStack *stack);
+/* Its `owner`, such as "its process", has ended. Warns of the phases that it left open. */
+void phase_stack_close(PhaseStack *stack, const char *owner);
 
 /* The path of the innermost phase that this process began and has not ended, or NULL. */
 const char *phase_stack_own_phase(const PhaseStack *stack);
+
+/*
+ * For tools that tell threads apart. A phase is a thread's own if a mark of this program began it.
+ * The others are shared by all threads: PHP's stages, and what was open at the fork or exec.
+ */
+typedef enum { PHASES_SHARED = 1, PHASES_OWN = 2 } PhaseKinds;
+
+/* Room for the phases of two stacks, and their calls. */
+typedef struct {
+    size_t count;
+    Tally *items[4 * DEPTH_LIMIT];
+} Tallies;
+
+/* Appends the tallies of the open phases of these kinds. */
+void phase_stack_list(const PhaseStack *stack, PhaseKinds kinds, Tallies *tallies);
+
+bool phase_stack_has_own(const PhaseStack *stack);
+
+/* A stack for another thread, with the shared phases, which that thread cannot end. */
+PhaseStack *phase_stack_for_thread(const PhaseStack *stack);
+
+/* As phase_stack_mark, but a counter goes to `tallies`. */
+void phase_stack_mark_in(PhaseStack *stack, Slice text, const Tallies *tallies);

@@ -91,7 +91,7 @@ static bool read_tool(Benchmark *benchmark, const Settings *settings, GHashTable
     benchmark->tool = tool_new(&request, error);
     if (!benchmark->tool)
         return false;
-    preload(benchmark, benchmark->tool->probe);
+    preload(benchmark, benchmark->tool->probe ? benchmark->tool->probe : "");
     if (benchmark->tool->valgrind)
         benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
     benchmark->tool->wants_profile = benchmark->profile_folder != NULL;

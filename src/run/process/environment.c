@@ -94,7 +94,7 @@ const char *environment_search_path(const Settings *settings)
 
 static char *join_paths(const char *first, const char *rest)
 {
-    return g_strjoin(":", first, rest && *rest ? rest : NULL, NULL);
+    return g_strconcat(first, *first && rest && *rest ? ":" : "", rest, NULL);
 }
 
 char **environment_preload(char **environment, const char *library)

@@ -13,7 +13,8 @@ char **environment_of_caller(const Settings *settings);
 /* Where the benchmark's program is looked for: the PATH set with `env`, or else the caller's. */
 const char *environment_search_path(const Settings *settings);
 
-/* A copy of `environment` that loads `library` before any other preloaded one. */
+/* A copy of `environment` that starts with LD_PRELOAD, and loads `library`, unless that is "",
+ * before any other. */
 char **environment_preload(char **environment, const char *library);
 
 /* A hint if the caller has variables that `environment` lacks, naming one that `output` names. */

@@ -120,7 +120,7 @@ static void read_timed_message(NativeLog *reader, int64_t pid, Slice verb, Slice
         if (phase_stack_admit_thread(process->phases, number_take_word(&words)))
             phase_stack_mark(process->phases, words);
     } else if (slice_equals(verb, PROBE_EXIT) && pid != reader->first_pid) {
-        phase_stack_close(process->phases);
+        phase_stack_close(process->phases, "its process");
         g_hash_table_remove(reader->processes, &pid);
     }
 }
@@ -175,7 +175,7 @@ static void finish_first_process(NativeLog *reader, const ProcessEnd *end)
         advance(reader, process,
                 (Reading){.clock_us = end->started_us + end->wall_us, .cpu_us = end->cpu_us});
     }
-    phase_stack_close(process->phases);
+    phase_stack_close(process->phases, "its process");
 }
 
 void native_log_finish(void *context, const ProcessEnd *end)

@@ -24,7 +24,10 @@ Tool *tool_new(const ToolRequest *request, GError **error)
     size_t id = TOOL_COUNT;
     if (!settings_choice(request->settings, "tool", names, &id, error))
         return NULL;
-    return set_up(id == TOOL_COUNT ? TOOL_cachegrind : id, request, error);
+    if (id != TOOL_COUNT)
+        return set_up(id, request, error);
+    Tool *engine = set_up(TOOL_engine, request, NULL);
+    return engine ? engine : set_up(TOOL_cachegrind, request, error);
 }
 
 void tool_free(Tool *tool)
@@ -34,5 +37,6 @@ void tool_free(Tool *tool)
     valgrind_free(tool->valgrind);
     g_free(tool->description);
     g_free(tool->probe);
+    g_free(tool->translations);
     g_free(tool);
 }

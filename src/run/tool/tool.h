@@ -14,6 +14,7 @@ typedef struct {
     char *description;  /* the `tool` column */
     Valgrind *valgrind; /* NULL if it simulates nothing */
     char *probe;        /* the library to load into the benchmark, or NULL */
+    char *translations; /* the folder where the engine's are kept, or NULL */
     bool wants_phases, wants_profile;
     bool names_php_functions; /* the benchmark loads the extension */
 } Tool;
@@ -26,7 +27,8 @@ typedef struct {
     bool wants_phases;
 } ToolRequest;
 
-/* The tool that the setting `tool` names, or else the default. It has been seen to work. */
+/* The tool that the setting `tool` names, or else the engine if it can do the job, or else
+ * cachegrind. */
 Tool *tool_new(const ToolRequest *request, GError **error);
 void tool_free(Tool *tool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tool, tool_free)

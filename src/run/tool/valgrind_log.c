@@ -245,7 +245,7 @@ static void read_summary_line(ValgrindLog *reader, LogLine line)
         run_data_fail(reader->data, "%s", process->ending->error);
     if (process->ending->is_whole && process->is_member) {
         end_program(reader, process, process->ending);
-        phase_stack_close(process->phases);
+        phase_stack_close(process->phases, "its process");
         g_hash_table_remove(reader->processes, &line.pid);
     }
 }

@@ -1,0 +1,87 @@
+#include "engine/channel.h"
+
+#include "engine/options.h"
+
+static struct {
+    int descriptor;
+    int pid;
+    uint8_t bytes[sizeof(EngineHeader) + ENGINE_BODY_LIMIT];
+    size_t size;
+    EngineHeader last;
+    size_t last_start;
+    bool is_urgent;
+} channel;
+
+/* Going on would lose counts. benchcli notices a process that ends without its last message. */
+static _Noreturn void give_up(void)
+{
+    VG_(fmsg)("the engine cannot write to %s\n", options.log);
+    VG_(exit)(1);
+}
+
+void channel_open(void)
+{
+    int descriptor = VG_(fd_open)(options.log, VKI_O_WRONLY | VKI_O_APPEND, 0);
+    if (descriptor < 0)
+        give_up();
+    channel.descriptor = VG_(safe_fd)(descriptor);
+    channel_follow_fork();
+}
+
+void channel_follow_fork(void)
+{
+    channel.pid = VG_(getpid)();
+}
+
+void channel_flush(void)
+{
+    if (channel.size == 0)
+        return;
+    int written = 0;
+    do
+        written = VG_(write)(channel.descriptor, channel.bytes, (Int)channel.size);
+    while (written == -VKI_EINTR);
+    if (written != (int)channel.size)
+        give_up();
+    channel.size = 0;
+    channel.is_urgent = false;
+}
+
+bool channel_is_urgent(void)
+{
+    return channel.is_urgent;
+}
+
+static void start_message(EngineMessage message, size_t size)
+{
+    if (channel.size + sizeof(EngineHeader) + size > sizeof channel.bytes)
+        channel_flush();
+    channel.last = (EngineHeader){.message = (uint8_t)message, .pid = channel.pid};
+    channel.last_start = channel.size;
+    channel.size += sizeof(EngineHeader);
+    channel.is_urgent |= message != ENGINE_TRANSLATIONS;
+}
+
+static void add_to_body(const void *bytes, size_t size)
+{
+    copy_bytes(channel.bytes + channel.size, bytes, size);
+    channel.size += size;
+    channel.last.size += (uint16_t)size;
+    __builtin_memcpy(channel.bytes + channel.last_start, &channel.last, sizeof channel.last);
+}
+
+void channel_send(EngineMessage message, const void *head, size_t size, const char *text)
+{
+    size_t length = text ? VG_(strnlen)(text, ENGINE_BODY_LIMIT - size) : 0;
+    start_message(message, size + length);
+    add_to_body(head, size);
+    add_to_body(text, length);
+}
+
+void channel_append(EngineMessage message, const void *bytes, size_t size)
+{
+    if (channel.size == 0 || channel.last.message != message ||
+        channel.size + size > sizeof channel.bytes)
+        start_message(message, size);
+    add_to_body(bytes, size);
+}

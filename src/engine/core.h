@@ -1,0 +1,70 @@
+/* Valgrind's core, as the engine uses it. A tool has no libc. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <pub_tool_basics.h>
+
+#include <pub_tool_vki.h>
+
+#include <libvex.h>
+#include <libvex_guest_amd64.h>
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_debuginfo.h>
+#include <pub_tool_hashtable.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_machine.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_options.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_tooliface.h>
+#include <pub_tool_transtab.h>
+#include <pub_tool_vkiscnums.h>
+
+/* More than the program and its loader have. */
+enum { STARTUP_SEGMENT_LIMIT = 64 };
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define UNUSED __attribute__((unused))
+#define GUEST_OFFSET(name) ((int)offsetof(VexGuestAMD64State, name))
+
+/*
+ * Starts the definition of a function that stands in for one of valgrind's own, which it can call
+ * as __real_NAME. Makefile.am lists each for the linker's --wrap.
+ */
+#define WRAPPER(type, name, parameters)                                                            \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters
+
+/* The core has these, but leaves them out of the headers that it installs. */
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
+Int VG_(safe_fd)(Int descriptor);
+SysRes VG_(pread)(Int descriptor, void *bytes, Int count, OffT offset);
+Bool VG_(search_transtab)(Addr *code, UShort *sector, UShort *entry, Addr guest, Bool updates);
+Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
+void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
+                                const HChar **name, const HChar ***aliases, Bool *is_code,
+                                Bool *is_ifunc, Bool *is_global);
+
+/* The core's own memcpy is several times slower. */
+static inline void copy_bytes(void *to, const void *from, size_t size)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+/* Zeroed memory that costs nothing until it is touched, and is never freed. */
+static inline void *allocate_pages(size_t size)
+{
+    SysRes pages = VG_(am_mmap_anon_float_valgrind)(size);
+    tl_assert2(!sr_isError(pages), "out of memory");
+    return (void *)sr_Res(pages);
+}

@@ -1,0 +1,14 @@
+/* Functions of the program whose calls the engine notices, without adding an instruction. */
+#pragma once
+
+#include "engine/core.h"
+
+typedef void Hook(Addr first_argument);
+
+/* For the function that starts at `address`, or NULL. */
+Hook *hooks_find(Addr address);
+
+/* Forgets the functions in a range that is unmapped. */
+void hooks_forget(Addr start, size_t size);
+
+bool hooks_have_found_php(void);

@@ -1,0 +1,38 @@
+/*
+ * The last-level cache. Nothing waits for its answers, so the misses of the first level are queued
+ * in program order and simulated in batches, which lets their sets be prefetched.
+ */
+#pragma once
+
+#include "engine/core.h"
+#include "engine/protocol.h"
+
+typedef struct {
+    Addr address;
+    Addr instruction; /* meaningful only for a profile */
+    uint32_t size;
+    EngineEvent event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+} Miss;
+
+enum { MISS_QUEUE_SIZE = 128 };
+
+typedef struct {
+    size_t count;
+    Miss misses[MISS_QUEUE_SIZE];
+} MissQueue;
+
+extern MissQueue miss_queue;
+
+void last_level_init(void);
+
+/* Returns true if the queue is now full. */
+static inline bool last_level_enqueue(Miss miss)
+{
+    miss_queue.misses[miss_queue.count] = miss;
+    return ++miss_queue.count == MISS_QUEUE_SIZE;
+}
+
+void last_level_drain(void);
+
+/* The misses of both levels so far. The other events are 0. */
+EngineCosts last_level_misses(void);

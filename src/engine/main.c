@@ -1,0 +1,125 @@
+/* The engine: a valgrind tool with cachegrind's counts. docs/engine.md says how it works. */
+#include "engine/channel.h"
+#include "engine/dispatch.h"
+#include "engine/generate.h"
+#include "engine/hooks.h"
+#include "engine/instrument.h"
+#include "engine/last_level.h"
+#include "engine/marks.h"
+#include "engine/process.h"
+#include "engine/profile.h"
+#include "engine/threads.h"
+#include "engine/translate.h"
+
+#include <valgrind.h>
+
+/* For the size of valgrind's store of translations. */
+enum { USUAL_TRANSLATION_SIZE = 500 };
+
+/* In blocks. A mark reaches benchcli this soon, even if no system call follows. */
+enum { LONGEST_DELAY = 100000 };
+
+/* By now valgrind has read the program's symbols. */
+static void before_first_instruction(ThreadId thread UNUSED)
+{
+    static bool has_started;
+    if (!has_started)
+        process_start(translate_init());
+    has_started = true;
+}
+
+static void before_running(ThreadId thread, ULong blocks_done UNUSED)
+{
+    threads_switch_to(thread);
+}
+
+static void after_running(ThreadId thread UNUSED, ULong blocks_done)
+{
+    static ULong next_flush;
+    dispatch_after_leaving();
+    if (blocks_done >= next_flush && channel_is_urgent()) {
+        channel_flush();
+        next_flush = blocks_done + LONGEST_DELAY;
+    }
+}
+
+static bool may_replace_mapping(UInt number, const UWord *arguments)
+{
+    return number == __NR_munmap || number == __NR_mremap ||
+           (number == __NR_mmap && (arguments[3] & VKI_MAP_FIXED));
+}
+
+/* Marks go out before any call that can wait or tell another process, which keeps them in order. */
+static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED)
+{
+    if (may_replace_mapping(number, arguments))
+        profile_send_before_unmapping(arguments[0], arguments[1]);
+    if (channel_is_urgent() && !marks_is_file_check(number, arguments))
+        channel_flush();
+    process_before_system_call(thread, number);
+}
+
+static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED,
+                              SysRes result)
+{
+    marks_check_system_call(thread, number, arguments, result);
+    if (number == __NR_mmap && !sr_isError(result))
+        profile_send_mapping_at(sr_Res(result));
+    process_after_system_call(number);
+}
+
+/* From valgrind 3.22, a program can have cachegrind leave out parts of it. */
+static Bool handle_request(ThreadId thread UNUSED, UWord *request, UWord *answer)
+{
+    enum { START = VG_USERREQ_TOOL_BASE('C', 'G'), STOP };
+    if (__VALGRIND_MAJOR__ * 100 + __VALGRIND_MINOR__ < 322 ||
+        (request[0] != START && request[0] != STOP))
+        return False;
+    instrument_enable(request[0] == START);
+    *answer = 0;
+    return True;
+}
+
+static void start(void)
+{
+    options_check();
+    channel_open();
+    first_level_init();
+    last_level_init();
+    counters_init();
+    profile_init();
+    threads_init();
+    process_init();
+}
+
+static void finish(Int exit_code UNUSED)
+{
+    process_end();
+}
+
+static void describe(void)
+{
+    VG_(details_name)("Engine");
+    VG_(details_version)(NULL);
+    VG_(details_description)("a cache and branch profiler");
+    VG_(details_copyright_author)("Copyright of the authors of benchcli and valgrind; GNU GPL.");
+    VG_(details_bug_reports_to)("benchcli's maintainers, and use --tool=cachegrind meanwhile");
+    VG_(details_avg_translation_sizeB)(USUAL_TRANSLATION_SIZE);
+
+    /* As in cachegrind. It decides which dead loads are dropped before a tool sees them. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdSpAtMemAccess;
+    VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(needs_client_requests)(handle_request);
+    VG_(track_pre_thread_first_insn)(before_first_instruction);
+    VG_(track_start_client_code)(before_running);
+    VG_(track_stop_client_code)(after_running);
+    VG_(track_die_mem_munmap)(hooks_forget);
+    options_register();
+    dispatch_init();
+    generate_init();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(describe)

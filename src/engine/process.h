@@ -1,0 +1,14 @@
+/* Tells benchcli when a program starts, forks, execs and ends. */
+#pragma once
+
+#include "engine/core.h"
+
+void process_init(void);
+
+/* To be called before the program's first instruction. */
+void process_start(uint64_t translations_key);
+
+void process_before_system_call(ThreadId thread, UInt number);
+void process_after_system_call(UInt number);
+
+void process_end(void);

@@ -1,0 +1,10 @@
+/*
+ * Stands between valgrind and its translator. It gives back a kept translation where one fits, and
+ * sends new ones to benchcli to keep.
+ */
+#pragma once
+
+#include "engine/core.h"
+
+/* To be called once the program is mapped. Returns the key of its translations. */
+uint64_t translate_init(void);

@@ -1,0 +1,87 @@
+/* benchcli's own valgrind tool, in src/engine. */
+#include "base/file.h"
+#include "engine/protocol.h"
+#include "run/process/executable.h"
+#include "run/process/installed_files.h"
+#include "run/tool/engine_log.h"
+#include "run/tool/translations.h"
+
+#include <elf.h>
+
+#define PLATFORM_SUFFIX "-amd64-linux"
+#define WAY_OUT "leave out --tool=engine, or use --tool=cachegrind"
+
+/* Valgrind's launcher looks for a tool under its own folder, which is never this deep. */
+#define UP_TO_ROOT "../../../../../../../../../../../../../../../../../../../../../../../.."
+
+/* As valgrind's --tool takes it. */
+static char *find_engine(GError **error)
+{
+    g_autofree char *path = installed_file_find(ENGINE_NAME PLATFORM_SUFFIX, NULL);
+    if (path)
+        return g_strdup_printf(UP_TO_ROOT "%.*s", (int)(strlen(path) - strlen(PLATFORM_SUFFIX)),
+                               path);
+    error_set(error, "this benchcli was built without the engine; " WAY_OUT);
+    return NULL;
+}
+
+static bool check_executable(const char *path, GError **error)
+{
+    FileStart start;
+    bool is_32_bit = file_read_start(path, &start) && g_str_has_prefix(start.bytes, ELFMAG) &&
+                     start.bytes[EI_CLASS] == ELFCLASS32;
+    return !is_32_bit ||
+           error_set(error, "%s is a 32-bit program, which the engine cannot run; " WAY_OUT, path);
+}
+
+/* The engine has a copy of valgrind's core in it, and its counts are those of that version. */
+static const char *check_version(const Valgrind *valgrind, const char *engine,
+                                 const ToolRequest *request, GError **error)
+{
+    const char *installed =
+        valgrind_version(valgrind, "cachegrind", request->environment, request->answers, error);
+    const char *own = installed ? valgrind_version(valgrind, engine, request->environment,
+                                                   request->answers, error)
+                                : NULL;
+    if (!own || strcmp(own, installed) == 0)
+        return own;
+    error_set(
+        error,
+        "the engine was built for valgrind %s, and %s is %s; build benchcli again, or " WAY_OUT,
+        own, valgrind->launcher, installed);
+    return NULL;
+}
+
+static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
+{
+    g_autofree char *engine = find_engine(error);
+    if (!engine || !check_executable(request->executable, error))
+        return false;
+    tool->valgrind = valgrind_new(engine, NAMES(NULL), request->settings, error);
+    const char *version =
+        tool->valgrind ? check_version(tool->valgrind, engine, request, error) : NULL;
+    if (!version || !valgrind_check_arguments(tool->valgrind, "--engine-log=/dev/null",
+                                              request->environment, request->answers, error))
+        return false;
+    tool->description = valgrind_describe(tool->valgrind, tool->kind->name, version);
+    tool->translations = translations_prepare_folder();
+    return true;
+}
+
+static void wrap_command(const ToolRun *run, char ***words, char ***environment G_GNUC_UNUSED)
+{
+    const Tool *tool = run->tool;
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(arguments, g_strconcat("--engine-log=", run->log, NULL));
+    if (tool->translations)
+        g_ptr_array_add(arguments, g_strconcat("--engine-translations=", tool->translations, NULL));
+    if (tool->wants_phases)
+        g_ptr_array_add(arguments, g_strdup("--engine-phases"));
+    if (tool->wants_profile)
+        g_ptr_array_add(arguments, g_strdup("--engine-profile"));
+    g_ptr_array_add(arguments, NULL);
+    valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);
+}
+
+const ToolDriver driver_engine = {set_up,          wrap_command,      engine_log_new,
+                                  engine_log_feed, engine_log_finish, engine_log_free};

@@ -1,0 +1,338 @@
+#include "run/tool/engine_log.h"
+
+#include "base/line_buffer.h"
+#include "probe/protocol.h"
+#include "run/collect/thread_phases.h"
+#include "run/tool/engine_profile.h"
+#include "run/tool/translations.h"
+#include "run/tool/valgrind_notice.h"
+
+#define GARBLED_ERROR                                                                              \
+    "the engine's messages are garbled; does the benchmark write to valgrind's log?"
+
+typedef struct {
+    int64_t pid;
+    Counts counted; /* of its program so far */
+    ThreadPhases *phases;
+    uint64_t exec_thread; /* 0 unless an exec is under way */
+    bool is_forked;       /* it still runs its parent's program */
+    uint64_t translations_key;
+    GByteArray *translations; /* the start of one that is still arriving */
+    CodeMapping mapping;      /* of the next costs */
+} Process;
+
+typedef struct {
+    ToolRun run;
+    LineBuffer lines;
+    GByteArray *partial; /* the start of a message */
+    MetricFormulas formulas;
+    GHashTable *processes;         /* from pid to Process, until it has ended */
+    int64_t unseen_children;       /* that were announced, and have yet to report */
+    EngineProfile *profile;        /* or NULL */
+    NewTranslations *translations; /* or NULL */
+} EngineLog;
+
+/* A message's body: a struct of the protocol, and what follows it. */
+typedef struct {
+    union {
+        EngineStart start;
+        EngineFork fork;
+        EngineReading reading;
+        EngineMapping mapping;
+        uint64_t thread;
+    };
+    Slice rest;
+} Body;
+
+static void process_free(void *data)
+{
+    Process *process = data;
+    thread_phases_free(process->phases);
+    g_byte_array_unref(process->translations);
+    g_free(process);
+}
+
+static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
+{
+    Process *process = g_new(Process, 1);
+    *process = (Process){.pid = pid,
+                         .phases = thread_phases_new(stack, reader->run.data),
+                         .translations = g_byte_array_new()};
+    g_hash_table_replace(reader->processes, &process->pid, process);
+    return process;
+}
+
+/* Later programs of the run can use its translations. Forked children's wait, as there may be many.
+ */
+static PhaseStack *end_program(EngineLog *reader, Process *process)
+{
+    if (reader->translations && !process->is_forked)
+        new_translations_save(reader->translations);
+    return thread_phases_finish(process->phases, process->exec_thread);
+}
+
+static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
+{
+    RunData *data = reader->run.data;
+    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    if (data->has_started && !(process && process->exec_thread))
+        run_data_fail(data, GARBLED_ERROR);
+    data->processes += !process;
+    data->has_started = data->sees_marks = true;
+    PhaseStack *stack =
+        process ? end_program(reader, process) : phase_stack_new(reader->run.tracker);
+    phase_stack_start_program(stack, slice_of(start->is_php ? STAGE_STARTUP : ""));
+    add_process(reader, pid, stack)->translations_key = start->translations_key;
+    if (reader->translations)
+        translations_note_use(reader->run.tool->translations, start->translations_key);
+}
+
+static void read_forked(EngineLog *reader, int64_t pid, const EngineFork *fork)
+{
+    if (g_hash_table_contains(reader->processes, &pid))
+        run_data_fail(reader->run.data, KILLED_PROCESS_ERROR);
+    reader->unseen_children--;
+    reader->run.data->processes++;
+    Process *process = add_process(
+        reader, pid, phase_stack_inherit(reader->run.tracker, fork->parent, fork->fork_id));
+    process->is_forked = true;
+    process->translations_key = fork->translations_key;
+}
+
+static void read_forking(EngineLog *reader, Process *process, const Body *body)
+{
+    PhaseStack *open = thread_phases_open_in(process->phases, body->fork.thread);
+    phase_stack_save_for_child(open, body->fork.parent, body->fork.fork_id);
+    phase_stack_free(open);
+    reader->unseen_children++;
+}
+
+static void read_fork_failed(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+{
+    phase_stack_free(
+        phase_stack_inherit(reader->run.tracker, body->fork.parent, body->fork.fork_id));
+    reader->unseen_children--;
+}
+
+static Counts to_counts(const EngineLog *reader, const EngineCosts *costs)
+{
+    return metric_formulas_apply(&reader->formulas, (const int64_t *)costs->events);
+}
+
+/* Adds what the process has done since its last reading. */
+static ThreadReading advance(EngineLog *reader, Process *process, const EngineReading *reading)
+{
+    Counts so_far = to_counts(reader, &reading->of_process);
+    Counts work = so_far;
+    counts_subtract(&work, &process->counted);
+    process->counted = so_far;
+    counts_add(&reader->run.data->counts, &work);
+    ThreadReading thread = {reading->thread, reading->goroutine,
+                            to_counts(reader, &reading->of_thread)};
+    thread_phases_advance(process->phases, &thread, &work);
+    return thread;
+}
+
+static void read_exec(EngineLog *reader, Process *process, const Body *body)
+{
+    process->exec_thread = advance(reader, process, &body->reading).id;
+}
+
+static void read_exec_failed(EngineLog *reader G_GNUC_UNUSED, Process *process,
+                             const Body *body G_GNUC_UNUSED)
+{
+    process->exec_thread = 0;
+}
+
+static void read_exit(EngineLog *reader, Process *process, const Body *body)
+{
+    advance(reader, process, &body->reading);
+    PhaseStack *open = end_program(reader, process);
+    phase_stack_close(open, "its process");
+    phase_stack_free(open);
+    g_hash_table_remove(reader->processes, &process->pid);
+}
+
+static void read_thread_reading(EngineLog *reader, Process *process, const Body *body)
+{
+    advance(reader, process, &body->reading);
+}
+
+static void read_thread_end(EngineLog *reader, Process *process, const Body *body)
+{
+    thread_phases_end_thread(process->phases, advance(reader, process, &body->reading).id);
+}
+
+static void read_stage(EngineLog *reader, Process *process, const Body *body)
+{
+    advance(reader, process, &body->reading);
+    thread_phases_next_stage(process->phases, body->rest);
+}
+
+static void read_phase_mark(EngineLog *reader, Process *process, const Body *body)
+{
+    ThreadReading thread = advance(reader, process, &body->reading);
+    thread_phases_mark(process->phases, &thread, body->rest);
+}
+
+static void read_other_mark(EngineLog *reader G_GNUC_UNUSED, Process *process, const Body *body)
+{
+    thread_phases_count(process->phases, body->thread, body->rest);
+}
+
+static void read_mapping(EngineLog *reader, Process *process, const Body *body)
+{
+    if (reader->profile)
+        process->mapping = engine_profile_map(reader->profile, &body->mapping, body->rest);
+}
+
+static void read_costs(EngineLog *reader, Process *process, const Body *body)
+{
+    if (reader->profile && !engine_profile_add(reader->profile, process->mapping, body->rest))
+        run_data_fail(reader->run.data, GARBLED_ERROR);
+}
+
+static void read_translations(EngineLog *reader, Process *process, const Body *body)
+{
+    if (!reader->translations)
+        return;
+    GByteArray *stream = process->translations;
+    g_byte_array_append(stream, (const guint8 *)body->rest.start, (guint)body->rest.length);
+    size_t taken = new_translations_add(reader->translations, process->translations_key,
+                                        (Slice){(const char *)stream->data, stream->len});
+    g_byte_array_remove_range(stream, 0, (guint)taken);
+}
+
+static const struct {
+    size_t size; /* of the struct that starts its body */
+    void (*read)(EngineLog *reader, Process *process, const Body *body); /* of a known process */
+} messages[ENGINE_MESSAGE_COUNT] = {
+    [ENGINE_START] = {sizeof(EngineStart), NULL},
+    [ENGINE_FORKING] = {sizeof(EngineFork), read_forking},
+    [ENGINE_FORK_FAILED] = {sizeof(EngineFork), read_fork_failed},
+    [ENGINE_FORKED] = {sizeof(EngineFork), NULL},
+    [ENGINE_EXEC] = {sizeof(EngineReading), read_exec},
+    [ENGINE_EXEC_FAILED] = {0, read_exec_failed},
+    [ENGINE_EXIT] = {sizeof(EngineReading), read_exit},
+    [ENGINE_THREAD_READING] = {sizeof(EngineReading), read_thread_reading},
+    [ENGINE_THREAD_END] = {sizeof(EngineReading), read_thread_end},
+    [ENGINE_STAGE] = {sizeof(EngineReading), read_stage},
+    [ENGINE_PHASE_MARK] = {sizeof(EngineReading), read_phase_mark},
+    [ENGINE_OTHER_MARK] = {sizeof(uint64_t), read_other_mark},
+    [ENGINE_MAPPING] = {sizeof(EngineMapping), read_mapping},
+    [ENGINE_COSTS] = {0, read_costs},
+    [ENGINE_TRANSLATIONS] = {0, read_translations},
+};
+
+static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
+{
+    if (header.message >= ENGINE_MESSAGE_COUNT || bytes.length < messages[header.message].size)
+        return false;
+    Body body = {.rest = slice_skip(bytes, messages[header.message].size)};
+    memcpy(&body, bytes.start, messages[header.message].size);
+    int64_t pid = header.pid;
+    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    if (header.message == ENGINE_START)
+        read_start(reader, pid, &body.start);
+    else if (header.message == ENGINE_FORKED)
+        read_forked(reader, pid, &body.fork);
+    else if (process)
+        messages[header.message].read(reader, process, &body);
+    else
+        return false;
+    return true;
+}
+
+/* Returns the start of a message that is not yet whole. */
+static Slice read_text_and_messages(EngineLog *reader, Slice log)
+{
+    for (EngineHeader header;; log = slice_skip(log, sizeof header + header.size)) {
+        size_t text_length = strnlen(log.start, log.length);
+        line_buffer_feed(&reader->lines, (Slice){log.start, text_length});
+        log = slice_skip(log, text_length);
+        if (log.length < sizeof header)
+            return log;
+        memcpy(&header, log.start, sizeof header);
+        if (log.length < sizeof header + header.size)
+            return log;
+        if (!read_message(reader, header, (Slice){log.start + sizeof header, header.size}))
+            run_data_fail(reader->run.data, GARBLED_ERROR);
+    }
+}
+
+void engine_log_feed(void *context, Slice log)
+{
+    EngineLog *reader = context;
+    GByteArray *partial = reader->partial;
+    if (log.length == 0)
+        return;
+    g_byte_array_append(partial, (const guint8 *)log.start, (guint)log.length);
+    Slice rest = read_text_and_messages(reader, (Slice){(const char *)partial->data, partial->len});
+    g_byte_array_remove_range(partial, 0, partial->len - (guint)rest.length);
+}
+
+static void read_line(Slice text, void *data)
+{
+    LogLine line = log_line_split(text);
+    if (line.source != LOG_CLIENT)
+        valgrind_notice_read(line, data);
+}
+
+void *engine_log_new(const ToolRun *run)
+{
+    EngineLog *reader = g_new0(EngineLog, 1);
+    reader->run = *run;
+    reader->lines = line_buffer_make(read_line, run->data);
+    reader->partial = g_byte_array_new();
+    metric_formulas_init(&reader->formulas, &engine_events);
+    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    reader->profile = run->tool->wants_profile ? engine_profile_new() : NULL;
+    reader->translations =
+        run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
+    return reader;
+}
+
+void engine_log_free(void *context)
+{
+    EngineLog *reader = context;
+    line_buffer_clear(&reader->lines);
+    g_byte_array_unref(reader->partial);
+    g_hash_table_unref(reader->processes);
+    engine_profile_free(reader->profile);
+    new_translations_free(reader->translations);
+    g_free(reader);
+}
+
+static gboolean is_in_exec(void *pid G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)
+{
+    return ((const Process *)process)->exec_thread != 0;
+}
+
+static void finish_profile(EngineLog *reader)
+{
+    RunData *data = reader->run.data;
+    data->profile = engine_profile_finish(reader->profile);
+    memcpy(data->profile->caches, reader->run.tool->valgrind->caches, sizeof data->profile->caches);
+    Counts totals = profile_counts(data->profile);
+    if (memcmp(&totals, &data->counts, sizeof totals) != 0)
+        run_data_fail(data, "the engine's profile does not add up to its counts");
+}
+
+void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
+{
+    EngineLog *reader = context;
+    RunData *data = reader->run.data;
+    if (!data->has_started)
+        run_data_fail(data, "valgrind did not start it");
+    if (g_hash_table_find(reader->processes, is_in_exec, NULL))
+        run_data_fail(data, "a program that it started left no counts; it got SIGKILL, or is a "
+                            "32-bit program, which needs --tool=cachegrind");
+    if (g_hash_table_size(reader->processes) > 0 || reader->unseen_children != 0)
+        run_data_fail(data, KILLED_PROCESS_ERROR);
+    if (reader->partial->len > 0)
+        run_data_fail(data, GARBLED_ERROR);
+    if (reader->translations)
+        new_translations_save(reader->translations);
+    if (reader->profile && !data->error)
+        finish_profile(reader);
+}

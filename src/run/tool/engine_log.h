@@ -1,0 +1,10 @@
+/* Follows the engine's messages while a process tree runs, and adds up its counts and phases. */
+#pragma once
+
+#include "run/tool/tool.h"
+
+/* The reader of a ToolDriver. */
+void *engine_log_new(const ToolRun *run);
+void engine_log_feed(void *reader, Slice log);
+void engine_log_finish(void *reader, const ProcessEnd *end);
+void engine_log_free(void *reader);

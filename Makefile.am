@@ -255,9 +255,9 @@ probe_PROGRAMS += benchcli-engine-amd64-linux
 benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/block.h \
 	src/engine/channel.c src/engine/channel.h \
+	src/engine/code_cache.c src/engine/code_cache.h \
 	src/engine/core.h \
 	src/engine/counters.c src/engine/counters.h \
-	src/engine/dispatch.c src/engine/dispatch.h \
 	src/engine/first_level.c src/engine/first_level.h \
 	src/engine/generate.c src/engine/generate.h \
 	src/engine/hash.h \
@@ -268,12 +268,14 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/main.c \
 	src/engine/marks.c src/engine/marks.h \
 	src/engine/options.c src/engine/options.h \
+	src/engine/pages.c src/engine/pages.h \
 	src/engine/predictor.c src/engine/predictor.h \
 	src/engine/process.c src/engine/process.h \
 	src/engine/profile.c src/engine/profile.h \
 	src/engine/protocol.h \
+	src/engine/symbols.c src/engine/symbols.h \
 	src/engine/threads.c src/engine/threads.h \
-	src/engine/trampolines.S \
+	src/engine/trampolines.S src/engine/trampolines.h \
 	src/engine/translate.c src/engine/translate.h \
 	src/engine/x86.c src/engine/x86.h
 benchcli_engine_amd64_linux_CPPFLAGS = $(ENGINE_CPPFLAGS)
@@ -289,11 +291,10 @@ $(benchcli_engine_amd64_linux_OBJECTS): override CFLAGS += -O2 -march=x86-64 -mn
 	-fcf-protection=none -U_FORTIFY_SOURCE
 
 # Valgrind's functions that the engine stands in for.
-ENGINE_WRAPS = LibVEX_Translate LibVEX_evCheckSzB emit_AMD64Instr cprop_BB do_deadcode_BB \
-	sanityCheckIRSB vgPlain_disp_run_translations vgPlain_disp_cp_chain_me_to_slowEP \
-	vgPlain_disp_cp_chain_me_to_fastEP vgPlain_disp_cp_xindir vgPlain_disp_cp_xassisted \
-	vgPlain_disp_cp_evcheck_fail vgPlain_redir_notify_new_DebugInfo \
-	vgModuleLocal_read_debuginfo_dwarf3 vgModuleLocal_read_callframe_info_dwarf3
+ENGINE_WRAPS = LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB sanityCheckIRSB \
+	vgPlain_add_to_transtab vgPlain_search_transtab vgPlain_discard_translations \
+	vgPlain_disp_run_translations vgPlain_di_notify_mmap vgModuleLocal_read_debuginfo_dwarf3 \
+	vgModuleLocal_read_callframe_info_dwarf3
 endif
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.

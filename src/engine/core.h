@@ -12,7 +12,6 @@
 #include <libvex.h>
 #include <libvex_guest_amd64.h>
 #include <pub_tool_aspacemgr.h>
-#include <pub_tool_debuginfo.h>
 #include <pub_tool_hashtable.h>
 #include <pub_tool_libcassert.h>
 #include <pub_tool_libcbase.h>
@@ -24,7 +23,6 @@
 #include <pub_tool_options.h>
 #include <pub_tool_threadstate.h>
 #include <pub_tool_tooliface.h>
-#include <pub_tool_transtab.h>
 #include <pub_tool_vkiscnums.h>
 
 /* More than the program and its loader have. */
@@ -49,22 +47,14 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 Int VG_(safe_fd)(Int descriptor);
 SysRes VG_(pread)(Int descriptor, void *bytes, Int count, OffT offset);
-Bool VG_(search_transtab)(Addr *code, UShort *sector, UShort *entry, Addr guest, Bool updates);
-Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
-void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *address, UInt *size,
-                                const HChar **name, const HChar ***aliases, Bool *is_code,
-                                Bool *is_ifunc, Bool *is_global);
+SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e, UWord f, UWord g,
+                       UWord h);
+Bool VG_(translate)(ThreadId thread, Addr address, Bool is_for_debugging, Int verbosity,
+                    ULong blocks_done, Bool may_redirect);
+void VG_(discard_translations)(Addr start, ULong size, const HChar *reason);
 
 /* The core's own memcpy is several times slower. */
 static inline void copy_bytes(void *to, const void *from, size_t size)
 {
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
-}
-
-/* Zeroed memory that costs nothing until it is touched, and is never freed. */
-static inline void *allocate_pages(size_t size)
-{
-    SysRes pages = VG_(am_mmap_anon_float_valgrind)(size);
-    tl_assert2(!sr_isError(pages), "out of memory");
-    return (void *)sr_Res(pages);
 }

@@ -3,6 +3,7 @@
 #include "engine/hash.h"
 #include "engine/last_level.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 #include "engine/profile.h"
 
 /* Large programs have about 3,000. */
@@ -32,7 +33,7 @@ static EngineCosts earlier; /* added to every reading; it wraps around in order 
 static void add_group(Cells *cells, size_t capacity)
 {
     Group *group = VG_(malloc)("group", sizeof *group);
-    *group = (Group){last_group, 0, capacity, cells, allocate_pages(capacity * sizeof(Counter))};
+    *group = (Group){last_group, 0, capacity, cells, pages_allocate(capacity * sizeof(Counter))};
     last_group = group;
 }
 
@@ -59,7 +60,7 @@ static Counter *add_counter(const Counter *wanted)
 {
     if (last_group->count == last_group->capacity) {
         tl_assert2(options.wants_profile, "the program has too many different blocks of code");
-        add_group(allocate_pages(GROUP_SIZE * sizeof(Cells)), GROUP_SIZE);
+        add_group(pages_allocate(GROUP_SIZE * sizeof(Cells)), GROUP_SIZE);
     }
     Counter *counter = &last_group->counters[last_group->count];
     *counter = *wanted;

@@ -1,6 +1,7 @@
 #include "engine/generate.h"
 
-#include "engine/dispatch.h"
+#include "engine/code_cache.h"
+#include "engine/trampolines.h"
 
 /*
  * RBP points to the guest's state. RAX, RCX, RDX, R11 and the flags are free between two statements
@@ -9,8 +10,8 @@
 #define CLOCK R12
 #define HISTORY R13
 
-/* Valgrind's code for the event check, and the end of its code for an exit to a known address. */
-enum { EVENT_CHECK_SIZE = 9, CHAINING_SIZE = 13 };
+/* The end of valgrind's code for an exit: it loads R11 and goes there. */
+enum { CONTINUATION_SIZE = 13 };
 
 /* An access this wide straddles two lines too often to leave that to the slow path. */
 enum { WIDE_ACCESS = 32 };
@@ -21,6 +22,13 @@ typedef struct {
     size_t failures[2], failure_count;
     size_t resume;
 } Detour;
+
+/* A jump out of the block, whose target has yet to be found. */
+typedef struct {
+    size_t jump;
+    Register target; /* NO_REGISTER if the request has it */
+    LinkRequest request;
+} Departure;
 
 /* The lines of one cache that have been given the clock's present value. */
 typedef struct {
@@ -35,8 +43,9 @@ static Code *const code = &generated.code;
 static struct {
     const VexTranslateArgs *job;
     Detour detours[BLOCK_ITEM_LIMIT];
-    size_t checks_done, exits_done;
-    size_t event_check_failure;
+    Departure departures[BLOCK_ITEM_LIMIT];
+    size_t departure_count, checks_done, exits_done;
+    size_t time_check_failure;
     Stamped stamped[2]; /* for instructions and data */
 } state;
 
@@ -197,9 +206,9 @@ static void generate_slow_path(const Check *check, const Detour *detour)
         if (options.wants_profile && access->event != EVENT_IR)
             x86_load(code, RDX, access->instruction);
         x86_with_memory(code, CALL_M, NO_REGISTER,
-                        x86_at(access->event == EVENT_IR   ? &dispatch_fetch
-                               : access->event == EVENT_DR ? &dispatch_read
-                                                           : &dispatch_write));
+                        x86_at(access->event == EVENT_IR   ? &trampoline_fetch
+                               : access->event == EVENT_DR ? &trampoline_read
+                                                           : &trampoline_write));
     }
     x86_aim_jump(code, x86_jump(code, ALWAYS), detour->resume);
 }
@@ -248,9 +257,23 @@ static void jump_indirectly(Register target)
     x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
     x86_append(code, 32 - JUMP_BITS, 1);
     x86_with_memory(code, CMP64_R_M, target, element(jump_table.guest, RCX));
-    size_t miss = x86_jump(code, IF_NOT_EQUAL);
+    state.departures[state.departure_count++] =
+        (Departure){.jump = x86_jump(code, IF_NOT_EQUAL), .target = target};
     x86_with_memory(code, JMP_M, NO_REGISTER, element(jump_table.host, RCX));
-    x86_aim_jump(code, miss, code->size);
+}
+
+static void generate_departure(Departure departure)
+{
+    x86_aim_jump(code, departure.jump, code->size);
+    if (departure.target != NO_REGISTER) {
+        x86_with_register(code, MOV64_M_R, departure.target, RAX);
+        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_indirect));
+        return;
+    }
+    x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(&trampoline_link));
+    x86_append(code, departure.request.target, sizeof departure.request.target);
+    x86_append(code, code->size - sizeof(Addr) - departure.jump, sizeof departure.request.distance);
+    x86_append(code, departure.request.skips_time_check, 1);
 }
 
 /* Reads valgrind's "mov REGISTER, OFFSET(%rbp)", or "movq $CONSTANT, OFFSET(%rbp)". */
@@ -269,7 +292,7 @@ static bool read_guest_store(const uint8_t *bytes, int32_t *offset, Register *st
 static const void *find_continuation(const uint8_t *bytes, size_t size)
 {
     const VexTranslateArgs *job = state.job;
-    if (size < CHAINING_SIZE || bytes[size - 3] != 0x41 || bytes[size - 2] != 0xff)
+    if (size < CONTINUATION_SIZE || bytes[size - 3] != 0x41 || bytes[size - 2] != 0xff)
         return NULL;
     const void *const points[] = {job->disp_cp_chain_me_to_slowEP, job->disp_cp_chain_me_to_fastEP,
                                   job->disp_cp_xindir, job->disp_cp_xassisted};
@@ -280,26 +303,24 @@ static const void *find_continuation(const uint8_t *bytes, size_t size)
     return NULL;
 }
 
-/* An exit to a known address leaves it to trampolines.S to store that, as only a first pass needs
- * to.
- */
 static void leave(const Exit *exit, const void *continuation, const uint8_t *bytes, size_t size)
 {
+    const VexTranslateArgs *job = state.job;
     int32_t offset = 0;
     Register target = NO_REGISTER;
-    bool is_direct =
-        continuation != state.job->disp_cp_xindir && continuation != state.job->disp_cp_xassisted;
-    tl_assert(is_direct ? exit->target != 0 || exit->stretch.branch != BRANCH_INDIRECT
-                        : read_guest_store(bytes, &offset, &target) && target != NO_REGISTER);
+    if (continuation == job->disp_cp_xindir || continuation == job->disp_cp_xassisted)
+        tl_assert(read_guest_store(bytes, &offset, &target) && target != NO_REGISTER);
     count_stretch(exit->stretch, target);
-    if (is_direct) {
-        append_code(bytes + size - CHAINING_SIZE, CHAINING_SIZE);
-        x86_append(code, exit->target, 8);
-        return;
-    }
-    if (continuation == state.job->disp_cp_xindir)
+    if (continuation == job->disp_cp_xindir) {
         jump_indirectly(target);
-    append_code(bytes, size);
+    } else if (continuation == job->disp_cp_xassisted) {
+        append_code(bytes, size - CONTINUATION_SIZE);
+        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_assisted));
+    } else {
+        LinkRequest request = {exit->target, 0, continuation == job->disp_cp_chain_me_to_fastEP};
+        state.departures[state.departure_count++] =
+            (Departure){x86_jump(code, ALWAYS), NO_REGISTER, request};
+    }
 }
 
 static void generate_exit(const void *continuation, const uint8_t *bytes, size_t size)
@@ -322,16 +343,11 @@ static void generate_exit(const void *continuation, const uint8_t *bytes, size_t
 }
 
 /* Valgrind's own jumps when it passes. This one jumps only when the time slice is over. */
-static void generate_event_check(void)
+static void generate_time_check(void)
 {
     x86_with_memory(code, DEC32_M, NO_REGISTER, guest(GUEST_OFFSET(host_EvC_COUNTER)));
-    state.event_check_failure = x86_jump(code, IF_NEGATIVE);
-    tl_assert(code->size == EVENT_CHECK_SIZE);
-}
-
-WRAPPER(Int, LibVEX_evCheckSzB, (VexArch host UNUSED))
-{
-    return EVENT_CHECK_SIZE;
+    state.time_check_failure = x86_jump(code, IF_NEGATIVE);
+    tl_assert(code->size == TIME_CHECK_SIZE);
 }
 
 WRAPPER(Int, emit_AMD64Instr,
@@ -346,7 +362,7 @@ WRAPPER(Int, emit_AMD64Instr,
     Register stored = NO_REGISTER;
     const void *continuation = find_continuation(bytes, size);
     if (code->size == 0) {
-        generate_event_check();
+        generate_time_check();
     } else if (continuation) {
         generate_exit(continuation, bytes, size);
     } else if (size >= 7 && read_guest_store(bytes, &offset, &stored) && offset >= CHECK_OFFSET) {
@@ -366,6 +382,7 @@ VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *job);
 const Generated *generate_block(VexTranslateArgs *job, VexTranslateResult *result)
 {
     code->size = generated.stretch_count = state.checks_done = state.exits_done = 0;
+    state.departure_count = 0;
     state.job = job;
     /* An earlier block may have used any line at this time. */
     state.stamped[0] = state.stamped[1] = (Stamped){.base = IRTemp_INVALID - 1};
@@ -374,10 +391,11 @@ const Generated *generate_block(VexTranslateArgs *job, VexTranslateResult *resul
 
     for (size_t i = 0; i < block.check_count; i++)
         generate_slow_path(&block.checks[i], &state.detours[i]);
-    x86_aim_jump(code, state.event_check_failure, code->size);
+    for (size_t i = 0; i < state.departure_count; i++)
+        generate_departure(state.departures[i]);
+    x86_aim_jump(code, state.time_check_failure, code->size);
     x86_load(code, RAX, block.entry);
-    x86_with_memory(code, MOV64_M_R, RAX, guest(GUEST_OFFSET(guest_RIP)));
-    x86_with_memory(code, JMP_M, NO_REGISTER, guest(GUEST_OFFSET(host_EvC_FAILADDR)));
+    x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_time_is_over));
     return &generated;
 }
 

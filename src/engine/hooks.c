@@ -2,15 +2,9 @@
 
 #include "engine/marks.h"
 #include "engine/options.h"
+#include "engine/symbols.h"
 
 enum { HOOK_LIMIT = 16 };
-
-typedef enum { GETENV, LIBC_START, PHP_SCRIPT, PHP_EVAL, PHP_SHUTDOWN, FUNCTION_COUNT } Function;
-
-/* Even a stripped PHP exports these. The second way into a script is that of php -r. */
-static const char *const function_names[FUNCTION_COUNT] = {
-    "getenv", "__libc_start_main", "php_execute_script", "zend_eval_string_ex",
-    "php_request_shutdown"};
 
 static struct {
     Addr address;
@@ -18,7 +12,7 @@ static struct {
 } hooks[HOOK_LIMIT];
 
 static size_t hook_count;
-static bool has_found_php;
+static bool has_started, has_found_php;
 
 Hook *hooks_find(Addr address)
 {
@@ -35,60 +29,74 @@ void hooks_forget(Addr start, size_t size)
             hooks[i] = hooks[--hook_count];
 }
 
-bool hooks_have_found_php(void)
+bool hooks_start_program(void)
 {
+    has_started = true;
     return has_found_php;
 }
 
-static void add_hook(Addr address, Hook *hook)
+static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
 {
-    if (address && hook_count < HOOK_LIMIT) {
+    Addr address = segment->start + offset - (uint64_t)segment->offset;
+    if (offset != 0 && address >= segment->start && address <= segment->end &&
+        !hooks_find(address) && hook_count < HOOK_LIMIT) {
         hooks[hook_count].address = address;
         hooks[hook_count++].hook = hook;
     }
 }
 
-static void note_symbol(const char *name, Addr address, Addr found[FUNCTION_COUNT])
+static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_COUNT])
 {
-    for (Function function = 0; function < FUNCTION_COUNT; function++) {
-        const char *wanted = function_names[function];
-        size_t length = 0;
-        while (wanted[length] && wanted[length] == name[length])
-            length++;
-        if (!wanted[length] && (!name[length] || name[length] == '@'))
-            found[function] = address;
-    }
-}
-
-static void find_functions(const DebugInfo *object, Addr found[FUNCTION_COUNT])
-{
-    for (int i = VG_(DebugInfo_syms_howmany)(object); i-- > 0;) {
-        Addr address = 0;
-        const char *name = NULL;
-        const char **aliases = NULL;
-        Bool is_code = False;
-        VG_(DebugInfo_syms_getidx)
-        (object, i, &address, NULL, &name, &aliases, &is_code, NULL, NULL);
-        for (; is_code && name; name = aliases ? *aliases++ : NULL)
-            note_symbol(name, address, found);
-    }
-}
-
-/* Valgrind calls this once it has read an object's symbols. */
-WRAPPER(void, vgPlain_redir_notify_new_DebugInfo, (const DebugInfo *object))
-{
-    __real_vgPlain_redir_notify_new_DebugInfo(object);
-    Addr found[FUNCTION_COUNT] = {0};
-    find_functions(object, found);
     /* Only libc's own: one that stands in front of it would make each mark twice. */
-    if (found[LIBC_START])
-        add_hook(found[GETENV], marks_check_variable);
-    if (found[PHP_SCRIPT] && options.wants_phases && !has_found_php) {
+    if (offsets[FUNCTION_LIBC_START])
+        add_hook(segment, offsets[FUNCTION_GETENV], marks_check_variable);
+    if (offsets[FUNCTION_PHP_SCRIPT] && options.wants_phases && !has_started) {
         has_found_php = true;
-        add_hook(found[PHP_SCRIPT], marks_enter_script);
-        add_hook(found[PHP_EVAL], marks_enter_script);
-        add_hook(found[PHP_SHUTDOWN], marks_enter_shutdown);
+        add_hook(segment, offsets[FUNCTION_PHP_SCRIPT], marks_enter_script);
+        add_hook(segment, offsets[FUNCTION_PHP_EVAL], marks_enter_script);
+        add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], marks_enter_shutdown);
     }
+}
+
+/* A file's segments are mapped one after the other, so the last answer is kept. */
+static const Symbols *symbols_of(const NSegment *segment, int descriptor)
+{
+    static Symbols symbols;
+    static ULong device, inode;
+    if (segment->dev == device && segment->ino == inode && segment->offset != 0)
+        return &symbols;
+    device = segment->dev;
+    inode = segment->ino;
+    const char *path = VG_(am_get_filename)(segment);
+    int opened = descriptor < 0 && path ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
+    symbols = symbols_read(descriptor < 0 ? opened : descriptor);
+    if (opened >= 0)
+        VG_(close)(opened);
+    return &symbols;
+}
+
+/* A preloaded library may replace functions of the program, which is mapped before it. */
+static bool has_other_preloads(void)
+{
+    const char *libraries = VG_(getenv)("LD_PRELOAD");
+    const char *colon = libraries ? VG_(strchr)(libraries, ':') : NULL;
+    return colon && colon[1] != '\0';
+}
+
+/* Valgrind calls this for each mapping of a file, to read its symbols. */
+WRAPPER(ULong, vgPlain_di_notify_mmap, (Addr address, Bool may_be_valgrinds, Int descriptor))
+{
+    static bool valgrind_needs_all;
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    if (!segment || segment->kind != SkFileC || !VKI_S_ISREG(segment->mode))
+        return 0;
+    const Symbols *symbols = symbols_of(segment, descriptor);
+    if (segment->hasX)
+        add_hooks(segment, symbols->offsets);
+    valgrind_needs_all |= symbols->replaces_in_libraries;
+    bool is_needed =
+        valgrind_needs_all || symbols->talks_to_valgrind || (!has_started && has_other_preloads());
+    return is_needed ? __real_vgPlain_di_notify_mmap(address, may_be_valgrinds, descriptor) : 0;
 }
 
 /* benchcli finds names and lines after the run, so valgrind need not read DWARF. */

@@ -11,4 +11,5 @@ Hook *hooks_find(Addr address);
 /* Forgets the functions in a range that is unmapped. */
 void hooks_forget(Addr start, size_t size);
 
-bool hooks_have_found_php(void);
+/* To be called before the first instruction. Returns true if PHP's stages will be noticed. */
+bool hooks_start_program(void);

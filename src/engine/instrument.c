@@ -31,7 +31,7 @@ static bool is_counting = true;
 void instrument_enable(bool is_enabled)
 {
     if (is_enabled != is_counting)
-        VG_(discard_translations_safely)(VKI_PAGE_SIZE, ~(SizeT)(VKI_PAGE_SIZE - 1), ENGINE_NAME);
+        VG_(discard_translations)(0, ~(ULong)0, ENGINE_NAME);
     is_counting = is_enabled;
 }
 

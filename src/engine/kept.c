@@ -2,6 +2,7 @@
 
 #include "engine/hash.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 
 /* A run takes its translations from a few places in the file, and from each in order. */
 enum { WINDOW_COUNT = 8, READ_SIZE = 1 << 15 };
@@ -45,8 +46,8 @@ static int open_private_file(void)
 void kept_open(uint64_t key)
 {
     kept.key = key;
-    TranslationsEntry *index = allocate_pages(sizeof *index << TRANSLATIONS_INDEX_BITS_LIMIT);
-    uint8_t *bytes = allocate_pages(WINDOW_COUNT * TRANSLATION_SIZE_LIMIT);
+    TranslationsEntry *index = pages_allocate(sizeof *index << TRANSLATIONS_INDEX_BITS_LIMIT);
+    uint8_t *bytes = pages_allocate(WINDOW_COUNT * TRANSLATION_SIZE_LIMIT);
     for (size_t i = 0; i < WINDOW_COUNT; i++)
         kept.windows[i].bytes = bytes + i * TRANSLATION_SIZE_LIMIT;
     int descriptor = options.translations ? open_private_file() : -1;

@@ -1,6 +1,7 @@
 #include "engine/last_level.h"
 
 #include "engine/options.h"
+#include "engine/pages.h"
 #include "engine/profile.h"
 
 #include <immintrin.h>
@@ -101,7 +102,7 @@ void last_level_init(void)
     bool uses_avx2 = !options.is_portable && (processor.hwcaps & VEX_HWCAPS_AMD64_AVX2) &&
                      geometry.ways % LANES == 0 && geometry.ways <= VECTOR_WAYS_LIMIT;
     drain = uses_avx2 ? drain_with_avx2 : drain_portably;
-    sets = allocate_pages((size_t)geometry.sets * geometry.ways * sizeof *sets);
+    sets = pages_allocate_dense((size_t)geometry.sets * geometry.ways * sizeof *sets);
 }
 
 void last_level_drain(void)

@@ -1,6 +1,6 @@
 /* The engine: a valgrind tool with cachegrind's counts. docs/engine.md says how it works. */
 #include "engine/channel.h"
-#include "engine/dispatch.h"
+#include "engine/code_cache.h"
 #include "engine/generate.h"
 #include "engine/hooks.h"
 #include "engine/instrument.h"
@@ -9,12 +9,13 @@
 #include "engine/process.h"
 #include "engine/profile.h"
 #include "engine/threads.h"
+#include "engine/trampolines.h"
 #include "engine/translate.h"
 
 #include <valgrind.h>
 
-/* For the size of valgrind's store of translations. */
-enum { USUAL_TRANSLATION_SIZE = 500 };
+/* More than a time slice can add to the clock. */
+#define CLOCK_LEAP (UINT64_C(1) << 32)
 
 /* In blocks. A mark reaches benchcli this soon, even if no system call follows. */
 enum { LONGEST_DELAY = 100000 };
@@ -33,10 +34,19 @@ static void before_running(ThreadId thread, ULong blocks_done UNUSED)
     threads_switch_to(thread);
 }
 
+/* A fault leaves translated code by a longjmp, which loses the registers. */
+static void recover_from_fault(void)
+{
+    trampolines_hold_registers = false;
+    first_level_clock += CLOCK_LEAP;
+    predictor_history = 0;
+}
+
 static void after_running(ThreadId thread UNUSED, ULong blocks_done)
 {
     static ULong next_flush;
-    dispatch_after_leaving();
+    if (trampolines_hold_registers)
+        recover_from_fault();
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;
@@ -84,6 +94,7 @@ static void start(void)
 {
     options_check();
     channel_open();
+    code_cache_init();
     first_level_init();
     last_level_init();
     counters_init();
@@ -104,7 +115,6 @@ static void describe(void)
     VG_(details_description)("a cache and branch profiler");
     VG_(details_copyright_author)("Copyright of the authors of benchcli and valgrind; GNU GPL.");
     VG_(details_bug_reports_to)("benchcli's maintainers, and use --tool=cachegrind meanwhile");
-    VG_(details_avg_translation_sizeB)(USUAL_TRANSLATION_SIZE);
 
     /* As in cachegrind. It decides which dead loads are dropped before a tool sees them. */
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdSpAtMemAccess;
@@ -118,7 +128,6 @@ static void describe(void)
     VG_(track_stop_client_code)(after_running);
     VG_(track_die_mem_munmap)(hooks_forget);
     options_register();
-    dispatch_init();
     generate_init();
 }
 

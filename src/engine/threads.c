@@ -3,6 +3,7 @@
 #include "engine/channel.h"
 #include "engine/counters.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 
 typedef struct {
     uint64_t number; /* 0 until it is needed */
@@ -73,7 +74,7 @@ static void end_thread(ThreadId thread)
 
 void threads_init(void)
 {
-    threads = allocate_pages(VG_N_THREADS * sizeof *threads);
+    threads = pages_allocate(VG_N_THREADS * sizeof *threads);
     VG_(track_pre_thread_ll_exit)(end_thread);
 }
 

@@ -1,59 +1,72 @@
 /* Keeps the clock in %r12 and the branch history in %r13 while translated code runs. */
+#include <libvex_trc_values.h>
 
 #define GUEST_RIP 184
 
-        .text
+        .bss
+        .globl trampolines_hold_registers
+trampolines_hold_registers:
+        .zero 1
 
-.macro  function name
+.macro  trampoline name
+        .section .rodata
+        .p2align 3
+        .globl trampoline_\name
+trampoline_\name:
+        .quad at_\name
+        .text
         .p2align 4
-        .globl \name
-        .type \name, @function
-\name:
+at_\name:
 .endm
 
 .macro  leave_for continuation
         mov %r12, first_level_clock(%rip)
         mov %r13, predictor_history(%rip)
-        movb $0, dispatch_holds_registers(%rip)
-        jmp __real_\continuation
+        movb $0, trampolines_hold_registers(%rip)
+        jmp \continuation
 .endm
 
 /* Valgrind's dispatcher jumps to its third argument, and leaves %rcx alone. */
-function __wrap_vgPlain_disp_run_translations
+        .text
+        .globl __wrap_vgPlain_disp_run_translations
+__wrap_vgPlain_disp_run_translations:
         mov %rdx, %rcx
         lea 1f(%rip), %rdx
         jmp __real_vgPlain_disp_run_translations
 1:      mov first_level_clock(%rip), %r12
         mov predictor_history(%rip), %r13
-        movb $1, dispatch_holds_registers(%rip)
+        movb $1, trampolines_hold_registers(%rip)
         jmp *%rcx
 
-/* An exit to a known address calls one of these until it is chained. The address follows the call. */
-.irp    continuation, vgPlain_disp_cp_chain_me_to_slowEP, vgPlain_disp_cp_chain_me_to_fastEP
-function __wrap_\continuation
-        mov (%rsp), %rax
-        mov (%rax), %rax
+trampoline time_is_over
         mov %rax, GUEST_RIP(%rbp)
-        leave_for \continuation
-.endr
+        leave_for vgPlain_disp_cp_evcheck_fail
 
-.irp    continuation, vgPlain_disp_cp_xassisted, vgPlain_disp_cp_evcheck_fail
-function __wrap_\continuation
-        leave_for \continuation
-.endr
+trampoline link
+        mov (%rsp), %rdi
+        mov (%rdi), %rax
+        mov %rax, GUEST_RIP(%rbp)
+        sub $8, %rsp
+        call code_cache_link
+        add $16, %rsp
+        jmp go_on
 
-/* The jump table lacks the target. Valgrind's own table lacks it too if it has no translation. */
-function __wrap_vgPlain_disp_cp_xindir
-        mov %rbp, %rdi
-        call dispatch_find
-        test %rax, %rax
+trampoline indirect
+        mov %rax, GUEST_RIP(%rbp)
+        mov %rax, %rdi
+        call code_cache_find_indirect
+go_on:  test %rax, %rax
         jz 1f
         jmp *%rax
-1:      leave_for vgPlain_disp_cp_xindir
+1:      mov $VEX_TRC_JMP_BORING, %ebp
+        jmp at_assisted
+
+trampoline assisted
+        leave_for vgPlain_disp_cp_xassisted
 
 /* A slow path keeps every register that valgrind's code may have a value in. */
 .irp    access, fetch, read, write
-function slow_\access
+trampoline \access
         push %rsi
         push %rdi
         push %r8
@@ -74,17 +87,9 @@ function slow_\access
         ret
 2:      call drain
         jmp 1b
-
-        .section .rodata
-        .p2align 3
-        .globl dispatch_\access
-dispatch_\access:
-        .quad slow_\access
-        .text
 .endr
 
-function drain
-        sub $168, %rsp
+drain:  sub $168, %rsp
 .irp    number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
         movups %xmm\number, 16 * (\number - 3)(%rsp)
 .endr

@@ -1,0 +1,34 @@
+/*
+ * Holds the translated code, in place of valgrind's own table, whose bookkeeping takes longer than
+ * a short program runs. An exit to a known address is linked when it is first taken: its jump is
+ * changed to go straight to the target's code.
+ */
+#pragma once
+
+#include "engine/core.h"
+
+/* Every block starts by checking whether the time slice is over. Forward jumps skip that. */
+enum { TIME_CHECK_SIZE = 9 };
+
+/* The code of recent targets of indirect jumps and returns. Translated code looks here first. */
+enum { JUMP_BITS = 14, JUMP_FACTOR = 0x61c88647 };
+
+typedef struct {
+    Addr guest[1 << JUMP_BITS];
+    Addr host[1 << JUMP_BITS];
+} JumpTable;
+
+extern JumpTable jump_table;
+
+/* Follows the call that an exit makes until it is linked. */
+typedef struct __attribute__((packed)) {
+    Addr target;
+    uint16_t distance; /* back from here to the end of the exit's jump */
+    bool skips_time_check;
+} LinkRequest;
+
+void code_cache_init(void);
+
+/* For trampolines.S. Each returns the code to go on with, or 0 to leave that to valgrind. */
+Addr code_cache_link(LinkRequest *request);
+Addr code_cache_find_indirect(Addr target);

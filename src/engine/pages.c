@@ -1,0 +1,37 @@
+#include "engine/pages.h"
+
+enum { MADVISE_HUGE_PAGES = 14 };
+
+void *pages_allocate(size_t size)
+{
+    SysRes pages = VG_(am_mmap_anon_float_valgrind)(size);
+    tl_assert2(!sr_isError(pages), "out of memory");
+    return (void *)sr_Res(pages);
+}
+
+void pages_make_large(void *start, size_t size)
+{
+    VG_(do_syscall)(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES, 0, 0, 0, 0, 0);
+}
+
+void *pages_allocate_large(size_t size)
+{
+    size = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
+    void *start = (void *)VG_ROUNDUP(pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
+    pages_make_large(start, size);
+    return start;
+}
+
+void *pages_allocate_dense(size_t size)
+{
+    static uint8_t *next;
+    static size_t room;
+    size = VG_PGROUNDUP(size);
+    if (size > room) {
+        room = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
+        next = pages_allocate_large(room);
+    }
+    room -= size;
+    next += size;
+    return next - size;
+}

@@ -1,0 +1,17 @@
+/* Zeroed memory that costs nothing until it is touched, and is never freed. */
+#pragma once
+
+#include "engine/core.h"
+
+void *pages_allocate(size_t size);
+
+/* In huge pages where the kernel has them, as one fault then does the work of 512. */
+void *pages_allocate_large(size_t size);
+
+/* For a table that is touched all over. Small ones share a huge page. */
+void *pages_allocate_dense(size_t size);
+
+/* Asks for huge pages in a range that is aligned to them. */
+void pages_make_large(void *start, size_t size);
+
+enum { LARGE_PAGE_SIZE = 2 << 20 };

@@ -1,0 +1,93 @@
+#include "engine/symbols.h"
+
+#include <elf.h>
+
+static const char *const function_names[FUNCTION_COUNT] = {
+    "getenv", "__libc_start_main", "php_execute_script", "zend_eval_string_ex",
+    "php_request_shutdown"};
+
+typedef struct {
+    int descriptor;
+    const Elf64_Shdr *sections;
+    size_t section_count;
+} File;
+
+/* With a zero byte after it. NULL if the file ends before. */
+static void *read_part(int descriptor, uint64_t offset, uint64_t size)
+{
+    struct vg_stat status;
+    if (VG_(fstat)(descriptor, &status) != 0 || size > MIN((uint64_t)status.size, INT32_MAX))
+        return NULL;
+    char *bytes = VG_(malloc)("symbols", size + 1);
+    SysRes result = VG_(pread)(descriptor, bytes, (Int)size, (OffT)offset);
+    bytes[size] = '\0';
+    if (!sr_isError(result) && sr_Res(result) == size)
+        return bytes;
+    VG_(free)(bytes);
+    return NULL;
+}
+
+/* What follows `prefix` in `text`, or NULL. */
+static const char *skip_prefix(const char *text, const char *prefix)
+{
+    while (*prefix && *prefix == *text)
+        prefix++, text++;
+    return *prefix ? NULL : text;
+}
+
+/* A replacement is named like _vgr00000ZU_LIBRARY_function, with NONE for the program itself. */
+static void note_request(const char *name, Symbols *symbols)
+{
+    enum { LIBRARY_START = sizeof "_vgr00000ZU_" - 1 };
+    bool is_replacement = (name[3] == 'r' || name[3] == 'w') && VG_(strlen)(name) > LIBRARY_START &&
+                          name[LIBRARY_START - 3] == 'Z';
+    symbols->talks_to_valgrind |= is_replacement || name[3] == 'n';
+    symbols->replaces_in_libraries |= is_replacement && !skip_prefix(name + LIBRARY_START, "NONE_");
+}
+
+static void note_function(const char *name, uint64_t offset, Symbols *symbols)
+{
+    if (skip_prefix(name, "_vg"))
+        note_request(name, symbols);
+    for (Function function = 0; function < FUNCTION_COUNT; function++) {
+        const char *rest = skip_prefix(name, function_names[function]);
+        if (rest && (*rest == '\0' || *rest == '@'))
+            symbols->offsets[function] = offset;
+    }
+}
+
+static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbols)
+{
+    const Elf64_Shdr *strings = &file->sections[table->sh_link];
+    Elf64_Sym *entries = read_part(file->descriptor, table->sh_offset, table->sh_size);
+    char *names = read_part(file->descriptor, strings->sh_offset, strings->sh_size);
+    for (size_t i = 0; entries && names && i < table->sh_size / sizeof *entries; i++) {
+        const Elf64_Sym *entry = &entries[i];
+        if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || entry->st_shndx == SHN_UNDEF ||
+            entry->st_shndx >= file->section_count || entry->st_name >= strings->sh_size)
+            continue;
+        const Elf64_Shdr *home = &file->sections[entry->st_shndx];
+        note_function(names + entry->st_name, entry->st_value - home->sh_addr + home->sh_offset,
+                      symbols);
+    }
+    VG_(free)(entries);
+    VG_(free)(names);
+}
+
+Symbols symbols_read(int descriptor)
+{
+    Symbols symbols = {0};
+    Elf64_Ehdr header;
+    SysRes result = VG_(pread)(descriptor, &header, sizeof header, 0);
+    if (sr_isError(result) || sr_Res(result) != sizeof header ||
+        VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+        return symbols;
+    Elf64_Shdr *sections = read_part(descriptor, header.e_shoff, header.e_shnum * sizeof *sections);
+    File file = {descriptor, sections, sections ? header.e_shnum : 0};
+    for (size_t i = 0; i < file.section_count; i++)
+        if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
+            sections[i].sh_link < file.section_count)
+            read_table(&file, &sections[i], &symbols);
+    VG_(free)(sections);
+    return symbols;
+}

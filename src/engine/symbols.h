@@ -1,0 +1,26 @@
+/*
+ * Looks up the few symbols that matter while a program runs. Valgrind's own reader would take a
+ * third of a short run, and is left to the files that ask valgrind to replace a function.
+ */
+#pragma once
+
+#include "engine/core.h"
+
+/* Even a stripped PHP exports its three. The second way into a script is that of php -r. */
+typedef enum {
+    FUNCTION_GETENV,
+    FUNCTION_LIBC_START,
+    FUNCTION_PHP_SCRIPT,
+    FUNCTION_PHP_EVAL,
+    FUNCTION_PHP_SHUTDOWN,
+    FUNCTION_COUNT
+} Function;
+
+typedef struct {
+    uint64_t offsets[FUNCTION_COUNT]; /* in the file; 0 for a function that it does not define */
+    bool talks_to_valgrind;           /* it has symbols that valgrind acts on */
+    bool replaces_in_libraries;       /* some of them are for the functions of a library */
+} Symbols;
+
+/* All zeros if it is no ELF file. */
+Symbols symbols_read(int descriptor);

@@ -31,6 +31,7 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define INLINE static inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
 #define GUEST_OFFSET(name) ((int)offsetof(VexGuestAMD64State, name))
 

@@ -1,142 +1,165 @@
 #include "engine/first_level.h"
 
 #include "engine/last_level.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "engine/pages.h"
 
 /* No line starts here. */
 #define NO_LINE ((Addr)1)
 
-enum { USUAL_WAYS = 8 };
-
-struct Way {
-    const uint64_t *time; /* in the line's slot, or `own_time` if it has none */
+typedef struct Displaced {
+    uint64_t time;
     Addr line;
-    uint64_t own_time;
-};
+} Displaced;
 
 FirstLevel instruction_cache, data_cache;
 uint64_t first_level_clock;
 
-INLINE size_t set_of(const FirstLevel *cache, Addr line)
+INLINE size_t set_of(Geometry geometry, Addr line)
 {
-    return line >> cache->geometry.line_bits & (cache->geometry.sets - 1);
+    return line >> geometry.line_bits & (geometry.sets - 1);
 }
 
-INLINE Way *find_way(const FirstLevel *cache, Addr line)
+INLINE uint64_t **find_oldest(uint64_t **set, size_t ways)
 {
-    Way *set = cache->ways + set_of(cache, line) * cache->geometry.ways;
-    for (Way *way = set; way < set + cache->geometry.ways; way++)
-        if (way->line == line)
-            return way;
-    return NULL;
-}
-
-INLINE Way *find_oldest(Way *set, size_t ways)
-{
-    Way *oldest = set;
-    uint64_t time = *set->time;
+    uint64_t **oldest = set;
+    uint64_t time = **set;
 #pragma GCC unroll 8
-    for (Way *way = set + 1; way < set + ways; way++) {
+    for (size_t way = 1; way < ways; way++) {
         /* A compiler would branch here, and the branch cannot be predicted. */
         __asm__("cmp %[time], %[other]; cmovb %[other], %[time]; cmovb %[way], %[oldest]"
                 : [time] "+&r"(time), [oldest] "+&r"(oldest)
-                : [other] "r"(*way->time), [way] "r"(way)
+                : [other] "r"(*set[way]), [way] "r"(set + way)
                 : "cc");
     }
     return oldest;
 }
 
 /* A free slot holds a line that belongs in another slot, and so matches no address. */
-INLINE Addr free_slot_line(const FirstLevel *cache, Addr line)
+INLINE void free_slot(FirstLevel *cache, Geometry geometry, size_t slot)
 {
-    return line ^ (Addr)1 << cache->geometry.line_bits;
+    cache->lines[slot] ^= (Addr)1 << geometry.line_bits;
 }
 
-INLINE void evict(FirstLevel *cache, const Way *way)
+/* Returns the way that holds the line, or NULL. */
+static uint64_t **find_displaced(const FirstLevel *cache, Addr line)
 {
-    if (LIKELY(way->time != &way->own_time))
-        cache->lines[way->time - cache->times] = free_slot_line(cache, way->line);
-    else if (way->line != NO_LINE)
-        cache->displaced_counts[set_of(cache, way->line)]--;
+    size_t first = set_of(cache->geometry, line) * cache->geometry.ways;
+    for (size_t way = first; way < first + cache->geometry.ways; way++)
+        if (cache->displaced[way].line == line)
+            return &cache->ways[way];
+    return NULL;
 }
 
-INLINE void take_slot(FirstLevel *cache, Way *way, Addr line, uint32_t slot)
+static void displace(FirstLevel *cache, size_t slot)
 {
-    Addr other = cache->lines[slot];
-    Way *owner = UNLIKELY(first_level_slot(cache, other) == slot) ? find_way(cache, other) : NULL;
-    if (owner) {
-        owner->own_time = cache->times[slot];
-        owner->time = &owner->own_time;
-        cache->displaced_counts[set_of(cache, other)]++;
+    size_t set = set_of(cache->geometry, cache->lines[slot]);
+    size_t first = set * cache->geometry.ways;
+    for (size_t way = first; way < first + cache->geometry.ways; way++) {
+        if (cache->ways[way] == &cache->times[slot]) {
+            cache->displaced[way] = (Displaced){cache->times[slot], cache->lines[slot]};
+            cache->ways[way] = &cache->displaced[way].time;
+            cache->displaced_counts[set]++;
+        }
     }
-    cache->lines[slot] = way->line = line;
-    way->time = &cache->times[slot];
 }
 
-/* Returns true if the line was not resident. */
-INLINE bool give_slot(FirstLevel *cache, Addr line, uint32_t slot)
+static void empty_way(FirstLevel *cache, uint64_t **way)
 {
-    size_t set = set_of(cache, line);
-    size_t ways = cache->geometry.ways;
-    Way *way = UNLIKELY(cache->displaced_counts[set] > 0) ? find_way(cache, line) : NULL;
-    bool is_miss = !way;
-    if (is_miss)
-        way = ways == USUAL_WAYS ? find_oldest(cache->ways + set * USUAL_WAYS, USUAL_WAYS)
-                                 : find_oldest(cache->ways + set * ways, ways);
-    evict(cache, way);
-    take_slot(cache, way, line, slot);
-    return is_miss;
+    size_t index = (size_t)(way - cache->ways);
+    if (*way == &cache->displaced[index].time) {
+        cache->displaced[index].line = NO_LINE;
+        cache->displaced_counts[index / cache->geometry.ways]--;
+    } else {
+        free_slot(cache, cache->geometry, (size_t)(*way - cache->times));
+    }
 }
 
-INLINE bool use_line(FirstLevel *cache, Addr line)
+static bool use_line(FirstLevel *cache, Addr line)
 {
-    uint32_t slot = first_level_slot(cache, line);
-    bool is_miss = cache->lines[slot] != line && give_slot(cache, line, slot);
+    Geometry geometry = cache->geometry;
+    size_t set = set_of(geometry, line);
+    size_t slot = slot_of(geometry, line);
+    bool is_miss = false;
+    if (cache->lines[slot] != line) {
+        uint64_t **way = cache->displaced_counts[set] > 0 ? find_displaced(cache, line) : NULL;
+        is_miss = !way;
+        if (is_miss)
+            way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
+        empty_way(cache, way);
+        if (slot_of(geometry, cache->lines[slot]) == slot)
+            displace(cache, slot);
+        cache->lines[slot] = line;
+        *way = &cache->times[slot];
+    }
     cache->times[slot] = first_level_clock + 1;
     first_level_clock += 2;
     return is_miss;
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */
-INLINE bool simulate(FirstLevel *cache, Miss access)
+static __attribute__((noinline)) bool simulate_any(Addr address, uint32_t size, Addr instruction,
+                                                   EngineEvent event)
 {
+    FirstLevel *cache = event == EVENT_IR ? &instruction_cache : &data_cache;
     Addr mask = ~(Addr)0 << cache->geometry.line_bits;
-    Addr first = access.address & mask;
-    Addr last = (access.address + access.size - 1) & mask;
-    bool is_miss = use_line(cache, first);
-    if (UNLIKELY(last != first))
+    Addr last = (address + size - 1) & mask;
+    bool is_miss = use_line(cache, address & mask);
+    if (last != (address & mask))
         is_miss |= use_line(cache, last);
-    return is_miss && last_level_enqueue(access);
+    return is_miss && last_level_enqueue((Miss){address, instruction, size, event});
+}
+
+/* A short cut for the usual miss: in one line, with a free slot, and no displaced line in its set.
+ */
+INLINE bool simulate(FirstLevel *cache, Addr address, uint32_t size, Addr instruction,
+                     EngineEvent event)
+{
+    const Geometry geometry = USUAL_FIRST_LEVEL;
+    size_t set = set_of(geometry, address);
+    size_t slot = slot_of(geometry, address);
+    if (UNLIKELY(!cache->is_usual || (address ^ (address + size - 1)) >> geometry.line_bits ||
+                 slot_of(geometry, cache->lines[slot]) == slot || cache->displaced_counts[set] > 0))
+        return simulate_any(address, size, instruction, event);
+    bool is_full = last_level_enqueue((Miss){address, instruction, size, event});
+    cache->lines[slot] = address >> geometry.line_bits << geometry.line_bits;
+    uint64_t **way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
+    free_slot(cache, geometry, (size_t)(*way - cache->times));
+    *way = &cache->times[slot];
+    cache->times[slot] = first_level_clock + 1;
+    first_level_clock += 2;
+    return is_full;
 }
 
 bool first_level_fetch(Addr address, uint8_t size)
 {
-    return simulate(&instruction_cache, (Miss){address, address, size, EVENT_IR});
+    return simulate(&instruction_cache, address, size, address, EVENT_IR);
 }
 
 bool first_level_read(Addr address, uint8_t size, Addr instruction)
 {
-    return simulate(&data_cache, (Miss){address, instruction, size, EVENT_DR});
+    return simulate(&data_cache, address, size, instruction, EVENT_DR);
 }
 
 bool first_level_write(Addr address, uint8_t size, Addr instruction)
 {
-    return simulate(&data_cache, (Miss){address, instruction, size, EVENT_DW});
+    return simulate(&data_cache, address, size, instruction, EVENT_DW);
 }
 
 static void init_cache(FirstLevel *cache, Geometry geometry)
 {
     size_t way_count = (size_t)geometry.sets * geometry.ways;
     cache->geometry = geometry;
-    cache->slot_shift = MAX(32 - SLOT_BITS, geometry.line_bits);
-    cache->slot_factor = 1U << (cache->slot_shift - geometry.line_bits);
-    cache->displaced_counts = VG_(calloc)("sets", geometry.sets, sizeof *cache->displaced_counts);
-    cache->ways = VG_(malloc)("ways", way_count * sizeof *cache->ways);
-    for (Way *way = cache->ways; way < cache->ways + way_count; way++)
-        *way = (Way){&way->own_time, NO_LINE, 0};
+    cache->is_usual = geometry_equals(geometry, USUAL_FIRST_LEVEL);
+    cache->ways = pages_allocate_dense(way_count * sizeof *cache->ways);
+    cache->displaced = pages_allocate_dense(way_count * sizeof *cache->displaced);
+    cache->displaced_counts = pages_allocate_dense(geometry.sets * sizeof *cache->displaced_counts);
+    for (size_t way = 0; way < way_count; way++) {
+        cache->displaced[way].line = NO_LINE;
+        cache->ways[way] = &cache->displaced[way].time;
+        cache->displaced_counts[way / geometry.ways]++;
+    }
     /* Cachegrind's caches start with the line at address 0, which a very long line can show. */
-    cache->lines[0] = free_slot_line(cache, 0);
+    free_slot(cache, geometry, 0);
     use_line(cache, 0);
 }
 

@@ -12,17 +12,20 @@
 
 enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
 
-typedef struct Way Way;
-
 typedef struct {
     Addr lines[SLOT_COUNT]; /* the address at which each starts */
     /* A load waits for an earlier store whose address has the same low 12 bits. */
     uint8_t padding[2048];
     uint64_t times[SLOT_COUNT];
     Geometry geometry;
-    uint32_t slot_factor, slot_shift;
-    Way *ways;
-    uint32_t *displaced_counts; /* by set: resident lines that have lost their slot to another */
+    bool is_usual;
+
+    /* By set and way: where the line's time is. That is in its slot, or else in `displaced`. */
+    uint64_t **ways;
+
+    /* By set and way: a resident line that has lost its slot to another, or an empty way. */
+    struct Displaced *displaced;
+    uint32_t *displaced_counts; /* by set */
 } FirstLevel;
 
 extern FirstLevel instruction_cache, data_cache;
@@ -32,10 +35,20 @@ extern uint64_t first_level_clock;
 
 void first_level_init(void);
 
-/* Translated code finds a slot with the same two operations. */
-static inline uint32_t first_level_slot(const FirstLevel *cache, Addr address)
+/* Translated code finds a slot by a multiplication and a shift of the address's low half. */
+static inline uint32_t slot_shift(Geometry geometry)
 {
-    return (uint32_t)address * cache->slot_factor >> cache->slot_shift;
+    return MAX(32 - SLOT_BITS, geometry.line_bits);
+}
+
+static inline uint32_t slot_factor(Geometry geometry)
+{
+    return 1U << (slot_shift(geometry) - geometry.line_bits);
+}
+
+static inline uint32_t slot_of(Geometry geometry, Addr address)
+{
+    return (uint32_t)address * slot_factor(geometry) >> slot_shift(geometry);
 }
 
 /*

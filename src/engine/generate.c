@@ -121,7 +121,7 @@ static void tick_if_needed(const Check *check, Addr low, Addr high)
 
 static void test_known_line(const Check *check, Detour *detour, Addr line)
 {
-    uint32_t slot = first_level_slot(check->cache, line);
+    uint32_t slot = slot_of(check->cache->geometry, line);
     tick_if_needed(check, line, line);
     if (x86_fits_32_bits(line)) {
         x86_with_memory(code, CMP64_M_I32, NO_REGISTER, x86_at(&check->cache->lines[slot]));
@@ -142,9 +142,9 @@ static void test_line(const Check *check, Detour *detour, Addr offset, size_t si
     tick_if_needed(check, offset, offset);
     x86_with_memory(code, LEA64_R_M, RAX, (Memory){detour->base, NO_REGISTER, (int32_t)offset});
     x86_with_register(code, IMUL32_R_M_I32, RCX, RAX);
-    x86_append(code, cache->slot_factor, 4);
+    x86_append(code, slot_factor(cache->geometry), 4);
     x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
-    x86_append(code, cache->slot_shift, 1);
+    x86_append(code, slot_shift(cache->geometry), 1);
     x86_with_memory(code, SUB64_R_M, RAX, element(cache->lines, RCX));
     x86_with_register(code, last_start <= INT8_MAX ? CMP64_M_I8 : CMP64_M_I32, NO_REGISTER, RAX);
     x86_append(code, last_start, last_start <= INT8_MAX ? 1 : 4);

@@ -6,24 +6,32 @@
 
 #include <immintrin.h>
 
-#define INLINE static inline __attribute__((always_inline))
 #define AVX2 __attribute__((target("avx2")))
 
-enum { LANES = 4, USUAL_WAYS = 16, VECTOR_WAYS_LIMIT = 32, PREFETCH_DISTANCE = 8 };
+enum { LANES = 8, VECTOR_WAYS_LIMIT = 32 };
 
-/* A set lists its lines' numbers, the most recently used first. Returns true for a miss. */
-typedef bool SetUser(uint64_t *set, size_t ways, uint64_t line);
+/* With this many bits in the set and the offset, the rest of a 47-bit address fits a lane. */
+enum { NARROW_TAG_BITS = 16 };
+
+/* A set lists its lines, the most recently used first. Returns true for a miss. */
+typedef bool LineUser(Geometry geometry, uint64_t line);
 
 MissQueue miss_queue;
 
-static uint64_t *sets;
+static void *sets;
 static EngineCosts misses;
 static void (*drain)(void);
 
-INLINE bool use_set_portably(uint64_t *set, size_t ways, uint64_t line)
+INLINE size_t first_way(Geometry geometry, uint64_t line)
 {
+    return (line & (geometry.sets - 1)) * geometry.ways;
+}
+
+INLINE bool use_line_portably(Geometry geometry, uint64_t line)
+{
+    uint64_t *set = (uint64_t *)sets + first_way(geometry, line);
     uint64_t carried = line;
-    for (size_t way = 0; way < ways; way++) {
+    for (size_t way = 0; way < geometry.ways; way++) {
         uint64_t old = set[way];
         set[way] = carried;
         if (old == line)
@@ -33,49 +41,46 @@ INLINE bool use_set_portably(uint64_t *set, size_t ways, uint64_t line)
     return true;
 }
 
-/* The same with no branch: each way up to that of the line takes its predecessor's. */
-INLINE AVX2 bool use_set_with_avx2(uint64_t *set, size_t ways, uint64_t line)
+/* The same with no branch: each way up to that of the line takes its predecessor's tag. */
+INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
 {
-    __m256i *vectors = (__m256i *)set;
-    __m256i carried = _mm256_set1_epi64x((long long)line);
+    __m256i *set = (__m256i *)((uint32_t *)sets + first_way(geometry, line));
+    __m256i carried = _mm256_set1_epi32((int)(line >> __builtin_ctz(geometry.sets)) + 1);
     uint64_t matches = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < ways / LANES; i++)
-        matches |= (uint64_t)_mm256_movemask_pd((__m256d)_mm256_cmpeq_epi64(vectors[i], carried))
+#pragma GCC unroll 2
+    for (size_t i = 0; i < geometry.ways / LANES; i++)
+        matches |= (uint64_t)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(set[i], carried))
                    << i * LANES;
-    __m256i distance =
-        _mm256_set1_epi64x(__builtin_ctzll(matches | UINT64_C(1) << VECTOR_WAYS_LIMIT));
-#pragma GCC unroll 4
-    for (size_t i = 0; i < ways / LANES; i++) {
-        __m256i rotated = _mm256_permute4x64_epi64(vectors[i], _MM_SHUFFLE(2, 1, 0, 3));
-        __m256i stays = _mm256_cmpgt_epi64(_mm256_setr_epi64x(0, 1, 2, 3), distance);
-        vectors[i] = _mm256_blendv_epi8(_mm256_blend_epi32(rotated, carried, 3), vectors[i], stays);
+    __m256i way = _mm256_set1_epi32(__builtin_ctzll(matches | UINT64_C(1) << VECTOR_WAYS_LIMIT));
+    __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < geometry.ways / LANES; i++) {
+        __m256i rotated =
+            _mm256_permutevar8x32_epi32(set[i], _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+        set[i] = _mm256_blendv_epi8(_mm256_blend_epi32(rotated, carried, 1), set[i],
+                                    _mm256_cmpgt_epi32(lanes, way));
         carried = rotated;
-        distance = _mm256_sub_epi64(distance, _mm256_set1_epi64x(LANES));
+        lanes = _mm256_add_epi32(lanes, _mm256_set1_epi32(LANES));
     }
     return matches == 0;
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */
-INLINE void drain_with(SetUser *use_set, size_t ways)
+INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
 {
-    uint32_t line_bits = options.last_level.line_bits;
-    uint64_t set_mask = options.last_level.sets - 1;
-    size_t count = miss_queue.count;
-    for (size_t i = 0; i < count; i++) {
-        Addr ahead = miss_queue.misses[(i + PREFETCH_DISTANCE) % MISS_QUEUE_SIZE].address;
-        __builtin_prefetch(sets + (ahead >> line_bits & set_mask) * ways);
-        __builtin_prefetch(sets + (ahead >> line_bits & set_mask) * ways + ways - 1);
-
-        const Miss *miss = &miss_queue.misses[i];
-        uint64_t first = miss->address >> line_bits;
-        uint64_t last = (miss->address + miss->size - 1) >> line_bits;
-        bool is_miss = use_set(sets + (first & set_mask) * ways, ways, first);
+    const Miss *end = miss_queue.misses + miss_queue.count;
+    for (const Miss *miss = miss_queue.misses; miss < end; miss++) {
+        Addr ahead = miss[PREFETCH_DISTANCE].address;
+        __builtin_prefetch((char *)sets +
+                           first_way(geometry, ahead >> geometry.line_bits) * tag_size);
+        uint64_t first = miss->address >> geometry.line_bits;
+        uint64_t last = (miss->address + miss->size - 1) >> geometry.line_bits;
+        bool is_miss = use_line(geometry, first);
         if (UNLIKELY(last != first))
-            is_miss |= use_set(sets + (last & set_mask) * ways, ways, last);
+            is_miss |= use_line(geometry, last);
         misses.events[miss->event + 1]++;
         misses.events[miss->event + 2] += is_miss;
-        if (options.wants_profile)
+        if (UNLIKELY(options.wants_profile))
             profile_add_miss(miss->instruction, miss->event, is_miss);
     }
     miss_queue.count = 0;
@@ -83,15 +88,15 @@ INLINE void drain_with(SetUser *use_set, size_t ways)
 
 static void drain_portably(void)
 {
-    drain_with(use_set_portably, options.last_level.ways);
+    drain_with(use_line_portably, options.last_level, sizeof(uint64_t));
 }
 
 static AVX2 void drain_with_avx2(void)
 {
-    if (options.last_level.ways == USUAL_WAYS)
-        drain_with(use_set_with_avx2, USUAL_WAYS);
+    if (geometry_equals(options.last_level, USUAL_LAST_LEVEL))
+        drain_with(use_line_with_avx2, USUAL_LAST_LEVEL, sizeof(uint32_t));
     else
-        drain_with(use_set_with_avx2, options.last_level.ways);
+        drain_with(use_line_with_avx2, options.last_level, sizeof(uint32_t));
 }
 
 void last_level_init(void)
@@ -100,9 +105,14 @@ void last_level_init(void)
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);
     bool uses_avx2 = !options.is_portable && (processor.hwcaps & VEX_HWCAPS_AMD64_AVX2) &&
-                     geometry.ways % LANES == 0 && geometry.ways <= VECTOR_WAYS_LIMIT;
+                     geometry.ways % LANES == 0 && geometry.ways <= VECTOR_WAYS_LIMIT &&
+                     (uint64_t)geometry.sets << geometry.line_bits >= 1 << NARROW_TAG_BITS;
     drain = uses_avx2 ? drain_with_avx2 : drain_portably;
-    sets = pages_allocate_dense((size_t)geometry.sets * geometry.ways * sizeof *sets);
+    sets = pages_allocate_dense((size_t)geometry.sets * geometry.ways *
+                                (uses_avx2 ? sizeof(uint32_t) : sizeof(uint64_t)));
+    /* Cachegrind's cache starts with the line at address 0. A narrow tag is 0 for no line. */
+    if (uses_avx2)
+        *(uint32_t *)sets = 1;
 }
 
 void last_level_drain(void)

@@ -14,11 +14,11 @@ typedef struct {
     EngineEvent event; /* EVENT_IR, EVENT_DR or EVENT_DW */
 } Miss;
 
-enum { MISS_QUEUE_SIZE = 128 };
+enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };
 
 typedef struct {
     size_t count;
-    Miss misses[MISS_QUEUE_SIZE];
+    Miss misses[MISS_QUEUE_SIZE + PREFETCH_DISTANCE];
 } MissQueue;
 
 extern MissQueue miss_queue;

@@ -294,7 +294,7 @@ $(benchcli_engine_amd64_linux_OBJECTS): override CFLAGS += -O2 -march=x86-64 -mn
 ENGINE_WRAPS = LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB sanityCheckIRSB \
 	vgPlain_add_to_transtab vgPlain_search_transtab vgPlain_discard_translations \
 	vgPlain_disp_run_translations vgPlain_di_notify_mmap vgModuleLocal_read_debuginfo_dwarf3 \
-	vgModuleLocal_read_callframe_info_dwarf3
+	vgModuleLocal_read_callframe_info_dwarf3 vgPlain_arena_memalign
 endif
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.

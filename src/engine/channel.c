@@ -59,7 +59,7 @@ static void start_message(EngineMessage message, size_t size)
     channel.last = (EngineHeader){.message = (uint8_t)message, .pid = channel.pid};
     channel.last_start = channel.size;
     channel.size += sizeof(EngineHeader);
-    channel.is_urgent |= message != ENGINE_TRANSLATIONS;
+    channel.is_urgent |= message != ENGINE_TRANSLATIONS && message != ENGINE_COSTS;
 }
 
 static void add_to_body(const void *bytes, size_t size)

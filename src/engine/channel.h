@@ -17,5 +17,5 @@ void channel_append(EngineMessage message, const void *bytes, size_t size);
 
 void channel_flush(void);
 
-/* Whether any message but translations waits. */
+/* Whether any message waits, other than translations and costs. */
 bool channel_is_urgent(void);

@@ -11,7 +11,7 @@
 enum { TIME_CHECK_SIZE = 9 };
 
 /* The code of recent targets of indirect jumps and returns. Translated code looks here first. */
-enum { JUMP_BITS = 14, JUMP_FACTOR = 0x61c88647 };
+enum { JUMP_BITS = 15, JUMP_FACTOR = 0x61c88647 };
 
 typedef struct {
     Addr guest[1 << JUMP_BITS];

@@ -4,10 +4,9 @@
 #include "engine/last_level.h"
 #include "engine/options.h"
 #include "engine/pages.h"
-#include "engine/profile.h"
 
 /* Large programs have about 3,000. */
-enum { SHARED_COUNTER_LIMIT = 1 << 15, GROUP_SIZE = 1 << 12 };
+enum { SHARED_COUNTER_LIMIT = 1 << 15, GROUP_SIZE = 1 << 12, RECENT_COUNT = 1 << 10 };
 
 typedef struct {
     VgHashNode node;
@@ -72,7 +71,7 @@ static Counter *add_counter(const Counter *wanted)
     return counter;
 }
 
-uint64_t *counters_cells(Addr block, const Stretch *stretch, const StaticCosts *instructions)
+static uint64_t *find_cells(Addr block, const Stretch *stretch, const StaticCosts *instructions)
 {
     Counter wanted = {.stretch = {stretch->sum, stretch->branch, .count = stretch->count}};
     if (options.wants_profile) {
@@ -86,9 +85,28 @@ uint64_t *counters_cells(Addr block, const Stretch *stretch, const StaticCosts *
     return (known ? known : add_counter(&wanted))->cells;
 }
 
-static uint64_t count_runs(const Counter *counter)
+/* This is called for every exit of every block, so the last answers are kept at hand. */
+uint64_t *counters_cells(Addr block, const Stretch *stretch, const StaticCosts *instructions)
 {
-    return counter->cells[0] + counter->cells[1] + counter->cells[2] + counter->cells[3];
+    static struct {
+        uint64_t events;
+        uint64_t *cells;
+    } recent[RECENT_COUNT];
+    if (options.wants_profile)
+        return find_cells(block, stretch, instructions);
+    uint64_t events = (uint64_t)stretch->sum.fetches << 48 | (uint64_t)stretch->sum.reads << 32 |
+                      (uint64_t)stretch->sum.writes << 16 | stretch->branch;
+    size_t slot = hash_mix(events, 0) % RECENT_COUNT;
+    if (recent[slot].events != events) {
+        recent[slot].events = events;
+        recent[slot].cells = find_cells(block, stretch, instructions);
+    }
+    return recent[slot].cells;
+}
+
+static uint64_t count_runs(const Cells cells)
+{
+    return cells[0] + cells[1] + cells[2] + cells[3];
 }
 
 static void add_static_costs(EngineCosts *costs, StaticCosts each, uint64_t runs)
@@ -117,7 +135,7 @@ EngineCosts counters_read(void)
     for (const Group *group = last_group; group; group = group->previous) {
         for (const Counter *counter = group->counters; counter < group->counters + group->count;
              counter++) {
-            uint64_t runs = count_runs(counter);
+            uint64_t runs = count_runs(counter->cells);
             add_static_costs(&costs, counter->stretch.sum, runs);
             add_branch(&costs, counter, runs);
         }
@@ -125,29 +143,36 @@ EngineCosts counters_read(void)
     return costs;
 }
 
-static void move_to_profile(const Counter *counter, uint64_t runs)
+static void hand_over_instruction(Addr block, StaticCosts each, uint64_t runs, CostSink *sink)
 {
-    for (size_t i = 0; i < counter->stretch.count; i++) {
-        StaticCosts each = counter->instructions[i];
-        add_static_costs(profile_costs(counter->block + each.offset), each, runs);
-    }
-    EngineCosts *of_last = profile_costs(counter->block + counter->stretch.sum.offset);
-    if (counter->stretch.count == 0)
-        add_static_costs(of_last, counter->stretch.sum, runs);
-    add_branch(of_last, counter, runs);
-    add_static_costs(&earlier, counter->stretch.sum, runs);
-    add_branch(&earlier, counter, runs);
-    VG_(memset)(counter->cells, 0, sizeof(Cells));
+    sink(block + each.offset, EVENT_IR, runs * each.fetches);
+    sink(block + each.offset, EVENT_DR, runs * each.reads);
+    sink(block + each.offset, EVENT_DW, runs * each.writes);
 }
 
-void counters_move_to_profile(void)
+static void hand_over(const Counter *counter, uint64_t runs, CostSink *sink)
+{
+    for (size_t i = 0; i < counter->stretch.count; i++)
+        hand_over_instruction(counter->block, counter->instructions[i], runs, sink);
+    if (counter->stretch.count == 0)
+        hand_over_instruction(counter->block, counter->stretch.sum, runs, sink);
+    EngineCosts branch = {0};
+    add_branch(&branch, counter, runs);
+    for (EngineEvent event = EVENT_BC; event <= EVENT_BIM; event++)
+        sink(counter->block + counter->stretch.sum.offset, event, branch.events[event]);
+    add_static_costs(&earlier, counter->stretch.sum, runs);
+    add_branch(&earlier, counter, runs);
+    __builtin_memset(counter->cells, 0, sizeof(Cells));
+}
+
+void counters_hand_over(CostSink *sink)
 {
     last_level_drain();
     for (const Group *group = last_group; group; group = group->previous) {
         for (size_t i = 0; i < group->count; i++) {
-            uint64_t runs = count_runs(&group->counters[i]);
+            uint64_t runs = count_runs(group->cells[i]);
             if (runs > 0)
-                move_to_profile(&group->counters[i], runs);
+                hand_over(&group->counters[i], runs, sink);
         }
     }
 }

@@ -42,5 +42,7 @@ EngineCosts counters_read(void);
 /* For a forked child. */
 void counters_restart(void);
 
-/* Adds each instruction's events since the last call to the profile. */
-void counters_move_to_profile(void);
+typedef void CostSink(Addr instruction, EngineEvent event, uint64_t count);
+
+/* Gives `sink` each instruction's events since the last call, but for misses. */
+void counters_hand_over(CostSink *sink);

@@ -21,8 +21,9 @@ typedef struct {
     Stretch stretch;
     IRExpr *read_address; /* of the last event, if that was a read */
     int read_size;
-    IRExpr *unsaved_rip; /* or NULL */
-    Check *open_check;   /* that the next access may join, or NULL */
+    IRExpr *unsaved_rip;  /* or NULL */
+    Addr flags_operation; /* that this instruction has set, or 0 */
+    Check *open_check;    /* that the next access may join, or NULL */
 } Scan;
 
 Block block;
@@ -136,6 +137,7 @@ static void fetch(Scan *scan, Addr address, uint32_t length)
 {
     scan->instruction = address;
     scan->length = MAX(length, 1);
+    scan->flags_operation = 0;
     scan->read_address = NULL;
     count_event(scan, &scan->stretch, EVENT_IR);
     uint32_t line_bits = options.instructions.line_bits;
@@ -294,6 +296,23 @@ static void scan_statement(Scan *scan, const IRStmt *statement)
     }
 }
 
+/*
+ * Valgrind keeps the flags as an operation and three operands, and stores 0 in those that the
+ * operation does not have. These are its numbers for the commonest, in four sizes each.
+ */
+static bool is_unused_operand(Scan *scan, const IRStmt *put)
+{
+    enum { ADD = 1, ADD_WITH_CARRY = 9, LOGIC = 17, INCREMENT = 21 };
+    const IRExpr *value = put->Ist.Put.data;
+    int offset = put->Ist.Put.offset;
+    if (offset == GUEST_OFFSET(guest_CC_OP))
+        scan->flags_operation = value->tag == Iex_Const ? value->Iex.Const.con->Ico.U64 : 0;
+    bool is_logic = scan->flags_operation >= LOGIC && scan->flags_operation < INCREMENT;
+    bool is_sum = scan->flags_operation >= ADD && scan->flags_operation < ADD_WITH_CARRY;
+    return (offset == GUEST_OFFSET(guest_CC_DEP2) && is_logic) ||
+           (offset == GUEST_OFFSET(guest_CC_NDEP) && (is_logic || is_sum));
+}
+
 static void call_hook(Scan *scan, Hook *hook)
 {
     IRExpr *first_argument = assign(scan, Ity_I64, IRExpr_Get(GUEST_OFFSET(guest_RDI), Ity_I64));
@@ -337,7 +356,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             save_rip(&scan);
         if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_OFFSET(guest_RIP))
             scan.unsaved_rip = statement->Ist.Put.data;
-        else if (statement->tag != Ist_NoOp)
+        else if (statement->tag != Ist_Put || !is_counting || !is_unused_operand(&scan, statement))
             addStmtToIRSB(scan.out, statement);
     }
     /* A return is no indirect branch, as it is taken to be always predicted. */

@@ -20,6 +20,7 @@ static struct {
     TranslationsEntry *index; /* NULL if there is no file */
     Window windows[WINDOW_COUNT];
     uint64_t use_count;
+    size_t next_offset; /* after the translation that was found last */
 } kept;
 
 static size_t read_at(void *bytes, size_t size, size_t offset)
@@ -88,32 +89,35 @@ uint64_t kept_checksum(const Translation *translation)
                       translation->size - sizeof translation->checksum);
 }
 
-static const Translation *read_translation(size_t offset)
+static const Translation *read_translation(size_t offset, Addr address)
 {
     const Translation *translation = offset % 8 == 0 ? view(offset, sizeof *translation) : NULL;
-    if (!translation || translation->size < sizeof *translation ||
-        translation->size > TRANSLATION_SIZE_LIMIT)
+    if (!translation || translation->address != address ||
+        translation->size < sizeof *translation || translation->size > TRANSLATION_SIZE_LIMIT)
         return NULL;
     size_t size = translation->size;
     translation = view(offset, size);
-    return translation && translation->size == size &&
-                   translation->checksum == kept_checksum(translation)
-               ? translation
-               : NULL;
+    if (!translation || translation->size != size || translation->address != address ||
+        translation->checksum != kept_checksum(translation))
+        return NULL;
+    kept.next_offset = offset + size;
+    return translation;
 }
 
+/* The next one in the file is tried first, which mostly spares a cache miss in the index. */
 const Translation *kept_next(Addr address, size_t *position)
 {
-    size_t count = kept.index ? (size_t)1 << kept.index_bits : 0;
+    if (!kept.index)
+        return NULL;
+    const Translation *found = *position == 0 ? read_translation(kept.next_offset, address) : NULL;
+    size_t count = (size_t)1 << kept.index_bits;
     size_t first = translations_index_of(address, kept.index_bits);
-    while (*position < count) {
-        TranslationsEntry entry = kept.index[(first + (*position)++) & (count - 1)];
+    for (*position = MAX(*position, 1); !found && *position <= count; ++*position) {
+        TranslationsEntry entry = kept.index[(first + *position - 1) & (count - 1)];
         if (entry.offset == 0)
             break;
-        const Translation *found =
-            entry.address == (uint32_t)address ? read_translation(entry.offset) : NULL;
-        if (found && found->address == address)
-            return found;
+        if (entry.address == (uint32_t)address)
+            found = read_translation(entry.offset, address);
     }
-    return NULL;
+    return found;
 }

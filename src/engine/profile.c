@@ -2,52 +2,32 @@
 
 #include "engine/channel.h"
 #include "engine/counters.h"
+#include "engine/hash.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 
-enum { RECENT_COUNT = 1 << 12 };
+enum { MISS_SLOT_COUNT = 1 << 15 };
 
+/* The misses of recent instructions, by address and event. The others' have been sent. */
 typedef struct {
-    VgHashNode node; /* its key is the address */
-    EngineCosts costs;
-} Instruction;
+    Addr instruction;
+    EngineEvent event;
+    uint64_t first_level, last_level;
+} Misses;
 
-static VgHashTable *instructions;
-static Instruction *recent[RECENT_COUNT]; /* spares most misses the table's division */
+static Misses *misses;
+static uint16_t used_slots[MISS_SLOT_COUNT];
+static size_t used_count;
+
+/* The addresses that the last mapping to be sent stands for. */
+static Addr mapping_start, mapping_size;
 
 void profile_init(void)
 {
-    instructions = VG_(HT_construct)("instructions");
+    misses = pages_allocate(MISS_SLOT_COUNT * sizeof *misses);
 }
 
-EngineCosts *profile_costs(Addr instruction)
-{
-    Instruction **found = &recent[instruction % RECENT_COUNT];
-    if (!*found || (*found)->node.key != instruction)
-        *found = VG_(HT_lookup)(instructions, instruction);
-    if (!*found) {
-        *found = VG_(calloc)("instruction", 1, sizeof **found);
-        (*found)->node.key = instruction;
-        VG_(HT_add_node)(instructions, *found);
-    }
-    return &(*found)->costs;
-}
-
-void profile_add_miss(Addr instruction, EngineEvent event, bool misses_last_level)
-{
-    EngineCosts *costs = profile_costs(instruction);
-    costs->events[event + 1]++;
-    costs->events[event + 2] += misses_last_level;
-}
-
-static Int compare_addresses(const void *left, const void *right)
-{
-    Addr a = (*(const VgHashNode *const *)left)->key;
-    Addr b = (*(const VgHashNode *const *)right)->key;
-    return (a > b) - (a < b);
-}
-
-/* Returns the last address that the message stands for. */
-static Addr send_mapping(Addr instruction)
+static void send_mapping(Addr instruction)
 {
     const NSegment *segment = VG_(am_find_nsegment)(instruction);
     EngineMapping mapping = {0};
@@ -55,7 +35,37 @@ static Addr send_mapping(Addr instruction)
     if (path)
         mapping = (EngineMapping){segment->start, (uint64_t)segment->offset, segment->ino};
     channel_send(ENGINE_MAPPING, &mapping, sizeof mapping, path);
-    return segment ? segment->end : instruction;
+    mapping_start = segment ? segment->start : instruction;
+    mapping_size = segment ? segment->end - segment->start + 1 : 1;
+}
+
+static void send_cost(Addr instruction, EngineEvent event, uint64_t count)
+{
+    if (count == 0)
+        return;
+    if (instruction - mapping_start >= mapping_size)
+        send_mapping(instruction);
+    EngineAddressCost cost = {instruction, count << ENGINE_EVENT_BITS | event};
+    channel_append(ENGINE_COSTS, &cost, sizeof cost);
+}
+
+static void send_misses(Misses *slot)
+{
+    send_cost(slot->instruction, slot->event + 1, slot->first_level);
+    send_cost(slot->instruction, slot->event + 2, slot->last_level);
+    slot->first_level = slot->last_level = 0;
+}
+
+void profile_add_miss(Addr instruction, EngineEvent event, bool misses_last_level)
+{
+    size_t index = hash_mix(instruction, event) % MISS_SLOT_COUNT;
+    Misses *slot = &misses[index];
+    if (slot->first_level == 0)
+        used_slots[used_count++] = (uint16_t)index;
+    else if (slot->instruction != instruction || slot->event != event)
+        send_misses(slot);
+    *slot =
+        (Misses){instruction, event, slot->first_level + 1, slot->last_level + misses_last_level};
 }
 
 void profile_send_mapping_at(Addr address)
@@ -77,23 +87,11 @@ void profile_send(void)
 {
     if (!options.wants_profile)
         return;
-    counters_move_to_profile();
-    UInt count = 0;
-    VgHashNode **sorted = VG_(HT_to_array)(instructions, &count);
-    if (!sorted)
-        return;
-    VG_(ssort)(sorted, count, sizeof *sorted, compare_addresses);
-    Addr mapping_end = 0;
-    for (size_t i = 0; i < count; i++) {
-        EngineAddressCosts entry = {sorted[i]->key, ((const Instruction *)sorted[i])->costs};
-        if (entry.address > mapping_end)
-            mapping_end = send_mapping(entry.address);
-        channel_append(ENGINE_COSTS, &entry, sizeof entry);
-    }
-    VG_(free)(sorted);
-    VG_(HT_destruct)(instructions, VG_(free));
-    VG_(memset)(recent, 0, sizeof recent);
-    profile_init();
+    counters_hand_over(send_cost);
+    while (used_count > 0)
+        send_misses(&misses[used_slots[--used_count]]);
+    /* The mappings are about to change, or another process is to go on from here. */
+    mapping_size = 0;
 }
 
 void profile_send_before_unmapping(Addr start, size_t size)

@@ -6,9 +6,6 @@
 
 void profile_init(void);
 
-/* The costs that have yet to be sent for an instruction. */
-EngineCosts *profile_costs(Addr instruction);
-
 void profile_add_miss(Addr instruction, EngineEvent event, bool misses_last_level);
 
 /* Sends the costs since the last call, if a profile is wanted. */

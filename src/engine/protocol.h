@@ -52,7 +52,7 @@ typedef enum {
     ENGINE_PHASE_MARK,     /* EngineReading and the mark */
     ENGINE_OTHER_MARK,     /* the uint64_t number of the thread, and the mark */
     ENGINE_MAPPING,        /* EngineMapping and a path: it holds the code of the next costs */
-    ENGINE_COSTS,          /* EngineAddressCosts, any number: to be added to those sent before */
+    ENGINE_COSTS,          /* EngineAddressCost, any number: to be added to those sent before */
     ENGINE_TRANSLATIONS,   /* a piece of a stream of Translations */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
@@ -92,10 +92,12 @@ typedef struct {
     uint64_t inode;
 } EngineMapping;
 
+enum { ENGINE_EVENT_BITS = 4 }; /* the low ones */
+
 typedef struct {
-    uint64_t address;
-    EngineCosts costs;
-} EngineAddressCosts;
+    uint64_t address; /* of an instruction */
+    uint64_t count_and_event;
+} EngineAddressCost;
 
 /*
  * A file of kept translations is named by its key, in 16 hexadecimal digits. It has this header, an

@@ -54,7 +54,7 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
                         .fixes_limits = true};
-    ProcessWatch watch = {receive, run, log, benchmark->timeout_us};
+    ProcessWatch watch = {receive, run, log, benchmark->timeout_us, run->driver->has_busy_log};
     return process_run(&spec, &watch, &run->evidence.outcome, error);
 }
 

@@ -48,7 +48,7 @@ PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **
                         .environment = benchmark->prepare_environment,
                         .folder = benchmark->folder,
                         .input = "/dev/null"};
-    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us};
+    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us, false};
     ProcessOutcome outcome;
     if (!process_run(&spec, &watch, &outcome, error))
         return PREPARE_ERROR;

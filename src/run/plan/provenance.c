@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/regex.h"
+#include "run/process/executable.h"
 #include "run/process/helper_command.h"
 
 #include <gnu/libc-version.h>
@@ -39,6 +40,19 @@ char *provenance_revision(const char *work_tree, const char *own_output)
                            regex_matches(&change, slice_of(status), NULL) ? "-dirty" : "");
 }
 
+/* Starting PHP to ask would add a tenth to a short run. */
+static char *read_php_version(const char *path)
+{
+    static const char header[] = "X-Powered-By: PHP/";
+    g_autoptr(GMappedFile) file =
+        file_has_shebang(path) ? NULL : g_mapped_file_new(path, FALSE, NULL);
+    const char *start = file ? g_mapped_file_get_contents(file) : NULL;
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    const char *found = start ? memmem(start, length, header, strlen(header)) : NULL;
+    return found ? g_strndup(found, MIN(length - (size_t)(found - start), 2 * sizeof header))
+                 : NULL;
+}
+
 char *provenance_runtime(const Program *program, char **environment)
 {
     static FixedRegex version = {.pattern = "\\d+\\.\\d+(?:\\.\\d+)?"};
@@ -51,7 +65,10 @@ char *provenance_runtime(const Program *program, char **environment)
     /* Without its ini files, PHP answers in a third of the time. */
     const char *words[] = {program->words[0],
                            program->language == language_php ? "-nv" : "--version", NULL};
-    g_autofree char *output = helper_command_output(words, environment, NULL, NULL);
+    g_autofree char *output =
+        program->language == language_php ? read_php_version(program->words[0]) : NULL;
+    if (!output)
+        output = helper_command_output(words, environment, NULL, NULL);
     RegexMatch match;
     if (!output || !regex_matches(&version, slice_of(output), &match))
         return g_steal_pointer(&name);

@@ -14,10 +14,13 @@
 /* The first three are the Streams. */
 enum { WATCH_CONTROL = STREAM_LOG + 1, WATCH_INTERRUPT, WATCH_COUNT };
 
+enum { READ_SIZE = 1 << 16, LARGE_LOG_SIZE = 1 << 20, LOG_PAUSE_MS = 2 };
+
 typedef struct {
     const ProcessWatch *watch;
     ProcessOutcome *outcome;
     struct pollfd watched[WATCH_COUNT];
+    size_t log_bytes; /* of the last read */
 } Running;
 
 static void stop(Running *running, StopReason reason)
@@ -31,8 +34,10 @@ static void stop(Running *running, StopReason reason)
 
 static bool pass_on(Running *running, Stream stream)
 {
-    char buffer[1 << 16];
+    char buffer[READ_SIZE];
     ssize_t got = read(running->watched[stream].fd, buffer, sizeof buffer);
+    if (stream == STREAM_LOG)
+        running->log_bytes = (size_t)MAX(got, 0);
     if (got == 0)
         running->watched[stream].fd = -1;
     if (got > 0 &&
@@ -52,7 +57,11 @@ static void watch_until_end(Running *running)
             if (left_us <= 0)
                 stop(running, STOP_TIMEOUT);
         }
-        if (poll(running->watched, WATCH_COUNT, wait_ms) <= 0)
+        bool pauses = running->watch->lets_log_fill && running->log_bytes > 0 &&
+                      running->log_bytes < READ_SIZE / 2;
+        running->watched[STREAM_LOG].events = pauses ? 0 : POLLIN;
+        running->log_bytes = 0;
+        if (poll(running->watched, WATCH_COUNT, pauses ? LOG_PAUSE_MS : wait_ms) <= 0)
             continue;
         for (Stream stream = STREAM_OUTPUT; stream <= STREAM_LOG; stream++)
             if (running->watched[stream].revents)
@@ -98,7 +107,9 @@ static bool open_channels(const char *input, Channels *channels, GError **error)
 static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessOutcome *outcome,
                    GError **error)
 {
-    Running running = {watch, outcome, {{0}}};
+    Running running = {.watch = watch, .outcome = outcome};
+    if (watch->lets_log_fill)
+        fcntl(watch->log, F_SETPIPE_SZ, LARGE_LOG_SIZE);
     Descriptor descriptors[WATCH_COUNT] = {channels->ours[1], channels->ours[2], watch->log,
                                            channels->ours[3], interrupt_descriptor()};
     for (size_t i = 0; i < WATCH_COUNT; i++)

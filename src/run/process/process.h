@@ -21,6 +21,7 @@ typedef struct {
     void *context;
     Descriptor log;     /* does not block; -1 for none */
     int64_t timeout_us; /* 0 for none */
+    bool lets_log_fill; /* for a log of many small writes, each of which would wake benchcli */
 } ProcessWatch;
 
 typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT, STOP_RECEIVER } StopReason;

@@ -36,7 +36,7 @@ static void wrap_command(const ToolRun *run, char ***words, char ***environment 
 #define DRIVER                                                                                     \
     {                                                                                              \
         set_up, wrap_command, valgrind_log_new, valgrind_log_feed, valgrind_log_finish,            \
-            valgrind_log_free                                                                      \
+            valgrind_log_free, .has_busy_log = false                                               \
     }
 
 const ToolDriver driver_cachegrind = DRIVER;

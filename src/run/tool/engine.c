@@ -83,5 +83,6 @@ static void wrap_command(const ToolRun *run, char ***words, char ***environment 
     valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);
 }
 
-const ToolDriver driver_engine = {set_up,          wrap_command,      engine_log_new,
-                                  engine_log_feed, engine_log_finish, engine_log_free};
+const ToolDriver driver_engine = {
+    set_up,          wrap_command,        engine_log_new, engine_log_feed, engine_log_finish,
+    engine_log_free, .has_busy_log = true};

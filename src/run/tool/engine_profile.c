@@ -10,7 +10,14 @@ const Events engine_events = {ENGINE_EVENT_COUNT, {ENGINE_EVENT_NAMES}};
 struct EngineProfile {
     GPtrArray *files; /* of Symbols, or NULL where there are none; the first stands for no file */
     GHashTable *numbers; /* from a file's inode and path to its place in `files` */
-    CostMap costs;       /* by file and offset */
+    Profile *profile;
+
+    /* Most costs follow another of the same instruction or line. */
+    uint32_t file;
+    uint64_t offset;
+    SourcePlace place;
+    FunctionKey key;
+    uint32_t function, line; /* rows */
 };
 
 static void free_symbols(void *symbols)
@@ -18,13 +25,23 @@ static void free_symbols(void *symbols)
     symbols_free(symbols);
 }
 
+static StringId add_name(Profile *profile, const char *name)
+{
+    g_autofree char *printable =
+        name && !text_is_printable(name) ? text_printable(slice_of(name)) : NULL;
+    return string_pool_add(profile->strings, slice_of(printable ? printable : name ? name : "???"));
+}
+
 EngineProfile *engine_profile_new(void)
 {
-    EngineProfile *profile = g_new(EngineProfile, 1);
+    EngineProfile *profile = g_new0(EngineProfile, 1);
     profile->files = g_ptr_array_new_with_free_func(free_symbols);
     g_ptr_array_add(profile->files, NULL);
     profile->numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    cost_map_init(&profile->costs, ENGINE_EVENT_COUNT);
+    profile->profile = profile_new(PROFILE_LINES);
+    profile_set_events(profile->profile, &engine_events);
+    profile->file = UINT32_MAX;
+    profile->key.name = profile->key.file = add_name(profile->profile, NULL);
     return profile;
 }
 
@@ -34,7 +51,7 @@ void engine_profile_free(EngineProfile *profile)
         return;
     g_ptr_array_unref(profile->files);
     g_hash_table_unref(profile->numbers);
-    cost_map_clear(&profile->costs);
+    profile_free(profile->profile);
     g_free(profile);
 }
 
@@ -53,56 +70,47 @@ CodeMapping engine_profile_map(EngineProfile *profile, const EngineMapping *mapp
     return (CodeMapping){file, mapping->start - mapping->offset};
 }
 
-bool engine_profile_add(EngineProfile *profile, CodeMapping mapping, Slice costs)
+static void go_to(EngineProfile *last, uint32_t file, uint64_t offset)
 {
-    for (EngineAddressCosts entry; costs.length >= sizeof entry;
-         costs = slice_skip(costs, sizeof entry)) {
-        memcpy(&entry, costs.start, sizeof entry);
-        CostKey key = {.words = {mapping.file, mapping.file ? entry.address - mapping.bias : 0}};
-        uint32_t row = cost_map_insert(&profile->costs, key);
-        if (!costs_add(cost_map_row(&profile->costs, row), (const int64_t *)entry.costs.events,
-                       ENGINE_EVENT_COUNT, 1))
+    if (file == last->file && offset == last->offset)
+        return;
+    Profile *profile = last->profile;
+    Symbols *symbols = last->files->pdata[file];
+    SourcePlace place = symbols ? symbols_find(symbols, offset) : (SourcePlace){0};
+    bool is_new_function = file != last->file || place.function != last->place.function ||
+                           place.file != last->place.file;
+    if (place.function != last->place.function)
+        last->key.name = add_name(profile, place.function);
+    if (place.file != last->place.file)
+        last->key.file = add_name(profile, place.file);
+    if (is_new_function)
+        last->function = cost_map_insert(&profile->functions, (CostKey){.function = last->key});
+    if (is_new_function || place.line != last->place.line)
+        last->line = cost_map_insert(
+            &profile->lines, (CostKey){.line = {last->function, last->key.file, place.line, 0}});
+    last->file = file;
+    last->offset = offset;
+    last->place = place;
+}
+
+bool engine_profile_add(EngineProfile *recorded, CodeMapping mapping, Slice costs)
+{
+    Profile *profile = recorded->profile;
+    for (EngineAddressCost cost; costs.length >= sizeof cost;
+         costs = slice_skip(costs, sizeof cost)) {
+        memcpy(&cost, costs.start, sizeof cost);
+        size_t event = cost.count_and_event % (1 << ENGINE_EVENT_BITS);
+        int64_t count = (int64_t)(cost.count_and_event >> ENGINE_EVENT_BITS);
+        if (event >= ENGINE_EVENT_COUNT || !costs_add(&profile->totals[event], &count, 1, 1))
             return false;
+        go_to(recorded, mapping.file, cost.address - mapping.bias);
+        cost_map_row(&profile->functions, recorded->function)[event] += count;
+        cost_map_row(&profile->lines, recorded->line)[event] += count;
     }
     return costs.length == 0;
 }
 
-static StringId add_name(Profile *profile, const char *name, StringId unknown)
+Profile *engine_profile_finish(EngineProfile *profile)
 {
-    if (!name)
-        return unknown;
-    g_autofree char *printable = text_is_printable(name) ? NULL : text_printable(slice_of(name));
-    return string_pool_add(profile->strings, slice_of(printable ? printable : name));
-}
-
-static void add_to_row(CostMap *map, uint32_t row, const int64_t *costs)
-{
-    costs_add(cost_map_row(map, row), costs, ENGINE_EVENT_COUNT, 1);
-}
-
-Profile *engine_profile_finish(EngineProfile *recorded)
-{
-    Profile *profile = profile_new(PROFILE_LINES);
-    profile_set_events(profile, &engine_events);
-    StringId unknown = string_pool_add(profile->strings, slice_of("???"));
-    SourcePlace last = {0};
-    FunctionKey key = {unknown, unknown, 0, 0};
-    for (uint32_t row = 0; row < cost_map_count(&recorded->costs); row++) {
-        const uint64_t *address = recorded->costs.keys[row].words;
-        Symbols *symbols = recorded->files->pdata[address[0]];
-        SourcePlace place = symbols ? symbols_find(symbols, address[1]) : (SourcePlace){0};
-        if (place.function != last.function)
-            key.name = add_name(profile, place.function, unknown);
-        if (place.file != last.file)
-            key.file = add_name(profile, place.file, unknown);
-        last = place;
-
-        const int64_t *costs = cost_map_row(&recorded->costs, row);
-        uint32_t function = cost_map_insert(&profile->functions, (CostKey){.function = key});
-        CostKey line = {.line = {function, key.file, place.line, 0}};
-        add_to_row(&profile->functions, function, costs);
-        add_to_row(&profile->lines, cost_map_insert(&profile->lines, line), costs);
-        costs_add(profile->totals, costs, ENGINE_EVENT_COUNT, 1);
-    }
-    return profile;
+    return g_steal_pointer(&profile->profile);
 }

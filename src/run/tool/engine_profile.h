@@ -19,7 +19,7 @@ typedef struct {
 
 CodeMapping engine_profile_map(EngineProfile *profile, const EngineMapping *mapping, Slice path);
 
-/* `costs` holds EngineAddressCosts. Fails if they are cut short, or overflow. */
+/* `costs` holds any number of EngineAddressCost. Fails if one is not valid, or overflows. */
 bool engine_profile_add(EngineProfile *profile, CodeMapping mapping, Slice costs);
 
 /* Functions and files are named as cachegrind names them. */

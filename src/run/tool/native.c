@@ -33,5 +33,6 @@ static void wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char *
         *environment = g_environ_setenv(*environment, PROBE_PHASES_VARIABLE, "1", TRUE);
 }
 
-const ToolDriver driver_native = {set_up,          wrap_command,      native_log_new,
-                                  native_log_feed, native_log_finish, native_log_free};
+const ToolDriver driver_native = {
+    set_up,          wrap_command,         native_log_new, native_log_feed, native_log_finish,
+    native_log_free, .has_busy_log = false};

@@ -54,6 +54,8 @@ struct ToolDriver {
     void (*reader_feed)(void *reader, Slice log);
     void (*reader_finish)(void *reader, const ProcessEnd *end);
     void (*reader_free)(void *reader);
+
+    bool has_busy_log; /* which may fill up to a megabyte before it is read */
 };
 
 #define TOOL(name, ...) extern const ToolDriver driver_##name;

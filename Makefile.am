@@ -253,6 +253,7 @@ ENGINE_CPPFLAGS = -I$(srcdir)/src -isystem $(VALGRIND_INCLUDEDIR) -DVGA_amd64=1 
 if HAVE_ENGINE
 probe_PROGRAMS += benchcli-engine-amd64-linux
 benchcli_engine_amd64_linux_SOURCES = \
+	src/engine/address_space.c src/engine/address_space.h \
 	src/engine/block.h \
 	src/engine/channel.c src/engine/channel.h \
 	src/engine/code_cache.c src/engine/code_cache.h \
@@ -376,16 +377,22 @@ print-lint-flags:
 
 TEST_FILES = \
 	tests/cli/conftest.py \
+	tests/cli/generator.py \
 	tests/cli/programs/calls.c \
 	tests/cli/programs/exact_loop.s \
+	tests/cli/programs/exact_tree.s \
 	tests/cli/programs/features.php \
+	tests/cli/programs/loader.c \
 	tests/cli/programs/marks.c \
 	tests/cli/programs/nightly.c \
+	tests/cli/programs/phases.go \
 	tests/cli/programs/tree.c \
 	tests/cli/support.py \
 	tests/cli/test_compare.py \
 	tests/cli/test_counters.py \
 	tests/cli/test_counts.py \
+	tests/cli/test_engine.py \
+	tests/cli/test_engine_counts.py \
 	tests/cli/test_failures.py \
 	tests/cli/test_history.py \
 	tests/cli/test_install.py \
@@ -415,4 +422,4 @@ EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
-	bench/harness.py bench/history.py bench/profile_reader.py bench/run_overhead.py
+	bench/harness.py bench/history.py bench/profile_reader.py bench/running.py

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The cost of a mark, beside a bare checkpoint under the same valgrind, and its temp space."""
+"""The cost of a mark under each tool, beside a bare checkpoint, and its temp space."""
 import os
 import subprocess
 import sys
@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BENCHCLI, ROOT, WORK, measure, show
+from harness import BENCHCLI, ROOT, WORK, Usage, measure, show, side_by_side
 
 BARE = """
 #include "probe/checkpoint.h"
@@ -55,6 +55,20 @@ def run_bare(tool: str, count: int) -> float:
         return measure(["valgrind", *options, WORK / "bare", str(count)]).wall
 
 
+def cpu_of_marks(tool: str, marks: int) -> float:
+    words = ["run", "--phases", "--tool", tool, "--", WORK / "marks", "repeat", str(marks // 2)]
+    return measure([BENCHCLI, *words]).cpu
+
+
+def compare_engine(marks: int) -> None:
+    def each(tool: str, count: int) -> Usage:
+        cpu_of_marks(tool, 2)
+        return Usage(0, 1e6 * (cpu_of_marks(tool, count) - cpu_of_marks(tool, 0)) / count, 0)
+
+    ours, peer = side_by_side(3, lambda: each("engine", 1_000_000), lambda: each("cachegrind", marks))
+    show("CPU time of a mark: cachegrind / engine", peer.cpu, ours.cpu, "us", "aim: 1,000")
+
+
 def main() -> None:
     marks = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
     WORK.mkdir(parents=True, exist_ok=True)
@@ -70,6 +84,7 @@ def main() -> None:
         bare = 1000 * (run_bare(tool, marks // 10) - run_bare(tool, 0)) / (marks // 10)
         show(f"{tool}: one of {marks} marks / a checkpoint", ours, bare, "ms", "goal: about 1")
         print(f"  most temp space seen: {largest / 1e6:.2f} MB")
+    compare_engine(marks // 10)
     print(f"native: {run_marks('native', 100_000)[0] * 10:.1f} us for each of 100000 marks")
 
 

@@ -4,6 +4,11 @@ AC_DEFUN([BENCHCLI_ENGINE], [
 AC_ARG_WITH([engine],
   [AS_HELP_STRING([--without-engine], [leave out the engine, and measure with cachegrind])])
 
+# The valgrind that benchcli will run comes first, even if pkg-config does not know its folder.
+AC_PATH_PROG([VALGRIND], [valgrind], [/usr/bin/valgrind])
+engine_saved_path=$PKG_CONFIG_PATH
+export PKG_CONFIG_PATH=`AS_DIRNAME(["$VALGRIND"])`/../lib/pkgconfig:$PKG_CONFIG_PATH
+
 AC_MSG_CHECKING([for a valgrind to build the engine on])
 engine_valgrind=none
 AS_IF([test "$with_engine" != no && $PKG_CONFIG --atleast-version=3.19 valgrind],
@@ -15,6 +20,7 @@ AS_IF([test "$with_engine" != no && $PKG_CONFIG --atleast-version=3.19 valgrind]
           test -f "$VALGRIND_INCLUDEDIR/pub_tool_tooliface.h"],
      [engine_valgrind=valgrind-`$PKG_CONFIG --modversion valgrind`])])
 AC_MSG_RESULT([$engine_valgrind])
+PKG_CONFIG_PATH=$engine_saved_path
 
 AS_IF([test "$engine_valgrind" = none],
   [AS_CASE([$with_engine],

@@ -56,6 +56,7 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
     if (before.median == NO_NUMBER && after.median == NO_NUMBER)
         return;
     Limit limit = limits_find(comparer->rules->limits, outcome->after->benchmark, name);
+    limit = setup_allow_for_probe(limit, name, outcome->before, outcome->after);
     if (before.median == NO_NUMBER || after.median == NO_NUMBER) {
         counters_add(comparison->one_sided, name, 1);
         return;

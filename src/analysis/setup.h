@@ -11,5 +11,12 @@ char *setup_conflicts(const Result *before, const Result *after);
 /* Those, and the versions of valgrind, the runtime and libc. */
 char *setup_changes(const Result *before, const Result *after);
 
+/*
+ * Cachegrind runs a benchmark with the probe loaded, and the engine without. That moves libraries,
+ * stack and heap, and so the counts. Between the two, a limit is at least what that can explain.
+ */
+Limit setup_allow_for_probe(Limit limit, const char *metric, const Result *before,
+                            const Result *after);
+
 /* All of the above, the host, and the output. */
 char *setup_notes(const Result *before, const Result *after);

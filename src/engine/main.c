@@ -1,4 +1,5 @@
 /* The engine: a valgrind tool with cachegrind's counts. docs/engine.md says how it works. */
+#include "engine/address_space.h"
 #include "engine/channel.h"
 #include "engine/code_cache.h"
 #include "engine/generate.h"
@@ -94,6 +95,7 @@ static void start(void)
 {
     options_check();
     channel_open();
+    address_space_init();
     code_cache_init();
     first_level_init();
     last_level_init();

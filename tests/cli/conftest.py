@@ -7,6 +7,11 @@ pytest.register_assert_rewrite("support")
 from support import API, PROGRAMS, compile_c  # noqa: E402
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     """Each test works in a folder of its own, and must leave no temporary file."""
@@ -31,3 +36,9 @@ def static_tree(tmp_path_factory):
 @pytest.fixture(scope="session")
 def marks(tmp_path_factory):
     return compile_c(PROGRAMS / "marks.c", tmp_path_factory.mktemp("bin") / "marks", "-I", API)
+
+
+@pytest.fixture(scope="session")
+def musl_tree(tmp_path_factory):
+    output = tmp_path_factory.mktemp("bin") / "tree"
+    return compile_c(PROGRAMS / "tree.c", output, compiler="musl-gcc")

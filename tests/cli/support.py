@@ -4,9 +4,12 @@ import datetime
 import io
 import json
 import os
+import platform
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
 
 BENCHCLI = os.environ["BENCHCLI"]
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,7 +17,11 @@ DATA = ROOT / "tests/data"
 API = ROOT / "src/api"
 PROGRAMS = Path(__file__).parent / "programs"
 PATH = ":".join(filter(None, [os.environ.get("TEST_VALGRIND"), "/usr/bin:/bin"]))
-PASSED_ON = ("TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
+PASSED_ON = ("TMPDIR", "XDG_CACHE_HOME", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
+
+ENGINE = Path(BENCHCLI).with_name("benchcli-engine-amd64-linux")
+needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the engine is for x86-64")
+engine = pytest.param("engine", marks=needs_engine)
 
 COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
     data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read
@@ -94,8 +101,10 @@ def read_csv(path, **options):
     return list(csv.DictReader(io.StringIO(text, newline=""), strict=True, **options))
 
 
-def compile_c(source, output, *flags):
-    subprocess.run(["gcc", "-O1", "-g", "-pthread", source, "-o", output, *flags], check=True)
+def compile_c(source, output, *flags, compiler="gcc"):
+    # Clang takes the % in the tests' TMPDIR for a pattern.
+    words = [compiler, "-O1", "-g", "-pthread", source, "-o", output, *flags]
+    subprocess.run(words, env={"PATH": os.environ["PATH"]}, check=True)
     return Path(output).absolute()
 
 

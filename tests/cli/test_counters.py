@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support import benchcli, failed_run, phases, refusal, run, run_one, write
+from support import engine, benchcli, failed_run, phases, refusal, run, run_one, write
 
 NATIVE = "--tool=native"
 
@@ -10,7 +10,7 @@ def shell(code):
     return ["--", "sh", "-c", code]
 
 
-@pytest.mark.parametrize("tool", ["cachegrind", "callgrind", "native"])
+@pytest.mark.parametrize("tool", [engine, "cachegrind", "callgrind", "native"])
 def test_a_counter_belongs_to_the_run_and_each_open_phase(marks, tool):
     words = "z=1 +a z=2 +b z=-7 a.b=0 -b fork z=100 exit -a wait z=1000".split()
     rows = phases("--tool", tool, "--", marks, *words)

@@ -48,15 +48,20 @@ def test_a_signal_is_not_a_result(name):
 
 
 def test_a_profile_that_cannot_be_written_is_not_a_count_of_zero():
-    row, message = failed_run("--env", "TMPDIR", "--", "sh", "-c", BLOCK_PROFILE)
+    row, message = failed_run("--tool=cachegrind", "--env", "TMPDIR", "--", "sh", "-c", BLOCK_PROFILE)
     assert row["status"] == "incomplete"
     assert "valgrind could not write" in message
 
 
 def test_a_profile_cut_short_by_a_full_disk_is_noticed():
-    row, message = failed_run("--", "sh", "-c", "trap '' XFSZ; ulimit -f 8")
+    row, message = failed_run("--tool=cachegrind", "--", "sh", "-c", "trap '' XFSZ; ulimit -f 8")
     assert row["status"] == "incomplete"
     assert "profile is not whole" in message
+
+
+def test_a_run_that_counted_nothing_is_incomplete():
+    row, message = failed_run("--tool=callgrind", "--valgrind-arg=--collect-atstart=no", "--", "true")
+    assert row["status"] == "incomplete" and "no instruction" in message
 
 
 def test_a_setuid_child_is_noticed_even_if_the_script_goes_on():

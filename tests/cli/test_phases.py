@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from support import (
+    engine,
     API,
     COUNTS,
     PROGRAMS,
@@ -23,7 +24,7 @@ from support import (
 )
 
 STEPS = 1_000_000
-SIMULATORS = ["cachegrind", "callgrind"]
+SIMULATORS = [engine, "cachegrind", "callgrind"]
 TOOLS = [*SIMULATORS, "native"]
 
 
@@ -70,6 +71,10 @@ def test_forks_execs_and_workers_count_in_the_open_phase(marks, unit, tool, word
     rows = phases("--tool", tool, "--", marks, *script(words))
     assert units(rows, unit) == pytest.approx(expected, abs=0.05)
     assert {rows[name]["calls"] for name in expected} == {1}
+    if "worker" not in words:
+        doubled = phases("--tool", tool, "--", marks, *words.replace("W", str(2 * STEPS)).split())
+        for name, count in expected.items():
+            assert doubled[name]["instruction"] - rows[name]["instruction"] == count * unit
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -97,14 +102,15 @@ def test_php_stages_add_up_to_the_whole_run(tool, command):
         assert sum(row[name] for row in rows.values()) == whole[name]
 
 
-def test_php_phases_repeat_exactly_and_work_under_open_basedir():
+@pytest.mark.parametrize("tool", [engine, "cachegrind"])
+def test_php_phases_repeat_exactly_and_work_under_open_basedir(tool):
     shutil.copy(API / "benchcli.php", ".")
     write(
         "a.php",
         r"""<?php require 'benchcli.php';
         Benchcli\phase('parse', fn () => Benchcli\count('nodes', 3));""",
     )
-    rows = run("--phases", "--runs", 2, "--interpreter", "php -d open_basedir=.", "a.php")
+    rows = run("--phases", "--tool", tool, "--runs", 2, "--interpreter", "php -d open_basedir=.", "a.php")
     assert rows[:5] == rows[5:]
     assert [(row["phase"], row["counters"]) for row in rows[:5]] == [
         ("", {"nodes": 3}),
@@ -132,7 +138,7 @@ def test_a_php_phase_that_outlasts_the_script_ends_with_it():
     ]
 
 
-@pytest.mark.parametrize("tool", ["cachegrind", "native"])
+@pytest.mark.parametrize("tool", [engine, "cachegrind", "native"])
 @pytest.mark.parametrize(
     "name, start, mark",
     [
@@ -161,13 +167,12 @@ def test_the_header_in_cpp_and_outside_benchcli():
     assert list(phases("a.out")) == ["", "scope"]
 
 
-@pytest.mark.parametrize("tool", ["cachegrind", "native"])
+@pytest.mark.parametrize("tool", [engine, "cachegrind", "native"])
 @pytest.mark.parametrize(
     "words, cause",
     [
         (["-a"], 'ends phase "a" with no begin'),
         (["+a", "+b", "-a", "-b"], 'while "a/b" is the innermost'),
-        (["+a", "thread", "b", "-a"], "several threads"),
         (["+"], "has no name"),
         (["+a/b"], "has a / in its name"),
         (["+a\n==1== I refs: 5"], "not printable"),
@@ -183,6 +188,12 @@ def test_the_header_in_cpp_and_outside_benchcli():
 def test_disorder_gives_a_message_and_no_counts(marks, tool, words, cause):
     row, message = failed_run("--phases", "--name", "m", "--tool", tool, "--", marks, *words)
     assert row["status"] == "incomplete" and cause in message and "\x1b" not in message
+
+
+@pytest.mark.parametrize("tool", ["cachegrind", "native"])
+def test_only_the_engine_tells_threads_apart(marks, tool):
+    row, message = failed_run("--phases", "--tool", tool, "--", marks, "+a", "thread", "b", "-a")
+    assert row["status"] == "incomplete" and "several threads" in message
 
 
 def test_odd_but_printable_names_stay_as_they_are(marks):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    engine,
     DATA,
     PROGRAMS,
     benchcli,
@@ -235,7 +236,7 @@ def test_a_merged_profile_is_the_sum_for_us_and_for_callgrind_annotate():
     assert "left alone" in refusal("merge", "-o", "calls.c", "a")
 
 
-@pytest.mark.parametrize("tool", ["cachegrind", "callgrind"])
+@pytest.mark.parametrize("tool", [engine, "cachegrind", "callgrind"])
 @pytest.mark.parametrize("shape", ["nested", "fork-exec", "failed-spawn"])
 def test_a_kept_profile_covers_the_tree_and_equals_the_row(tree, tool, shape):
     row = run_one("--tool", tool, "--profiles", "kept", "--", tree, shape, 100000)

@@ -15,7 +15,8 @@ SCRIPTS = {
     "a.pl": "my %h = map { $_ => 1 } 1..999; print scalar(keys %h);",
     "a.sh": "i=0; while [ $i -lt 99 ]; do i=$((i + 1)); done; echo $i",
     "a.bash": "for ((i = 0; i < 99; i++)); do a[i]=$i; done; echo ${#a[@]}",
-    "a.rb": "puts (1..999).to_h { |i| [i.to_s, i] }.size",
+    # With gems, Ruby collects garbage at start-up, and reads the clock to time that.
+    "a.rb": "#!/usr/bin/ruby --disable-gems\nputs (1..999).to_h { |i| [i.to_s, i] }.size",
 }
 CLUTTER = {f"CLUTTER_{i}": "x" * i for i in range(30)}
 CLUTTER.update(LANG="de_DE.UTF-8", VALGRIND_OPTS="--cache-sim=no", PYTHONUNBUFFERED="1")

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from support import COLUMNS, benchcli, git, on_terminal, refusal, run, run_one, write
+from support import ENGINE, COLUMNS, benchcli, git, on_terminal, refusal, run, run_one, write
 
 
 def names(*words, **options):
@@ -18,7 +18,7 @@ def test_the_row_has_the_documented_columns():
     row = dict(zip(header, values))
     assert header == COLUMNS and done.stderr == ""
     assert re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", row["time_utc"])
-    assert re.fullmatch(r"cachegrind-3[\d.]+", row["tool"])
+    assert re.fullmatch(("engine" if ENGINE.exists() else "cachegrind") + r"-3[\d.]+", row["tool"])
     assert re.fullmatch(r"php-\d+\.\d+\.\d+", row["runtime"])
     assert row["output_hash"] == f"h{zlib.crc32(b'hi'):08x}"
     assert (row["label"], row["wall_us"], row["processes"]) == ("'=1+1", "", "1")

@@ -1,5 +1,5 @@
 /* benchcli's own valgrind tool, in src/engine. */
-#include "base/file.h"
+#include "base/regex.h"
 #include "engine/protocol.h"
 #include "run/process/executable.h"
 #include "run/process/installed_files.h"
@@ -34,6 +34,18 @@ static bool check_executable(const char *path, GError **error)
            error_set(error, "%s is a 32-bit program, which the engine cannot run; " WAY_OUT, path);
 }
 
+/* Valgrind's core takes these, but they are about names, which benchcli looks up itself. */
+static bool check_naming_options(const Settings *settings, GError **error)
+{
+    static FixedRegex naming = {
+        .pattern = "^--(?:\\w+:|demangle|show-below-main|sym-offsets|[\\w-]*debuginfo)"};
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "valgrind-arg", &position));)
+        if (regex_matches(&naming, slice_of(setting->value), NULL))
+            return setting_reject(setting, error, "means nothing to the engine; " WAY_OUT);
+    return true;
+}
+
 /* The engine has a copy of valgrind's core in it, and its counts are those of that version. */
 static const char *check_version(const Valgrind *valgrind, const char *engine,
                                  const ToolRequest *request, GError **error)
@@ -55,7 +67,8 @@ static const char *check_version(const Valgrind *valgrind, const char *engine,
 static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
 {
     g_autofree char *engine = find_engine(error);
-    if (!engine || !check_executable(request->executable, error))
+    if (!engine || !check_executable(request->executable, error) ||
+        !check_naming_options(request->settings, error))
         return false;
     tool->valgrind = valgrind_new(engine, NAMES(NULL), request->settings, error);
     const char *version =

@@ -159,7 +159,7 @@ static Range *find_range(GArray *ranges, uint64_t address)
 /* These are valgrind's names for libc's start-up, and for a function that replaces another. */
 static const char *readable_name(Symbols *symbols, const char *symbol)
 {
-    static FixedRegex start_up = {.pattern = "^(?:_start|__libc_start_(?:call_)?main(?:@.*)?)\\z"};
+    static FixedRegex start_up = {.pattern = "^(?:_start|__libc_start_(?:call_)?main)\\z"};
     static FixedRegex replacement = {.pattern = "^_vg[rw]\\d{5}ZU_[^_]+_(.+)"};
     RegexMatch match;
     if (regex_matches(&start_up, slice_of(symbol), NULL))

@@ -68,6 +68,24 @@ static void stop_child(int number)
     wait(NULL);
 }
 
+/* The child has had no time to say anything, or is in the middle of its exec. */
+static void kill_early(int waits_for_exec)
+{
+    int ready[2];
+    char byte = 0;
+    if (pipe2(ready, O_CLOEXEC) != 0)
+        abort();
+    pid_t child = fork();
+    if (child == 0 && waits_for_exec)
+        execl("/bin/sleep", "sleep", "100", NULL);
+    if (child == 0)
+        pause();
+    close(ready[1]);
+    if (!waits_for_exec || read(ready[0], &byte, 1) == 0)
+        kill(child, SIGKILL);
+    wait(NULL);
+}
+
 static void spawn(const char *path)
 {
     pid_t child = 0;
@@ -130,6 +148,8 @@ int main(int argc, char **argv)
     SHAPE("terminate", stop_child(SIGTERM))
     SHAPE("many", fork_many())
     SHAPE("kill", stop_child(SIGKILL))
+    SHAPE("kill-at-once", kill_early(0))
+    SHAPE("kill-after-exec", kill_early(1))
     SHAPE("raw-fork", if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) _exit(0); wait(NULL))
     SHAPE("raw-exec", syscall(SYS_execve, again[0], again, environ))
     SHAPE("crashing-child", in_child(abort))

@@ -1,0 +1,66 @@
+#include "engine/address_space.h"
+
+#include "engine/core.h"
+
+#include <elf.h>
+
+/* Addresses that differ by a multiple of this fall in the same sets of all but enormous caches. */
+enum { ALIAS_DISTANCE = 16 << 20 };
+
+enum { SEGMENT_LIMIT = 16 };
+
+extern const char _end[];
+
+/* The end of its memory, or 0. */
+static Addr find_end_of_cachegrind(void)
+{
+    struct {
+        Elf64_Ehdr header;
+        Elf64_Phdr segments[SEGMENT_LIMIT];
+    } start = {0};
+    char path[VKI_PATH_MAX];
+    VG_(snprintf)(path, sizeof path, "%s/cachegrind-amd64-linux", VG_(libdir));
+    int file = VG_(fd_open)(path, VKI_O_RDONLY, 0);
+    if (file < 0)
+        return 0;
+    VG_(read)(file, &start, sizeof start);
+    VG_(close)(file);
+    Addr end = 0;
+    for (size_t i = 0; i < MIN(start.header.e_phnum, SEGMENT_LIMIT); i++)
+        if (start.segments[i].p_type == PT_LOAD)
+            end = MAX(end, start.segments[i].p_vaddr + start.segments[i].p_memsz);
+    return end;
+}
+
+/* A tool lies 1.4 GB up, and what the program maps beyond that starts where the tool ends. */
+static void end_like_cachegrind(void)
+{
+    Addr end = VG_PGROUNDUP(_end);
+    size_t gap = (VG_PGROUNDUP(find_end_of_cachegrind()) - end) % ALIAS_DISTANCE;
+    if (gap > 0)
+        VG_(am_create_reservation)(end, gap, SmFixed, 0);
+}
+
+/*
+ * The loader reads up to three bytes past the end of LD_PRELOAD, and uses them as indexes. Where a
+ * program has cleared the environment, that variable comes last, before the kernel's random bytes.
+ */
+static void clear_bytes_after_preload(void)
+{
+    enum { OVERREAD = 3 };
+    char **variable = VG_(client_envp);
+    while (*variable)
+        variable++;
+    const char *libraries = VG_(getenv)("LD_PRELOAD");
+    Addr after = libraries ? (Addr)libraries + VG_(strlen)(libraries) + 1 : 0;
+    for (const Elf64_auxv_t *entry = (const void *)(variable + 1); entry->a_type != AT_NULL;
+         entry++)
+        if (entry->a_type == AT_RANDOM && entry->a_un.a_val == after)
+            VG_(memset)((void *)after, 0, OVERREAD);
+}
+
+void address_space_init(void)
+{
+    end_like_cachegrind();
+    clear_bytes_after_preload();
+}

@@ -259,6 +259,10 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/code_cache.c src/engine/code_cache.h \
 	src/engine/core.h \
 	src/engine/counters.c src/engine/counters.h \
+	src/engine/emit.h \
+	src/engine/emit_checks.c \
+	src/engine/emit_counts.c \
+	src/engine/emit_jumps.c \
 	src/engine/first_level.c src/engine/first_level.h \
 	src/engine/generate.c src/engine/generate.h \
 	src/engine/hash.h \
@@ -345,7 +349,9 @@ unit_tests_SOURCES = \
 	tests/unit/parse/log.c \
 	tests/unit/parse/mark.c \
 	tests/unit/render/formats.c \
+	tests/unit/run/tool/engine_log.c \
 	tests/unit/run/tool/native_log.c \
+	tests/unit/run/tool/translations.c \
 	tests/unit/store/history_reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif

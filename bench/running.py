@@ -2,7 +2,7 @@
 """
 Usage: running.py [short] [long] [suite] [memory]
 The whole of benchcli run, beside cachegrind typed by hand with both simulations.
-It needs the packages time, php-parser, python3, gzip, bzip2 and sqlite3.
+It needs the packages time, php-parser, python3, gzip, zstd and sqlite3.
 """
 import csv
 import os
@@ -77,7 +77,8 @@ def short_programs() -> None:
 def make_inputs() -> None:
     library = sorted(Path("/usr/lib").glob("python3*/**/*.py"))
     (WORK / "text").write_bytes(b"".join(path.read_bytes() for path in library)[:10_000_000])
-    subprocess.run("bzip2 -9 <text >text.bz2", shell=True, cwd=WORK, check=True)
+    [decimal] = Path("/usr/lib").glob("python3*/_pydecimal.py")
+    (WORK / "source.py").write_bytes(decimal.read_bytes() * 2)
     headers = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
     source = ROOT / "src/parse/callgrind_body.c"
     gcc = ["gcc", "-E", "-D_GNU_SOURCE", f"-I{ROOT}/src", *headers, "-o"]
@@ -87,15 +88,14 @@ def make_inputs() -> None:
 def long_programs() -> None:
     make_inputs()
     parser = sorted(Path("/usr/share/php/PhpParser").glob("*.php"))
-    [decimal] = Path("/usr/lib").glob("python3*/_pydecimal.py")
     cc1 = subprocess.check_output(["gcc", "-print-prog-name=cc1"], text=True).strip()
     commands: dict[str, Words] = {
-        "php-parse": [PHP, "/usr/bin/php-parse", "--pretty-print", *parser],
-        "python tokenize": ["/usr/bin/python3", "-m", "tokenize", decimal],
+        "php-parse": [PHP, "/usr/bin/php-parse", "--pretty-print", *parser * 2],
+        "python tokenize": ["/usr/bin/python3", "-m", "tokenize", WORK / "source.py"],
         "gzip": ["/usr/bin/gzip", "-c", WORK / "text"],
         "sqlite3": ["/usr/bin/sqlite3", ":memory:", QUERIES],
         "cc1 -O2": [cc1, "-quiet", "-O2", WORK / "source.i", "-o", "/dev/null"],
-        "bzip2 -d": ["/usr/bin/bzip2", "-dc", WORK / "text.bz2", WORK / "text.bz2"],
+        "zstd -12": ["/usr/bin/zstd", "--single-thread", "-12", "-c", WORK / "text"],
     }
     print_heading()
     first, later = zip(*(compare(name, command, 3) for name, command in commands.items()))

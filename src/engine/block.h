@@ -34,8 +34,9 @@ typedef struct {
 } Check;
 
 typedef struct {
-    Stretch stretch; /* its branch is the outcome of leaving here */
-    Addr target;     /* 0 if it is not a constant */
+    Stretch stretch;    /* its branch is the outcome of leaving here */
+    Addr target;        /* 0 if it is not a constant */
+    bool stays_in_line; /* the target is in the line that was fetched last */
 } Exit;
 
 typedef struct {

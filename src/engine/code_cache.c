@@ -18,6 +18,7 @@ typedef struct {
     Addr address; /* of the code that was translated; another if valgrind redirects a function */
     uint32_t code, next, first_link;
     uint16_t guest_size, host_size;
+    uint8_t after_first_fetch;
 } Entry;
 
 /* Offsets in the code: the end of a linked jump, and where it went before. */
@@ -35,6 +36,7 @@ static struct {
     uint32_t code_size, discarded_size, entry_count, link_count;
     Addr *redirections; /* the entries whose code is elsewhere */
     uint32_t redirection_count;
+    uint8_t announced;
 } cache;
 
 static size_t jump_slot(Addr guest)
@@ -135,6 +137,11 @@ static void note_redirection(Addr entry)
     cache.redirections[cache.redirection_count++] = entry;
 }
 
+void code_cache_announce(uint8_t after_first_fetch)
+{
+    cache.announced = after_first_fetch;
+}
+
 WRAPPER(void, vgPlain_add_to_transtab,
         (const VexGuestExtents *extents, Addr guest, Addr code, UInt size))
 {
@@ -147,8 +154,9 @@ WRAPPER(void, vgPlain_add_to_transtab,
     if (extents->base[0] != guest)
         note_redirection(guest);
     uint32_t *bucket = bucket_of(guest >> GRANULE_BITS);
-    cache.entries[++cache.entry_count] = (Entry){guest, extents->base[0], cache.code_size, *bucket,
-                                                 0,     extents->len[0],  (uint16_t)size};
+    cache.entries[++cache.entry_count] =
+        (Entry){guest, extents->base[0], cache.code_size, *bucket,
+                0,     extents->len[0],  (uint16_t)size,  cache.announced};
     *bucket = cache.entry_count;
     copy_bytes(cache.code + cache.code_size, (const void *)code, size);
     cache.code_size += (uint32_t)VG_ROUNDUP(size, CODE_ALIGNMENT);
@@ -183,7 +191,8 @@ Addr code_cache_link(LinkRequest *request)
     if (!entry)
         return 0;
     uint32_t after_call = (uint32_t)((uint8_t *)request - cache.code);
-    uint32_t target = entry->code + (request->skips_time_check ? TIME_CHECK_SIZE : 0);
+    const uint8_t offsets[] = {0, TIME_CHECK_SIZE, entry->after_first_fetch};
+    uint32_t target = entry->code + offsets[request->entrance];
     if (cache.link_count + 1 < LINK_LIMIT) {
         Link link = {after_call - request->distance, after_call - CALL_SIZE, entry->first_link};
         cache.links[entry->first_link = ++cache.link_count] = link;

@@ -7,7 +7,12 @@
 
 #include "engine/core.h"
 
-/* Every block starts by checking whether the time slice is over. Forward jumps skip that. */
+/*
+ * A block starts by checking whether the time slice is over, which a forward jump skips. Then it
+ * fetches its first line, which a forward jump within that line skips too.
+ */
+typedef enum { ENTER_AT_START, ENTER_AFTER_TIME_CHECK, ENTER_AFTER_FIRST_FETCH } Entrance;
+
 enum { TIME_CHECK_SIZE = 9 };
 
 /* The code of recent targets of indirect jumps and returns. Translated code looks here first. */
@@ -24,10 +29,13 @@ extern JumpTable jump_table;
 typedef struct __attribute__((packed)) {
     Addr target;
     uint16_t distance; /* back from here to the end of the exit's jump */
-    bool skips_time_check;
+    uint8_t entrance;  /* an Entrance */
 } LinkRequest;
 
 void code_cache_init(void);
+
+/* Tells where the first fetch ends in the translation that valgrind is about to add. */
+void code_cache_announce(uint8_t after_first_fetch);
 
 /* For trampolines.S. Each returns the code to go on with, or 0 to leave that to valgrind. */
 Addr code_cache_link(LinkRequest *request);

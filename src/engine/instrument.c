@@ -215,7 +215,8 @@ static void access_in_helper(Scan *scan, const IRDirty *helper)
 static void add_exit(Scan *scan, BranchKind branch, Addr target)
 {
     scan->stretch.branch = (uint16_t)branch;
-    block.exits[next_index(&block.exit_count)] = (Exit){scan->stretch, target};
+    block.exits[next_index(&block.exit_count)] = (Exit){
+        scan->stretch, target, target >> options.instructions.line_bits == scan->fetched_line};
     end_stretch(scan);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/translate.h"
 
 #include "engine/channel.h"
+#include "engine/code_cache.h"
 #include "engine/generate.h"
 #include "engine/hash.h"
 #include "engine/hooks.h"
@@ -16,7 +17,7 @@ typedef struct {
     Translation translation;
     uint16_t stretch_count, instruction_count;
     uint16_t guest_size, host_size;
-    uint16_t guest_instruction_count;
+    uint8_t guest_instruction_count, after_first_fetch;
     uint16_t register_updates; /* which decide the loads that the optimiser drops */
     Stretch stretches[];
 } Record;
@@ -127,27 +128,27 @@ static uint8_t *append(uint8_t *end, const void *bytes, size_t size)
     return end + size;
 }
 
-static Record *make_record(const VexTranslateArgs *job, const Generated *generated,
-                           VexTranslateResult result)
+static Record *make_record(const VexTranslateArgs *job, VexTranslateResult result)
 {
     static uint64_t room[TRANSLATION_SIZE_LIMIT / sizeof(uint64_t)];
     Record *record = (Record *)room;
     tl_assert(result.status == VexTransOK && job->guest_extents->n_used == 1);
     *record = (Record){.translation.address = job->guest_bytes_addr,
-                       .stretch_count = (uint16_t)generated->stretch_count,
+                       .stretch_count = (uint16_t)emitted.stretch_count,
                        .instruction_count = (uint16_t)block.instruction_count,
                        .guest_size = job->guest_extents->len[0],
-                       .host_size = (uint16_t)generated->code.size,
-                       .guest_instruction_count = (uint16_t)result.n_guest_instrs};
+                       .host_size = (uint16_t)emitted.code.size,
+                       .after_first_fetch = emitted.after_first_fetch,
+                       .guest_instruction_count = (uint8_t)result.n_guest_instrs};
     size_t size = (size_t)(host_code_of(record) + record->host_size - (uint8_t *)record);
     record->translation.size = VG_ROUNDUP(size, sizeof(uint64_t));
     tl_assert(record->translation.size <= sizeof room);
     room[record->translation.size / sizeof(uint64_t) - 1] = 0;
     uint8_t *end = (uint8_t *)record->stretches;
-    end = append(end, generated->stretches, record->stretch_count * sizeof(Stretch));
+    end = append(end, emitted.stretches, record->stretch_count * sizeof(Stretch));
     end = append(end, block.instructions, record->instruction_count * sizeof(StaticCosts));
     end = append(end, job->guest_bytes, record->guest_size);
-    append(end, generated->code.bytes, record->host_size);
+    append(end, emitted.code.bytes, record->host_size);
     return record;
 }
 
@@ -181,11 +182,12 @@ static void install(const Record *record, const VexTranslateArgs *job)
 {
     tl_assert(record->host_size <= job->host_bytes_size);
     copy_bytes(job->host_bytes, host_code_of(record), record->host_size);
+    code_cache_announce(record->after_first_fetch);
     *job->host_bytes_used = record->host_size;
     for (const Stretch *stretch = record->stretches;
          stretch < record->stretches + record->stretch_count; stretch++)
-        generate_link(job->host_bytes, stretch,
-                      counters_cells(job->guest_bytes_addr, stretch, instructions_of(record)));
+        emit_set_cells(job->host_bytes, stretch,
+                       counters_cells(job->guest_bytes_addr, stretch, instructions_of(record)));
 }
 
 WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
@@ -200,9 +202,8 @@ WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
                                     .offs_profInc = -1,
                                     .n_guest_instrs = kept->guest_instruction_count};
     }
-    VexTranslateResult result;
-    const Generated *generated = generate_block(job, &result);
-    Record *record = make_record(job, generated, result);
+    VexTranslateResult result = generate_block(job);
+    Record *record = make_record(job, result);
     if (is_ordinary)
         send_to_keep(record, job);
     install(record, job);

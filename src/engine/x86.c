@@ -72,3 +72,13 @@ void x86_aim_jump(Code *code, size_t jump, size_t target)
     uint32_t distance = (uint32_t)(target - jump);
     __builtin_memcpy(code->bytes + jump - sizeof distance, &distance, sizeof distance);
 }
+
+/* Reads up to 7 bytes past the end. */
+void x86_append_bytes(Code *code, const uint8_t *bytes, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        __builtin_memcpy(&word, bytes + done, sizeof word);
+        x86_append(code, word, MIN(size - done, sizeof word));
+    }
+}

@@ -102,3 +102,21 @@ void x86_load_wide(Code *code, Register reg, uint64_t value);
 /* Returns the offset after the jump, for x86_aim_jump. */
 size_t x86_jump(Code *code, Condition condition);
 void x86_aim_jump(Code *code, size_t jump, size_t target);
+
+void x86_append_bytes(Code *code, const uint8_t *bytes, size_t size);
+
+static inline Memory x86_in_guest(int offset)
+{
+    return (Memory){RBP, NO_REGISTER, offset};
+}
+
+/* Of an array of 8-byte values. */
+static inline Memory x86_element(const volatile void *array, Register index)
+{
+    return (Memory){NO_REGISTER, index, x86_at(array).displacement};
+}
+
+static inline Memory x86_byte_of(const volatile void *array, Register offset)
+{
+    return (Memory){offset, NO_REGISTER, x86_at(array).displacement};
+}

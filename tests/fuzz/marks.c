@@ -1,4 +1,5 @@
-/* All that a running benchmark can send: marks, and the messages of the probe and the extension. */
+/* All that a running benchmark can send: marks, and the messages of the engine, the probe and the
+ * extension. */
 #include "fuzz.h"
 
 #include "analysis/overview.h"
@@ -9,7 +10,10 @@ static void feed(Slice log, const ToolDriver *driver)
     g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(true);
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
-    Tool tool = {.wants_profile = true, .wants_phases = true, .names_php_functions = true};
+    Tool tool = {.valgrind = &(Valgrind){0},
+                 .wants_profile = true,
+                 .wants_phases = true,
+                 .names_php_functions = true};
     void *reader = driver->reader_new(&(ToolRun){&tool, "/dev/null", NULL, tracker, data});
     driver->reader_feed(reader, log);
     driver->reader_finish(reader, &(ProcessEnd){0});
@@ -28,5 +32,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     feed((Slice){(const char *)data, size}, &driver_native);
     feed((Slice){(const char *)data, size}, &driver_cachegrind);
+    feed((Slice){(const char *)data, size}, &driver_engine);
     return 0;
 }

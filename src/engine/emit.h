@@ -1,0 +1,40 @@
+/*
+ * The machine code that the engine adds to a block. RBP points to the guest's state. RAX, RCX, RDX,
+ * R11 and the flags are free between two statements of valgrind's intermediate code.
+ */
+#pragma once
+
+#include "engine/block.h"
+#include "engine/code_cache.h"
+#include "engine/x86.h"
+
+/* Valgrind's compiler is kept from using these, and trampolines.S fills them. */
+#define CLOCK R12
+#define HISTORY R13
+
+/* The block so far. The emit_ functions add to it. */
+typedef struct {
+    Code code; /* position-independent; each Stretch's cells are still to be filled in */
+    uint8_t after_first_fetch; /* an offset; see Entrance */
+    size_t stretch_count;
+    Stretch stretches[2 * BLOCK_ITEM_LIMIT];
+} Emitted;
+
+extern Emitted emitted;
+
+/* emit_checks.c: the caches. Each Check's slow path comes after the block's last exit. */
+void emit_checks_start(void);
+void emit_check(size_t index, Register base);
+void emit_slow_paths(void);
+
+/* emit_counts.c: counters and branches. `target` holds that of an indirect branch. */
+void emit_count(Stretch stretch, Register target);
+
+/* Fills in the address of a stretch's cells, in a copy of the code. */
+void emit_set_cells(uint8_t *code, const Stretch *stretch, const uint64_t *cells);
+
+/* emit_jumps.c: the way in, and the ways out, each of which has a slow path too. */
+void emit_time_check(void);
+void emit_direct_jump(Addr target, Entrance entrance);
+void emit_indirect_jump(Register target);
+void emit_jump_slow_paths(void);

@@ -420,9 +420,9 @@ TEST_FILES = \
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	NEWS README.md \
-	docs/architecture.md docs/columns.md docs/comparing.md docs/installing.md docs/nightly.md \
-	docs/performance.md docs/phases.md docs/php.md docs/profiles.md docs/repeatability.md \
-	docs/running.md
+	docs/architecture.md docs/columns.md docs/comparing.md docs/engine.md docs/installing.md \
+	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
+	docs/repeatability.md docs/running.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \

@@ -57,7 +57,7 @@ def run_bare(tool: str, count: int) -> float:
 
 def cpu_of_marks(tool: str, marks: int) -> float:
     words = ["run", "--phases", "--tool", tool, "--", WORK / "marks", "repeat", str(marks // 2)]
-    return measure([BENCHCLI, *words]).cpu
+    return measure([BENCHCLI, *map(str, words)]).cpu
 
 
 def compare_engine(marks: int) -> None:
@@ -65,7 +65,9 @@ def compare_engine(marks: int) -> None:
         cpu_of_marks(tool, 2)
         return Usage(0, 1e6 * (cpu_of_marks(tool, count) - cpu_of_marks(tool, 0)) / count, 0)
 
-    ours, peer = side_by_side(3, lambda: each("engine", 1_000_000), lambda: each("cachegrind", marks))
+    ours, peer = side_by_side(
+        3, lambda: each("engine", 1_000_000), lambda: each("cachegrind", marks)
+    )
     show("CPU time of a mark: cachegrind / engine", peer.cpu, ours.cpu, "us", "aim: 1,000")
 
 

@@ -54,7 +54,7 @@ static char *find_hint(const Evidence *evidence, Status status, const char *outp
     if (evidence->data->crash_signal == SIGILL)
         return g_strdup("valgrind cannot run AVX-512; build without -march=native");
     if (evidence->benchmark->tool->valgrind && strstr(output, "Maximum execution time"))
-        return g_strdup("PHP's time limit runs out about 35 times sooner under valgrind; call "
+        return g_strdup("PHP's time limit runs out many times sooner under valgrind; call "
                         "set_time_limit(0)");
     if (status == STATUS_FAILED && evidence->data->has_started)
         return environment_hint(evidence->benchmark->environment, output);

@@ -145,7 +145,8 @@ class Generator:
         )
 
     def indirect(self):
-        return f"""mov rsi, r15; shr rsi, 62; {self.pick("jmp [4f + 8 * rsi]", "call [5f + 8 * rsi]")}
+        jump = self.pick("jmp [4f + 8 * rsi]", "call [5f + 8 * rsi]")
+        return f"""mov rsi, r15; shr rsi, 62; {jump}
             1: add r8, 1; 2: add r9, 2; jmp 3f; 6: ret; 7: inc r10; ret; 3:
             .data; 4: .quad 1b, 2b, 3b, 3b; 5: .quad 6b, 7b, 7b, 6b; .text"""
 
@@ -162,7 +163,8 @@ class Generator:
         return f"jmp 1f; .zero {self.pick(3, 61, 2000, 4096)}; 1: .nops {self.pick(1, 9, 70)}"
 
     def program(self):
-        kinds = """move_on move_on move_on scalar several several fixed_address vector masked repeated
-            atomic through_helper branch branch flags short_loop indirect stack rewritten far_code"""
+        kinds = """move_on move_on move_on scalar several several fixed_address vector masked
+            repeated atomic through_helper branch branch flags short_loop indirect stack rewritten
+            far_code"""
         snippets = [getattr(self, kind)() for kind in self.random.sample(kinds.split() * 15, 300)]
         return START + "\n".join([self.move_on(), *snippets]) + END

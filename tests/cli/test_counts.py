@@ -3,7 +3,16 @@ import functools
 import platform
 
 import pytest
-from support import engine, needs_engine, PROGRAMS, compile_c, failed_run, processes_here, run_one, write
+from support import (
+    engine,
+    needs_engine,
+    PROGRAMS,
+    compile_c,
+    failed_run,
+    processes_here,
+    run_one,
+    write,
+)
 
 STEPS = 10_000_000
 TOOLS = [engine, "cachegrind", "callgrind"]
@@ -119,7 +128,13 @@ def test_under_cachegrind_a_raw_system_call_is_incomplete(tree, shape):
 @pytest.mark.parametrize("kind", ["static_tree", "musl_tree"])
 @pytest.mark.parametrize(
     "shape, units, processes",
-    [("nested", 4, 3), ("fork-exec", 3, 2), ("spawn", 2, 2), ("raw-fork", 1, 2), ("raw-exec", 2, 1)],
+    [
+        ("nested", 4, 3),
+        ("fork-exec", 3, 2),
+        ("spawn", 2, 2),
+        ("raw-fork", 1, 2),
+        ("raw-exec", 2, 1),
+    ],
 )
 def test_the_engine_follows_any_program(request, tree, kind, shape, units, processes):
     program = request.getfixturevalue(kind)

@@ -8,7 +8,24 @@ from pathlib import Path
 
 import pytest
 from support import (
-    API, BENCHCLI, ENGINE, PATH, PROGRAMS, benchcli, compile_c, counts, environment, failed_run, needs_engine, phases, refusal, run, run_one, tables, write, write_history,
+    API,
+    BENCHCLI,
+    ENGINE,
+    PATH,
+    PROGRAMS,
+    benchcli,
+    compile_c,
+    counts,
+    environment,
+    failed_run,
+    needs_engine,
+    phases,
+    refusal,
+    run,
+    run_one,
+    tables,
+    write,
+    write_history,
 )
 
 pytestmark = needs_engine
@@ -122,7 +139,11 @@ def test_a_profile_has_the_lines_of_a_program_that_is_gone(compiler):
     row = run_one("--profiles=kept", "--", "sh", "-c", "./program; rm program")
     [function] = tables("top", "-n1", row["profile"])["functions"]
     [line] = tables("annotate", "-n1", row["profile"])["lines"]
-    assert (function["function"], line["file"], line["line"]) == ("busy", os.path.abspath("src/a.c"), 3)
+    assert (function["function"], line["file"], line["line"]) == (
+        "busy",
+        os.path.abspath("src/a.c"),
+        3,
+    )
 
 
 def test_a_profile_has_cpp_names_from_a_separate_debug_file():
@@ -143,7 +164,9 @@ def tool_of(*words, **options):
 @pytest.mark.parametrize("argument", ["--branch-sim=no", "--vex-guest-chase=yes", "--demangle=no"])
 def test_an_option_that_only_cachegrind_has_makes_that_the_default(argument):
     assert tool_of(f"--valgrind-arg={argument}", "--", "true") == "cachegrind"
-    assert "--valgrind-arg" in refusal("run", "--tool=engine", f"--valgrind-arg={argument}", "--", "true")
+    assert "--valgrind-arg" in refusal(
+        "run", "--tool=engine", f"--valgrind-arg={argument}", "--", "true"
+    )
 
 
 def test_an_option_of_valgrinds_core_keeps_the_engine():
@@ -164,8 +187,8 @@ def test_cachegrind_stands_in_for_a_missing_or_broken_engine(content, cause):
 
 def test_cachegrind_stands_in_after_an_upgrade_of_valgrind():
     real = shutil.which("valgrind", path=PATH)
-    code = f'''#!/bin/sh
-        case "$*" in *=cachegrind\\ --version) echo valgrind-9.9.9 ;; *) exec {real} "$@" ;; esac'''
+    code = f"""#!/bin/sh
+        case "$*" in *=cachegrind\\ --version) echo valgrind-9.9.9 ;; *) exec {real} "$@" ;; esac"""
     words = ["--valgrind", write("valgrind", code, 0o755), "--", "true"]
     assert run_one(*words)["tool"] == "cachegrind-9.9.9"
     assert "is 9.9.9; build benchcli again" in refusal("run", "--tool=engine", *words)
@@ -179,7 +202,11 @@ def test_a_32_bit_program_is_left_to_cachegrind():
 
 
 def test_a_history_goes_on_from_cachegrind_to_the_engine():
-    for tool, steps, code in [("cachegrind", 1000, None), ("engine", 1000, 0), ("cachegrind", 1200, 1)]:
+    for tool, steps, code in [
+        ("cachegrind", 1000, None),
+        ("engine", 1000, 0),
+        ("cachegrind", 1200, 1),
+    ]:
         write("a.php", f"<?php for ($i = 0; $i < {steps}; $i++) $a[] = md5($i);")
         benchcli("run", "--phases", "--tool", tool, "-o", "h.csv", "a.php")
         if code is not None:
@@ -194,7 +221,9 @@ def test_a_history_goes_on_from_cachegrind_to_the_engine():
 def test_what_the_probe_can_explain_is_no_regression(metric, allowed):
     def exit_code(first_tool, rise):
         before = {"night": 0, "tool": first_tool, metric: 1_000_000}
-        write_history("h.csv", before, {"night": 1, "tool": "engine-3.19.0", metric: 1_000_000 + rise})
+        write_history(
+            "h.csv", before, {"night": 1, "tool": "engine-3.19.0", metric: 1_000_000 + rise}
+        )
         words = [BENCHCLI, "compare", f"--limit={metric}=0", "h.csv"]
         return subprocess.run(words, env=environment(), capture_output=True).returncode
 

@@ -132,7 +132,10 @@ def test_libraries_that_take_turns_at_one_address():
     command = [compile_c(PROGRAMS / "loader.c", "loader"), *libraries]
     row = assert_equal(command, USUAL, "--profiles=profiles")
     by_hand, ours = (
-        {line["function"]: line["Ir"] for line in tables("top", "--match=_loop$", path)["functions"]}
+        {
+            line["function"]: line["Ir"]
+            for line in tables("top", "--match=_loop$", path)["functions"]
+        }
         for path in ("../out", row["profile"])
     )
     assert ours == by_hand and 2.9 < ours["other_loop"] / ours["first_loop"] < 3.1
@@ -188,7 +191,8 @@ def test_a_caught_fault_loses_no_more_than_its_block():
         int main(void) {
             signal(SIGSEGV, leave);
             for (volatile int i = 0; i < 100; i++)
-                if (!sigsetjmp(back, 1)) i % 2 ? *(volatile int *)8 = 1 : (((void (*)(void))0)(), 0);
+                if (!sigsetjmp(back, 1))
+                    i % 2 ? *(volatile int *)8 = 1 : (((void (*)(void))0)(), 0);
         }"""
     program = compile_c(write("a.c", text), "program")
     expected = under_cachegrind([program], USUAL.split(), {})

@@ -48,7 +48,9 @@ def test_a_signal_is_not_a_result(name):
 
 
 def test_a_profile_that_cannot_be_written_is_not_a_count_of_zero():
-    row, message = failed_run("--tool=cachegrind", "--env", "TMPDIR", "--", "sh", "-c", BLOCK_PROFILE)
+    row, message = failed_run(
+        "--tool=cachegrind", "--env", "TMPDIR", "--", "sh", "-c", BLOCK_PROFILE
+    )
     assert row["status"] == "incomplete"
     assert "valgrind could not write" in message
 
@@ -60,7 +62,9 @@ def test_a_profile_cut_short_by_a_full_disk_is_noticed():
 
 
 def test_a_run_that_counted_nothing_is_incomplete():
-    row, message = failed_run("--tool=callgrind", "--valgrind-arg=--collect-atstart=no", "--", "true")
+    row, message = failed_run(
+        "--tool=callgrind", "--valgrind-arg=--collect-atstart=no", "--", "true"
+    )
     assert row["status"] == "incomplete" and "no instruction" in message
 
 

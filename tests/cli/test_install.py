@@ -40,7 +40,11 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
         write(work / "benchcli.ini", "[a]\nscript = a.php\nphp-functions = yes\nphases = yes\n")
         work.chmod(0o777)
         user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
-        options = {"cwd": work, "env": environment(TMPDIR=str(work), XDG_CACHE_HOME="", HOME=str(work)), **user}
+        options = {
+            "cwd": work,
+            "env": environment(TMPDIR=str(work), XDG_CACHE_HOME="", HOME=str(work)),
+            **user,
+        }
         assert output_of(prefix / "bin/benchcli-nightly", **options) == ""
         [profile] = work.glob("benchcli-results/profiles/*")
         assert ("engine-" in (work / "benchcli-results/history.csv").read_text()) == ENGINE.exists()

@@ -4,7 +4,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BENCHCLI, benchcli, counts, environment, needs_engine, read_csv, start, wait_until, write
+from support import (
+    BENCHCLI,
+    benchcli,
+    counts,
+    environment,
+    needs_engine,
+    read_csv,
+    start,
+    wait_until,
+    write,
+)
 
 
 def on_small_disk(size, code):
@@ -25,7 +35,9 @@ def test_a_disk_that_fills_under_the_history():
 
 
 def test_a_disk_that_fills_under_the_temp_folder():
-    done = on_small_disk("8k", 'TMPDIR=small "$0" run --tool=cachegrind -o h.csv -- true; echo $?; ls small')
+    done = on_small_disk(
+        "8k", 'TMPDIR=small "$0" run --tool=cachegrind -o h.csv -- true; echo $?; ls small'
+    )
     assert done.stdout == "3\n" and "free some space" in done.stderr
     assert [(row["status"], row["instruction"]) for row in read_csv("h.csv")] == [
         ("incomplete", "")
@@ -33,9 +45,13 @@ def test_a_disk_that_fills_under_the_temp_folder():
 
 
 @needs_engine
-@pytest.mark.parametrize("step", ["true", "mkdir -p small/benchcli/translations; mount -o remount,ro small"])
+@pytest.mark.parametrize(
+    "step", ["true", "mkdir -p small/benchcli/translations; mount -o remount,ro small"]
+)
 def test_a_full_or_read_only_cache_changes_no_count(step):
-    code = f'{step}; XDG_CACHE_HOME=$PWD/small "$0" run --runs=2 -o h.csv -- true; find small -type f'
+    code = (
+        f'{step}; XDG_CACHE_HOME=$PWD/small "$0" run --runs=2 -o h.csv -- true; find small -type f'
+    )
     done = on_small_disk("64k", code)
     assert (done.stdout, done.stderr) == ("", "")
     benchcli("run", "-o", "h.csv", "--", "true")

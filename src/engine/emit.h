@@ -31,7 +31,7 @@ void emit_slow_paths(void);
 void emit_count(Stretch stretch, Register target);
 
 /* Fills in the address of a stretch's cells, in a copy of the code. */
-void emit_set_cells(uint8_t *code, const Stretch *stretch, const uint64_t *cells);
+void emit_set_cells(uint8_t *bytes, const Stretch *stretch, const uint64_t *cells);
 
 /* emit_jumps.c: the way in, and the ways out, each of which has a slow path too. */
 void emit_time_check(void);

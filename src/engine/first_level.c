@@ -40,14 +40,14 @@ INLINE void free_slot(FirstLevel *cache, Geometry geometry, size_t slot)
     cache->lines[slot] ^= (Addr)1 << geometry.line_bits;
 }
 
-/* Returns the way that holds the line, or NULL. */
-static uint64_t **find_displaced(const FirstLevel *cache, Addr line)
+/* Returns the way that holds the line, or SIZE_MAX. */
+static size_t find_displaced(const FirstLevel *cache, Addr line)
 {
     size_t first = set_of(cache->geometry, line) * cache->geometry.ways;
     for (size_t way = first; way < first + cache->geometry.ways; way++)
         if (cache->displaced[way].line == line)
-            return &cache->ways[way];
-    return NULL;
+            return way;
+    return SIZE_MAX;
 }
 
 static void displace(FirstLevel *cache, size_t slot)
@@ -81,10 +81,10 @@ static bool use_line(FirstLevel *cache, Addr line)
     size_t slot = slot_of(geometry, line);
     bool is_miss = false;
     if (cache->lines[slot] != line) {
-        uint64_t **way = cache->displaced_counts[set] > 0 ? find_displaced(cache, line) : NULL;
-        is_miss = !way;
-        if (is_miss)
-            way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
+        size_t index = cache->displaced_counts[set] > 0 ? find_displaced(cache, line) : SIZE_MAX;
+        is_miss = index == SIZE_MAX;
+        uint64_t **way = is_miss ? find_oldest(cache->ways + set * geometry.ways, geometry.ways)
+                                 : &cache->ways[index];
         empty_way(cache, way);
         if (slot_of(geometry, cache->lines[slot]) == slot)
             displace(cache, slot);

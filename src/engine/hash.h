@@ -19,7 +19,10 @@ static inline uint64_t hash_bytes(uint64_t seed, const void *start, size_t size)
         __builtin_memcpy(words, bytes, sizeof words);
         hash = hash_mix(hash ^ words[0], words[1]) + hash;
     }
-    for (; size > 0; size--)
-        hash = hash_mix(hash, *bytes++);
-    return hash;
+    words[0] = words[1] = 0;
+    if (size >= sizeof *words)
+        __builtin_memcpy(words, bytes, sizeof *words);
+    if (size % sizeof *words != 0)
+        copy_bytes(&words[1], bytes + size - size % sizeof *words, size % sizeof *words);
+    return hash_mix(hash ^ words[0], words[1]) + hash;
 }

@@ -19,17 +19,17 @@ typedef struct {
 } ThreadReading;
 
 /* `work` is what the process has done since the last call. */
-void thread_phases_advance(ThreadPhases *phases, const ThreadReading *thread, const Counts *work);
+void thread_phases_advance(ThreadPhases *phases, const ThreadReading *reading, const Counts *work);
 
 /* Each follows a call of thread_phases_advance with the same reading. */
-void thread_phases_mark(ThreadPhases *phases, const ThreadReading *thread, Slice mark);
+void thread_phases_mark(ThreadPhases *phases, const ThreadReading *reading, Slice mark);
 void thread_phases_next_stage(ThreadPhases *phases, Slice stage);
-void thread_phases_end_thread(ThreadPhases *phases, uint64_t thread);
+void thread_phases_end_thread(ThreadPhases *phases, uint64_t id);
 
-void thread_phases_count(ThreadPhases *phases, uint64_t thread, Slice mark);
+void thread_phases_count(ThreadPhases *phases, uint64_t id, Slice mark);
 
 /* A new stack of the phases that this thread's work counts in. */
-PhaseStack *thread_phases_open_in(const ThreadPhases *phases, uint64_t thread);
+PhaseStack *thread_phases_open_in(const ThreadPhases *phases, uint64_t id);
 
 /* The program has ended. Returns the phases that an exec by this thread keeps open. */
-PhaseStack *thread_phases_finish(ThreadPhases *phases, uint64_t thread);
+PhaseStack *thread_phases_finish(ThreadPhases *phases, uint64_t id);

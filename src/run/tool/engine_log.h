@@ -5,6 +5,6 @@
 
 /* The reader of a ToolDriver. */
 void *engine_log_new(const ToolRun *run);
-void engine_log_feed(void *reader, Slice log);
-void engine_log_finish(void *reader, const ProcessEnd *end);
-void engine_log_free(void *reader);
+void engine_log_feed(void *context, Slice log);
+void engine_log_finish(void *context, const ProcessEnd *end);
+void engine_log_free(void *context);

@@ -5,6 +5,6 @@
 
 /* The reader of a ToolDriver. */
 void *native_log_new(const ToolRun *run);
-void native_log_feed(void *reader, Slice log);
-void native_log_finish(void *reader, const ProcessEnd *end);
-void native_log_free(void *reader);
+void native_log_feed(void *context, Slice log);
+void native_log_finish(void *context, const ProcessEnd *end);
+void native_log_free(void *context);

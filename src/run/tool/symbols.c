@@ -56,10 +56,13 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 Symbols *symbols_open(const char *path, uint64_t inode)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Descriptor file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (file < 0 || fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_ino != inode)
+    if (file < 0 || fstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_ino != inode) {
+        descriptor_close(&file);
         return NULL;
+    }
     Symbols *symbols = g_new(Symbols, 1);
     *symbols = (Symbols){.session = dwfl_begin(&callbacks),
                          .paths = g_hash_table_new(NULL, NULL),
@@ -67,10 +70,9 @@ Symbols *symbols_open(const char *path, uint64_t inode)
     symbols->module = dwfl_report_elf(symbols->session, path, path, file, 0, true);
     dwfl_report_end(symbols->session, NULL, NULL);
     if (!symbols->module) {
-        symbols_free(symbols);
-        return NULL;
+        descriptor_close(&file);
+        g_clear_pointer(&symbols, symbols_free);
     }
-    file = -1;
     return symbols;
 }
 

@@ -8,6 +8,6 @@
 
 /* The reader of a ToolDriver. */
 void *valgrind_log_new(const ToolRun *run);
-void valgrind_log_feed(void *reader, Slice log);
-void valgrind_log_finish(void *reader, const ProcessEnd *end);
-void valgrind_log_free(void *reader);
+void valgrind_log_feed(void *context, Slice log);
+void valgrind_log_finish(void *context, const ProcessEnd *end);
+void valgrind_log_free(void *context);

@@ -8,7 +8,7 @@
 #include "engine/first_level.h"
 
 /* Valgrind ends a block after at most 100 instructions, and unrolls only short loops. */
-enum { BLOCK_ITEM_LIMIT = 2048 };
+enum { BLOCK_ITEM_LIMIT = BLOCK_STRETCH_LIMIT / 2 };
 
 /* A store to this offset of the guest's state, plus 8 times an index, stands for that Check. */
 enum { CHECK_OFFSET = 1 << 20 };

@@ -1,10 +1,12 @@
 #include "engine/code_cache.h"
 
+#include "engine/counters.h"
 #include "engine/pages.h"
+#include "engine/profile.h"
 #include "engine/x86.h"
 
-enum { CODE_SIZE = 512 << 20, CODE_ALIGNMENT = 16, SMALLEST_CODE = 64 };
-enum { ENTRY_LIMIT = CODE_SIZE / SMALLEST_CODE, LINK_LIMIT = 2 * ENTRY_LIMIT };
+/* Tables have room for a cache full of blocks of this size, which is smaller than most. */
+enum { SMALL_BLOCK = 256, LINKS_PER_BLOCK = 2, CODE_ALIGNMENT = 16 };
 
 /* The cache starts afresh once discarded code outweighs the rest by this much. */
 enum { DISCARDED_LIMIT = 16 << 20 };
@@ -33,6 +35,7 @@ static struct {
     Entry *entries;
     Link *links;
     uint32_t *buckets;
+    size_t room, entry_limit, link_limit;
     uint32_t code_size, discarded_size, entry_count, link_count;
     Addr *redirections; /* the entries whose code is elsewhere */
     uint32_t redirection_count;
@@ -58,9 +61,12 @@ static uint32_t *bucket_of(Addr granule)
 
 void code_cache_init(void)
 {
-    cache.code = pages_allocate_large(CODE_SIZE);
-    cache.entries = pages_allocate(ENTRY_LIMIT * sizeof(Entry));
-    cache.links = pages_allocate(LINK_LIMIT * sizeof(Link));
+    cache.room = pages_room_for_code();
+    cache.entry_limit = cache.room / SMALL_BLOCK;
+    cache.link_limit = cache.entry_limit * LINKS_PER_BLOCK;
+    cache.code = pages_allocate_large(cache.room);
+    cache.entries = pages_allocate(cache.entry_limit * sizeof(Entry));
+    cache.links = pages_allocate(cache.link_limit * sizeof(Link));
     cache.buckets = pages_allocate_dense(BUCKET_COUNT * sizeof *cache.buckets);
     forget_jump(0);
 }
@@ -122,9 +128,21 @@ WRAPPER(void, vgPlain_discard_translations, (Addr start, ULong size, const HChar
 
 static bool must_start_afresh(void)
 {
-    return cache.code_size > CODE_SIZE - 2 * CODE_LIMIT || cache.entry_count + 1 == ENTRY_LIMIT ||
-           cache.link_count + 1 == LINK_LIMIT ||
-           cache.discarded_size > cache.code_size / 2 + DISCARDED_LIMIT;
+    return cache.code_size > cache.room - 2 * CODE_LIMIT ||
+           cache.entry_count + 1 == cache.entry_limit || cache.link_count + 1 == cache.link_limit ||
+           cache.discarded_size > cache.code_size / 2 + DISCARDED_LIMIT ||
+           counters_are_nearly_full();
+}
+
+/* No translated code is running when there is no room, as find_or_translate then stands back. */
+void code_cache_make_room(void)
+{
+    if (!must_start_afresh())
+        return;
+    __wrap_vgPlain_discard_translations(0, ~(ULong)0, ENGINE_NAME);
+    cache.code_size = cache.discarded_size = cache.entry_count = cache.link_count = 0;
+    profile_send();
+    counters_forget();
 }
 
 static void note_redirection(Addr entry)
@@ -145,11 +163,6 @@ void code_cache_announce(uint8_t after_first_fetch)
 WRAPPER(void, vgPlain_add_to_transtab,
         (const VexGuestExtents *extents, Addr guest, Addr code, UInt size))
 {
-    /* No translated code is waiting for this, as find_or_translate has checked. */
-    if (must_start_afresh()) {
-        discard(0, ~(Addr)0);
-        cache.code_size = cache.discarded_size = cache.entry_count = cache.link_count = 0;
-    }
     tl_assert(extents->len[0] <= LONGEST_BLOCK);
     if (extents->base[0] != guest)
         note_redirection(guest);
@@ -193,7 +206,7 @@ Addr code_cache_link(LinkRequest *request)
     uint32_t after_call = (uint32_t)((uint8_t *)request - cache.code);
     const uint8_t offsets[] = {0, TIME_CHECK_SIZE, entry->after_first_fetch};
     uint32_t target = entry->code + offsets[request->entrance];
-    if (cache.link_count + 1 < LINK_LIMIT) {
+    if (cache.link_count + 1 < cache.link_limit) {
         Link link = {after_call - request->distance, after_call - CALL_SIZE, entry->first_link};
         cache.links[entry->first_link = ++cache.link_count] = link;
         aim_jump(link.jump, target);

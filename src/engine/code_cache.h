@@ -34,6 +34,9 @@ typedef struct __attribute__((packed)) {
 
 void code_cache_init(void);
 
+/* To be called before each translation. It may drop all that are there. */
+void code_cache_make_room(void);
+
 /* Tells where the first fetch ends in the translation that valgrind is about to add. */
 void code_cache_announce(uint8_t after_first_fetch);
 

@@ -12,7 +12,6 @@
 #include <libvex.h>
 #include <libvex_guest_amd64.h>
 #include <pub_tool_aspacemgr.h>
-#include <pub_tool_hashtable.h>
 #include <pub_tool_libcassert.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcfile.h>
@@ -59,4 +58,18 @@ void VG_(discard_translations)(Addr start, ULong size, const HChar *reason);
 static inline void copy_bytes(void *to, const void *from, size_t size)
 {
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+/* The core's own memcmp takes a byte at a time. */
+static inline bool bytes_are_equal(const void *first, const void *second, size_t size)
+{
+    const uint8_t *a = first;
+    const uint8_t *b = second;
+    size_t done = 0;
+    while (done + sizeof(uint64_t) <= size &&
+           __builtin_memcmp(a + done, b + done, sizeof(uint64_t)) == 0)
+        done += sizeof(uint64_t);
+    while (done < size && a[done] == b[done])
+        done++;
+    return done == size;
 }

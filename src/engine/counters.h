@@ -28,7 +28,16 @@ typedef struct {
  */
 typedef uint64_t Cells[STATE_COUNT];
 
+/* No block has more stretches, or more instructions over all its stretches. */
+enum { BLOCK_STRETCH_LIMIT = 4096 };
+
 void counters_init(void);
+
+/* Whether another block might find no room. */
+bool counters_are_nearly_full(void);
+
+/* Frees every counter, and keeps the totals. No translation that has one may be left. */
+void counters_forget(void);
 
 /*
  * Stretches with equal events share their cells, which then lie in the first 2 GiB. For a profile,

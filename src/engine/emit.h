@@ -17,7 +17,7 @@ typedef struct {
     Code code; /* position-independent; each Stretch's cells are still to be filled in */
     uint8_t after_first_fetch; /* an offset; see Entrance */
     size_t stretch_count;
-    Stretch stretches[2 * BLOCK_ITEM_LIMIT];
+    Stretch stretches[BLOCK_STRETCH_LIMIT];
 } Emitted;
 
 extern Emitted emitted;

@@ -12,7 +12,7 @@ static struct {
 } hooks[HOOK_LIMIT];
 
 static size_t hook_count;
-static bool has_started, has_found_php;
+static bool has_started, has_found_php, has_found_symbols;
 
 Hook *hooks_find(Addr address)
 {
@@ -29,10 +29,10 @@ void hooks_forget(Addr start, size_t size)
             hooks[i] = hooks[--hook_count];
 }
 
-bool hooks_start_program(void)
+EngineStart hooks_start_program(void)
 {
     has_started = true;
-    return has_found_php;
+    return (EngineStart){.is_php = has_found_php, .has_no_symbols = !has_found_symbols};
 }
 
 static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
@@ -93,6 +93,7 @@ WRAPPER(ULong, vgPlain_di_notify_mmap, (Addr address, Bool may_be_valgrinds, Int
     const Symbols *symbols = symbols_of(segment, descriptor);
     if (segment->hasX)
         add_hooks(segment, symbols->offsets);
+    has_found_symbols |= symbols->has_functions;
     valgrind_needs_all |= symbols->replaces_in_libraries;
     bool is_needed =
         valgrind_needs_all || symbols->talks_to_valgrind || (!has_started && has_other_preloads());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core.h"
+#include "engine/protocol.h"
 
 typedef void Hook(Addr first_argument);
 
@@ -11,5 +12,5 @@ Hook *hooks_find(Addr address);
 /* Forgets the functions in a range that is unmapped. */
 void hooks_forget(Addr start, size_t size);
 
-/* To be called before the first instruction. Returns true if PHP's stages will be noticed. */
-bool hooks_start_program(void);
+/* To be called before the first instruction. Tells what was found. */
+EngineStart hooks_start_program(void);

@@ -1,24 +1,29 @@
 #include "engine/pages.h"
 
-enum { MADVISE_HUGE_PAGES = 14 };
+enum { LARGE_PAGE_SIZE = 2 << 20, MOST_CODE = 512 << 20, SHARE_OF_LIMIT = 16 };
+
+/* Linux's MADV_HUGEPAGE and RLIMIT_AS. */
+enum { MADVISE_HUGE_PAGES = 14, ADDRESS_SPACE_LIMIT = 9 };
 
 void *pages_allocate(size_t size)
 {
     SysRes pages = VG_(am_mmap_anon_float_valgrind)(size);
-    tl_assert2(!sr_isError(pages), "out of memory");
+    tl_assert2(!sr_isError(pages), "out of memory for %zu bytes", size);
     return (void *)sr_Res(pages);
 }
 
-void pages_make_large(void *start, size_t size)
+size_t pages_room_for_code(void)
 {
-    VG_(do_syscall)(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES, 0, 0, 0, 0, 0);
+    struct vki_rlimit limit = {~0UL, ~0UL};
+    VG_(getrlimit)(ADDRESS_SPACE_LIMIT, &limit);
+    return MAX(MIN(limit.rlim_cur / SHARE_OF_LIMIT, MOST_CODE), LARGE_PAGE_SIZE);
 }
 
 void *pages_allocate_large(size_t size)
 {
     size = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
-    void *start = (void *)VG_ROUNDUP(pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
-    pages_make_large(start, size);
+    void *start = (void *)VG_ROUNDUP((Addr)pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
+    VG_(do_syscall)(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES, 0, 0, 0, 0, 0);
     return start;
 }
 

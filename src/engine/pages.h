@@ -11,7 +11,5 @@ void *pages_allocate_large(size_t size);
 /* For a table that is touched all over. Small ones share a huge page. */
 void *pages_allocate_dense(size_t size);
 
-/* Asks for huge pages in a range that is aligned to them. */
-void pages_make_large(void *start, size_t size);
-
-enum { LARGE_PAGE_SIZE = 2 << 20 };
+/* The room for translated code, which other tables follow. It is less under a ulimit -v. */
+size_t pages_room_for_code(void);

@@ -46,7 +46,8 @@ void process_init(void)
 
 void process_start(uint64_t translations_key)
 {
-    EngineStart start = {translations_key, hooks_start_program()};
+    EngineStart start = hooks_start_program();
+    start.translations_key = translations_key;
     last_fork.translations_key = translations_key;
     channel_send(ENGINE_START, &start, sizeof start, NULL);
     profile_send_mappings();

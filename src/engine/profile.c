@@ -100,7 +100,7 @@ void profile_send_before_unmapping(Addr start, size_t size)
     for (Addr address = start; address - start < size; address = segment->end + 1) {
         if (!options.wants_profile || !(segment = VG_(am_find_nsegment)(address)))
             return;
-        if (segment->kind == SkFileC && segment->hasT) {
+        if (segment->hasT) {
             profile_send();
             return;
         }

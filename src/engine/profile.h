@@ -15,5 +15,6 @@ void profile_send(void);
 void profile_send_mappings(void);
 void profile_send_mapping_at(Addr address);
 
-/* To be called before a range is unmapped or replaced, while its code still has a file. */
+/* To be called before a range is unmapped or replaced, so that its costs go to the code that was
+ * there. */
 void profile_send_before_unmapping(Addr start, size_t size);

@@ -69,7 +69,8 @@ enum { ENGINE_BODY_LIMIT = 4096 - sizeof(EngineHeader) };
 
 typedef struct {
     uint64_t translations_key;
-    uint64_t is_php;
+    uint32_t is_php;
+    uint32_t has_no_symbols; /* so calls of getenv go unseen */
 } EngineStart;
 
 typedef struct {

@@ -47,6 +47,7 @@ static void note_request(const char *name, Symbols *symbols)
 
 static void note_function(const char *name, uint64_t offset, Symbols *symbols)
 {
+    symbols->has_functions = true;
     if (skip_prefix(name, "_vg"))
         note_request(name, symbols);
     for (Function function = 0; function < FUNCTION_COUNT; function++) {

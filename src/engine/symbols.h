@@ -18,8 +18,9 @@ typedef enum {
 
 typedef struct {
     uint64_t offsets[FUNCTION_COUNT]; /* in the file; 0 for a function that it does not define */
-    bool talks_to_valgrind;           /* it has symbols that valgrind acts on */
-    bool replaces_in_libraries;       /* some of them are for the functions of a library */
+    bool has_functions;
+    bool talks_to_valgrind;     /* it has symbols that valgrind acts on */
+    bool replaces_in_libraries; /* some of them are for the functions of a library */
 } Symbols;
 
 /* All zeros if it is no ELF file. */

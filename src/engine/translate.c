@@ -89,18 +89,6 @@ static bool is_fixed_code(const VexTranslateArgs *job, VexRegisterUpdates *regis
     return job->needs_self_check(job->callback_opaque, register_updates, job->guest_extents) == 0;
 }
 
-/* The core's own memcmp takes a byte at a time. */
-static bool are_equal(const uint8_t *a, const uint8_t *b, size_t size)
-{
-    size_t done = 0;
-    while (done + sizeof(uint64_t) <= size &&
-           __builtin_memcmp(a + done, b + done, sizeof(uint64_t)) == 0)
-        done += sizeof(uint64_t);
-    while (done < size && a[done] == b[done])
-        done++;
-    return done == size;
-}
-
 static bool fits(const Record *record, VexTranslateArgs *job)
 {
     Addr address = job->guest_bytes_addr;
@@ -109,7 +97,7 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
     return (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
-           are_equal(guest_code_of(record), job->guest_bytes, record->guest_size) &&
+           bytes_are_equal(guest_code_of(record), job->guest_bytes, record->guest_size) &&
            is_fixed_code(job, &register_updates) && register_updates == record->register_updates;
 }
 
@@ -192,6 +180,7 @@ static void install(const Record *record, const VexTranslateArgs *job)
 
 WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
 {
+    code_cache_make_room();
     /* Redirected and hooked functions depend on more than their own code. */
     bool is_ordinary = !job->preamble_function && job->disp_cp_xindir &&
                        !hooks_find(job->guest_bytes_addr) && instrument_is_enabled();

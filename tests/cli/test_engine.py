@@ -157,6 +157,44 @@ def test_a_profile_has_cpp_names_from_a_separate_debug_file():
     assert (function["function"], Path(function["file"]).name) == ("shop::busy(long)", "a.cc")
 
 
+def test_generated_code_is_not_charged_to_a_library_that_takes_its_place():
+    text = """#include <dlfcn.h>
+        #include <string.h>
+        #include <sys/mman.h>
+        int main(void) {
+            char *code = mmap(0, 1 << 20, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            /* mov $1000000, %ecx; 1: dec %ecx; jnz 1b; ret */
+            memcpy(code + 8192, "\\xb9\\x40\\x42\\x0f\\0\\xff\\xc9\\x75\\xfc\\xc3", 10);
+            ((void (*)(void))(code + 8192))();
+            munmap(code, 1 << 20);
+            return dlopen("./library.so", RTLD_NOW) == 0;
+        }"""
+    library = 'void never_called(void) { __asm__(".nops 500000"); }'
+    compile_c(write("library.c", library), "library.so", "-shared")
+    row = run_one("--profiles=kept", compile_c(write("a.c", text), "program"))
+    [function] = tables("top", "-n1", row["profile"])["functions"]
+    assert function["function"] == "???" and function["Ir"] > 2_000_000
+
+
+def test_marks_that_cannot_be_seen_get_a_message():
+    text = 'char *getenv(); int main(void) { return !!getenv("/dev/null/benchcli/begin/a"); }'
+    assert list(phases(compile_c(write("a.c", text), "whole", "-static"))) == ["", "a"]
+    stripped = compile_c("a.c", "stripped", "-static", "-s")
+    assert "must not be stripped" in benchcli("run", "--phases", stripped).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--profiles=kept"]])
+def test_little_address_space_changes_no_count(options):
+    """PHP's code then overflows the engine's cache, which starts afresh."""
+    Path("kept").mkdir()
+    line = "ulimit -v {}; exec php -n -r 'echo md5(1);'"
+    rows = [
+        run_one(*options, "--", "sh", "-c", line.format(size)) for size in ("90000000", "00150000")
+    ]
+    for row in rows:
+        assert row["instruction"] == pytest.approx(rows[0]["instruction"], abs=200)
+
+
 def tool_of(*words, **options):
     return run_one(*words, **options)["tool"].split("-")[0]
 
@@ -317,6 +355,11 @@ def test_a_file_that_others_could_have_written_is_not_used(cache):
 def test_a_cache_that_cannot_be_made_changes_no_count(cache, home):
     assert cache.measure(home=home) == cache.expected
     assert not os.path.exists("relative")
+
+
+def test_a_profile_changes_no_count_of_a_program_that_reads_its_mappings():
+    plain, profiled = (run_one(*words, "--", "grep", "-c", "root", "/etc/passwd") for words in ([], ["--profiles=kept"]))
+    assert counts(plain) == counts(profiled)
 
 
 def test_a_rebuilt_program_gets_its_own_counts(cache):

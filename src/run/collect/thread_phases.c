@@ -118,22 +118,26 @@ static Thread *admit_thread(ThreadPhases *phases, uint64_t id, const Counts *so_
     return thread;
 }
 
+/* In a Go program, C code runs on no goroutine, and its work cannot be told from theirs. */
 static bool admit_goroutine(ThreadPhases *phases, uint64_t goroutine)
 {
-    bool is_alone = goroutine == phases->goroutine || !phase_stack_has_own(phases->first.stack);
+    bool is_mixed =
+        phases->first.id != 0 && (phases->first.id == ALL_GOROUTINES) != (goroutine != 0);
+    bool overlaps = goroutine != phases->goroutine && phase_stack_has_own(phases->first.stack);
     phases->goroutine = goroutine;
-    if (is_alone)
+    if (!is_mixed && !overlaps)
         return true;
     run_data_fail(phases->data,
-                  "it marks phases from several goroutines at once, whose work cannot be told "
-                  "apart; mark them from one, around the others' work");
+                  "it marks phases from %s, whose work cannot be told apart; mark them from one "
+                  "goroutine, around the others' work",
+                  is_mixed ? "both Go and C code" : "several goroutines at once");
     phases->data->must_stop = true;
     return false;
 }
 
 void thread_phases_mark(ThreadPhases *phases, const ThreadReading *reading, Slice mark)
 {
-    if (reading->goroutine && !admit_goroutine(phases, reading->goroutine))
+    if (!admit_goroutine(phases, reading->goroutine))
         return;
     Thread *thread =
         admit_thread(phases, reading->goroutine ? ALL_GOROUTINES : reading->id, &reading->so_far);

@@ -26,8 +26,9 @@ typedef struct {
     LineBuffer lines;
     GByteArray *partial; /* the start of a message */
     MetricFormulas formulas;
-    GHashTable *processes;         /* from pid to Process, until it has ended */
-    int64_t unseen_children;       /* that were announced, and have yet to report */
+    GHashTable *processes;   /* from pid to Process, until it has ended */
+    int64_t unseen_children; /* that were announced, and have yet to report */
+    bool may_miss_marks, has_phase_marks;
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
 } EngineLog;
@@ -77,6 +78,7 @@ static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
     Process *process = g_hash_table_lookup(reader->processes, &pid);
     if (data->has_started && !(process && process->exec_thread))
         run_data_fail(data, GARBLED_ERROR);
+    reader->may_miss_marks |= start->has_no_symbols && reader->run.tool->wants_phases;
     data->processes += !process;
     data->has_started = data->sees_marks = true;
     PhaseStack *stack =
@@ -172,6 +174,7 @@ static void read_stage(EngineLog *reader, Process *process, const Body *body)
 static void read_phase_mark(EngineLog *reader, Process *process, const Body *body)
 {
     ThreadReading thread = advance(reader, process, &body->reading);
+    reader->has_phase_marks = true;
     thread_phases_mark(process->phases, &thread, body->rest);
 }
 
@@ -329,6 +332,9 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
                             "32-bit program, which needs --tool=cachegrind");
     if (g_hash_table_size(reader->processes) > 0 || reader->unseen_children != 0)
         run_data_fail(data, KILLED_PROCESS_ERROR);
+    if (reader->may_miss_marks && !reader->has_phase_marks)
+        run_data_warn(data, "it marked no phase that could be seen; a static program that marks "
+                            "them with getenv, as PHP does, must not be stripped");
     if (reader->partial->len > 0)
         run_data_fail(data, GARBLED_ERROR);
     if (reader->translations)

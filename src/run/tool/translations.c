@@ -20,7 +20,8 @@ enum { ENTRY_LIMIT = 1 << (TRANSLATIONS_INDEX_BITS_LIMIT - 1) };
 
 typedef struct {
     uint64_t key;
-    GByteArray *bytes; /* Translations, one after the other */
+    GByteArray *bytes;     /* Translations, one after the other */
+    GHashTable *checksums; /* of those, since forked children all send much the same */
 } Addition;
 
 struct NewTranslations {
@@ -67,6 +68,7 @@ void translations_note_use(const char *folder, uint64_t key)
 static void addition_free(void *addition)
 {
     g_byte_array_unref(((Addition *)addition)->bytes);
+    g_hash_table_unref(((Addition *)addition)->checksums);
     g_free(addition);
 }
 
@@ -103,23 +105,29 @@ static const Translation *take_translation(Slice *bytes)
     return translation;
 }
 
-size_t new_translations_add(NewTranslations *added, uint64_t key, Slice stream)
+static Addition *find_addition(NewTranslations *added, uint64_t key)
 {
-    Slice rest = stream;
-    while (take_translation(&rest))
-        ;
-    if (rest.length > TRANSLATION_SIZE_LIMIT)
-        return stream.length;
     Addition *addition = g_hash_table_lookup(added->additions, &key);
     if (!addition) {
         addition = g_new(Addition, 1);
-        *addition = (Addition){key, g_byte_array_new()};
+        *addition = (Addition){key, g_byte_array_new(), g_hash_table_new(NULL, NULL)};
         g_hash_table_insert(added->additions, &addition->key, addition);
     }
-    size_t size = stream.length - rest.length;
-    if (addition->bytes->len + size <= FILE_LIMIT)
-        g_byte_array_append(addition->bytes, (const guint8 *)stream.start, (guint)size);
-    return size;
+    return addition;
+}
+
+size_t new_translations_add(NewTranslations *added, uint64_t key, Slice stream)
+{
+    Slice rest = stream;
+    for (const Translation *translation; (translation = take_translation(&rest));) {
+        Addition *addition = find_addition(added, key);
+        if (addition->bytes->len + translation->size <= FILE_LIMIT &&
+            g_hash_table_add(addition->checksums, GSIZE_TO_POINTER(translation->checksum)))
+            g_byte_array_append(addition->bytes, (const guint8 *)translation,
+                                (guint)translation->size);
+    }
+    /* More than any translation can only be garbage. */
+    return rest.length > TRANSLATION_SIZE_LIMIT ? stream.length : stream.length - rest.length;
 }
 
 /* The translations of a new file, the newest first. */
@@ -288,11 +296,12 @@ void new_translations_save(NewTranslations *added)
     static GMutex lock;
     if (g_hash_table_size(added->additions) == 0)
         return;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&lock);
+    g_mutex_lock(&lock);
     GHashTableIter additions;
     g_hash_table_iter_init(&additions, added->additions);
     for (void *addition; g_hash_table_iter_next(&additions, NULL, &addition);)
         save_addition(added->folder, addition);
     g_hash_table_remove_all(added->additions);
     trim_folder(added->folder);
+    g_mutex_unlock(&lock);
 }

@@ -115,6 +115,15 @@ Test(engine_log, a_thread_that_marks_later_takes_its_work_out_of_earlier_phases)
                      "phase \"b\" was left open, and ends with its thread");
 }
 
+Test(engine_log, marks_from_both_go_and_c_are_refused)
+{
+    start(1);
+    send(1, ENGINE_PHASE_MARK, &(EngineReading){1, 77}, sizeof(EngineReading), "begin/a");
+    send(1, ENGINE_PHASE_MARK, &(EngineReading){1, 77}, sizeof(EngineReading), "end/a");
+    send_reading(1, ENGINE_PHASE_MARK, 1, 10, 10, "begin/b");
+    assert_fails_with("both Go and C");
+}
+
 Test(engine_log, a_child_that_never_reports_was_killed)
 {
     start(1);

@@ -16,36 +16,36 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
-	src/analysis/annotate.c src/analysis/annotate.h \
-	src/analysis/batches.c src/analysis/batches.h \
-	src/analysis/breakdown.c src/analysis/breakdown.h \
-	src/analysis/cause.c src/analysis/cause.h \
-	src/analysis/compare.c src/analysis/compare.h \
-	src/analysis/compare_report.c \
-	src/analysis/cycles.c src/analysis/cycles.h \
-	src/analysis/diff.c src/analysis/diff.h \
-	src/analysis/folding.c src/analysis/folding.h \
-	src/analysis/grouping.c src/analysis/grouping.h \
-	src/analysis/inclusive.c src/analysis/inclusive.h \
-	src/analysis/joining.c src/analysis/joining.h \
-	src/analysis/levels.c src/analysis/levels.h \
-	src/analysis/limits.c src/analysis/limits.h \
-	src/analysis/moves.c src/analysis/moves.h \
-	src/analysis/news.c src/analysis/news.h \
-	src/analysis/noise.c src/analysis/noise.h \
-	src/analysis/overview.c src/analysis/overview.h \
-	src/analysis/pairing.c src/analysis/pairing.h \
-	src/analysis/quantity.c src/analysis/quantity.h \
-	src/analysis/rename.c src/analysis/rename.h \
-	src/analysis/retention.c src/analysis/retention.h \
-	src/analysis/sample.c src/analysis/sample.h \
-	src/analysis/setup.c src/analysis/setup.h \
-	src/analysis/sheets.c src/analysis/sheets.h \
-	src/analysis/strands.c src/analysis/strands.h \
-	src/analysis/timeline_builder.c src/analysis/timeline_builder.h \
-	src/analysis/top.c src/analysis/top.h \
-	src/analysis/trend.c src/analysis/trend.h \
-	src/analysis/trend_report.c \
+	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
+	src/analysis/profile/cause.c src/analysis/profile/cause.h \
+	src/analysis/profile/cycles.c src/analysis/profile/cycles.h \
+	src/analysis/profile/diff.c src/analysis/profile/diff.h \
+	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
+	src/analysis/profile/grouping.c src/analysis/profile/grouping.h \
+	src/analysis/profile/inclusive.c src/analysis/profile/inclusive.h \
+	src/analysis/profile/match_functions.c src/analysis/profile/match_functions.h \
+	src/analysis/profile/rename.c src/analysis/profile/rename.h \
+	src/analysis/profile/top.c src/analysis/profile/top.h \
+	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
+	src/analysis/results/compare.c src/analysis/results/compare.h \
+	src/analysis/results/compare_report.c \
+	src/analysis/results/limits.c src/analysis/results/limits.h \
+	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
+	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
+	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
+	src/analysis/results/sample.c src/analysis/results/sample.h \
+	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
+	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
+	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
+	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
+	src/analysis/trend/noise.c src/analysis/trend/noise.h \
+	src/analysis/trend/retention.c src/analysis/trend/retention.h \
+	src/analysis/trend/segments.c src/analysis/trend/segments.h \
+	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
+	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
+	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
+	src/analysis/trend/trend.c src/analysis/trend/trend.h \
+	src/analysis/trend/trend_report.c \
 	src/base/csv_field.c src/base/csv_field.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
@@ -84,13 +84,13 @@ libbenchcli_a_SOURCES = \
 	src/parse/results_json.c src/parse/results_json.h \
 	src/parse/stat_lines.c src/parse/stat_lines.h \
 	src/parse/summary.c src/parse/summary.h \
-	src/render/chart.c src/render/chart.h \
 	src/render/csv.c \
-	src/render/html.c src/render/html.h \
+	src/render/html/chart.c src/render/html/chart.h \
+	src/render/html/html.c src/render/html/html.h \
+	src/render/html/markup.c src/render/html/markup.h \
+	src/render/html/page_assets.c src/render/html/page_assets.h \
 	src/render/json.c \
 	src/render/markdown.c \
-	src/render/markup.c src/render/markup.h \
-	src/render/page_assets.c src/render/page_assets.h \
 	src/render/render.c src/render/render.h \
 	src/render/text.c \
 	src/render/xlsx.h \
@@ -102,6 +102,7 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
 	src/run/measure.c src/run/measure.h \
 	src/run/output_capture.c src/run/output_capture.h \
+	src/run/phase_log.c src/run/phase_log.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h \
 	src/run/plan/language.c src/run/plan/language.h \
 	src/run/plan/php_extension.c src/run/plan/php_extension.h \
@@ -133,49 +134,48 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h \
 	src/run/tool/valgrind_log.c src/run/tool/valgrind_log.h \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
-	src/store/cell_date.c src/store/cell_date.h \
-	src/store/cell_number.c src/store/cell_number.h \
-	src/store/history_form.c src/store/history_form.h \
-	src/store/history_reader.c src/store/history_reader.h \
-	src/store/history_row.c src/store/history_row.h \
-	src/store/history_writer.c src/store/history_writer.h \
-	src/store/parameters.c src/store/parameters.h \
+	src/store/history/cell_date.c src/store/history/cell_date.h \
+	src/store/history/cell_number.c src/store/history/cell_number.h \
+	src/store/history/layout.c src/store/history/layout.h \
+	src/store/history/reader.c src/store/history/reader.h \
+	src/store/history/row.c src/store/history/row.h \
+	src/store/history/torn_row.c src/store/history/torn_row.h \
+	src/store/history/writer.c src/store/history/writer.h \
 	src/store/profile_writer.c src/store/profile_writer.h \
-	src/store/sources.c src/store/sources.h \
-	src/store/suite.c src/store/suite.h \
-	src/store/suite_syntax.c src/store/suite_syntax.h \
-	src/store/torn_row.c src/store/torn_row.h
+	src/store/row_formats.c src/store/row_formats.h \
+	src/store/source_files.c src/store/source_files.h \
+	src/store/suite/parameters.c src/store/suite/parameters.h \
+	src/store/suite/suite.c src/store/suite/suite.h \
+	src/store/suite/syntax.c src/store/suite/syntax.h
 
 libcommands_a_SOURCES = \
-	src/cli/annotate.c \
 	src/cli/command.h \
-	src/cli/commands.c \
-	src/cli/compare.c \
+	src/cli/command_table.c \
+	src/cli/commands/annotate.c \
+	src/cli/commands/compare.c \
+	src/cli/commands/diff.c \
+	src/cli/commands/merge.c \
+	src/cli/commands/parse.c \
+	src/cli/commands/profile.c \
+	src/cli/commands/prune.c \
+	src/cli/commands/report.c \
+	src/cli/commands/report_job.h \
+	src/cli/commands/run.c \
+	src/cli/commands/top.c \
+	src/cli/commands/trend.c \
 	src/cli/console.c src/cli/console.h \
-	src/cli/diff.c \
 	src/cli/gate.c src/cli/gate.h \
 	src/cli/help.c src/cli/help.h \
-	src/cli/history.c src/cli/history.h \
-	src/cli/inputs.c src/cli/inputs.h \
-	src/cli/kept_profiles.c src/cli/kept_profiles.h \
-	src/cli/listing.c src/cli/listing.h \
-	src/cli/merge.c \
+	src/cli/load_timeline.c src/cli/load_timeline.h \
 	src/cli/options.c src/cli/options.h \
-	src/cli/parse.c \
-	src/cli/phase_log.c src/cli/phase_log.h \
-	src/cli/profile.c \
-	src/cli/prune.c \
-	src/cli/recorder.c src/cli/recorder.h \
-	src/cli/report.c \
-	src/cli/report_job.h \
-	src/cli/run.c \
-	src/cli/runner.c src/cli/runner.h \
-	src/cli/top.c \
-	src/cli/trend.c
+	src/cli/profile_loader.c src/cli/profile_loader.h \
+	src/cli/profile_options.c src/cli/profile_options.h \
+	src/cli/row_output.c src/cli/row_output.h \
+	src/cli/runner.c src/cli/runner.h
 
 if HAVE_XLSX
 libbenchcli_a_SOURCES += src/render/xlsx.c
-libcommands_a_SOURCES += src/cli/report_xlsx.c
+libcommands_a_SOURCES += src/cli/commands/report_xlsx.c
 endif
 
 bin_PROGRAMS = benchcli
@@ -214,20 +214,20 @@ probe_PROGRAMS = benchcli-tree.so benchcli-mark.so benchcli-time.so benchcli-see
 # Valgrind 3.19 gives up on the DWARF 5 that clang writes.
 PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden -gdwarf-4
 PROBE_LINK_FLAGS = -shared -Wl,-z,now
-MARK_SOURCES = src/probe/interpose.h src/probe/marks.c src/probe/protocol.h src/probe/report.h
-TREE_SOURCES = $(MARK_SOURCES) src/probe/checkpoint.c src/probe/checkpoint.h src/probe/exec.c \
-	src/probe/fork.c src/probe/report_counts.c src/probe/wrap.h
+MARK_SOURCES = src/probe/interpose.h src/probe/marks.c src/probe/protocol.h src/probe/send.h
+TREE_SOURCES = $(MARK_SOURCES) src/probe/cachegrind/checkpoint.c src/probe/cachegrind/checkpoint.h src/probe/cachegrind/exec.c \
+	src/probe/cachegrind/fork.c src/probe/cachegrind/send_valgrind.c src/probe/cachegrind/wrap.h
 
 benchcli_tree_so_SOURCES = $(TREE_SOURCES)
 benchcli_tree_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_tree_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-benchcli_mark_so_SOURCES = $(TREE_SOURCES) src/probe/php_wrap.c
+benchcli_mark_so_SOURCES = $(TREE_SOURCES) src/probe/cachegrind/php_wrap.c
 benchcli_mark_so_CFLAGS = $(PROBE_CFLAGS) -DPROBE_WANTS_PHASES
 benchcli_mark_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/php_trap.c src/probe/php_trap.h \
-	src/probe/report_time.c
+benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/native/php_trap.c src/probe/native/php_trap.h \
+	src/probe/native/send_native.c
 benchcli_time_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
@@ -238,8 +238,8 @@ benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 if HAVE_PHP
 probe_PROGRAMS += benchcli-php.so
 benchcli_php_so_SOURCES = src/php/calls.c src/php/calls.h src/php/extension.c src/php/functions.c \
-	src/php/functions.h src/php/map.c src/php/map.h src/php/odometer.c src/php/odometer.h \
-	src/php/meter.c src/php/meter.h src/php/protocol.h src/php/unseen.h
+	src/php/functions.h src/php/map.c src/php/map.h src/php/callgrind_totals.c src/php/callgrind_totals.h \
+	src/php/hook_overhead.c src/php/hook_overhead.h src/php/protocol.h src/php/native_call.h
 benchcli_php_so_CPPFLAGS = -include config.h -I$(srcdir)/src $(PHP_CPPFLAGS)
 benchcli_php_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_php_so_LDFLAGS = $(PROBE_LINK_FLAGS)
@@ -339,8 +339,8 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/analysis/cycles.c \
-	tests/unit/analysis/moves.c \
+	tests/unit/analysis/profile/cycles.c \
+	tests/unit/analysis/trend/change_points.c \
 	tests/unit/base/number.c \
 	tests/unit/base/text.c \
 	tests/unit/model/events.c \
@@ -352,7 +352,7 @@ unit_tests_SOURCES = \
 	tests/unit/run/tool/engine_log.c \
 	tests/unit/run/tool/native_log.c \
 	tests/unit/run/tool/translations.c \
-	tests/unit/store/history_reader.c \
+	tests/unit/store/history/reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
 

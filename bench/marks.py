@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import BENCHCLI, ROOT, WORK, Usage, measure, show, side_by_side
 
 BARE = """
-#include "probe/checkpoint.h"
+#include "probe/cachegrind/checkpoint.h"
 #include <stdlib.h>
 int main(int argc, char **argv)
 {
@@ -77,7 +77,7 @@ def main() -> None:
     (WORK / "bare.c").write_text(BARE)
     gcc = ["gcc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/src", f"-I{ROOT}/src/api", "-o"]
     subprocess.run(
-        [*gcc, WORK / "bare", WORK / "bare.c", ROOT / "src/probe/checkpoint.c"], check=True
+        [*gcc, WORK / "bare", WORK / "bare.c", ROOT / "src/probe/cachegrind/checkpoint.c"], check=True
     )
     subprocess.run([*gcc, WORK / "marks", ROOT / "tests/cli/programs/marks.c"], check=True)
     for tool in ("cachegrind", "callgrind"):

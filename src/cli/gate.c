@@ -1,9 +1,9 @@
 #include "cli/gate.h"
 
-#include "analysis/compare.h"
+#include "analysis/results/compare.h"
 #include "cli/console.h"
-#include "cli/kept_profiles.h"
-#include "store/suite.h"
+#include "cli/profile_loader.h"
+#include "store/suite/suite.h"
 
 const Option limit_options[] = {
     {"limit", 0, "METRIC=LIMIT",

@@ -1,8 +1,8 @@
 /* What `compare`, `run --baseline` and `trend` share: limits, a filter, and the verdict. */
 #pragma once
 
-#include "analysis/batches.h"
-#include "analysis/limits.h"
+#include "analysis/results/batch_picker.h"
+#include "analysis/results/limits.h"
 #include "cli/command.h"
 #include "model/report.h"
 

@@ -1,8 +1,8 @@
 #include "php/calls.h"
 
 #include "php/functions.h"
+#include "php/hook_overhead.h"
 #include "php/map.h"
-#include "php/meter.h"
 #include "php/protocol.h"
 
 enum { DONE, NEEDS_HELP };

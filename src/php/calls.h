@@ -1,7 +1,7 @@
 /* PHP's call stack, and the inclusive cost of each call site. */
 #pragma once
 
-#include "php/unseen.h"
+#include "php/native_call.h"
 
 #include <php.h>
 

@@ -1,7 +1,7 @@
 /* The PHP extension behind `benchcli profile`. Outside valgrind it does nothing. */
 #include "php/calls.h"
 #include "php/functions.h"
-#include "php/meter.h"
+#include "php/hook_overhead.h"
 #include "php/protocol.h"
 
 #include <zend_observer.h>

@@ -1,7 +1,7 @@
 /* Gives PHP's functions their names and numbers. */
 #pragma once
 
-#include "php/unseen.h"
+#include "php/native_call.h"
 
 #include <php.h>
 

@@ -1,7 +1,7 @@
 /* A hash map that native code can add to, as long as simulated code has made room. */
 #pragma once
 
-#include "php/unseen.h"
+#include "php/native_call.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* Catches the file checks with which a benchmark marks phases and counts things. */
 #include "probe/interpose.h"
 #include "probe/protocol.h"
-#include "probe/report.h"
+#include "probe/send.h"
 
 #include <errno.h>
 #include <stdlib.h>

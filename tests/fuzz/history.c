@@ -1,10 +1,10 @@
 #include "fuzz.h"
 
-#include "analysis/timeline_builder.h"
-#include "analysis/trend.h"
+#include "analysis/trend/timeline_builder.h"
+#include "analysis/trend/trend.h"
 #include "parse/results_json.h"
-#include "render/html.h"
-#include "store/history_reader.h"
+#include "render/html/html.h"
+#include "store/history/reader.h"
 
 static bool has_no_profile(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
 {

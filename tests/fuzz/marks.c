@@ -2,7 +2,7 @@
  * extension. */
 #include "fuzz.h"
 
-#include "analysis/overview.h"
+#include "analysis/results/run_summary.h"
 #include "run/tool/tool.h"
 
 static void feed(Slice log, const ToolDriver *driver)

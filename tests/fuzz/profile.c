@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "analysis/diff.h"
-#include "analysis/top.h"
+#include "analysis/profile/diff.h"
+#include "analysis/profile/top.h"
 #include "parse/callgrind.h"
 #include "parse/profile_row.h"
 #include "store/profile_writer.h"

@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "analysis/limits.h"
-#include "store/suite.h"
+#include "analysis/results/limits.h"
+#include "store/suite/suite.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "analysis/overview.h"
+#include "analysis/results/run_summary.h"
 #include "parse/log.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "run/plan/provenance.h"
 #include "run/process/executable.h"
-#include "store/suite.h"
+#include "store/suite/suite.h"
 
 static size_t count_parts(const char *path)
 {

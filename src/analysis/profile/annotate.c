@@ -1,0 +1,256 @@
+#include "analysis/profile/annotate.h"
+
+#include "analysis/profile/event_columns.h"
+#include "analysis/profile/grouping.h"
+
+/* Lines to show together. */
+typedef struct {
+    StringId file;
+    uint32_t first, last;
+    size_t rank; /* of its dearest line */
+} Hunk;
+
+typedef struct {
+    const Profile *profile;
+    const AnnotateQuery *query;
+    const GArray *quantities;
+    CostMap lines;     /* by file and line alone */
+    GArray *owners;    /* of Ranked, for each line: the function that spends most there */
+    GArray *top_calls; /* of Ranked, for each line: its dearest call, or a cost of 0 */
+    int64_t unplaced;  /* the cost with no line */
+} Annotation;
+
+static const Quantity *sort_quantity(const Annotation *annotation)
+{
+    return &g_array_index(annotation->quantities, Quantity, 0);
+}
+
+static uint32_t find_line(Annotation *annotation, StringId file, uint32_t line)
+{
+    uint32_t row = cost_map_insert(&annotation->lines, (CostKey){.line = {0, file, line, 0}});
+    g_array_set_size(annotation->owners, cost_map_count(&annotation->lines));
+    g_array_set_size(annotation->top_calls, cost_map_count(&annotation->lines));
+    return row;
+}
+
+static void keep_dearest(GArray *dearest, uint32_t line, Ranked candidate)
+{
+    if (candidate.cost >= g_array_index(dearest, Ranked, line).cost)
+        g_array_index(dearest, Ranked, line) = candidate;
+}
+
+static bool gather(Annotation *annotation, GError **error)
+{
+    const Profile *profile = annotation->profile;
+    for (uint32_t row = 0; row < cost_map_count(&profile->lines); row++) {
+        LineKey key = profile->lines.keys[row].line;
+        const int64_t *costs = cost_map_row(&profile->lines, row);
+        int64_t cost = quantity_of(sort_quantity(annotation), costs);
+        if (key.line == 0 || name_is_unknown(profile_text(profile, key.file))) {
+            costs_add(&annotation->unplaced, &cost, 1, 1);
+            continue;
+        }
+        uint32_t line = find_line(annotation, key.file, key.line);
+        keep_dearest(annotation->owners, line, (Ranked){MAX(cost, 0), key.function});
+        if (!costs_add(cost_map_row(&annotation->lines, line), costs, profile->events.count, 1))
+            return costs_set_overflow(error);
+    }
+    /* A call that costs more than the whole program is recursive, and its cost means nothing. */
+    int64_t total = quantity_of(sort_quantity(annotation), profile->totals);
+    for (uint32_t row = 0; row < cost_map_count(&profile->calls); row++) {
+        CallKey key = profile->calls.keys[row].call;
+        int64_t cost = quantity_of(sort_quantity(annotation), cost_map_row(&profile->calls, row));
+        if (key.caller != key.callee && cost <= total)
+            keep_dearest(annotation->top_calls, find_line(annotation, key.file, key.line),
+                         (Ranked){cost, row});
+    }
+    return true;
+}
+
+static GArray *rank_lines(const Annotation *annotation)
+{
+    GArray *ranking = g_array_new(FALSE, FALSE, sizeof(Ranked));
+    for (uint32_t row = 0; row < cost_map_count(&annotation->lines); row++) {
+        Ranked ranked = {
+            quantity_of(sort_quantity(annotation), cost_map_row(&annotation->lines, row)), row};
+        if (ranked.cost != 0)
+            g_array_append_val(ranking, ranked);
+    }
+    ranking_cut(ranking, annotation->query->limit);
+    return ranking;
+}
+
+static const GPtrArray *find_source(const Annotation *annotation, StringId file, uint32_t line)
+{
+    return annotation->query->find_source(profile_text(annotation->profile, file), line,
+                                          annotation->query->source_context);
+}
+
+static const char *source_line(const GPtrArray *source, uint32_t line)
+{
+    return source && line <= source->len ? source->pdata[line - 1] : "";
+}
+
+static const char *function_name(const Profile *profile, uint32_t function)
+{
+    return name_or_unknown(profile_text(profile, profile_function(profile, function).name));
+}
+
+static void add_data(const Annotation *annotation, const GArray *ranking, Report *report)
+{
+    static const Column columns[] = {{"file", COLUMN_TEXT, false},
+                                     {"line", COLUMN_NUMBER, false},
+                                     {"function", COLUMN_TEXT, false}};
+    const Profile *profile = annotation->profile;
+    g_autoptr(GArray) all = quantities_of_table(profile, annotation->query->events);
+    Table *table = report_add_data(report, "lines", columns, G_N_ELEMENTS(columns));
+    quantities_add_columns(all, table);
+    table_add_column(table, (Column){"share", COLUMN_SHARE, false});
+    table_add_column(table, (Column){"source", COLUMN_TEXT, false});
+    for (size_t i = 0; i < ranking->len; i++) {
+        Ranked ranked = g_array_index(ranking, Ranked, i);
+        LineKey key = annotation->lines.keys[ranked.row].line;
+        table_add_text(table, profile_text(profile, key.file));
+        table_add_number(table, key.line);
+        table_add_text(
+            table,
+            function_name(profile, g_array_index(annotation->owners, Ranked, ranked.row).row));
+        quantities_add_cells(all, cost_map_row(&annotation->lines, ranked.row), table);
+        table_add_real(table, number_share(ranked.cost, quantity_of(sort_quantity(annotation),
+                                                                    profile->totals)));
+        table_add_text(table, source_line(find_source(annotation, key.file, key.line), key.line));
+    }
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const Hunk *a = left;
+    const Hunk *b = right;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const Hunk *a = left;
+    const Hunk *b = right;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static GArray *make_hunks(const Annotation *annotation, const GArray *ranking)
+{
+    g_autoptr(GArray) windows = g_array_new(FALSE, FALSE, sizeof(Hunk));
+    for (size_t rank = 0; rank < ranking->len; rank++) {
+        LineKey key = annotation->lines.keys[g_array_index(ranking, Ranked, rank).row].line;
+        const GPtrArray *source = find_source(annotation, key.file, key.line);
+        uint32_t context = source && key.line <= source->len ? annotation->query->context : 0;
+        Hunk window = {key.file, key.line > context ? key.line - context : 1,
+                       context > 0 ? MIN(key.line + context, source->len) : key.line, rank};
+        g_array_append_val(windows, window);
+    }
+    g_array_sort(windows, compare_places);
+    GArray *hunks = g_array_new(FALSE, FALSE, sizeof(Hunk));
+    for (size_t i = 0; i < windows->len; i++) {
+        Hunk window = g_array_index(windows, Hunk, i);
+        Hunk *open = hunks->len > 0 ? &g_array_index(hunks, Hunk, hunks->len - 1) : NULL;
+        if (open && open->file == window.file && window.first - 1 <= open->last)
+            *open = (Hunk){open->file, open->first, MAX(open->last, window.last),
+                           MIN(open->rank, window.rank)};
+        else
+            g_array_append_val(hunks, window);
+    }
+    g_array_sort(hunks, compare_ranks);
+    return hunks;
+}
+
+static void add_costs(const Annotation *annotation, const int64_t *costs, Table *table)
+{
+    for (size_t i = 0; i < annotation->quantities->len; i++) {
+        const Quantity *quantity = &g_array_index(annotation->quantities, Quantity, i);
+        int64_t cost = quantity_of(quantity, costs);
+        cost = cost != 0 ? cost : NO_NUMBER;
+        table_add_number(table, cost);
+        if (i == 0)
+            table_add_real(table,
+                           number_share(cost, quantity_of(quantity, annotation->profile->totals)));
+    }
+}
+
+static void add_call(const Annotation *annotation, uint32_t row, Table *table)
+{
+    const Profile *profile = annotation->profile;
+    const int64_t *costs = cost_map_row(&profile->calls, row);
+    int64_t count = costs[profile->events.count];
+    g_autofree char *text = g_strdup_printf(
+        "=> %s call%s to %s", number_grouped(count).text, number_plural((size_t)count),
+        function_name(profile, profile->calls.keys[row].call.callee));
+    add_costs(annotation, costs, table);
+    table_add_text(table, "");
+    table_add_text(table, text);
+}
+
+static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked dearest, Report *report)
+{
+    const Profile *profile = annotation->profile;
+    g_autofree char *heading = g_strdup_printf(
+        "%s:%u, in %s", profile_text(profile, hunk->file),
+        annotation->lines.keys[dearest.row].line.line,
+        function_name(profile, g_array_index(annotation->owners, Ranked, dearest.row).row));
+    Table *table = report_add_view(report, heading, NULL, 0);
+    for (size_t i = 0; i < annotation->quantities->len; i++) {
+        table_add_column(table, (Column){g_array_index(annotation->quantities, Quantity, i).name,
+                                         COLUMN_NUMBER, i > 0 && !annotation->query->events[0]});
+        if (i == 0)
+            table_add_column(table, (Column){"share", COLUMN_SHARE, false});
+    }
+    table_add_column(table, (Column){"line", COLUMN_TEXT, false});
+    table_add_column(table, (Column){"source", COLUMN_TEXT, false});
+    const GPtrArray *source = find_source(annotation, hunk->file, 0);
+    for (uint64_t line = hunk->first; line <= hunk->last; line++) {
+        uint32_t row = find_line(annotation, hunk->file, (uint32_t)line);
+        g_autofree char *number = g_strdup_printf("%4u", (unsigned)line);
+        add_costs(annotation, cost_map_row(&annotation->lines, row), table);
+        table_add_text(table, number);
+        table_add_text(table, source_line(source, (uint32_t)line));
+        table_set_tone(table, row == dearest.row ? TONE_STRONG : TONE_PLAIN);
+        if (g_array_index(annotation->top_calls, Ranked, row).cost > 0)
+            add_call(annotation, g_array_index(annotation->top_calls, Ranked, row).row, table);
+    }
+}
+
+static void add_view(Annotation *annotation, const GArray *ranking, Report *report)
+{
+    g_autoptr(GArray) hunks = make_hunks(annotation, ranking);
+    for (size_t i = 0; i < hunks->len; i++) {
+        const Hunk *hunk = &g_array_index(hunks, Hunk, i);
+        add_hunk(annotation, hunk, g_array_index(ranking, Ranked, hunk->rank), report);
+    }
+    int64_t total = quantity_of(sort_quantity(annotation), annotation->profile->totals);
+    if (annotation->unplaced != 0)
+        report_add_note(report, "%s of the %s %s have no source line%s.",
+                        number_grouped(annotation->unplaced).text, number_grouped(total).text,
+                        sort_quantity(annotation)->name,
+                        annotation->profile->has_php_functions ? ", as they are PHP's own work"
+                                                               : "; build with -g to place them");
+}
+
+bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report *report,
+                     GError **error)
+{
+    g_autoptr(GArray) quantities = quantities_choose(profile, query->events, error);
+    if (!quantities)
+        return false;
+    g_autoptr(GArray) owners = g_array_new(FALSE, TRUE, sizeof(Ranked));
+    g_autoptr(GArray) top_calls = g_array_new(FALSE, TRUE, sizeof(Ranked));
+    Annotation annotation = {profile, query, quantities, .owners = owners, .top_calls = top_calls};
+    cost_map_init(&annotation.lines, profile->events.count);
+    bool gathered = gather(&annotation, error);
+    if (gathered) {
+        g_autoptr(GArray) ranking = rank_lines(&annotation);
+        add_data(&annotation, ranking, report);
+        add_view(&annotation, ranking, report);
+    }
+    cost_map_clear(&annotation.lines);
+    return gathered;
+}

@@ -1,0 +1,322 @@
+#include "analysis/results/compare.h"
+
+#include "analysis/results/batch_picker.h"
+#include "analysis/results/sample.h"
+#include "analysis/results/setup_diff.h"
+
+#include <math.h>
+
+typedef struct {
+    Comparison *comparison;
+    const CompareRules *rules;
+    GHashTable *samples[SIDE_COUNT]; /* by sample_key */
+    GHashTable *totals;              /* by metric */
+    size_t value_count;
+} Comparer;
+
+static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
+{
+    Total *total = g_hash_table_lookup(comparer->totals, metric);
+    if (!total) {
+        total = g_new(Total, 1);
+        *total = (Total){.metric = metric, .is_minor = is_minor};
+        g_ptr_array_add(comparer->comparison->totals, total);
+        g_hash_table_insert(comparer->totals, (void *)metric, total);
+    }
+    return total;
+}
+
+static void add_to_total(Total *total, int64_t before, int64_t after)
+{
+    if (total->before == NO_NUMBER ||
+        __builtin_add_overflow(total->before, before, &total->before) ||
+        __builtin_add_overflow(total->after, after, &total->after))
+        total->before = total->after = NO_NUMBER;
+    total->helped += after < before;
+    total->hurt += after > before;
+    if (before > 0 && after > 0) {
+        total->log_ratio_sum += log((double)after / (double)before);
+        total->ratio_count++;
+    }
+}
+
+static Verdict judge(Spread before, Spread after, Limit limit)
+{
+    if (after.low <= before.high && before.low <= after.high)
+        return VERDICT_NOISE;
+    if (after.median < before.median)
+        return VERDICT_HELPED;
+    return limit_is_passed(limit, before.median, after.median) ? VERDICT_REGRESSION : VERDICT_HURT;
+}
+
+static void compare_value(Comparer *comparer, Outcome *outcome, const char *name, bool is_count,
+                          Spread before, Spread after)
+{
+    Comparison *comparison = comparer->comparison;
+    if (before.median == NO_NUMBER && after.median == NO_NUMBER)
+        return;
+    Limit limit = limits_find(comparer->rules->limits, outcome->after->benchmark, name);
+    limit = setup_allow_for_probe(limit, name, outcome->before, outcome->after);
+    if (before.median == NO_NUMBER || after.median == NO_NUMBER) {
+        counters_add(comparison->one_sided, name, 1);
+        return;
+    }
+    Change change = {g_string_chunk_insert_const(comparison->strings, name),
+                     before.median,
+                     after.median,
+                     judge(before, after, limit),
+                     is_count && !limit.enabled,
+                     NULL};
+    comparer->value_count++;
+    if (!*outcome->after->phase)
+        add_to_total(find_total(comparer, change.metric, change.is_minor), change.before,
+                     change.after);
+    if (change.before != change.after)
+        g_array_append_val(outcome->changes, change);
+}
+
+static void compare_counters(Comparer *comparer, Outcome *outcome, const Results *before,
+                             const Results *after)
+{
+    g_autoptr(GTree) old = sample_counters(before);
+    g_autoptr(GTree) new = sample_counters(after);
+    int64_t unlisted = result_omits_zero_counters(outcome->after) ? 0 : NO_NUMBER;
+    Spread absent = {unlisted, unlisted, unlisted};
+    for (GTreeNode *node = g_tree_node_first(new); node; node = g_tree_node_next(node)) {
+        const Spread *earlier = g_tree_lookup(old, g_tree_node_key(node));
+        compare_value(comparer, outcome, g_tree_node_key(node), false, earlier ? *earlier : absent,
+                      *(const Spread *)g_tree_node_value(node));
+    }
+    for (GTreeNode *node = g_tree_node_first(old); node; node = g_tree_node_next(node))
+        if (!g_tree_lookup(new, g_tree_node_key(node)))
+            compare_value(comparer, outcome, g_tree_node_key(node), false,
+                          *(const Spread *)g_tree_node_value(node), absent);
+}
+
+static double severity(const Change *change)
+{
+    double percent = number_percent_change(change->before, change->after);
+    return isnan(percent) ? copysign(HUGE_VAL, (double)change->after) : percent;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const Change *a = left;
+    const Change *b = right;
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict ? -1 : 1;
+    return (severity(a) < severity(b)) - (severity(a) > severity(b));
+}
+
+static int compare_outcomes(const void *left, const void *right)
+{
+    const Outcome *a = left;
+    const Outcome *b = right;
+    int order = compare_changes(a->changes->data, b->changes->data);
+    if (order == 0)
+        order = strcmp(a->after->benchmark, b->after->benchmark);
+    return order != 0 ? order : strcmp(a->after->phase, b->after->phase);
+}
+
+static const Results *find_sample(const Comparer *comparer, Side side, const char *benchmark,
+                                  const char *phase)
+{
+    g_autofree char *key = sample_key(benchmark, phase);
+    return g_hash_table_lookup(comparer->samples[side], key);
+}
+
+static void explain(const Comparer *comparer, Outcome *outcome)
+{
+    const Results *before = find_sample(comparer, SIDE_BEFORE, outcome->after->benchmark, "");
+    const Results *after = find_sample(comparer, SIDE_AFTER, outcome->after->benchmark, "");
+    for (size_t i = 0; before && after && i < outcome->changes->len; i++) {
+        Change *change = &g_array_index(outcome->changes, Change, i);
+        if (change->verdict == VERDICT_REGRESSION)
+            change->causes = causes_find(
+                comparer->rules->profiles,
+                (CauseQuery){{sample_first(before)->profile, sample_first(after)->profile},
+                             change->metric,
+                             number_difference(change->before, change->after),
+                             *outcome->after->phase});
+    }
+}
+
+static void clear_change(void *change)
+{
+    g_clear_pointer(&((Change *)change)->causes, g_array_unref);
+}
+
+static void clear_outcome(void *data)
+{
+    Outcome *outcome = data;
+    g_array_unref(outcome->changes);
+    g_free(outcome->notes);
+}
+
+/* Batches look like repeated runs once a spreadsheet has cut their times short. */
+static bool check_one_batch(const Results *sample, GError **error)
+{
+    const Result *first = sample_first(sample);
+    for (size_t i = 1; i < sample->len; i++) {
+        const Result *row = sample->pdata[i];
+        if (strcmp(row->label, first->label) != 0 || strcmp(row->revision, first->revision) != 0 ||
+            strcmp(row->tool, first->tool) != 0 || strcmp(row->caches, first->caches) != 0)
+            return batch_set_mixed(first->benchmark, error);
+    }
+    return true;
+}
+
+static bool compare_samples(Comparer *comparer, const Results *before, const Results *after,
+                            GError **error)
+{
+    Outcome outcome = {.before = sample_first(before), .after = sample_first(after)};
+    g_autofree char *conflicts = setup_conflicts(outcome.before, outcome.after);
+    if (*conflicts && !comparer->rules->ignores_setup)
+        return error_set(error,
+                         "the counts of %s are not comparable: %s; measure both sides alike, "
+                         "or use --ignore-setup",
+                         outcome.after->benchmark, conflicts);
+    if (!check_one_batch(before, error) || !check_one_batch(after, error))
+        return false;
+    outcome.notes = setup_notes(outcome.before, outcome.after);
+    outcome.changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    g_array_set_clear_func(outcome.changes, clear_change);
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        compare_value(comparer, &outcome, metrics[id].name,
+                      metrics[id].kind == METRIC_KIND_COUNT && !metrics[id].limit.enabled,
+                      sample_spread(before, id), sample_spread(after, id));
+    compare_counters(comparer, &outcome, before, after);
+    comparer->comparison->compared += !*outcome.after->phase;
+    if (outcome.changes->len == 0) {
+        clear_outcome(&outcome);
+        return true;
+    }
+    g_array_sort(outcome.changes, compare_changes);
+    explain(comparer, &outcome);
+    g_array_append_val(comparer->comparison->outcomes, outcome);
+    return true;
+}
+
+static bool is_good(const Comparer *comparer, Side side, const char *benchmark, const char *phase)
+{
+    const Results *sample = find_sample(comparer, side, benchmark, phase);
+    return sample && sample_status(sample) == STATUS_OK;
+}
+
+/* Lists a sample that is absent from `side`, or failed there. */
+static void note_missing(Comparer *comparer, const Result *row, Side side)
+{
+    const Results *sample = find_sample(comparer, side, row->benchmark, row->phase);
+    if (sample && sample_status(sample) == STATUS_OK)
+        return;
+    Missing missing = {row, side,
+                       sample               ? status_names[sample_status(sample)]
+                       : side == SIDE_AFTER ? "lost"
+                                            : "gained"};
+    g_array_append_val(comparer->comparison->missing, missing);
+    comparer->comparison->has_failure |= side == SIDE_AFTER && !*row->phase;
+}
+
+static bool whole_run_is_unusable(const Comparer *comparer, const char *benchmark)
+{
+    bool has_whole = find_sample(comparer, SIDE_BEFORE, benchmark, "") ||
+                     find_sample(comparer, SIDE_AFTER, benchmark, "");
+    return has_whole && !(is_good(comparer, SIDE_BEFORE, benchmark, "") &&
+                          is_good(comparer, SIDE_AFTER, benchmark, ""));
+}
+
+static bool visit(Comparer *comparer, const Result *row, GError **error)
+{
+    if (*row->phase && whole_run_is_unusable(comparer, row->benchmark))
+        return true;
+    if (is_good(comparer, SIDE_BEFORE, row->benchmark, row->phase) &&
+        is_good(comparer, SIDE_AFTER, row->benchmark, row->phase))
+        return compare_samples(
+            comparer, find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase),
+            find_sample(comparer, SIDE_AFTER, row->benchmark, row->phase), error);
+    note_missing(comparer, row, SIDE_AFTER);
+    note_missing(comparer, row, SIDE_BEFORE);
+    return true;
+}
+
+static bool visit_all(Comparer *comparer, GPtrArray *const samples[SIDE_COUNT], GError **error)
+{
+    size_t shared = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < samples[side]->len; i++) {
+            const Result *row = sample_first(samples[side]->pdata[i]);
+            bool is_seen = side == SIDE_AFTER &&
+                           find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase);
+            shared += is_seen;
+            if (!is_seen && !visit(comparer, row, error))
+                return false;
+        }
+    }
+    if (shared == 0)
+        return error_set(error,
+                         "the two sides have no benchmark in common: one has \"%s\", the other "
+                         "\"%s\"; --name gives a run the name that you want",
+                         sample_first(samples[SIDE_BEFORE]->pdata[0])->benchmark,
+                         sample_first(samples[SIDE_AFTER]->pdata[0])->benchmark);
+    if (comparer->comparison->compared > 0 && comparer->value_count == 0)
+        return error_set(error, "no count was measured on both sides");
+    return comparer->value_count == 0 || limits_check_used(comparer->rules->limits, error);
+}
+
+static GHashTable *index_samples(const GPtrArray *samples)
+{
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < samples->len; i++) {
+        const Result *row = sample_first(samples->pdata[i]);
+        g_hash_table_insert(index, sample_key(row->benchmark, row->phase), samples->pdata[i]);
+    }
+    return index;
+}
+
+static void finish(Comparison *comparison)
+{
+    g_array_sort(comparison->outcomes, compare_outcomes);
+    g_autoptr(GHashTable) regressed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        if (g_array_index(outcome->changes, Change, 0).verdict == VERDICT_REGRESSION)
+            g_hash_table_add(regressed, (void *)outcome->after->benchmark);
+    }
+    comparison->regressed = g_hash_table_size(regressed);
+}
+
+Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
+                           GError **error)
+{
+    g_assert(before->len > 0 && after->len > 0);
+    g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    comparison->outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
+    g_array_set_clear_func(comparison->outcomes, clear_outcome);
+    comparison->missing = g_array_new(FALSE, FALSE, sizeof(Missing));
+    comparison->totals = g_ptr_array_new_with_free_func(g_free);
+    comparison->one_sided = counters_new();
+    comparison->strings = g_string_chunk_new(1024);
+
+    g_autoptr(GPtrArray) old_samples = samples_group(before);
+    g_autoptr(GPtrArray) new_samples = samples_group(after);
+    g_autoptr(GHashTable) old_index = index_samples(old_samples);
+    g_autoptr(GHashTable) new_index = index_samples(new_samples);
+    g_autoptr(GHashTable) totals = g_hash_table_new(g_str_hash, g_str_equal);
+    Comparer comparer = {comparison, rules, {old_index, new_index}, totals, 0};
+    if (!visit_all(&comparer, (GPtrArray *[]){old_samples, new_samples}, error))
+        return NULL;
+    finish(comparison);
+    return g_steal_pointer(&comparison);
+}
+
+void comparison_free(Comparison *comparison)
+{
+    if (!comparison)
+        return;
+    g_array_unref(comparison->outcomes);
+    g_array_unref(comparison->missing);
+    g_ptr_array_unref(comparison->totals);
+    g_tree_unref(comparison->one_sided);
+    g_string_chunk_free(comparison->strings);
+    g_free(comparison);
+}

@@ -1,0 +1,67 @@
+/* What was helped and what was hurt between two sets of rows. */
+#pragma once
+
+#include "analysis/profile/cause.h"
+#include "analysis/results/limits.h"
+#include "model/counters.h"
+#include "model/report.h"
+#include "model/result.h"
+
+/* From best to worst. */
+typedef enum { VERDICT_HELPED, VERDICT_NOISE, VERDICT_HURT, VERDICT_REGRESSION } Verdict;
+
+typedef struct {
+    const char *metric;
+    int64_t before, after; /* medians */
+    Verdict verdict;
+    bool is_minor;  /* a count that has no limit, and is part of others that do */
+    GArray *causes; /* of Cause, for a regression; or NULL */
+} Change;
+
+/* A benchmark or phase that is ok on both sides, and in which something moved. */
+typedef struct {
+    const Result *before, *after; /* the first run of each */
+    GArray *changes;              /* of Change, worst first */
+    char *notes;
+} Outcome;
+
+typedef struct {
+    const Result *row;
+    Side side;          /* on which it is absent or failed */
+    const char *reason; /* "lost", "gained" or a status */
+} Missing;
+
+/* Over the whole runs that have the metric on both sides. */
+typedef struct {
+    const char *metric;
+    bool is_minor;
+    int64_t before, after;
+    int64_t helped, hurt;
+    double log_ratio_sum; /* over those that are above 0 on both sides */
+    size_t ratio_count;
+} Total;
+
+typedef struct {
+    GArray *outcomes;  /* of Outcome, worst first */
+    GArray *missing;   /* of Missing */
+    GPtrArray *totals; /* of Total */
+    size_t compared, regressed;
+    bool has_failure;    /* a benchmark failed on the later side, or is absent from it */
+    Counters *one_sided; /* for each metric, how often only one side had it */
+    GStringChunk *strings;
+} Comparison;
+
+typedef struct {
+    Limits *limits;
+    const ProfileSource *profiles; /* or NULL */
+    bool ignores_setup;
+} CompareRules;
+
+/* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */
+Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
+                           GError **error);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* Unless it `shows_all`, the view leaves out minor counts and the end of a long list. */
+void comparison_report(const Comparison *comparison, bool shows_all, Report *report);

@@ -1,0 +1,228 @@
+#include "analysis/results/compare.h"
+
+#include "base/timestamp.h"
+
+#include <math.h>
+
+enum { MOST_OUTCOMES = 20, MOST_CHANGES = 30, MOST_MISSING = 20 };
+
+static const char *const verdict_names[] = {"helped", "noise", "hurt", "regression"};
+static const char *const side_names[] = {"before", "after"};
+
+static Table *start_data(Report *report, const char *name, const char *const *text_columns)
+{
+    Table *table = report_add_data(report, name, NULL, 0);
+    table_add_text_columns(table, text_columns);
+    return table;
+}
+
+static void add_subject(Table *table, const Outcome *outcome, const Change *change)
+{
+    table_add_text(table, outcome->after->benchmark);
+    table_add_text(table, outcome->after->phase);
+    table_add_text(table, change->metric);
+}
+
+static void add_change_data(const Outcome *outcome, const Change *change, Table *changes,
+                            Table *causes)
+{
+    add_subject(changes, outcome, change);
+    table_add_change(changes, change->before, change->after);
+    table_add_text(changes, verdict_names[change->verdict]);
+    table_add_text(changes, outcome->notes);
+    for (size_t i = 0; change->causes && i < change->causes->len; i++) {
+        const Cause *cause = &g_array_index(change->causes, Cause, i);
+        add_subject(causes, outcome, change);
+        table_add_text(causes, cause->function);
+        table_add_text(causes, cause->file);
+        table_add_text(causes, cause->object);
+        table_add_change(causes, cause->before, cause->after);
+        table_add_real(causes, cause->share);
+        table_add_text(causes, cause->caller);
+    }
+}
+
+static void add_total_columns(Table *table, const char *mean_name)
+{
+    table_add_change_columns(table);
+    table_add_column(table, (Column){"helped", COLUMN_NUMBER, false});
+    table_add_column(table, (Column){"hurt", COLUMN_NUMBER, false});
+    table_add_column(table, (Column){mean_name, COLUMN_PERCENT, false});
+}
+
+static void add_total(Table *table, const Total *total)
+{
+    table_add_text(table, total->metric);
+    table_add_change(table, total->before, total->after);
+    table_add_number(table, total->helped);
+    table_add_number(table, total->hurt);
+    table_add_real(table, total->ratio_count > 0
+                              ? 100 * expm1(total->log_ratio_sum / (double)total->ratio_count)
+                              : (double)NAN);
+}
+
+static void add_data(const Comparison *comparison, Report *report)
+{
+    Table *changes = start_data(report, "changes", NAMES("benchmark", "phase", "metric"));
+    Table *totals = start_data(report, "totals", NAMES("metric"));
+    Table *missing = start_data(report, "missing", NAMES("benchmark", "phase", "side", "reason"));
+    Table *causes = start_data(report, "causes",
+                               NAMES("benchmark", "phase", "metric", "function", "file", "object"));
+    table_add_change_columns(changes);
+    table_add_text_columns(changes, NAMES("verdict", "note"));
+    add_total_columns(totals, "geomean_percent");
+    table_add_change_columns(causes);
+    table_add_column(causes, (Column){"share", COLUMN_SHARE, false});
+    table_add_text_columns(causes, NAMES("caller"));
+
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        for (size_t j = 0; j < outcome->changes->len; j++)
+            add_change_data(outcome, &g_array_index(outcome->changes, Change, j), changes, causes);
+    }
+    for (size_t i = 0; i < comparison->totals->len; i++)
+        add_total(totals, comparison->totals->pdata[i]);
+    for (size_t i = 0; i < comparison->missing->len; i++) {
+        const Missing *entry = &g_array_index(comparison->missing, Missing, i);
+        table_add_text(missing, entry->row->benchmark);
+        table_add_text(missing, entry->row->phase);
+        table_add_text(missing, side_names[entry->side]);
+        table_add_text(missing, entry->reason);
+    }
+}
+
+static char *describe_batches(const Result *before, const Result *after)
+{
+    if (*before->label && *after->label && strcmp(before->label, after->label) != 0)
+        return g_strdup_printf(": %s -> %s", before->label, after->label);
+    if (*before->revision && *after->revision && strcmp(before->revision, after->revision) != 0)
+        return g_strdup_printf(": %s -> %s", before->revision, after->revision);
+    if (before->time_utc == NO_NUMBER || after->time_utc == NO_NUMBER)
+        return g_strdup("");
+    return g_strdup_printf(": %s -> %s", timestamp_format(before->time_utc).text,
+                           timestamp_format(after->time_utc).text);
+}
+
+static void add_change_view(const Change *change, Table *table)
+{
+    static const Tone tones[] = {TONE_GOOD, TONE_PLAIN, TONE_PLAIN, TONE_BAD};
+    table_add_text(table, change->metric);
+    table_add_change(table, change->before, change->after);
+    table_add_text(table, verdict_names[change->verdict]);
+    table_set_tone(table, tones[change->verdict]);
+    if (change->causes)
+        causes_add_to_view(change->causes, table);
+}
+
+/* Returns how many changes it left out. */
+static size_t add_outcome_view(const Outcome *outcome, bool shows_all, Report *report)
+{
+    g_autofree char *title = result_title(outcome->after->benchmark, outcome->after->phase);
+    g_autofree char *batches = describe_batches(outcome->before, outcome->after);
+    g_autofree char *heading = g_strconcat(title, batches, NULL);
+    Table *table = report_add_view(report, heading, NULL, 0);
+    table_add_text_columns(table, NAMES("metric"));
+    table_add_change_columns(table);
+    table_add_text_columns(table, NAMES("verdict"));
+    bool all_are_minor = true;
+    for (size_t i = 0; i < outcome->changes->len; i++)
+        all_are_minor &= g_array_index(outcome->changes, Change, i).is_minor;
+    size_t shown = 0;
+    for (size_t i = 0; i < outcome->changes->len; i++) {
+        const Change *change = &g_array_index(outcome->changes, Change, i);
+        if (shows_all || ((all_are_minor || !change->is_minor) && shown < MOST_CHANGES)) {
+            add_change_view(change, table);
+            shown++;
+        }
+    }
+    if (*outcome->notes)
+        table_set_footnote(table, "But note: ", outcome->notes);
+    return outcome->changes->len - shown;
+}
+
+static void add_totals_view(const Comparison *comparison, bool shows_all, Report *report)
+{
+    if (comparison->compared < 2 || comparison->outcomes->len == 0)
+        return;
+    g_autofree char *heading = g_strdup_printf("Totals over %zu benchmarks", comparison->compared);
+    Table *table = report_add_view(report, heading, NULL, 0);
+    table_add_text_columns(table, NAMES("metric"));
+    add_total_columns(table, "geomean");
+    /* The change is the first to go where a terminal is narrow, as the others imply it. */
+    g_array_index(table->columns, Column, 3).optional = true;
+    for (size_t i = 0; i < comparison->totals->len; i++) {
+        const Total *total = comparison->totals->pdata[i];
+        if (shows_all || !total->is_minor)
+            add_total(table, total);
+    }
+}
+
+static void add_missing_view(const Comparison *comparison, bool shows_all, Report *report)
+{
+    if (comparison->missing->len == 0)
+        return;
+    Table *table = report_add_view(report, "Not compared", NULL, 0);
+    table_add_text_columns(table, NAMES("benchmark", "why"));
+    for (size_t i = 0; i < comparison->missing->len; i++) {
+        const Missing *entry = &g_array_index(comparison->missing, Missing, i);
+        if (i == MOST_MISSING && !shows_all) {
+            report_add_note(report, "%zu more; --all shows them.", comparison->missing->len - i);
+            return;
+        }
+        bool is_absent = status_find(entry->reason) == STATUS_COUNT;
+        g_autofree char *title = result_title(entry->row->benchmark, entry->row->phase);
+        g_autofree char *why =
+            g_strjoin(" ", entry->reason, is_absent ? NULL : side_names[entry->side], NULL);
+        table_add_text(table, title);
+        table_add_text(table, why);
+        table_set_tone(table, entry->side == SIDE_AFTER ? TONE_BAD : TONE_PLAIN);
+    }
+}
+
+static void add_one_sided_note(const Comparison *comparison, Report *report)
+{
+    enum { MOST_NAMED = 3 };
+    int count = g_tree_nnodes(comparison->one_sided);
+    g_autoptr(GString) names = g_string_new("");
+    GTreeNode *node = g_tree_node_first(comparison->one_sided);
+    for (int i = 0; i < MIN(count, MOST_NAMED); i++, node = g_tree_node_next(node))
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "",
+                               (const char *)g_tree_node_key(node));
+    if (count > MOST_NAMED)
+        g_string_append_printf(names, " and %d more", count - MOST_NAMED);
+    if (count > 0)
+        report_add_note(report, "Measured on one side only, and not compared: %s.", names->str);
+}
+
+static void add_verdict(const Comparison *comparison, Report *report)
+{
+    size_t compared = comparison->compared;
+    const char *failure = comparison->has_failure ? " A benchmark failed or is lost." : "";
+    if (comparison->regressed > 0)
+        report_add_note(report, "Regression in %zu of %zu benchmark%s.%s", comparison->regressed,
+                        MAX(compared, comparison->regressed), number_plural(compared), failure);
+    else if (compared == 0 && comparison->outcomes->len == 0)
+        report_add_note(report, "Nothing could be compared.%s", failure);
+    else
+        report_add_note(report, "No %s in %zu benchmark%s.%s",
+                        comparison->outcomes->len > 0 ? "regression" : "count changed", compared,
+                        number_plural(compared), failure);
+}
+
+void comparison_report(const Comparison *comparison, bool shows_all, Report *report)
+{
+    add_data(comparison, report);
+    size_t hidden = 0;
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        hidden += shows_all || i < MOST_OUTCOMES ? add_outcome_view(outcome, shows_all, report)
+                                                 : outcome->changes->len;
+    }
+    add_totals_view(comparison, shows_all, report);
+    add_missing_view(comparison, shows_all, report);
+    if (hidden > 0)
+        report_add_note(report, "%s more count%s moved; --all shows them.",
+                        number_grouped((int64_t)hidden).text, number_plural(hidden));
+    add_one_sided_note(comparison, report);
+    add_verdict(comparison, report);
+}

@@ -1,0 +1,137 @@
+#include "analysis/results/limits.h"
+
+#include "base/regex.h"
+
+#include <math.h>
+
+typedef struct {
+    Limit limit;
+    char origin[];
+} Rule;
+
+/* A set of rules is a table from metric to Rule. */
+struct Limits {
+    GHashTable *for_all;
+    GHashTable *for_one;     /* from benchmark to its set */
+    GHashTable *asked_names; /* of counters */
+    GPtrArray *asked_sets;
+    bool names_a_counter;
+};
+
+static GHashTable *name_table_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+Limits *limits_new(void)
+{
+    Limits *limits = g_new(Limits, 1);
+    *limits = (Limits){name_table_new(g_free), name_table_new((GDestroyNotify)g_hash_table_unref),
+                       name_table_new(NULL), g_ptr_array_new(), false};
+    return limits;
+}
+
+void limits_free(Limits *limits)
+{
+    if (!limits)
+        return;
+    g_hash_table_unref(limits->for_all);
+    g_hash_table_unref(limits->for_one);
+    g_hash_table_unref(limits->asked_names);
+    g_ptr_array_unref(limits->asked_sets);
+    g_free(limits);
+}
+
+static bool add_rule(Limits *limits, GHashTable *rules, const Setting *setting, GError **error)
+{
+    static FixedRegex form = {.pattern =
+                                  "(?i)^\\s*(.*?\\S)\\s*=\\s*(?:(off)|(\\d+(?:\\.\\d+)?)\\s*%"
+                                  "(?:\\s*,\\s*(\\d{1,18}))?|(\\d{1,18}))\\s*\\z"};
+    RegexMatch parts;
+    if (!regex_matches(&form, slice_of(setting->value), &parts))
+        return setting_reject(setting, error, "is not METRIC=2%%, =5000, =2%%,5000 or =off");
+    size_t origin_size = strlen(setting->origin) + 1;
+    Rule *rule = g_malloc(sizeof *rule + origin_size);
+    memcpy(rule->origin, setting->origin, origin_size);
+    rule->limit = (Limit){.enabled = !parts.groups[2].start};
+    Slice amount = parts.groups[parts.groups[4].start ? 4 : 5];
+    if (parts.groups[3].start)
+        rule->limit.percent = g_ascii_strtod(parts.groups[3].start, NULL);
+    if (amount.start)
+        number_parse(amount, &rule->limit.amount);
+
+    g_autofree char *typed = slice_copy(parts.groups[1]);
+    MetricId metric = metric_find(typed);
+    limits->names_a_counter |= metric == METRIC_COUNT;
+    g_hash_table_insert(rules, g_strdup(metric < METRIC_COUNT ? metrics[metric].name : typed),
+                        rule);
+    return true;
+}
+
+bool limits_add(Limits *limits, const char *benchmark, const Settings *settings, GError **error)
+{
+    GHashTable *rules = benchmark ? name_table_new(g_free) : limits->for_all;
+    if (benchmark)
+        g_hash_table_insert(limits->for_one, g_strdup(benchmark), rules);
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, "limit", &position));)
+        if (!add_rule(limits, rules, setting, error))
+            return false;
+    return true;
+}
+
+Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
+{
+    GHashTable *own = g_hash_table_lookup(limits->for_one, benchmark);
+    GPtrArray *asked = limits->asked_sets;
+    if (own && (asked->len == 0 || asked->pdata[asked->len - 1] != own))
+        g_ptr_array_add(asked, own);
+    const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
+    if (!rule && own)
+        rule = g_hash_table_lookup(own, metric);
+    if (rule) {
+        g_hash_table_add(limits->asked_names, g_strdup(metric));
+        return rule->limit;
+    }
+    MetricId id = metric_find(metric);
+    return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};
+}
+
+bool limits_name_a_counter(const Limits *limits)
+{
+    return limits->names_a_counter;
+}
+
+static char *describe_idle_in(const Limits *limits, GHashTable *rules)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, rules);
+    for (void *name, *rule; g_hash_table_iter_next(&iterator, &name, &rule);)
+        if (metric_find(name) == METRIC_COUNT && !g_hash_table_contains(limits->asked_names, name))
+            return g_strdup_printf(
+                "%s: %s is not a count, nor a counter in these rows; check its spelling",
+                ((const Rule *)rule)->origin, (const char *)name);
+    return NULL;
+}
+
+bool limits_check_used(const Limits *limits, GError **error)
+{
+    g_autofree char *idle = describe_idle_in(limits, limits->for_all);
+    return !idle || error_set(error, "%s", idle);
+}
+
+char *limits_describe_idle(const Limits *limits)
+{
+    char *idle = NULL;
+    for (size_t i = 0; i < limits->asked_sets->len && !idle; i++)
+        idle = describe_idle_in(limits, limits->asked_sets->pdata[i]);
+    return idle;
+}
+
+bool limit_is_passed(Limit limit, int64_t before, int64_t after)
+{
+    int64_t rise = number_difference(before, after);
+    /* The factor keeps a rise of exactly 0.3% from passing 0.3% by a rounding error. */
+    return limit.enabled && rise > limit.amount &&
+           100 * (double)rise > limit.percent * fabs((double)before) * (1 + 1e-14);
+}

@@ -1,0 +1,223 @@
+#include "analysis/trend/timeline_builder.h"
+
+#include "analysis/results/batch_picker.h"
+#include "analysis/trend/median_runs.h"
+#include "model/counters.h"
+
+/* A track while it is filled, when each row is still a night of its own. */
+typedef struct {
+    Track *track; /* NULL if the filter leaves it out */
+    Series *of_metric[METRIC_COUNT];
+    GHashTable *of_counter; /* from name to Series, or to NULL */
+} Draft;
+
+struct TimelineBuilder {
+    TimelineQuery query;
+    bool wants_counters;
+    Timeline *timeline;
+    GHashTable *drafts; /* by "BENCHMARK\nPHASE" */
+    GString *key;
+    GHashTable *ranks; /* from a track's benchmark to its place in the order */
+};
+
+static void draft_free(void *data)
+{
+    Draft *draft = data;
+    g_hash_table_unref(draft->of_counter);
+    g_free(draft);
+}
+
+TimelineBuilder *timeline_builder_new(const TimelineQuery *query)
+{
+    TimelineBuilder *builder = g_new(TimelineBuilder, 1);
+    *builder = (TimelineBuilder){
+        *query,           limits_name_a_counter(query->limits),
+        timeline_new(),   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, draft_free),
+        g_string_new(""), g_hash_table_new(NULL, NULL)};
+    for (const char *const *name = query->also; *name; name++)
+        builder->wants_counters |= metric_find(*name) == METRIC_COUNT;
+    return builder;
+}
+
+void timeline_builder_free(TimelineBuilder *builder)
+{
+    if (!builder)
+        return;
+    timeline_free(builder->timeline);
+    g_hash_table_unref(builder->drafts);
+    g_string_free(builder->key, TRUE);
+    g_hash_table_unref(builder->ranks);
+    g_free(builder);
+}
+
+static Series *add_series_if_wanted(const TimelineBuilder *builder, Track *track, const char *name)
+{
+    Limit limit = limits_find(builder->query.limits, track->benchmark, name);
+    bool is_wanted = limit.enabled || g_strv_contains(builder->query.also, name);
+    return is_wanted ? track_add_series(track, name, limit) : NULL;
+}
+
+static const char *make_key(TimelineBuilder *builder, const char *benchmark, const char *phase)
+{
+    return g_string_append(g_string_append_c(g_string_assign(builder->key, benchmark), '\n'), phase)
+        ->str;
+}
+
+static Draft *find_draft(TimelineBuilder *builder, const Result *row)
+{
+    const char *key = make_key(builder, row->benchmark, row->phase);
+    Draft *draft = g_hash_table_lookup(builder->drafts, key);
+    if (draft)
+        return draft;
+    draft = g_new0(Draft, 1);
+    draft->of_counter = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(builder->drafts, g_strdup(key), draft);
+    if (!regex_lets_through(builder->query.filter, row->benchmark))
+        return draft;
+    draft->track = timeline_add_track(builder->timeline, row->benchmark, row->phase);
+    if (!g_hash_table_contains(builder->ranks, draft->track->benchmark))
+        g_hash_table_insert(builder->ranks, (void *)draft->track->benchmark,
+                            GUINT_TO_POINTER(g_hash_table_size(builder->ranks)));
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        draft->of_metric[id] = add_series_if_wanted(builder, draft->track, metrics[id].name);
+    return draft;
+}
+
+static const Result *share_setup(Timeline *timeline, const Result *row, const Result *last)
+{
+    if (last && strcmp(row->tool, last->tool) == 0 && strcmp(row->caches, last->caches) == 0 &&
+        strcmp(row->runtime, last->runtime) == 0 && strcmp(row->libc, last->libc) == 0 &&
+        strcmp(row->host, last->host) == 0)
+        return last;
+    g_autofree char *key =
+        g_strjoin("\n", row->tool, row->caches, row->runtime, row->libc, row->host, NULL);
+    if (!g_hash_table_contains(timeline->setups, key))
+        g_hash_table_insert(timeline->setups, g_strdup(key), result_copy(row));
+    return g_hash_table_lookup(timeline->setups, key);
+}
+
+static void add_night(Timeline *timeline, Track *track, const Result *row)
+{
+    const Night *last = track->nights->len > 0 ? track_night(track, track->nights->len - 1) : NULL;
+    Night night = {
+        .time = row->time_utc,
+        .status = row->status,
+        .revision = g_string_chunk_insert_const(timeline->strings, row->revision),
+        .output_hash = g_string_chunk_insert_const(timeline->strings, row->output_hash),
+        .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
+        .setup = share_setup(timeline, row, last ? last->setup : NULL),
+    };
+    g_array_append_val(track->nights, night);
+}
+
+static void fill_gap(Series *series, size_t length)
+{
+    static const int64_t missing = NO_NUMBER;
+    while (series->values->len < length)
+        g_array_append_val(series->values, missing);
+}
+
+static void add_value(const Track *track, Series *series, int64_t value)
+{
+    if (!series || value == NO_NUMBER || series->values->len == track->nights->len)
+        return;
+    fill_gap(series, track->nights->len - 1);
+    g_array_append_val(series->values, value);
+}
+
+static void add_counters(TimelineBuilder *builder, Draft *draft, Slice packed)
+{
+    int64_t value = 0;
+    for (char *name = NULL; counters_take_as_metric(&packed, &name, &value); g_free(name)) {
+        if (!g_hash_table_contains(draft->of_counter, name)) {
+            char *kept = g_string_chunk_insert_const(builder->timeline->strings, name);
+            g_hash_table_insert(draft->of_counter, kept,
+                                add_series_if_wanted(builder, draft->track, kept));
+        }
+        add_value(draft->track, g_hash_table_lookup(draft->of_counter, name), value);
+    }
+}
+
+bool timeline_builder_add(const Result *row, void *context, GError **error)
+{
+    TimelineBuilder *builder = context;
+    if (row->time_utc == NO_NUMBER)
+        return error_set(error, "the rows have no column time_utc; use the original file");
+    Draft *draft = find_draft(builder, row);
+    if (!draft->track)
+        return true;
+    add_night(builder->timeline, draft->track, row);
+    GArray *times = builder->timeline->times;
+    if (times->len == 0 || timeline_time(builder->timeline, times->len - 1) != row->time_utc)
+        g_array_append_val(times, row->time_utc);
+    if (row->status != STATUS_OK)
+        return true;
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        add_value(draft->track, draft->of_metric[id], row->counts.values[id]);
+    if (builder->wants_counters)
+        add_counters(builder, draft, slice_of(row->counters));
+    return true;
+}
+
+static void drop_empty_series(Track *track)
+{
+    for (unsigned i = track->series->len; i-- > 0;) {
+        const Series *series = track->series->pdata[i];
+        size_t night = 0;
+        while (night < series->values->len && series_value(series, night) == NO_NUMBER)
+            night++;
+        if (night == series->values->len)
+            g_ptr_array_remove_index(track->series, i);
+    }
+}
+
+static bool complete_track(Track *track)
+{
+    drop_empty_series(track);
+    for (size_t i = 0; i < track->series->len; i++)
+        fill_gap(track->series->pdata[i], track->nights->len);
+    if (!track_fold_runs(track))
+        return false;
+    /* A failed run takes the others of its night with it. */
+    drop_empty_series(track);
+    return true;
+}
+
+static void sort_times(GArray *times)
+{
+    g_array_sort(times, number_compare);
+    int64_t *all = (int64_t *)times->data;
+    unsigned count = 0;
+    for (size_t i = 0; i < times->len; i++)
+        if (count == 0 || all[i] != all[count - 1])
+            all[count++] = all[i];
+    g_array_set_size(times, count);
+}
+
+static int compare_tracks(const void *left, const void *right, void *ranks)
+{
+    const Track *a = *(const Track *const *)left;
+    const Track *b = *(const Track *const *)right;
+    if (a->benchmark == b->benchmark)
+        return (*a->phase != '\0') - (*b->phase != '\0');
+    return GPOINTER_TO_INT(g_hash_table_lookup(ranks, a->benchmark)) -
+           GPOINTER_TO_INT(g_hash_table_lookup(ranks, b->benchmark));
+}
+
+Timeline *timeline_builder_finish(TimelineBuilder *builder, GError **error)
+{
+    GPtrArray *tracks = builder->timeline->tracks;
+    for (size_t i = 0; i < tracks->len; i++) {
+        Track *track = tracks->pdata[i];
+        const Draft *whole =
+            g_hash_table_lookup(builder->drafts, make_key(builder, track->benchmark, ""));
+        track->whole = whole ? whole->track : NULL;
+        if (!complete_track(track)) {
+            batch_set_mixed(track->benchmark, error);
+            return NULL;
+        }
+    }
+    sort_times(builder->timeline->times);
+    g_ptr_array_sort_with_data(tracks, compare_tracks, builder->ranks);
+    return g_steal_pointer(&builder->timeline);
+}

@@ -1,0 +1,212 @@
+#include "base/timestamp.h"
+#include "cli/console.h"
+#include "cli/gate.h"
+#include "store/row_formats.h"
+
+static const Option compare_options[] = {
+    {"before", 0, "BATCH", "the earlier batch: a label, a revision, or a date such as 2026-12-05"},
+    {"after", 0, "BATCH", "the later batch"},
+    {0},
+};
+
+typedef struct {
+    const char *path;
+    const char *selector;
+    BatchPicker *picker;
+    bool has_batches;
+} Source;
+
+static void source_clear(Source *source)
+{
+    batch_picker_free(source->picker);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Source, source_clear)
+
+static bool check_found(const Source *source, const Results *rows, const Gate *gate, GError **error)
+{
+    if (rows->len > 0)
+        return true;
+    if (source->selector)
+        return error_set(error, "%s has no batch with the label, revision or date \"%s\"",
+                         source->path, source->selector);
+    return error_set(error, "%s has no rows%s", source->path,
+                     gate->filter ? " that match --filter" : "");
+}
+
+/* A log's rows are named after its file where it names no command, and two files' names differ. */
+static bool add_loose_row(const Result *found, void *context, GError **error)
+{
+    const Source *source = context;
+    g_autofree char *file =
+        g_path_get_basename(strcmp(source->path, "-") == 0 ? "standard input" : source->path);
+    g_autofree char *profile = g_canonicalize_filename(found->profile, NULL);
+    Result row = *found;
+    if (g_str_has_prefix(row.benchmark, file) && !*row.command)
+        row.benchmark = row.benchmark[strlen(file)] ? row.benchmark + strlen(file) + 1 : "#1";
+    row.profile = *row.profile ? profile : "";
+    return batch_picker_add(&row, source->picker, error);
+}
+
+static Results *read_latest(Source *source, const Gate *gate, GError **error)
+{
+    g_autoptr(Input) input = input_open(source->path, error);
+    if (!input)
+        return NULL;
+    const InputKind *kind = input_kind(input);
+    source->has_batches = kind->has_batches;
+    if (kind->has_batches ? !kind->read(input, batch_picker_add, source->picker, error)
+                          : !kind->read(input, add_loose_row, source, error))
+        return NULL;
+    g_autoptr(Results) rows = batch_picker_latest(source->picker);
+    return check_found(source, rows, gate, error) ? g_steal_pointer(&rows) : NULL;
+}
+
+static ExitCode compare_files(Source *before, Source *after, const Gate *gate, Report *report,
+                              GError **error)
+{
+    g_autoptr(Results) old = read_latest(before, gate, error);
+    g_autoptr(Results) new = old ? read_latest(after, gate, error) : NULL;
+    if (!new)
+        return EXIT_TROUBLE;
+    if (old->len == 1 && new->len == 1 && !(before->has_batches && after->has_batches)) {
+        Result *first = old->pdata[0];
+        Result *second = new->pdata[0];
+        first->benchmark = second->benchmark =
+            strcmp(second->benchmark, "#1") == 0 ? after->path : second->benchmark;
+    }
+    return gate_compare(gate, (GateSide){old, before->path}, (GateSide){new, after->path}, report,
+                        error);
+}
+
+static bool add_to_both(const Result *row, void *context, GError **error)
+{
+    Source *const *sources = context;
+    return batch_picker_add(row, sources[0]->picker, error) &&
+           batch_picker_add(row, sources[1]->picker, error);
+}
+
+/* With only --before, a benchmark that has had no batch since then is lost. */
+static void drop_rows_of_before(Results *new, const Results *old)
+{
+    g_autoptr(GHashTable) times = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < old->len; i++)
+        g_hash_table_insert(times, (void *)((Result *)old->pdata[i])->benchmark,
+                            &((Result *)old->pdata[i])->time_utc);
+    size_t kept = 0;
+    for (size_t i = 0; i < new->len; i++) {
+        const Result *row = new->pdata[i];
+        const int64_t *time = g_hash_table_lookup(times, row->benchmark);
+        if (!time || *time != row->time_utc)
+            new->pdata[kept++] = new->pdata[i];
+    }
+    g_ptr_array_set_size(new, (int)kept);
+}
+
+static Results *pick_before(const Source *before, const Source *after, const Gate *gate,
+                            GError **error)
+{
+    if (before->selector) {
+        g_autoptr(Results) rows = batch_picker_latest(before->picker);
+        return check_found(before, rows, gate, error) ? g_steal_pointer(&rows) : NULL;
+    }
+    if (!after->selector)
+        return batch_picker_previous(after->picker);
+    if (!g_file_test(before->path, G_FILE_TEST_IS_REGULAR)) {
+        error_set(error, "a history from a pipe needs --before as well as --after");
+        return NULL;
+    }
+    batch_picker_stop_at(before->picker, after->picker);
+    return input_read_history(before->path, batch_picker_add, before->picker, error)
+               ? batch_picker_latest_good(before->picker)
+               : NULL;
+}
+
+static void note_older_rows(const Results *rows, Report *report)
+{
+    int64_t latest = NO_NUMBER;
+    for (size_t i = 0; i < rows->len; i++)
+        latest = MAX(latest, ((const Result *)rows->pdata[i])->time_utc);
+    const Result *example = NULL;
+    g_autoptr(GHashTable) older = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (row->time_utc < latest) {
+            example = row;
+            g_hash_table_add(older, (void *)row->benchmark);
+        }
+    }
+    if (example)
+        report_add_note(report, "The latest batch lacks %u of them, such as %s, last run on %s.",
+                        g_hash_table_size(older), example->benchmark,
+                        timestamp_format(example->time_utc).text);
+}
+
+static ExitCode compare_history(Source *before, Source *after, const Gate *gate, Report *report,
+                                GError **error)
+{
+    Source *both[] = {before, after};
+    if (before->selector ? !input_read_history(after->path, add_to_both, both, error)
+                         : !input_read_history(after->path, batch_picker_add, after->picker, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Results) new = batch_picker_latest(after->picker);
+    g_autoptr(Results) old =
+        check_found(after, new, gate, error) ? pick_before(before, after, gate, error) : NULL;
+    if (!old)
+        return EXIT_TROUBLE;
+    if (!after->selector)
+        drop_rows_of_before(new, old);
+    if (old->len > 0 && new->len > 0) {
+        ExitCode code = gate_compare(gate, (GateSide){old, before->path},
+                                     (GateSide){new, after->path}, report, error);
+        note_older_rows(new, report);
+        return code;
+    }
+    if (before->selector) {
+        error_set(error,
+                  "%s has no batch after the last that --before %s picks; give an earlier time, or "
+                  "add --after",
+                  after->path, before->selector);
+        return EXIT_TROUBLE;
+    }
+    error_set(error,
+              "no benchmark in %s has two batches to compare; run it again, or name a second file",
+              after->path);
+    return EXIT_TROUBLE;
+}
+
+static ExitCode compare(const Arguments *arguments, GError **error)
+{
+    const Settings *settings = arguments->settings;
+    char **paths = arguments->operands;
+    Renderer *render = console_renderer(settings, render_text, error);
+    g_autoptr(Gate) gate =
+        render ? gate_new_with_suite(settings, paths[paths[1] ? 1 : 0], error) : NULL;
+    if (!gate)
+        return EXIT_TROUBLE;
+    g_auto(Source) before = {.path = paths[0], .selector = settings_text(settings, "before", NULL)};
+    g_auto(Source) after = {.path = paths[paths[1] ? 1 : 0],
+                            .selector = settings_text(settings, "after", NULL)};
+    before.picker = batch_picker_new(before.selector, gate->filter);
+    after.picker = batch_picker_new(after.selector, gate->filter);
+    g_autoptr(Report) report = report_new();
+    ExitCode code =
+        (paths[1] ? compare_files : compare_history)(&before, &after, gate, report, error);
+    if (code != EXIT_TROUBLE)
+        console_print(render, report);
+    return code;
+}
+
+const Command command_compare = {
+    .name = "compare",
+    .summary = "tell what was helped and hurt, and exit 1 on a regression",
+    .usage = "[OPTION]... BEFORE AFTER\n[OPTION]... HISTORY",
+    .description = "Compares two result files (CSV or JSON), valgrind logs, profiles, shader-db or "
+                   "LLVM statistics. With one history, it compares each benchmark's latest batch "
+                   "with its one before. By default a regression is a rise of over 1% in "
+                   "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
+                   "misses or in mispredictions.",
+    .options = {compare_options, limit_options, suite_options, gate_options, format_options},
+    .least_operands = 1,
+    .most_operands = 2,
+    .run = compare,
+};

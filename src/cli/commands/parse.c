@@ -1,0 +1,74 @@
+#include "cli/console.h"
+#include "cli/row_output.h"
+#include "store/row_formats.h"
+
+typedef struct {
+    const Settings *settings;
+    Results *rows;
+    const char *path;
+    GHashTable *path_by_name;
+} Collector;
+
+static bool collect(const Result *found, void *context, GError **error)
+{
+    Collector *collector = context;
+    Result row = *found;
+    /* Rows of one name count as repeated runs, which those of two files need not be. */
+    const char *first_path = g_hash_table_lookup(collector->path_by_name, row.benchmark);
+    g_autofree char *distinct = g_strdup_printf("%s (%s)", row.benchmark, collector->path);
+    if (!first_path)
+        g_hash_table_insert(collector->path_by_name, g_strdup(row.benchmark),
+                            (void *)collector->path);
+    else if (first_path != collector->path)
+        row.benchmark = distinct;
+    row.benchmark = settings_text(collector->settings, "name", row.benchmark);
+    row.label = settings_text(collector->settings, "label", row.label);
+    row.revision = settings_text(collector->settings, "revision", row.revision);
+    if (row.status != STATUS_OK) {
+        g_autofree char *message = g_strdup_printf(
+            "%s: %s %s, so its summary is not used", collector->path, row.benchmark,
+            row.status == STATUS_SIGNAL ? "was killed by a signal" : "could not write its profile");
+        console_message(message);
+    }
+    return results_collect(&row, collector->rows, error);
+}
+
+static bool read_file(Collector *collector, GError **error)
+{
+    g_autoptr(Input) input = input_open(collector->path, error);
+    if (!input)
+        return false;
+    const InputKind *kind = input_kind(input);
+    if (kind->has_batches)
+        return error_set(error, "%s holds results already; compare, trend and merge read it",
+                         input_name(input));
+    return kind->read(input, collect, collector, error);
+}
+
+static ExitCode parse(const Arguments *arguments, GError **error)
+{
+    g_autoptr(Results) rows = results_new();
+    g_autoptr(GHashTable) path_by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char **path = arguments->operands; *path; path++) {
+        Collector collector = {arguments->settings, rows, *path, path_by_name};
+        if (!read_file(&collector, error))
+            return EXIT_TROUBLE;
+    }
+    g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);
+    if (!recorder)
+        return EXIT_TROUBLE;
+    recorder_add(recorder, rows, error);
+    return recorder_finish(recorder, NULL, EXIT_DONE);
+}
+
+const Command command_parse = {
+    .name = "parse",
+    .summary = "turn saved valgrind logs and profiles into rows",
+    .usage = "[OPTION]... FILE...",
+    .description = "Gives a row for each summary in a saved or pasted valgrind log, and one for "
+                   "each cachegrind or callgrind profile. - is standard input.",
+    .options = {recorder_options, format_options},
+    .least_operands = 1,
+    .run = parse,
+};

@@ -1,0 +1,94 @@
+#include "analysis/profile/top.h"
+#include "base/output.h"
+#include "cli/console.h"
+#include "cli/gate.h"
+#include "cli/profile_options.h"
+#include "cli/runner.h"
+#include "parse/callgrind.h"
+#include "run/plan/targets.h"
+#include "store/profile_writer.h"
+
+static const Option profile_options[] = {
+    {"output", 'o', "FILE",
+     "write the profile here, compressed if this ends in .gz, and print nothing"},
+    {"filter", 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
+    {"inclusive", 0, NULL, "count what each function calls, too"},
+    {0},
+};
+
+/* Borrows the target. */
+static GPtrArray *pick_target(const GPtrArray *targets, const Regex *filter, GError **error)
+{
+    g_autoptr(GPtrArray) picked = g_ptr_array_new();
+    for (size_t i = 0; i < targets->len; i++)
+        if (regex_lets_through(filter, ((const Target *)targets->pdata[i])->name))
+            g_ptr_array_add(picked, targets->pdata[i]);
+    if (picked->len == 1)
+        return g_steal_pointer(&picked);
+    error_set(error,
+              "a profile is of one benchmark, and this names %u; pick one with --filter, from "
+              "those that benchcli run --list shows",
+              picked->len);
+    return NULL;
+}
+
+static bool take_profile(Measurement *measurement, void *profile, GError **error G_GNUC_UNUSED)
+{
+    *(Profile **)profile = g_steal_pointer(&measurement->profile);
+    return true;
+}
+
+/* NULL with no error if the benchmark failed. */
+static Profile *make_profile(const Arguments *arguments, GError **error)
+{
+    const Settings *settings = arguments->settings;
+    g_autoptr(Gate) gate = gate_new(settings, error);
+    g_autoptr(GPtrArray) targets =
+        gate ? targets_list(arguments->operands, arguments->trailing, settings, error) : NULL;
+    g_autoptr(GPtrArray) picked = targets ? pick_target(targets, gate->filter, error) : NULL;
+    g_autoptr(Plan) plan = picked ? plan_new(picked, PLAN_DIAGNOSIS, error) : NULL;
+    Profile *profile = NULL;
+    if (plan)
+        runner_run(plan, settings, 1, take_profile, &profile, error);
+    return profile;
+}
+
+static bool check_output(const char *path, GError **error)
+{
+    g_autoptr(Output) trial = callgrind_may_replace(path, error) ? output_open(path, error) : NULL;
+    return trial != NULL;
+}
+
+static ExitCode profile(const Arguments *arguments, GError **error)
+{
+    const Settings *settings = arguments->settings;
+    const char *output = settings_text(settings, "output", NULL);
+    g_auto(GStrv) events = settings_list(settings, "event");
+    TopQuery query = {.mode = settings_flag(settings, "inclusive") ? TOP_INCLUSIVE : TOP_SELF,
+                      .events = events,
+                      .limit = TOP_USUAL_LIMIT};
+    Renderer *render = console_renderer(settings, render_text, error);
+    if (!render || !listing_limit(settings, &query.limit, error) ||
+        (output && !check_output(output, error)))
+        return EXIT_TROUBLE;
+    g_autoptr(Profile) made = make_profile(arguments, error);
+    if (!made)
+        return EXIT_BENCHMARK_FAILED;
+    g_autoptr(Report) report = report_new();
+    if (output)
+        profile_save(made, output, error);
+    else if (top_report(made, &query, report, error))
+        console_print(render, report);
+    return EXIT_DONE;
+}
+
+const Command command_profile = {
+    .name = "profile",
+    .summary = "make one diagnostic run, with PHP functions by name",
+    .usage = "[OPTION]... [TARGET] [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
+    .description = "Runs one benchmark under callgrind, and shows its dearest functions or writes "
+                   "its profile. For a PHP script, the functions are the script's own.",
+    .options = {profile_options, listing_options, format_options, benchmark_options},
+    .takes_trailing = true,
+    .run = profile,
+};

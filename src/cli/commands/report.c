@@ -1,0 +1,165 @@
+#include "analysis/trend/sheet_tables.h"
+#include "base/file.h"
+#include "cli/commands/report_job.h"
+#include "cli/load_timeline.h"
+#include "cli/profile_loader.h"
+#include "render/html/html.h"
+#include "render/render.h"
+#include "store/row_formats.h"
+
+static const Option report_options[] = {
+    {"output", 'o', "FILE", "the report to write, ending in .html, .xlsx or .csv"},
+    {"metric", 0, "NAME",
+     "the count or counter of a .csv (default instruction); in the others, one more to show"},
+    {"phases", 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
+    {0},
+};
+
+static bool write_html(const ReportJob *job, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *title = g_path_get_basename(job->history);
+    render_html(output_stream(job->output), job->timeline, title);
+    return true;
+}
+
+static bool write_csv(const ReportJob *job, GError **error)
+{
+    g_autoptr(Table) table =
+        sheet_of_metric(job->timeline, job->metric, settings_flag(job->gate->settings, "phases"));
+    if (!table)
+        return error_set(error, "no whole run in %s has %s; choose with --metric, or add --phases",
+                         job->history, job->metric);
+    render_csv_header(output_stream(job->output), table);
+    render_csv_rows(output_stream(job->output), table);
+    return true;
+}
+
+typedef struct {
+    const char *extension;
+    ReportWriter *write; /* NULL if it was left out of this build */
+    bool needs_shifts, needs_rows;
+} ReportFormat;
+
+static const ReportFormat formats[] = {
+    {".html", write_html, true, false},
+    {".htm", write_html, true, false},
+    {".csv", write_csv, false, false},
+#ifdef HAVE_XLSX
+    {".xlsx", report_write_xlsx, true, true},
+#else
+    {".xlsx", NULL, true, true},
+#endif
+};
+
+static const ReportFormat *find_format(const ReportJob *job, GError **error)
+{
+    const char *extension = job->name ? strrchr(job->name, '.') : NULL;
+    const ReportFormat *format = NULL;
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(extension, formats[i].extension) == 0)
+            format = &formats[i];
+    if (!format)
+        error_set(error, "name the report with -o FILE, ending in .html, .xlsx or .csv");
+    else if (!format->write)
+        error_set(error, "this benchcli was built without workbooks; install libxlsxwriter-dev, "
+                         "and build it again");
+    else if (format->needs_rows && !g_file_test(job->history, G_FILE_TEST_IS_REGULAR))
+        error_set(error, "%s is not a file, and a workbook needs its history as one", job->history);
+    else
+        return format;
+    return NULL;
+}
+
+static bool check_no_history(const ReportJob *job, GError **error)
+{
+    if (!g_file_test(job->name, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(Input) input = input_open(job->name, error);
+    return input &&
+           ((!path_is_same_file(job->name, job->history) && !input_holds_results(input)) ||
+            error_set(error, "%s is a history, which a report never replaces; choose another name",
+                      job->name));
+}
+
+/* The headline metrics, the times of native runs, and those that the user names. */
+static char **list_metrics(const ReportJob *job, const ReportFormat *format)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, job->metric);
+    for (MetricId id = 0; format->needs_shifts && id < METRIC_COUNT; id++)
+        if (metrics[id].limit.enabled ||
+            (metrics[id].kind == METRIC_KIND_OBSERVED && id != METRIC_calls))
+            g_strv_builder_add(names, metrics[id].name);
+    return g_strv_builder_end(names);
+}
+
+static bool check_metric(const ReportJob *job, GError **error)
+{
+    const Setting *setting = settings_find(job->gate->settings, "metric");
+    for (size_t i = 0; setting && i < job->timeline->tracks->len; i++)
+        if (track_find_series(job->timeline->tracks->pdata[i], job->metric))
+            return true;
+    return !setting ||
+           setting_reject(setting, error, "is not a count or counter that %s has", job->history);
+}
+
+static bool survey_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
+{
+    ReportJob *job = context;
+    if (!regex_lets_through(job->gate->filter, row->benchmark))
+        return true;
+    job->row_count++;
+    Slice packed = slice_of(row->counters);
+    int64_t value = 0;
+    for (char *name = NULL; counters_take(&packed, &name, &value); g_free(name))
+        counters_add(job->counters, name, 0);
+    return true;
+}
+
+static bool write_report(ReportJob job, const ReportFormat *format, GError **error)
+{
+    g_autoptr(Counters) counters = counters_new();
+    job.counters = counters;
+    g_auto(GStrv) names = list_metrics(&job, format);
+    HistoryRequest request = {job.history, (const char *const *)names,
+                              format->needs_rows ? survey_row : NULL, &job};
+    g_autoptr(Timeline) timeline = history_load(&request, job.gate, error);
+    job.timeline = timeline;
+    if (!timeline || !check_metric(&job, error))
+        return false;
+    if (format->needs_shifts)
+        trend_find_shifts(timeline, WHOLE_HISTORY);
+    g_autoptr(KeptProfiles) profiles = kept_profiles_new(job.history, job.history);
+    g_autoptr(Report) trend = report_new();
+    trend_report(timeline, &profiles->source, false, trend);
+    job.steps = trend->data->pdata[0];
+    g_autoptr(Output) output = job.output = output_open(job.name, error);
+    return output && format->write(&job, error) && output_commit(output, error);
+}
+
+static ExitCode report(const Arguments *arguments, GError **error)
+{
+    const char *metric = settings_text(arguments->settings, "metric", "instruction");
+    ReportJob job = {
+        .history = arguments->operands[0],
+        .name = settings_text(arguments->settings, "output", NULL),
+        .metric = metric_find(metric) < METRIC_COUNT ? metrics[metric_find(metric)].name : metric};
+    const ReportFormat *format = find_format(&job, error);
+    if (!format || !check_no_history(&job, error))
+        return EXIT_TROUBLE;
+    g_autoptr(Gate) gate = gate_new_with_suite(arguments->settings, job.history, error);
+    job.gate = gate;
+    return gate && write_report(job, format, error) ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+const Command command_report = {
+    .name = "report",
+    .summary = "write a history as a page of charts or a spreadsheet",
+    .usage = "[OPTION]... HISTORY -o FILE",
+    .description = "Writes one HTML page with charts and steps, an Excel workbook, or a CSV table "
+                   "of one metric with batches down and benchmarks across.",
+    .options = {report_options, limit_options, suite_options},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = report,
+};

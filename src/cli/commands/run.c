@@ -1,0 +1,191 @@
+#include "cli/console.h"
+#include "cli/gate.h"
+#include "cli/row_output.h"
+#include "cli/runner.h"
+#include "run/phase_log.h"
+#include "run/plan/shard.h"
+#include "run/plan/targets.h"
+#include "store/profile_writer.h"
+#include "store/row_formats.h"
+
+enum { JOB_LIMIT = 1024 };
+
+static const Option run_options[] = {
+    {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {"tool", 0, "engine|cachegrind|callgrind|native",
+     "what measures; the default is benchcli's own engine, which gives cachegrind's counts faster, "
+     "and native takes real time and memory"},
+    {"list", 0, NULL, "print the benchmarks' names, and run nothing"},
+    {"shard", 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
+    {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
+    {"php-functions", 0, NULL,
+     "for a PHP script, keep the profile of a second run that names its functions"},
+    {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
+    {"runs", 0, "N", "run each benchmark N times, with a row for each"},
+    {"warmup", 0, "N", "first run each benchmark N times unrecorded"},
+    {"phases", 0, NULL,
+     "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
+     "marks"},
+    {"phase-log", 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
+    {"counter", 0, "NAME=REGEX",
+     "add up the numbers that the first group matches in the output; may be repeated"},
+    {"counters-from", 0, "FILE",
+     "take counters from a statistics file that the benchmark writes; may be repeated"},
+    {0},
+};
+
+typedef struct {
+    Recorder *recorder;
+    PhaseLog *phase_log; /* or NULL */
+
+} Delivery;
+
+static bool keep_profile(const Delivery *delivery, Measurement *measurement, GError **error)
+{
+    Result row = *(const Result *)measurement->rows->pdata[0];
+    g_autofree char *path =
+        profile_keep(measurement->profile, measurement->benchmark->profile_folder,
+                     recorder_time(delivery->recorder), row.benchmark, error);
+    if (!path)
+        return false;
+    row.profile = path;
+    results_replace(measurement->rows, 0, &row);
+    return true;
+}
+
+static bool deliver(Measurement *measurement, void *context, GError **error)
+{
+    const Delivery *delivery = context;
+
+    if (delivery->phase_log)
+        phase_log_add(delivery->phase_log, measurement, recorder_time(delivery->recorder));
+    /* The row is saved even if its profile cannot be. */
+    bool kept = !measurement->profile || keep_profile(delivery, measurement, error);
+    return recorder_add(delivery->recorder, measurement->rows, kept ? error : NULL) && kept;
+}
+
+static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
+{
+    bool automatic = strcmp(settings_text(settings, "jobs", ""), "auto") == 0;
+    *jobs = automatic ? g_get_num_processors() : 1;
+    return automatic || settings_number(settings, "jobs", 1, JOB_LIMIT, jobs, error);
+}
+
+/* Borrows the rows from `picker`. */
+static Results *read_baseline(const char *path, BatchPicker *picker, Shard shard, GError **error)
+{
+    if (!input_read_history(path, batch_picker_add, picker, error))
+        return NULL;
+    g_autoptr(Results) rows = batch_picker_latest_good(picker);
+    Results *share = g_ptr_array_new();
+    for (size_t i = 0; i < rows->len; i++)
+        if (shard_holds(shard, ((const Result *)rows->pdata[i])->benchmark))
+            g_ptr_array_add(share, rows->pdata[i]);
+    if (rows->len > 0)
+        return share;
+    g_ptr_array_unref(share);
+    error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s", path,
+              path);
+    return NULL;
+}
+
+static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baseline, GError **error)
+{
+    const Settings *settings = gate->settings;
+    int64_t jobs = 1;
+    g_autoptr(Recorder) recorder =
+        read_jobs(settings, &jobs, error) ? recorder_open(settings, error) : NULL;
+    if (!recorder)
+        return EXIT_TROUBLE;
+    const char *log_path = settings_text(settings, "phase-log", NULL);
+    g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
+    if (log_path && !log)
+        return EXIT_TROUBLE;
+    bool is_whole =
+        runner_run(plan, settings, (size_t)jobs, deliver, &(Delivery){recorder, log}, error);
+    if (log && !*error && !phase_log_commit(log, error))
+        is_whole = false;
+    GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
+    if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
+        return recorder_finish(recorder, NULL, is_whole ? EXIT_DONE : EXIT_TROUBLE);
+    g_autoptr(Report) comparison = report_new();
+    return recorder_finish(recorder, comparison,
+                           gate_compare(gate, baseline, measured, comparison, error));
+}
+
+/* Borrows the targets. */
+static GPtrArray *select_targets(const GPtrArray *targets, const Gate *gate, Shard shard,
+                                 GError **error)
+{
+    g_autoptr(GPtrArray) selected = g_ptr_array_new();
+    bool is_any_matched = false;
+    for (size_t i = 0; i < targets->len; i++) {
+        Target *target = targets->pdata[i];
+        if (!limits_add(gate->limits, target->name, target->settings, error))
+            return NULL;
+        bool is_matched = regex_lets_through(gate->filter, target->name);
+        is_any_matched |= is_matched;
+        if (is_matched && shard_holds(shard, target->name))
+            g_ptr_array_add(selected, target);
+    }
+    if (is_any_matched)
+        return g_steal_pointer(&selected);
+    error_set(error, "no benchmark's name matches --filter; see --list");
+    return NULL;
+}
+
+static ExitCode list_targets(const GPtrArray *targets, const Settings *settings, GError **error)
+{
+    Renderer *render = console_renderer(settings, render_text, error);
+    g_autoptr(Report) report = report_new();
+    Table *names =
+        report_add_data(report, "benchmarks", &(Column){"benchmark", COLUMN_TEXT, false}, 1);
+    for (size_t i = 0; i < targets->len; i++) {
+        table_add_text(names, ((const Target *)targets->pdata[i])->name);
+        report_add_note(report, "%s", ((const Target *)targets->pdata[i])->name);
+    }
+    if (render)
+        console_print(render, report);
+    return EXIT_DONE;
+}
+
+static ExitCode run(const Arguments *arguments, GError **error)
+{
+    const Settings *settings = arguments->settings;
+    if (settings_find(settings, "limit") && !settings_find(settings, "baseline")) {
+        error_set(
+            error,
+            "--limit needs --baseline FILE; or give it to compare, trend or benchcli-nightly");
+        return EXIT_TROUBLE;
+    }
+    Shard shard;
+    g_autoptr(Gate) gate = shard_read(settings, &shard, error) ? gate_new(settings, error) : NULL;
+    g_autoptr(GPtrArray) targets =
+        gate ? targets_list(arguments->operands, arguments->trailing, settings, error) : NULL;
+    g_autoptr(GPtrArray) selected = targets ? select_targets(targets, gate, shard, error) : NULL;
+    if (!selected)
+        return EXIT_TROUBLE;
+    if (settings_flag(settings, "list"))
+        return list_targets(selected, settings, error);
+
+    g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
+    const char *path = settings_text(settings, "baseline", NULL);
+    g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
+    g_autoptr(Results) baseline = plan && path ? read_baseline(path, picker, shard, error) : NULL;
+    if (!plan || (path && !baseline))
+        return EXIT_TROUBLE;
+    return measure_all(plan, gate, (GateSide){baseline, path}, error);
+}
+
+const Command command_run = {
+    .name = "run",
+    .summary = "measure scripts, executables, a suite or a command",
+    .usage = "[OPTION]... [TARGET]... [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
+    .description = "Measures each TARGET: a script, an executable, a folder of scripts, or a suite "
+                   "file (*.ini). With none, it reads benchcli.ini. Each ARG is passed to every "
+                   "target. Prints a summary on a terminal, and CSV rows elsewhere.",
+    .options = {recorder_options, format_options, run_options, benchmark_options, limit_options,
+                gate_options},
+    .takes_trailing = true,
+    .run = run,
+};

@@ -1,0 +1,32 @@
+#include "cli/load_timeline.h"
+
+#include "analysis/trend/timeline_builder.h"
+#include "store/row_formats.h"
+
+typedef struct {
+    const HistoryRequest *request;
+    TimelineBuilder *builder;
+} Loader;
+
+static bool take_row(const Result *row, void *context, GError **error)
+{
+    const Loader *loader = context;
+    const HistoryRequest *request = loader->request;
+    return timeline_builder_add(row, loader->builder, error) &&
+           (!request->onlooker || request->onlooker(row, request->context, error));
+}
+
+Timeline *history_load(const HistoryRequest *request, const Gate *gate, GError **error)
+{
+    TimelineQuery query = {gate->limits, request->metrics, gate->filter};
+    g_autoptr(TimelineBuilder) builder = timeline_builder_new(&query);
+    if (!input_read_history(request->path, take_row, &(Loader){request, builder}, error))
+        return NULL;
+    g_autoptr(Timeline) timeline = timeline_builder_finish(builder, error);
+    if (timeline && timeline->tracks->len == 0) {
+        error_set(error, "%s has no rows%s", request->path,
+                  gate->filter ? " that match --filter" : "");
+        return NULL;
+    }
+    return timeline && limits_check_used(gate->limits, error) ? g_steal_pointer(&timeline) : NULL;
+}

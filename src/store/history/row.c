@@ -1,0 +1,160 @@
+#include "store/history/row.h"
+
+#include "base/csv_field.h"
+#include "base/regex.h"
+#include "base/text.h"
+#include "model/counters.h"
+
+void row_decoder_init(RowDecoder *decoder, const HistoryForm *form)
+{
+    *decoder = (RowDecoder){.form = form,
+                            .has_status = history_form_has(form, "status"),
+                            .has_phase = history_form_has(form, "phase"),
+                            .has_time = history_form_has(form, "time_utc"),
+                            .last_time_text = g_string_new("")};
+}
+
+void row_decoder_clear(RowDecoder *decoder)
+{
+    g_string_free(decoder->last_time_text, TRUE);
+}
+
+static bool is_spreadsheet_error(Slice cell)
+{
+    static FixedRegex error = {.pattern = "^(?:#(?:[A-Z/0]+[!?]|N/A|NV|#+)|Err:\\d+)$"};
+    return (cell.start[0] == '#' || cell.start[0] == 'E') && regex_matches(&error, cell, NULL);
+}
+
+static bool reject(Slice cell, const ResultField *field, const char *problem, GError **error)
+{
+    g_autofree char *excerpt = text_excerpt(cell);
+    if (!g_utf8_validate_len(cell.start, cell.length, NULL))
+        problem = "is not UTF-8; save the file as \"CSV UTF-8\"";
+    else if (is_spreadsheet_error(cell))
+        problem = "is a spreadsheet's error; restore the value, or use the original file";
+    return error_set(error, "\"%s\" in column %s %s", excerpt, field->name, problem);
+}
+
+/* Settles a number such as 12.000 by the row's other numbers, or else by the file's country. */
+static CellNumber settle(RowDecoder *decoder, const Slice *cells, size_t count, Slice cell,
+                         int64_t *value)
+{
+    for (size_t i = 0; i < count; i++)
+        if (decoder->form->fields[i] && decoder->form->fields[i]->type == FIELD_NUMBER)
+            cell_number_parse(cells[i], &decoder->habits, value);
+    NumberHabits habits = decoder->habits;
+    if (!habits.group_mark && !habits.decimal_mark)
+        habits.group_mark = decoder->form->separator == ';' ? '.' : ',';
+    return cell_number_parse(cell, &habits, value);
+}
+
+static bool read_odd_number(RowDecoder *decoder, const Slice *cells, size_t count, size_t column,
+                            int64_t *value, GError **error)
+{
+    static FixedRegex nothing = {.pattern = "(?i)^(?:n/?a|nan|null|none)$"};
+    static const char *const problems[] = {
+        [CELL_NUMBER_AMBIGUOUS] = "may have thousands or decimals; save the numbers with neither",
+        [CELL_NUMBER_ROUNDED] = "has lost digits; use the original file",
+        [CELL_NUMBER_BAD] = "is not a count; restore it, or use the original file",
+    };
+    Slice cell = cells[column];
+    if (slice_take_prefix(&cell, "'") && number_parse(cell, value) && *value >= 0)
+        return true;
+    CellNumber outcome = cell_number_parse(cell, &decoder->habits, value);
+    if (outcome == CELL_NUMBER_AMBIGUOUS)
+        outcome = settle(decoder, cells, count, cell, value);
+    if (outcome == CELL_NUMBER_OK)
+        return true;
+    *value = NO_NUMBER;
+    return regex_matches(&nothing, cell, NULL) ||
+           reject(cell, decoder->form->fields[column], problems[outcome], error);
+}
+
+static bool read_time(RowDecoder *decoder, Slice cell, CellDate *date)
+{
+    if (!slice_equals(cell, decoder->last_time_text->str)) {
+        g_string_assign(decoder->last_time_text, cell.start);
+        decoder->last_time = cell_date_parse(cell);
+    }
+    *date = decoder->last_time;
+    return date->under[DAY_FIRST] != NO_NUMBER || date->under[MONTH_FIRST] != NO_NUMBER;
+}
+
+static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, size_t column,
+                      Result *row, CellDate *date, GError **error)
+{
+    const ResultField *field = decoder->form->fields[column];
+    Slice text = cells[column];
+    Cell cell;
+    switch (field->type) {
+    case FIELD_NUMBER:
+        if ((!number_parse(text, &cell.number) || cell.number < 0) &&
+            !read_odd_number(decoder, cells, count, column, &cell.number, error))
+            return false;
+        break;
+    case FIELD_TIME:
+        return read_time(decoder, text, date) ||
+               reject(text, field, "is not a date; write it as 2026-12-05 03:00:00", error);
+    case FIELD_STATUS:
+        return (row->status = status_find(text.start)) != STATUS_COUNT ||
+               reject(text, field, "is not ok, failed, signal, timeout or incomplete", error);
+    default:
+        cell.text = csv_field_unguard(text.start);
+        if (!g_utf8_validate_len(text.start, text.length, NULL) || is_spreadsheet_error(text) ||
+            (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
+            return reject(text, field, "is not a list of NAME=NUMBER", error);
+    }
+    result_set(row, field, cell);
+    return true;
+}
+
+static bool has_numbers(const Result *row)
+{
+    return counts_any_measured(&row->counts) || *row->counters;
+}
+
+static bool check_whole(const RowDecoder *decoder, Result *row, const CellDate *date,
+                        GError **error)
+{
+
+    bool lacks_status = row->status == STATUS_COUNT;
+    bool lacks_time = date->under[DAY_FIRST] == NO_NUMBER && date->under[MONTH_FIRST] == NO_NUMBER;
+    if (!*row->benchmark || (decoder->has_status && lacks_status) ||
+        (decoder->has_time && lacks_time))
+        return error_set(error, "the row lacks a benchmark, a status or a time; if it is a totals "
+                                "row or a note, remove it");
+    if (!decoder->has_phase && row->counts.calls != NO_NUMBER)
+        return error_set(
+            error, "the row is for a phase, but the column phase is gone; use the original file");
+    if (lacks_status)
+        row->status = has_numbers(row) ? STATUS_OK : STATUS_FAILED;
+    return true;
+}
+
+static bool starts_as_total(const Slice *cells, size_t count)
+{
+    static FixedRegex total = {.pattern = "(?i)^(?:(?:grand |sub)?totals?|sum|average|mean)\\W*$"};
+    size_t first = 0;
+    while (first + 1 < count && cells[first].length == 0)
+        first++;
+    return regex_matches(&total, cells[first], NULL);
+}
+
+bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
+                GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    *row = result_blank();
+    *date = (CellDate){{NO_NUMBER, NO_NUMBER}};
+    row->status = STATUS_COUNT;
+    for (size_t i = 0; i < count && !failure; i++)
+        if (cells[i].length > 0 && decoder->form->fields[i])
+            read_cell(decoder, cells, count, i, row, date, &failure);
+    /* With no status and no time, only its name gives a totals row away. */
+    if ((failure || (!decoder->has_status && !decoder->has_time)) && starts_as_total(cells, count))
+        return error_set(error, "this is a totals row, and no run; remove it");
+    if (!failure)
+        return check_whole(decoder, row, date, error);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}

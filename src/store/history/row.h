@@ -1,0 +1,22 @@
+/* From the cells of one CSV line to a row. */
+#pragma once
+
+#include "store/history/cell_date.h"
+#include "store/history/cell_number.h"
+#include "store/history/layout.h"
+
+/* Cells have no white space at their ends, and end in NUL. */
+typedef struct {
+    const HistoryForm *form;
+    NumberHabits habits;
+    bool has_status, has_phase, has_time;
+    GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
+    CellDate last_time;
+} RowDecoder;
+
+void row_decoder_init(RowDecoder *decoder, const HistoryForm *form);
+void row_decoder_clear(RowDecoder *decoder);
+
+/* The row borrows its text from the cells. Its time is left to the caller, in `*date`. */
+bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
+                GError **error);

@@ -17,13 +17,14 @@ ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
 	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
-	src/analysis/profile/cause.c src/analysis/profile/cause.h \
 	src/analysis/profile/cycles.c src/analysis/profile/cycles.h \
 	src/analysis/profile/diff.c src/analysis/profile/diff.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
+	src/analysis/profile/find_causes.c src/analysis/profile/find_causes.h \
 	src/analysis/profile/grouping.c src/analysis/profile/grouping.h \
 	src/analysis/profile/inclusive.c src/analysis/profile/inclusive.h \
 	src/analysis/profile/match_functions.c src/analysis/profile/match_functions.h \
+	src/analysis/profile/ranking.c src/analysis/profile/ranking.h \
 	src/analysis/profile/rename.c src/analysis/profile/rename.h \
 	src/analysis/profile/top.c src/analysis/profile/top.h \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
@@ -45,7 +46,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h \
-	src/analysis/trend/trend_report.c \
+	src/analysis/trend/trend_report.c src/analysis/trend/trend_report.h \
 	src/base/csv_field.c src/base/csv_field.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
@@ -61,6 +62,7 @@ libbenchcli_a_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/timestamp.c src/base/timestamp.h \
 	src/model/caches.c src/model/caches.h \
+	src/model/cause.c src/model/cause.h \
 	src/model/cost_map.c src/model/cost_map.h \
 	src/model/counters.c src/model/counters.h \
 	src/model/events.c src/model/events.h \
@@ -74,8 +76,9 @@ libbenchcli_a_SOURCES = \
 	src/model/tool_kind.c src/model/tool_kind.h \
 	src/model/tools.def \
 	src/parse/callgrind.c src/parse/callgrind.h \
-	src/parse/callgrind_body.c \
-	src/parse/callgrind_reader.h \
+	src/parse/callgrind/body.c src/parse/callgrind/body.h \
+	src/parse/callgrind/header.c src/parse/callgrind/header.h \
+	src/parse/callgrind/reader.c src/parse/callgrind/reader.h \
 	src/parse/counter_lines.c src/parse/counter_lines.h \
 	src/parse/llvm_stats.c src/parse/llvm_stats.h \
 	src/parse/log.c src/parse/log.h \
@@ -87,7 +90,6 @@ libbenchcli_a_SOURCES = \
 	src/render/csv.c \
 	src/render/html/chart.c src/render/html/chart.h \
 	src/render/html/html.c src/render/html/html.h \
-	src/render/html/markup.c src/render/html/markup.h \
 	src/render/html/page_assets.c src/render/html/page_assets.h \
 	src/render/json.c \
 	src/render/markdown.c \
@@ -141,6 +143,7 @@ libbenchcli_a_SOURCES = \
 	src/store/history/row.c src/store/history/row.h \
 	src/store/history/torn_row.c src/store/history/torn_row.h \
 	src/store/history/writer.c src/store/history/writer.h \
+	src/store/kept_profiles.c src/store/kept_profiles.h \
 	src/store/profile_writer.c src/store/profile_writer.h \
 	src/store/row_formats.c src/store/row_formats.h \
 	src/store/source_files.c src/store/source_files.h \

@@ -80,7 +80,7 @@ def make_inputs() -> None:
     [decimal] = Path("/usr/lib").glob("python3*/_pydecimal.py")
     (WORK / "source.py").write_bytes(decimal.read_bytes() * 2)
     headers = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    source = ROOT / "src/parse/callgrind_body.c"
+    source = ROOT / "src/parse/callgrind/body.c"
     gcc = ["gcc", "-E", "-D_GNU_SOURCE", f"-I{ROOT}/src", *headers, "-o"]
     subprocess.run([*gcc, WORK / "source.i", source], check=True)
 

@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/file.h"
+#include "base/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -131,4 +132,19 @@ char *output_commit_as_new(Output *output, const char *stem, const char *suffix,
     }
     error_set_errno(error, "cannot write %s", output->name);
     return NULL;
+}
+
+bool output_may_replace(const char *path, bool (*recognises)(Slice start), const char *kind,
+                        GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(Input) input = input_open(path, error);
+    if (!input)
+        return false;
+    if (input_peek(input).length > 0 && !recognises(input_peek(input)))
+        return error_set(error,
+                         "%s is not %s, so it is left alone; choose another name, or remove it",
+                         path, kind);
+    return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/slice.h"
 
 #include <stdio.h>
 
@@ -9,6 +10,13 @@ typedef struct Output Output;
 
 /* "-" is standard output, and a name that ends in ".gz" is compressed. */
 Output *output_open(const char *path, GError **error);
+
+/*
+ * Fails if the file at `path` holds something that `recognises` does not, so that a mistyped name
+ * destroys nothing. `kind` says what it should be, as in "a profile".
+ */
+bool output_may_replace(const char *path, bool (*recognises)(Slice start), const char *kind,
+                        GError **error);
 
 /* Drops what was written, unless it was committed. */
 void output_free(Output *output);

@@ -108,3 +108,10 @@ GTree *name_tree_new(void)
 {
     return g_tree_new_full(compare_names, NULL, g_free, g_free);
 }
+
+void text_write_markup(FILE *stream, const char *text)
+{
+    g_autofree char *printable = text_printable(slice_of(text));
+    g_autofree char *escaped = g_markup_escape_text(printable, -1);
+    fputs(escaped, stream);
+}

@@ -3,6 +3,8 @@
 
 #include "base/slice.h"
 
+#include <stdio.h>
+
 /* Valid UTF-8, with each control character spelled out as \xNN so that no terminal obeys it. */
 char *text_printable(Slice text);
 
@@ -20,6 +22,9 @@ char *text_shorten(const char *text, size_t width);
 
 /* Words as one printable line that a shell reads back as the same words. */
 char *text_join_words(char *const *words);
+
+/* Writes text so that it stays text in HTML and SVG, also in a quoted attribute. */
+void text_write_markup(FILE *stream, const char *text);
 
 /* A tree sorted by name, which frees its names and values with g_free. */
 GTree *name_tree_new(void);

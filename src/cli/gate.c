@@ -87,7 +87,7 @@ void gate_free(Gate *gate)
 ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report *report,
                       GError **error)
 {
-    g_autoptr(KeptProfiles) profiles = kept_profiles_new(before.file, after.file);
+    g_autoptr(ProfileLoader) profiles = profile_loader_new(before.file, after.file);
     CompareRules rules = {gate->limits, &profiles->source,
                           settings_flag(gate->settings, "ignore-setup")};
     g_autoptr(Comparison) comparison = comparison_new(before.rows, after.rows, &rules, error);

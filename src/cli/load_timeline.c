@@ -1,22 +1,23 @@
 #include "cli/load_timeline.h"
 
 #include "analysis/trend/timeline_builder.h"
+#include "cli/profile_loader.h"
 #include "store/row_formats.h"
 
 typedef struct {
-    const HistoryRequest *request;
+    const TimelineRequest *request;
     TimelineBuilder *builder;
 } Loader;
 
 static bool take_row(const Result *row, void *context, GError **error)
 {
     const Loader *loader = context;
-    const HistoryRequest *request = loader->request;
+    const TimelineRequest *request = loader->request;
     return timeline_builder_add(row, loader->builder, error) &&
-           (!request->onlooker || request->onlooker(row, request->context, error));
+           (!request->extra_sink || request->extra_sink(row, request->context, error));
 }
 
-Timeline *history_load(const HistoryRequest *request, const Gate *gate, GError **error)
+Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error)
 {
     TimelineQuery query = {gate->limits, request->metrics, gate->filter};
     g_autoptr(TimelineBuilder) builder = timeline_builder_new(&query);
@@ -29,4 +30,12 @@ Timeline *history_load(const HistoryRequest *request, const Gate *gate, GError *
         return NULL;
     }
     return timeline && limits_check_used(gate->limits, error) ? g_steal_pointer(&timeline) : NULL;
+}
+
+GPtrArray *timeline_analyse(Timeline *timeline, const char *path, TrendWindow window)
+{
+    g_autoptr(ProfileLoader) loader = profile_loader_new(path, path);
+    trend_find_changes(timeline, window);
+    trend_find_causes(timeline, &loader->source);
+    return g_ptr_array_ref(loader->problems);
 }

@@ -1,4 +1,4 @@
-/* What `trend`, `report` and `prune` share: reading a history into a timeline. */
+/* What `trend`, `report` and `prune` share: reading a history, and finding its changes. */
 #pragma once
 
 #include "analysis/trend/trend.h"
@@ -6,12 +6,16 @@
 
 typedef struct {
     const char *path;
-    const char *const *metrics; /* to keep besides the gated ones; ends in NULL */
-    ResultSink *onlooker;       /* also sees each row; may be NULL */
+    const char *const *metrics; /* to keep besides those with a limit; ends in NULL */
+    ResultSink *extra_sink;     /* also gets each row; may be NULL */
     void *context;
-} HistoryRequest;
+} TimelineRequest;
 
-/* The timeline has at least one batch, and no shifts yet. */
-Timeline *history_load(const HistoryRequest *request, const Gate *gate, GError **error);
+/* The timeline has at least one batch, and no changes yet. */
+Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error);
 
-#define WHOLE_HISTORY ((TrendWindow){NO_NUMBER, NO_NUMBER})
+/*
+ * Finds the changes, and their causes in the profiles kept with the history at `path`. Returns
+ * messages about profiles that could not be used.
+ */
+GPtrArray *timeline_analyse(Timeline *timeline, const char *path, TrendWindow window);

@@ -1,11 +1,11 @@
 #include "cli/row_output.h"
 
 #include "analysis/results/run_summary.h"
-#include "base/file.h"
 #include "base/regex.h"
 #include "base/timestamp.h"
 #include "cli/console.h"
 #include "store/history/writer.h"
+#include "store/kept_profiles.h"
 
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ const Option recorder_options[] = {
 struct Recorder {
     HistoryWriter *history;
     Renderer *render; /* NULL to print nothing */
-    char *folder;
+    const char *path; /* of the history, or "-" */
     int64_t time;
     Results *rows;
 };
@@ -40,7 +40,7 @@ Recorder *recorder_open(const Settings *settings, GError **error)
     g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
     const char *path = settings_text(settings, "output", "-");
     bool on_terminal = isatty(STDOUT_FILENO);
-    recorder->folder = g_path_get_dirname(path);
+    recorder->path = path;
     recorder->rows = results_new();
     recorder->time = timestamp_now();
     recorder->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
@@ -64,7 +64,6 @@ void recorder_free(Recorder *recorder)
         return;
     history_writer_free(recorder->history);
     g_ptr_array_unref(recorder->rows);
-    g_free(recorder->folder);
     g_free(recorder);
 }
 
@@ -103,7 +102,7 @@ bool recorder_add(Recorder *recorder, const Results *rows, GError **error)
     for (size_t i = 0; i < rows->len; i++) {
         Result row = *(const Result *)rows->pdata[i];
         g_autofree char *profile =
-            *row.profile ? path_relative_to(row.profile, recorder->folder) : NULL;
+            *row.profile ? kept_profile_name(recorder->path, row.profile) : NULL;
         row.time_utc = recorder->time;
         row.profile = profile ? profile : "";
         g_ptr_array_add(stamped, result_copy(&row));

@@ -5,7 +5,7 @@
 
 enum { MOST_COUNTERS = 12 };
 
-const char *const shift_verdict_names[SHIFT_VERDICT_COUNT] = {"helped", "setup", "regression"};
+const char *const trend_verdict_names[TREND_VERDICT_COUNT] = {"helped", "setup", "regression"};
 
 static void series_free(void *data)
 {
@@ -14,12 +14,17 @@ static void series_free(void *data)
     g_free(series);
 }
 
+static void clear_change(void *change)
+{
+    g_clear_pointer(&((TrendChange *)change)->causes, g_array_unref);
+}
+
 static void track_free(void *data)
 {
     Track *track = data;
-    g_array_unref(track->nights);
+    g_array_unref(track->points);
     g_ptr_array_unref(track->series);
-    g_array_unref(track->shifts);
+    g_array_unref(track->changes);
     g_free(track);
 }
 
@@ -48,9 +53,10 @@ Track *timeline_add_track(Timeline *timeline, const char *benchmark, const char 
     Track *track = g_new(Track, 1);
     *track = (Track){.benchmark = g_string_chunk_insert_const(timeline->strings, benchmark),
                      .phase = g_string_chunk_insert_const(timeline->strings, phase),
-                     .nights = g_array_new(FALSE, FALSE, sizeof(Night)),
+                     .points = g_array_new(FALSE, FALSE, sizeof(BatchPoint)),
                      .series = g_ptr_array_new_with_free_func(series_free),
-                     .shifts = g_array_new(FALSE, FALSE, sizeof(Shift))};
+                     .changes = g_array_new(FALSE, FALSE, sizeof(TrendChange))};
+    g_array_set_clear_func(track->changes, clear_change);
     g_ptr_array_add(timeline->tracks, track);
     return track;
 }
@@ -71,23 +77,23 @@ const Series *track_find_series(const Track *track, const char *metric)
     return NULL;
 }
 
-static int compare_with_night(const void *time, const void *night)
+static int compare_with_point(const void *time, const void *point)
 {
-    return number_compare(time, &((const Night *)night)->time);
+    return number_compare(time, &((const BatchPoint *)point)->time);
 }
 
-const Night *track_find_night(const Track *track, int64_t time)
+const BatchPoint *track_find_point(const Track *track, int64_t time)
 {
-    return bsearch(&time, track->nights->data, track->nights->len, sizeof(Night),
-                   compare_with_night);
+    return bsearch(&time, track->points->data, track->points->len, sizeof(BatchPoint),
+                   compare_with_point);
 }
 
 double series_last_change(const Series *series)
 {
     int64_t latest = series_value(series, series->values->len - 1);
-    for (size_t night = series->values->len - 1; latest != NO_NUMBER && night-- > 0;)
-        if (series_value(series, night) != NO_NUMBER)
-            return number_percent_change(series_value(series, night), latest);
+    for (size_t point = series->values->len - 1; latest != NO_NUMBER && point-- > 0;)
+        if (series_value(series, point) != NO_NUMBER)
+            return number_percent_change(series_value(series, point), latest);
     return (double)NAN;
 }
 
@@ -114,7 +120,39 @@ GPtrArray *timeline_metrics(const Timeline *timeline)
     return names;
 }
 
-const char *shift_kind(const Shift *shift)
+static int compare_by_end(const void *left, const void *right)
 {
-    return shift->is_drift ? "drift" : "step";
+    const TrackChange *a = left;
+    const TrackChange *b = right;
+    return number_compare(&track_point(a->track, a->change->end)->time,
+                          &track_point(b->track, b->change->end)->time);
+}
+
+GArray *timeline_list_changes(const Timeline *timeline)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(TrackChange));
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        for (size_t j = 0; j < track->changes->len; j++) {
+            TrackChange item = {track, &g_array_index(track->changes, TrendChange, j)};
+            g_array_append_val(all, item);
+        }
+    }
+    g_array_sort(all, compare_by_end);
+    return all;
+}
+
+const char *trend_change_kind(const TrendChange *change)
+{
+    return trend_change_is_drift(change) ? "drift" : "step";
+}
+
+char *trend_change_describe_cause(const TrendChange *change)
+{
+    GString *text = g_string_new(change->setup_changes);
+    for (size_t i = 0; change->causes && i < change->causes->len; i++) {
+        g_autofree char *title = cause_title(&g_array_index(change->causes, Cause, i));
+        g_string_append_printf(text, "%s%s", i > 0 ? "; " : "", title);
+    }
+    return g_string_free(text, FALSE);
 }

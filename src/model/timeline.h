@@ -1,6 +1,7 @@
 /* A history by benchmark and night: the values of some metrics, and where they shifted. */
 #pragma once
 
+#include "model/cause.h"
 #include "model/result.h"
 
 /* One batch of one track. Its repeated runs are folded into their median. */
@@ -9,7 +10,7 @@ typedef struct {
     Status status;
     const char *revision, *output_hash, *profile;
     const Result *setup; /* some row with this night's tool, caches, runtime, libc and host */
-} Night;
+} BatchPoint;
 
 typedef struct {
     const char *metric;
@@ -18,27 +19,29 @@ typedef struct {
     double run_range; /* how far one night's repeated runs usually lie apart, as a fraction */
 } Series;
 
-typedef enum { SHIFT_HELPED, SHIFT_SETUP, SHIFT_REGRESSION, SHIFT_VERDICT_COUNT } ShiftVerdict;
-extern const char *const shift_verdict_names[SHIFT_VERDICT_COUNT];
+typedef enum { TREND_HELPED, TREND_SETUP, TREND_REGRESSION, TREND_VERDICT_COUNT } TrendVerdict;
+extern const char *const trend_verdict_names[TREND_VERDICT_COUNT];
 
-/* A step between two good nights, or a drift over many. */
+/* A step between two good batches, or a drift over many. */
 typedef struct {
-    const Series *series;
-    bool is_drift;
-    size_t night_before, night;
+    size_t start, end; /* the last point at the old level, and the first at the new */
     int64_t before, after;
-    ShiftVerdict verdict;
-    const char *cause; /* the functions or the change of setup; may be "" */
-    const char *note;
-} Shift;
+    unsigned
+        limit_multiples; /* 0 for a step; for a drift, how many times it has passed the limit */
+    const Series *series;
+    TrendVerdict verdict;
+    const char *setup_changes; /* may be "" */
+    const char *note;          /* may be "" */
+    GArray *causes;            /* of Cause; NULL until trend_find_causes */
+} TrendChange;
 
 /* One benchmark, or one phase of it. */
 typedef struct Track {
     const char *benchmark, *phase;
     const struct Track *whole; /* the track of the whole run, which may be this one, or NULL */
-    GArray *nights;            /* of Night, oldest first */
+    GArray *points;            /* of Night, oldest first */
     GPtrArray *series;
-    GArray *shifts; /* of Shift, oldest first */
+    GArray *changes; /* of Shift, oldest first */
 } Track;
 
 typedef struct {
@@ -59,21 +62,21 @@ Series *track_add_series(Track *track, const char *metric, Limit limit);
 /* NULL if the track has no values of the metric. */
 const Series *track_find_series(const Track *track, const char *metric);
 /* NULL if the track has no night at that time. */
-const Night *track_find_night(const Track *track, int64_t time);
+const BatchPoint *track_find_point(const Track *track, int64_t time);
 
-static inline const Night *track_night(const Track *track, size_t night)
+static inline const BatchPoint *track_point(const Track *track, size_t point)
 {
-    return &g_array_index(track->nights, Night, night);
+    return &g_array_index(track->points, BatchPoint, point);
 }
 
-static inline const Shift *track_shift(const Track *track, size_t shift)
+static inline const TrendChange *track_change(const Track *track, size_t change)
 {
-    return &g_array_index(track->shifts, Shift, shift);
+    return &g_array_index(track->changes, TrendChange, change);
 }
 
-static inline int64_t series_value(const Series *series, size_t night)
+static inline int64_t series_value(const Series *series, size_t point)
 {
-    return g_array_index(series->values, int64_t, night);
+    return g_array_index(series->values, int64_t, point);
 }
 
 static inline int64_t timeline_time(const Timeline *timeline, size_t batch)
@@ -87,5 +90,26 @@ double series_last_change(const Series *series);
 /* The names of the metrics that any track has, and then of the first few counters. */
 GPtrArray *timeline_metrics(const Timeline *timeline);
 
+typedef struct {
+    const Track *track;
+    TrendChange *change;
+} TrackChange;
+
+/* An array of TrackChange: the changes of all tracks, oldest first. */
+GArray *timeline_list_changes(const Timeline *timeline);
+
+static inline bool trend_change_is_drift(const TrendChange *change)
+{
+    return change->limit_multiples > 0;
+}
+
+static inline bool trend_change_is_rise(const TrendChange *change)
+{
+    return change->after > change->before;
+}
+
 /* "step" or "drift" */
-const char *shift_kind(const Shift *shift);
+const char *trend_change_kind(const TrendChange *change);
+
+/* The change of setup, or else the functions that account for it, on one line. May be "". */
+char *trend_change_describe_cause(const TrendChange *change);

@@ -4,9 +4,6 @@
 #include "base/input.h"
 #include "model/profile.h"
 
-/* Name ids index an array. Real producers count them up from 1. */
-enum { CALLGRIND_ID_LIMIT = 10000000 };
-
 bool callgrind_recognises(Slice start);
 
 /* Adds the file's costs to `profile`, which is of no use after a failure. */

@@ -122,7 +122,7 @@ static NATIVE_ENTRY(pick_candidate, const uint64_t **found, uint64_t rounds)
     return *found ? (*found)[SLOT_IR] : 0;
 }
 
-const volatile uint64_t *odometer_find(void)
+const volatile uint64_t *callgrind_totals_find(void)
 {
     static char maps[MAPS_SIZE];
     const uint64_t *found = NULL;

@@ -25,4 +25,4 @@ enum {
 };
 
 /* The main thread's totals, or NULL if no place in memory behaves like them. */
-const volatile uint64_t *odometer_find(void);
+const volatile uint64_t *callgrind_totals_find(void);

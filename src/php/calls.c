@@ -5,7 +5,7 @@
 #include "php/map.h"
 #include "php/protocol.h"
 
-enum { DONE, NEEDS_HELP };
+enum { DONE, NEEDS_PREPARATION };
 
 /* Frame 0 is the root's, and also ends each list. */
 enum { ROOT_FRAME };
@@ -58,7 +58,7 @@ static NATIVE Site *open_frame(uint32_t number)
     top = number;
     Site *site = map_row(&sites, frame->site);
     for (size_t i = 0; i < SLOT_COUNT; i++)
-        site->cost.slots[i] -= meter_reading()->slots[i];
+        site->cost.slots[i] -= net_counts()->slots[i];
     return site;
 }
 
@@ -68,7 +68,7 @@ static NATIVE void close_frame(uint32_t *list)
     Frame *frame = &frames[number];
     Site *site = map_row(&sites, frame->site);
     for (size_t i = 0; i < SLOT_COUNT; i++)
-        site->cost.slots[i] += meter_reading()->slots[i];
+        site->cost.slots[i] += net_counts()->slots[i];
     functions_get(frame->node / 2)->open_calls--;
     top = frame->next;
     frame->next = *list;
@@ -111,9 +111,9 @@ NATIVE_ENTRY(calls_begin, const zend_execute_data *call, const void *unused __at
 {
     uint32_t function = 0;
     if (!has_room() || !functions_find(call->func, &function))
-        return NEEDS_HELP;
-    meter_advance(TOLL_CALLER);
-    if (meter_is_calibrating())
+        return NEEDS_PREPARATION;
+    net_counts_advance(OVERHEAD_CALLER);
+    if (hook_overhead_is_calibrating())
         return DONE;
     if (!call->func->common.function_name) {
         leave_stage();
@@ -126,8 +126,8 @@ NATIVE_ENTRY(calls_begin, const zend_execute_data *call, const void *unused __at
 NATIVE_ENTRY(calls_begin_compiling, const void *token, const zend_execute_data *caller)
 {
     if (!has_room())
-        return NEEDS_HELP;
-    meter_advance(TOLL_NONE);
+        return NEEDS_PREPARATION;
+    net_counts_advance(OVERHEAD_NONE);
     leave_stage();
     push(token, PHP_COMPILE, line_of(caller))->count++;
     return DONE;
@@ -136,8 +136,8 @@ NATIVE_ENTRY(calls_begin_compiling, const void *token, const zend_execute_data *
 NATIVE_ENTRY(calls_end, const void *token, const void *unused __attribute__((unused)))
 {
     if (!has_room())
-        return NEEDS_HELP;
-    meter_advance(frames[top].node / 2 == PHP_COMPILE ? TOLL_NONE : TOLL_CALLEE);
+        return NEEDS_PREPARATION;
+    net_counts_advance(frames[top].node / 2 == PHP_COMPILE ? OVERHEAD_NONE : OVERHEAD_CALLEE);
     uint32_t ending = top;
     while (ending != ROOT_FRAME && frames[ending].token != token)
         ending = frames[ending].next;
@@ -153,8 +153,8 @@ NATIVE_ENTRY(calls_end, const void *token, const void *unused __attribute__((unu
 NATIVE_ENTRY(calls_switch_fiber, const void *from, const void *to)
 {
     if (!has_room() || !map_has_room(&fibers))
-        return NEEDS_HELP;
-    meter_advance(TOLL_NONE);
+        return NEEDS_PREPARATION;
+    net_counts_advance(OVERHEAD_NONE);
     Fiber *fiber = map_find(&fibers, (Key){(uintptr_t)from, 0, 0});
     if (fiber && fiber->resumer == to) {
         while (top != ROOT_FRAME && frames[top].token != from)
@@ -175,21 +175,21 @@ NATIVE_ENTRY(calls_switch_fiber, const void *from, const void *to)
         Site *site = open_frame(number);
         site->count += site->count == 0;
     }
-    return fiber->parked ? NEEDS_HELP : DONE;
+    return fiber->parked ? NEEDS_PREPARATION : DONE;
 }
 
-void calls_report(void)
+void calls_send(void)
 {
-    meter_advance(TOLL_NONE);
+    net_counts_advance(OVERHEAD_NONE);
     while (top != ROOT_FRAME)
         close_frame(&spare);
     for (uint32_t i = 0; i < sites.count; i++) {
         const Site *site = map_row(&sites, i);
-        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_SAYS_CALL " %" PRIuPTR " %" PRIuPTR " %" PRIuPTR
-                                                       " %" PRIu64,
+        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_MESSAGE_CALL " %" PRIuPTR " %" PRIuPTR " %" PRIuPTR
+                                                          " %" PRIu64,
                         site->key.first, site->key.second, site->key.third, site->count);
-        meter_say(&site->cost);
+        cost_send(&site->cost);
     }
-    meter_report_tolls();
-    VALGRIND_PRINTF(EXTENSION_PREFIX PHP_SAYS_END " %u\n", sites.count);
+    hook_overhead_send();
+    VALGRIND_PRINTF(EXTENSION_PREFIX PHP_MESSAGE_END " %u\n", sites.count);
 }

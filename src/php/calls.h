@@ -20,4 +20,4 @@ NATIVE_ENTRY(calls_switch_fiber, const void *from, const void *to);
 void calls_make_room(void);
 
 /* Ends the calls that are open, and tells benchcli of all. */
-void calls_report(void);
+void calls_send(void);

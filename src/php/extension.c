@@ -11,7 +11,7 @@ static zend_op_array *(*next_compile_file)(zend_file_handle *, int);
 static zend_op_array *(*next_compile_string)(zend_string *, const char *, zend_compile_position);
 
 /* `call` may be NULL. */
-static __attribute__((noinline, cold)) void help(const zend_execute_data *call)
+static __attribute__((noinline, cold)) void prepare_for_call(const zend_execute_data *call)
 {
     STOP_COUNTING;
     calls_make_room();
@@ -23,13 +23,13 @@ static __attribute__((noinline, cold)) void help(const zend_execute_data *call)
 static void on_begin(zend_execute_data *call)
 {
     while (CALL_NATIVE(calls_begin, call, NULL))
-        help(call);
+        prepare_for_call(call);
 }
 
 static inline void end(const void *token)
 {
     while (CALL_NATIVE(calls_end, token, NULL))
-        help(NULL);
+        prepare_for_call(NULL);
 }
 
 static void on_end(zend_execute_data *call, zval *result __attribute__((unused)))
@@ -39,14 +39,14 @@ static void on_end(zend_execute_data *call, zval *result __attribute__((unused))
 
 static zend_observer_fcall_handlers on_first_call(zend_execute_data *call)
 {
-    help(call);
+    prepare_for_call(call);
     return (zend_observer_fcall_handlers){on_begin, on_end};
 }
 
 static void on_fiber_switch(zend_fiber_context *from, zend_fiber_context *to)
 {
     while (CALL_NATIVE(calls_switch_fiber, from, to))
-        help(NULL);
+        prepare_for_call(NULL);
 }
 
 static void observe_begin(void *call, void *result __attribute__((unused)))
@@ -69,7 +69,7 @@ static void calibrate(void)
         zend_vm_stack_push_call_frame(ZEND_CALL_TOP_FUNCTION, function, 0, NULL);
     call->prev_execute_data = EG(current_execute_data);
     EG(current_execute_data) = call;
-    meter_calibrate(observe_begin, observe_end, call);
+    hook_overhead_calibrate(observe_begin, observe_end, call);
     EG(current_execute_data) = call->prev_execute_data;
     zend_vm_stack_free_call_frame(call);
 }
@@ -81,7 +81,7 @@ static void begin_compiling(const void *token)
         calibrate();
     is_calibrated = true;
     while (CALL_NATIVE(calls_begin_compiling, token, EG(current_execute_data)))
-        help(NULL);
+        prepare_for_call(NULL);
 }
 
 static zend_op_array *compile_file_as_call(zend_file_handle *file, int type)
@@ -106,15 +106,15 @@ static zend_result start_module(int type __attribute__((unused)),
 {
     if (!RUNNING_ON_VALGRIND)
         return SUCCESS;
-    const volatile uint64_t *odometer = odometer_find();
-    if (!odometer) {
-        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_SAYS_BLIND "\n");
+    const volatile uint64_t *running_totals = callgrind_totals_find();
+    if (!running_totals) {
+        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_MESSAGE_NO_TOTALS "\n");
         return SUCCESS;
     }
     STOP_COUNTING;
     profiled_process = getpid();
     functions_init();
-    meter_init(odometer);
+    net_counts_init(running_totals);
     calls_init();
     zend_observer_fcall_register(on_first_call);
     zend_observer_fiber_switch_register(on_fiber_switch);
@@ -141,8 +141,8 @@ static zend_result end_module(int type __attribute__((unused)), int number __att
     if (profiled_process != getpid())
         return SUCCESS;
     STOP_COUNTING;
-    functions_report();
-    calls_report();
+    functions_send();
+    calls_send();
     RESUME_COUNTING;
     return SUCCESS;
 }

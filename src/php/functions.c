@@ -166,9 +166,9 @@ NATIVE Function *functions_get(uint32_t number)
     return &functions[number];
 }
 
-void functions_report(void)
+void functions_send(void)
 {
     for (uint32_t i = 0; i < function_count; i++)
-        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_SAYS_FUNCTION " %u %s\n", functions[i].first_line,
+        VALGRIND_PRINTF(EXTENSION_PREFIX PHP_MESSAGE_FUNCTION " %u %s\n", functions[i].first_line,
                         ZSTR_VAL(functions[i].label));
 }

@@ -20,4 +20,4 @@ void functions_register(const zend_execute_data *call);
 NATIVE bool functions_find(const zend_function *function, uint32_t *number);
 NATIVE Function *functions_get(uint32_t number);
 
-void functions_report(void);
+void functions_send(void);

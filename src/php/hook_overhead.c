@@ -9,29 +9,29 @@
 enum { MOST_INSTRUCTIONS = 250, WARM_UP_ROUNDS = 2 };
 
 static const volatile uint64_t *totals;
-static Cost last_totals, last_stretch, reading, tolls[TOLL_COUNT];
+static Cost last_totals, last_stretch, reading, overhead[OVERHEAD_KIND_COUNT];
 static bool is_calibrating;
 
-void meter_init(const volatile uint64_t *odometer)
+void net_counts_init(const volatile uint64_t *running_totals)
 {
-    totals = odometer;
+    totals = running_totals;
 }
 
-NATIVE void meter_advance(Toll toll)
+NATIVE void net_counts_advance(OverheadKind kind)
 {
     for (size_t i = 0; i < SLOT_COUNT; i++) {
         uint64_t work = last_stretch.slots[i] = totals[i] - last_totals.slots[i];
         last_totals.slots[i] += work;
-        reading.slots[i] += work > tolls[toll].slots[i] ? work - tolls[toll].slots[i] : 0;
+        reading.slots[i] += work > overhead[kind].slots[i] ? work - overhead[kind].slots[i] : 0;
     }
 }
 
-NATIVE const Cost *meter_reading(void)
+NATIVE const Cost *net_counts(void)
 {
     return &reading;
 }
 
-NATIVE bool meter_is_calibrating(void)
+NATIVE bool hook_overhead_is_calibrating(void)
 {
     return is_calibrating;
 }
@@ -44,7 +44,7 @@ static NATIVE_ENTRY(copy_totals, Cost *copy, const void *unused __attribute__((u
 }
 
 /* Takes the totals before, between and after two hooks. */
-static __attribute__((noinline)) void time_hooks(MeterHook *volatile *hooks, void *call,
+static __attribute__((noinline)) void time_hooks(ObserverHook *volatile *hooks, void *call,
                                                  Cost marks[3])
 {
     (void)CALL_NATIVE(copy_totals, &marks[0], NULL);
@@ -63,14 +63,14 @@ static uint64_t excess(uint64_t amount, uint64_t base)
     return amount > base ? amount - base : 0;
 }
 
-void meter_calibrate(MeterHook *begin, MeterHook *end, void *call)
+void hook_overhead_calibrate(ObserverHook *begin, ObserverHook *end, void *call)
 {
     Cost idle[3] = {0};
     Cost real[3] = {0};
     is_calibrating = true;
-    time_hooks((MeterHook *volatile[]){do_nothing, do_nothing}, call, idle);
+    time_hooks((ObserverHook *volatile[]){do_nothing, do_nothing}, call, idle);
     for (int round = 0; round < WARM_UP_ROUNDS; round++)
-        time_hooks((MeterHook *volatile[]){begin, end}, call, real);
+        time_hooks((ObserverHook *volatile[]){begin, end}, call, real);
     is_calibrating = false;
 
     /* Misses depend on what else has run, so only the steady events have a toll. */
@@ -81,12 +81,13 @@ void meter_calibrate(MeterHook *begin, MeterHook *end, void *call)
         uint64_t whole = excess(real[2].slots[slot] - real[0].slots[slot], timing);
         if (slot == SLOT_IR && whole > MOST_INSTRUCTIONS)
             return;
-        tolls[TOLL_CALLEE].slots[slot] = excess(last_stretch.slots[slot], (timing + 1) / 2);
-        tolls[TOLL_CALLER].slots[slot] = excess(whole, tolls[TOLL_CALLEE].slots[slot]);
+        overhead[OVERHEAD_CALLEE].slots[slot] = excess(last_stretch.slots[slot], (timing + 1) / 2);
+        overhead[OVERHEAD_CALLER].slots[slot] =
+            excess(whole, overhead[OVERHEAD_CALLEE].slots[slot]);
     }
 }
 
-void meter_say(const Cost *cost)
+void cost_send(const Cost *cost)
 {
     const uint64_t *slots = cost->slots;
 #define NUMBER " %" PRIu64
@@ -97,11 +98,11 @@ void meter_say(const Cost *cost)
                     slots[SLOT_BCM], slots[SLOT_BI], slots[SLOT_BIM]);
 }
 
-void meter_report_tolls(void)
+void hook_overhead_send(void)
 {
     Cost paid;
     for (size_t i = 0; i < SLOT_COUNT; i++)
         paid.slots[i] = last_totals.slots[i] - reading.slots[i];
-    VALGRIND_PRINTF(EXTENSION_PREFIX PHP_SAYS_TOLLS);
-    meter_say(&paid);
+    VALGRIND_PRINTF(EXTENSION_PREFIX PHP_MESSAGE_OVERHEAD);
+    cost_send(&paid);
 }

@@ -5,26 +5,26 @@
 #include "php/native_call.h"
 
 /* Of a call's toll, the caller pays what lies around it, and the callee what lies within. */
-typedef enum { TOLL_NONE, TOLL_CALLER, TOLL_CALLEE, TOLL_COUNT } Toll;
+typedef enum { OVERHEAD_NONE, OVERHEAD_CALLER, OVERHEAD_CALLEE, OVERHEAD_KIND_COUNT } OverheadKind;
 
 typedef struct {
     uint64_t slots[SLOT_COUNT];
 } Cost;
 
-void meter_init(const volatile uint64_t *odometer);
+void net_counts_init(const volatile uint64_t *running_totals);
 
 /* Adds the work since the last time, less one toll. */
-NATIVE void meter_advance(Toll toll);
-NATIVE const Cost *meter_reading(void);
+NATIVE void net_counts_advance(OverheadKind kind);
+NATIVE const Cost *net_counts(void);
 
 /*
  * Learns the tolls from a call that does nothing. Until then they are 0. `begin` and `end` must
  * each lead to one meter_advance.
  */
-typedef void MeterHook(void *call, void *result);
-void meter_calibrate(MeterHook *begin, MeterHook *end, void *call);
-NATIVE bool meter_is_calibrating(void);
+typedef void ObserverHook(void *call, void *result);
+void hook_overhead_calibrate(ObserverHook *begin, ObserverHook *end, void *call);
+NATIVE bool hook_overhead_is_calibrating(void);
 
 /* Ends a message to benchcli with the cost. */
-void meter_say(const Cost *cost);
-void meter_report_tolls(void);
+void cost_send(const Cost *cost);
+void hook_overhead_send(void);

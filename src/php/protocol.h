@@ -8,11 +8,13 @@
 
 #define EXTENSION_PREFIX "benchcli-php: "
 
-#define PHP_SAYS_FUNCTION "function" /* FIRST-LINE NAME, a tab, FILE */
-#define PHP_SAYS_CALL "call"   /* NODE NODE LINE COUNT, and the inclusive cost in each event */
-#define PHP_SAYS_TOLLS "tolls" /* the cost in each event that was left out of the calls */
-#define PHP_SAYS_END "end"     /* the number of call messages */
-#define PHP_SAYS_BLIND "blind" /* callgrind's counters were not found */
+#define PHP_MESSAGE_FUNCTION "function" /* FIRST-LINE NAME, a tab, FILE */
+#define PHP_MESSAGE_CALL "call" /* NODE NODE LINE COUNT, and the inclusive cost in each event */
+#define PHP_MESSAGE_OVERHEAD                                                                       \
+    "overhead"                            /* the cost in each event that was left out of the calls \
+                                           */
+#define PHP_MESSAGE_END "end"             /* the number of call messages */
+#define PHP_MESSAGE_NO_TOTALS "no-totals" /* callgrind's counters were not found */
 
 #define PHP_EVENTS "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim"
 enum { PHP_EVENT_COUNT = 13 };

@@ -15,11 +15,11 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static void report(const char *mark)
+static void send_mark(const char *mark)
 {
     bool is_begin = starts_with(mark, "begin/");
     bool is_phase = is_begin || starts_with(mark, "end/");
-    if (is_phase && !report_wants_phases())
+    if (is_phase && !probe_wants_phases())
         return;
     /* A newline would start a message of its own. Any other odd character is benchcli's to judge.
      */
@@ -29,9 +29,9 @@ static void report(const char *mark)
     for (char *newline; (newline = strchr(line, '\n'));)
         *newline = DELETE;
     if (is_phase)
-        report_phase_mark(line, is_begin);
+        send_phase_mark(line, is_begin);
     else
-        report_other_mark(line);
+        send_other_mark(line);
 }
 
 static bool take_mark(const char *volatile path)
@@ -39,7 +39,7 @@ static bool take_mark(const char *volatile path)
     /* Volatile, as libc declares that the path is never NULL, and yet answers EFAULT to that. */
     if (!path || path[0] != '/' || !starts_with(path, MARK_PREFIX))
         return false;
-    report(path + strlen(MARK_PREFIX));
+    send_mark(path + strlen(MARK_PREFIX));
     errno = ENOTDIR;
     return true;
 }

@@ -14,8 +14,8 @@
 #define PROBE_PREFIX "benchcli: "
 
 #define PROBE_LOADED "loaded"           /* [STAGE]: this program has the probe */
-#define PROBE_FORKING "forking"         /* TICKET: a child will inherit the phases now open */
-#define PROBE_FORKED "forked"           /* READING PARENT TICKET: what a new child inherited */
+#define PROBE_FORKING "forking"         /* FORK-ID: a child will inherit the phases now open */
+#define PROBE_FORKED "forked"           /* READING PARENT FORK-ID: what a new child inherited */
 #define PROBE_EXEC "exec"               /* READING: what exec is about to drop */
 #define PROBE_EXEC_FAILED "exec-failed" /* so it was not dropped */
 #define PROBE_EXIT "exit"               /* READING: only in a native run */

@@ -18,7 +18,7 @@ enum { WIDEST_TEXT = 8000 };
 #define LARGEST_EXACT (INT64_C(1) << 53)
 
 struct Workbook {
-    lxw_workbook *book;
+    lxw_workbook *file;
     lxw_format *formats[LAST_COLUMN_TYPE + 1];
     lxw_format *text_heading, *number_heading;
     lxw_worksheet *sheet;
@@ -34,9 +34,9 @@ static void check(Workbook *workbook, lxw_error outcome)
         workbook->failure = outcome;
 }
 
-static lxw_format *add_heading_format(lxw_workbook *book, uint8_t alignment, uint8_t indent)
+static lxw_format *add_heading_format(lxw_workbook *file, uint8_t alignment, uint8_t indent)
 {
-    lxw_format *format = workbook_add_format(book);
+    lxw_format *format = workbook_add_format(file);
     format_set_bold(format);
     format_set_bottom(format, LXW_BORDER_THIN);
     format_set_text_wrap(format);
@@ -53,27 +53,27 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
         [COLUMN_PERCENT] = "+0.00%;-0.00%;0.00%", [COLUMN_REAL] = "0.00",
     };
     lxw_workbook_options options = {.constant_memory = is_large, .tmpdir = (char *)g_get_tmp_dir()};
-    lxw_workbook *book = workbook_new_opt(path, &options);
-    if (!book) {
+    lxw_workbook *file = workbook_new_opt(path, &options);
+    if (!file) {
         error_set(error, "cannot start a workbook");
         return NULL;
     }
     Workbook *workbook = g_new0(Workbook, 1);
-    workbook->book = book;
+    workbook->file = file;
     workbook->sheet_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    workbook->text_heading = add_heading_format(book, LXW_ALIGN_LEFT, 0);
+    workbook->text_heading = add_heading_format(file, LXW_ALIGN_LEFT, 0);
     /* The indent keeps it clear of the filter's button. */
-    workbook->number_heading = add_heading_format(book, LXW_ALIGN_RIGHT, 2);
+    workbook->number_heading = add_heading_format(file, LXW_ALIGN_RIGHT, 2);
     for (size_t type = 0; type < G_N_ELEMENTS(patterns); type++)
         if (patterns[type])
-            format_set_num_format(workbook->formats[type] = workbook_add_format(book),
+            format_set_num_format(workbook->formats[type] = workbook_add_format(file),
                                   patterns[type]);
     return workbook;
 }
 
 bool xlsx_close(Workbook *workbook, const char *name, GError **error)
 {
-    check(workbook, workbook_close(workbook->book));
+    check(workbook, workbook_close(workbook->file));
     lxw_error failure = workbook->failure;
     g_hash_table_unref(workbook->sheet_names);
     g_free(workbook);
@@ -137,7 +137,7 @@ static double column_width(const Table *table, size_t column)
 
 static bool start_sheet(Workbook *workbook, const char *name)
 {
-    workbook->sheet = workbook_add_worksheet(workbook->book, name);
+    workbook->sheet = workbook_add_worksheet(workbook->file, name);
     workbook->row = 0;
     check(workbook, workbook->sheet ? LXW_NO_ERROR : LXW_ERROR_CREATING_TMPFILE);
     return workbook->sheet != NULL;
@@ -216,7 +216,7 @@ static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t c
     const char *sheet = sheet_name(workbook, table);
     lxw_row_t last = (lxw_row_t)MIN(table_row_count(table), LXW_ROW_MAX - 1);
     lxw_chart *chart =
-        workbook_add_chart(workbook->book, last > 1 ? LXW_CHART_SCATTER_STRAIGHT
+        workbook_add_chart(workbook->file, last > 1 ? LXW_CHART_SCATTER_STRAIGHT
                                                     : LXW_CHART_SCATTER_STRAIGHT_WITH_MARKERS);
     lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
     chart_series_set_categories(series, sheet, 1, 0, last, 0);

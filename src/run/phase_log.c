@@ -17,22 +17,16 @@ static bool is_logged(const ResultField *field)
     return field->offset <= offsetof(Result, counters) && field->type != FIELD_STATUS;
 }
 
-static bool may_replace(const char *path, GError **error)
+static bool is_phase_log(Slice start)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    g_autoptr(Input) input = input_open(path, error);
-    return input &&
-           (input_peek(input).length == 0 || slice_starts_with(input_peek(input), OWN_COLUMNS) ||
-            error_set(error,
-                      "%s is not a phase log, so it is left alone; choose another "
-                      "name, or remove it",
-                      path));
+    return slice_starts_with(start, OWN_COLUMNS);
 }
 
 PhaseLog *phase_log_open(const char *path, GError **error)
 {
-    Output *output = may_replace(path, error) ? output_open(path, error) : NULL;
+    if (!output_may_replace(path, is_phase_log, "a phase log", error))
+        return NULL;
+    Output *output = output_open(path, error);
     if (!output)
         return NULL;
     fputs(OWN_COLUMNS, output_stream(output));

@@ -1,14 +1,9 @@
 #include "store/profile_writer.h"
 
 #include "base/output.h"
-#include "base/regex.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 
 #include <inttypes.h>
-#include <unistd.h>
-
-enum { NAME_BYTES = 100 };
 
 typedef enum { NAMES_OBJECT, NAMES_FILE, NAMES_FUNCTION, NAMES_COUNT } NameKind;
 
@@ -141,7 +136,7 @@ static void write_record(Writer *writer, const Record *record)
     write_costs(writer, costs);
 }
 
-static void write_profile(FILE *stream, const Profile *profile)
+void profile_write(FILE *stream, const Profile *profile)
 {
     Writer writer = {.stream = stream, .profile = profile};
     size_t string_count = string_pool_count(profile->strings);
@@ -171,34 +166,6 @@ bool profile_save(const Profile *profile, const char *path, GError **error)
     g_autoptr(Output) output = output_open(path, error);
     if (!output)
         return false;
-    write_profile(output_stream(output), profile);
+    profile_write(output_stream(output), profile);
     return output_commit(output, error);
-}
-
-bool profile_folder_prepare(const char *folder, GError **error)
-{
-    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK | X_OK) == 0) ||
-           error_set_errno(error, "cannot keep profiles in %s", folder);
-}
-
-char *profile_keep(const Profile *profile, const char *folder, int64_t time, const char *benchmark,
-                   GError **error)
-{
-    static const char suffix[] = ".out.gz";
-    g_autofree char *name =
-        g_strdup_printf("%s-%.*s", timestamp_format(time).text, NAME_BYTES, benchmark);
-    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-", '_');
-    g_autofree char *stem = g_build_filename(folder, name, NULL);
-    g_autofree char *wanted = g_strconcat(stem, suffix, NULL);
-    g_autoptr(Output) output = output_open(wanted, error);
-    if (!output)
-        return NULL;
-    write_profile(output_stream(output), profile);
-    return output_commit_as_new(output, stem, suffix, error);
-}
-
-bool profile_is_kept_name(const char *name)
-{
-    static FixedRegex form = {.pattern = "^\\d{4}-\\d\\d-\\d\\d(?:_\\d\\d){3}-.*\\.out\\.gz\\z"};
-    return regex_matches(&form, slice_of(name), NULL);
 }

@@ -4,16 +4,10 @@
 #include "base/error.h"
 #include "model/profile.h"
 
-/* Replaces `path`. The profile needs PROFILE_LINES. */
+#include <stdio.h>
+
+/* The profile needs PROFILE_LINES. */
+void profile_write(FILE *stream, const Profile *profile);
+
+/* Writes it to `path`, in place of any file there. */
 bool profile_save(const Profile *profile, const char *path, GError **error);
-
-/* Makes the folder for profile_keep, and checks that it can be written to. */
-bool profile_folder_prepare(const char *folder, GError **error);
-
-/* Saves under a new name in `folder`, made from the time and the benchmark, and returns the path.
- */
-char *profile_keep(const Profile *profile, const char *folder, int64_t time, const char *benchmark,
-                   GError **error);
-
-/* True for a file name that profile_keep might have given. */
-bool profile_is_kept_name(const char *name);

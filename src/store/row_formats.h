@@ -1,15 +1,26 @@
-/* Every kind of file that gives rows. A new kind is one line in the table in inputs.c. */
+/* The table of file formats that yield rows. A new format is one line in row_formats.c. */
 #pragma once
 
 #include "model/result.h"
 
+typedef enum {
+    ROWS_OF_BENCHCLI,   /* benchcli wrote them, so they have their own names and times */
+    ROWS_OF_VALGRIND,   /* a log or a profile */
+    ROWS_OF_STATISTICS, /* counters that another program wrote */
+} RowOrigin;
+
 typedef struct {
     bool (*recognises)(Slice start);
     RowReader *read;
-    bool has_batches; /* benchcli wrote it, so its rows have names and times of their own */
-} InputKind;
+    RowOrigin origin;
+} RowFormat;
 
-const InputKind *input_kind(const Input *input);
+/* The format of any file. One that is not recognised gets the reader with the most helpful error.
+ */
+const RowFormat *row_format_find(const Input *input);
+
+/* The reader for a file of statistics, as --counters-from names. */
+RowReader *row_format_find_statistics(const Input *input);
 
 /* Reads a file that must be a CSV history or JSON results. */
 bool input_read_history(const char *path, ResultSink *sink, void *context, GError **error);

@@ -2,6 +2,7 @@
 
 #include "analysis/trend/timeline_builder.h"
 #include "analysis/trend/trend.h"
+#include "analysis/trend/trend_report.h"
 #include "parse/results_json.h"
 #include "render/html/html.h"
 #include "store/history/reader.h"
@@ -30,9 +31,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!timeline || timeline->tracks->len == 0)
         return 0;
     int64_t known_till = size % 2 ? NO_NUMBER : timeline_time(timeline, timeline->times->len / 2);
-    trend_find_shifts(timeline, (TrendWindow){NO_NUMBER, known_till});
+    trend_find_changes(timeline, (TrendWindow){NO_NUMBER, known_till});
     g_autoptr(Report) report = report_new();
-    trend_report(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL}, true, report);
+    trend_find_causes(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL});
+    trend_report(timeline, true, report);
     fuzz_render(report);
     FILE *page = fopen("/dev/null", "w");
     render_html(page, timeline, "title");

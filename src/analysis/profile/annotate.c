@@ -2,27 +2,28 @@
 
 #include "analysis/profile/event_columns.h"
 #include "analysis/profile/grouping.h"
+#include "analysis/profile/ranking.h"
 
 /* Lines to show together. */
 typedef struct {
     StringId file;
     uint32_t first, last;
-    size_t rank; /* of its dearest line */
+    size_t rank; /* of its most expensive line */
 } Hunk;
 
 typedef struct {
     const Profile *profile;
     const AnnotateQuery *query;
-    const GArray *quantities;
+    const GArray *event_columns;
     CostMap lines;     /* by file and line alone */
     GArray *owners;    /* of Ranked, for each line: the function that spends most there */
-    GArray *top_calls; /* of Ranked, for each line: its dearest call, or a cost of 0 */
+    GArray *top_calls; /* of Ranked, for each line: its most expensive call, or a cost of 0 */
     int64_t unplaced;  /* the cost with no line */
 } Annotation;
 
-static const Quantity *sort_quantity(const Annotation *annotation)
+static const EventColumn *sort_quantity(const Annotation *annotation)
 {
-    return &g_array_index(annotation->quantities, Quantity, 0);
+    return &g_array_index(annotation->event_columns, EventColumn, 0);
 }
 
 static uint32_t find_line(Annotation *annotation, StringId file, uint32_t line)
@@ -33,10 +34,10 @@ static uint32_t find_line(Annotation *annotation, StringId file, uint32_t line)
     return row;
 }
 
-static void keep_dearest(GArray *dearest, uint32_t line, Ranked candidate)
+static void keep_costliest(GArray *costliest, uint32_t line, Ranked candidate)
 {
-    if (candidate.cost >= g_array_index(dearest, Ranked, line).cost)
-        g_array_index(dearest, Ranked, line) = candidate;
+    if (candidate.cost >= g_array_index(costliest, Ranked, line).cost)
+        g_array_index(costliest, Ranked, line) = candidate;
 }
 
 static bool gather(Annotation *annotation, GError **error)
@@ -45,24 +46,25 @@ static bool gather(Annotation *annotation, GError **error)
     for (uint32_t row = 0; row < cost_map_count(&profile->lines); row++) {
         LineKey key = profile->lines.keys[row].line;
         const int64_t *costs = cost_map_row(&profile->lines, row);
-        int64_t cost = quantity_of(sort_quantity(annotation), costs);
+        int64_t cost = event_column_cost(sort_quantity(annotation), costs);
         if (key.line == 0 || name_is_unknown(profile_text(profile, key.file))) {
             costs_add(&annotation->unplaced, &cost, 1, 1);
             continue;
         }
         uint32_t line = find_line(annotation, key.file, key.line);
-        keep_dearest(annotation->owners, line, (Ranked){MAX(cost, 0), key.function});
+        keep_costliest(annotation->owners, line, (Ranked){MAX(cost, 0), key.function});
         if (!costs_add(cost_map_row(&annotation->lines, line), costs, profile->events.count, 1))
             return costs_set_overflow(error);
     }
     /* A call that costs more than the whole program is recursive, and its cost means nothing. */
-    int64_t total = quantity_of(sort_quantity(annotation), profile->totals);
+    int64_t total = event_column_cost(sort_quantity(annotation), profile->totals);
     for (uint32_t row = 0; row < cost_map_count(&profile->calls); row++) {
         CallKey key = profile->calls.keys[row].call;
-        int64_t cost = quantity_of(sort_quantity(annotation), cost_map_row(&profile->calls, row));
+        int64_t cost =
+            event_column_cost(sort_quantity(annotation), cost_map_row(&profile->calls, row));
         if (key.caller != key.callee && cost <= total)
-            keep_dearest(annotation->top_calls, find_line(annotation, key.file, key.line),
-                         (Ranked){cost, row});
+            keep_costliest(annotation->top_calls, find_line(annotation, key.file, key.line),
+                           (Ranked){cost, row});
     }
     return true;
 }
@@ -72,7 +74,8 @@ static GArray *rank_lines(const Annotation *annotation)
     GArray *ranking = g_array_new(FALSE, FALSE, sizeof(Ranked));
     for (uint32_t row = 0; row < cost_map_count(&annotation->lines); row++) {
         Ranked ranked = {
-            quantity_of(sort_quantity(annotation), cost_map_row(&annotation->lines, row)), row};
+            event_column_cost(sort_quantity(annotation), cost_map_row(&annotation->lines, row)),
+            row};
         if (ranked.cost != 0)
             g_array_append_val(ranking, ranked);
     }
@@ -102,9 +105,9 @@ static void add_data(const Annotation *annotation, const GArray *ranking, Report
                                      {"line", COLUMN_NUMBER, false},
                                      {"function", COLUMN_TEXT, false}};
     const Profile *profile = annotation->profile;
-    g_autoptr(GArray) all = quantities_of_table(profile, annotation->query->events);
+    g_autoptr(GArray) all = event_columns_of_table(profile, annotation->query->events);
     Table *table = report_add_data(report, "lines", columns, G_N_ELEMENTS(columns));
-    quantities_add_columns(all, table);
+    event_columns_add_headings(all, table);
     table_add_column(table, (Column){"share", COLUMN_SHARE, false});
     table_add_column(table, (Column){"source", COLUMN_TEXT, false});
     for (size_t i = 0; i < ranking->len; i++) {
@@ -115,9 +118,9 @@ static void add_data(const Annotation *annotation, const GArray *ranking, Report
         table_add_text(
             table,
             function_name(profile, g_array_index(annotation->owners, Ranked, ranked.row).row));
-        quantities_add_cells(all, cost_map_row(&annotation->lines, ranked.row), table);
-        table_add_real(table, number_share(ranked.cost, quantity_of(sort_quantity(annotation),
-                                                                    profile->totals)));
+        event_columns_add_cells(all, cost_map_row(&annotation->lines, ranked.row), table);
+        table_add_real(table, number_share(ranked.cost, event_column_cost(sort_quantity(annotation),
+                                                                          profile->totals)));
         table_add_text(table, source_line(find_source(annotation, key.file, key.line), key.line));
     }
 }
@@ -166,14 +169,15 @@ static GArray *make_hunks(const Annotation *annotation, const GArray *ranking)
 
 static void add_costs(const Annotation *annotation, const int64_t *costs, Table *table)
 {
-    for (size_t i = 0; i < annotation->quantities->len; i++) {
-        const Quantity *quantity = &g_array_index(annotation->quantities, Quantity, i);
-        int64_t cost = quantity_of(quantity, costs);
+    for (size_t i = 0; i < annotation->event_columns->len; i++) {
+        const EventColumn *event_column = &g_array_index(annotation->event_columns, EventColumn, i);
+        int64_t cost = event_column_cost(event_column, costs);
         cost = cost != 0 ? cost : NO_NUMBER;
         table_add_number(table, cost);
         if (i == 0)
-            table_add_real(table,
-                           number_share(cost, quantity_of(quantity, annotation->profile->totals)));
+            table_add_real(
+                table,
+                number_share(cost, event_column_cost(event_column, annotation->profile->totals)));
     }
 }
 
@@ -190,17 +194,18 @@ static void add_call(const Annotation *annotation, uint32_t row, Table *table)
     table_add_text(table, text);
 }
 
-static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked dearest, Report *report)
+static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked costliest, Report *report)
 {
     const Profile *profile = annotation->profile;
     g_autofree char *heading = g_strdup_printf(
         "%s:%u, in %s", profile_text(profile, hunk->file),
-        annotation->lines.keys[dearest.row].line.line,
-        function_name(profile, g_array_index(annotation->owners, Ranked, dearest.row).row));
+        annotation->lines.keys[costliest.row].line.line,
+        function_name(profile, g_array_index(annotation->owners, Ranked, costliest.row).row));
     Table *table = report_add_view(report, heading, NULL, 0);
-    for (size_t i = 0; i < annotation->quantities->len; i++) {
-        table_add_column(table, (Column){g_array_index(annotation->quantities, Quantity, i).name,
-                                         COLUMN_NUMBER, i > 0 && !annotation->query->events[0]});
+    for (size_t i = 0; i < annotation->event_columns->len; i++) {
+        table_add_column(table,
+                         (Column){g_array_index(annotation->event_columns, EventColumn, i).name,
+                                  COLUMN_NUMBER, i > 0 && !annotation->query->events[0]});
         if (i == 0)
             table_add_column(table, (Column){"share", COLUMN_SHARE, false});
     }
@@ -213,7 +218,7 @@ static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked dearest, R
         add_costs(annotation, cost_map_row(&annotation->lines, row), table);
         table_add_text(table, number);
         table_add_text(table, source_line(source, (uint32_t)line));
-        table_set_tone(table, row == dearest.row ? TONE_STRONG : TONE_PLAIN);
+        table_set_tone(table, row == costliest.row ? TONE_STRONG : TONE_PLAIN);
         if (g_array_index(annotation->top_calls, Ranked, row).cost > 0)
             add_call(annotation, g_array_index(annotation->top_calls, Ranked, row).row, table);
     }
@@ -226,7 +231,7 @@ static void add_view(Annotation *annotation, const GArray *ranking, Report *repo
         const Hunk *hunk = &g_array_index(hunks, Hunk, i);
         add_hunk(annotation, hunk, g_array_index(ranking, Ranked, hunk->rank), report);
     }
-    int64_t total = quantity_of(sort_quantity(annotation), annotation->profile->totals);
+    int64_t total = event_column_cost(sort_quantity(annotation), annotation->profile->totals);
     if (annotation->unplaced != 0)
         report_add_note(report, "%s of the %s %s have no source line%s.",
                         number_grouped(annotation->unplaced).text, number_grouped(total).text,
@@ -238,12 +243,13 @@ static void add_view(Annotation *annotation, const GArray *ranking, Report *repo
 bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report *report,
                      GError **error)
 {
-    g_autoptr(GArray) quantities = quantities_choose(profile, query->events, error);
-    if (!quantities)
+    g_autoptr(GArray) event_columns = event_columns_choose(profile, query->events, error);
+    if (!event_columns)
         return false;
     g_autoptr(GArray) owners = g_array_new(FALSE, TRUE, sizeof(Ranked));
     g_autoptr(GArray) top_calls = g_array_new(FALSE, TRUE, sizeof(Ranked));
-    Annotation annotation = {profile, query, quantities, .owners = owners, .top_calls = top_calls};
+    Annotation annotation = {profile, query, event_columns, .owners = owners,
+                             .top_calls = top_calls};
     cost_map_init(&annotation.lines, profile->events.count);
     bool gathered = gather(&annotation, error);
     if (gathered) {

@@ -1,4 +1,4 @@
-/* The dearest source lines of a profile, among their neighbours. */
+/* The most expensive source lines of a profile, among their neighbours. */
 #pragma once
 
 #include "base/error.h"

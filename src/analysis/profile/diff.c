@@ -19,10 +19,10 @@ static int compare_changes(const void *left, const void *right)
 
 EventChange *event_change_new(const Pairing *pairing, const char *event, GError **error)
 {
-    Quantity before;
-    Quantity after;
-    if (!quantity_find(pairing->profiles[SIDE_BEFORE], event, &before, error) ||
-        !quantity_find(pairing->profiles[SIDE_AFTER], event, &after, error))
+    EventColumn before;
+    EventColumn after;
+    if (!event_column_find(pairing->profiles[SIDE_BEFORE], event, &before, error) ||
+        !event_column_find(pairing->profiles[SIDE_AFTER], event, &after, error))
         return NULL;
     if (strcmp(before.name, after.name) != 0 &&
         strchr(before.name, '(') != strchr(after.name, '(')) {
@@ -30,16 +30,16 @@ EventChange *event_change_new(const Pairing *pairing, const char *event, GError 
         return NULL;
     }
     EventChange *change = g_new(EventChange, 1);
-    *change =
-        (EventChange){after.name, quantity_of(&before, pairing->profiles[SIDE_BEFORE]->totals),
-                      quantity_of(&after, pairing->profiles[SIDE_AFTER]->totals),
-                      g_array_new(FALSE, FALSE, sizeof(FunctionChange))};
+    *change = (EventChange){after.name,
+                            event_column_cost(&before, pairing->profiles[SIDE_BEFORE]->totals),
+                            event_column_cost(&after, pairing->profiles[SIDE_AFTER]->totals),
+                            g_array_new(FALSE, FALSE, sizeof(FunctionChange))};
     for (size_t i = 0; i < pairing->pairs->len; i++) {
         const FunctionPair *pair = &g_array_index(pairing->pairs, FunctionPair, i);
         const int64_t *const *costs = pair->costs;
         FunctionChange function = {
-            pair, costs[SIDE_BEFORE] ? quantity_of(&before, costs[SIDE_BEFORE]) : 0,
-            costs[SIDE_AFTER] ? quantity_of(&after, costs[SIDE_AFTER]) : 0};
+            pair, costs[SIDE_BEFORE] ? event_column_cost(&before, costs[SIDE_BEFORE]) : 0,
+            costs[SIDE_AFTER] ? event_column_cost(&after, costs[SIDE_AFTER]) : 0};
         if (function.before != function.after)
             g_array_append_val(change->functions, function);
     }

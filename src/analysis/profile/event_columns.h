@@ -8,28 +8,21 @@
 typedef struct {
     const char *name; /* borrowed */
     Formula formula;
-} Quantity;
+} EventColumn;
 
 /* `error` may be NULL. */
-bool quantity_find(const Profile *profile, const char *name, Quantity *quantity, GError **error);
+bool event_column_find(const Profile *profile, const char *name, EventColumn *event_column,
+                       GError **error);
 
 /* Each of `names`. With none, the first event, and then other events or counts worth a look. */
-GArray *quantities_choose(const Profile *profile, char *const *names, GError **error);
+GArray *event_columns_choose(const Profile *profile, char *const *names, GError **error);
 
 /* The columns of a table for programs: every raw event, and then the other `names`. */
-GArray *quantities_of_table(const Profile *profile, char *const *names);
-void quantities_add_columns(const GArray *quantities, Table *table);
-void quantities_add_cells(const GArray *quantities, const int64_t *costs, Table *table);
+GArray *event_columns_of_table(const Profile *profile, char *const *names);
+void event_columns_add_headings(const GArray *event_columns, Table *table);
+void event_columns_add_cells(const GArray *event_columns, const int64_t *costs, Table *table);
 
-static inline int64_t quantity_of(const Quantity *quantity, const int64_t *costs)
+static inline int64_t event_column_cost(const EventColumn *event_column, const int64_t *costs)
 {
-    return formula_apply(&quantity->formula, costs);
+    return formula_apply(&event_column->formula, costs);
 }
-
-typedef struct {
-    int64_t cost;
-    uint32_t row;
-} Ranked;
-
-/* Keeps the `limit` dearest, dearest first, and of equal ones the earlier row. */
-void ranking_cut(GArray *ranking, size_t limit);

@@ -2,20 +2,21 @@
 
 #include "analysis/profile/event_columns.h"
 #include "analysis/profile/inclusive.h"
+#include "analysis/profile/ranking.h"
 #include "model/tool_kind.h"
 
 typedef struct {
     const Profile *profile;
     const TopQuery *query;
-    const GArray *quantities;
+    const GArray *event_columns;
     const Grouping *grouping;
     const CostMap *rows;  /* what is ranked: costs and calls by FunctionKey */
     const bool *is_bound; /* for each row, or NULL */
 } Listing;
 
-static const Quantity *quantity_at(const Listing *listing, size_t index)
+static const EventColumn *quantity_at(const Listing *listing, size_t index)
 {
-    return &g_array_index(listing->quantities, Quantity, index);
+    return &g_array_index(listing->event_columns, EventColumn, index);
 }
 
 static bool has_calls(const Profile *profile)
@@ -99,7 +100,7 @@ static GArray *rank(const Listing *listing, GError **error)
             regex_set_gave_up(match, error);
             return NULL;
         }
-        Ranked ranked = {quantity_of(quantity_at(listing, 0), cost_map_row(rows, row)), row};
+        Ranked ranked = {event_column_cost(quantity_at(listing, 0), cost_map_row(rows, row)), row};
         if (outcome == REGEX_FOUND && !costs_are_zero(cost_map_row(rows, row), rows->width))
             g_array_append_val(ranking, ranked);
     }
@@ -114,11 +115,11 @@ static int64_t row_calls(const Listing *listing, uint32_t row)
                          : NO_NUMBER;
 }
 
-static double row_share(const Listing *listing, size_t quantity, uint32_t row)
+static double row_share(const Listing *listing, size_t event_column, uint32_t row)
 {
     return number_share(
-        quantity_of(quantity_at(listing, quantity), cost_map_row(listing->rows, row)),
-        quantity_of(quantity_at(listing, quantity), listing->profile->totals));
+        event_column_cost(quantity_at(listing, event_column), cost_map_row(listing->rows, row)),
+        event_column_cost(quantity_at(listing, event_column), listing->profile->totals));
 }
 
 static void add_data(const Listing *listing, const GArray *ranking, Report *report)
@@ -130,10 +131,10 @@ static void add_data(const Listing *listing, const GArray *ranking, Report *repo
     static const Column total_columns[] = {{"event", COLUMN_TEXT, false},
                                            {"count", COLUMN_NUMBER, false}};
     const Profile *profile = listing->profile;
-    g_autoptr(GArray) all = quantities_of_table(profile, listing->query->events);
+    g_autoptr(GArray) all = event_columns_of_table(profile, listing->query->events);
     Table *table = report_add_data(report, "functions", columns, G_N_ELEMENTS(columns));
     Table *totals = report_add_data(report, "totals", total_columns, G_N_ELEMENTS(total_columns));
-    quantities_add_columns(all, table);
+    event_columns_add_headings(all, table);
     table_add_column(table, (Column){"share", COLUMN_SHARE, false});
     if (listing->is_bound)
         table_add_column(table, (Column){"bound", COLUMN_TEXT, false});
@@ -145,14 +146,15 @@ static void add_data(const Listing *listing, const GArray *ranking, Report *repo
         table_add_text(table, profile_text(profile, key.file));
         table_add_text(table, profile_text(profile, key.object));
         table_add_number(table, row_calls(listing, row));
-        quantities_add_cells(all, cost_map_row(listing->rows, row), table);
+        event_columns_add_cells(all, cost_map_row(listing->rows, row), table);
         table_add_real(table, row_share(listing, 0, row));
         if (listing->is_bound)
             table_add_text(table, listing->is_bound[row] ? "at most" : "");
     }
     for (size_t i = 0; i < all->len; i++) {
-        table_add_text(totals, g_array_index(all, Quantity, i).name);
-        table_add_number(totals, quantity_of(&g_array_index(all, Quantity, i), profile->totals));
+        table_add_text(totals, g_array_index(all, EventColumn, i).name);
+        table_add_number(totals,
+                         event_column_cost(&g_array_index(all, EventColumn, i), profile->totals));
     }
 }
 
@@ -165,7 +167,7 @@ static Table *start_view(const Listing *listing, Report *report)
     g_autofree char *heading = g_strconcat(headings[query->mode], query->subject, NULL);
     Table *table = report_add_view(report, heading, NULL, 0);
     table_add_column(table, (Column){"", COLUMN_TEXT, false});
-    for (size_t i = 0; i < listing->quantities->len; i++) {
+    for (size_t i = 0; i < listing->event_columns->len; i++) {
         bool is_asked_for = i == 0 || query->events[0];
         table_add_column(table,
                          (Column){quantity_at(listing, i)->name, COLUMN_NUMBER, !is_asked_for});
@@ -182,12 +184,12 @@ static void add_view_costs(const Listing *listing, Table *table, const int64_t *
                            bool is_bound)
 {
     table_add_text(table, is_bound ? "<=" : "");
-    for (size_t i = 0; i < listing->quantities->len; i++) {
-        int64_t cost = quantity_of(quantity_at(listing, i), costs);
+    for (size_t i = 0; i < listing->event_columns->len; i++) {
+        int64_t cost = event_column_cost(quantity_at(listing, i), costs);
         table_add_number(table, cost);
         if (i == 0 || listing->query->events[0])
-            table_add_real(table, number_share(cost, quantity_of(quantity_at(listing, i),
-                                                                 listing->profile->totals)));
+            table_add_real(table, number_share(cost, event_column_cost(quantity_at(listing, i),
+                                                                       listing->profile->totals)));
     }
 }
 
@@ -259,17 +261,17 @@ static bool report_calls(Listing *listing, Grouping *grouping, Report *report, G
 
 bool top_report(Profile *profile, const TopQuery *query, Report *report, GError **error)
 {
-    g_autoptr(GArray) quantities = quantities_choose(profile, query->events, error);
-    if (!quantities)
+    g_autoptr(GArray) event_columns = event_columns_choose(profile, query->events, error);
+    if (!event_columns)
         return false;
     if (query->mode == TOP_SELF && query->by == GROUP_BY_FUNCTION) {
-        Listing plain = {profile, query, quantities, NULL, &profile->functions, NULL};
+        Listing plain = {profile, query, event_columns, NULL, &profile->functions, NULL};
         return profile_fold_levels(profile, error) && add_tables(&plain, report, error);
     }
     g_auto(Grouping) grouping = {0};
     if (!grouping_init(&grouping, profile, query->by, error))
         return false;
-    Listing listing = {profile, query, quantities, &grouping, &grouping.entries, NULL};
+    Listing listing = {profile, query, event_columns, &grouping, &grouping.entries, NULL};
     return query->mode == TOP_SELF ? add_tables(&listing, report, error)
                                    : report_calls(&listing, &grouping, report, error);
 }

@@ -1,4 +1,4 @@
-/* The dearest functions, files or objects of a profile. */
+/* The most expensive functions, files or objects of a profile. */
 #pragma once
 
 #include "analysis/profile/grouping.h"

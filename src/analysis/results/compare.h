@@ -1,7 +1,7 @@
 /* What was helped and what was hurt between two sets of rows. */
 #pragma once
 
-#include "analysis/profile/cause.h"
+#include "analysis/profile/find_causes.h"
 #include "analysis/results/limits.h"
 #include "model/counters.h"
 #include "model/report.h"

@@ -15,80 +15,90 @@ typedef struct {
 } Anchor;
 
 typedef struct {
-    const Levels *levels;
+    const Segments *segments;
     Limit limit;
-    GArray *moves;
+    GArray *changes;
     Anchor low, high; /* the extremes since the last move */
     bool is_drifting; /* the last move is a drift, and may go on */
-} Walk;
+} Scan;
 
-static bool is_past_limit(const Walk *walk, Level before, Level after, double errors)
+static bool is_past_limit(const Scan *scan, Level before, Level after, double errors)
 {
-    return limit_is_passed(walk->limit, MIN(before.value, after.value),
+    return limit_is_passed(scan->limit, MIN(before.value, after.value),
                            MAX(before.value, after.value)) &&
            levels_differ(before, after, errors);
 }
 
 /* True if the level at `point` cannot be compared with those before it. */
-static bool take_step(Walk *walk, size_t point, bool has_new_setup)
+static bool take_step(Scan *scan, size_t point, bool has_new_setup)
 {
-    if (!levels_has_edge(walk->levels, point))
+    if (!segments_start_at(scan->segments, point))
         return false;
-    Level before = levels_before(walk->levels, point);
-    Level after = levels_after(walk->levels, point);
-    if (!is_past_limit(walk, before, after, STEP_ERRORS))
+    Level before = segments_level_before(scan->segments, point);
+    Level after = segments_level_after(scan->segments, point);
+    if (!is_past_limit(scan, before, after, STEP_ERRORS))
         return has_new_setup;
-    Move step = {point - 1, point, before.value, after.value, 0};
-    g_array_append_val(walk->moves, step);
+    TrendChange step = {
+        .start = point - 1, .end = point, .before = before.value, .after = after.value};
+    g_array_append_val(scan->changes, step);
     return true;
 }
 
 /* The drift that is going on in this direction, or NULL. */
-static Move *open_drift(const Walk *walk, bool rises, size_t point)
+static TrendChange *open_drift(const Scan *scan, bool rises, size_t point)
 {
-    Move *last = walk->is_drifting ? &g_array_index(walk->moves, Move, walk->moves->len - 1) : NULL;
-    return last && move_is_rise(last) == rises && point - last->end <= DRIFT_PAUSE ? last : NULL;
+    TrendChange *last = scan->is_drifting
+                            ? &g_array_index(scan->changes, TrendChange, scan->changes->len - 1)
+                            : NULL;
+    return last && trend_change_is_rise(last) == rises && point - last->end <= DRIFT_PAUSE ? last
+                                                                                           : NULL;
 }
 
-static void follow_drift(Walk *walk, Anchor here, bool rises)
+static void follow_drift(Scan *scan, Anchor here, bool rises)
 {
-    Anchor origin = rises ? walk->low : walk->high;
+    Anchor origin = rises ? scan->low : scan->high;
     int64_t value = here.level.value;
-    Move *drift = open_drift(walk, rises, here.point);
+    TrendChange *drift = open_drift(scan, rises, here.point);
     if (drift && (rises ? value > drift->after : value < drift->after)) {
         drift->end = here.point;
         drift->after = value;
     }
     if ((value > origin.level.value) != rises ||
-        !is_past_limit(walk, origin.level, here.level, DRIFT_ERRORS))
+        !is_past_limit(scan, origin.level, here.level, DRIFT_ERRORS))
         return;
     if (drift)
-        drift->laps++;
+        drift->limit_multiples++;
     else
-        g_array_append_vals(walk->moves,
-                            &(Move){origin.point, here.point, origin.level.value, value, 1}, 1);
-    walk->is_drifting = true;
-    walk->low = walk->high = here;
+        g_array_append_vals(scan->changes,
+                            &(TrendChange){.start = origin.point,
+                                           .end = here.point,
+                                           .before = origin.level.value,
+                                           .after = value,
+                                           .limit_multiples = 1},
+                            1);
+    scan->is_drifting = true;
+    scan->low = scan->high = here;
 }
 
-GArray *moves_find(Course course)
+GArray *change_points_find(SeriesView view)
 {
-    g_autoptr(Levels) levels = levels_new(course.points, course.count, course.run_range);
-    Walk walk = {
-        .levels = levels, .limit = course.limit, .moves = g_array_new(FALSE, FALSE, sizeof(Move))};
-    for (size_t i = 0; i < course.count; i++) {
-        Anchor here = {levels_around(levels, i), i};
-        if (i == 0 || take_step(&walk, i, course.points[i].has_new_setup)) {
-            walk.low = walk.high = here;
-            walk.is_drifting = false;
+    g_autoptr(Segments) segments = segments_new(view.points, view.count, view.run_range);
+    Scan scan = {.segments = segments,
+                 .limit = view.limit,
+                 .changes = g_array_new(FALSE, FALSE, sizeof(TrendChange))};
+    for (size_t i = 0; i < view.count; i++) {
+        Anchor here = {segments_level_around(segments, i), i};
+        if (i == 0 || take_step(&scan, i, view.points[i].has_new_setup)) {
+            scan.low = scan.high = here;
+            scan.is_drifting = false;
             continue;
         }
-        follow_drift(&walk, here, true);
-        follow_drift(&walk, here, false);
-        if (here.level.value <= walk.low.level.value)
-            walk.low = here;
-        if (here.level.value >= walk.high.level.value)
-            walk.high = here;
+        follow_drift(&scan, here, true);
+        follow_drift(&scan, here, false);
+        if (here.level.value <= scan.low.level.value)
+            scan.low = here;
+        if (here.level.value >= scan.high.level.value)
+            scan.high = here;
     }
-    return walk.moves;
+    return scan.changes;
 }

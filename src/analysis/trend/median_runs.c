@@ -6,33 +6,33 @@
 
 static int compare_by_time(const void *left, const void *right, void *track)
 {
-    return number_compare(&track_night(track, *(const size_t *)left)->time,
-                          &track_night(track, *(const size_t *)right)->time);
+    return number_compare(&track_point(track, *(const size_t *)left)->time,
+                          &track_point(track, *(const size_t *)right)->time);
 }
 
-static bool is_folded(const Track *track)
+static bool has_no_repeated_runs(const Track *track)
 {
-    for (size_t i = 1; i < track->nights->len; i++)
-        if (track_night(track, i - 1)->time >= track_night(track, i)->time)
+    for (size_t i = 1; i < track->points->len; i++)
+        if (track_point(track, i - 1)->time >= track_point(track, i)->time)
             return false;
     return true;
 }
 
 /* `order` lists the track's runs by time, and `nights` is what they fold into. */
-static void fold_series(const Track *track, Series *series, const size_t *order,
-                        const GArray *nights)
+static void take_medians(const Track *track, Series *series, const size_t *order,
+                         const GArray *points)
 {
-    GArray *medians = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), nights->len);
-    g_autofree int64_t *runs = g_new(int64_t, track->nights->len);
+    GArray *medians = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), points->len);
+    g_autofree int64_t *runs = g_new(int64_t, track->points->len);
     double range_sum = 0;
     size_t range_count = 0;
-    for (size_t i = 0, next = 0; i < nights->len; i++) {
-        const Night *night = &g_array_index(nights, Night, i);
+    for (size_t i = 0, next = 0; i < points->len; i++) {
+        const BatchPoint *point = &g_array_index(points, BatchPoint, i);
         size_t count = 0;
-        for (; next < track->nights->len && track_night(track, order[next])->time == night->time;
+        for (; next < track->points->len && track_point(track, order[next])->time == point->time;
              next++) {
             runs[count] = series_value(series, order[next]);
-            count += runs[count] != NO_NUMBER && night->status == STATUS_OK;
+            count += runs[count] != NO_NUMBER && point->status == STATUS_OK;
         }
         Spread spread = spread_of(runs, count);
         g_array_append_val(medians, spread.median);
@@ -46,31 +46,31 @@ static void fold_series(const Track *track, Series *series, const size_t *order,
     series->run_range = range_count > 0 ? range_sum / (double)range_count : 0;
 }
 
-bool track_fold_runs(Track *track)
+bool track_take_medians(Track *track)
 {
-    if (is_folded(track))
+    if (has_no_repeated_runs(track))
         return true;
-    size_t count = track->nights->len;
+    size_t count = track->points->len;
     g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < count; i++)
         g_array_append_val(indexes, i);
     g_array_sort_with_data(indexes, compare_by_time, track);
     const size_t *order = (const size_t *)indexes->data;
 
-    g_autoptr(GArray) nights = g_array_new(FALSE, FALSE, sizeof(Night));
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(BatchPoint));
     for (size_t i = 0; i < count; i++) {
-        const Night *run = track_night(track, order[i]);
-        Night *last = i > 0 ? &g_array_index(nights, Night, nights->len - 1) : NULL;
+        const BatchPoint *run = track_point(track, order[i]);
+        BatchPoint *last = i > 0 ? &g_array_index(points, BatchPoint, points->len - 1) : NULL;
         if (!last || last->time != run->time)
-            g_array_append_vals(nights, run, 1);
+            g_array_append_vals(points, run, 1);
         else if (last->revision != run->revision || last->setup != run->setup)
             return false;
         else if (last->status == STATUS_OK)
             last->status = run->status;
     }
     for (size_t i = 0; i < track->series->len; i++)
-        fold_series(track, track->series->pdata[i], order, nights);
-    g_array_unref(track->nights);
-    track->nights = g_steal_pointer(&nights);
+        take_medians(track, track->series->pdata[i], order, points);
+    g_array_unref(track->points);
+    track->points = g_steal_pointer(&points);
     return true;
 }

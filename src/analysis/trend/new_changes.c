@@ -5,80 +5,81 @@
 #include <math.h>
 
 /* A move at the edge of the noise can come and go over so many nights, and is news only once. */
-enum { MEMORY = 40 };
+enum { LOOKBACK_POINTS = 40 };
 
 static size_t gap(size_t first, size_t second)
 {
     return first > second ? first - second : second - first;
 }
 
-static double size_of(const Move *move)
+static double size_of(const TrendChange *change)
 {
-    return fabs((double)move->after - (double)move->before);
+    return fabs((double)change->after - (double)change->before);
 }
 
 /* More nights may put a noisy move elsewhere. Gives moves->len if `old` has no heir. */
-static size_t find_heir(const GArray *moves, size_t first, const Move *old)
+static size_t find_match(const GArray *changes, size_t first, const TrendChange *old)
 {
-    size_t heir = moves->len;
+    size_t match = changes->len;
     size_t least = SIZE_MAX;
-    for (size_t i = first; i < moves->len; i++) {
-        const Move *move = &g_array_index(moves, Move, i);
-        if (move->start >= old->end + LEVEL_SPAN)
+    for (size_t i = first; i < changes->len; i++) {
+        const TrendChange *change = &g_array_index(changes, TrendChange, i);
+        if (change->start >= old->end + LEVEL_SPAN)
             break;
-        size_t distance = gap(move->start, old->start) + gap(move->end, old->end);
-        if (move_is_rise(move) == move_is_rise(old) && move->end + LEVEL_SPAN > old->start &&
-            distance < least) {
-            heir = i;
+        size_t distance = gap(change->start, old->start) + gap(change->end, old->end);
+        if (trend_change_is_rise(change) == trend_change_is_rise(old) &&
+            change->end + LEVEL_SPAN > old->start && distance < least) {
+            match = i;
             least = distance;
         }
     }
-    return heir;
+    return match;
 }
 
 /* `old` was found among `seen` points. Whatever has doubled since is news again. */
-static bool is_old_news(const Move *move, const Move *old, size_t seen)
+static bool was_reported(const TrendChange *change, const TrendChange *old, size_t seen)
 {
-    if (move->laps > 0 && old->laps > 0)
-        return g_bit_storage(move->laps) <= g_bit_storage(old->laps);
-    return (move->laps > 0 || move->end < seen) && size_of(move) < 2 * size_of(old);
+    if (trend_change_is_drift(change) && trend_change_is_drift(old))
+        return g_bit_storage(change->limit_multiples) <= g_bit_storage(old->limit_multiples);
+    return (trend_change_is_drift(change) || change->end < seen) &&
+           size_of(change) < 2 * size_of(old);
 }
 
-static void mark_known(const GArray *moves, Course earlier_course, bool *is_known)
+static void mark_known(const GArray *changes, SeriesView earlier_view, bool *is_known)
 {
-    g_autoptr(GArray) earlier = moves_find(earlier_course);
+    g_autoptr(GArray) earlier = change_points_find(earlier_view);
     for (size_t i = 0, first = 0; i < earlier->len; i++) {
-        const Move *old = &g_array_index(earlier, Move, i);
-        while (first < moves->len &&
-               g_array_index(moves, Move, first).end + LEVEL_SPAN <= old->start)
+        const TrendChange *old = &g_array_index(earlier, TrendChange, i);
+        while (first < changes->len &&
+               g_array_index(changes, TrendChange, first).end + LEVEL_SPAN <= old->start)
             first++;
-        size_t heir = find_heir(moves, first, old);
-        if (heir < moves->len)
-            is_known[heir] |=
-                is_old_news(&g_array_index(moves, Move, heir), old, earlier_course.count);
+        size_t match = find_match(changes, first, old);
+        if (match < changes->len)
+            is_known[match] |=
+                was_reported(&g_array_index(changes, TrendChange, match), old, earlier_view.count);
     }
 }
 
-static bool may_know_more(const GArray *moves, const bool *is_known, size_t seen)
+static bool may_know_more(const GArray *changes, const bool *is_known, size_t seen)
 {
-    for (size_t i = 0; i < moves->len; i++) {
-        const Move *move = &g_array_index(moves, Move, i);
-        if (!is_known[i] && (move->laps > 0 ? move->start : move->end) < seen)
+    for (size_t i = 0; i < changes->len; i++) {
+        const TrendChange *change = &g_array_index(changes, TrendChange, i);
+        if (!is_known[i] && (trend_change_is_drift(change) ? change->start : change->end) < seen)
             return true;
     }
     return false;
 }
 
-void moves_keep_new(GArray *moves, Course course, size_t known)
+void changes_keep_new(GArray *changes, SeriesView view, size_t known)
 {
-    g_autofree bool *is_known = g_new0(bool, moves->len + 1);
-    for (course.count = known;
-         known - course.count < MEMORY && may_know_more(moves, is_known, course.count);
-         course.count--)
-        mark_known(moves, course, is_known);
+    g_autofree bool *is_known = g_new0(bool, changes->len + 1);
+    for (view.count = known;
+         known - view.count < LOOKBACK_POINTS && may_know_more(changes, is_known, view.count);
+         view.count--)
+        mark_known(changes, view, is_known);
     unsigned kept = 0;
-    for (size_t i = 0; i < moves->len; i++)
+    for (size_t i = 0; i < changes->len; i++)
         if (!is_known[i])
-            g_array_index(moves, Move, kept++) = g_array_index(moves, Move, i);
-    g_array_set_size(moves, kept);
+            g_array_index(changes, TrendChange, kept++) = g_array_index(changes, TrendChange, i);
+    g_array_set_size(changes, kept);
 }

@@ -58,19 +58,19 @@ static bool repeats_too_often(size_t repeats, size_t tries, double deviation_in_
 }
 
 /* The size by which a count keeps flipping up and down while the code stays the same, or 0. */
-static double flip_size(Changes *unprovoked)
+static double flip_size(Changes *with_same_code)
 {
-    if (unprovoked->count < 2 * FEWEST_FLIPS)
+    if (with_same_code->count < 2 * FEWEST_FLIPS)
         return 0;
-    double fall = -ranked(unprovoked, FEWEST_FLIPS - 1);
-    double rise = unprovoked->values[unprovoked->count - FEWEST_FLIPS];
+    double fall = -ranked(with_same_code, FEWEST_FLIPS - 1);
+    double rise = with_same_code->values[with_same_code->count - FEWEST_FLIPS];
     return fmax(0, fmin(rise, fall));
 }
 
-static double window_noise(const Point *points, size_t count, double run_range)
+static double window_noise(const SeriesPoint *points, size_t count, double run_range)
 {
     Changes all = {.count = 0};
-    Changes unprovoked = {.count = 0};
+    Changes with_same_code = {.count = 0};
     size_t repeats = 0;
     double least_size = HUGE_VAL;
     for (size_t i = 1; i < count; i++) {
@@ -83,12 +83,12 @@ static double window_noise(const Point *points, size_t count, double run_range)
         repeats += points[i - 1].value == points[i].value;
         all.values[all.count++] = (after - before) / size;
         if (points[i].has_same_code && points[i - 1].value != points[i].value)
-            unprovoked.values[unprovoked.count++] = (after - before) / size;
+            with_same_code.values[with_same_code.count++] = (after - before) / size;
     }
     double deviation = 2 * repeats >= all.count ? 0 : deviation_of(all);
     if (deviation > 0 && repeats_too_often(repeats, all.count, deviation * least_size))
         deviation = 0;
-    double flip = flip_size(&unprovoked);
+    double flip = flip_size(&with_same_code);
     if (flip > OUTLIER_DEVIATIONS * deviation)
         return flip / 2;
     /* A change holds the noise of two nights. */
@@ -99,7 +99,7 @@ static double window_noise(const Point *points, size_t count, double run_range)
     return needs_runs ? fmax(deviation, run_range / DEVIATIONS_IN_RUN_RANGE) : deviation;
 }
 
-double *noise_estimate(const Point *points, size_t count, double run_range)
+double *noise_estimate(const SeriesPoint *points, size_t count, double run_range)
 {
     double *noise = g_new(double, count);
     size_t length = MIN(count, WINDOW);

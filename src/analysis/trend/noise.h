@@ -10,11 +10,11 @@ typedef struct {
     int64_t value;
     bool has_new_setup;
     bool has_same_code;
-} Point;
+} SeriesPoint;
 
 /*
  * For each point, the standard deviation of the noise around it, as a fraction of the value, and 0
  * where the series is exact. Steps, creep and single outliers do not count as noise. While
  * there are few points, the range of their repeated runs sets a floor.
  */
-double *noise_estimate(const Point *points, size_t count, double run_range);
+double *noise_estimate(const SeriesPoint *points, size_t count, double run_range);

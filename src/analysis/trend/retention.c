@@ -4,21 +4,21 @@
 
 /* The list gives each benchmark a set: the times of the nights that it does not need. */
 
-static GHashTable *list_spare_nights(const Track *track, size_t latest_count)
+static GHashTable *list_spare_points(const Track *track, size_t latest_count)
 {
     GHashTable *spare = g_hash_table_new(g_int64_hash, g_int64_equal);
-    const Night *later = NULL;
+    const BatchPoint *later = NULL;
     size_t good_count = 0;
-    for (size_t i = track->nights->len; i-- > 0;) {
-        const Night *night = track_night(track, i);
-        if (night->status != STATUS_OK || !*night->profile)
+    for (size_t i = track->points->len; i-- > 0;) {
+        const BatchPoint *point = track_point(track, i);
+        if (point->status != STATUS_OK || !*point->profile)
             continue;
         /* A drift is noticed late, and then needs a profile from long ago. */
         if (later && good_count > latest_count &&
-            strncmp(timestamp_format(night->time).text, timestamp_format(later->time).text,
+            strncmp(timestamp_format(point->time).text, timestamp_format(later->time).text,
                     strlen("2026-12")) == 0)
             g_hash_table_add(spare, (void *)&later->time);
-        later = night;
+        later = point;
         good_count++;
     }
     return spare;
@@ -32,12 +32,11 @@ GHashTable *retention_list(const Timeline *timeline, size_t latest_count)
         const Track *track = timeline->tracks->pdata[i];
         if (track->whole == track)
             g_hash_table_insert(list, (void *)track->benchmark,
-                                list_spare_nights(track, latest_count));
+                                list_spare_points(track, latest_count));
         GHashTable *spare = g_hash_table_lookup(list, track->benchmark);
-        for (size_t j = 0; spare && j < track->shifts->len; j++) {
-            g_hash_table_remove(spare,
-                                &track_night(track, track_shift(track, j)->night_before)->time);
-            g_hash_table_remove(spare, &track_night(track, track_shift(track, j)->night)->time);
+        for (size_t j = 0; spare && j < track->changes->len; j++) {
+            g_hash_table_remove(spare, &track_point(track, track_change(track, j)->start)->time);
+            g_hash_table_remove(spare, &track_point(track, track_change(track, j)->end)->time);
         }
     }
     return list;

@@ -3,29 +3,29 @@
 #include <math.h>
 
 /* In standard deviations of one night. */
-#define SPIKE 4.5        /* a night this far from both neighbours is an outlier */
-#define SHARP 12.0       /* a jump this large is an edge with no need of a second night */
-#define UNDENIABLE 100.0 /* and one this large stands even if the next night takes it back */
+#define OUTLIER_JUMP 4.5   /* a night this far from both neighbours is an outlier */
+#define SHARP_JUMP 12.0    /* a jump this large is an edge with no need of a second night */
+#define CERTAIN_JUMP 100.0 /* and one this large stands even if the next night takes it back */
 
 /* In standard errors: of the difference between two sides, and of what a slope leaves of it. */
 #define EDGE_ERRORS 6.0
 #define EDGE_OVER_SLOPE_ERRORS 4.5
 
-struct Levels {
-    const Point *points;
+struct Segments {
+    const SeriesPoint *points;
     size_t count;
     double *noise;
     size_t *sources; /* the point whose value stands in for each: itself, unless it is an outlier */
-    bool *has_edge;
+    bool *starts_segment;
 };
 
 typedef struct {
     size_t start, end;
 } Span;
 
-static double value_at(const Levels *levels, size_t point)
+static double value_at(const Segments *segments, size_t point)
 {
-    return (double)levels->points[levels->sources[point]].value;
+    return (double)segments->points[segments->sources[point]].value;
 }
 
 static double length_of(Span span)
@@ -34,86 +34,87 @@ static double length_of(Span span)
 }
 
 /* The change between two points, in standard deviations. */
-static double jump(const Levels *levels, size_t from, size_t to)
+static double jump(const Segments *segments, size_t from, size_t to)
 {
-    double before = value_at(levels, from);
-    double after = value_at(levels, to);
+    double before = value_at(segments, from);
+    double after = value_at(segments, to);
     double size = fmax(1, fmin(fabs(before), fabs(after)));
-    return (after - before) / (size * fmax(levels->noise[from], levels->noise[to]));
+    return (after - before) / (size * fmax(segments->noise[from], segments->noise[to]));
 }
 
 /* At either end of the series, an outlier cannot yet be told from a step, and so has to wait. */
-static size_t stand_in(const Levels *levels, size_t point)
+static size_t find_replacement(const Segments *segments, size_t point)
 {
-    bool has_left = point > 0 && !levels->points[point].has_new_setup;
-    bool has_right = point + 1 < levels->count && !levels->points[point + 1].has_new_setup;
-    if (levels->noise[point] == 0 || (!has_left && !has_right))
+    bool has_left = point > 0 && !segments->points[point].has_new_setup;
+    bool has_right = point + 1 < segments->count && !segments->points[point + 1].has_new_setup;
+    if (segments->noise[point] == 0 || (!has_left && !has_right))
         return point;
     size_t left = has_left ? point - 1 : point + 1;
     size_t right = has_right ? point + 1 : point - 1;
-    double over_left = jump(levels, left, point);
-    double over_right = jump(levels, right, point);
+    double over_left = jump(segments, left, point);
+    double over_right = jump(segments, right, point);
     double height = fmin(fabs(over_left), fabs(over_right));
-    if (over_left * over_right < 0 || height < SPIKE ||
-        height > (left == right ? SHARP : UNDENIABLE))
+    if (over_left * over_right < 0 || height < OUTLIER_JUMP ||
+        height > (left == right ? SHARP_JUMP : CERTAIN_JUMP))
         return point;
-    return levels->sources[fabs(over_left) < fabs(over_right) ? left : right];
+    return segments->sources[fabs(over_left) < fabs(over_right) ? left : right];
 }
 
-static Span span_before(const Levels *levels, size_t end, size_t most)
+static Span span_before(const Segments *segments, size_t end, size_t most)
 {
     size_t start = end - 1;
-    while (end - start < most && !levels->has_edge[start])
+    while (end - start < most && !segments->starts_segment[start])
         start--;
     return (Span){start, end};
 }
 
-static Span span_after(const Levels *levels, size_t start, size_t most)
+static Span span_after(const Segments *segments, size_t start, size_t most)
 {
     size_t end = start + 1;
-    while (end - start < most && !levels->has_edge[end])
+    while (end - start < most && !segments->starts_segment[end])
         end++;
     return (Span){start, end};
 }
 
-static double mean_of(const Levels *levels, Span span)
+static double mean_of(const Segments *segments, Span span)
 {
     double sum = 0;
     for (size_t i = span.start; i < span.end; i++)
-        sum += value_at(levels, i);
+        sum += value_at(segments, i);
     return sum / length_of(span);
 }
 
 /* By how many standard errors the two sides of a point differ. */
-static double edge_strength(const Levels *levels, size_t point)
+static double edge_strength(const Segments *segments, size_t point)
 {
-    if (levels->has_edge[point])
+    if (segments->starts_segment[point])
         return 0;
-    Span left = span_before(levels, point, LEVEL_SPAN);
-    Span right = span_after(levels, point, LEVEL_SPAN);
+    Span left = span_before(segments, point, LEVEL_SPAN);
+    Span right = span_after(segments, point, LEVEL_SPAN);
     if (length_of(left) < 2 || length_of(right) < 2)
         return 0;
-    double before = mean_of(levels, left);
-    double after = mean_of(levels, right);
-    double deviation = levels->noise[point] * fmax(1, (fabs(before) + fabs(after)) / 2);
+    double before = mean_of(segments, left);
+    double after = mean_of(segments, right);
+    double deviation = segments->noise[point] * fmax(1, (fabs(before) + fabs(after)) / 2);
     return (after - before) / (deviation * sqrt(1 / length_of(left) + 1 / length_of(right)));
 }
 
 /* Creep also makes two sides differ. This fits one slope to both, and asks for a step on top. */
-static bool is_more_than_slope(const Levels *levels, size_t point, double strength)
+static bool is_more_than_slope(const Segments *segments, size_t point, double strength)
 {
-    Span sides[] = {span_before(levels, point, LEVEL_SPAN), span_after(levels, point, LEVEL_SPAN)};
+    Span sides[] = {span_before(segments, point, LEVEL_SPAN),
+                    span_after(segments, point, LEVEL_SPAN)};
     double products = 0;
     double squares = 0;
     for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
         for (size_t i = sides[side].start; i < sides[side].end; i++) {
             double offset = (double)(i - sides[side].start) - (length_of(sides[side]) - 1) / 2;
-            products += offset * value_at(levels, i);
+            products += offset * value_at(segments, i);
             squares += offset * offset;
         }
     }
     double distance = (length_of(sides[0]) + length_of(sides[1])) / 2;
-    double difference = mean_of(levels, sides[1]) - mean_of(levels, sides[0]);
+    double difference = mean_of(segments, sides[1]) - mean_of(segments, sides[0]);
     double share_left = 1 - products / squares * distance / difference;
     double variance = 1 / length_of(sides[0]) + 1 / length_of(sides[1]);
     return fabs(strength) * share_left *
@@ -121,13 +122,13 @@ static bool is_more_than_slope(const Levels *levels, size_t point, double streng
            EDGE_OVER_SLOPE_ERRORS;
 }
 
-static size_t strongest_from(const Levels *levels, size_t first)
+static size_t strongest_from(const Segments *segments, size_t first)
 {
     size_t best = first;
     double most = 0;
-    for (size_t i = first; i < span_after(levels, first, LEVEL_SPAN).end; i++) {
+    for (size_t i = first; i < span_after(segments, first, LEVEL_SPAN).end; i++) {
         /* The noise may change along the way, and must not sway the choice. */
-        double strength = fabs(edge_strength(levels, i)) * levels->noise[i];
+        double strength = fabs(edge_strength(segments, i)) * segments->noise[i];
         if (strength > most) {
             best = i;
             most = strength;
@@ -136,73 +137,75 @@ static size_t strongest_from(const Levels *levels, size_t first)
     return best;
 }
 
-static void find_blurred_edges(Levels *levels)
+static void find_blurred_edges(Segments *segments)
 {
-    for (size_t i = 1; i < levels->count; i++) {
-        double strength = edge_strength(levels, i);
-        if (fabs(strength) < EDGE_ERRORS || !is_more_than_slope(levels, i, strength))
+    for (size_t i = 1; i < segments->count; i++) {
+        double strength = edge_strength(segments, i);
+        if (fabs(strength) < EDGE_ERRORS || !is_more_than_slope(segments, i, strength))
             continue;
-        levels->has_edge[strongest_from(levels, i)] = true;
+        segments->starts_segment[strongest_from(segments, i)] = true;
         /* The new edge may have hidden a smaller one before it. */
         i -= MIN(i, LEVEL_SPAN);
     }
 }
 
-Levels *levels_new(const Point *points, size_t count, double run_range)
+Segments *segments_new(const SeriesPoint *points, size_t count, double run_range)
 {
-    Levels *levels = g_new(Levels, 1);
-    *levels = (Levels){points, count, noise_estimate(points, count, run_range),
-                       g_new(size_t, count), g_new(bool, count + 1)};
+    Segments *segments = g_new(Segments, 1);
+    *segments = (Segments){points, count, noise_estimate(points, count, run_range),
+                           g_new(size_t, count), g_new(bool, count + 1)};
     for (size_t i = 0; i < count; i++)
-        levels->sources[i] = i;
+        segments->sources[i] = i;
     for (size_t i = 0; i < count; i++)
-        levels->sources[i] = stand_in(levels, i);
+        segments->sources[i] = find_replacement(segments, i);
     for (size_t i = 0; i <= count; i++)
-        levels->has_edge[i] = i == 0 || i == count || points[i].has_new_setup ||
-                              levels->noise[i] == 0 || fabs(jump(levels, i - 1, i)) > SHARP;
-    find_blurred_edges(levels);
-    return levels;
+        segments->starts_segment[i] = i == 0 || i == count || points[i].has_new_setup ||
+                                      segments->noise[i] == 0 ||
+                                      fabs(jump(segments, i - 1, i)) > SHARP_JUMP;
+    find_blurred_edges(segments);
+    return segments;
 }
 
-void levels_free(Levels *levels)
+void segments_free(Segments *segments)
 {
-    if (!levels)
+    if (!segments)
         return;
-    g_free(levels->noise);
-    g_free(levels->sources);
-    g_free(levels->has_edge);
-    g_free(levels);
+    g_free(segments->noise);
+    g_free(segments->sources);
+    g_free(segments->starts_segment);
+    g_free(segments);
 }
 
-bool levels_has_edge(const Levels *levels, size_t point)
+bool segments_start_at(const Segments *segments, size_t point)
 {
-    return levels->has_edge[point];
+    return segments->starts_segment[point];
 }
 
-static Level level_of(const Levels *levels, Span span)
+static Level level_of(const Segments *segments, Span span)
 {
-    double mean = mean_of(levels, span);
+    double mean = mean_of(segments, span);
     /* A double would lose the last digits of a count above 2^53. */
     bool is_single = span.end - span.start == 1 || fabs(mean) >= 0x1p62;
-    return (Level){is_single ? levels->points[levels->sources[span.start]].value : llround(mean),
-                   levels->noise[span.start] * fmax(1, fabs(mean)) / sqrt(length_of(span))};
+    return (Level){is_single ? segments->points[segments->sources[span.start]].value
+                             : llround(mean),
+                   segments->noise[span.start] * fmax(1, fabs(mean)) / sqrt(length_of(span))};
 }
 
-Level levels_before(const Levels *levels, size_t point)
+Level segments_level_before(const Segments *segments, size_t point)
 {
-    return level_of(levels, span_before(levels, point, LEVEL_SPAN));
+    return level_of(segments, span_before(segments, point, LEVEL_SPAN));
 }
 
-Level levels_after(const Levels *levels, size_t point)
+Level segments_level_after(const Segments *segments, size_t point)
 {
-    return level_of(levels, span_after(levels, point, LEVEL_SPAN));
+    return level_of(segments, span_after(segments, point, LEVEL_SPAN));
 }
 
-Level levels_around(const Levels *levels, size_t point)
+Level segments_level_around(const Segments *segments, size_t point)
 {
     enum { HALF = LEVEL_SPAN / 2 + 1 };
-    return level_of(levels, (Span){span_before(levels, point + 1, HALF).start,
-                                   span_after(levels, point, HALF).end});
+    return level_of(segments, (Span){span_before(segments, point + 1, HALF).start,
+                                     span_after(segments, point, HALF).end});
 }
 
 bool levels_differ(Level first, Level second, double errors)

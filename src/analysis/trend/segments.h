@@ -13,20 +13,20 @@ typedef struct {
     double error; /* its standard error */
 } Level;
 
-typedef struct Levels Levels;
+typedef struct Segments Segments;
 
 /* Borrows the points. Where the series is exact, each point is a piece of its own. */
-Levels *levels_new(const Point *points, size_t count, double run_range);
-void levels_free(Levels *levels);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levels, levels_free)
+Segments *segments_new(const SeriesPoint *points, size_t count, double run_range);
+void segments_free(Segments *segments);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Segments, segments_free)
 
 /* True if a piece starts at the point. */
-bool levels_has_edge(const Levels *levels, size_t point);
+bool segments_start_at(const Segments *segments, size_t point);
 
 /* The level up to just before the point, from the point on, and on both sides of it. */
-Level levels_before(const Levels *levels, size_t point);
-Level levels_after(const Levels *levels, size_t point);
-Level levels_around(const Levels *levels, size_t point);
+Level segments_level_before(const Segments *segments, size_t point);
+Level segments_level_after(const Segments *segments, size_t point);
+Level segments_level_around(const Segments *segments, size_t point);
 
 /* True if they lie more than so many standard errors apart. */
 bool levels_differ(Level first, Level second, double errors);

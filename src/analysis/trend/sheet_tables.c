@@ -2,14 +2,16 @@
 
 #include <math.h>
 
+enum { MOST_CHARTED = 30 };
+
 static void add_summary_row(Table *table, const Track *track, const GPtrArray *names)
 {
-    size_t last = track->nights->len - 1;
-    const Night *night = track_night(track, last);
+    size_t last = track->points->len - 1;
+    const BatchPoint *point = track_point(track, last);
     table_add_text(table, track->benchmark);
-    table_add_text(table, status_names[night->status]);
-    table_add_number(table, night->time);
-    table_add_text(table, night->revision);
+    table_add_text(table, status_names[point->status]);
+    table_add_number(table, point->time);
+    table_add_text(table, point->revision);
     for (size_t i = 0; i < names->len; i++) {
         const Series *series = track_find_series(track, names->pdata[i]);
         table_add_number(table, series ? series_value(series, last) : NO_NUMBER);
@@ -42,28 +44,28 @@ typedef struct {
     size_t next; /* night */
 } Cursor;
 
-static const Night *night_at(const Cursor *cursor, int64_t time)
+static const BatchPoint *point_at(const Cursor *cursor, int64_t time)
 {
     const Track *track = cursor->track;
-    const Night *night =
-        cursor->next < track->nights->len ? track_night(track, cursor->next) : NULL;
-    return night && night->time == time ? night : NULL;
+    const BatchPoint *point =
+        cursor->next < track->points->len ? track_point(track, cursor->next) : NULL;
+    return point && point->time == time ? point : NULL;
 }
 
 static void add_batch(Table *table, GArray *cursors, int64_t time)
 {
     const char *revision = NULL;
     for (size_t i = 0; i < cursors->len; i++) {
-        const Night *night = night_at(&g_array_index(cursors, Cursor, i), time);
-        if (night && (!revision || !*revision))
-            revision = night->revision;
+        const BatchPoint *point = point_at(&g_array_index(cursors, Cursor, i), time);
+        if (point && (!revision || !*revision))
+            revision = point->revision;
     }
     if (!revision)
         return;
     table_add_number(table, time);
     for (size_t i = 0; i < cursors->len; i++) {
         Cursor *cursor = &g_array_index(cursors, Cursor, i);
-        table_add_number(table, night_at(cursor, time)
+        table_add_number(table, point_at(cursor, time)
                                     ? series_value(cursor->series, cursor->next++)
                                     : NO_NUMBER);
     }
@@ -89,4 +91,73 @@ Table *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_ph
     for (size_t i = 0; i < timeline->times->len; i++)
         add_batch(table, cursors, timeline_time(timeline, i));
     return cursors->len > 0 ? g_steal_pointer(&table) : NULL;
+}
+
+GPtrArray *sheets_of_metrics(const Timeline *timeline, bool has_phases)
+{
+    g_autoptr(GPtrArray) names = timeline_metrics(timeline);
+    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    for (size_t i = 0; i < names->len; i++) {
+        Table *table = sheet_of_metric(timeline, names->pdata[i], has_phases);
+        if (table)
+            g_ptr_array_add(tables, table);
+    }
+    return tables;
+}
+
+static int64_t last_change_time(const Track *track)
+{
+    return track->changes->len > 0
+               ? track_point(track, track_change(track, track->changes->len - 1)->end)->time
+               : 0;
+}
+
+static int compare_last_changes(const void *left, const void *right)
+{
+    int64_t times[] = {last_change_time(*(const Track *const *)right),
+                       last_change_time(*(const Track *const *)left)};
+    return number_compare(&times[0], &times[1]);
+}
+
+GPtrArray *sheets_choose_charted(const Timeline *timeline)
+{
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new();
+    g_ptr_array_extend(tracks, timeline->tracks, NULL, NULL);
+    g_ptr_array_sort(tracks, compare_last_changes);
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < tracks->len && names->len < MOST_CHARTED; i++) {
+        const Track *track = tracks->pdata[i];
+        if (!*track->phase && track->series->len > 0)
+            g_ptr_array_add(names, (void *)track->benchmark);
+    }
+    return names;
+}
+
+Table *sheet_rows_new(Counters *counters)
+{
+    Table *table = table_new("rows", NULL, 0);
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        if (result_fields[i].type != FIELD_COUNTERS)
+            table_add_column(table, (Column){result_fields[i].name,
+                                             result_field_column_type(&result_fields[i]), false});
+    for (GTreeNode *node = g_tree_node_first(counters); node; node = g_tree_node_next(node)) {
+        const char *name = g_tree_node_key(node);
+        g_autofree char *heading =
+            g_strconcat(result_field_find(slice_of(name)) ? "counters." : "", name, NULL);
+        table_add_column(table, (Column){heading, COLUMN_NUMBER, false});
+    }
+    return table;
+}
+
+void sheet_rows_add(Table *table, const Result *row, Counters *counters)
+{
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
+        if (result_fields[i].type != FIELD_COUNTERS)
+            table_add_cell(table, result_get(row, &result_fields[i]));
+    g_autoptr(Counters) own = counters_new();
+    counters_unpack(row->counters, own);
+    for (GTreeNode *node = g_tree_node_first(counters); node; node = g_tree_node_next(node)) {
+        const int64_t *value = g_tree_lookup(own, g_tree_node_key(node));
+        table_add_number(table, value ? *value : NO_NUMBER);
+    }
 }

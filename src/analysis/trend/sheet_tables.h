@@ -1,6 +1,7 @@
 /* A timeline as tables for spreadsheets. */
 #pragma once
 
+#include "model/counters.h"
 #include "model/table.h"
 #include "model/timeline.h"
 
@@ -12,3 +13,13 @@ Table *sheet_summary(const Timeline *timeline);
  * after the metric. NULL if no benchmark has it.
  */
 Table *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases);
+
+/* An array of Table: such a table for each metric of the timeline. */
+GPtrArray *sheets_of_metrics(const Timeline *timeline, bool has_phases);
+
+/* The names of the benchmarks that get a chart, those that changed last first. Borrows them. */
+GPtrArray *sheets_choose_charted(const Timeline *timeline);
+
+/* An empty table for raw rows, with a column for each of `counters`. */
+Table *sheet_rows_new(Counters *counters);
+void sheet_rows_add(Table *table, const Result *row, Counters *counters);

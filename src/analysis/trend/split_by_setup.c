@@ -5,26 +5,26 @@
 /* A setup that is away for longer has been replaced, and its return is one more change. */
 enum { LONGEST_ABSENCE = 10 };
 
-bool night_has_new_setup(const Night *before, const Night *after)
+bool point_has_new_setup(const BatchPoint *before, const BatchPoint *after)
 {
-    g_autofree char *changes =
+    g_autofree char *setup_changed =
         before->setup != after->setup ? setup_changes(before->setup, after->setup) : NULL;
-    return changes && *changes;
+    return setup_changed && *setup_changed;
 }
 
 typedef struct {
-    size_t night;
+    size_t point;
     size_t next; /* the next point with its setup, or 0 */
-    GArray *strand;
+    SetupRun *run;
 } Link;
 
 static void link_setups(const Track *track, Link *links, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const Night *night = track_night(track, links[i].night);
+        const BatchPoint *point = track_point(track, links[i].point);
         for (size_t back = 1; back <= MIN(i, LONGEST_ABSENCE + 1); back++) {
             if (links[i - back].next == 0 &&
-                !night_has_new_setup(track_night(track, links[i - back].night), night)) {
+                !point_has_new_setup(track_point(track, links[i - back].point), point)) {
                 links[i - back].next = i;
                 break;
             }
@@ -32,25 +32,25 @@ static void link_setups(const Track *track, Link *links, size_t count)
     }
 }
 
-GPtrArray *strands_find(const Track *track, const Series *series)
+GPtrArray *series_split_by_setup(const Track *track, const Series *series)
 {
-    g_autofree Link *links = g_new(Link, track->nights->len);
+    g_autofree Link *links = g_new(Link, track->points->len);
     size_t count = 0;
-    for (size_t night = 0; night < track->nights->len; night++)
-        if (series_value(series, night) != NO_NUMBER)
-            links[count++] = (Link){night, 0, NULL};
+    for (size_t point = 0; point < track->points->len; point++)
+        if (series_value(series, point) != NO_NUMBER)
+            links[count++] = (Link){point, 0, NULL};
     link_setups(track, links, count);
 
-    GPtrArray *strands = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < count; i++) {
         /* A new setup carries on from the one before it, unless that one comes back. */
-        if (!links[i].strand && i > 0 && links[i - 1].next == 0)
-            links[i].strand = links[i - 1].strand;
-        if (!links[i].strand)
-            g_ptr_array_add(strands, links[i].strand = g_array_new(FALSE, FALSE, sizeof(size_t)));
-        g_array_append_val(links[i].strand, links[i].night);
+        if (!links[i].run && i > 0 && links[i - 1].next == 0)
+            links[i].run = links[i - 1].run;
+        if (!links[i].run)
+            g_ptr_array_add(runs, links[i].run = g_array_new(FALSE, FALSE, sizeof(size_t)));
+        g_array_append_val(links[i].run, links[i].point);
         if (links[i].next != 0)
-            links[links[i].next].strand = links[i].strand;
+            links[links[i].next].run = links[i].run;
     }
-    return strands;
+    return runs;
 }

@@ -1,12 +1,15 @@
 /*
- * A run with another tool or geometry may stand between two nights, or two setups may take turns.
- * Those are separate strands of one series, or each would hide the other's steps.
+ * Splits a series by setup. A run with another tool or cache geometry may stand between two nightly
+ * runs, or two setups may take turns. In one series, each setup would hide the other's steps.
  */
 #pragma once
 
 #include "model/timeline.h"
 
-/* An array of strands. Each is a GArray of size_t: some of the series' good nights, in order. */
-GPtrArray *strands_find(const Track *track, const Series *series);
+/* Of size_t: the indexes of some of a series' good points, in order. */
+typedef GArray SetupRun;
 
-bool night_has_new_setup(const Night *before, const Night *after);
+/* An array of SetupRun, which together hold every good point once. */
+GPtrArray *series_split_by_setup(const Track *track, const Series *series);
+
+bool point_has_new_setup(const BatchPoint *before, const BatchPoint *after);

@@ -96,10 +96,11 @@ static const Result *share_setup(Timeline *timeline, const Result *row, const Re
     return g_hash_table_lookup(timeline->setups, key);
 }
 
-static void add_night(Timeline *timeline, Track *track, const Result *row)
+static void add_point(Timeline *timeline, Track *track, const Result *row)
 {
-    const Night *last = track->nights->len > 0 ? track_night(track, track->nights->len - 1) : NULL;
-    Night night = {
+    const BatchPoint *last =
+        track->points->len > 0 ? track_point(track, track->points->len - 1) : NULL;
+    BatchPoint point = {
         .time = row->time_utc,
         .status = row->status,
         .revision = g_string_chunk_insert_const(timeline->strings, row->revision),
@@ -107,7 +108,7 @@ static void add_night(Timeline *timeline, Track *track, const Result *row)
         .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
         .setup = share_setup(timeline, row, last ? last->setup : NULL),
     };
-    g_array_append_val(track->nights, night);
+    g_array_append_val(track->points, point);
 }
 
 static void fill_gap(Series *series, size_t length)
@@ -119,9 +120,9 @@ static void fill_gap(Series *series, size_t length)
 
 static void add_value(const Track *track, Series *series, int64_t value)
 {
-    if (!series || value == NO_NUMBER || series->values->len == track->nights->len)
+    if (!series || value == NO_NUMBER || series->values->len == track->points->len)
         return;
-    fill_gap(series, track->nights->len - 1);
+    fill_gap(series, track->points->len - 1);
     g_array_append_val(series->values, value);
 }
 
@@ -146,7 +147,7 @@ bool timeline_builder_add(const Result *row, void *context, GError **error)
     Draft *draft = find_draft(builder, row);
     if (!draft->track)
         return true;
-    add_night(builder->timeline, draft->track, row);
+    add_point(builder->timeline, draft->track, row);
     GArray *times = builder->timeline->times;
     if (times->len == 0 || timeline_time(builder->timeline, times->len - 1) != row->time_utc)
         g_array_append_val(times, row->time_utc);
@@ -163,10 +164,10 @@ static void drop_empty_series(Track *track)
 {
     for (unsigned i = track->series->len; i-- > 0;) {
         const Series *series = track->series->pdata[i];
-        size_t night = 0;
-        while (night < series->values->len && series_value(series, night) == NO_NUMBER)
-            night++;
-        if (night == series->values->len)
+        size_t point = 0;
+        while (point < series->values->len && series_value(series, point) == NO_NUMBER)
+            point++;
+        if (point == series->values->len)
             g_ptr_array_remove_index(track->series, i);
     }
 }
@@ -175,8 +176,8 @@ static bool complete_track(Track *track)
 {
     drop_empty_series(track);
     for (size_t i = 0; i < track->series->len; i++)
-        fill_gap(track->series->pdata[i], track->nights->len);
-    if (!track_fold_runs(track))
+        fill_gap(track->series->pdata[i], track->points->len);
+    if (!track_take_medians(track))
         return false;
     /* A failed run takes the others of its night with it. */
     drop_empty_series(track);

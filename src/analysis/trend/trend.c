@@ -4,92 +4,129 @@
 #include "analysis/trend/new_changes.h"
 #include "analysis/trend/split_by_setup.h"
 
-static Result night_as_row(const Night *night)
+static Result point_as_row(const BatchPoint *point)
 {
-    Result row = *night->setup;
-    row.output_hash = night->output_hash;
+    Result row = *point->setup;
+    row.output_hash = point->output_hash;
     return row;
 }
 
-static bool has_same_code(const Night *before, const Night *after)
+static bool has_same_code(const BatchPoint *before, const BatchPoint *after)
 {
     return before->revision == after->revision && *after->revision &&
            !g_str_has_suffix(after->revision, "-dirty");
 }
 
-static Point *list_points(const Track *track, const Series *series, const size_t *nights,
-                          size_t count)
+static SeriesPoint *list_points(const Track *track, const Series *series, const size_t *indexes,
+                                size_t count)
 {
-    Point *points = g_new(Point, count);
+    SeriesPoint *points = g_new(SeriesPoint, count);
     for (size_t i = 0; i < count; i++) {
-        const Night *night = track_night(track, nights[i]);
-        const Night *last = i > 0 ? track_night(track, nights[i - 1]) : night;
-        points[i] = (Point){series_value(series, nights[i]), night_has_new_setup(last, night),
-                            has_same_code(last, night)};
+        const BatchPoint *batch = track_point(track, indexes[i]);
+        const BatchPoint *last = i > 0 ? track_point(track, indexes[i - 1]) : batch;
+        points[i] = (SeriesPoint){series_value(series, indexes[i]),
+                                  point_has_new_setup(last, batch), has_same_code(last, batch)};
     }
     return points;
 }
 
-static void add_shift(Timeline *timeline, Track *track, Shift shift)
+static void add_change(Timeline *timeline, Track *track, TrendChange change)
 {
-    Result before = night_as_row(track_night(track, shift.night_before));
-    Result after = night_as_row(track_night(track, shift.night));
-    g_autofree char *changes = setup_changes(&before, &after);
+    Result before = point_as_row(track_point(track, change.start));
+    Result after = point_as_row(track_point(track, change.end));
+    g_autofree char *setup = setup_changes(&before, &after);
     g_autofree char *notes = setup_notes(&before, &after);
-    shift.verdict = *changes                     ? SHIFT_SETUP
-                    : shift.after > shift.before ? SHIFT_REGRESSION
-                                                 : SHIFT_HELPED;
-    shift.cause = g_string_chunk_insert_const(timeline->strings, changes);
-    shift.note = g_string_chunk_insert_const(timeline->strings, notes);
-    g_array_append_val(track->shifts, shift);
+    change.verdict = *setup                          ? TREND_SETUP
+                     : trend_change_is_rise(&change) ? TREND_REGRESSION
+                                                     : TREND_HELPED;
+    change.setup_changes = g_string_chunk_insert_const(timeline->strings, setup);
+    change.note = g_string_chunk_insert_const(timeline->strings, notes);
+    g_array_append_val(track->changes, change);
 }
 
-static void examine(Timeline *timeline, Track *track, const Series *series, const GArray *strand,
-                    TrendWindow window)
+static void find_in_run(Timeline *timeline, Track *track, const Series *series, const SetupRun *run,
+                        TrendWindow window)
 {
-    const size_t *nights = (const size_t *)strand->data;
-    g_autofree Point *points = list_points(track, series, nights, strand->len);
-    Course course = {points, strand->len, series->limit, series->run_range};
+    const size_t *indexes = (const size_t *)run->data;
+    g_autofree SeriesPoint *points = list_points(track, series, indexes, run->len);
+    SeriesView view = {points, run->len, series->limit, series->run_range};
     size_t known = 0;
-    while (known < course.count && track_night(track, nights[known])->time <= window.known_till)
+    while (known < view.count && track_point(track, indexes[known])->time <= window.known_till)
         known++;
-    if (known == course.count)
+    if (known == view.count)
         return;
-    g_autoptr(GArray) moves = moves_find(course);
-    moves_keep_new(moves, course, known);
-    for (size_t i = 0; i < moves->len; i++) {
-        const Move *move = &g_array_index(moves, Move, i);
-        if (track_night(track, nights[move->end])->time >= window.since)
-            add_shift(timeline, track,
-                      (Shift){.series = series,
-                              .is_drift = move->laps > 0,
-                              .night_before = nights[move->start],
-                              .night = nights[move->end],
-                              .before = move->before,
-                              .after = move->after});
+    g_autoptr(GArray) changes = change_points_find(view);
+    changes_keep_new(changes, view, known);
+    for (size_t i = 0; i < changes->len; i++) {
+        TrendChange change = g_array_index(changes, TrendChange, i);
+        change.series = series;
+        change.start = indexes[change.start];
+        change.end = indexes[change.end];
+        if (track_point(track, change.end)->time >= window.since)
+            add_change(timeline, track, change);
     }
 }
 
-static int compare_shifts(const void *left, const void *right)
+static int compare_changes(const void *left, const void *right)
 {
-    const Shift *a = left;
-    const Shift *b = right;
-    if (a->night != b->night)
-        return a->night < b->night ? -1 : 1;
-    return (a->night_before > b->night_before) - (a->night_before < b->night_before);
+    const TrendChange *a = left;
+    const TrendChange *b = right;
+    if (a->end != b->end)
+        return a->end < b->end ? -1 : 1;
+    return (a->start > b->start) - (a->start < b->start);
 }
 
-void trend_find_shifts(Timeline *timeline, TrendWindow window)
+void trend_find_changes(Timeline *timeline, TrendWindow window)
 {
     for (size_t i = 0; i < timeline->tracks->len; i++) {
         Track *track = timeline->tracks->pdata[i];
         for (size_t j = 0; j < track->series->len; j++) {
             const Series *series = track->series->pdata[j];
-            g_autoptr(GPtrArray) strands =
-                series->limit.enabled ? strands_find(track, series) : NULL;
-            for (size_t k = 0; strands && k < strands->len; k++)
-                examine(timeline, track, series, strands->pdata[k], window);
+            if (!series->limit.enabled)
+                continue;
+            g_autoptr(GPtrArray) runs = series_split_by_setup(track, series);
+            for (size_t k = 0; k < runs->len; k++)
+                find_in_run(timeline, track, series, runs->pdata[k], window);
         }
-        g_array_sort(track->shifts, compare_shifts);
+        g_array_sort(track->changes, compare_changes);
+    }
+}
+
+/* Only the row of the whole run names a profile. */
+static const char *profile_at(const Track *track, size_t point)
+{
+    const BatchPoint *whole =
+        track->whole ? track_find_point(track->whole, track_point(track, point)->time) : NULL;
+    return whole ? whole->profile : "";
+}
+
+/* The start of a drift may have been pruned. A later profile shows the same functions growing. */
+static const char *first_profile(const ProfileSource *profiles, const Track *track,
+                                 const TrendChange *change)
+{
+    size_t point = change->start;
+    for (; trend_change_is_drift(change) && point + 1 < change->end; point++) {
+        const char *profile = profile_at(track, point);
+        if (*profile &&
+            !point_has_new_setup(track_point(track, point), track_point(track, change->end)) &&
+            profiles->has_before(profile, profiles->context))
+            break;
+    }
+    return profile_at(track, point);
+}
+
+void trend_find_causes(Timeline *timeline, const ProfileSource *profiles)
+{
+    /* In this order, the changes that need the same pair of profiles follow each other. */
+    g_autoptr(GArray) all = timeline_list_changes(timeline);
+    for (size_t i = 0; i < all->len; i++) {
+        const Track *track = g_array_index(all, TrackChange, i).track;
+        TrendChange *change = g_array_index(all, TrackChange, i).change;
+        CauseQuery query = {
+            {first_profile(profiles, track, change), profile_at(track, change->end)},
+            change->series->metric,
+            number_difference(change->before, change->after),
+            *track->phase};
+        change->causes = causes_find(change->verdict == TREND_SETUP ? NULL : profiles, query);
     }
 }

@@ -1,26 +1,19 @@
-/* The nights on which counts moved, and why. */
+/* Finds the steps and drifts in a timeline, and the functions that caused them. */
 #pragma once
 
-#include "analysis/profile/cause.h"
-#include "model/report.h"
+#include "analysis/profile/find_causes.h"
 #include "model/timeline.h"
 
-/* Either may be NO_NUMBER, for no bound. */
+/* Either time may be NO_NUMBER, for no bound. */
 typedef struct {
-    int64_t since;      /* leaves out the shifts that ended before this time */
-    int64_t known_till; /* leaves out those that the batches up to this time had shown */
+    int64_t since;      /* leaves out the changes that ended before this time */
+    int64_t known_till; /* leaves out those that the batches up to this time already showed */
 } TrendWindow;
 
-/* Fills each track's shifts. */
-void trend_find_shifts(Timeline *timeline, TrendWindow window);
+#define WHOLE_HISTORY ((TrendWindow){NO_NUMBER, NO_NUMBER})
 
-typedef struct {
-    size_t shifts, regressions;
-} TrendCount;
+/* Fills each track's changes. */
+void trend_find_changes(Timeline *timeline, TrendWindow window);
 
-/*
- * Adds the table `steps` and its view, and gives each shift the functions behind it. Unless it
- * `shows_all`, the view has only the latest.
- */
-TrendCount trend_report(Timeline *timeline, const ProfileSource *profiles, bool shows_all,
-                        Report *report);
+/* Fills the causes of each change from the kept profiles on its two sides. */
+void trend_find_causes(Timeline *timeline, const ProfileSource *profiles);

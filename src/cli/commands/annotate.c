@@ -43,7 +43,8 @@ const Command command_annotate = {
     .name = "annotate",
     .summary = "show a profile's cost by source line",
     .usage = "[OPTION]... PROFILE...",
-    .description = "Shows the 20 dearest source lines among their neighbours, the dearest first. "
+    .description = "Shows the 20 most expensive source lines among their neighbours, the most "
+                   "expensive first. "
                    "Several files add up.",
     .options = {listing_options, annotate_options, format_options},
     .least_operands = 1,

@@ -52,10 +52,11 @@ static Results *read_latest(Source *source, const Gate *gate, GError **error)
     g_autoptr(Input) input = input_open(source->path, error);
     if (!input)
         return NULL;
-    const InputKind *kind = input_kind(input);
-    source->has_batches = kind->has_batches;
-    if (kind->has_batches ? !kind->read(input, batch_picker_add, source->picker, error)
-                          : !kind->read(input, add_loose_row, source, error))
+    const RowFormat *format = row_format_find(input);
+    source->has_batches = format->origin == ROWS_OF_BENCHCLI;
+    if (format->origin == ROWS_OF_BENCHCLI
+            ? !format->read(input, batch_picker_add, source->picker, error)
+            : !format->read(input, add_loose_row, source, error))
         return NULL;
     g_autoptr(Results) rows = batch_picker_latest(source->picker);
     return check_found(source, rows, gate, error) ? g_steal_pointer(&rows) : NULL;

@@ -1,9 +1,9 @@
 #include "analysis/results/merge_rows.h"
 #include "base/file.h"
 #include "cli/console.h"
-#include "cli/profile_loader.h"
 #include "parse/callgrind.h"
 #include "store/history/writer.h"
+#include "store/kept_profiles.h"
 #include "store/profile_writer.h"
 #include "store/row_formats.h"
 
@@ -44,10 +44,8 @@ static bool gather_input_row(const Result *found, void *context, GError **error)
     Result row = *found;
     g_autofree char *moved = NULL;
     if (*row.profile) {
-        g_autofree char *folder = g_path_get_dirname(gatherer->path);
-        g_autofree char *new_folder = g_path_get_dirname(gatherer->output);
-        g_autofree char *path = kept_profile_path(folder, row.profile);
-        moved = path_relative_to(path, new_folder);
+        g_autofree char *path = kept_profile_path(gatherer->path, row.profile);
+        moved = kept_profile_name(gatherer->output, path);
         row.profile = moved;
     }
     GArray *sources = gatherer->sources;
@@ -77,7 +75,7 @@ static bool append_missing(Gatherer *gatherer, GError **error)
         return false;
     bool is_compared[RESULT_FIELD_COUNT];
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
-        is_compared[i] = history_form_has(history_writer_form(writer), result_fields[i].name);
+        is_compared[i] = history_layout_has(history_writer_layout(writer), result_fields[i].name);
     size_t repeat_count = 0;
     g_autoptr(Results) rows = results_join(gatherer->sources, is_compared, &repeat_count);
     if (repeat_count > 0)
@@ -109,8 +107,9 @@ static bool merge_results(Input *first, const Arguments *arguments, const char *
         gatherer.path = *path;
         add_source(sources, false);
         if (!path_is_same_file(*path, output) &&
-            !(path == paths ? input_kind(first)->read(first, gather_input_row, &gatherer, error)
-                            : input_read_history(*path, gather_input_row, &gatherer, error)))
+            !(path == paths
+                  ? row_format_find(first)->read(first, gather_input_row, &gatherer, error)
+                  : input_read_history(*path, gather_input_row, &gatherer, error)))
             return false;
     }
     if (settings_flag(arguments->settings, "one-batch"))
@@ -136,8 +135,8 @@ static ExitCode merge(const Arguments *arguments, GError **error)
     }
     g_autoptr(Input) first = input_open(arguments->operands[0], error);
     if (first)
-        (input_kind(first)->has_batches ? merge_results : merge_profiles)(first, arguments, output,
-                                                                          error);
+        (row_format_find(first)->origin == ROWS_OF_BENCHCLI ? merge_results : merge_profiles)(
+            first, arguments, output, error);
     return EXIT_DONE;
 }
 

@@ -38,11 +38,11 @@ static bool read_file(Collector *collector, GError **error)
     g_autoptr(Input) input = input_open(collector->path, error);
     if (!input)
         return false;
-    const InputKind *kind = input_kind(input);
-    if (kind->has_batches)
+    const RowFormat *format = row_format_find(input);
+    if (format->origin == ROWS_OF_BENCHCLI)
         return error_set(error, "%s holds results already; compare, trend and merge read it",
                          input_name(input));
-    return kind->read(input, collect, collector, error);
+    return format->read(input, collect, collector, error);
 }
 
 static ExitCode parse(const Arguments *arguments, GError **error)

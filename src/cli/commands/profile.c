@@ -86,8 +86,9 @@ const Command command_profile = {
     .name = "profile",
     .summary = "make one diagnostic run, with PHP functions by name",
     .usage = "[OPTION]... [TARGET] [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
-    .description = "Runs one benchmark under callgrind, and shows its dearest functions or writes "
-                   "its profile. For a PHP script, the functions are the script's own.",
+    .description =
+        "Runs one benchmark under callgrind, and shows its most expensive functions or writes "
+        "its profile. For a PHP script, the functions are the script's own.",
     .options = {profile_options, listing_options, format_options, benchmark_options},
     .takes_trailing = true,
     .run = profile,

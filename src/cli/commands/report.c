@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
-#include "cli/profile_loader.h"
 #include "render/html/html.h"
 #include "render/render.h"
 #include "store/row_formats.h"
@@ -37,7 +36,7 @@ static bool write_csv(const ReportJob *job, GError **error)
 typedef struct {
     const char *extension;
     ReportWriter *write; /* NULL if it was left out of this build */
-    bool needs_shifts, needs_rows;
+    bool needs_changes, needs_rows;
 } ReportFormat;
 
 static const ReportFormat formats[] = {
@@ -86,7 +85,7 @@ static char **list_metrics(const ReportJob *job, const ReportFormat *format)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_strv_builder_add(names, job->metric);
-    for (MetricId id = 0; format->needs_shifts && id < METRIC_COUNT; id++)
+    for (MetricId id = 0; format->needs_changes && id < METRIC_COUNT; id++)
         if (metrics[id].limit.enabled ||
             (metrics[id].kind == METRIC_KIND_OBSERVED && id != METRIC_calls))
             g_strv_builder_add(names, metrics[id].name);
@@ -121,18 +120,14 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     g_autoptr(Counters) counters = counters_new();
     job.counters = counters;
     g_auto(GStrv) names = list_metrics(&job, format);
-    HistoryRequest request = {job.history, (const char *const *)names,
-                              format->needs_rows ? survey_row : NULL, &job};
-    g_autoptr(Timeline) timeline = history_load(&request, job.gate, error);
+    TimelineRequest request = {job.history, (const char *const *)names,
+                               format->needs_rows ? survey_row : NULL, &job};
+    g_autoptr(Timeline) timeline = timeline_load(&request, job.gate, error);
     job.timeline = timeline;
     if (!timeline || !check_metric(&job, error))
         return false;
-    if (format->needs_shifts)
-        trend_find_shifts(timeline, WHOLE_HISTORY);
-    g_autoptr(KeptProfiles) profiles = kept_profiles_new(job.history, job.history);
-    g_autoptr(Report) trend = report_new();
-    trend_report(timeline, &profiles->source, false, trend);
-    job.steps = trend->data->pdata[0];
+    if (format->needs_changes)
+        g_ptr_array_unref(timeline_analyse(timeline, job.history, WHOLE_HISTORY));
     g_autoptr(Output) output = job.output = output_open(job.name, error);
     return output && format->write(&job, error) && output_commit(output, error);
 }

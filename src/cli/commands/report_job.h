@@ -12,7 +12,6 @@ typedef struct {
     const Gate *gate;
     const char *metric; /* the one of a .csv */
     const Timeline *timeline;
-    const Table *steps;
     Output *output;
     /* Only for a workbook: */
     size_t row_count;

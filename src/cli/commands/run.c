@@ -5,7 +5,7 @@
 #include "run/phase_log.h"
 #include "run/plan/shard.h"
 #include "run/plan/targets.h"
-#include "store/profile_writer.h"
+#include "store/kept_profiles.h"
 #include "store/row_formats.h"
 
 enum { JOB_LIMIT = 1024 };
@@ -44,8 +44,8 @@ static bool keep_profile(const Delivery *delivery, Measurement *measurement, GEr
 {
     Result row = *(const Result *)measurement->rows->pdata[0];
     g_autofree char *path =
-        profile_keep(measurement->profile, measurement->benchmark->profile_folder,
-                     recorder_time(delivery->recorder), row.benchmark, error);
+        kept_profile_save(measurement->profile, measurement->benchmark->profile_folder,
+                          recorder_time(delivery->recorder), row.benchmark, error);
     if (!path)
         return false;
     row.profile = path;

@@ -53,8 +53,9 @@ const Command command_top = {
     .name = "top",
     .summary = "show a profile's cost by function",
     .usage = "[OPTION]... PROFILE...",
-    .description = "Shows the 20 dearest functions of cachegrind, callgrind or Xdebug profiles, "
-                   "plain or gzip. Several files add up. - is standard input.",
+    .description =
+        "Shows the 20 most expensive functions of cachegrind, callgrind or Xdebug profiles, "
+        "plain or gzip. Several files add up. - is standard input.",
     .options = {listing_options, top_options, format_options},
     .least_operands = 1,
     .run = top,

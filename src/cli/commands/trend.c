@@ -1,8 +1,8 @@
 #include "analysis/results/batch_picker.h"
+#include "analysis/trend/trend_report.h"
 #include "base/timestamp.h"
 #include "cli/console.h"
 #include "cli/load_timeline.h"
-#include "cli/profile_loader.h"
 
 #include <unistd.h>
 
@@ -21,40 +21,40 @@ typedef struct {
     const Setting *setting; /* or NULL */
     bool is_typed;
     int64_t time;
-} Moment;
+} TimeBound;
 
-enum { SINCE, NEW_SINCE, MOMENT_COUNT };
+enum { SINCE, NEW_SINCE, BOUND_COUNT };
 
-static Moment read_moment(const Settings *settings, const char *key)
+static TimeBound read_bound(const Settings *settings, const char *key)
 {
     static const char start_of_year[] = "0000-01-01 00:00:00";
-    Moment moment = {settings_find(settings, key), false, NO_NUMBER};
-    size_t length = moment.setting ? strlen(moment.setting->value) : 0;
+    TimeBound bound = {settings_find(settings, key), false, NO_NUMBER};
+    size_t length = bound.setting ? strlen(bound.setting->value) : 0;
     if (length >= strlen("2026-12") && length <= strlen(start_of_year)) {
-        g_autofree char *whole = g_strconcat(moment.setting->value, start_of_year + length, NULL);
-        moment.is_typed = timestamp_parse(slice_of(g_strdelimit(whole, "T", ' ')), &moment.time);
+        g_autofree char *whole = g_strconcat(bound.setting->value, start_of_year + length, NULL);
+        bound.is_typed = timestamp_parse(slice_of(g_strdelimit(whole, "T", ' ')), &bound.time);
     }
-    return moment;
+    return bound;
 }
 
-static bool look_for_moments(const Result *row, void *context, GError **error G_GNUC_UNUSED)
+static bool find_bounds(const Result *row, void *context, GError **error G_GNUC_UNUSED)
 {
-    for (Moment *moment = context; moment < (Moment *)context + MOMENT_COUNT; moment++)
-        if (moment->setting && !moment->is_typed && batch_is_selected(row, moment->setting->value))
-            moment->time = MAX(moment->time, row->time_utc);
+    for (TimeBound *bound = context; bound < (TimeBound *)context + BOUND_COUNT; bound++)
+        if (bound->setting && !bound->is_typed && batch_is_selected(row, bound->setting->value))
+            bound->time = MAX(bound->time, row->time_utc);
     return true;
 }
 
-static bool make_window(const Moment *moments, const Timeline *timeline, const Settings *settings,
+static bool make_window(const TimeBound *bounds, const Timeline *timeline, const Settings *settings,
                         TrendWindow *window, GError **error)
 {
-    for (const Moment *moment = moments; moment < moments + MOMENT_COUNT; moment++)
-        if (moment->setting && moment->time == NO_NUMBER)
+    for (const TimeBound *bound = bounds; bound < bounds + BOUND_COUNT; bound++)
+        if (bound->setting && bound->time == NO_NUMBER)
             return setting_reject(
-                moment->setting, error,
+                bound->setting, error,
                 "is not a date such as 2026-12-05, nor a batch's label or revision");
-    bool names_batch = moments[SINCE].setting && !moments[SINCE].is_typed;
-    *window = (TrendWindow){moments[SINCE].time + names_batch, moments[NEW_SINCE].time};
+    bool names_batch = bounds[SINCE].setting && !bounds[SINCE].is_typed;
+    *window = (TrendWindow){bounds[SINCE].time + names_batch, bounds[NEW_SINCE].time};
     if (settings_flag(settings, "new"))
         window->known_till = timeline_time(timeline, timeline->times->len - 1) - 1;
     return true;
@@ -66,24 +66,23 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     const char *path = arguments->operands[0];
     Renderer *render = console_renderer(settings, render_text, error);
     g_autoptr(Gate) gate = render ? gate_new_with_suite(settings, path, error) : NULL;
-    Moment moments[MOMENT_COUNT] = {read_moment(settings, "since"),
-                                    read_moment(settings, "new-since")};
-    HistoryRequest request = {path, NAMES(NULL), look_for_moments, moments};
-    g_autoptr(Timeline) timeline = gate ? history_load(&request, gate, error) : NULL;
+    TimeBound bounds[BOUND_COUNT] = {read_bound(settings, "since"),
+                                     read_bound(settings, "new-since")};
+    TimelineRequest request = {path, NAMES(NULL), find_bounds, bounds};
+    g_autoptr(Timeline) timeline = gate ? timeline_load(&request, gate, error) : NULL;
     TrendWindow window = WHOLE_HISTORY;
-    if (!timeline || !make_window(moments, timeline, settings, &window, error))
+    if (!timeline || !make_window(bounds, timeline, settings, &window, error))
         return EXIT_TROUBLE;
 
-    trend_find_shifts(timeline, window);
-    bool wants_news = window.known_till != NO_NUMBER;
-    g_autoptr(KeptProfiles) profiles = kept_profiles_new(path, path);
+    g_autoptr(GPtrArray) problems = timeline_analyse(timeline, path, window);
+    bool wants_only_new = window.known_till != NO_NUMBER;
     g_autoptr(Report) report = report_new();
-    TrendCount count = trend_report(timeline, &profiles->source,
-                                    wants_news || settings_flag(settings, "all"), report);
-    console_messages(profiles->problems);
+    TrendCount count =
+        trend_report(timeline, wants_only_new || settings_flag(settings, "all"), report);
+    console_messages(problems);
     gate_warn_of_idle_limit(gate);
     /* Cron mails whatever is printed. */
-    if (count.shifts > 0 || !wants_news || isatty(STDOUT_FILENO) ||
+    if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
         settings_find(settings, "format"))
         console_print(render, report);
     return count.regressions > 0 ? EXIT_REGRESSION : EXIT_DONE;

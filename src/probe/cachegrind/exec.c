@@ -62,13 +62,13 @@ static Environment keep_probe_in(char **variables)
 static Environment before_exec(char **variables)
 {
     Environment environment = keep_probe_in(variables);
-    PROBE_SAY(PROBE_EXEC " %ld\n", checkpoint_take());
+    PROBE_SEND(PROBE_EXEC " %ld\n", checkpoint_take());
     return environment;
 }
 
 static void after_failed_exec(Environment environment)
 {
-    PROBE_SAY(PROBE_EXEC_FAILED "\n");
+    PROBE_SEND(PROBE_EXEC_FAILED "\n");
     if (environment.mapped_size > 0)
         munmap(environment.variables, environment.mapped_size);
 }

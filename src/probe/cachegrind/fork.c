@@ -9,38 +9,38 @@
 
 typedef struct {
     long parent;
-    long ticket;
-} Birth;
+    long fork_id;
+} ForkOrigin;
 
 static long announced_pid;
 
 /* The parent may have left its phases by the time that the child speaks. */
-static Birth announce_fork(void)
+static ForkOrigin announce_fork(void)
 {
-    static long last_ticket;
-    Birth birth = {syscall(SYS_getpid), ++last_ticket};
-    if (report_wants_phases())
-        PROBE_SAY(PROBE_FORKING " %ld\n", birth.ticket);
-    return birth;
+    static long last_fork_id;
+    ForkOrigin origin = {syscall(SYS_getpid), ++last_fork_id};
+    if (probe_wants_phases())
+        PROBE_SEND(PROBE_FORKING " %ld\n", origin.fork_id);
+    return origin;
 }
 
-static void announce_child(Birth birth)
+static void announce_child(ForkOrigin origin)
 {
     /* fork calls _Fork in newer libcs, and both are wrapped. */
     long pid = syscall(SYS_getpid);
     if (pid == announced_pid)
         return;
     announced_pid = pid;
-    PROBE_SAY(PROBE_FORKED " %ld %ld %ld\n", checkpoint_take(), birth.parent, birth.ticket);
+    PROBE_SEND(PROBE_FORKED " %ld %ld %ld\n", checkpoint_take(), origin.parent, origin.fork_id);
 }
 
 static long call_fork(OrigFn original)
 {
-    Birth birth = announce_fork();
+    ForkOrigin origin = announce_fork();
     long result = 0;
     CALL_FN_W_v(result, original);
     if ((int)result == 0)
-        announce_child(birth);
+        announce_child(origin);
     return result;
 }
 
@@ -61,13 +61,13 @@ WRAP_FORK(vfork)
 typedef struct {
     int (*function)(void *);
     void *argument;
-    Birth birth;
+    ForkOrigin origin;
 } ChildStart;
 
 static int start_child(void *data)
 {
     const ChildStart *start = data;
-    announce_child(start->birth);
+    announce_child(start->origin);
     return start->function(start->argument);
 }
 
@@ -80,7 +80,7 @@ WRAP_LIBC(clone, (int (*function)(void *), void *stack, long flags, void *argume
     ChildStart start = {.function = function, .argument = argument};
     /* Anything else that shares memory is a thread to valgrind, and shares the counts too. */
     if (function && (!(flags & CLONE_VM) || (flags & CLONE_VFORK))) {
-        start.birth = announce_fork();
+        start.origin = announce_fork();
         function = start_child;
         argument = &start;
     }

@@ -6,7 +6,7 @@ static void enter_script(void)
 {
     static bool has_entered;
     if (!has_entered)
-        report_stage(STAGE_SCRIPT);
+        send_stage(STAGE_SCRIPT);
     has_entered = true;
 }
 
@@ -35,7 +35,7 @@ WRAP_PROGRAM(php_request_shutdown, (void *unused))
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    report_stage(STAGE_SHUTDOWN);
+    send_stage(STAGE_SHUTDOWN);
     long result = 0;
     CALL_FN_W_W(result, original, unused);
     return result;

@@ -9,7 +9,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool report_wants_phases(void)
+/* Present only in PHP. */
+extern char php_execute_script[] __attribute__((weak));
+
+bool probe_wants_phases(void)
 {
 #ifdef PROBE_WANTS_PHASES
     return true;
@@ -20,22 +23,22 @@ bool report_wants_phases(void)
 
 __attribute__((constructor)) static void announce_program(void)
 {
-    PROBE_SAY(PROBE_LOADED " %s\n",
-              report_wants_phases() && php_execute_script ? STAGE_STARTUP : "");
+    PROBE_SEND(PROBE_LOADED " %s\n",
+               probe_wants_phases() && php_execute_script ? STAGE_STARTUP : "");
 }
 
-void report_phase_mark(const char *mark, bool is_begin __attribute__((unused)))
+void send_phase_mark(const char *mark, bool is_begin __attribute__((unused)))
 {
     long thread = syscall(SYS_gettid);
-    PROBE_SAY(PROBE_MARK " %ld %ld %s\n", checkpoint_take(), thread, mark);
+    PROBE_SEND(PROBE_MARK " %ld %ld %s\n", checkpoint_take(), thread, mark);
 }
 
-void report_other_mark(const char *mark)
+void send_other_mark(const char *mark)
 {
-    PROBE_SAY(PROBE_NOTE " %s\n", mark);
+    PROBE_SEND(PROBE_NOTE " %s\n", mark);
 }
 
-void report_stage(const char *stage)
+void send_stage(const char *stage)
 {
-    PROBE_SAY(PROBE_STAGE " %ld %s\n", checkpoint_take(), stage);
+    PROBE_SEND(PROBE_STAGE " %ld %s\n", checkpoint_take(), stage);
 }

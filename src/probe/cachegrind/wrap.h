@@ -21,4 +21,4 @@
     long I_WRAP_SONAME_FNNAME_ZU(soname, name) parameters
 
 /* Valgrind does the formatting, so the number of digits in an id cannot move the counts. */
-#define PROBE_SAY(...) VALGRIND_PRINTF(PROBE_PREFIX __VA_ARGS__)
+#define PROBE_SEND(...) VALGRIND_PRINTF(PROBE_PREFIX __VA_ARGS__)

@@ -1,7 +1,6 @@
 #include "probe/native/php_trap.h"
 
 #include "probe/protocol.h"
-#include "probe/send.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,6 +11,7 @@
 
 #ifdef __x86_64__
 
+extern char php_execute_script[] __attribute__((weak));
 extern char zend_eval_string_ex[] __attribute__((weak));
 extern char php_request_shutdown[] __attribute__((weak));
 
@@ -26,6 +26,8 @@ static struct {
     {zend_eval_string_ex, STAGE_SCRIPT, 0},
     {php_request_shutdown, STAGE_SHUTDOWN, 0},
 };
+
+static StageHandler *on_stage;
 
 static bool patch(char *address, char byte)
 {
@@ -54,15 +56,16 @@ static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *c
     for (size_t i = 0; i < TRAP_COUNT; i++)
         if (i <= hit || traps[i].stage == traps[hit].stage)
             patch(traps[i].address, traps[i].original);
-    report_stage(traps[hit].stage);
+    on_stage(traps[hit].stage);
     errno = saved_errno;
 }
 
-bool php_trap_stages(void)
+bool php_trap_stages(StageHandler *handler)
 {
     for (size_t i = 0; i < TRAP_COUNT; i++)
         if (!traps[i].address)
             return false;
+    on_stage = handler;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
     for (size_t i = 0; i < TRAP_COUNT; i++) {
         traps[i].original = *traps[i].address;
@@ -74,7 +77,7 @@ bool php_trap_stages(void)
 
 #else
 
-bool php_trap_stages(void)
+bool php_trap_stages(StageHandler *handler __attribute__((unused)))
 {
     return false;
 }

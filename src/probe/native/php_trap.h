@@ -6,5 +6,8 @@
 
 #include <stdbool.h>
 
+/* Called from a signal handler, with one of the STAGE_ names. */
+typedef void StageHandler(const char *stage);
+
 /* False if this is not PHP, or its code cannot be changed. */
-bool php_trap_stages(void);
+bool php_trap_stages(StageHandler *handler);

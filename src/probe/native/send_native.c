@@ -25,10 +25,10 @@ typedef struct {
 static bool has_started;
 static bool wants_phases;
 static char log_path[PATH_MAX];
-static _Thread_local long parent, ticket;
+static _Thread_local long parent, fork_id;
 
 /* The log is opened for each message, so the benchmark can never close it or write to it. */
-__attribute__((format(printf, 1, 2))) static bool say(const char *format, ...)
+__attribute__((format(printf, 1, 2))) static bool send_message(const char *format, ...)
 {
     int saved_errno = errno;
     char line[MESSAGE_SIZE];
@@ -86,15 +86,15 @@ static Reading take_reading(bool is_begin)
 
 static void before_fork(void)
 {
-    static long last_ticket;
+    static long last_fork_id;
     parent = getpid();
-    ticket = __atomic_add_fetch(&last_ticket, 1, __ATOMIC_RELAXED);
-    say(PROBE_FORKING " %s %ld\n", take_reading(false).text, ticket);
+    fork_id = __atomic_add_fetch(&last_fork_id, 1, __ATOMIC_RELAXED);
+    send_message(PROBE_FORKING " %s %ld\n", take_reading(false).text, fork_id);
 }
 
 static void in_child(void)
 {
-    say(PROBE_FORKED " %s %ld %ld\n", take_reading(false).text, parent, ticket);
+    send_message(PROBE_FORKED " %s %ld %ld\n", take_reading(false).text, parent, fork_id);
 }
 
 /* Also called on demand, as another library's constructor may make a mark before this one runs. */
@@ -106,20 +106,20 @@ __attribute__((constructor)) static void start(void)
     const char *path = getenv(PROBE_LOG_VARIABLE);
     snprintf(log_path, sizeof log_path, "%s", path ? path : "");
     wants_phases = getenv(PROBE_PHASES_VARIABLE) != NULL;
-    say(PROBE_LOADED " %s %s\n", take_reading(false).text,
-        wants_phases && php_trap_stages() ? STAGE_STARTUP : "");
+    send_message(PROBE_LOADED " %s %s\n", take_reading(false).text,
+                 wants_phases && php_trap_stages(send_stage) ? STAGE_STARTUP : "");
     if (wants_phases)
         pthread_atfork(before_fork, NULL, in_child);
 }
 
-bool report_wants_phases(void)
+bool probe_wants_phases(void)
 {
     start();
     return wants_phases;
 }
 
 /* A lost mark would leave a wrong number, so the run fails instead. */
-static void insist(bool is_sent)
+static void abort_unless(bool is_sent)
 {
     if (is_sent)
         return;
@@ -128,31 +128,32 @@ static void insist(bool is_sent)
     abort();
 }
 
-void report_phase_mark(const char *mark, bool is_begin)
+void send_phase_mark(const char *mark, bool is_begin)
 {
-    insist(say(PROBE_MARK " %s %d %s\n", take_reading(is_begin).text, gettid(), mark));
+    abort_unless(
+        send_message(PROBE_MARK " %s %d %s\n", take_reading(is_begin).text, gettid(), mark));
 }
 
-void report_other_mark(const char *mark)
+void send_other_mark(const char *mark)
 {
     start();
-    insist(say(PROBE_NOTE " %s\n", mark));
+    abort_unless(send_message(PROBE_NOTE " %s\n", mark));
 }
 
-void report_stage(const char *stage)
+void send_stage(const char *stage)
 {
-    insist(say(PROBE_STAGE " %s %s\n", take_reading(false).text, stage));
+    abort_unless(send_message(PROBE_STAGE " %s %s\n", take_reading(false).text, stage));
 }
 
-static void report_leaving(const char *verb)
+static void send_leaving(const char *verb)
 {
     if (wants_phases)
-        say("%s %s\n", verb, take_reading(false).text);
+        send_message("%s %s\n", verb, take_reading(false).text);
 }
 
 __attribute__((destructor)) static void finish(void)
 {
-    report_leaving(PROBE_EXIT);
+    send_leaving(PROBE_EXIT);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
@@ -164,13 +165,13 @@ EXPORTED void _exit(int status)
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const variables[])
 {
-    report_leaving(PROBE_EXEC);
+    send_leaving(PROBE_EXEC);
     return NEXT(execve)(path, arguments, variables);
 }
 
 EXPORTED int execvp(const char *name, char *const arguments[])
 {
-    report_leaving(PROBE_EXEC);
+    send_leaving(PROBE_EXEC);
     return NEXT(execvp)(name, arguments);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

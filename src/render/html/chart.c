@@ -1,15 +1,15 @@
 #include "render/html/chart.h"
 
+#include "base/text.h"
 #include "base/timestamp.h"
-#include "render/html/markup.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 /* Coordinates are whole numbers, at about two for each pixel. */
 enum { WIDTH = 840, HEIGHT = 340, LEFT = 20, RIGHT = 820, TOP = 44, BOTTOM = 270 };
-enum { SPARK_WIDTH = 240, SPARK_HEIGHT = 44, SPARK_MARGIN = 4, SPARK_NIGHTS = 60 };
-enum { BUCKETS = 120, LATEST_NIGHTS = 60 };
+enum { SPARK_WIDTH = 240, SPARK_HEIGHT = 44, SPARK_MARGIN = 4, SPARK_POINTS = 60 };
+enum { BUCKETS = 120, LATEST_POINTS = 60 };
 
 typedef struct {
     const Track *track;
@@ -24,7 +24,7 @@ static void fit_values(Frame *frame)
 {
     frame->least = INT64_MAX;
     frame->most = NO_NUMBER;
-    for (size_t i = frame->first; i < frame->track->nights->len; i++) {
+    for (size_t i = frame->first; i < frame->track->points->len; i++) {
         int64_t value = series_value(frame->series, i);
         frame->most = MAX(frame->most, value);
         if (value != NO_NUMBER)
@@ -38,11 +38,11 @@ static void fit_values(Frame *frame)
     frame->high = middle + reach;
 }
 
-static int x_of(const Frame *frame, size_t night)
+static int x_of(const Frame *frame, size_t point)
 {
-    int64_t start = track_night(frame->track, frame->first)->time;
-    int64_t span = track_night(frame->track, frame->track->nights->len - 1)->time - start;
-    int64_t time = track_night(frame->track, night)->time;
+    int64_t start = track_point(frame->track, frame->first)->time;
+    int64_t span = track_point(frame->track, frame->track->points->len - 1)->time - start;
+    int64_t time = track_point(frame->track, point)->time;
     return span > 0 ? frame->left + (int)((time - start) * (frame->right - frame->left) / span)
                     : frame->right;
 }
@@ -69,20 +69,19 @@ static void mark_extremes(const Series *series, size_t start, size_t end, bool *
 }
 
 /* Of older nights, it keeps the lowest and highest of each stretch, and both sides of a shift. */
-static bool *choose_nights(const Frame *frame)
+static bool *choose_points(const Frame *frame)
 {
     const Track *track = frame->track;
-    size_t count = track->nights->len;
-    size_t older = count - MIN(count, LATEST_NIGHTS);
+    size_t count = track->points->len;
+    size_t older = count - MIN(count, LATEST_POINTS);
     size_t stretch = older > 2 * BUCKETS ? older / BUCKETS : 1;
     bool *is_drawn = g_new0(bool, count);
     for (size_t start = 0; start < count; start += start + stretch <= older ? stretch : 1)
         mark_extremes(frame->series, start, start + (start + stretch <= older ? stretch : 1),
                       is_drawn);
-    for (size_t i = 0; i < track->shifts->len; i++)
-        if (track_shift(track, i)->series == frame->series)
-            is_drawn[track_shift(track, i)->night_before] = is_drawn[track_shift(track, i)->night] =
-                true;
+    for (size_t i = 0; i < track->changes->len; i++)
+        if (track_change(track, i)->series == frame->series)
+            is_drawn[track_change(track, i)->start] = is_drawn[track_change(track, i)->end] = true;
     return is_drawn;
 }
 
@@ -91,7 +90,7 @@ static void write_line(FILE *stream, const Frame *frame, const bool *is_drawn)
 {
     bool is_joined = false;
     fputs("<path class=line d=\"", stream);
-    for (size_t i = frame->first; i < frame->track->nights->len; i++) {
+    for (size_t i = frame->first; i < frame->track->points->len; i++) {
         int64_t value = series_value(frame->series, i);
         if (is_drawn && !is_drawn[i])
             continue;
@@ -108,12 +107,12 @@ static void write_points(FILE *stream, const Frame *frame, const bool *is_drawn,
 {
     g_autoptr(GString) caption = g_string_new("");
     fputs(" data-points=\"", stream);
-    for (size_t i = 0; i < frame->track->nights->len; i++) {
-        const Night *night = track_night(frame->track, i);
+    for (size_t i = 0; i < frame->track->points->len; i++) {
+        const BatchPoint *point = track_point(frame->track, i);
         if (!is_drawn[i] || series_value(frame->series, i) == NO_NUMBER)
             continue;
-        g_string_assign(caption, timestamp_format(night->time).text);
-        g_string_append(g_string_append_c(caption, ' '), night->revision);
+        g_string_assign(caption, timestamp_format(point->time).text);
+        g_string_append(g_string_append_c(caption, ' '), point->revision);
         fprintf(stream, "%" PRIu32 " %" PRId64 " ",
                 string_pool_add(captions, slice_of(caption->str)), series_value(frame->series, i));
     }
@@ -131,40 +130,41 @@ static void write_axes(FILE *stream, const Frame *frame)
     }
     const Track *track = frame->track;
     fprintf(stream, "<text x=%d y=%d>%s</text><text x=%d y=%d text-anchor=end>%s</text>", LEFT,
-            DATES, timestamp_format_day(track_night(track, 0)->time).text, RIGHT, DATES,
-            timestamp_format_day(track_night(track, track->nights->len - 1)->time).text);
+            DATES, timestamp_format_day(track_point(track, 0)->time).text, RIGHT, DATES,
+            timestamp_format_day(track_point(track, track->points->len - 1)->time).text);
 }
 
 static void write_failures(FILE *stream, const Frame *frame)
 {
     int last_x = -1;
-    for (size_t i = 0; i < frame->track->nights->len; i++) {
-        const Night *night = track_night(frame->track, i);
-        if (night->status == STATUS_OK || x_of(frame, i) == last_x)
+    for (size_t i = 0; i < frame->track->points->len; i++) {
+        const BatchPoint *point = track_point(frame->track, i);
+        if (point->status == STATUS_OK || x_of(frame, i) == last_x)
             continue;
         last_x = x_of(frame, i);
         fprintf(stream,
                 "<path class=failure d=\"M%d %dl12 12m0-12l-12 12\"><title>%s: %s</title></path>",
-                last_x - 6, BOTTOM + 28, timestamp_format(night->time).text,
-                status_names[night->status]);
+                last_x - 6, BOTTOM + 28, timestamp_format(point->time).text,
+                status_names[point->status]);
     }
 }
 
-static void write_shift(FILE *stream, const Frame *frame, const Shift *shift)
+static void write_change(FILE *stream, const Frame *frame, const TrendChange *change)
 {
-    int x = x_of(frame, shift->night);
-    int y = y_of(frame, shift->after);
-    fprintf(stream, "<g class=\"shift %s\"><title>", shift_verdict_names[shift->verdict]);
+    int x = x_of(frame, change->end);
+    int y = y_of(frame, change->after);
+    fprintf(stream, "<g class=\"shift %s\"><title>", trend_verdict_names[change->verdict]);
     g_autofree char *percent = cell_display(
-        COLUMN_PERCENT, (Cell){.real = number_percent_change(shift->before, shift->after)});
-    fprintf(stream, "%s %s ", shift_kind(shift), percent);
-    markup_write(stream, shift->cause);
+        COLUMN_PERCENT, (Cell){.real = number_percent_change(change->before, change->after)});
+    fprintf(stream, "%s %s ", trend_change_kind(change), percent);
+    g_autofree char *cause = trend_change_describe_cause(change);
+    text_write_markup(stream, cause);
     fputs("</title>", stream);
-    if (shift->is_drift)
-        fprintf(stream, "<path d=\"M%d %dL%d %d\"/>", x_of(frame, shift->night_before),
-                y_of(frame, shift->before), x, y);
+    if (trend_change_is_drift(change))
+        fprintf(stream, "<path d=\"M%d %dL%d %d\"/>", x_of(frame, change->start),
+                y_of(frame, change->before), x, y);
     /* A triangle that points the way, since colour alone does not reach everyone. */
-    int tip = shift->after > shift->before ? -12 : 12;
+    int tip = change->after > change->before ? -12 : 12;
     fprintf(stream, "<polygon points=\"%d,%d %d,%d %d,%d\"/></g>", x, y + tip, x - 11, y - tip / 2,
             x + 11, y - tip / 2);
 }
@@ -178,17 +178,17 @@ void chart_write(FILE *stream, const Track *track, const Series *series, StringP
                    .top = TOP,
                    .bottom = BOTTOM};
     fit_values(&frame);
-    g_autofree bool *is_drawn = choose_nights(&frame);
+    g_autofree bool *is_drawn = choose_points(&frame);
     fprintf(stream, "<svg class=chart role=img viewBox=\"0 0 %d %d\" aria-label=\"", WIDTH, HEIGHT);
-    markup_write(stream, series->metric);
+    text_write_markup(stream, series->metric);
     fputs(" over time\"", stream);
     write_points(stream, &frame, is_drawn, captions);
     write_line(stream, &frame, is_drawn);
     write_axes(stream, &frame);
     write_failures(stream, &frame);
-    for (size_t i = 0; i < track->shifts->len; i++)
-        if (track_shift(track, i)->series == series)
-            write_shift(stream, &frame, track_shift(track, i));
+    for (size_t i = 0; i < track->changes->len; i++)
+        if (track_change(track, i)->series == series)
+            write_change(stream, &frame, track_change(track, i));
     fputs("</svg>", stream);
 }
 
@@ -196,7 +196,7 @@ void chart_write_sparkline(FILE *stream, const Track *track, const Series *serie
 {
     Frame frame = {.track = track,
                    .series = series,
-                   .first = track->nights->len - MIN(track->nights->len, SPARK_NIGHTS),
+                   .first = track->points->len - MIN(track->points->len, SPARK_POINTS),
                    .left = SPARK_MARGIN,
                    .right = SPARK_WIDTH - SPARK_MARGIN,
                    .top = SPARK_MARGIN,

@@ -1,13 +1,13 @@
 #include "render/html/html.h"
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "render/html/chart.h"
-#include "render/html/markup.h"
 #include "render/html/page_assets.h"
 
 #include <math.h>
 
-enum { MOST_LATEST_SHIFTS = 15, MOST_TRACK_SHIFTS = 30 };
+enum { MOST_LATEST_CHANGES = 15, MOST_TRACK_CHANGES = 30 };
 
 typedef struct {
     FILE *stream;
@@ -18,7 +18,7 @@ typedef struct {
 /* A shift, and the number of its benchmark's section. */
 typedef struct {
     const Track *track;
-    const Shift *shift;
+    const TrendChange *change;
     size_t section;
 } Entry;
 
@@ -35,7 +35,7 @@ static bool starts_section(const Page *page, size_t index)
 static void write_between(FILE *stream, const char *start, const char *text, const char *end)
 {
     fputs(start, stream);
-    markup_write(stream, text);
+    text_write_markup(stream, text);
     fputs(end, stream);
 }
 
@@ -75,16 +75,16 @@ static void write_head(const Page *page, const char *title)
 
 static const char *latest_class(const Track *track, const Series *series)
 {
-    for (size_t i = track->shifts->len;
-         i-- > 0 && track_shift(track, i)->night + 1 == track->nights->len;)
-        if (track_shift(track, i)->series == series)
-            return shift_verdict_names[track_shift(track, i)->verdict];
+    for (size_t i = track->changes->len;
+         i-- > 0 && track_change(track, i)->end + 1 == track->points->len;)
+        if (track_change(track, i)->series == series)
+            return trend_verdict_names[track_change(track, i)->verdict];
     return "faint";
 }
 
 static void write_latest(FILE *stream, const Track *track, const Series *series)
 {
-    int64_t value = series_value(series, track->nights->len - 1);
+    int64_t value = series_value(series, track->points->len - 1);
     if (value == NO_NUMBER)
         return;
     fprintf(stream, "%s ", number_grouped(value).text);
@@ -96,7 +96,7 @@ static void write_overview_row(const Page *page, size_t index, const GPtrArray *
 {
     FILE *stream = page->stream;
     const Track *track = track_at(page, index);
-    const Night *last = track_night(track, track->nights->len - 1);
+    const BatchPoint *last = track_point(track, track->points->len - 1);
     write_between(stream, "<tr data-name=\"", track->benchmark, "\"><td class=name>");
     fprintf(stream, "<a href=#b%zu>", index);
     write_between(stream, "", track->benchmark, "</a>");
@@ -116,13 +116,13 @@ static void write_overview_row(const Page *page, size_t index, const GPtrArray *
     fputc('\n', stream);
 }
 
-static bool needs_a_look(const Track *track)
+static bool has_just_failed_or_regressed(const Track *track)
 {
-    size_t last = track->nights->len - 1;
+    size_t last = track->points->len - 1;
     bool has_regressed = false;
-    for (size_t i = track->shifts->len; i-- > 0 && track_shift(track, i)->night == last;)
-        has_regressed |= track_shift(track, i)->verdict == SHIFT_REGRESSION;
-    return has_regressed || track_night(track, last)->status != STATUS_OK;
+    for (size_t i = track->changes->len; i-- > 0 && track_change(track, i)->end == last;)
+        has_regressed |= track_change(track, i)->verdict == TREND_REGRESSION;
+    return has_regressed || track_point(track, last)->status != STATUS_OK;
 }
 
 static void write_overview(const Page *page)
@@ -133,16 +133,17 @@ static void write_overview(const Page *page)
         write_between(page->stream, "<th class=number>", metric_title(names->pdata[i]), "");
     for (int is_urgent = 1; is_urgent >= 0; is_urgent--)
         for (size_t i = 0; i < page->timeline->tracks->len; i++)
-            if (starts_section(page, i) && needs_a_look(track_at(page, i)) == is_urgent)
+            if (starts_section(page, i) &&
+                has_just_failed_or_regressed(track_at(page, i)) == is_urgent)
                 write_overview_row(page, i, names);
     fputs("</table></div>\n", page->stream);
 }
 
-static void write_shift_row(FILE *stream, const Entry *entry, bool names_track)
+static void write_change_row(FILE *stream, const Entry *entry, bool names_track)
 {
-    const Shift *shift = entry->shift;
-    const Night *before = track_night(entry->track, shift->night_before);
-    const Night *after = track_night(entry->track, shift->night);
+    const TrendChange *change = entry->change;
+    const BatchPoint *before = track_point(entry->track, change->start);
+    const BatchPoint *after = track_point(entry->track, change->end);
     write_between(stream, "<tr data-name=\"", entry->track->benchmark, "\">");
     fprintf(stream, "<td class=day>%s", timestamp_format_day(after->time).text);
     if (names_track) {
@@ -150,19 +151,20 @@ static void write_shift_row(FILE *stream, const Entry *entry, bool names_track)
         fprintf(stream, "<td class=name><a href=#b%zu>", entry->section);
         write_between(stream, "", title, "</a>");
     }
-    write_between(stream, "<td>", metric_title(shift->series->metric), "");
-    if (shift->is_drift)
+    write_between(stream, "<td>", metric_title(change->series->metric), "");
+    if (trend_change_is_drift(change))
         fprintf(stream, " <small>drift since %s</small>", timestamp_format_day(before->time).text);
     fprintf(stream, "<td class=number>%s &rarr; %s<td class=number>",
-            number_grouped(shift->before).text, number_grouped(shift->after).text);
-    write_percent(stream, shift_verdict_names[shift->verdict],
-                  number_percent_change(shift->before, shift->after));
+            number_grouped(change->before).text, number_grouped(change->after).text);
+    write_percent(stream, trend_verdict_names[change->verdict],
+                  number_percent_change(change->before, change->after));
     write_between(stream, "<td>", before->revision,
                   *before->revision || *after->revision ? " &rarr; " : "");
-    markup_write(stream, after->revision);
-    write_between(stream, "<td class=name>", shift->cause, "");
-    if (shift->verdict != SHIFT_SETUP && *shift->note)
-        write_between(stream, " <small>", shift->note, "</small>");
+    text_write_markup(stream, after->revision);
+    g_autofree char *cause = trend_change_describe_cause(change);
+    write_between(stream, "<td class=name>", cause, "");
+    if (change->verdict != TREND_SETUP && *change->note)
+        write_between(stream, " <small>", change->note, "</small>");
     fputc('\n', stream);
 }
 
@@ -170,11 +172,11 @@ static int compare_latest_first(const void *left, const void *right)
 {
     const Entry *a = left;
     const Entry *b = right;
-    return number_compare(&track_night(b->track, b->shift->night)->time,
-                          &track_night(a->track, a->shift->night)->time);
+    return number_compare(&track_point(b->track, b->change->end)->time,
+                          &track_point(a->track, a->change->end)->time);
 }
 
-static void write_shifts(FILE *stream, GArray *entries, size_t most, bool names_tracks)
+static void write_changes(FILE *stream, GArray *entries, size_t most, bool names_tracks)
 {
     g_array_sort(entries, compare_latest_first);
     fprintf(stream,
@@ -182,7 +184,7 @@ static void write_shifts(FILE *stream, GArray *entries, size_t most, bool names_
             "<th class=number>change<th>revisions<th>cause\n",
             names_tracks ? "<th>benchmark" : "");
     for (size_t i = 0; i < MIN(most, entries->len); i++)
-        write_shift_row(stream, &g_array_index(entries, Entry, i), names_tracks);
+        write_change_row(stream, &g_array_index(entries, Entry, i), names_tracks);
     fputs("</table></div>\n", stream);
     if (entries->len > most)
         fprintf(stream,
@@ -192,11 +194,11 @@ static void write_shifts(FILE *stream, GArray *entries, size_t most, bool names_
 
 static void add_entries(GArray *entries, const Track *track, size_t section)
 {
-    for (size_t i = 0; i < track->shifts->len; i++)
-        g_array_append_vals(entries, &(Entry){track, track_shift(track, i), section}, 1);
+    for (size_t i = 0; i < track->changes->len; i++)
+        g_array_append_vals(entries, &(Entry){track, track_change(track, i), section}, 1);
 }
 
-static void write_latest_shifts(const Page *page)
+static void write_latest_changes(const Page *page)
 {
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     for (size_t i = 0, section = 0; i < page->timeline->tracks->len; i++) {
@@ -205,7 +207,7 @@ static void write_latest_shifts(const Page *page)
     }
     fputs("<h2 id=steps>Latest steps</h2>\n", page->stream);
     if (entries->len > 0)
-        write_shifts(page->stream, entries, MOST_LATEST_SHIFTS, true);
+        write_changes(page->stream, entries, MOST_LATEST_CHANGES, true);
     else
         fputs("<p>No count has moved past its limit.</p>\n", page->stream);
 }
@@ -227,7 +229,7 @@ static void write_track(const Page *page, const Track *track)
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     add_entries(entries, track, 0);
     if (entries->len > 0)
-        write_shifts(stream, entries, MOST_TRACK_SHIFTS, false);
+        write_changes(stream, entries, MOST_TRACK_CHANGES, false);
 }
 
 static void write_sections(const Page *page)
@@ -254,7 +256,7 @@ void render_html(FILE *stream, const Timeline *timeline, const char *title)
     Page page = {stream, timeline, captions};
     write_head(&page, title);
     write_overview(&page);
-    write_latest_shifts(&page);
+    write_latest_changes(&page);
     write_sections(&page);
     fputs("<div id=tip hidden></div><div id=spare hidden><svg><circle r=7 /></svg></div>\n"
           "<div id=captions hidden>",

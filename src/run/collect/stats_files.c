@@ -1,8 +1,6 @@
 #include "run/collect/stats_files.h"
 
-#include "parse/counter_lines.h"
-#include "parse/llvm_stats.h"
-#include "parse/stat_lines.h"
+#include "store/row_formats.h"
 
 #include <sys/stat.h>
 
@@ -113,12 +111,7 @@ static bool read_file(const OldFile *old, RunData *data, GError **error)
                          "it added to %s, whose start is stale; have it remove the file first",
                          old->path);
     g_autoptr(Input) input = input_from_bytes(old->path, (Slice){content->str, content->len});
-    Slice start = input_peek(input);
-    RowReader *read = llvm_json_recognises(start)   ? llvm_json_read
-                      : llvm_text_recognises(start) ? llvm_text_read
-                      : stat_lines_recognise(start) ? stat_lines_read
-                                                    : counter_lines_read;
-    return read(input, add_counters, data, error);
+    return row_format_find_statistics(input)(input, add_counters, data, error);
 }
 
 void stats_files_read(const StatsFiles *files, RunData *data)

@@ -6,7 +6,7 @@
 #include "run/plan/provenance.h"
 #include "run/plan/targets.h"
 #include "run/process/environment.h"
-#include "store/profile_writer.h"
+#include "store/kept_profiles.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -215,7 +215,7 @@ static bool add_target(Plan *plan, const Target *target, PlanPurpose purpose, GE
     return purpose == PLAN_DIAGNOSIS ||
            (add_second_run(plan, benchmark, target, error) &&
             (!benchmark->profile_folder ||
-             profile_folder_prepare(benchmark->profile_folder, error)));
+             kept_profiles_prepare_folder(benchmark->profile_folder, error)));
 }
 
 /* An interpreter that runs nothing would leave the user with the counts of another. */

@@ -13,8 +13,8 @@ struct PhpProfile {
     Profile *profile;
     GArray *functions;
     int64_t call_count;
-    int64_t tolls[PHP_EVENT_COUNT];
-    bool is_whole, is_damaged, is_blind;
+    int64_t overhead[PHP_EVENT_COUNT];
+    bool is_whole, is_damaged, has_no_totals;
 };
 
 PhpProfile *php_profile_new(void)
@@ -54,7 +54,7 @@ static void read_function(PhpProfile *calls, Slice words)
 }
 
 /* Adds to a node's self cost, which stands on its first line. Returns its row and that line. */
-static LineKey book(PhpProfile *calls, int64_t node, const int64_t *costs, int64_t sign)
+static LineKey add_self_cost(PhpProfile *calls, int64_t node, const int64_t *costs, int64_t sign)
 {
     Profile *profile = calls->profile;
     Function function = g_array_index(calls->functions, Function, node / 2);
@@ -87,8 +87,8 @@ typedef struct {
 static void add_call(PhpProfile *calls, const Call *call)
 {
     Profile *profile = calls->profile;
-    LineKey from = book(calls, call->caller, call->costs, -1);
-    LineKey to = book(calls, call->callee, call->costs, 1);
+    LineKey from = add_self_cost(calls, call->caller, call->costs, -1);
+    LineKey to = add_self_cost(calls, call->callee, call->costs, 1);
     CostKey key = {.call = {from.function, to.function, from.file,
                             call->line > 0 ? (uint32_t)call->line : from.line}};
     uint32_t row = cost_map_insert(&profile->calls, key);
@@ -127,15 +127,15 @@ static void read_call(PhpProfile *calls, Slice words)
 void php_profile_read(PhpProfile *calls, Slice message)
 {
     Slice verb = slice_take_until(&message, ' ');
-    if (slice_equals(verb, PHP_SAYS_FUNCTION))
+    if (slice_equals(verb, PHP_MESSAGE_FUNCTION))
         read_function(calls, message);
-    else if (slice_equals(verb, PHP_SAYS_CALL))
+    else if (slice_equals(verb, PHP_MESSAGE_CALL))
         read_call(calls, message);
-    else if (slice_equals(verb, PHP_SAYS_TOLLS))
-        calls->is_damaged |= !take_costs(message, calls->tolls);
-    else if (slice_equals(verb, PHP_SAYS_END))
+    else if (slice_equals(verb, PHP_MESSAGE_OVERHEAD))
+        calls->is_damaged |= !take_costs(message, calls->overhead);
+    else if (slice_equals(verb, PHP_MESSAGE_END))
         calls->is_whole = number_take_word(&message) == calls->call_count;
-    calls->is_blind |= slice_equals(verb, PHP_SAYS_BLIND);
+    calls->has_no_totals |= slice_equals(verb, PHP_MESSAGE_NO_TOTALS);
 }
 
 static void add_to_root(PhpProfile *calls, Call *call)
@@ -151,7 +151,7 @@ static void add_tail(PhpProfile *calls, const int64_t *own_totals)
     Call call = {.callee = 2 * PHP_SHUTDOWN};
     for (size_t i = 0; i < PHP_EVENT_COUNT; i++) {
         int64_t rest =
-            number_difference(calls->profile->totals[i], own_totals[i] - calls->tolls[i]);
+            number_difference(calls->profile->totals[i], own_totals[i] - calls->overhead[i]);
         /* Callgrind's file leaves out the few events of the blocks in which counting is switched.
          */
         calls->is_damaged |= rest < -own_totals[i] / 100;
@@ -183,7 +183,7 @@ static bool complete(PhpProfile *calls, const Profile *tree, const int64_t *own_
                      GError **error)
 {
     g_autofree char *events = events_join(&tree->events);
-    if (calls->is_blind || strcmp(events, PHP_EVENTS) != 0)
+    if (calls->has_no_totals || strcmp(events, PHP_EVENTS) != 0)
         return error_set(error, "the extension cannot read this callgrind's counts; leave out any "
                                 "--valgrind-arg, or choose another version with --valgrind");
     if (!calls->is_whole || calls->functions->len <= PHP_SHUTDOWN)

@@ -12,18 +12,18 @@ typedef struct {
     size_t body_offset;
     size_t column_count;
     const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for a column of the user's own */
-} HistoryForm;
+} HistoryLayout;
 
 /* The form of a new file. */
-void history_form_init(HistoryForm *form);
+void history_layout_init(HistoryLayout *layout);
 
 /* True if a line in `start` names the benchmark column and a column of numbers. */
-bool history_form_recognises(Slice start);
+bool history_layout_recognises(Slice start);
 
-bool history_form_read(Slice start, const char *path, HistoryForm *form, GError **error);
+bool history_layout_read(Slice start, const char *path, HistoryLayout *layout, GError **error);
 
-bool history_form_is_usable(const HistoryForm *form);
-bool history_form_has(const HistoryForm *form, const char *column);
+bool history_layout_is_usable(const HistoryLayout *layout);
+bool history_layout_has(const HistoryLayout *layout, const char *column);
 
-void history_form_append_header(const HistoryForm *form, GString *text);
-void history_form_append_row(const HistoryForm *form, const Result *result, GString *text);
+void history_layout_append_header(const HistoryLayout *layout, GString *text);
+void history_layout_append_row(const HistoryLayout *layout, const Result *result, GString *text);

@@ -16,7 +16,7 @@ typedef struct {
     ResultSink *sink;
     void *context;
     GError *error;
-    HistoryForm form;
+    HistoryLayout layout;
     RowDecoder decoder;
 
     size_t line;     /* the one being parsed */
@@ -74,36 +74,36 @@ static bool deliver(Reader *reader, Result *row, CellDate date, GError **error)
 /* Files joined with `cat` repeat the header, and perhaps with other columns. */
 static bool take_header(Reader *reader)
 {
-    HistoryForm form = reader->form;
-    form.column_count = MIN(reader->cell_count, HISTORY_COLUMN_LIMIT);
-    for (size_t i = 0; i < form.column_count; i++) {
+    HistoryLayout layout = reader->layout;
+    layout.column_count = MIN(reader->cell_count, HISTORY_COLUMN_LIMIT);
+    for (size_t i = 0; i < layout.column_count; i++) {
         Slice name = reader->cells[i];
         slice_take_prefix(&name, "\xEF\xBB\xBF");
-        form.fields[i] = result_field_find(name);
+        layout.fields[i] = result_field_find(name);
     }
-    if (!history_form_is_usable(&form))
+    if (!history_layout_is_usable(&layout))
         return false;
-    reader->form = form;
+    reader->layout = layout;
     row_decoder_clear(&reader->decoder);
-    row_decoder_init(&reader->decoder, &reader->form);
+    row_decoder_init(&reader->decoder, &reader->layout);
     return true;
 }
 
 /* Some programs leave out the empty cells at the end of a line. */
 static bool check_length(const Reader *reader, bool is_terminated, GError **error)
 {
-    const HistoryForm *form = &reader->form;
-    if (reader->filled_count > form->column_count)
+    const HistoryLayout *layout = &reader->layout;
+    if (reader->filled_count > layout->column_count)
         return error_set(error,
                          "the row has %zu cells, but the header has %zu; quote any cell "
                          "that holds the separator",
-                         reader->filled_count, form->column_count);
-    for (size_t i = reader->cell_count; i < form->column_count; i++)
-        if (form->fields[i] && (!is_terminated || form->fields[i]->type != FIELD_TEXT))
+                         reader->filled_count, layout->column_count);
+    for (size_t i = reader->cell_count; i < layout->column_count; i++)
+        if (layout->fields[i] && (!is_terminated || layout->fields[i]->type != FIELD_TEXT))
             return error_set(error,
                              "the row stops after %zu of %zu cells; if it is a torn row, a "
                              "totals row or a note, remove it",
-                             reader->cell_count, form->column_count);
+                             reader->cell_count, layout->column_count);
     return true;
 }
 
@@ -119,7 +119,7 @@ static bool read_row(Reader *reader, bool is_terminated, GError **error)
     Result row;
     CellDate date;
     if (check_length(reader, is_terminated, error) &&
-        row_decode(&reader->decoder, reader->cells, MIN(count, reader->form.column_count), &row,
+        row_decode(&reader->decoder, reader->cells, MIN(count, reader->layout.column_count), &row,
                    &date, error))
         return deliver(reader, &row, date, error);
     if (!take_header(reader))
@@ -159,7 +159,7 @@ static void on_row(int terminator, void *data)
 /* Line by line, as libcsv itself counts no lines. */
 static void feed(Reader *reader, struct csv_parser *parser, Slice bytes)
 {
-    char line_end = reader->form.line_end[strlen(reader->form.line_end) - 1];
+    char line_end = reader->layout.line_end[strlen(reader->layout.line_end) - 1];
     while (bytes.length > 0 && !reader->error) {
         const char *end = memchr(bytes.start, line_end, bytes.length);
         Slice piece = end ? slice_between(bytes.start, end + 1) : bytes;
@@ -183,7 +183,7 @@ static void feed(Reader *reader, struct csv_parser *parser, Slice bytes)
 
 static bool parse(Reader *reader, struct csv_parser *parser, Input *input, GError **error)
 {
-    size_t header_size = reader->form.body_offset;
+    size_t header_size = reader->layout.body_offset;
     for (Slice bytes; !reader->error && input_next_bytes(input, &bytes); header_size = 0)
         feed(reader, parser, slice_skip(bytes, header_size));
     if (!reader->error && !input_check(input, reader->line - 1, error))
@@ -203,7 +203,7 @@ static bool parse(Reader *reader, struct csv_parser *parser, Input *input, GErro
 bool history_read(Input *input, ResultSink *sink, void *context, GError **error)
 {
     g_autofree Reader *reader = g_new0(Reader, 1);
-    if (!history_form_read(input_peek(input), input_name(input), &reader->form, error))
+    if (!history_layout_read(input_peek(input), input_name(input), &reader->layout, error))
         return false;
     g_autoptr(GString) text = g_string_new("");
     reader->text = text;
@@ -211,13 +211,13 @@ bool history_read(Input *input, ResultSink *sink, void *context, GError **error)
     g_array_set_clear_func(undated, clear_undated);
     reader->sink = sink;
     reader->context = context;
-    reader->line = reader->form.header_line + 1;
+    reader->line = reader->layout.header_line + 1;
     reader->order = DATE_ORDER_COUNT;
-    row_decoder_init(&reader->decoder, &reader->form);
+    row_decoder_init(&reader->decoder, &reader->layout);
 
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
-    csv_set_delim(&parser, (unsigned char)reader->form.separator);
+    csv_set_delim(&parser, (unsigned char)reader->layout.separator);
     csv_set_blk_size(&parser, 64 << 10);
     bool whole = parse(reader, &parser, input, error);
     csv_free(&parser);

@@ -5,12 +5,12 @@
 #include "base/text.h"
 #include "model/counters.h"
 
-void row_decoder_init(RowDecoder *decoder, const HistoryForm *form)
+void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
 {
-    *decoder = (RowDecoder){.form = form,
-                            .has_status = history_form_has(form, "status"),
-                            .has_phase = history_form_has(form, "phase"),
-                            .has_time = history_form_has(form, "time_utc"),
+    *decoder = (RowDecoder){.layout = layout,
+                            .has_status = history_layout_has(layout, "status"),
+                            .has_phase = history_layout_has(layout, "phase"),
+                            .has_time = history_layout_has(layout, "time_utc"),
                             .last_time_text = g_string_new("")};
 }
 
@@ -40,11 +40,11 @@ static CellNumber settle(RowDecoder *decoder, const Slice *cells, size_t count, 
                          int64_t *value)
 {
     for (size_t i = 0; i < count; i++)
-        if (decoder->form->fields[i] && decoder->form->fields[i]->type == FIELD_NUMBER)
+        if (decoder->layout->fields[i] && decoder->layout->fields[i]->type == FIELD_NUMBER)
             cell_number_parse(cells[i], &decoder->habits, value);
     NumberHabits habits = decoder->habits;
     if (!habits.group_mark && !habits.decimal_mark)
-        habits.group_mark = decoder->form->separator == ';' ? '.' : ',';
+        habits.group_mark = decoder->layout->separator == ';' ? '.' : ',';
     return cell_number_parse(cell, &habits, value);
 }
 
@@ -67,7 +67,7 @@ static bool read_odd_number(RowDecoder *decoder, const Slice *cells, size_t coun
         return true;
     *value = NO_NUMBER;
     return regex_matches(&nothing, cell, NULL) ||
-           reject(cell, decoder->form->fields[column], problems[outcome], error);
+           reject(cell, decoder->layout->fields[column], problems[outcome], error);
 }
 
 static bool read_time(RowDecoder *decoder, Slice cell, CellDate *date)
@@ -83,7 +83,7 @@ static bool read_time(RowDecoder *decoder, Slice cell, CellDate *date)
 static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, size_t column,
                       Result *row, CellDate *date, GError **error)
 {
-    const ResultField *field = decoder->form->fields[column];
+    const ResultField *field = decoder->layout->fields[column];
     Slice text = cells[column];
     Cell cell;
     switch (field->type) {
@@ -148,7 +148,7 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
     *date = (CellDate){{NO_NUMBER, NO_NUMBER}};
     row->status = STATUS_COUNT;
     for (size_t i = 0; i < count && !failure; i++)
-        if (cells[i].length > 0 && decoder->form->fields[i])
+        if (cells[i].length > 0 && decoder->layout->fields[i])
             read_cell(decoder, cells, count, i, row, date, &failure);
     /* With no status and no time, only its name gives a totals row away. */
     if ((failure || (!decoder->has_status && !decoder->has_time)) && starts_as_total(cells, count))

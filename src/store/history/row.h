@@ -7,14 +7,14 @@
 
 /* Cells have no white space at their ends, and end in NUL. */
 typedef struct {
-    const HistoryForm *form;
+    const HistoryLayout *layout;
     NumberHabits habits;
     bool has_status, has_phase, has_time;
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
     CellDate last_time;
 } RowDecoder;
 
-void row_decoder_init(RowDecoder *decoder, const HistoryForm *form);
+void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout);
 void row_decoder_clear(RowDecoder *decoder);
 
 /* The row borrows its text from the cells. Its time is left to the caller, in `*date`. */

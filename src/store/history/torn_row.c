@@ -20,13 +20,13 @@ static void end_row(int terminator, void *data)
         *(RowScan *)data = (RowScan){.row_ended = true};
 }
 
-off_t torn_row_find(Descriptor file, off_t size, const HistoryForm *form)
+off_t torn_row_find(Descriptor file, off_t size, const HistoryLayout *layout)
 {
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT_FINI);
-    csv_set_delim(&parser, (unsigned char)form->separator);
+    csv_set_delim(&parser, (unsigned char)layout->separator);
     RowScan scan = {0};
-    off_t row_start = (off_t)form->body_offset;
+    off_t row_start = (off_t)layout->body_offset;
     for (off_t offset = row_start; offset < size; offset += BLOCK_SIZE) {
         g_autoptr(GString) bytes = descriptor_read_at(file, offset, BLOCK_SIZE);
         for (size_t done = 0; done < bytes->len;) {
@@ -42,7 +42,7 @@ off_t torn_row_find(Descriptor file, off_t size, const HistoryForm *form)
     }
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     bool whole = csv_fini(&parser, count_field, end_row, &scan) == 0 &&
-                 (scan.fields >= form->column_count || row_start == size);
+                 (scan.fields >= layout->column_count || row_start == size);
     csv_free(&parser);
     return whole ? -1 : row_start;
 }

@@ -4,4 +4,4 @@
 #include "store/history/layout.h"
 
 /* Where the last row starts, if it is not whole, or else -1. A user's cell may span lines. */
-off_t torn_row_find(Descriptor file, off_t size, const HistoryForm *form);
+off_t torn_row_find(Descriptor file, off_t size, const HistoryLayout *layout);

@@ -23,7 +23,7 @@ struct HistoryWriter {
     char *path;
     Descriptor reservation;
     int64_t time;
-    HistoryForm form;
+    HistoryLayout layout;
     char *notice;
 };
 
@@ -32,7 +32,7 @@ typedef struct {
     const char *path;
     Descriptor descriptor;
     off_t size;
-    HistoryForm form;
+    HistoryLayout layout;
 } LockedFile;
 
 static bool lock_byte(Descriptor descriptor, int command, short type, int64_t offset)
@@ -80,13 +80,15 @@ static bool read_form(LockedFile *file, GError **error)
     g_autoptr(GString) head = read_at(file, 0, HEAD_SIZE);
     Slice start = {head->str, head->len};
     if (file->size == 0) {
-        history_form_init(&file->form);
-        history_form_append_header(&file->form, head);
+        history_layout_init(&file->layout);
+        history_layout_append_header(&file->layout, head);
         return append_whole(file, head, error);
     }
-    if (history_form_recognises(start) && !history_form_read(start, file->path, &file->form, error))
+    if (history_layout_recognises(start) &&
+        !history_layout_read(start, file->path, &file->layout, error))
         return false;
-    if (history_form_has(&file->form, "time_utc") && history_form_has(&file->form, "status"))
+    if (history_layout_has(&file->layout, "time_utc") &&
+        history_layout_has(&file->layout, "status"))
         return true;
     return error_set(
         error,
@@ -135,10 +137,10 @@ static bool end_last_row(HistoryWriter *writer, LockedFile *file, GString *text,
     g_autoptr(GString) last = read_at(file, file->size - 1, 1);
     if (last->str[0] == '\n' || last->str[0] == '\r')
         return true;
-    off_t torn = torn_row_find(file->descriptor, file->size, &file->form);
+    off_t torn = torn_row_find(file->descriptor, file->size, &file->layout);
     if (torn >= 0)
         return set_aside(writer, file, torn, error);
-    g_string_append(text, file->form.line_end);
+    g_string_append(text, file->layout.line_end);
     return true;
 }
 
@@ -165,7 +167,7 @@ HistoryWriter *history_writer_open(const char *path, GError **error)
     LockedFile file = {.path = path};
     if (!lock_file(&file, &writer->reservation, error))
         return NULL;
-    writer->form = file.form;
+    writer->layout = file.layout;
     writer->time = first_unwritten_time(&file, timestamp_now());
     while (!lock_byte(file.descriptor, F_OFD_SETLK, F_WRLCK, writer->time)) {
         if (errno != EAGAIN && errno != EACCES) {
@@ -193,9 +195,9 @@ int64_t history_writer_time(const HistoryWriter *writer)
     return writer->time;
 }
 
-const HistoryForm *history_writer_form(const HistoryWriter *writer)
+const HistoryLayout *history_writer_layout(const HistoryWriter *writer)
 {
-    return &writer->form;
+    return &writer->layout;
 }
 
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error)
@@ -207,9 +209,9 @@ bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **
         return false;
     for (size_t i = 0; i < rows->len; i++) {
         const Result *row = rows->pdata[i];
-        if (*row->phase && !history_form_has(&file.form, "phase"))
+        if (*row->phase && !history_layout_has(&file.layout, "phase"))
             return error_set(error, "%s has no column named phase; add one", writer->path);
-        history_form_append_row(&file.form, row, text);
+        history_layout_append_row(&file.layout, row, text);
     }
     return append_whole(&file, text, error);
 }

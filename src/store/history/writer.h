@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryWriter, history_writer_free)
 int64_t history_writer_time(const HistoryWriter *writer);
 
 /* As it was when the file was opened. */
-const HistoryForm *history_writer_form(const HistoryWriter *writer);
+const HistoryLayout *history_writer_layout(const HistoryWriter *writer);
 
 /* Writes all of the rows or none. */
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error);

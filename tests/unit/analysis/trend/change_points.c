@@ -13,7 +13,7 @@ typedef struct {
     double creep;
 } Shape;
 
-static Course make_course(Point *points, size_t count, Shape shape, guint32 seed)
+static SeriesView make_view(SeriesPoint *points, size_t count, Shape shape, guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (size_t i = 0; i < count; i++) {
@@ -21,27 +21,28 @@ static Course make_course(Point *points, size_t count, Shape shape, guint32 seed
         double wobble = radius * cos(2 * G_PI * g_rand_double(random));
         double level =
             (i >= shape.step_night ? 1 + shape.step : 1) * pow(1 + shape.creep, (double)i);
-        points[i] = (Point){llround(3e7 * level * (1 + shape.noise * wobble)), false, seed % 2};
+        points[i] =
+            (SeriesPoint){llround(3e7 * level * (1 + shape.noise * wobble)), false, seed % 2};
     }
-    return (Course){points, count, {true, 1, 0}, 0};
+    return (SeriesView){points, count, {true, 1, 0}, 0};
 }
 
 static char *describe(const int64_t *values, size_t count)
 {
-    g_autofree Point *points = g_new0(Point, count);
+    g_autofree SeriesPoint *points = g_new0(SeriesPoint, count);
     for (size_t i = 0; i < count; i++)
-        points[i] = (Point){values[i], false, false};
-    g_autoptr(GArray) moves = moves_find((Course){points, count, {true, 1, 0}, 0});
+        points[i] = (SeriesPoint){values[i], false, false};
+    g_autoptr(GArray) changes = change_points_find((SeriesView){points, count, {true, 1, 0}, 0});
     GString *text = g_string_new("");
-    for (size_t i = 0; i < moves->len; i++) {
-        const Move *move = &g_array_index(moves, Move, i);
-        g_string_append_printf(text, "%s %zu-%zu;", move->laps ? "drift" : "step", move->start,
-                               move->end);
+    for (size_t i = 0; i < changes->len; i++) {
+        const TrendChange *change = &g_array_index(changes, TrendChange, i);
+        g_string_append_printf(text, "%s %zu-%zu;", change->limit_multiples ? "drift" : "step",
+                               change->start, change->end);
     }
     return g_string_free(text, FALSE);
 }
 
-#define ASSERT_MOVES(expected, ...)                                                                \
+#define ASSERT_CHANGES(expected, ...)                                                              \
     do {                                                                                           \
         const int64_t values[] = {__VA_ARGS__};                                                    \
         g_autofree char *found = describe(values, G_N_ELEMENTS(values));                           \
@@ -49,104 +50,107 @@ static char *describe(const int64_t *values, size_t count)
     } while (0)
 
 /* How often a nightly look would have news. */
-static size_t count_news(Course course, size_t first_night)
+static size_t count_reports(SeriesView view, size_t first_night)
 {
-    size_t total = course.count;
-    size_t news = 0;
-    for (course.count = first_night; course.count <= total; course.count++) {
-        g_autoptr(GArray) moves = moves_find(course);
-        moves_keep_new(moves, course, course.count - 1);
-        news += moves->len;
+    size_t total = view.count;
+    size_t reports = 0;
+    for (view.count = first_night; view.count <= total; view.count++) {
+        g_autoptr(GArray) changes = change_points_find(view);
+        changes_keep_new(changes, view, view.count - 1);
+        reports += changes->len;
     }
-    return news;
+    return reports;
 }
 
-Test(moves, exact_series)
+Test(change_points, exact_series)
 {
-    ASSERT_MOVES("", 1000);
-    ASSERT_MOVES("", 1000, 1010, 1000);
-    ASSERT_MOVES("step 0-1;", 1000, 1011);
-    ASSERT_MOVES("step 1-2;", 0, 0, 1);
-    ASSERT_MOVES("step 0-1;step 1-2;", 1000, 1050, 1100);
-    ASSERT_MOVES("step 1-2;step 2-3;", 1000, 1000, 1020, 1000, 1000);
-    ASSERT_MOVES("drift 1-4;", 1000, 1000, 1004, 1008, 1012, 1012);
-    ASSERT_MOVES("step 0-1;", -INT64_MAX, INT64_MAX);
+    ASSERT_CHANGES("", 1000);
+    ASSERT_CHANGES("", 1000, 1010, 1000);
+    ASSERT_CHANGES("step 0-1;", 1000, 1011);
+    ASSERT_CHANGES("step 1-2;", 0, 0, 1);
+    ASSERT_CHANGES("step 0-1;step 1-2;", 1000, 1050, 1100);
+    ASSERT_CHANGES("step 1-2;step 2-3;", 1000, 1000, 1020, 1000, 1000);
+    ASSERT_CHANGES("drift 1-4;", 1000, 1000, 1004, 1008, 1012, 1012);
+    ASSERT_CHANGES("step 0-1;", -INT64_MAX, INT64_MAX);
 }
 
-Test(moves, one_repeat_shows_that_a_busy_series_is_exact)
+Test(change_points, one_repeat_shows_that_a_busy_series_is_exact)
 {
-    ASSERT_MOVES("step 7-8;", 30000000, 30090000, 30010000, 30010000, 29930000, 30050000, 29980000,
-                 30040000, 30400000);
+    ASSERT_CHANGES("step 7-8;", 30000000, 30090000, 30010000, 30010000, 29930000, 30050000,
+                   29980000, 30040000, 30400000);
 }
 
-Test(moves, a_step_under_noise_is_found_on_its_night)
+Test(change_points, a_step_under_noise_is_found_on_its_night)
 {
     for (guint32 seed = 0; seed < SEEDS; seed++) {
-        Point points[NIGHTS];
+        SeriesPoint points[NIGHTS];
         size_t night = 2 + seed % (NIGHTS - 4);
-        g_autoptr(GArray) moves =
-            moves_find(make_course(points, NIGHTS, (Shape){0.004, night, 0.04, 0}, seed));
-        cr_assert_eq(moves->len, 1, "seed %u: %u moves", seed, moves->len);
-        Move move = g_array_index(moves, Move, 0);
-        cr_assert(move.laps == 0 && move.end == night, "seed %u", seed);
-        cr_assert_float_eq((double)move.after / (double)move.before, 1.04, 0.012, "seed %u", seed);
+        g_autoptr(GArray) changes =
+            change_points_find(make_view(points, NIGHTS, (Shape){0.004, night, 0.04, 0}, seed));
+        cr_assert_eq(changes->len, 1, "seed %u: %u moves", seed, changes->len);
+        TrendChange change = g_array_index(changes, TrendChange, 0);
+        cr_assert(change.limit_multiples == 0 && change.end == night, "seed %u", seed);
+        cr_assert_float_eq((double)change.after / (double)change.before, 1.04, 0.012, "seed %u",
+                           seed);
     }
 }
 
-Test(moves, creep_is_one_drift)
+Test(change_points, creep_is_one_drift)
 {
     for (guint32 seed = 0; seed < SEEDS; seed++) {
-        Point points[NIGHTS];
+        SeriesPoint points[NIGHTS];
         Shape shape = {seed == 0 ? 0 : 0.004, 0, 0, 0.001};
-        g_autoptr(GArray) moves = moves_find(make_course(points, NIGHTS, shape, seed));
-        cr_assert_eq(moves->len, 1, "seed %u: %u moves", seed, moves->len);
-        Move move = g_array_index(moves, Move, 0);
-        cr_assert_gt(move.laps, 0);
-        cr_assert_float_eq((double)move.after / (double)move.before, 1.085, 0.012, "seed %u", seed);
+        g_autoptr(GArray) changes = change_points_find(make_view(points, NIGHTS, shape, seed));
+        cr_assert_eq(changes->len, 1, "seed %u: %u moves", seed, changes->len);
+        TrendChange change = g_array_index(changes, TrendChange, 0);
+        cr_assert_gt(change.limit_multiples, 0);
+        cr_assert_float_eq((double)change.after / (double)change.before, 1.085, 0.012, "seed %u",
+                           seed);
     }
 }
 
-Test(moves, noise_raises_no_alarm)
+Test(change_points, noise_raises_no_alarm)
 {
     for (guint32 seed = 0; seed < 4 * SEEDS; seed++) {
-        Point points[NIGHTS];
-        Course course =
-            make_course(points, NIGHTS, (Shape){seed % 4 < 2 ? 0.004 : 0.03, 0, 0, 0}, seed);
+        SeriesPoint points[NIGHTS];
+        SeriesView view =
+            make_view(points, NIGHTS, (Shape){seed % 4 < 2 ? 0.004 : 0.03, 0, 0, 0}, seed);
         if (seed % 3 == 0)
             points[5 + seed % 80].value += 3000000;
-        g_autoptr(GArray) moves = moves_find(course);
-        cr_assert_eq(moves->len, 0, "seed %u", seed);
+        g_autoptr(GArray) changes = change_points_find(view);
+        cr_assert_eq(changes->len, 0, "seed %u", seed);
     }
 }
 
-Test(moves, a_count_that_flips_with_no_change_of_code_is_noisy)
+Test(change_points, a_count_that_flips_with_no_change_of_code_is_noisy)
 {
-    Point points[NIGHTS];
+    SeriesPoint points[NIGHTS];
     for (size_t i = 0; i < NIGHTS; i++)
-        points[i] = (Point){i % 7 < 2 ? 1030000 : 1000000, false, true};
-    g_autoptr(GArray) moves = moves_find((Course){points, NIGHTS, {true, 1, 0}, 0});
-    cr_assert_eq(moves->len, 0);
+        points[i] = (SeriesPoint){i % 7 < 2 ? 1030000 : 1000000, false, true};
+    g_autoptr(GArray) changes = change_points_find((SeriesView){points, NIGHTS, {true, 1, 0}, 0});
+    cr_assert_eq(changes->len, 0);
 }
 
-Test(moves, a_step_is_news_once_and_a_drift_when_it_doubles)
+Test(change_points, a_step_is_news_once_and_a_drift_when_it_doubles)
 {
-    Point points[NIGHTS];
+    SeriesPoint points[NIGHTS];
     for (guint32 seed = 0; seed < 60; seed++) {
         Shape shape = {seed == 0 ? 0 : 0.004, 20 + seed, seed % 3 ? 0.04 : 0.02, 0};
-        cr_assert_eq(count_news(make_course(points, NIGHTS, shape, seed), 10), 1, "seed %u", seed);
+        cr_assert_eq(count_reports(make_view(points, NIGHTS, shape, seed), 10), 1, "seed %u", seed);
     }
-    cr_assert_eq(count_news(make_course(points, NIGHTS, (Shape){0, 0, 0, 0.001}, 0), 1), 4);
+    cr_assert_eq(count_reports(make_view(points, NIGHTS, (Shape){0, 0, 0, 0.001}, 0), 1), 4);
 }
 
-Test(moves, a_small_step_does_not_hide_the_news_of_a_large_one)
+Test(change_points, a_small_step_does_not_hide_the_news_of_a_large_one)
 {
-    Point points[NIGHTS];
+    SeriesPoint points[NIGHTS];
     for (guint32 seed = 0; seed < SEEDS; seed++) {
-        Course course = make_course(points, 41, (Shape){0.004, 30, 0.015, 0}, seed);
+        SeriesView view = make_view(points, 41, (Shape){0.004, 30, 0.015, 0}, seed);
         points[40].value += points[40].value / 2;
-        g_autoptr(GArray) moves = moves_find(course);
-        moves_keep_new(moves, course, 40);
-        cr_assert(moves->len > 0 && g_array_index(moves, Move, moves->len - 1).end == 40, "seed %u",
-                  seed);
+        g_autoptr(GArray) changes = change_points_find(view);
+        changes_keep_new(changes, view, 40);
+        cr_assert(changes->len > 0 &&
+                      g_array_index(changes, TrendChange, changes->len - 1).end == 40,
+                  "seed %u", seed);
     }
 }

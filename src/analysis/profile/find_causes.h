@@ -2,16 +2,8 @@
 #pragma once
 
 #include "analysis/profile/match_functions.h"
+#include "model/cause.h"
 #include "model/table.h"
-
-typedef struct {
-    char *function;
-    char *file;
-    char *object;
-    int64_t before, after;
-    double share; /* of the change in the whole profile */
-    char *caller; /* of one of PHP's built-in functions, or NULL */
-} Cause;
 
 /* Pairs two kept profiles, by their names in the rows. The pairing is valid until the next call. */
 typedef struct {
@@ -32,9 +24,6 @@ typedef struct {
  * covers a whole run, so a phase has causes only if its change is about that of the run.
  */
 GArray *causes_find(const ProfileSource *source, CauseQuery query);
-
-/* "walk (calls.c)" */
-char *cause_title(const Cause *cause);
 
 /* Adds an indented row for each to a table that starts with a name and the change columns. */
 void causes_add_to_view(const GArray *causes, Table *table);

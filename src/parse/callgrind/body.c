@@ -1,12 +1,12 @@
 /*
- * The body of a profile: names, calls and costs. This is the reader's hot loop.
+ * This is the profile reader's hot loop.
  *
  * A block ends in '\n', so no scan needs a bounds check. Each function that takes a cursor returns
  * where reading goes on, or NULL after an error.
  */
-#include "parse/callgrind_reader.h"
+#include "parse/callgrind/body.h"
 
-#include "base/text.h"
+#include "parse/callgrind/header.h"
 
 #define HOT static inline __attribute__((always_inline))
 #define COLD static __attribute__((noinline, cold))
@@ -17,11 +17,6 @@ enum { SAFE_DIGITS = 18 };
 HOT unsigned digit_at(const char *cursor)
 {
     return (unsigned)(unsigned char)*cursor - '0';
-}
-
-HOT bool is_blank(char character)
-{
-    return character == ' ' || character == '\t' || character == '\r';
 }
 
 HOT bool ends_word(char character)
@@ -46,42 +41,10 @@ HOT bool starts_with(const char *cursor, const char *prefix)
     return memcmp(cursor, prefix, strlen(prefix)) == 0;
 }
 
-COLD const char *fail_on_word(CallgrindReader *reader, const char *word, const char *problem)
-{
-    const char *end = word;
-    while (!is_blank(*end) && *end != '\n')
-        end++;
-    g_autofree char *excerpt = text_excerpt(slice_between(word, end));
-    callgrind_fail(reader, "\"%s\" %s; the file is damaged", excerpt, problem);
-    return NULL;
-}
-
 COLD const char *fail(CallgrindReader *reader, const char *problem)
 {
     callgrind_fail(reader, "%s; the file is damaged", problem);
     return NULL;
-}
-
-/* Every spelling of a number: signed, hexadecimal, very long, or "." for 0. */
-static const char *read_any_number(CallgrindReader *reader, const char *word, int64_t *value)
-{
-    *value = 0;
-    if (word[0] == '.' && ends_word(word[1]))
-        return word + 1;
-    const char *cursor = word + (*word == '-' || *word == '+');
-    int base = starts_with(cursor, "0x") ? 16 : 10;
-    cursor += base == 16 ? 2 : 0;
-    do {
-        int digit = g_ascii_xdigit_value(*cursor);
-        if (digit < 0 || digit >= base)
-            return fail_on_word(reader, word, "is not a whole number");
-        if (__builtin_mul_overflow(*value, base, value) ||
-            __builtin_add_overflow(*value, digit, value))
-            return fail_on_word(reader, word, "overflows 64 bits");
-    } while (!is_blank(*++cursor) && *cursor != '\n');
-    if (*word == '-')
-        *value = -*value;
-    return cursor;
 }
 
 HOT const char *read_number(CallgrindReader *reader, const char *word, int64_t *value)
@@ -89,24 +52,13 @@ HOT const char *read_number(CallgrindReader *reader, const char *word, int64_t *
     const char *cursor = word;
     uint64_t sum = digit_at(cursor);
     if (G_UNLIKELY(sum > 9))
-        return read_any_number(reader, word, value);
+        return callgrind_read_number(reader, word, value);
     for (unsigned digit; (digit = digit_at(++cursor)) <= 9;)
         sum = sum * 10 + digit;
     if (G_UNLIKELY((*cursor != ' ' && *cursor != '\n') || cursor - word > SAFE_DIGITS))
-        return read_any_number(reader, word, value);
+        return callgrind_read_number(reader, word, value);
     *value = (int64_t)sum;
     return cursor;
-}
-
-const char *callgrind_read_counts(CallgrindReader *reader, const char *cursor, int64_t *counts,
-                                  size_t *count)
-{
-    for (*count = 0; cursor && *(cursor = skip_blanks(cursor)) != '\n'; ++*count) {
-        if (*count == reader->event_count)
-            return fail(reader, "the line has more counts than there are events");
-        cursor = read_number(reader, cursor, &counts[*count]);
-    }
-    return cursor ? cursor + 1 : NULL;
 }
 
 static const char *read_source_line(CallgrindReader *reader, const char *cursor)
@@ -171,7 +123,8 @@ HOT const char *read_name(CallgrindReader *reader, const char *start, NameTable 
         if (G_LIKELY(*cursor == ')')) {
             if (G_UNLIKELY(id >= table->size || cursor - start > SAFE_DIGITS)) {
                 if (id > CALLGRIND_ID_LIMIT || cursor - start > SAFE_DIGITS)
-                    return fail_on_word(reader, start, "is above the limit of 10,000,000 for ids");
+                    return callgrind_fail_on_word(reader, start,
+                                                  "is above the limit of 10,000,000 for ids");
                 if (table == &reader->functions && reader->has_callee &&
                     reader->callee != &reader->uncompressed_callee) {
                     reader->uncompressed_callee = *reader->callee;

@@ -1,7 +1,11 @@
-/* The state that the two halves of the profile reader share: the header lines and the body. */
+/* What the readers of a profile's header and body share: their state, numbers and errors. */
 #pragma once
 
-#include "parse/callgrind.h"
+#include "base/error.h"
+#include "model/profile.h"
+
+/* Name ids index an array. Real producers count them up from 1. */
+enum { CALLGRIND_ID_LIMIT = 10000000 };
 
 enum { POSITION_LIMIT = 3 };
 
@@ -67,11 +71,17 @@ typedef struct {
 /* Sets an error at the current line. Returns false. */
 bool callgrind_fail(CallgrindReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Reads whole lines, and hands those that are not part of the body to callgrind_read_header. */
-bool callgrind_read_block(CallgrindReader *reader, Slice block);
+/* The same for a word that is wrong. Returns NULL. */
+const char *callgrind_fail_on_word(CallgrindReader *reader, const char *word, const char *problem)
+    __attribute__((cold));
 
-bool callgrind_read_header(CallgrindReader *reader, Slice line);
+/*
+ * Reads any spelling of a number: signed, hexadecimal, very long, or "." for 0. Returns its end, or
+ * NULL after an error.
+ */
+const char *callgrind_read_number(CallgrindReader *reader, const char *word, int64_t *value);
 
-/* Reads the counts that end a line. Returns the start of the next line, or NULL. */
-const char *callgrind_read_counts(CallgrindReader *reader, const char *cursor, int64_t *counts,
-                                  size_t *count);
+static inline bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r';
+}

@@ -1,4 +1,4 @@
-#include "analysis/profile/cause.h"
+#include "analysis/profile/find_causes.h"
 
 #include "analysis/profile/diff.h"
 #include "analysis/profile/event_columns.h"
@@ -8,20 +8,11 @@
 enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
 enum { LEAST_PHASE_PERCENT = 75, MOST_PHASE_PERCENT = 150 };
 
-static void clear_cause(void *data)
-{
-    Cause *cause = data;
-    g_free(cause->function);
-    g_free(cause->file);
-    g_free(cause->object);
-    g_free(cause->caller);
-}
-
 static void add_calls(Counters *changes, const Profile *profile, const char *callee,
                       const char *metric, int64_t sign)
 {
-    Quantity quantity;
-    if (!quantity_find(profile, metric, &quantity, NULL))
+    EventColumn event_column;
+    if (!event_column_find(profile, metric, &event_column, NULL))
         return;
     for (uint32_t row = 0; row < cost_map_count(&profile->calls); row++) {
         CallKey call = profile->calls.keys[row].call;
@@ -32,7 +23,8 @@ static void add_calls(Counters *changes, const Profile *profile, const char *cal
             slice_copy(function_base_name(profile, string_pool_slice(profile->strings, key.name)));
         if (!name_is_unknown(profile_text(profile, key.file)))
             counters_add(changes, caller,
-                         sign * quantity_of(&quantity, cost_map_row(&profile->calls, row)));
+                         sign *
+                             event_column_cost(&event_column, cost_map_row(&profile->calls, row)));
     }
 }
 
@@ -66,8 +58,7 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
     const char *after = query.profiles[SIDE_AFTER];
     const char *metric = query.metric;
     bool is_rise = query.change > 0;
-    GArray *causes = g_array_new(FALSE, FALSE, sizeof(Cause));
-    g_array_set_clear_func(causes, clear_cause);
+    GArray *causes = causes_new();
     const Pairing *pairing =
         source && *before && *after ? source->load(before, after, source->context) : NULL;
     g_autoptr(EventChange) change = pairing ? event_change_new(pairing, metric, NULL) : NULL;
@@ -83,27 +74,21 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
         if (causes->len == MOST_CAUSES || explained >= ENOUGH_PERCENT ||
             (causes->len > 0 && !(share >= LEAST_PERCENT)))
             break;
-        Cause cause = {g_strdup(function->function->name),
-                       g_strdup(function->function->file),
-                       g_strdup(function->function->object),
-                       function->before,
-                       function->after,
-                       share,
-                       NULL};
+        Cause cause = {
+            g_strdup(function->function->name),
+            g_strdup(function->function->file),
+            g_strdup(function->function->object),
+            g_strdup(function_place(function->function->file, function->function->object)),
+            function->before,
+            function->after,
+            share,
+            NULL};
         if (pairing->profiles[SIDE_AFTER]->has_php_functions && name_is_unknown(cause.file))
             cause.caller = find_caller(pairing, cause.function, metric, is_rise);
         g_array_append_val(causes, cause);
         explained += share;
     }
     return causes;
-}
-
-char *cause_title(const Cause *cause)
-{
-    if (cause->caller)
-        return g_strdup_printf("%s, from %s", cause->function, cause->caller);
-    const char *place = function_place(cause->file, cause->object);
-    return *place ? g_strdup_printf("%s (%s)", cause->function, place) : g_strdup(cause->function);
 }
 
 void causes_add_to_view(const GArray *causes, Table *table)

@@ -29,7 +29,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/top.c src/analysis/profile/top.h \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
-	src/analysis/results/compare_report.c \
+	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
 	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
@@ -56,7 +56,6 @@ libbenchcli_a_SOURCES = \
 	src/base/number.c src/base/number.h \
 	src/base/output.c src/base/output.h \
 	src/base/regex.c src/base/regex.h \
-	src/base/settings.c src/base/settings.h \
 	src/base/slice.h \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
@@ -71,6 +70,8 @@ libbenchcli_a_SOURCES = \
 	src/model/profile.c src/model/profile.h \
 	src/model/report.c src/model/report.h \
 	src/model/result.c src/model/result.h \
+	src/model/setting_keys.def \
+	src/model/settings.c src/model/settings.h \
 	src/model/table.c src/model/table.h \
 	src/model/timeline.c src/model/timeline.h \
 	src/model/tool_kind.c src/model/tool_kind.h \
@@ -129,7 +130,9 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/native.c \
 	src/run/tool/native_log.c src/run/tool/native_log.h \
 	src/run/tool/php_profile.c src/run/tool/php_profile.h \
+	src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_counts.c src/run/tool/process_counts.h \
+	src/run/tool/process_table.c src/run/tool/process_table.h \
 	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/translations.c src/run/tool/translations.h \
@@ -152,8 +155,7 @@ libbenchcli_a_SOURCES = \
 	src/store/suite/syntax.c src/store/suite/syntax.h
 
 libcommands_a_SOURCES = \
-	src/cli/command.h \
-	src/cli/command_table.c \
+	src/cli/command.c src/cli/command.h \
 	src/cli/commands/annotate.c \
 	src/cli/commands/compare.c \
 	src/cli/commands/diff.c \

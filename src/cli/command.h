@@ -1,18 +1,19 @@
 /* A command is data: the help, the manual and the completions are all made from it. */
 #pragma once
 
-#include "base/settings.h"
+#include "model/settings.h"
+#include "run/process/interrupt.h"
 
 typedef enum {
     EXIT_DONE = 0,
     EXIT_REGRESSION = 1,
-    EXIT_TROUBLE = 2,
+    EXIT_ERROR = 2,
     EXIT_BENCHMARK_FAILED = 3,
     EXIT_CODE_COUNT
 } ExitCode;
 
 typedef struct {
-    const char *name;
+    SettingKey key;
     char letter;       /* 0 if it has no short form */
     const char *value; /* what to call its value, with '|' between fixed choices; NULL for a flag */
     const char *help;
@@ -22,6 +23,7 @@ typedef struct {
     Settings *settings;
     char **operands;
     char **trailing; /* what follows "--", for a command that takes a program's arguments */
+    Interrupt *interrupt;
 } Arguments;
 
 enum { OPTION_GROUP_LIMIT = 6 };
@@ -31,11 +33,11 @@ typedef struct {
     const char *summary;
     const char *usage; /* one line for each form, without the command's name */
     const char *description;
-    const Option *options[OPTION_GROUP_LIMIT]; /* each ends in an option with no name */
+    const Option *options[OPTION_GROUP_LIMIT]; /* each ends in an option with no key */
     unsigned least_operands;
     unsigned most_operands; /* 0 for no limit */
     bool takes_trailing;
-    /* An error that is set is printed, and makes the exit code EXIT_TROUBLE. */
+    /* Returns EXIT_ERROR whenever it sets the error, which main then prints. */
     ExitCode (*run)(const Arguments *arguments, GError **error);
 } Command;
 

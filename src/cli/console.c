@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 const Option format_options[] = {
-    {"format", 0, "text|csv|json|markdown", "how to print the result"},
+    {KEY_format, 0, "text|csv|json|markdown", "how to print the result"},
     {0},
 };
 
@@ -26,7 +26,7 @@ static size_t terminal_width(int descriptor)
 
 Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError **error)
 {
-    const Setting *setting = settings_find(settings, "format");
+    const Setting *setting = settings_find(settings, KEY_format);
     Renderer *renderer = setting ? renderer_find(setting->value) : fallback;
     if (!renderer)
         setting_reject(setting, error, "is not text, csv, json or markdown");

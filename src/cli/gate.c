@@ -1,28 +1,28 @@
 #include "cli/gate.h"
 
-#include "analysis/results/compare.h"
+#include "analysis/results/compare_report.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "store/suite/suite.h"
 
 const Option limit_options[] = {
-    {"limit", 0, "METRIC=LIMIT",
+    {KEY_limit, 0, "METRIC=LIMIT",
      "how far a count or counter may rise: 2%, 5000, 2%,5000 or off; "
      "may be repeated"},
-    {"filter", 0, "REGEX", "take only the benchmarks whose names match"},
+    {KEY_filter, 0, "REGEX", "take only the benchmarks whose names match"},
     {0},
 };
 
 const Option suite_options[] = {
-    {"suite", 0, "FILE",
+    {KEY_suite, 0, "FILE",
      "take limits from this suite file (default: benchcli.ini here, or else beside or above the "
      "results)"},
     {0},
 };
 
 const Option gate_options[] = {
-    {"ignore-setup", 0, NULL, "compare rows from different tools or cache geometries"},
-    {"all", 0, NULL, "show every count that moved, not just the headline ones"},
+    {KEY_ignore_setup, 0, NULL, "compare rows from different tools or cache geometries"},
+    {KEY_all, 0, NULL, "show every count that moved, not just the headline ones"},
     {0},
 };
 
@@ -30,7 +30,7 @@ Gate *gate_new(const Settings *settings, GError **error)
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
     *gate = (Gate){settings, limits_new(), NULL};
-    const Setting *filter = settings_find(settings, "filter");
+    const Setting *filter = settings_find(settings, KEY_filter);
     if (filter && !(gate->filter = regex_new(filter->value, error))) {
         setting_blame(filter, error);
         return NULL;
@@ -41,7 +41,7 @@ Gate *gate_new(const Settings *settings, GError **error)
 /* The nightly job keeps its results in a folder beside the suite. */
 static char *find_suite(const Settings *settings, const char *results)
 {
-    const char *named = settings_text(settings, "suite", NULL);
+    const char *named = settings_text(settings, KEY_suite, NULL);
     if (named || g_file_test(SUITE_USUAL_NAME, G_FILE_TEST_EXISTS))
         return g_strdup(named ? named : SUITE_USUAL_NAME);
     g_autofree char *folder = g_path_get_dirname(results);
@@ -89,13 +89,13 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
 {
     g_autoptr(ProfileLoader) profiles = profile_loader_new(before.file, after.file);
     CompareRules rules = {gate->limits, &profiles->source,
-                          settings_flag(gate->settings, "ignore-setup")};
+                          settings_flag(gate->settings, KEY_ignore_setup)};
     g_autoptr(Comparison) comparison = comparison_new(before.rows, after.rows, &rules, error);
     if (!comparison)
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     console_messages(profiles->problems);
     gate_warn_of_idle_limit(gate);
-    comparison_report(comparison, settings_flag(gate->settings, "all"), report);
+    comparison_report(comparison, settings_flag(gate->settings, KEY_all), report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;
     return comparison->regressed > 0 ? EXIT_REGRESSION : EXIT_DONE;

@@ -26,7 +26,7 @@ static void print_wrapped(const char *text, size_t indent)
 static void print_option(const Option *option)
 {
     int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-    width += printf("--%s%s%s", option->name, option->value ? " " : "",
+    width += printf("--%s%s%s", setting_name(option->key), option->value ? " " : "",
                     option->value ? option->value : "");
     if (width + 2 > HELP_COLUMN) {
         putchar('\n');

@@ -1,7 +1,6 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "run/process/interrupt.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -12,7 +11,7 @@ static void fill_closed_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
-            _exit(EXIT_TROUBLE);
+            _exit(EXIT_ERROR);
 }
 
 static const Command *find_command(const char *name, GError **error)
@@ -32,12 +31,12 @@ static bool asks_for_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static ExitCode dispatch(int count, char **words, GError **error)
+static ExitCode dispatch(int count, char **words, Interrupt *interrupt, GError **error)
 {
     if (count == 0) {
         error_set(error,
                   "a command is needed, as in: benchcli run script.php; see benchcli --help");
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     if (strcmp(words[0], "--version") == 0) {
         puts(PACKAGE_STRING);
@@ -51,8 +50,9 @@ static ExitCode dispatch(int count, char **words, GError **error)
     const Command *command = find_command(words[helps ? 1 : 0], error);
     g_auto(Arguments) arguments = {0};
     if (!command || (!helps && !options_parse(command, count, words, &arguments, error)))
-        return EXIT_TROUBLE;
-    if (!helps && !settings_flag(arguments.settings, "help"))
+        return EXIT_ERROR;
+    arguments.interrupt = interrupt;
+    if (!helps && !settings_flag(arguments.settings, KEY_help))
         return command->run(&arguments, error);
     help_print_command(command);
     return EXIT_DONE;
@@ -66,15 +66,20 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
 
     g_autoptr(GError) error = NULL;
-    ExitCode code = dispatch(argc - 1, argv + 1, &error);
-    console_flush(error ? NULL : &error);
+    Interrupt interrupt = INTERRUPT_INIT;
+    ExitCode code = dispatch(argc - 1, argv + 1, &interrupt, &error);
+    g_warn_if_fail(!error || code == EXIT_ERROR);
+    if (!console_flush(error ? NULL : &error))
+        code = EXIT_ERROR;
     if (error)
         console_message(error->message);
-    /* Dying of the signal tells a calling shell to stop too. */
-    if (interrupt_signal() != 0) {
+    if (interrupt.signal != 0)
         console_message("interrupted; the runs that had ended are kept");
-        signal(interrupt_signal(), SIG_DFL);
-        raise(interrupt_signal());
+    interrupt_clear(&interrupt);
+    /* Dying of the signal tells a calling shell to stop too. */
+    if (interrupt.signal != 0) {
+        signal(interrupt.signal, SIG_DFL);
+        raise(interrupt.signal);
     }
-    return error ? EXIT_TROUBLE : (int)code;
+    return (int)code;
 }

@@ -6,10 +6,11 @@ enum { OPERAND = 1, FIRST_LONG_CODE = 256 };
 
 GPtrArray *options_list(const Command *command)
 {
-    static const Option help = {"help", 'h', NULL, "show this help"};
+    static const Option help = {KEY_help, 'h', NULL, "show this help"};
     GPtrArray *list = g_ptr_array_new();
     for (size_t group = 0; group < OPTION_GROUP_LIMIT; group++)
-        for (const Option *option = command->options[group]; option && option->name; option++)
+        for (const Option *option = command->options[group]; option && option->key != KEY_NONE;
+             option++)
             g_ptr_array_add(list, (void *)option);
     g_ptr_array_add(list, (void *)&help);
     return list;
@@ -34,8 +35,9 @@ static struct option *make_getopt_tables(const GPtrArray *options, GString *lett
     struct option *table = g_new0(struct option, options->len + 1);
     for (size_t i = 0; i < options->len; i++) {
         const Option *option = options->pdata[i];
-        table[i] = (struct option){option->name, option->value ? required_argument : no_argument,
-                                   NULL, option_code(options, i)};
+        table[i] = (struct option){setting_name(option->key),
+                                   option->value ? required_argument : no_argument, NULL,
+                                   option_code(options, i)};
         if (option->letter)
             g_string_append_printf(letters, "%c%s", option->letter, option->value ? ":" : "");
     }
@@ -47,10 +49,10 @@ static bool reject_option(const Command *command, const GPtrArray *options, cons
 {
     const Option *option = find_option(options, optopt);
     if (option && option->value)
-        return error_set(error, "--%s needs a value: --%s %s", option->name, option->name,
-                         option->value);
+        return error_set(error, "--%s needs a value: --%s %s", setting_name(option->key),
+                         setting_name(option->key), option->value);
     if (option)
-        return error_set(error, "--%s takes no value", option->name);
+        return error_set(error, "--%s takes no value", setting_name(option->key));
     char letter[] = {'-', (char)optopt, '\0'};
     return error_set(error, "unknown or ambiguous option %s; see benchcli %s --help%s",
                      optopt ? letter : word, command->name,
@@ -61,7 +63,7 @@ static bool check_operands(const Command *command, const Arguments *arguments, G
 {
     unsigned count = g_strv_length(arguments->operands);
     bool too_many = command->most_operands > 0 && count > command->most_operands;
-    if (settings_flag(arguments->settings, "help") ||
+    if (settings_flag(arguments->settings, KEY_help) ||
         (count >= command->least_operands && !too_many))
         return true;
     return error_set(error, "too %s files; usage: benchcli %s %.*s", too_many ? "many" : "few",
@@ -82,8 +84,8 @@ bool options_parse(const Command *command, int count, char **words, Arguments *a
         if (code == OPERAND) {
             g_strv_builder_add(operands, optarg);
         } else if (option) {
-            g_autofree char *origin = g_strconcat("--", option->name, NULL);
-            settings_add(arguments->settings, option->name, option->value ? optarg : "yes", origin);
+            g_autofree char *origin = g_strconcat("--", setting_name(option->key), NULL);
+            settings_add(arguments->settings, option->key, option->value ? optarg : "yes", origin);
         } else {
             return reject_option(command, options, words[optind - 1], error);
         }

@@ -1,19 +1,19 @@
 #include "cli/profile_options.h"
 
-const Option listing_options[] = {
-    {"event", 'e', "NAME",
+const Option profile_view_options[] = {
+    {KEY_event, 'e', "NAME",
      "a raw event such as D1mr, a count such as data_l1_miss, or "
      "estimated_cycles; may be repeated"},
-    {"number", 'n', "N", "show N entries"},
-    {"all", 0, NULL, "show every entry"},
+    {KEY_number, 'n', "N", "show N entries"},
+    {KEY_all, 0, NULL, "show every entry"},
     {0},
 };
 
-bool listing_limit(const Settings *settings, size_t *limit, GError **error)
+bool profile_view_limit(const Settings *settings, size_t *limit, GError **error)
 {
     int64_t number = (int64_t)*limit;
-    if (!settings_number(settings, "number", 1, INT32_MAX, &number, error))
+    if (!settings_number(settings, KEY_number, 1, INT32_MAX, &number, error))
         return false;
-    *limit = settings_flag(settings, "all") ? SIZE_MAX : (size_t)number;
+    *limit = settings_flag(settings, KEY_all) ? SIZE_MAX : (size_t)number;
     return true;
 }

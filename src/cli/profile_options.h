@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-extern const Option listing_options[];
+extern const Option profile_view_options[];
 
 /* From -n and --all. `*limit` starts as the command's default. */
-bool listing_limit(const Settings *settings, size_t *limit, GError **error);
+bool profile_view_limit(const Settings *settings, size_t *limit, GError **error);

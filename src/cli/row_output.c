@@ -9,15 +9,15 @@
 
 #include <unistd.h>
 
-const Option recorder_options[] = {
-    {"output", 'o', "FILE", "append the rows to this CSV history"},
-    {"name", 0, "NAME", "the benchmark's name"},
-    {"label", 0, "TEXT", "a label for these rows, to pick them by later"},
-    {"revision", 0, "TEXT", "the revision to record, in place of the git commit"},
+const Option row_output_options[] = {
+    {KEY_output, 'o', "FILE", "append the rows to this CSV history"},
+    {KEY_name, 0, "NAME", "the benchmark's name"},
+    {KEY_label, 0, "TEXT", "a label for these rows, to pick them by later"},
+    {KEY_revision, 0, "TEXT", "the revision to record, in place of the git commit"},
     {0},
 };
 
-struct Recorder {
+struct RowOutput {
     HistoryWriter *history;
     Renderer *render; /* NULL to print nothing */
     const char *path; /* of the history, or "-" */
@@ -35,36 +35,35 @@ static bool check_extension(const char *path, GError **error)
                      path);
 }
 
-Recorder *recorder_open(const Settings *settings, GError **error)
+RowOutput *row_output_open(const Settings *settings, GError **error)
 {
-    g_autoptr(Recorder) recorder = g_new0(Recorder, 1);
-    const char *path = settings_text(settings, "output", "-");
+    g_autoptr(RowOutput) output = g_new0(RowOutput, 1);
+    const char *path = settings_text(settings, KEY_output, "-");
     bool on_terminal = isatty(STDOUT_FILENO);
-    recorder->path = path;
-    recorder->rows = results_new();
-    recorder->time = timestamp_now();
-    recorder->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
-    if (!recorder->render)
+    output->path = path;
+    output->rows = results_new();
+    output->time = timestamp_now();
+    output->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
+    if (!output->render)
         return NULL;
     if (strcmp(path, "-") != 0) {
-        if (!check_extension(path, error) ||
-            !(recorder->history = history_writer_open(path, error)))
+        if (!check_extension(path, error) || !(output->history = history_writer_open(path, error)))
             return NULL;
-        recorder->time = history_writer_time(recorder->history);
+        output->time = history_writer_time(output->history);
         /* Cron mails whatever is printed. */
-        if (!on_terminal && !settings_find(settings, "format"))
-            recorder->render = NULL;
+        if (!on_terminal && !settings_find(settings, KEY_format))
+            output->render = NULL;
     }
-    return g_steal_pointer(&recorder);
+    return g_steal_pointer(&output);
 }
 
-void recorder_free(Recorder *recorder)
+void row_output_free(RowOutput *output)
 {
-    if (!recorder)
+    if (!output)
         return;
-    history_writer_free(recorder->history);
-    g_ptr_array_unref(recorder->rows);
-    g_free(recorder);
+    history_writer_free(output->history);
+    g_ptr_array_unref(output->rows);
+    g_free(output);
 }
 
 static void print_csv(FILE *stream, const Results *rows, bool with_header)
@@ -76,25 +75,25 @@ static void print_csv(FILE *stream, const Results *rows, bool with_header)
     render_csv_rows(stream, table);
 }
 
-static bool save(Recorder *recorder, const Results *rows, GError **error)
+static bool save(RowOutput *output, const Results *rows, GError **error)
 {
-    bool saved = history_writer_append(recorder->history, rows, error);
-    g_autofree char *notice = history_writer_take_notice(recorder->history);
+    bool saved = history_writer_append(output->history, rows, error);
+    g_autofree char *notice = history_writer_take_notice(output->history);
     if (notice)
         console_message(notice);
-    if (!saved && !recorder->render) {
+    if (!saved && !output->render) {
         console_message("these rows could not be saved:");
         print_csv(stderr, rows, true);
     }
     return saved;
 }
 
-int64_t recorder_time(const Recorder *recorder)
+int64_t row_output_time(const RowOutput *output)
 {
-    return recorder->time;
+    return output->time;
 }
 
-bool recorder_add(Recorder *recorder, const Results *rows, GError **error)
+bool row_output_add(RowOutput *output, const Results *rows, GError **error)
 {
     if (rows->len == 0)
         return true;
@@ -102,40 +101,40 @@ bool recorder_add(Recorder *recorder, const Results *rows, GError **error)
     for (size_t i = 0; i < rows->len; i++) {
         Result row = *(const Result *)rows->pdata[i];
         g_autofree char *profile =
-            *row.profile ? kept_profile_name(recorder->path, row.profile) : NULL;
-        row.time_utc = recorder->time;
+            *row.profile ? kept_profile_name(output->path, row.profile) : NULL;
+        row.time_utc = output->time;
         row.profile = profile ? profile : "";
         g_ptr_array_add(stamped, result_copy(&row));
     }
-    bool saved = !recorder->history || save(recorder, stamped, error);
-    if (recorder->render == render_csv)
-        print_csv(stdout, stamped, recorder->rows->len == 0);
-    g_ptr_array_extend(recorder->rows, stamped, NULL, NULL);
+    bool saved = !output->history || save(output, stamped, error);
+    if (output->render == render_csv)
+        print_csv(stdout, stamped, output->rows->len == 0);
+    g_ptr_array_extend(output->rows, stamped, NULL, NULL);
     return saved && console_flush(error);
 }
 
-const Results *recorder_rows(const Recorder *recorder)
+const Results *row_output_rows(const RowOutput *output)
 {
-    return recorder->rows;
+    return output->rows;
 }
 
-ExitCode recorder_finish(Recorder *recorder, Report *comparison, ExitCode verdict)
+ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdict)
 {
-    if (recorder->render == render_csv && recorder->rows->len == 0 && verdict == EXIT_DONE)
-        print_csv(stdout, recorder->rows, true);
-    if (recorder->render && recorder->render != render_csv) {
+    if (output->render == render_csv && output->rows->len == 0 && verdict == EXIT_DONE)
+        print_csv(stdout, output->rows, true);
+    if (output->render && output->render != render_csv) {
         g_autoptr(Report) report = report_new();
-        overview_report(recorder->rows, report);
+        overview_report(output->rows, report);
         if (comparison)
             report_take(report, comparison);
-        console_print(recorder->render, report);
-    } else if (comparison && recorder->render) {
+        console_print(output->render, report);
+    } else if (comparison && output->render) {
         render_text(stderr, comparison, (RenderStyle){0});
     } else if (comparison && verdict != EXIT_DONE) {
         console_print(render_text, comparison);
     }
-    for (size_t i = 0; i < recorder->rows->len; i++)
-        if (((const Result *)recorder->rows->pdata[i])->status != STATUS_OK)
+    for (size_t i = 0; verdict != EXIT_ERROR && i < output->rows->len; i++)
+        if (((const Result *)output->rows->pdata[i])->status != STATUS_OK)
             return EXIT_BENCHMARK_FAILED;
     return verdict;
 }

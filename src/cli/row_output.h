@@ -5,23 +5,23 @@
 #include "model/report.h"
 #include "model/result.h"
 
-extern const Option recorder_options[];
+extern const Option row_output_options[];
 
-typedef struct Recorder Recorder;
+typedef struct RowOutput RowOutput;
 
-Recorder *recorder_open(const Settings *settings, GError **error);
-void recorder_free(Recorder *recorder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
+RowOutput *row_output_open(const Settings *settings, GError **error);
+void row_output_free(RowOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowOutput, row_output_free)
 
-int64_t recorder_time(const Recorder *recorder);
+int64_t row_output_time(const RowOutput *output);
 
 /* Saves the rows at once, with the batch's time, and profile paths as seen from the history. */
-bool recorder_add(Recorder *recorder, const Results *rows, GError **error);
+bool row_output_add(RowOutput *output, const Results *rows, GError **error);
 
-const Results *recorder_rows(const Recorder *recorder);
+const Results *row_output_rows(const RowOutput *output);
 
 /*
  * Prints what had to wait for the last row, and then `comparison`, which may be NULL and is
- * emptied. Returns `verdict`, unless a row was not ok.
+ * emptied. Returns `verdict` or, if that is no error and a row was not ok, EXIT_BENCHMARK_FAILED.
  */
-ExitCode recorder_finish(Recorder *recorder, Report *comparison, ExitCode verdict);
+ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdict);

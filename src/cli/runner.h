@@ -9,5 +9,5 @@ extern const Option benchmark_options[];
 typedef bool MeasurementSink(Measurement *measurement, void *context, GError **error);
 
 /* Prints each measurement's messages, and hands it on. False after an error or an interrupt. */
-bool runner_run(const Plan *plan, const Settings *settings, size_t jobs, MeasurementSink *sink,
+bool runner_run(const Plan *plan, const Arguments *arguments, size_t jobs, MeasurementSink *sink,
                 void *context, GError **error);

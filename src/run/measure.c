@@ -16,7 +16,7 @@ typedef struct {
     void *reader; /* the driver's */
     OutputCounters *output_counters;
     StatsFiles *stats_files;
-    OutputEcho *echo;
+    const RunContext *context;
 } Run;
 
 static bool receive(Stream stream, Slice bytes, void *context)
@@ -26,7 +26,7 @@ static bool receive(Stream stream, Slice bytes, void *context)
         output_capture_feed(run->evidence.capture, stream, bytes);
         output_counters_feed(run->output_counters, stream, bytes);
         if (run->evidence.benchmark->shows_output)
-            run->echo(bytes);
+            run->context->echo(bytes);
     } else {
         run->driver->reader_feed(run->reader, bytes);
     }
@@ -54,7 +54,12 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
                         .fixes_limits = true};
-    ProcessWatch watch = {receive, run, log, benchmark->timeout_us, run->driver->has_busy_log};
+    ProcessWatch watch = {receive,
+                          run,
+                          log,
+                          benchmark->timeout_us,
+                          run->driver->has_busy_log,
+                          run->context->interrupt};
     return process_run(&spec, &watch, &run->evidence.outcome, error);
 }
 
@@ -120,7 +125,7 @@ static void add_rows(const Run *run, Measurement *measurement)
     measurement->profile = take_profile(data, &row);
 }
 
-static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError **error)
+static bool take_measurement(Measurement *measurement, const RunContext *context, GError **error)
 {
     const Benchmark *benchmark = measurement->benchmark;
     g_autofree char *scratch = scratch_folder_new(error);
@@ -138,7 +143,7 @@ static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError 
                .reader = benchmark->tool->driver->reader_new(&tool_run),
                .output_counters = counters,
                .stats_files = stats_files,
-               .echo = echo};
+               .context = context};
 
     bool ran = run_in(&tool_run, &run, error);
     scratch_folder_remove(scratch);
@@ -150,16 +155,16 @@ static bool take_measurement(Measurement *measurement, OutputEcho *echo, GError 
     return ran;
 }
 
-Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error)
+Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error)
 {
     g_autoptr(Measurement) measurement = g_new(Measurement, 1);
     *measurement = (Measurement){.benchmark = benchmark,
                                  .rows = results_new(),
                                  .phases = phase_tree_new(benchmark->wants_phase_calls),
                                  .messages = g_ptr_array_new_with_free_func(g_free)};
-    PrepareOutcome prepared = prepare_run(measurement, echo, error);
+    PrepareOutcome prepared = prepare_run(measurement, context, error);
     if (prepared == PREPARE_ERROR ||
-        (prepared == PREPARE_READY && !take_measurement(measurement, echo, error)))
+        (prepared == PREPARE_READY && !take_measurement(measurement, context, error)))
         return NULL;
     return g_steal_pointer(&measurement);
 }
@@ -181,12 +186,12 @@ bool measurement_is_ok(const Measurement *measurement)
            ((const Result *)measurement->rows->pdata[0])->status == STATUS_OK;
 }
 
-bool measurement_add_second_run(Measurement *measurement, GError **error)
+bool measurement_add_second_run(Measurement *measurement, const RunContext *context, GError **error)
 {
     const Benchmark *benchmark = measurement->benchmark;
     if (!benchmark->second_run || !measurement_is_ok(measurement))
         return true;
-    g_autoptr(Measurement) second = measure(benchmark->second_run, NULL, error);
+    g_autoptr(Measurement) second = measure(benchmark->second_run, context, error);
     if (second && second->profile) {
         profile_free(measurement->profile);
         measurement->profile = g_steal_pointer(&second->profile);

@@ -4,6 +4,7 @@
 #include "model/profile.h"
 #include "run/collect/phase_tree.h"
 #include "run/plan/benchmark.h"
+#include "run/process/interrupt.h"
 
 typedef struct {
     const Benchmark *benchmark;
@@ -16,12 +17,19 @@ typedef struct {
 /* Shows a benchmark's output as it comes. May be called from any thread. */
 typedef void OutputEcho(Slice bytes);
 
+/* What all the runs of a plan share. */
+typedef struct {
+    OutputEcho *echo;
+    Interrupt *interrupt;
+} RunContext;
+
 /* A benchmark that fails still gives a measurement. NULL means that benchcli could not go on. */
-Measurement *measure(const Benchmark *benchmark, OutputEcho *echo, GError **error);
+Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error);
 void measurement_free(Measurement *measurement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
 
 bool measurement_is_ok(const Measurement *measurement);
 
 /* Makes the benchmark's second run, if it has one, and takes its profile. */
-bool measurement_add_second_run(Measurement *measurement, GError **error);
+bool measurement_add_second_run(Measurement *measurement, const RunContext *context,
+                                GError **error);

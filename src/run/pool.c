@@ -1,7 +1,5 @@
 #include "run/pool.h"
 
-#include "run/process/interrupt.h"
-
 enum { PROGRESS_INTERVAL_US = 200000 };
 
 /* What the runs of one benchmark share. */
@@ -19,18 +17,19 @@ typedef struct {
 } Job;
 
 typedef struct {
+    const RunContext *context;
     const PoolObserver *observer;
     GAsyncQueue *ended;
     size_t ended_count;
 } Pool;
 
 /* A warm-up that fails ends the warming. The measured runs will tell of the failure. */
-static bool warm_up(Job *job, OutputEcho *echo)
+static bool warm_up(Job *job, const RunContext *context)
 {
-
     for (int64_t i = 0;
-         i < job->benchmark->warmups && !job->warmup->is_warm && !interrupt_is_requested(); i++) {
-        g_autoptr(Measurement) dropped = measure(job->benchmark, echo, &job->error);
+         i < job->benchmark->warmups && !job->warmup->is_warm && !context->interrupt->is_requested;
+         i++) {
+        g_autoptr(Measurement) dropped = measure(job->benchmark, context, &job->error);
         if (!dropped || !measurement_is_ok(dropped))
             break;
     }
@@ -44,16 +43,16 @@ static void work(void *data, void *context)
     Job *job = data;
     const Pool *pool = context;
     g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&job->warmup->lock);
-    bool is_warm = warm_up(job, pool->observer->echo);
+    bool is_warm = warm_up(job, pool->context);
     /* Runs with a prepare step take turns, or one's step would change another's files. */
     if (!job->benchmark->prepare)
         g_clear_pointer(&turn, g_mutex_locker_free);
-    if (is_warm && !interrupt_is_requested())
-        job->measurement = measure(job->benchmark, pool->observer->echo, &job->error);
+    if (is_warm && !pool->context->interrupt->is_requested)
+        job->measurement = measure(job->benchmark, pool->context, &job->error);
     if (job->measurement)
-        measurement_add_second_run(job->measurement, &job->error);
+        measurement_add_second_run(job->measurement, pool->context, &job->error);
     if (job->error)
-        interrupt_request();
+        interrupt_request(pool->context->interrupt);
     g_async_queue_push(pool->ended, job);
 }
 
@@ -89,17 +88,18 @@ static void deliver(const Pool *pool, Job *job, GError **first)
     g_autoptr(GError) error = job->error;
     if (measurement &&
         !pool->observer->deliver(measurement, pool->observer->context, error ? NULL : &error))
-        interrupt_request();
+        interrupt_request(pool->context->interrupt);
     if (!*first)
         *first = g_steal_pointer(&error);
 }
 
-bool pool_run(const Plan *plan, size_t thread_count, const PoolObserver *observer, GError **error)
+bool pool_run(const Plan *plan, size_t thread_count, const RunContext *context,
+              const PoolObserver *observer, GError **error)
 {
     g_autofree WarmupState *warmups = g_new0(WarmupState, plan->benchmarks->len);
     g_autoptr(GArray) jobs = list_jobs(plan, warmups);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
-    Pool pool = {.observer = observer, .ended = ended};
+    Pool pool = {.context = context, .observer = observer, .ended = ended};
     GThreadPool *threads =
         g_thread_pool_new(work, &pool, (int)CLAMP(jobs->len, 1, thread_count), TRUE, error);
     if (!threads)

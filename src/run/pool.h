@@ -10,13 +10,13 @@ typedef struct {
     const char *running; /* the name of the oldest run that has not ended */
 } Progress;
 
-/* All but `echo` are called on the caller's thread. */
+/* Both are called on the caller's thread. */
 typedef struct {
     bool (*deliver)(Measurement *measurement, void *context, GError **error);
     void (*show_progress)(Progress progress, void *context);
-    OutputEcho *echo;
     void *context;
 } PoolObserver;
 
 /* After an interrupt or an error, it ends the runs in progress and delivers the finished ones. */
-bool pool_run(const Plan *plan, size_t thread_count, const PoolObserver *observer, GError **error);
+bool pool_run(const Plan *plan, size_t thread_count, const RunContext *context,
+              const PoolObserver *observer, GError **error);

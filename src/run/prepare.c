@@ -37,18 +37,18 @@ static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcom
     return NULL;
 }
 
-PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **error)
+PrepareOutcome prepare_run(Measurement *measurement, const RunContext *context, GError **error)
 {
     const Benchmark *benchmark = measurement->benchmark;
     if (!benchmark->prepare)
         return PREPARE_READY;
     g_autoptr(OutputCapture) capture = output_capture_new(benchmark);
-    Listener listener = {capture, benchmark->shows_output ? echo : NULL};
+    Listener listener = {capture, benchmark->shows_output ? context->echo : NULL};
     ProcessSpec spec = {.words = (char *const *)NAMES("/bin/sh", "-c", benchmark->prepare),
                         .environment = benchmark->prepare_environment,
                         .folder = benchmark->folder,
                         .input = "/dev/null"};
-    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us, false};
+    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us, false, context->interrupt};
     ProcessOutcome outcome;
     if (!process_run(&spec, &watch, &outcome, error))
         return PREPARE_ERROR;

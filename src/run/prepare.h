@@ -6,4 +6,4 @@
 typedef enum { PREPARE_READY, PREPARE_NO_RUN, PREPARE_ERROR } PrepareOutcome;
 
 /* If the step fails, the measurement gets a failed row and the reason. */
-PrepareOutcome prepare_run(Measurement *measurement, OutputEcho *echo, GError **error);
+PrepareOutcome prepare_run(Measurement *measurement, const RunContext *context, GError **error);

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "analysis/results/compare.h"
+#include "analysis/results/compare_report.h"
 #include "parse/counter_lines.h"
 #include "parse/llvm_stats.h"
 #include "parse/stat_lines.h"

@@ -2,6 +2,8 @@
 
 #include "base/timestamp.h"
 
+#define UNNAMED_ROW "#1"
+
 typedef struct {
     int64_t time;
     Results *rows; /* empty until there is such a batch */
@@ -134,6 +136,19 @@ bool batch_picker_add(const Result *row, void *picker, GError **error G_GNUC_UNU
     return true;
 }
 
+bool batch_picker_add_from_file(BatchPicker *picker, const Result *found, const char *path,
+                                GError **error)
+{
+    g_autofree char *file = g_path_get_basename(strcmp(path, "-") == 0 ? "standard input" : path);
+    g_autofree char *profile = g_canonicalize_filename(found->profile, NULL);
+    Result row = *found;
+    if (g_str_has_prefix(row.benchmark, file) && !*row.command)
+        row.benchmark =
+            row.benchmark[strlen(file)] ? row.benchmark + strlen(file) + 1 : UNNAMED_ROW;
+    row.profile = *row.profile ? profile : "";
+    return batch_picker_add(&row, picker, error);
+}
+
 static void add_rows(Results *rows, const Batch *batch)
 {
     g_ptr_array_extend(rows, batch->rows, NULL, NULL);
@@ -178,6 +193,33 @@ Results *batch_picker_previous(const BatchPicker *picker)
 Results *batch_picker_latest_good(const BatchPicker *picker)
 {
     return pick_good(picker, false);
+}
+
+void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name)
+{
+    if (before->len != 1 || after->len != 1)
+        return;
+    Result *first = before->pdata[0];
+    Result *second = after->pdata[0];
+    if (strcmp(second->benchmark, UNNAMED_ROW) == 0)
+        second->benchmark = fallback_name;
+    first->benchmark = second->benchmark;
+}
+
+void batches_drop_shared(Results *new, const Results *old)
+{
+    g_autoptr(GHashTable) times = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < old->len; i++)
+        g_hash_table_insert(times, (void *)((Result *)old->pdata[i])->benchmark,
+                            &((Result *)old->pdata[i])->time_utc);
+    size_t kept = 0;
+    for (size_t i = 0; i < new->len; i++) {
+        const Result *row = new->pdata[i];
+        const int64_t *time = g_hash_table_lookup(times, row->benchmark);
+        if (!time || *time != row->time_utc)
+            new->pdata[kept++] = new->pdata[i];
+    }
+    g_ptr_array_set_size(new, (int)kept);
 }
 
 bool batch_set_mixed(const char *benchmark, GError **error)

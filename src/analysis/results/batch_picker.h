@@ -23,9 +23,23 @@ void batch_picker_stop_at(BatchPicker *picker, const BatchPicker *other);
 /* A ResultSink. */
 bool batch_picker_add(const Result *row, void *picker, GError **error);
 
+/*
+ * Adds a row that was read from the log or profile at `path`. A row with no command is named after
+ * its file. That part is taken off, so that the rows of two files can be matched.
+ */
+bool batch_picker_add_from_file(BatchPicker *picker, const Result *found, const char *path,
+                                GError **error);
+
 /* Each benchmark's latest batch. The rows are borrowed. */
 Results *batch_picker_latest(const BatchPicker *picker);
 
 /* The batch before that. Like batch_picker_latest_good, it passes over failed ones where it can. */
 Results *batch_picker_previous(const BatchPicker *picker);
 Results *batch_picker_latest_good(const BatchPicker *picker);
+
+/* If each side has one row, gives both one name, so that they are compared whatever they are
+ * called. */
+void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name);
+
+/* Removes from `new` the batches that are also in `old`: those benchmarks have not run since. */
+void batches_drop_shared(Results *new, const Results *old);

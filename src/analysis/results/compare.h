@@ -4,7 +4,6 @@
 #include "analysis/profile/find_causes.h"
 #include "analysis/results/limits.h"
 #include "model/counters.h"
-#include "model/report.h"
 #include "model/result.h"
 
 /* From best to worst. */
@@ -62,6 +61,3 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
                            GError **error);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
-
-/* Unless it `shows_all`, the view leaves out minor counts and the end of a long list. */
-void comparison_report(const Comparison *comparison, bool shows_all, Report *report);

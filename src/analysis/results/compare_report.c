@@ -1,4 +1,4 @@
-#include "analysis/results/compare.h"
+#include "analysis/results/compare_report.h"
 
 #include "base/timestamp.h"
 
@@ -225,4 +225,24 @@ void comparison_report(const Comparison *comparison, bool shows_all, Report *rep
                         number_grouped((int64_t)hidden).text, number_plural(hidden));
     add_one_sided_note(comparison, report);
     add_verdict(comparison, report);
+}
+
+void comparison_note_older_rows(const Results *rows, Report *report)
+{
+    int64_t latest = NO_NUMBER;
+    for (size_t i = 0; i < rows->len; i++)
+        latest = MAX(latest, ((const Result *)rows->pdata[i])->time_utc);
+    const Result *example = NULL;
+    g_autoptr(GHashTable) older = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (row->time_utc < latest) {
+            example = row;
+            g_hash_table_add(older, (void *)row->benchmark);
+        }
+    }
+    if (example)
+        report_add_note(report, "The latest batch lacks %u of them, such as %s, last run on %s.",
+                        g_hash_table_size(older), example->benchmark,
+                        timestamp_format(example->time_utc).text);
 }

@@ -74,7 +74,7 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
     if (benchmark)
         g_hash_table_insert(limits->for_one, g_strdup(benchmark), rules);
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "limit", &position));)
+    for (const Setting *setting; (setting = settings_next(settings, KEY_limit, &position));)
         if (!add_rule(limits, rules, setting, error))
             return false;
     return true;

@@ -1,8 +1,8 @@
 /* How far each metric or counter may rise before that is a regression. */
 #pragma once
 
-#include "base/settings.h"
 #include "model/metric.h"
+#include "model/settings.h"
 
 typedef struct Limits Limits;
 

@@ -5,8 +5,8 @@
 #include "store/source_files.h"
 
 static const Option annotate_options[] = {
-    {"include", 'I', "DIR", "look for source files in DIR; may be repeated"},
-    {"context", 'C', "N", "show N lines before and after each (default 3)"},
+    {KEY_include, 'I', "DIR", "look for source files in DIR; may be repeated"},
+    {KEY_context, 'C', "N", "show N lines before and after each (default 3)"},
     {0},
 };
 
@@ -18,22 +18,22 @@ static const GPtrArray *find_source(const char *file, uint32_t line_needed, void
 static ExitCode annotate(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
-    g_auto(GStrv) events = settings_list(settings, "event");
-    g_auto(GStrv) folders = settings_list(settings, "include");
+    g_auto(GStrv) events = settings_list(settings, KEY_event);
+    g_auto(GStrv) folders = settings_list(settings, KEY_include);
     size_t limit = 20;
     int64_t context = 3;
     Renderer *render = console_renderer(settings, render_text, error);
-    if (!render || !listing_limit(settings, &limit, error) ||
-        !settings_number(settings, "context", 0, 1000000, &context, error))
-        return EXIT_TROUBLE;
+    if (!render || !profile_view_limit(settings, &limit, error) ||
+        !settings_number(settings, KEY_context, 0, 1000000, &context, error))
+        return EXIT_ERROR;
     g_autoptr(Profile) profile = callgrind_load(arguments->operands, PROFILE_LINES, error);
     if (!profile)
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     g_autoptr(Sources) sources = sources_new(folders, profile->modified);
     g_autoptr(Report) report = report_new();
     AnnotateQuery query = {events, limit, (uint32_t)context, find_source, sources};
     if (!annotate_report(profile, &query, report, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     console_print(render, report);
     console_messages(sources_notices(sources));
     return EXIT_DONE;
@@ -46,7 +46,7 @@ const Command command_annotate = {
     .description = "Shows the 20 most expensive source lines among their neighbours, the most "
                    "expensive first. "
                    "Several files add up.",
-    .options = {listing_options, annotate_options, format_options},
+    .options = {profile_view_options, annotate_options, format_options},
     .least_operands = 1,
     .run = annotate,
 };

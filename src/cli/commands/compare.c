@@ -1,11 +1,12 @@
-#include "base/timestamp.h"
+#include "analysis/results/compare_report.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "store/row_formats.h"
 
 static const Option compare_options[] = {
-    {"before", 0, "BATCH", "the earlier batch: a label, a revision, or a date such as 2026-12-05"},
-    {"after", 0, "BATCH", "the later batch"},
+    {KEY_before, 0, "BATCH",
+     "the earlier batch: a label, a revision, or a date such as 2026-12-05"},
+    {KEY_after, 0, "BATCH", "the later batch"},
     {0},
 };
 
@@ -33,18 +34,10 @@ static bool check_found(const Source *source, const Results *rows, const Gate *g
                      gate->filter ? " that match --filter" : "");
 }
 
-/* A log's rows are named after its file where it names no command, and two files' names differ. */
-static bool add_loose_row(const Result *found, void *context, GError **error)
+static bool add_loose_row(const Result *row, void *context, GError **error)
 {
     const Source *source = context;
-    g_autofree char *file =
-        g_path_get_basename(strcmp(source->path, "-") == 0 ? "standard input" : source->path);
-    g_autofree char *profile = g_canonicalize_filename(found->profile, NULL);
-    Result row = *found;
-    if (g_str_has_prefix(row.benchmark, file) && !*row.command)
-        row.benchmark = row.benchmark[strlen(file)] ? row.benchmark + strlen(file) + 1 : "#1";
-    row.profile = *row.profile ? profile : "";
-    return batch_picker_add(&row, source->picker, error);
+    return batch_picker_add_from_file(source->picker, row, source->path, error);
 }
 
 static Results *read_latest(Source *source, const Gate *gate, GError **error)
@@ -68,13 +61,9 @@ static ExitCode compare_files(Source *before, Source *after, const Gate *gate, R
     g_autoptr(Results) old = read_latest(before, gate, error);
     g_autoptr(Results) new = old ? read_latest(after, gate, error) : NULL;
     if (!new)
-        return EXIT_TROUBLE;
-    if (old->len == 1 && new->len == 1 && !(before->has_batches && after->has_batches)) {
-        Result *first = old->pdata[0];
-        Result *second = new->pdata[0];
-        first->benchmark = second->benchmark =
-            strcmp(second->benchmark, "#1") == 0 ? after->path : second->benchmark;
-    }
+        return EXIT_ERROR;
+    if (!before->has_batches || !after->has_batches)
+        batches_pair_single_rows(old, new, after->path);
     return gate_compare(gate, (GateSide){old, before->path}, (GateSide){new, after->path}, report,
                         error);
 }
@@ -84,23 +73,6 @@ static bool add_to_both(const Result *row, void *context, GError **error)
     Source *const *sources = context;
     return batch_picker_add(row, sources[0]->picker, error) &&
            batch_picker_add(row, sources[1]->picker, error);
-}
-
-/* With only --before, a benchmark that has had no batch since then is lost. */
-static void drop_rows_of_before(Results *new, const Results *old)
-{
-    g_autoptr(GHashTable) times = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < old->len; i++)
-        g_hash_table_insert(times, (void *)((Result *)old->pdata[i])->benchmark,
-                            &((Result *)old->pdata[i])->time_utc);
-    size_t kept = 0;
-    for (size_t i = 0; i < new->len; i++) {
-        const Result *row = new->pdata[i];
-        const int64_t *time = g_hash_table_lookup(times, row->benchmark);
-        if (!time || *time != row->time_utc)
-            new->pdata[kept++] = new->pdata[i];
-    }
-    g_ptr_array_set_size(new, (int)kept);
 }
 
 static Results *pick_before(const Source *before, const Source *after, const Gate *gate,
@@ -122,44 +94,24 @@ static Results *pick_before(const Source *before, const Source *after, const Gat
                : NULL;
 }
 
-static void note_older_rows(const Results *rows, Report *report)
-{
-    int64_t latest = NO_NUMBER;
-    for (size_t i = 0; i < rows->len; i++)
-        latest = MAX(latest, ((const Result *)rows->pdata[i])->time_utc);
-    const Result *example = NULL;
-    g_autoptr(GHashTable) older = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < rows->len; i++) {
-        const Result *row = rows->pdata[i];
-        if (row->time_utc < latest) {
-            example = row;
-            g_hash_table_add(older, (void *)row->benchmark);
-        }
-    }
-    if (example)
-        report_add_note(report, "The latest batch lacks %u of them, such as %s, last run on %s.",
-                        g_hash_table_size(older), example->benchmark,
-                        timestamp_format(example->time_utc).text);
-}
-
 static ExitCode compare_history(Source *before, Source *after, const Gate *gate, Report *report,
                                 GError **error)
 {
     Source *both[] = {before, after};
     if (before->selector ? !input_read_history(after->path, add_to_both, both, error)
                          : !input_read_history(after->path, batch_picker_add, after->picker, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     g_autoptr(Results) new = batch_picker_latest(after->picker);
     g_autoptr(Results) old =
         check_found(after, new, gate, error) ? pick_before(before, after, gate, error) : NULL;
     if (!old)
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     if (!after->selector)
-        drop_rows_of_before(new, old);
+        batches_drop_shared(new, old);
     if (old->len > 0 && new->len > 0) {
         ExitCode code = gate_compare(gate, (GateSide){old, before->path},
                                      (GateSide){new, after->path}, report, error);
-        note_older_rows(new, report);
+        comparison_note_older_rows(new, report);
         return code;
     }
     if (before->selector) {
@@ -167,12 +119,12 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
                   "%s has no batch after the last that --before %s picks; give an earlier time, or "
                   "add --after",
                   after->path, before->selector);
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     error_set(error,
               "no benchmark in %s has two batches to compare; run it again, or name a second file",
               after->path);
-    return EXIT_TROUBLE;
+    return EXIT_ERROR;
 }
 
 static ExitCode compare(const Arguments *arguments, GError **error)
@@ -183,16 +135,17 @@ static ExitCode compare(const Arguments *arguments, GError **error)
     g_autoptr(Gate) gate =
         render ? gate_new_with_suite(settings, paths[paths[1] ? 1 : 0], error) : NULL;
     if (!gate)
-        return EXIT_TROUBLE;
-    g_auto(Source) before = {.path = paths[0], .selector = settings_text(settings, "before", NULL)};
+        return EXIT_ERROR;
+    g_auto(Source) before = {.path = paths[0],
+                             .selector = settings_text(settings, KEY_before, NULL)};
     g_auto(Source) after = {.path = paths[paths[1] ? 1 : 0],
-                            .selector = settings_text(settings, "after", NULL)};
+                            .selector = settings_text(settings, KEY_after, NULL)};
     before.picker = batch_picker_new(before.selector, gate->filter);
     after.picker = batch_picker_new(after.selector, gate->filter);
     g_autoptr(Report) report = report_new();
     ExitCode code =
         (paths[1] ? compare_files : compare_history)(&before, &after, gate, report, error);
-    if (code != EXIT_TROUBLE)
+    if (code != EXIT_ERROR)
         console_print(render, report);
     return code;
 }

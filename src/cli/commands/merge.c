@@ -8,9 +8,9 @@
 #include "store/row_formats.h"
 
 static const Option merge_options[] = {
-    {"output", 'o', "FILE",
+    {KEY_output, 'o', "FILE",
      "the history to add to, or the profile to write; a profile is compressed if this ends in .gz"},
-    {"one-batch", 0, NULL,
+    {KEY_one_batch, 0, NULL,
      "take all the rows for shards of one night, whatever their times and revisions"},
     {0},
 };
@@ -112,7 +112,7 @@ static bool merge_results(Input *first, const Arguments *arguments, const char *
                   : input_read_history(*path, gather_input_row, &gatherer, error)))
             return false;
     }
-    if (settings_flag(arguments->settings, "one-batch"))
+    if (settings_flag(arguments->settings, KEY_one_batch))
         give_one_time(&gatherer);
     return append_missing(&gatherer, error);
 }
@@ -128,16 +128,18 @@ static bool merge_profiles(Input *first, const Arguments *arguments, const char 
 
 static ExitCode merge(const Arguments *arguments, GError **error)
 {
-    const char *output = settings_text(arguments->settings, "output", NULL);
+    const char *output = settings_text(arguments->settings, KEY_output, NULL);
     if (!output) {
         error_set(error, "name the file to write with -o");
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     g_autoptr(Input) first = input_open(arguments->operands[0], error);
-    if (first)
-        (row_format_find(first)->origin == ROWS_OF_BENCHCLI ? merge_results : merge_profiles)(
-            first, arguments, output, error);
-    return EXIT_DONE;
+    if (!first)
+        return EXIT_ERROR;
+    bool is_merged = row_format_find(first)->origin == ROWS_OF_BENCHCLI
+                         ? merge_results(first, arguments, output, error)
+                         : merge_profiles(first, arguments, output, error);
+    return is_merged ? EXIT_DONE : EXIT_ERROR;
 }
 
 const Command command_merge = {

@@ -21,9 +21,9 @@ static bool collect(const Result *found, void *context, GError **error)
                             (void *)collector->path);
     else if (first_path != collector->path)
         row.benchmark = distinct;
-    row.benchmark = settings_text(collector->settings, "name", row.benchmark);
-    row.label = settings_text(collector->settings, "label", row.label);
-    row.revision = settings_text(collector->settings, "revision", row.revision);
+    row.benchmark = settings_text(collector->settings, KEY_name, row.benchmark);
+    row.label = settings_text(collector->settings, KEY_label, row.label);
+    row.revision = settings_text(collector->settings, KEY_revision, row.revision);
     if (row.status != STATUS_OK) {
         g_autofree char *message = g_strdup_printf(
             "%s: %s %s, so its summary is not used", collector->path, row.benchmark,
@@ -53,13 +53,13 @@ static ExitCode parse(const Arguments *arguments, GError **error)
     for (char **path = arguments->operands; *path; path++) {
         Collector collector = {arguments->settings, rows, *path, path_by_name};
         if (!read_file(&collector, error))
-            return EXIT_TROUBLE;
+            return EXIT_ERROR;
     }
-    g_autoptr(Recorder) recorder = recorder_open(arguments->settings, error);
-    if (!recorder)
-        return EXIT_TROUBLE;
-    recorder_add(recorder, rows, error);
-    return recorder_finish(recorder, NULL, EXIT_DONE);
+    g_autoptr(RowOutput) output = row_output_open(arguments->settings, error);
+    if (!output)
+        return EXIT_ERROR;
+    bool is_saved = row_output_add(output, rows, error);
+    return row_output_finish(output, NULL, is_saved ? EXIT_DONE : EXIT_ERROR);
 }
 
 const Command command_parse = {
@@ -68,7 +68,7 @@ const Command command_parse = {
     .usage = "[OPTION]... FILE...",
     .description = "Gives a row for each summary in a saved or pasted valgrind log, and one for "
                    "each cachegrind or callgrind profile. - is standard input.",
-    .options = {recorder_options, format_options},
+    .options = {row_output_options, format_options},
     .least_operands = 1,
     .run = parse,
 };

@@ -9,10 +9,10 @@
 #include "store/profile_writer.h"
 
 static const Option profile_options[] = {
-    {"output", 'o', "FILE",
+    {KEY_output, 'o', "FILE",
      "write the profile here, compressed if this ends in .gz, and print nothing"},
-    {"filter", 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
-    {"inclusive", 0, NULL, "count what each function calls, too"},
+    {KEY_filter, 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
+    {KEY_inclusive, 0, NULL, "count what each function calls, too"},
     {0},
 };
 
@@ -38,19 +38,16 @@ static bool take_profile(Measurement *measurement, void *profile, GError **error
     return true;
 }
 
-/* NULL with no error if the benchmark failed. */
-static Profile *make_profile(const Arguments *arguments, GError **error)
+static Plan *make_plan(const Arguments *arguments, GPtrArray **targets, GError **error)
 {
-    const Settings *settings = arguments->settings;
-    g_autoptr(Gate) gate = gate_new(settings, error);
-    g_autoptr(GPtrArray) targets =
-        gate ? targets_list(arguments->operands, arguments->trailing, settings, error) : NULL;
-    g_autoptr(GPtrArray) picked = targets ? pick_target(targets, gate->filter, error) : NULL;
-    g_autoptr(Plan) plan = picked ? plan_new(picked, PLAN_DIAGNOSIS, error) : NULL;
-    Profile *profile = NULL;
-    if (plan)
-        runner_run(plan, settings, 1, take_profile, &profile, error);
-    return profile;
+    g_autoptr(Gate) gate = gate_new(arguments->settings, error);
+    if (!gate)
+        return NULL;
+    *targets = targets_list(arguments->operands, arguments->trailing, arguments->settings, error);
+    if (!*targets)
+        return NULL;
+    g_autoptr(GPtrArray) picked = pick_target(*targets, gate->filter, error);
+    return picked ? plan_new(picked, PLAN_DIAGNOSIS, error) : NULL;
 }
 
 static bool check_output(const char *path, GError **error)
@@ -62,23 +59,28 @@ static bool check_output(const char *path, GError **error)
 static ExitCode profile(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
-    const char *output = settings_text(settings, "output", NULL);
-    g_auto(GStrv) events = settings_list(settings, "event");
-    TopQuery query = {.mode = settings_flag(settings, "inclusive") ? TOP_INCLUSIVE : TOP_SELF,
+    const char *output = settings_text(settings, KEY_output, NULL);
+    g_auto(GStrv) events = settings_list(settings, KEY_event);
+    TopQuery query = {.mode = settings_flag(settings, KEY_inclusive) ? TOP_INCLUSIVE : TOP_SELF,
                       .events = events,
                       .limit = TOP_USUAL_LIMIT};
     Renderer *render = console_renderer(settings, render_text, error);
-    if (!render || !listing_limit(settings, &query.limit, error) ||
+    if (!render || !profile_view_limit(settings, &query.limit, error) ||
         (output && !check_output(output, error)))
-        return EXIT_TROUBLE;
-    g_autoptr(Profile) made = make_profile(arguments, error);
+        return EXIT_ERROR;
+    g_autoptr(GPtrArray) targets = NULL;
+    g_autoptr(Plan) plan = make_plan(arguments, &targets, error);
+    g_autoptr(Profile) made = NULL;
+    if (!plan || !runner_run(plan, arguments, 1, take_profile, &made, error))
+        return EXIT_ERROR;
     if (!made)
         return EXIT_BENCHMARK_FAILED;
-    g_autoptr(Report) report = report_new();
     if (output)
-        profile_save(made, output, error);
-    else if (top_report(made, &query, report, error))
-        console_print(render, report);
+        return profile_save(made, output, error) ? EXIT_DONE : EXIT_ERROR;
+    g_autoptr(Report) report = report_new();
+    if (!top_report(made, &query, report, error))
+        return EXIT_ERROR;
+    console_print(render, report);
     return EXIT_DONE;
 }
 
@@ -89,7 +91,7 @@ const Command command_profile = {
     .description =
         "Runs one benchmark under callgrind, and shows its most expensive functions or writes "
         "its profile. For a PHP script, the functions are the script's own.",
-    .options = {profile_options, listing_options, format_options, benchmark_options},
+    .options = {profile_options, profile_view_options, format_options, benchmark_options},
     .takes_trailing = true,
     .run = profile,
 };

@@ -5,8 +5,8 @@
 #include "store/row_formats.h"
 
 static const Option prune_options[] = {
-    {"keep", 0, "N", "keep the profiles of each benchmark's latest N good batches (default 30)"},
-    {"dry-run", 0, NULL, "list what would be removed, and remove nothing"},
+    {KEY_keep, 0, "N", "keep the profiles of each benchmark's latest N good batches (default 30)"},
+    {KEY_dry_run, 0, NULL, "list what would be removed, and remove nothing"},
     {0},
 };
 
@@ -60,22 +60,22 @@ static ExitCode prune(const Arguments *arguments, GError **error)
     int64_t keep = 30;
     Renderer *render = console_renderer(settings, render_text, error);
     if (!render || !check_operands(arguments->operands, error) ||
-        !settings_number(settings, "keep", 1, INT32_MAX, &keep, error))
-        return EXIT_TROUBLE;
+        !settings_number(settings, KEY_keep, 1, INT32_MAX, &keep, error))
+        return EXIT_ERROR;
     g_autoptr(Gate) gate = gate_new_with_suite(settings, path, error);
     TimelineRequest request = {path, NAMES(NULL), NULL, NULL};
     g_autoptr(Timeline) timeline = gate ? timeline_load(&request, gate, error) : NULL;
     if (!timeline)
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
 
     trend_find_changes(timeline, WHOLE_HISTORY);
     g_autoptr(GHashTable) retention = retention_list(timeline, (size_t)keep);
     g_autoptr(ProfilePruner) pruner = profile_pruner_new(path, arguments->operands[1]);
     if (!input_read_history(path, judge_row, &(Judge){gate->filter, retention, pruner}, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
-    if (!remove_unneeded(pruner, settings_flag(settings, "dry-run"), report, error))
-        return EXIT_TROUBLE;
+    if (!remove_unneeded(pruner, settings_flag(settings, KEY_dry_run), report, error))
+        return EXIT_ERROR;
     console_print(render, report);
     return EXIT_DONE;
 }

@@ -7,10 +7,10 @@
 #include "store/row_formats.h"
 
 static const Option report_options[] = {
-    {"output", 'o', "FILE", "the report to write, ending in .html, .xlsx or .csv"},
-    {"metric", 0, "NAME",
+    {KEY_output, 'o', "FILE", "the report to write, ending in .html, .xlsx or .csv"},
+    {KEY_metric, 0, "NAME",
      "the count or counter of a .csv (default instruction); in the others, one more to show"},
-    {"phases", 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
+    {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
     {0},
 };
 
@@ -24,7 +24,7 @@ static bool write_html(const ReportJob *job, GError **error G_GNUC_UNUSED)
 static bool write_csv(const ReportJob *job, GError **error)
 {
     g_autoptr(Table) table =
-        sheet_of_metric(job->timeline, job->metric, settings_flag(job->gate->settings, "phases"));
+        sheet_of_metric(job->timeline, job->metric, settings_flag(job->gate->settings, KEY_phases));
     if (!table)
         return error_set(error, "no whole run in %s has %s; choose with --metric, or add --phases",
                          job->history, job->metric);
@@ -94,7 +94,7 @@ static char **list_metrics(const ReportJob *job, const ReportFormat *format)
 
 static bool check_metric(const ReportJob *job, GError **error)
 {
-    const Setting *setting = settings_find(job->gate->settings, "metric");
+    const Setting *setting = settings_find(job->gate->settings, KEY_metric);
     for (size_t i = 0; setting && i < job->timeline->tracks->len; i++)
         if (track_find_series(job->timeline->tracks->pdata[i], job->metric))
             return true;
@@ -134,17 +134,17 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
 
 static ExitCode report(const Arguments *arguments, GError **error)
 {
-    const char *metric = settings_text(arguments->settings, "metric", "instruction");
+    const char *metric = settings_text(arguments->settings, KEY_metric, "instruction");
     ReportJob job = {
         .history = arguments->operands[0],
-        .name = settings_text(arguments->settings, "output", NULL),
+        .name = settings_text(arguments->settings, KEY_output, NULL),
         .metric = metric_find(metric) < METRIC_COUNT ? metrics[metric_find(metric)].name : metric};
     const ReportFormat *format = find_format(&job, error);
     if (!format || !check_no_history(&job, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     g_autoptr(Gate) gate = gate_new_with_suite(arguments->settings, job.history, error);
     job.gate = gate;
-    return gate && write_report(job, format, error) ? EXIT_DONE : EXIT_TROUBLE;
+    return gate && write_report(job, format, error) ? EXIT_DONE : EXIT_ERROR;
 }
 
 const Command command_report = {

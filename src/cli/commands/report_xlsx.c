@@ -39,7 +39,7 @@ static bool add_row(const Result *row, void *context, GError **error G_GNUC_UNUS
 static void add_metric_sheets(const ReportJob *job, Workbook *workbook)
 {
     g_autoptr(GPtrArray) tables =
-        sheets_of_metrics(job->timeline, settings_flag(job->gate->settings, "phases"));
+        sheets_of_metrics(job->timeline, settings_flag(job->gate->settings, KEY_phases));
     g_autoptr(GPtrArray) charted = sheets_choose_charted(job->timeline);
     xlsx_add_charts(workbook, tables, charted);
     for (size_t i = 0; i < tables->len; i++)

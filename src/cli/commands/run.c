@@ -11,41 +11,41 @@
 enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
-    {"jobs", 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
-    {"tool", 0, "engine|cachegrind|callgrind|native",
+    {KEY_jobs, 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
+    {KEY_tool, 0, "engine|cachegrind|callgrind|native",
      "what measures; the default is benchcli's own engine, which gives cachegrind's counts faster, "
      "and native takes real time and memory"},
-    {"list", 0, NULL, "print the benchmarks' names, and run nothing"},
-    {"shard", 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
-    {"profiles", 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
-    {"php-functions", 0, NULL,
+    {KEY_list, 0, NULL, "print the benchmarks' names, and run nothing"},
+    {KEY_shard, 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
+    {KEY_profiles, 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
+    {KEY_php_functions, 0, NULL,
      "for a PHP script, keep the profile of a second run that names its functions"},
-    {"baseline", 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
-    {"runs", 0, "N", "run each benchmark N times, with a row for each"},
-    {"warmup", 0, "N", "first run each benchmark N times unrecorded"},
-    {"phases", 0, NULL,
+    {KEY_baseline, 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
+    {KEY_runs, 0, "N", "run each benchmark N times, with a row for each"},
+    {KEY_warmup, 0, "N", "first run each benchmark N times unrecorded"},
+    {KEY_phases, 0, NULL,
      "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
      "marks"},
-    {"phase-log", 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
-    {"counter", 0, "NAME=REGEX",
+    {KEY_phase_log, 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
+    {KEY_counter, 0, "NAME=REGEX",
      "add up the numbers that the first group matches in the output; may be repeated"},
-    {"counters-from", 0, "FILE",
+    {KEY_counters_from, 0, "FILE",
      "take counters from a statistics file that the benchmark writes; may be repeated"},
     {0},
 };
 
 typedef struct {
-    Recorder *recorder;
+    RowOutput *output;
     PhaseLog *phase_log; /* or NULL */
 
-} Delivery;
+} Destinations;
 
-static bool keep_profile(const Delivery *delivery, Measurement *measurement, GError **error)
+static bool keep_profile(const Destinations *destinations, Measurement *measurement, GError **error)
 {
     Result row = *(const Result *)measurement->rows->pdata[0];
     g_autofree char *path =
         kept_profile_save(measurement->profile, measurement->benchmark->profile_folder,
-                          recorder_time(delivery->recorder), row.benchmark, error);
+                          row_output_time(destinations->output), row.benchmark, error);
     if (!path)
         return false;
     row.profile = path;
@@ -55,20 +55,20 @@ static bool keep_profile(const Delivery *delivery, Measurement *measurement, GEr
 
 static bool deliver(Measurement *measurement, void *context, GError **error)
 {
-    const Delivery *delivery = context;
+    const Destinations *destinations = context;
 
-    if (delivery->phase_log)
-        phase_log_add(delivery->phase_log, measurement, recorder_time(delivery->recorder));
+    if (destinations->phase_log)
+        phase_log_add(destinations->phase_log, measurement, row_output_time(destinations->output));
     /* The row is saved even if its profile cannot be. */
-    bool kept = !measurement->profile || keep_profile(delivery, measurement, error);
-    return recorder_add(delivery->recorder, measurement->rows, kept ? error : NULL) && kept;
+    bool kept = !measurement->profile || keep_profile(destinations, measurement, error);
+    return row_output_add(destinations->output, measurement->rows, kept ? error : NULL) && kept;
 }
 
 static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
 {
-    bool automatic = strcmp(settings_text(settings, "jobs", ""), "auto") == 0;
+    bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
     *jobs = automatic ? g_get_num_processors() : 1;
-    return automatic || settings_number(settings, "jobs", 1, JOB_LIMIT, jobs, error);
+    return automatic || settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
 }
 
 /* Borrows the rows from `picker`. */
@@ -89,28 +89,29 @@ static Results *read_baseline(const char *path, BatchPicker *picker, Shard shard
     return NULL;
 }
 
-static ExitCode measure_all(const Plan *plan, const Gate *gate, GateSide baseline, GError **error)
+static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const Gate *gate,
+                            GateSide baseline, GError **error)
 {
     const Settings *settings = gate->settings;
     int64_t jobs = 1;
-    g_autoptr(Recorder) recorder =
-        read_jobs(settings, &jobs, error) ? recorder_open(settings, error) : NULL;
-    if (!recorder)
-        return EXIT_TROUBLE;
-    const char *log_path = settings_text(settings, "phase-log", NULL);
+    g_autoptr(RowOutput) output =
+        read_jobs(settings, &jobs, error) ? row_output_open(settings, error) : NULL;
+    if (!output)
+        return EXIT_ERROR;
+    const char *log_path = settings_text(settings, KEY_phase_log, NULL);
     g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
     if (log_path && !log)
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     bool is_whole =
-        runner_run(plan, settings, (size_t)jobs, deliver, &(Delivery){recorder, log}, error);
+        runner_run(plan, arguments, (size_t)jobs, deliver, &(Destinations){output, log}, error);
     if (log && !*error && !phase_log_commit(log, error))
         is_whole = false;
-    GateSide measured = {recorder_rows(recorder), settings_text(settings, "output", "-")};
+    GateSide measured = {row_output_rows(output), settings_text(settings, KEY_output, "-")};
     if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
-        return recorder_finish(recorder, NULL, is_whole ? EXIT_DONE : EXIT_TROUBLE);
+        return row_output_finish(output, NULL, is_whole ? EXIT_DONE : EXIT_ERROR);
     g_autoptr(Report) comparison = report_new();
-    return recorder_finish(recorder, comparison,
-                           gate_compare(gate, baseline, measured, comparison, error));
+    return row_output_finish(output, comparison,
+                             gate_compare(gate, baseline, measured, comparison, error));
 }
 
 /* Borrows the targets. */
@@ -137,6 +138,8 @@ static GPtrArray *select_targets(const GPtrArray *targets, const Gate *gate, Sha
 static ExitCode list_targets(const GPtrArray *targets, const Settings *settings, GError **error)
 {
     Renderer *render = console_renderer(settings, render_text, error);
+    if (!render)
+        return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
     Table *names =
         report_add_data(report, "benchmarks", &(Column){"benchmark", COLUMN_TEXT, false}, 1);
@@ -144,19 +147,18 @@ static ExitCode list_targets(const GPtrArray *targets, const Settings *settings,
         table_add_text(names, ((const Target *)targets->pdata[i])->name);
         report_add_note(report, "%s", ((const Target *)targets->pdata[i])->name);
     }
-    if (render)
-        console_print(render, report);
+    console_print(render, report);
     return EXIT_DONE;
 }
 
 static ExitCode run(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
-    if (settings_find(settings, "limit") && !settings_find(settings, "baseline")) {
+    if (settings_find(settings, KEY_limit) && !settings_find(settings, KEY_baseline)) {
         error_set(
             error,
             "--limit needs --baseline FILE; or give it to compare, trend or benchcli-nightly");
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     Shard shard;
     g_autoptr(Gate) gate = shard_read(settings, &shard, error) ? gate_new(settings, error) : NULL;
@@ -164,17 +166,17 @@ static ExitCode run(const Arguments *arguments, GError **error)
         gate ? targets_list(arguments->operands, arguments->trailing, settings, error) : NULL;
     g_autoptr(GPtrArray) selected = targets ? select_targets(targets, gate, shard, error) : NULL;
     if (!selected)
-        return EXIT_TROUBLE;
-    if (settings_flag(settings, "list"))
+        return EXIT_ERROR;
+    if (settings_flag(settings, KEY_list))
         return list_targets(selected, settings, error);
 
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
-    const char *path = settings_text(settings, "baseline", NULL);
+    const char *path = settings_text(settings, KEY_baseline, NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
     g_autoptr(Results) baseline = plan && path ? read_baseline(path, picker, shard, error) : NULL;
     if (!plan || (path && !baseline))
-        return EXIT_TROUBLE;
-    return measure_all(plan, gate, (GateSide){baseline, path}, error);
+        return EXIT_ERROR;
+    return measure_all(plan, arguments, gate, (GateSide){baseline, path}, error);
 }
 
 const Command command_run = {
@@ -184,7 +186,7 @@ const Command command_run = {
     .description = "Measures each TARGET: a script, an executable, a folder of scripts, or a suite "
                    "file (*.ini). With none, it reads benchcli.ini. Each ARG is passed to every "
                    "target. Prints a summary on a terminal, and CSV rows elsewhere.",
-    .options = {recorder_options, format_options, run_options, benchmark_options, limit_options,
+    .options = {row_output_options, format_options, run_options, benchmark_options, limit_options,
                 gate_options},
     .takes_trailing = true,
     .run = run,

@@ -4,48 +4,49 @@
 #include "parse/callgrind.h"
 
 static const Option top_options[] = {
-    {"inclusive", 0, NULL, "count what each function calls, too"},
-    {"by", 0, "function|file|object", "what to add costs up by (default function)"},
-    {"match", 0, "REGEX", "show only names that match"},
-    {"callers", 0, "NAME", "show who calls NAME, and what those calls cost"},
-    {"callees", 0, "NAME", "show what NAME calls, and what those calls cost"},
+    {KEY_inclusive, 0, NULL, "count what each function calls, too"},
+    {KEY_by, 0, "function|file|object", "what to add costs up by (default function)"},
+    {KEY_match, 0, "REGEX", "show only names that match"},
+    {KEY_callers, 0, "NAME", "show who calls NAME, and what those calls cost"},
+    {KEY_callees, 0, "NAME", "show what NAME calls, and what those calls cost"},
     {0},
 };
 
 static bool read_query(const Settings *settings, TopQuery *query, GError **error)
 {
     static const char *const groupings[] = {"function", "file", "object", NULL};
-    const char *callers = settings_text(settings, "callers", NULL);
-    const char *callees = settings_text(settings, "callees", NULL);
-    const Setting *match = settings_find(settings, "match");
+    const char *callers = settings_text(settings, KEY_callers, NULL);
+    const char *callees = settings_text(settings, KEY_callees, NULL);
+    const Setting *match = settings_find(settings, KEY_match);
     size_t by = GROUP_BY_FUNCTION;
     if (callers && callees)
         return error_set(error, "give --callers or --callees, not both");
-    if (!settings_choice(settings, "by", groupings, &by, error) ||
-        !listing_limit(settings, &query->limit, error))
+    if (!settings_choice(settings, KEY_by, groupings, &by, error) ||
+        !profile_view_limit(settings, &query->limit, error))
         return false;
     query->by = (GroupBy)by;
     query->subject = callers ? callers : callees;
     if (query->subject)
         query->mode = callers ? TOP_CALLERS : TOP_CALLEES;
-    else if (settings_flag(settings, "inclusive"))
+    else if (settings_flag(settings, KEY_inclusive))
         query->mode = TOP_INCLUSIVE;
     return !match || (query->match = regex_new(match->value, error)) || setting_blame(match, error);
 }
 
 static ExitCode top(const Arguments *arguments, GError **error)
 {
-    g_auto(GStrv) events = settings_list(arguments->settings, "event");
+    g_auto(GStrv) events = settings_list(arguments->settings, KEY_event);
     TopQuery query = {.events = events, .limit = TOP_USUAL_LIMIT};
     Renderer *render = console_renderer(arguments->settings, render_text, error);
     if (!render || !read_query(arguments->settings, &query, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     G_GNUC_UNUSED g_autoptr(Regex) match = query.match;
     g_autoptr(Profile) profile = callgrind_load(
         arguments->operands, query.mode == TOP_SELF ? PROFILE_FUNCTIONS : PROFILE_CALLS, error);
     g_autoptr(Report) report = report_new();
-    if (profile && top_report(profile, &query, report, error))
-        console_print(render, report);
+    if (!profile || !top_report(profile, &query, report, error))
+        return EXIT_ERROR;
+    console_print(render, report);
     return EXIT_DONE;
 }
 
@@ -56,7 +57,7 @@ const Command command_top = {
     .description =
         "Shows the 20 most expensive functions of cachegrind, callgrind or Xdebug profiles, "
         "plain or gzip. Several files add up. - is standard input.",
-    .options = {listing_options, top_options, format_options},
+    .options = {profile_view_options, top_options, format_options},
     .least_operands = 1,
     .run = top,
 };

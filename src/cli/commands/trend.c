@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 static const Option trend_options[] = {
-    {"since", 0, "WHEN",
+    {KEY_since, 0, "WHEN",
      "only what moved from a date such as 2026-12-05 on, or after a label or revision"},
-    {"new", 0, NULL,
+    {KEY_new, 0, NULL,
      "only what the latest batch revealed; with no terminal, print nothing if there is none"},
-    {"new-since", 0, "WHEN", "as --new, for all the batches after a time, label or revision"},
-    {"all", 0, NULL, "show every step, not just the latest 40"},
+    {KEY_new_since, 0, "WHEN", "as --new, for all the batches after a time, label or revision"},
+    {KEY_all, 0, NULL, "show every step, not just the latest 40"},
     {0},
 };
 
@@ -25,7 +25,7 @@ typedef struct {
 
 enum { SINCE, NEW_SINCE, BOUND_COUNT };
 
-static TimeBound read_bound(const Settings *settings, const char *key)
+static TimeBound read_bound(const Settings *settings, SettingKey key)
 {
     static const char start_of_year[] = "0000-01-01 00:00:00";
     TimeBound bound = {settings_find(settings, key), false, NO_NUMBER};
@@ -55,7 +55,7 @@ static bool make_window(const TimeBound *bounds, const Timeline *timeline, const
                 "is not a date such as 2026-12-05, nor a batch's label or revision");
     bool names_batch = bounds[SINCE].setting && !bounds[SINCE].is_typed;
     *window = (TrendWindow){bounds[SINCE].time + names_batch, bounds[NEW_SINCE].time};
-    if (settings_flag(settings, "new"))
+    if (settings_flag(settings, KEY_new))
         window->known_till = timeline_time(timeline, timeline->times->len - 1) - 1;
     return true;
 }
@@ -66,24 +66,24 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     const char *path = arguments->operands[0];
     Renderer *render = console_renderer(settings, render_text, error);
     g_autoptr(Gate) gate = render ? gate_new_with_suite(settings, path, error) : NULL;
-    TimeBound bounds[BOUND_COUNT] = {read_bound(settings, "since"),
-                                     read_bound(settings, "new-since")};
+    TimeBound bounds[BOUND_COUNT] = {read_bound(settings, KEY_since),
+                                     read_bound(settings, KEY_new_since)};
     TimelineRequest request = {path, NAMES(NULL), find_bounds, bounds};
     g_autoptr(Timeline) timeline = gate ? timeline_load(&request, gate, error) : NULL;
     TrendWindow window = WHOLE_HISTORY;
     if (!timeline || !make_window(bounds, timeline, settings, &window, error))
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
 
     g_autoptr(GPtrArray) problems = timeline_analyse(timeline, path, window);
     bool wants_only_new = window.known_till != NO_NUMBER;
     g_autoptr(Report) report = report_new();
     TrendCount count =
-        trend_report(timeline, wants_only_new || settings_flag(settings, "all"), report);
+        trend_report(timeline, wants_only_new || settings_flag(settings, KEY_all), report);
     console_messages(problems);
     gate_warn_of_idle_limit(gate);
     /* Cron mails whatever is printed. */
     if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
-        settings_find(settings, "format"))
+        settings_find(settings, KEY_format))
         console_print(render, report);
     return count.regressions > 0 ? EXIT_REGRESSION : EXIT_DONE;
 }

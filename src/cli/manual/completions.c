@@ -17,13 +17,14 @@ static void print_bash_command(const Command *command)
     g_autoptr(GPtrArray) options = options_list(command);
     printf("    %s)\n        [[ $word == -* ]] && words='", command->name);
     for (size_t i = 0; i < options->len; i++)
-        printf(" --%s", ((const Option *)options->pdata[i])->name);
+        printf(" --%s", setting_name(((const Option *)options->pdata[i])->key));
     puts("'");
     for (size_t i = 0; i < options->len; i++) {
         const Option *option = options->pdata[i];
         g_autofree char *choices = choices_of(option);
         if (choices)
-            printf("        [[ $previous == --%s ]] && words='%s'\n", option->name, choices);
+            printf("        [[ $previous == --%s ]] && words='%s'\n", setting_name(option->key),
+                   choices);
     }
     puts("        ;;");
 }
@@ -70,7 +71,7 @@ static void print_zsh_command(const Command *command)
     printf("%s)\n    _arguments -s -S \\\n", command->name);
     for (size_t i = 0; i < options->len; i++) {
         const Option *option = options->pdata[i];
-        g_autofree char *name = g_strconcat("--", option->name, NULL);
+        g_autofree char *name = g_strconcat("--", setting_name(option->key), NULL);
         print_zsh_option(option, name, "=");
         if (option->letter)
             print_zsh_option(option, (char[]){'-', option->letter, '\0'}, "+");

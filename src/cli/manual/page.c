@@ -24,8 +24,8 @@ static void print_option(const Option *option)
     puts(".TP");
     if (option->letter)
         printf("\\fB\\-%c\\fR, ", option->letter);
-    g_autofree char *form =
-        g_strconcat("--", option->name, option->value ? " " : NULL, option->value, NULL);
+    g_autofree char *form = g_strconcat("--", setting_name(option->key), option->value ? " " : NULL,
+                                        option->value, NULL);
     print_line("\\fB", slice_of(form));
     print_line("\\fR", slice_of(option->help));
 }

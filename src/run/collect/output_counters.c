@@ -26,7 +26,7 @@ GPtrArray *counter_patterns_new(const Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func(pattern_free);
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "counter", &position));) {
+    for (const Setting *setting; (setting = settings_next(settings, KEY_counter, &position));) {
         Slice rest = slice_of(setting->value);
         Pattern *pattern = g_new0(Pattern, 1);
         g_ptr_array_add(patterns, pattern);

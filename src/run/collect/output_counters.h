@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/regex.h"
-#include "base/settings.h"
+#include "model/settings.h"
 #include "run/collect/run_data.h"
 #include "run/process/process.h"
 

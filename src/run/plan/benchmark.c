@@ -13,7 +13,7 @@ static bool read_timeout(Benchmark *benchmark, const Settings *settings, GError 
 {
     static FixedRegex duration = {.pattern =
                                       "^(?i)\\d{1,7}(?:\\.\\d+)? ?(?:s|(ms)|(m|min)|(h))?\\z"};
-    const Setting *setting = settings_find(settings, "timeout");
+    const Setting *setting = settings_find(settings, KEY_timeout);
     RegexMatch unit;
     if (!setting)
         return true;
@@ -31,7 +31,7 @@ static bool read_timeout(Benchmark *benchmark, const Settings *settings, GError 
 static bool read_expected(Benchmark *benchmark, const Settings *settings, GError **error)
 {
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "expect", &position));) {
+    for (const Setting *setting; (setting = settings_next(settings, KEY_expect, &position));) {
         Regex *regex = regex_new(setting->value, error);
         if (!regex)
             return setting_blame(setting, error);
@@ -42,7 +42,7 @@ static bool read_expected(Benchmark *benchmark, const Settings *settings, GError
 
 static bool read_input(Benchmark *benchmark, const Settings *settings, GError **error)
 {
-    const Setting *setting = settings_find(settings, "stdin");
+    const Setting *setting = settings_find(settings, KEY_stdin);
     const char *path = setting ? setting->value : "/dev/null";
     benchmark->input = g_strdup(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
     if (setting && !benchmark->prepare &&
@@ -53,7 +53,7 @@ static bool read_input(Benchmark *benchmark, const Settings *settings, GError **
 
 static bool read_counters(Benchmark *benchmark, const Settings *settings, GError **error)
 {
-    benchmark->stats_files = settings_list(settings, "counters-from");
+    benchmark->stats_files = settings_list(settings, KEY_counters_from);
     for (char **path = benchmark->stats_files; *path; path++)
         text_replace(path, path_resolve_folder(*path));
     benchmark->counter_patterns = counter_patterns_new(settings, error);
@@ -69,7 +69,7 @@ static void preload(Benchmark *benchmark, const char *library)
 static bool read_environment(Benchmark *benchmark, const Settings *settings, GError **error)
 {
     int64_t seed = NO_NUMBER;
-    if (!settings_number(settings, "seed", 0, INT64_MAX, &seed, error))
+    if (!settings_number(settings, KEY_seed, 0, INT64_MAX, &seed, error))
         return false;
     benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
     if (!benchmark->environment)
@@ -87,13 +87,13 @@ static bool read_tool(Benchmark *benchmark, const Settings *settings, GHashTable
                       GError **error)
 {
     ToolRequest request = {settings, benchmark->program->words[0], benchmark->environment, answers,
-                           benchmark->wants_phase_calls || settings_flag(settings, "phases")};
+                           benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
     benchmark->tool = tool_new(&request, error);
     if (!benchmark->tool)
         return false;
     preload(benchmark, benchmark->tool->probe ? benchmark->tool->probe : "");
     if (benchmark->tool->valgrind)
-        benchmark->profile_folder = g_strdup(settings_text(settings, "profiles", NULL));
+        benchmark->profile_folder = g_strdup(settings_text(settings, KEY_profiles, NULL));
     benchmark->tool->wants_profile = benchmark->profile_folder != NULL;
     return true;
 }
@@ -108,15 +108,15 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable 
 {
     g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
     benchmark->program = program;
-    benchmark->folder = g_strdup(settings_text(settings, "folder", NULL));
-    benchmark->prepare = g_strdup(settings_text(settings, "prepare", NULL));
+    benchmark->folder = g_strdup(settings_text(settings, KEY_folder, NULL));
+    benchmark->prepare = g_strdup(settings_text(settings, KEY_prepare, NULL));
     benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
-    benchmark->wants_phase_calls = settings_find(settings, "phase-log") != NULL;
+    benchmark->wants_phase_calls = settings_find(settings, KEY_phase_log) != NULL;
     benchmark->runs = 1;
-    benchmark->shows_output = settings_flag(settings, "show-output");
+    benchmark->shows_output = settings_flag(settings, KEY_show_output);
     bool valid =
-        settings_number(settings, "runs", 1, RUN_LIMIT, &benchmark->runs, error) &&
-        settings_number(settings, "warmup", 0, RUN_LIMIT, &benchmark->warmups, error) &&
+        settings_number(settings, KEY_runs, 1, RUN_LIMIT, &benchmark->runs, error) &&
+        settings_number(settings, KEY_warmup, 0, RUN_LIMIT, &benchmark->warmups, error) &&
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
         read_expected(benchmark, settings, error) && read_input(benchmark, settings, error) &&
         read_environment(benchmark, settings, error) &&

@@ -67,7 +67,7 @@ static const char *find_revision(Plan *plan, const Benchmark *benchmark, const S
     const char *known = g_hash_table_lookup(plan->answers, question);
     return known ? known
                  : remember(plan, question,
-                            provenance_revision(tree, settings_text(settings, "output", NULL)));
+                            provenance_revision(tree, settings_text(settings, KEY_output, NULL)));
 }
 
 static bool copy_stream(Descriptor from, Descriptor to)
@@ -113,8 +113,8 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     Result row = result_blank();
     row.tool = benchmark->tool->description;
     row.benchmark = name;
-    row.label = settings_text(settings, "label", "");
-    if (!(row.revision = settings_text(settings, "revision", NULL)))
+    row.label = settings_text(settings, KEY_label, "");
+    if (!(row.revision = settings_text(settings, KEY_revision, NULL)))
         row.revision = find_revision(plan, benchmark, settings);
     row.caches = caches;
     row.runtime = find_runtime(plan, benchmark);
@@ -127,9 +127,9 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
 static Program *find_program(const Target *target, GError **error)
 {
     g_auto(GStrv) interpreter = NULL;
-    if (!settings_words(target->settings, "interpreter", &interpreter, error))
+    if (!settings_words(target->settings, KEY_interpreter, &interpreter, error))
         return NULL;
-    const Setting *folder = settings_find(target->settings, "folder");
+    const Setting *folder = settings_find(target->settings, KEY_folder);
     if (folder && !g_file_test(folder->value, G_FILE_TEST_IS_DIR)) {
         setting_reject(folder, error, "is not a folder");
         return NULL;
@@ -137,7 +137,7 @@ static Program *find_program(const Target *target, GError **error)
     ProgramLookup lookup = {.search_path = environment_search_path(target->settings),
                             .folder = folder ? folder->value : NULL,
                             .interpreter = interpreter,
-                            .may_be_absent = settings_find(target->settings, "prepare") != NULL};
+                            .may_be_absent = settings_find(target->settings, KEY_prepare) != NULL};
     Program *program = target->file ? program_for_file(target->file, target->words, &lookup, error)
                                     : program_for_command(target->words, &lookup, error);
     if (!program)
@@ -170,7 +170,7 @@ static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, GError *
 {
     g_autoptr(Settings) settings = settings_new();
     settings_add_all(settings, target->settings);
-    settings_add(settings, "tool", "callgrind", "");
+    settings_add(settings, KEY_tool, "callgrind", "");
     g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, error);
     if (!benchmark ||
         (benchmark->program->language == language_php && !load_extension(plan, benchmark, error)))
@@ -184,10 +184,10 @@ static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, GError *
 /* A suite goes on without PHP's functions, since a night's counts matter more. */
 static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *target, GError **error)
 {
-    if (!settings_flag(target->settings, "php-functions"))
+    if (!settings_flag(target->settings, KEY_php_functions))
         return true;
-    const Setting *setting = settings_find(target->settings, "php-functions");
-    if (!settings_find(target->settings, "profiles") && setting_is_option(setting))
+    const Setting *setting = settings_find(target->settings, KEY_php_functions);
+    if (!settings_find(target->settings, KEY_profiles) && setting_is_option(setting))
         return error_set(error, "--php-functions needs --profiles DIR to keep them in");
     if (!benchmark->profile_folder || benchmark->program->language != language_php)
         return true;
@@ -225,11 +225,11 @@ static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GErro
     bool is_any_used = false;
     for (size_t i = 0; i < targets->len; i++) {
         const Target *target = targets->pdata[i];
-        const Setting *setting = settings_find(target->settings, "interpreter");
+        const Setting *setting = settings_find(target->settings, KEY_interpreter);
         if (((const Benchmark *)plan->benchmarks->pdata[i])->program->uses_given_interpreter)
             is_any_used = true;
         else if (setting && setting_is_option(setting))
-            unused = settings_find(target->settings, "shard") ? NULL : setting;
+            unused = settings_find(target->settings, KEY_shard) ? NULL : setting;
         else if (setting && target->needs_interpreter)
             return setting_reject(setting, error, "has no script of its language to run in [%s]",
                                   target->name);

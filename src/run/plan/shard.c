@@ -4,7 +4,7 @@
 
 bool shard_read(const Settings *settings, Shard *shard, GError **error)
 {
-    const Setting *setting = settings_find(settings, "shard");
+    const Setting *setting = settings_find(settings, KEY_shard);
     Slice text = slice_of(setting ? setting->value : "1/1");
     return (number_parse(slice_take_until(&text, '/'), &shard->number) &&
             number_parse(text, &shard->count) && shard->number >= 1 &&

@@ -1,7 +1,7 @@
 /* A share of the benchmarks. It goes by the name alone, so adding one moves no other. */
 #pragma once
 
-#include "base/settings.h"
+#include "model/settings.h"
 
 typedef struct {
     int64_t number; /* from 1 */

@@ -128,7 +128,7 @@ static Target *add_target(const Lister *lister, const char *name, const char *fi
                           const Settings *own)
 {
     Target *target = g_new(Target, 1);
-    *target = (Target){.name = g_strdup(settings_text(lister->options, "name", name)),
+    *target = (Target){.name = g_strdup(settings_text(lister->options, KEY_name, name)),
                        .file = g_strdup(file),
                        .words = g_strdupv((char **)lister->trailing),
                        .settings = settings_new()};
@@ -139,7 +139,7 @@ static Target *add_target(const Lister *lister, const char *name, const char *fi
     return target;
 }
 
-static bool prepend_words(Target *target, const char *key, GError **error)
+static bool prepend_words(Target *target, SettingKey key, GError **error)
 {
     g_auto(GStrv) first = NULL;
     if (!settings_words(target->settings, key, &first, error))
@@ -159,11 +159,11 @@ static bool add_suite(const Lister *lister, const char *path, GError **error)
     for (size_t i = 0; entries && i < entries->len; i++) {
         const SuiteEntry *entry = entries->pdata[i];
         g_autofree char *name = name_with_arguments(entry->name, lister->trailing);
-        Target *target = add_target(lister, name, settings_text(entry->settings, "script", NULL),
+        Target *target = add_target(lister, name, settings_text(entry->settings, KEY_script, NULL),
                                     entry->settings);
         target->origin = g_strdup(entry->origin);
         target->needs_interpreter = entry->needs_interpreter;
-        if (!prepend_words(target, "args", error) || !prepend_words(target, "command", error))
+        if (!prepend_words(target, KEY_args, error) || !prepend_words(target, KEY_command, error))
             return false;
     }
     return entries != NULL;

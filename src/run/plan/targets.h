@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/settings.h"
+#include "model/settings.h"
 
 typedef struct {
     char *name;

@@ -57,7 +57,7 @@ static bool apply(char ***environment, const Setting *setting, GError **error)
 static bool apply_all(char ***environment, const Settings *settings, GError **error)
 {
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
+    for (const Setting *setting; (setting = settings_next(settings, KEY_env, &position));)
         if (!apply(environment, setting, error))
             return false;
     return true;
@@ -73,10 +73,10 @@ char **environment_of_caller(const Settings *settings)
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error)
 {
     g_auto(GStrv) environment =
-        settings_flag(settings, "keep-env") ? g_get_environ() : clean_environment(lead_folder);
+        settings_flag(settings, KEY_keep_env) ? g_get_environ() : clean_environment(lead_folder);
     if (!apply_all(&environment, settings, error))
         return NULL;
-    const char *seed = settings_text(settings, "seed", NULL);
+    const char *seed = settings_text(settings, KEY_seed, NULL);
     if (seed)
         environment = g_environ_setenv(environment, PROBE_SEED_VARIABLE, seed, TRUE);
     return g_steal_pointer(&environment);
@@ -86,7 +86,7 @@ const char *environment_search_path(const Settings *settings)
 {
     const char *path = g_getenv("PATH");
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "env", &position));)
+    for (const Setting *setting; (setting = settings_next(settings, KEY_env, &position));)
         if (g_str_has_prefix(setting->value, "PATH="))
             path = setting->value + strlen("PATH=");
     return path ? path : STANDARD_PATH;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/settings.h"
+#include "model/settings.h"
 
 /* From the settings env, keep-env and seed. `lead_folder` may be NULL. */
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error);

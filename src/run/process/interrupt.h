@@ -1,17 +1,30 @@
-/* Ctrl-C, SIGTERM and SIGHUP ask every run to stop, and leave benchcli time to tidy up. */
+/* A request to stop every run, from Ctrl-C, SIGTERM, SIGHUP or an error. It leaves time to tidy up.
+ */
 #pragma once
 
 #include "base/file.h"
 
-bool interrupt_install(GError **error);
+#include <stdatomic.h>
 
-/* Stops the runs as a signal would. */
-void interrupt_request(void);
+typedef struct {
+    Descriptor event; /* becomes readable at a request, and stays so */
+    atomic_bool is_requested;
+    atomic_int signal; /* the one that arrived, or 0 */
+} Interrupt;
 
-/* Becomes readable at the first request, and stays so. */
-Descriptor interrupt_descriptor(void);
+#define INTERRUPT_INIT                                                                             \
+    {                                                                                              \
+        .event = -1                                                                                \
+    }
 
-bool interrupt_is_requested(void);
+/*
+ * Call this before each set of runs. It catches the signals from now on, and withdraws an earlier
+ * request unless a signal made it. One Interrupt at a time can catch them.
+ */
+bool interrupt_watch(Interrupt *interrupt, GError **error);
 
-/* The signal that arrived, or 0. */
-int interrupt_signal(void);
+/* Gives the signals back their former handling. Keeps `signal`. */
+void interrupt_clear(Interrupt *interrupt);
+
+/* Stops the runs as a signal would. May be called from any thread. */
+void interrupt_request(Interrupt *interrupt);

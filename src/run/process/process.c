@@ -1,7 +1,6 @@
 #include "run/process/process.h"
 
 #include "run/process/installed_files.h"
-#include "run/process/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,7 +110,7 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
     if (watch->lets_log_fill)
         fcntl(watch->log, F_SETPIPE_SZ, LARGE_LOG_SIZE);
     Descriptor descriptors[WATCH_COUNT] = {channels->ours[1], channels->ours[2], watch->log,
-                                           channels->ours[3], interrupt_descriptor()};
+                                           channels->ours[3], watch->interrupt->event};
     for (size_t i = 0; i < WATCH_COUNT; i++)
         running.watched[i] = (struct pollfd){.fd = descriptors[i], .events = POLLIN};
     watch_until_end(&running);

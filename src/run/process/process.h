@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "run/process/interrupt.h"
 #include "supervisor/protocol.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     Descriptor log;     /* does not block; -1 for none */
     int64_t timeout_us; /* 0 for none */
     bool lets_log_fill; /* for a log of many small writes, each of which would wake benchcli */
+    const Interrupt *interrupt;
 } ProcessWatch;
 
 typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT, STOP_RECEIVER } StopReason;

@@ -40,7 +40,7 @@ static bool check_naming_options(const Settings *settings, GError **error)
     static FixedRegex naming = {
         .pattern = "^--(?:\\w+:|demangle|show-below-main|sym-offsets|[\\w-]*debuginfo)"};
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "valgrind-arg", &position));)
+    for (const Setting *setting; (setting = settings_next(settings, KEY_valgrind_arg, &position));)
         if (regex_matches(&naming, slice_of(setting->value), NULL))
             return setting_reject(setting, error, "means nothing to the engine; " WAY_OUT);
     return true;

@@ -4,6 +4,7 @@
 #include "probe/protocol.h"
 #include "run/collect/thread_phases.h"
 #include "run/tool/engine_profile.h"
+#include "run/tool/process_table.h"
 #include "run/tool/translations.h"
 #include "run/tool/valgrind_notice.h"
 
@@ -26,7 +27,7 @@ typedef struct {
     LineBuffer lines;
     GByteArray *partial; /* the start of a message */
     MetricFormulas formulas;
-    GHashTable *processes;   /* from pid to Process, until it has ended */
+    ProcessTable *processes; /* of Process, until it has ended */
     int64_t unseen_children; /* that were announced, and have yet to report */
     bool may_miss_marks, has_phase_marks;
     EngineProfile *profile;        /* or NULL */
@@ -55,11 +56,10 @@ static void process_free(void *data)
 
 static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
 {
-    Process *process = g_new(Process, 1);
+    Process *process = process_table_add(reader->processes, pid);
     *process = (Process){.pid = pid,
                          .phases = thread_phases_new(stack, reader->run.data),
                          .translations = g_byte_array_new()};
-    g_hash_table_replace(reader->processes, &process->pid, process);
     return process;
 }
 
@@ -75,7 +75,7 @@ static PhaseStack *end_program(EngineLog *reader, Process *process)
 static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
 {
     RunData *data = reader->run.data;
-    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    Process *process = process_table_find(reader->processes, pid);
     if (data->has_started && !(process && process->exec_thread))
         run_data_fail(data, GARBLED_ERROR);
     reader->may_miss_marks |= start->has_no_symbols && reader->run.tool->wants_phases;
@@ -91,7 +91,7 @@ static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
 
 static void read_forked(EngineLog *reader, int64_t pid, const EngineFork *fork)
 {
-    if (g_hash_table_contains(reader->processes, &pid))
+    if (process_table_find(reader->processes, pid))
         run_data_fail(reader->run.data, KILLED_PROCESS_ERROR);
     reader->unseen_children--;
     reader->run.data->processes++;
@@ -152,7 +152,7 @@ static void read_exit(EngineLog *reader, Process *process, const Body *body)
     PhaseStack *open = end_program(reader, process);
     phase_stack_close(open, "its process");
     phase_stack_free(open);
-    g_hash_table_remove(reader->processes, &process->pid);
+    process_table_remove(reader->processes, process->pid);
 }
 
 static void read_thread_reading(EngineLog *reader, Process *process, const Body *body)
@@ -234,7 +234,7 @@ static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
     Body body = {.rest = slice_skip(bytes, messages[header.message].size)};
     memcpy(&body, bytes.start, messages[header.message].size);
     int64_t pid = header.pid;
-    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    Process *process = process_table_find(reader->processes, pid);
     if (header.message == ENGINE_START)
         read_start(reader, pid, &body.start);
     else if (header.message == ENGINE_FORKED)
@@ -288,7 +288,7 @@ void *engine_log_new(const ToolRun *run)
     reader->lines = line_buffer_make(read_line, run->data);
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
-    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    reader->processes = process_table_new(sizeof(Process), process_free);
     reader->profile = run->tool->wants_profile ? engine_profile_new() : NULL;
     reader->translations =
         run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
@@ -300,15 +300,10 @@ void engine_log_free(void *context)
     EngineLog *reader = context;
     line_buffer_clear(&reader->lines);
     g_byte_array_unref(reader->partial);
-    g_hash_table_unref(reader->processes);
+    process_table_free(reader->processes);
     engine_profile_free(reader->profile);
     new_translations_free(reader->translations);
     g_free(reader);
-}
-
-static gboolean is_in_exec(void *pid G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)
-{
-    return ((const Process *)process)->exec_thread != 0;
 }
 
 static void finish_profile(EngineLog *reader)
@@ -327,10 +322,12 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
     RunData *data = reader->run.data;
     if (!data->has_started)
         run_data_fail(data, "valgrind did not start it");
-    if (g_hash_table_find(reader->processes, is_in_exec, NULL))
-        run_data_fail(data, "a program that it started left no counts; it got SIGKILL, or is a "
-                            "32-bit program, which needs --tool=cachegrind");
-    if (g_hash_table_size(reader->processes) > 0 || reader->unseen_children != 0)
+    g_autoptr(GPtrArray) unended = process_table_list(reader->processes);
+    for (size_t i = 0; i < unended->len; i++)
+        if (((const Process *)unended->pdata[i])->exec_thread != 0)
+            run_data_fail(data, "a program that it started left no counts; it got SIGKILL, or is a "
+                                "32-bit program, which needs --tool=cachegrind");
+    if (unended->len > 0 || reader->unseen_children != 0)
         run_data_fail(data, KILLED_PROCESS_ERROR);
     if (reader->may_miss_marks && !reader->has_phase_marks)
         run_data_warn(data, "it marked no phase that could be seen; a static program that marks "

@@ -6,11 +6,11 @@
 /* A suite may set these for all of its benchmarks, of which only some are native. */
 static bool check_settings(const Settings *settings, GError **error)
 {
-    for (const char *const *key = NAMES("I1", "D1", "LL", "valgrind-arg", "profiles"); *key;
-         key++) {
-        const Setting *setting = settings_find(settings, *key);
+    static const SettingKey keys[] = {KEY_I1, KEY_D1, KEY_LL, KEY_valgrind_arg, KEY_profiles};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const Setting *setting = settings_find(settings, keys[i]);
         if (setting && setting_is_option(setting) &&
-            setting_is_option(settings_find(settings, "tool")))
+            setting_is_option(settings_find(settings, KEY_tool)))
             return error_set(error, "%s needs valgrind, which --tool=native does not use",
                              setting->origin);
     }

@@ -1,8 +1,8 @@
 #include "run/tool/native_log.h"
 
 #include "base/line_buffer.h"
-#include "parse/summary.h"
-#include "probe/protocol.h"
+#include "run/tool/probe_message.h"
+#include "run/tool/process_table.h"
 
 typedef struct {
     int64_t parent;
@@ -21,7 +21,7 @@ typedef struct {
     PhaseTracker *tracker;
     RunData *data;
     LineBuffer lines;
-    GHashTable *processes; /* from pid to Process */
+    ProcessTable *processes; /* of Process */
     int64_t peak_kb;
 
     /* Only the supervisor sees the first process start and end, and it tells at the very end. */
@@ -64,25 +64,24 @@ static void advance(NativeLog *reader, Process *process, Reading reading)
 /* A spawned process is first heard of once it is loaded, and has been busy since it started. */
 static Process *find_process(NativeLog *reader, int64_t pid, Reading reading)
 {
-    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    Process *process = process_table_find(reader->processes, pid);
     if (process)
         return process;
-    const Process *parent = g_hash_table_lookup(reader->processes, &reading.parent);
-    process = g_new(Process, 1);
+    const Process *parent = process_table_find(reader->processes, reading.parent);
+    process = process_table_add(reader->processes, pid);
     *process = (Process){pid,
                          {.clock_us = number_difference(reading.cpu_us, reading.clock_us)},
                          true,
                          parent ? phase_stack_for_child(parent->phases)
                                 : phase_stack_new(reader->tracker)};
-    g_hash_table_insert(reader->processes, &process->pid, process);
     return process;
 }
 
-static void read_loaded(NativeLog *reader, Process *process, Reading reading, Slice stage)
+static void read_loaded(NativeLog *reader, Process *process, Reading reading, ProbeMessage message)
 {
     if (!process->is_between_programs)
         advance(reader, process, reading);
-    phase_stack_start_program(process->phases, stage);
+    probe_message_apply(message, reader->tracker, &process->phases);
     if (!reader->data->sees_marks) {
         reader->data->sees_marks = true;
         reader->first_pid = process->pid;
@@ -92,50 +91,30 @@ static void read_loaded(NativeLog *reader, Process *process, Reading reading, Sl
     advance(reader, process, reading);
 }
 
-static void read_forked(NativeLog *reader, Process *process, Slice words)
-{
-    int64_t parent = number_take_word(&words);
-    phase_stack_free(process->phases);
-    process->phases = phase_stack_inherit(reader->tracker, parent, number_take_word(&words));
-}
-
-static void read_timed_message(NativeLog *reader, int64_t pid, Slice verb, Slice words)
-{
-    Reading reading = take_reading(&words);
-    Process *process = find_process(reader, pid, reading);
-    if (slice_equals(verb, PROBE_LOADED)) {
-        read_loaded(reader, process, reading, words);
-        return;
-    }
-    if (slice_equals(verb, PROBE_FORKED))
-        read_forked(reader, process, words);
-    advance(reader, process, reading);
-    if (slice_equals(verb, PROBE_FORKING)) {
-        phase_stack_save_for_child(process->phases, pid, number_take_word(&words));
-    } else if (slice_equals(verb, PROBE_EXEC)) {
-        process->is_between_programs = true;
-    } else if (slice_equals(verb, PROBE_STAGE)) {
-        phase_stack_next_stage(process->phases, words);
-    } else if (slice_equals(verb, PROBE_MARK)) {
-        if (phase_stack_admit_thread(process->phases, number_take_word(&words)))
-            phase_stack_mark(process->phases, words);
-    } else if (slice_equals(verb, PROBE_EXIT) && pid != reader->first_pid) {
-        phase_stack_close(process->phases, "its process");
-        g_hash_table_remove(reader->processes, &pid);
-    }
-}
-
 static void read_line(Slice text, void *context)
 {
     NativeLog *reader = context;
-    LogLine line = log_line_split(text);
-    if (!slice_take_prefix(&line.text, PROBE_PREFIX))
+    ProbeMessage message;
+    if (!probe_message_decode(log_line_split(text), &message))
         return;
-    Slice verb = slice_take_until(&line.text, ' ');
-    if (slice_equals(verb, PROBE_NOTE))
-        phase_stack_mark(find_process(reader, line.pid, (Reading){0})->phases, line.text);
-    else
-        read_timed_message(reader, line.pid, verb, line.text);
+    Reading reading = message.verb == VERB_NOTE ? (Reading){0} : take_reading(&message.words);
+    Process *process = find_process(reader, message.pid, reading);
+    if (message.verb == VERB_LOADED) {
+        read_loaded(reader, process, reading, message);
+        return;
+    }
+    /* The time up to a message belongs to the phases before it. A new child has none before. */
+    if (message.verb != VERB_NOTE && message.verb != VERB_FORKED)
+        advance(reader, process, reading);
+    probe_message_apply(message, reader->tracker, &process->phases);
+    if (message.verb == VERB_FORKED) {
+        advance(reader, process, reading);
+    } else if (message.verb == VERB_EXEC) {
+        process->is_between_programs = true;
+    } else if (message.verb == VERB_EXIT && message.pid != reader->first_pid) {
+        phase_stack_close(process->phases, "its process");
+        process_table_remove(reader->processes, message.pid);
+    }
 }
 
 void *native_log_new(const ToolRun *run)
@@ -144,7 +123,7 @@ void *native_log_new(const ToolRun *run)
     reader->tracker = run->tracker;
     reader->data = run->data;
     reader->lines = line_buffer_make(read_line, reader);
-    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    reader->processes = process_table_new(sizeof(Process), process_free);
     return reader;
 }
 
@@ -152,7 +131,7 @@ void native_log_free(void *context)
 {
     NativeLog *reader = context;
     line_buffer_clear(&reader->lines);
-    g_hash_table_unref(reader->processes);
+    process_table_free(reader->processes);
     phase_stack_free(reader->first_phases);
     g_free(reader);
 }
@@ -165,7 +144,7 @@ void native_log_feed(void *context, Slice log)
 
 static void finish_first_process(NativeLog *reader, const ProcessEnd *end)
 {
-    Process *process = g_hash_table_lookup(reader->processes, &reader->first_pid);
+    Process *process = process_table_find(reader->processes, reader->first_pid);
     if (!process || !reader->first_phases)
         return;
     if (process->pid == end->pid) {
@@ -183,10 +162,9 @@ void native_log_finish(void *context, const ProcessEnd *end)
     NativeLog *reader = context;
     RunData *data = reader->data;
     finish_first_process(reader, end);
-    GHashTableIter processes;
-    g_hash_table_iter_init(&processes, reader->processes);
-    for (void *process; g_hash_table_iter_next(&processes, NULL, &process);) {
-        const char *open = phase_stack_own_phase(((const Process *)process)->phases);
+    g_autoptr(GPtrArray) unended = process_table_list(reader->processes);
+    for (size_t i = 0; i < unended->len; i++) {
+        const char *open = phase_stack_own_phase(((const Process *)unended->pdata[i])->phases);
         if (open)
             run_data_fail(data,
                           "phase \"%s\" was left open by a process whose end was not seen; end "

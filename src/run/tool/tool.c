@@ -22,7 +22,7 @@ static Tool *set_up(size_t id, const ToolRequest *request, GError **error)
 Tool *tool_new(const ToolRequest *request, GError **error)
 {
     size_t id = TOOL_COUNT;
-    if (!settings_choice(request->settings, "tool", names, &id, error))
+    if (!settings_choice(request->settings, KEY_tool, names, &id, error))
         return NULL;
     if (id != TOOL_COUNT)
         return set_up(id, request, error);

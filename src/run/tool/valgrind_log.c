@@ -3,9 +3,10 @@
 #include "base/line_buffer.h"
 #include "base/regex.h"
 #include "php/protocol.h"
-#include "probe/protocol.h"
 #include "run/tool/php_profile.h"
+#include "run/tool/probe_message.h"
 #include "run/tool/process_counts.h"
+#include "run/tool/process_table.h"
 #include "run/tool/valgrind_notice.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ typedef struct {
 typedef struct {
     char *folder;
     LineBuffer lines;
-    GHashTable *processes; /* from pid to Process, until it has ended */
+    ProcessTable *processes; /* of Process, until it has ended */
     RunData *data;
     PhaseTracker *tracker;
     Profile *profile;
@@ -50,12 +51,10 @@ static void process_free(void *data)
 
 static Process *find_process(ValgrindLog *reader, int64_t pid)
 {
-    Process *process = g_hash_table_lookup(reader->processes, &pid);
+    Process *process = process_table_find(reader->processes, pid);
     if (!process) {
-        process = g_new0(Process, 1);
-        process->pid = pid;
+        process = process_table_add(reader->processes, pid);
         process->phases = phase_stack_new(reader->tracker);
-        g_hash_table_insert(reader->processes, &process->pid, process);
     }
     return process;
 }
@@ -101,106 +100,63 @@ static void end_program(ValgrindLog *reader, Process *process, const ProcessCoun
 }
 
 /* Takes the checkpoint whose id is the next word, or returns NULL. */
-static ProcessCounts *claim_checkpoint(ValgrindLog *reader, Slice *words)
+static ProcessCounts *claim_checkpoint(ValgrindLog *reader, const Process *process, Slice *words)
 {
     int64_t pid = number_take_word(words);
-    Process *copy = g_hash_table_lookup(reader->processes, &pid);
-    if (!copy || copy->is_member || !copy->ending || !copy->ending->is_whole) {
+    Process *copy = process_table_find(reader->processes, pid);
+    if (!copy || copy == process || copy->is_member || !copy->ending || !copy->ending->is_whole) {
         run_data_fail(reader->data,
                       "a checkpoint of its counts failed; is the machine out of memory or "
                       "processes?");
         return NULL;
     }
     ProcessCounts *snapshot = g_steal_pointer(&copy->ending);
-    g_hash_table_remove(reader->processes, &pid);
+    process_table_remove(reader->processes, pid);
     return snapshot;
 }
 
-static void read_loaded(ValgrindLog *reader, Process *process, Slice words)
+static void start_child(ValgrindLog *reader, Process *process, Slice *words)
 {
-    process->has_probe = reader->data->sees_marks = true;
-    phase_stack_start_program(process->phases, words);
-}
-
-static void read_forking(ValgrindLog *reader G_GNUC_UNUSED, Process *process, Slice words)
-{
-    phase_stack_save_for_child(process->phases, process->pid, number_take_word(&words));
-}
-
-static void read_forked(ValgrindLog *reader, Process *process, Slice words)
-{
-    g_autoptr(ProcessCounts) inherited = claim_checkpoint(reader, &words);
+    g_autoptr(ProcessCounts) inherited = claim_checkpoint(reader, process, words);
     if (process->is_member)
         run_data_fail(reader->data, "one of its processes was killed, and left no counts");
     admit(reader, process);
     process->has_probe = true;
-    int64_t parent = number_take_word(&words);
-    phase_stack_free(process->phases);
-    process->phases = phase_stack_inherit(reader->tracker, parent, number_take_word(&words));
     if (!inherited)
         return;
     process->counted = inherited->counts;
     add_to_profile(reader, inherited, -1);
 }
 
-static void read_exec(ValgrindLog *reader, Process *process, Slice words)
+static void read_probe_message(ValgrindLog *reader, ProbeMessage message)
 {
-    process_counts_free(process->before_exec);
-    process->before_exec = claim_checkpoint(reader, &words);
-}
-
-static void read_exec_failed(ValgrindLog *reader G_GNUC_UNUSED, Process *process,
-                             Slice words G_GNUC_UNUSED)
-{
-    g_clear_pointer(&process->before_exec, process_counts_free);
-}
-
-static void read_stage(ValgrindLog *reader, Process *process, Slice words)
-{
-    g_autoptr(ProcessCounts) snapshot = claim_checkpoint(reader, &words);
-    if (snapshot)
+    Process *process = find_process(reader, message.pid);
+    if (message.verb == VERB_LOADED) {
+        process->has_probe = reader->data->sees_marks = true;
+    } else if (message.verb == VERB_FORKED) {
+        start_child(reader, process, &message.words);
+    } else if (message.verb == VERB_EXEC) {
+        process_counts_free(process->before_exec);
+        process->before_exec = claim_checkpoint(reader, process, &message.words);
+    } else if (message.verb == VERB_EXEC_FAILED) {
+        g_clear_pointer(&process->before_exec, process_counts_free);
+    } else if (message.verb == VERB_STAGE || message.verb == VERB_MARK) {
+        g_autoptr(ProcessCounts) snapshot = claim_checkpoint(reader, process, &message.words);
+        if (!snapshot)
+            return;
         advance(reader, process, snapshot);
-    phase_stack_next_stage(process->phases, words);
+    }
+    probe_message_apply(message, reader->tracker, &process->phases);
 }
 
-static void read_mark(ValgrindLog *reader, Process *process, Slice words)
+static void read_client_line(ValgrindLog *reader, LogLine line)
 {
-    g_autoptr(ProcessCounts) snapshot = claim_checkpoint(reader, &words);
-    if (!phase_stack_admit_thread(process->phases, number_take_word(&words)) || !snapshot)
-        return;
-    advance(reader, process, snapshot);
-    phase_stack_mark(process->phases, words);
-}
-
-static void read_note(ValgrindLog *reader G_GNUC_UNUSED, Process *process, Slice words)
-{
-    phase_stack_mark(process->phases, words);
-}
-
-static void read_probe_message(ValgrindLog *reader, LogLine line)
-{
-    static const struct {
-        const char *verb;
-        void (*read)(ValgrindLog *reader, Process *process, Slice words);
-    } messages[] = {
-        {PROBE_LOADED, read_loaded},
-        {PROBE_FORKING, read_forking},
-        {PROBE_FORKED, read_forked},
-        {PROBE_EXEC, read_exec},
-        {PROBE_EXEC_FAILED, read_exec_failed},
-        {PROBE_STAGE, read_stage},
-        {PROBE_MARK, read_mark},
-        {PROBE_NOTE, read_note},
-    };
-    if (reader->php_profile && line.pid == reader->first_pid &&
-        slice_take_prefix(&line.text, EXTENSION_PREFIX))
+    ProbeMessage message;
+    if (probe_message_decode(line, &message))
+        read_probe_message(reader, message);
+    else if (reader->php_profile && line.pid == reader->first_pid &&
+             slice_take_prefix(&line.text, EXTENSION_PREFIX))
         php_profile_read(reader->php_profile, line.text);
-    if (!slice_take_prefix(&line.text, PROBE_PREFIX))
-        return;
-    Slice verb = slice_take_until(&line.text, ' ');
-    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
-        if (slice_equals(verb, messages[i].verb))
-            messages[i].read(reader, find_process(reader, line.pid), line.text);
 }
 
 /* Valgrind prints its banner for the first program, and again after each exec. */
@@ -222,7 +178,7 @@ static Process *start_summary(ValgrindLog *reader, LogLine line)
 {
     static FixedRegex first_row = {.pattern = "^I +refs: "};
     if (!regex_matches(&first_row, line.text, NULL))
-        return g_hash_table_lookup(reader->processes, &line.pid);
+        return process_table_find(reader->processes, line.pid);
     g_autofree char *path = g_strdup_printf("%s/%" PRId64, reader->folder, line.pid);
     /* The words of a command, which valgrind echoes, can look like a summary. */
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -246,7 +202,7 @@ static void read_summary_line(ValgrindLog *reader, LogLine line)
     if (process->ending->is_whole && process->is_member) {
         end_program(reader, process, process->ending);
         phase_stack_close(process->phases, "its process");
-        g_hash_table_remove(reader->processes, &line.pid);
+        process_table_remove(reader->processes, line.pid);
     }
 }
 
@@ -255,7 +211,7 @@ static void read_line(Slice text, void *context)
     ValgrindLog *reader = context;
     LogLine line = log_line_split(text);
     if (line.source == LOG_CLIENT) {
-        read_probe_message(reader, line);
+        read_client_line(reader, line);
         return;
     }
     Notice notice = valgrind_notice_read(line, reader->data);
@@ -280,7 +236,7 @@ void *valgrind_log_new(const ToolRun *run)
     reader->wants_phases = run->tool->wants_phases;
     reader->php_profile = run->tool->names_php_functions ? php_profile_new() : NULL;
     reader->lines = line_buffer_make(read_line, reader);
-    reader->processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, process_free);
+    reader->processes = process_table_new(sizeof(Process), process_free);
     return reader;
 }
 
@@ -288,7 +244,7 @@ void valgrind_log_free(void *context)
 {
     ValgrindLog *reader = context;
     line_buffer_clear(&reader->lines);
-    g_hash_table_unref(reader->processes);
+    process_table_free(reader->processes);
     profile_free(reader->profile);
     php_profile_free(reader->php_profile);
     g_free(reader->folder);
@@ -299,11 +255,6 @@ void valgrind_log_feed(void *context, Slice log)
 {
     ValgrindLog *reader = context;
     line_buffer_feed(&reader->lines, log);
-}
-
-static gboolean is_member(void *pid G_GNUC_UNUSED, void *process, void *unused G_GNUC_UNUSED)
-{
-    return ((const Process *)process)->is_member;
 }
 
 static void name_php_functions(ValgrindLog *reader)
@@ -320,10 +271,11 @@ void valgrind_log_finish(void *context, const ProcessEnd *end)
     ValgrindLog *reader = context;
     if (!reader->data->has_started)
         run_data_fail(reader->data, "valgrind did not start it");
-    if (g_hash_table_find(reader->processes, is_member, NULL))
-        run_data_fail(reader->data, KILLED_PROCESS_ERROR);
-    if (g_hash_table_size(reader->processes) > 0 ||
-        (end->had_children && !reader->data->sees_marks))
+    g_autoptr(GPtrArray) unended = process_table_list(reader->processes);
+    for (size_t i = 0; i < unended->len; i++)
+        if (((const Process *)unended->pdata[i])->is_member)
+            run_data_fail(reader->data, KILLED_PROCESS_ERROR);
+    if (unended->len > 0 || (end->had_children && !reader->data->sees_marks))
         run_data_fail(reader->data, "it forks in a way " UNSEEN_BY_PROBE);
     if (reader->php_profile)
         name_php_functions(reader);

@@ -68,7 +68,7 @@ GPtrArray *parameters_new(const Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(parameter_free);
     size_t position = 0;
-    for (const Setting *setting; (setting = settings_next(settings, "parameter", &position));)
+    for (const Setting *setting; (setting = settings_next(settings, KEY_parameter, &position));)
         if (!add_parameter(parameters, setting, error))
             return NULL;
     return g_steal_pointer(&parameters);

@@ -1,7 +1,7 @@
 /* A suite's parameters, such as "size = 10, 100", and the {size} that stands for each value. */
 #pragma once
 
-#include "base/settings.h"
+#include "model/settings.h"
 
 typedef struct {
     char *name;

@@ -25,19 +25,14 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-static bool is_program_key(const char *key)
-{
-    return strcmp(key, "script") == 0 || strcmp(key, "command") == 0;
-}
-
 /* A key with no value takes back its default. */
 static bool is_overridden(const Setting *usual, const Settings *own)
 {
-    if (is_program_key(usual->key))
-        return settings_find(own, "script") || settings_find(own, "command");
+    if (usual->key == KEY_script || usual->key == KEY_command)
+        return settings_find(own, KEY_script) || settings_find(own, KEY_command);
     size_t position = 0;
     const Setting *first = settings_next(own, usual->key, &position);
-    return first && (!*first->value || !suite_key_find(slice_of(usual->key))->repeats);
+    return first && (!*first->value || !suite_key_of(usual)->repeats);
 }
 
 /* Borrows the settings. */
@@ -75,7 +70,7 @@ static bool check_words(const char *value, GError **error)
 static bool add_setting(Expander *expander, SuiteEntry *entry, const Setting *setting,
                         GPtrArray *parameters, GError **error)
 {
-    ValueKind kind = suite_key_find(slice_of(setting->key))->kind;
+    ValueKind kind = suite_key_of(setting)->kind;
     if (kind == VALUE_LIST)
         return true;
     g_autofree char *value = parameters_fill(parameters, setting->value, error);
@@ -120,16 +115,16 @@ static bool add_variant(Expander *expander, const Section *section, const Settin
     SuiteEntry *entry = g_new(SuiteEntry, 1);
     *entry = (SuiteEntry){NULL, g_strdup(section->origin), settings_new(), false};
     g_ptr_array_add(expander->entries, entry);
-    settings_add(entry->settings, "folder", expander->folder, section->origin);
+    settings_add(entry->settings, KEY_folder, expander->folder, section->origin);
     for (size_t i = 0; i < settings->len; i++)
         if (!add_setting(expander, entry, settings->pdata[i], parameters, error))
             return false;
-    if (!settings_find(entry->settings, "script") == !settings_find(entry->settings, "command"))
+    if (!settings_find(entry->settings, KEY_script) == !settings_find(entry->settings, KEY_command))
         return error_set(error, "%s: [%s] needs either a script or a command", section->origin,
                          section->name);
-    const char *interpreter = settings_text(settings, "interpreter", "");
+    const char *interpreter = settings_text(settings, KEY_interpreter, "");
     entry->needs_interpreter =
-        strchr(interpreter, '{') || settings_find(section->settings, "interpreter");
+        strchr(interpreter, '{') || settings_find(section->settings, KEY_interpreter);
     entry->name = name_variant(section, parameters, error);
     expander->size += entry->name ? strlen(entry->name) : 0;
     return entry->name != NULL;
@@ -155,7 +150,7 @@ static bool check_parameters_used(const Expander *expander, const Section *secti
 {
     size_t position = 0;
     for (const Setting *setting;
-         (setting = settings_next(section->settings, "parameter", &position));)
+         (setting = settings_next(section->settings, KEY_parameter, &position));)
         if (!g_hash_table_contains(expander->used_parameters, setting->origin))
             return setting_reject(setting, error,
                                   "is not used; write {%.*s} where its value belongs",

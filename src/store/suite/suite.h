@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "base/settings.h"
+#include "model/settings.h"
 
 #define SUITE_USUAL_NAME "benchcli.ini"
 

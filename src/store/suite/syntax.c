@@ -6,32 +6,32 @@
 enum { LINE_LIMIT = 100000, LINE_SIZE_LIMIT = 64 << 10, SECTION_KEY_LIMIT = 1000 };
 
 static const SuiteKey keys[] = {
-    {"script", VALUE_PATH, false, false},
-    {"command", VALUE_WORDS, false, false},
-    {"args", VALUE_WORDS, false, false},
-    {"interpreter", VALUE_WORDS, false, false},
-    {"folder", VALUE_PATH, false, false},
-    {"env", VALUE_TEXT, true, true},
-    {"keep-env", VALUE_FLAG, false, false},
-    {"stdin", VALUE_PATH, false, false},
-    {"prepare", VALUE_SHELL, false, false},
-    {"timeout", VALUE_TEXT, false, false},
-    {"expect", VALUE_PATTERN, true, false},
-    {"phases", VALUE_FLAG, false, false},
-    {"counter", VALUE_PATTERN, true, true},
-    {"counters-from", VALUE_PATH, true, false},
-    {"limit", VALUE_TEXT, true, true},
-    {"parameter", VALUE_LIST, true, true},
-    {"runs", VALUE_TEXT, false, false},
-    {"warmup", VALUE_TEXT, false, false},
-    {"seed", VALUE_TEXT, false, false},
-    {"profiles", VALUE_PATH, false, false},
-    {"php-functions", VALUE_FLAG, false, false},
-    {"tool", VALUE_TEXT, false, false},
-    {"I1", VALUE_TEXT, false, false},
-    {"D1", VALUE_TEXT, false, false},
-    {"LL", VALUE_TEXT, false, false},
-    {"valgrind-arg", VALUE_TEXT, true, false},
+    {KEY_script, VALUE_PATH, false, false},
+    {KEY_command, VALUE_WORDS, false, false},
+    {KEY_args, VALUE_WORDS, false, false},
+    {KEY_interpreter, VALUE_WORDS, false, false},
+    {KEY_folder, VALUE_PATH, false, false},
+    {KEY_env, VALUE_TEXT, true, true},
+    {KEY_keep_env, VALUE_FLAG, false, false},
+    {KEY_stdin, VALUE_PATH, false, false},
+    {KEY_prepare, VALUE_SHELL, false, false},
+    {KEY_timeout, VALUE_TEXT, false, false},
+    {KEY_expect, VALUE_PATTERN, true, false},
+    {KEY_phases, VALUE_FLAG, false, false},
+    {KEY_counter, VALUE_PATTERN, true, true},
+    {KEY_counters_from, VALUE_PATH, true, false},
+    {KEY_limit, VALUE_TEXT, true, true},
+    {KEY_parameter, VALUE_LIST, true, true},
+    {KEY_runs, VALUE_TEXT, false, false},
+    {KEY_warmup, VALUE_TEXT, false, false},
+    {KEY_seed, VALUE_TEXT, false, false},
+    {KEY_profiles, VALUE_PATH, false, false},
+    {KEY_php_functions, VALUE_FLAG, false, false},
+    {KEY_tool, VALUE_TEXT, false, false},
+    {KEY_I1, VALUE_TEXT, false, false},
+    {KEY_D1, VALUE_TEXT, false, false},
+    {KEY_LL, VALUE_TEXT, false, false},
+    {KEY_valgrind_arg, VALUE_TEXT, true, false},
 };
 
 typedef struct {
@@ -41,11 +41,20 @@ typedef struct {
     Section *section;
 } Reader;
 
-const SuiteKey *suite_key_find(Slice name)
+const SuiteKey *suite_key_of(const Setting *setting)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i].id == setting->key)
+            return &keys[i];
+    return NULL;
+}
+
+/* Letter case does not matter, and '_' stands for '-'. NULL if there is no such key. */
+static const SuiteKey *suite_key_find(Slice name)
 {
     g_autofree char *spelled = g_strdelimit(slice_copy(name), "_", '-');
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (g_ascii_strcasecmp(keys[i].name, spelled) == 0)
+        if (g_ascii_strcasecmp(setting_name(keys[i].id), spelled) == 0)
             return &keys[i];
     return NULL;
 }
@@ -99,9 +108,9 @@ static char *current_origin(const Reader *reader)
 static bool reject_key(Slice name, GError **error)
 {
     g_autofree char *excerpt = text_excerpt(name);
-    g_autoptr(GString) known = g_string_new(keys[0].name);
+    g_autoptr(GString) known = g_string_new(setting_name(keys[0].id));
     for (size_t i = 1; i < G_N_ELEMENTS(keys); i++)
-        g_string_append_printf(known, ", %s", keys[i].name);
+        g_string_append_printf(known, ", %s", setting_name(keys[i].id));
     return error_set(error, "unknown key \"%s\"; the keys are %s", excerpt, known->str);
 }
 
@@ -115,7 +124,7 @@ static bool read_setting(Reader *reader, Slice line, GError **error)
     Slice subject = slice_trim(parts.groups[2]);
     if (!key || (subject.start && !key->has_subject))
         return reject_key(slice_trim(slice_take_until(&line, '=')), error);
-    const Setting *earlier = settings_find(reader->section->settings, key->name);
+    const Setting *earlier = settings_find(reader->section->settings, key->id);
     if (earlier && !key->repeats)
         return error_set(error, "this section has that key already (%s); remove one",
                          earlier->origin);
@@ -126,8 +135,8 @@ static bool read_setting(Reader *reader, Slice line, GError **error)
     if (subject.start)
         text_replace(&value, g_strdup_printf("%.*s=%s", (int)subject.length, subject.start, value));
     g_autofree char *place = current_origin(reader);
-    g_autofree char *origin = g_strdup_printf("%s: %s", place, key->name);
-    settings_add(reader->section->settings, key->name, value, origin);
+    g_autofree char *origin = g_strdup_printf("%s: %s", place, setting_name(key->id));
+    settings_add(reader->section->settings, key->id, value, origin);
     return true;
 }
 

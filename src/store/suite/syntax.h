@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "base/settings.h"
+#include "model/settings.h"
 
 typedef enum {
     VALUE_TEXT,
@@ -15,14 +15,14 @@ typedef enum {
 } ValueKind;
 
 typedef struct {
-    const char *name;
+    SettingKey id;
     ValueKind kind;
     bool repeats;
     bool has_subject; /* "env NAME = VALUE" is the same as "env = NAME=VALUE" */
 } SuiteKey;
 
-/* Letter case does not matter, and '_' stands for '-'. NULL if there is no such key. */
-const SuiteKey *suite_key_find(Slice name);
+/* NULL for a setting that no suite file can give. */
+const SuiteKey *suite_key_of(const Setting *setting);
 
 typedef struct {
     char *name;

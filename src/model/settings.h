@@ -8,8 +8,18 @@
 
 #include <stdint.h>
 
+typedef enum {
+    KEY_NONE,
+#define KEY(id, name) KEY_##id,
+#include "model/setting_keys.def"
+#undef KEY
+} SettingKey;
+
+/* As users type it, without "--". */
+const char *setting_name(SettingKey key);
+
 typedef struct {
-    char *key;
+    SettingKey key;
     char *value;
     char *origin; /* "--runs" or "benchcli.ini:12: runs" */
 } Setting;
@@ -18,21 +28,21 @@ typedef GPtrArray Settings; /* of Setting */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, g_ptr_array_unref)
 
 Settings *settings_new(void);
-void settings_add(Settings *settings, const char *key, const char *value, const char *origin);
+void settings_add(Settings *settings, SettingKey key, const char *value, const char *origin);
 void settings_add_all(Settings *settings, const Settings *more);
 
-const Setting *settings_find(const Settings *settings, const char *key);
+const Setting *settings_find(const Settings *settings, SettingKey key);
 
 /* Steps through every value of `key`. `*position` starts at 0. */
-const Setting *settings_next(const Settings *settings, const char *key, size_t *position);
+const Setting *settings_next(const Settings *settings, SettingKey key, size_t *position);
 
-const char *settings_text(const Settings *settings, const char *key, const char *fallback);
+const char *settings_text(const Settings *settings, SettingKey key, const char *fallback);
 
 /* A flag's value is "yes" or "no". */
-bool settings_flag(const Settings *settings, const char *key);
+bool settings_flag(const Settings *settings, SettingKey key);
 
 /* Leaves `*value` as it is when the key was not given. */
-bool settings_number(const Settings *settings, const char *key, int64_t low, int64_t high,
+bool settings_number(const Settings *settings, SettingKey key, int64_t low, int64_t high,
                      int64_t *value, GError **error);
 
 /* True if it was given on the command line. */
@@ -46,11 +56,11 @@ bool setting_reject(const Setting *setting, GError **error, const char *problem,
 bool setting_blame(const Setting *setting, GError **error);
 
 /* Every value of `key`, in order. */
-char **settings_list(const Settings *settings, const char *key);
+char **settings_list(const Settings *settings, SettingKey key);
 
 /* Finds the value among `choices`, which end in NULL. Leaves `*index` if the key was not given. */
-bool settings_choice(const Settings *settings, const char *key, const char *const *choices,
+bool settings_choice(const Settings *settings, SettingKey key, const char *const *choices,
                      size_t *index, GError **error);
 
 /* The value, split as a shell would. Leaves `*words` if the key was not given. */
-bool settings_words(const Settings *settings, const char *key, char ***words, GError **error);
+bool settings_words(const Settings *settings, SettingKey key, char ***words, GError **error);

@@ -1,11 +1,20 @@
-#include "base/settings.h"
+#include "model/settings.h"
 
 #include "base/number.h"
+
+const char *setting_name(SettingKey key)
+{
+    static const char *const names[] = {
+#define KEY(id, name) [KEY_##id] = (name),
+#include "model/setting_keys.def"
+#undef KEY
+    };
+    return names[key];
+}
 
 static void setting_free(void *data)
 {
     Setting *setting = data;
-    g_free(setting->key);
     g_free(setting->value);
     g_free(setting->origin);
     g_free(setting);
@@ -16,10 +25,10 @@ Settings *settings_new(void)
     return g_ptr_array_new_with_free_func(setting_free);
 }
 
-void settings_add(Settings *settings, const char *key, const char *value, const char *origin)
+void settings_add(Settings *settings, SettingKey key, const char *value, const char *origin)
 {
     Setting *setting = g_new(Setting, 1);
-    *setting = (Setting){g_strdup(key), g_strdup(value), g_strdup(origin)};
+    *setting = (Setting){key, g_strdup(value), g_strdup(origin)};
     g_ptr_array_add(settings, setting);
 }
 
@@ -31,17 +40,17 @@ void settings_add_all(Settings *settings, const Settings *more)
     }
 }
 
-const Setting *settings_next(const Settings *settings, const char *key, size_t *position)
+const Setting *settings_next(const Settings *settings, SettingKey key, size_t *position)
 {
     while (*position < settings->len) {
         const Setting *setting = settings->pdata[(*position)++];
-        if (strcmp(setting->key, key) == 0)
+        if (setting->key == key)
             return setting;
     }
     return NULL;
 }
 
-const Setting *settings_find(const Settings *settings, const char *key)
+const Setting *settings_find(const Settings *settings, SettingKey key)
 {
     const Setting *last = NULL;
     size_t position = 0;
@@ -50,18 +59,18 @@ const Setting *settings_find(const Settings *settings, const char *key)
     return last;
 }
 
-const char *settings_text(const Settings *settings, const char *key, const char *fallback)
+const char *settings_text(const Settings *settings, SettingKey key, const char *fallback)
 {
     const Setting *setting = settings_find(settings, key);
     return setting ? setting->value : fallback;
 }
 
-bool settings_flag(const Settings *settings, const char *key)
+bool settings_flag(const Settings *settings, SettingKey key)
 {
     return strcmp(settings_text(settings, key, "no"), "yes") == 0;
 }
 
-bool settings_number(const Settings *settings, const char *key, int64_t low, int64_t high,
+bool settings_number(const Settings *settings, SettingKey key, int64_t low, int64_t high,
                      int64_t *value, GError **error)
 {
     const Setting *setting = settings_find(settings, key);
@@ -92,7 +101,7 @@ bool setting_blame(const Setting *setting, GError **error)
     return false;
 }
 
-char **settings_list(const Settings *settings, const char *key)
+char **settings_list(const Settings *settings, SettingKey key)
 {
     g_autoptr(GStrvBuilder) values = g_strv_builder_new();
     size_t position = 0;
@@ -101,7 +110,7 @@ char **settings_list(const Settings *settings, const char *key)
     return g_strv_builder_end(values);
 }
 
-bool settings_choice(const Settings *settings, const char *key, const char *const *choices,
+bool settings_choice(const Settings *settings, SettingKey key, const char *const *choices,
                      size_t *index, GError **error)
 {
     const Setting *setting = settings_find(settings, key);
@@ -114,7 +123,7 @@ bool settings_choice(const Settings *settings, const char *key, const char *cons
     return setting_reject(setting, error, "is not one of %s", listed);
 }
 
-bool settings_words(const Settings *settings, const char *key, char ***words, GError **error)
+bool settings_words(const Settings *settings, SettingKey key, char ***words, GError **error)
 {
     const Setting *setting = settings_find(settings, key);
     return !setting || g_shell_parse_argv(setting->value, NULL, words, NULL) ||

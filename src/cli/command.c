@@ -16,6 +16,6 @@ const char program_description[] =
 const char *const exit_code_meanings[EXIT_CODE_COUNT] = {
     [EXIT_DONE] = "done, and nothing passed a limit",
     [EXIT_REGRESSION] = "a regression passed a limit",
-    [EXIT_TROUBLE] = "benchcli could not do the job",
+    [EXIT_ERROR] = "benchcli could not do the job",
     [EXIT_BENCHMARK_FAILED] = "a benchmark failed, or is missing from the later side",
 };

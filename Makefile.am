@@ -354,9 +354,12 @@ unit_tests_SOURCES = \
 	tests/unit/parse/log.c \
 	tests/unit/parse/mark.c \
 	tests/unit/render/formats.c \
+	tests/unit/run/plan/shard.c \
+	tests/unit/run/process/interrupt.c \
 	tests/unit/run/tool/engine_log.c \
 	tests/unit/run/tool/native_log.c \
 	tests/unit/run/tool/translations.c \
+	tests/unit/run/tool/valgrind_log.c \
 	tests/unit/store/history/reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
@@ -399,6 +402,7 @@ TEST_FILES = \
 	tests/cli/programs/phases.go \
 	tests/cli/programs/tree.c \
 	tests/cli/support.py \
+	tests/cli/test_cluster.py \
 	tests/cli/test_compare.py \
 	tests/cli/test_counters.py \
 	tests/cli/test_counts.py \
@@ -420,14 +424,15 @@ TEST_FILES = \
 	tests/cli/test_safety.py \
 	tests/cli/test_suite.py \
 	tests/cli/test_targets.py \
-	tests/cli/test_trend.py
+	tests/cli/test_trend.py \
+	tests/cli/test_tutorial.py
 
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	NEWS README.md \
 	docs/architecture.md docs/columns.md docs/comparing.md docs/engine.md docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
-	docs/repeatability.md docs/running.md
+	docs/repeatability.md docs/running.md docs/tutorial.md
 
 EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \

@@ -40,7 +40,7 @@ def make_history(nights: int) -> Path:
 def time_history(nights: int) -> None:
     history = make_history(nights)
     rows = f"{BENCHMARKS * nights:,} rows"
-    peer, compare, trend, news, page, table = side_by_side(
+    peer, compare, trend, only_new, page, table = side_by_side(
         3,
         lambda: measure([ROOT / "build/bench/csv_only", history]),
         lambda: measure([BENCHCLI, "compare", history], codes=(0, 1)),
@@ -52,7 +52,7 @@ def time_history(nights: int) -> None:
     show(f"compare / libcsv alone, {rows}, CPU", compare.cpu, peer.cpu, "s", "at most 3")
     show(f"compare / libcsv alone, {rows}, peak", compare.peak_mb, peer.peak_mb, "MB", "flat")
     book = measure([BENCHCLI, "report", history, "-o", WORK / "report.xlsx"])
-    usages = {"trend": trend, "trend --new": news, ".html": page, ".csv": table, ".xlsx": book}
+    usages = {"trend": trend, "trend --new": only_new, ".html": page, ".csv": table, ".xlsx": book}
     for name, usage in usages.items():
         goal = "no goal" if usage is book else "at most 5"
         remark = f"{goal}; peak {usage.peak_mb:.0f} MB"

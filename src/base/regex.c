@@ -110,7 +110,7 @@ bool regex_matches(FixedRegex *fixed, Slice subject, RegexMatch *match)
     return regex_search(fixed->compiled, subject, 0, match) == REGEX_FOUND;
 }
 
-bool regex_lets_through(const Regex *filter, const char *name)
+bool regex_filter_keeps(const Regex *filter, const char *name)
 {
     return !filter || regex_search(filter, slice_of(name), 0, NULL) != REGEX_NOT_FOUND;
 }

@@ -26,7 +26,7 @@ const char *regex_pattern(const Regex *regex);
 RegexOutcome regex_search(const Regex *regex, Slice subject, size_t offset, RegexMatch *match);
 
 /* For a --filter, which may be NULL. A name is never dropped just because the search gave up. */
-bool regex_lets_through(const Regex *filter, const char *name);
+bool regex_filter_keeps(const Regex *filter, const char *name);
 
 /* Says that a search ended in REGEX_GAVE_UP. Returns false. */
 bool regex_set_gave_up(const Regex *regex, GError **error);

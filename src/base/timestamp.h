@@ -1,4 +1,4 @@
-/* Moments as seconds since 1970, always in UTC. */
+/* Times as seconds since 1970, always in UTC. */
 #pragma once
 
 #include "base/slice.h"

@@ -14,8 +14,8 @@ const char program_description[] =
     "and tells what changed and where.";
 
 const char *const exit_code_meanings[EXIT_CODE_COUNT] = {
-    [EXIT_DONE] = "done, and nothing passed a limit",
-    [EXIT_REGRESSION] = "a regression passed a limit",
+    [EXIT_DONE] = "done, and nothing exceeded a limit",
+    [EXIT_REGRESSION] = "a regression exceeded a limit",
     [EXIT_ERROR] = "benchcli could not do the job",
     [EXIT_BENCHMARK_FAILED] = "a benchmark failed, or is missing from the later side",
 };

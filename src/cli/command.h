@@ -1,4 +1,7 @@
-/* A command is data: the help, the manual and the completions are all made from it. */
+/*
+ * Describes a command and its options as data. The help, the manual and the completions are made
+ * from it.
+ */
 #pragma once
 
 #include "model/settings.h"

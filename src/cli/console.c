@@ -46,8 +46,9 @@ void console_print(Renderer *render, const Report *report)
 bool console_flush(GError **error)
 {
     errno = EIO;
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_set_errno(error, "cannot write to standard output");
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return error_set_errno(error, "cannot write to standard output");
+    return true;
 }
 
 void console_message(const char *message)

@@ -22,7 +22,7 @@ const Option suite_options[] = {
 
 const Option gate_options[] = {
     {KEY_ignore_setup, 0, NULL, "compare rows from different tools or cache geometries"},
-    {KEY_all, 0, NULL, "show every count that moved, not just the headline ones"},
+    {KEY_all, 0, NULL, "show every count that changed, not just the headline ones"},
     {0},
 };
 
@@ -68,9 +68,9 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
     return entries ? g_steal_pointer(&gate) : NULL;
 }
 
-void gate_warn_of_idle_limit(const Gate *gate)
+void gate_warn_of_unused_limit(const Gate *gate)
 {
-    g_autofree char *warning = limits_describe_idle(gate->limits);
+    g_autofree char *warning = limits_describe_unused(gate->limits);
     if (warning)
         console_message(warning);
 }
@@ -94,7 +94,7 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
     if (!comparison)
         return EXIT_ERROR;
     console_messages(profiles->problems);
-    gate_warn_of_idle_limit(gate);
+    gate_warn_of_unused_limit(gate);
     comparison_report(comparison, settings_flag(gate->settings, KEY_all), report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;

@@ -22,8 +22,8 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
 void gate_free(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
 
-/* After an analysis, tells of a suite's limit that found nothing to apply to. */
-void gate_warn_of_idle_limit(const Gate *gate);
+/* After an analysis, warns of a suite's limit that applied to nothing. */
+void gate_warn_of_unused_limit(const Gate *gate);
 
 /* One side's rows, and the file that their profiles are named from. */
 typedef struct {

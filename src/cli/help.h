@@ -1,3 +1,4 @@
+/* Prints --help, from the commands' tables. */
 #pragma once
 
 #include "cli/command.h"

@@ -13,8 +13,11 @@ static bool take_row(const Result *row, void *context, GError **error)
 {
     const Loader *loader = context;
     const TimelineRequest *request = loader->request;
-    return timeline_builder_add(row, loader->builder, error) &&
-           (!request->extra_sink || request->extra_sink(row, request->context, error));
+    if (!timeline_builder_add(row, loader->builder, error))
+        return false;
+    if (!request->extra_sink)
+        return true;
+    return request->extra_sink(row, request->context, error);
 }
 
 Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error)

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* Otherwise the next file to be opened would become stdout, and get what is printed. */
+/* If a standard stream were closed, the next file to be opened would take its place. */
 static void fill_closed_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

@@ -1,4 +1,4 @@
-/* GNU-style options, read as a command's tables say. */
+/* Parses GNU-style options, as a command's tables describe them. */
 #pragma once
 
 #include "cli/command.h"

@@ -1,4 +1,4 @@
-/* Opens the profiles that rows name, for analyses that want to name a function. */
+/* Loads the kept profiles on the two sides of a change, for finding its causes. */
 #pragma once
 
 #include "analysis/profile/find_causes.h"

@@ -1,4 +1,4 @@
-/* The options that the commands for profiles share. */
+/* The options that `top`, `diff`, `annotate` and `profile` share: --event, -n and --all. */
 #pragma once
 
 #include "cli/command.h"

@@ -12,7 +12,8 @@
 const Option row_output_options[] = {
     {KEY_output, 'o', "FILE", "append the rows to this CSV history"},
     {KEY_name, 0, "NAME", "the benchmark's name"},
-    {KEY_label, 0, "TEXT", "a label for these rows, to pick them by later"},
+    {KEY_label, 0, "TEXT",
+     "a label for these rows, by which --before, --after and --since can pick them"},
     {KEY_revision, 0, "TEXT", "the revision to record, in place of the git commit"},
     {0},
 };
@@ -28,11 +29,12 @@ struct RowOutput {
 static bool check_extension(const char *path, GError **error)
 {
     static FixedRegex other_kind = {.pattern = "(?i)\\.(?:json|html?|xlsx?|ods|md|gz)\\z"};
-    return !regex_matches(&other_kind, slice_of(path), NULL) ||
-           error_set(error,
-                     "-o appends plain CSV, which %s would not be taken for; redirect --format "
-                     "json, or see benchcli report",
-                     path);
+    if (regex_matches(&other_kind, slice_of(path), NULL))
+        return error_set(error,
+                         "-o appends plain CSV, which %s would not be taken for; redirect --format "
+                         "json, or see benchcli report",
+                         path);
+    return true;
 }
 
 RowOutput *row_output_open(const Settings *settings, GError **error)
@@ -47,7 +49,10 @@ RowOutput *row_output_open(const Settings *settings, GError **error)
     if (!output->render)
         return NULL;
     if (strcmp(path, "-") != 0) {
-        if (!check_extension(path, error) || !(output->history = history_writer_open(path, error)))
+        if (!check_extension(path, error))
+            return NULL;
+        output->history = history_writer_open(path, error);
+        if (!output->history)
             return NULL;
         output->time = history_writer_time(output->history);
         /* Cron mails whatever is printed. */
@@ -124,7 +129,7 @@ ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdi
         print_csv(stdout, output->rows, true);
     if (output->render && output->render != render_csv) {
         g_autoptr(Report) report = report_new();
-        overview_report(output->rows, report);
+        run_summary_report(output->rows, report);
         if (comparison)
             report_take(report, comparison);
         console_print(output->render, report);

@@ -1,4 +1,5 @@
-/* Keeps what the program finds in its address space the same from run to run, and as cachegrind's.
+/*
+ * Keeps what the program finds in its address space the same from run to run, and as cachegrind's.
  */
 #pragma once
 

@@ -13,7 +13,7 @@ static struct {
 } channel;
 
 /* Going on would lose counts. benchcli notices a process that ends without its last message. */
-static _Noreturn void give_up(void)
+static _Noreturn void stop_run(void)
 {
     VG_(fmsg)("the engine cannot write to %s\n", options.log);
     VG_(exit)(1);
@@ -23,7 +23,7 @@ void channel_open(void)
 {
     int descriptor = VG_(fd_open)(options.log, VKI_O_WRONLY | VKI_O_APPEND, 0);
     if (descriptor < 0)
-        give_up();
+        stop_run();
     channel.descriptor = VG_(safe_fd)(descriptor);
     channel_follow_fork();
 }
@@ -42,7 +42,7 @@ void channel_flush(void)
         written = VG_(write)(channel.descriptor, channel.bytes, (Int)channel.size);
     while (written == -VKI_EINTR);
     if (written != (int)channel.size)
-        give_up();
+        stop_run();
     channel.size = 0;
     channel.is_urgent = false;
 }

@@ -109,7 +109,8 @@ static __attribute__((noinline)) bool simulate_any(Addr address, uint32_t size, 
     return is_miss && last_level_enqueue((Miss){address, instruction, size, event});
 }
 
-/* A short cut for the usual miss: in one line, with a free slot, and no displaced line in its set.
+/*
+ * A short cut for the usual miss: in one line, with a free slot, and no displaced line in its set.
  */
 INLINE bool simulate(FirstLevel *cache, Addr address, uint32_t size, Addr instruction,
                      EngineEvent event)

@@ -1,4 +1,5 @@
-/* Notices the file checks and getenv calls with which a benchmark marks phases and counts things.
+/*
+ * Notices the file checks and getenv calls with which a benchmark marks phases and counts things.
  */
 #pragma once
 

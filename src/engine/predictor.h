@@ -13,7 +13,8 @@ enum { BRANCH_ADDRESS_BITS = 7, HISTORY_BITS = 7, TARGET_COUNT = 512 };
 enum { STATE_COUNT = 4, STATE_SCALE = 8 };
 
 typedef struct {
-    /* The history is kept times 2, so that a byte drops its oldest bit. Two rows thus interleave.
+    /*
+     * The history is kept times 2, so that a byte drops its oldest bit. Two rows thus interleave.
      */
     uint8_t states[(1 << BRANCH_ADDRESS_BITS) / 2][2 << HISTORY_BITS];
     uint8_t next_states[2][STATE_COUNT * STATE_SCALE]; /* by outcome and state */

@@ -15,6 +15,8 @@ void profile_send(void);
 void profile_send_mappings(void);
 void profile_send_mapping_at(Addr address);
 
-/* To be called before a range is unmapped or replaced, so that its costs go to the code that was
- * there. */
+/*
+ * To be called before a range is unmapped or replaced, so that its costs go to the code that was
+ * there.
+ */
 void profile_send_before_unmapping(Addr start, size_t size);

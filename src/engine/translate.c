@@ -140,7 +140,8 @@ static Record *make_record(const VexTranslateArgs *job, VexTranslateResult resul
     return record;
 }
 
-/* A request to valgrind starts with "rol $3, %rdi", and the decoder looks ahead to find the rest.
+/*
+ * A request to valgrind starts with "rol $3, %rdi", and the decoder looks ahead to find the rest.
  */
 static bool may_depend_on_later_code(const Record *record)
 {

@@ -1,4 +1,4 @@
-/* A command's answer, once for programs and once for people. */
+/* A command's result: data tables for programs, and a view for people. */
 #pragma once
 
 #include "model/table.h"

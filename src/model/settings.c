@@ -126,6 +126,9 @@ bool settings_choice(const Settings *settings, SettingKey key, const char *const
 bool settings_words(const Settings *settings, SettingKey key, char ***words, GError **error)
 {
     const Setting *setting = settings_find(settings, key);
-    return !setting || g_shell_parse_argv(setting->value, NULL, words, NULL) ||
-           setting_reject(setting, error, "is empty, or has a quote that is not closed");
+    if (!setting)
+        return true;
+    if (!g_shell_parse_argv(setting->value, NULL, words, NULL))
+        return setting_reject(setting, error, "is empty, or has a quote that is not closed");
+    return true;
 }

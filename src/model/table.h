@@ -1,4 +1,4 @@
-/* What every command produces and every renderer consumes. */
+/* A table of typed cells. Commands produce tables, and renderers print them. */
 #pragma once
 
 #include "base/number.h"

@@ -1,22 +1,22 @@
-/* A history by benchmark and night: the values of some metrics, and where they shifted. */
+/* A history by benchmark and batch: the values of some metrics, and their steps and drifts. */
 #pragma once
 
 #include "model/cause.h"
 #include "model/result.h"
 
-/* One batch of one track. Its repeated runs are folded into their median. */
+/* One batch of one track. Its repeated runs are reduced to their median. */
 typedef struct {
     int64_t time;
     Status status;
     const char *revision, *output_hash, *profile;
-    const Result *setup; /* some row with this night's tool, caches, runtime, libc and host */
+    const Result *setup; /* some row with this batch's tool, caches, runtime, libc and host */
 } BatchPoint;
 
 typedef struct {
     const char *metric;
     Limit limit;
-    GArray *values;   /* of int64_t, one for each night; NO_NUMBER in a gap */
-    double run_range; /* how far one night's repeated runs usually lie apart, as a fraction */
+    GArray *values;   /* of int64_t, one for each point; NO_NUMBER in a gap */
+    double run_range; /* the usual range of one batch's repeated runs, as a fraction */
 } Series;
 
 typedef enum { TREND_HELPED, TREND_SETUP, TREND_REGRESSION, TREND_VERDICT_COUNT } TrendVerdict;
@@ -39,9 +39,9 @@ typedef struct {
 typedef struct Track {
     const char *benchmark, *phase;
     const struct Track *whole; /* the track of the whole run, which may be this one, or NULL */
-    GArray *points;            /* of Night, oldest first */
+    GArray *points;            /* of BatchPoint, oldest first */
     GPtrArray *series;
-    GArray *changes; /* of Shift, oldest first */
+    GArray *changes; /* of TrendChange, oldest first */
 } Track;
 
 typedef struct {
@@ -61,7 +61,7 @@ Series *track_add_series(Track *track, const char *metric, Limit limit);
 
 /* NULL if the track has no values of the metric. */
 const Series *track_find_series(const Track *track, const char *metric);
-/* NULL if the track has no night at that time. */
+/* NULL if the track has no point at that time. */
 const BatchPoint *track_find_point(const Track *track, int64_t time);
 
 static inline const BatchPoint *track_point(const Track *track, size_t point)
@@ -84,7 +84,7 @@ static inline int64_t timeline_time(const Timeline *timeline, size_t batch)
     return g_array_index(timeline->times, int64_t, batch);
 }
 
-/* From the good night before it to the latest night, in percent, or NAN. */
+/* The change from the previous good batch to the latest batch, in percent, or NAN. */
 double series_last_change(const Series *series);
 
 /* The names of the metrics that any track has, and then of the first few counters. */

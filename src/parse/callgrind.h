@@ -15,5 +15,5 @@ bool callgrind_read_files(char *const *paths, Profile *profile, GError **error);
 Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error);
 Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error);
 
-/* Fails if `path` holds something other than a profile, which a slip of the hand would destroy. */
+/* Fails if `path` holds something other than a profile, which a mistyped name would destroy. */
 bool callgrind_may_replace(const char *path, GError **error);

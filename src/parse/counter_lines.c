@@ -15,8 +15,9 @@ static bool read_line(Slice line, Counters *counters, GError **error)
         return error_set(error, "this is not NAME=N with a whole number, nor is the file LLVM's "
                                 "statistics or a flat JSON object");
     g_autofree char *name = slice_copy(match.groups[1]);
-    return (number_parse(match.groups[2], &value) && counters_add(counters, name, value)) ||
-           error_set(error, "the value overflows 64 bits");
+    if (!number_parse(match.groups[2], &value) || !counters_add(counters, name, value))
+        return error_set(error, "the value overflows 64 bits");
+    return true;
 }
 
 bool counter_lines_read(Input *input, ResultSink *sink, void *context, GError **error)

@@ -1,3 +1,4 @@
+/* Reads a plain text file of counters. */
 #pragma once
 
 #include "model/result.h"

@@ -34,8 +34,9 @@ static bool read_statistic(Slice line, Counters *counters, GError **error)
     g_autofree char *name =
         g_strdup_printf("%.*s - %.*s", (int)match.groups[2].length, match.groups[2].start,
                         (int)match.groups[3].length, match.groups[3].start);
-    return (number_parse(match.groups[1], &value) && counters_add(counters, name, value)) ||
-           error_set(error, "the value overflows 64 bits");
+    if (!number_parse(match.groups[1], &value) || !counters_add(counters, name, value))
+        return error_set(error, "the value overflows 64 bits");
+    return true;
 }
 
 bool llvm_text_read(Input *input, ResultSink *sink, void *context, GError **error)

@@ -1,3 +1,4 @@
+/* Reads a profile as one row of results. */
 #pragma once
 
 #include "model/result.h"

@@ -1,4 +1,4 @@
-/* What `benchcli run --format json` printed. */
+/* Reads the rows that `benchcli run --format json` printed. */
 #pragma once
 
 #include "model/result.h"

@@ -1,4 +1,4 @@
-/* The lines of a valgrind log, and the summary of counts at its end. */
+/* Splits the lines of a valgrind log, and reads the summary of counts at its end. */
 #pragma once
 
 #include "base/error.h"

@@ -1,6 +1,6 @@
 /*
- * Callgrind's running totals. It has no request that reads them, and a dump for each call would
- * take milliseconds. But it shares the process, so they can be read where they lie.
+ * Finds callgrind's running totals in memory. No client request reads them, and a dump for each
+ * call would take milliseconds. But callgrind shares the process, so they can be read in place.
  */
 #pragma once
 

@@ -14,7 +14,7 @@ enum { ROOT_FRAME };
 typedef struct {
     Key key;
     uint64_t count;
-    Cost cost; /* each begin takes the meter's reading off, and each end adds it */
+    Cost cost; /* each begin subtracts the net counts, and each end adds them */
 } Site;
 
 typedef struct {
@@ -83,7 +83,7 @@ static NATIVE Site *push(const void *token, uint32_t function, uint32_t line)
     return open_frame(number);
 }
 
-/* The meter still reads 0, so start-up counts from the start of the process. */
+/* The net counts are still 0, so start-up counts from the start of the process. */
 void calls_init(void)
 {
     calls_make_room();

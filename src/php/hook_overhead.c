@@ -73,7 +73,7 @@ void hook_overhead_calibrate(ObserverHook *begin, ObserverHook *end, void *call)
         time_hooks((ObserverHook *volatile[]){begin, end}, call, real);
     is_calibrating = false;
 
-    /* Misses depend on what else has run, so only the steady events have a toll. */
+    /* Misses depend on what else has run, so only the steady events have an overhead. */
     static const size_t steady[] = {SLOT_IR, SLOT_DR, SLOT_DW, SLOT_BC, SLOT_BI};
     for (size_t i = 0; i < sizeof steady / sizeof *steady; i++) {
         size_t slot = steady[i];

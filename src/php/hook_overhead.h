@@ -1,10 +1,12 @@
-/* The counts so far, less the toll that PHP's observer hooks take at each call. */
+/*
+ * Reads the net counts: callgrind's totals, less the overhead of PHP's observer hooks at each call.
+ */
 #pragma once
 
 #include "php/callgrind_totals.h"
 #include "php/native_call.h"
 
-/* Of a call's toll, the caller pays what lies around it, and the callee what lies within. */
+/* Hook overhead before entry and after exit is taken off the caller; the rest off the callee. */
 typedef enum { OVERHEAD_NONE, OVERHEAD_CALLER, OVERHEAD_CALLEE, OVERHEAD_KIND_COUNT } OverheadKind;
 
 typedef struct {
@@ -13,13 +15,13 @@ typedef struct {
 
 void net_counts_init(const volatile uint64_t *running_totals);
 
-/* Adds the work since the last time, less one toll. */
+/* Adds the work since the last call, less that kind of overhead. */
 NATIVE void net_counts_advance(OverheadKind kind);
 NATIVE const Cost *net_counts(void);
 
 /*
- * Learns the tolls from a call that does nothing. Until then they are 0. `begin` and `end` must
- * each lead to one meter_advance.
+ * Measures the overhead on a call that does nothing. Until then it is 0. `begin` and `end` must
+ * each lead to one net_counts_advance.
  */
 typedef void ObserverHook(void *call, void *result);
 void hook_overhead_calibrate(ObserverHook *begin, ObserverHook *end, void *call);

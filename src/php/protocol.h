@@ -10,9 +10,7 @@
 
 #define PHP_MESSAGE_FUNCTION "function" /* FIRST-LINE NAME, a tab, FILE */
 #define PHP_MESSAGE_CALL "call" /* NODE NODE LINE COUNT, and the inclusive cost in each event */
-#define PHP_MESSAGE_OVERHEAD                                                                       \
-    "overhead"                            /* the cost in each event that was left out of the calls \
-                                           */
+#define PHP_MESSAGE_OVERHEAD "overhead"   /* the costs that were left out of the calls */
 #define PHP_MESSAGE_END "end"             /* the number of call messages */
 #define PHP_MESSAGE_NO_TOTALS "no-totals" /* callgrind's counters were not found */
 

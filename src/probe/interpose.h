@@ -1,4 +1,4 @@
-/* Standing in for a function of libc, which works with and without valgrind. */
+/* Macros for replacing a function of libc from a preloaded library. */
 #pragma once
 
 #include <dlfcn.h>

@@ -21,7 +21,8 @@ static void send_mark(const char *mark)
     bool is_phase = is_begin || starts_with(mark, "end/");
     if (is_phase && !probe_wants_phases())
         return;
-    /* A newline would start a message of its own. Any other odd character is benchcli's to judge.
+    /*
+     * A newline would start a message of its own. Any other odd character is benchcli's to judge.
      */
     char line[MARK_SIZE];
     size_t length = strnlen(mark, sizeof line - 1);

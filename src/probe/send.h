@@ -1,5 +1,7 @@
-/* How marks reach benchcli. cachegrind/send_valgrind.c and native/send_native.c each implement
- * this. */
+/*
+ * How marks reach benchcli. cachegrind/send_valgrind.c and native/send_native.c each implement
+ * this.
+ */
 #pragma once
 
 #include <stdbool.h>

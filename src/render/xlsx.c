@@ -81,9 +81,10 @@ bool xlsx_close(Workbook *workbook, const char *name, GError **error)
         return error_set(error,
                          "%s would need over %d columns; pick fewer benchmarks with --filter", name,
                          LXW_COL_MAX);
-    return failure == LXW_NO_ERROR ||
-           error_set(error, "cannot write %s; is there room beside it and in %s? %s", name,
-                     g_get_tmp_dir(), lxw_strerror(failure));
+    if (failure != LXW_NO_ERROR)
+        return error_set(error, "cannot write %s; is there room beside it and in %s? %s", name,
+                         g_get_tmp_dir(), lxw_strerror(failure));
+    return true;
 }
 
 /* The library takes text that is not UTF-8, and writes a broken file. */
@@ -187,7 +188,8 @@ static gboolean is_same_sheet(void *table G_GNUC_UNUSED, void *name, void *other
     return g_ascii_strcasecmp(name, other) == 0;
 }
 
-/* A sheet's name is short, plain, and unique in any letter case. A counter's may be none of these.
+/*
+ * A sheet's name is short, plain, and unique in any letter case. A counter's may be none of these.
  */
 static const char *sheet_name(Workbook *workbook, const Table *table)
 {
@@ -223,7 +225,8 @@ static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t c
     chart_series_set_values(series, sheet, 1, column, last, column);
     chart_series_set_name_range(series, sheet, 0, column);
     chart_series_set_line(series, &(lxw_chart_line){.color = 0x0A5CC2, .width = 1.5F});
-    /* The sheet's name comes first, as a title that starts with '=' would be taken for a formula.
+    /*
+     * The sheet's name comes first, as a title that starts with '=' would be taken for a formula.
      */
     g_autofree char *name = cell_text(table_column(table, column)->name);
     g_autofree char *title = g_strdup_printf("%s: %s", sheet, name);

@@ -1,4 +1,4 @@
-/* One run of one benchmark. */
+/* Makes one run of one benchmark, and turns it into rows. */
 #pragma once
 
 #include "model/profile.h"

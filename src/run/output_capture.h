@@ -1,4 +1,6 @@
-/* What benchcli keeps of a benchmark's output, in memory that does not grow with it. */
+/*
+ * Keeps a hash and the last lines of a benchmark's output, and checks --expect, in bounded memory.
+ */
 #pragma once
 
 #include "run/plan/benchmark.h"

@@ -23,7 +23,7 @@ typedef struct {
     size_t ended_count;
 } Pool;
 
-/* A warm-up that fails ends the warming. The measured runs will tell of the failure. */
+/* A warm-up that fails ends the warming. The measured runs will report the failure. */
 static bool warm_up(Job *job, const RunContext *context)
 {
     for (int64_t i = 0;

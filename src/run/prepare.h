@@ -1,4 +1,4 @@
-/* The unmeasured step before a run. */
+/* Runs a suite's `prepare` command, which is not measured, before a run. */
 #pragma once
 
 #include "run/measure.h"

@@ -1,4 +1,6 @@
-/* Whether a run counts, and if not, what to tell the user. */
+/*
+ * Decides a row's status (ok, failed, signal, timeout or incomplete), and words the message for it.
+ */
 #pragma once
 
 #include "run/collect/run_data.h"

@@ -12,8 +12,9 @@ enum { NAME_BYTES = 100 };
 
 bool kept_profiles_prepare_folder(const char *folder, GError **error)
 {
-    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK | X_OK) == 0) ||
-           error_set_errno(error, "cannot keep profiles in %s", folder);
+    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK | X_OK) != 0)
+        return error_set_errno(error, "cannot keep profiles in %s", folder);
+    return true;
 }
 
 char *kept_profile_save(const Profile *profile, const char *folder, int64_t time,

@@ -15,7 +15,8 @@ typedef struct {
     RowOrigin origin;
 } RowFormat;
 
-/* The format of any file. One that is not recognised gets the reader with the most helpful error.
+/*
+ * The format of any file. One that is not recognised gets the reader with the most helpful error.
  */
 const RowFormat *row_format_find(const Input *input);
 

@@ -133,7 +133,9 @@ static size_t kill_children(void)
     return killed;
 }
 
-/* The children of each victim fall to the supervisor, and are the next round's victims. */
+/*
+ * The children of each killed process pass to the supervisor, which kills them in the next round.
+ */
 static void kill_tree(Tree *tree)
 {
     if (!tree->root_has_ended)

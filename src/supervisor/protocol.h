@@ -25,8 +25,10 @@ enum {
 /* Stands before each of the benchmark's variables, so that none acts on the supervisor. */
 #define SUPERVISOR_SHIELD "."
 
-/* A socket. A byte on it, or its end, kills the tree. Once the tree is gone, a ProcessEnd comes
- * back. */
+/*
+ * A socket. A byte on it, or its end, kills the tree. Once the tree is gone, a ProcessEnd comes
+ * back.
+ */
 enum { SUPERVISOR_CONTROL = 3 };
 
 typedef struct {

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from support import counts, failed_run, on_terminal, phases, refusal, run, run_one, write
+from support import counts, failed_run, on_terminal, phases, read_csv, refusal, run, run_one, write
 
 NATIVE = "--tool=native"
 
@@ -56,8 +56,13 @@ def test_warm_ups_run_first_and_give_no_row():
 
 
 def test_the_text_view_has_the_median_and_spread():
-    shown = on_terminal("run", NATIVE, "--runs", 3, "--", "true")
-    assert all(word in shown for word in ("3 native runs", "median", "spread", "wall time"))
+    write("s.sh", "echo >> runs; sleep 0.$(($(wc -l < runs) * 7 % 4))")
+    shown = on_terminal("run", NATIVE, "--runs", 3, "-o", "h.csv", "--", "sh", "s.sh")
+    low, median, high = sorted(int(row["wall_us"]) for row in read_csv("h.csv"))
+    assert "3 native runs" in shown
+    [line] = [line for line in shown.splitlines() if "wall time" in line]
+    spread = f"{100 * (high - low) / median:.2f}%"
+    assert line.split()[3:] == [f"{median:,}", f"{low:,}", f"{high:,}", spread]
 
 
 def test_failures_and_options_that_need_valgrind():

@@ -66,7 +66,7 @@ def test_ten_nights_with_two_planted_regressions():
     assert (results / "report.xlsx").exists()
 
 
-def test_trouble_is_told_and_old_news_is_not_repeated():
+def test_errors_are_reported_and_old_changes_are_not_repeated():
     write("benchcli.ini", "[a]\ncommand = sh loop.sh\n")
     write("loop.sh", "")
     assert nightly() == ""

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(Results) rows = fuzz_rows(log_read, data, size);
     g_autoptr(Report) report = report_new();
-    overview_report(rows, report);
+    run_summary_report(rows, report);
     fuzz_render(report);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/ranking.h"
 
-/* Lines to show together. */
+/* A range of source lines that are shown together. */
 typedef struct {
     StringId file;
     uint32_t first, last;

@@ -1,4 +1,7 @@
-/* The most expensive source lines of a profile, among their neighbours. */
+/*
+ * The tables of `benchcli annotate`: a profile's most expensive source lines, with the lines around
+ * them.
+ */
 #pragma once
 
 #include "base/error.h"

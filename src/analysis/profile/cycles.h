@@ -1,7 +1,7 @@
-/* Strongly connected components of a call graph. */
+/* Finds the cycles of a call graph (its strongly connected components). */
 #pragma once
 
 #include "model/cost_map.h"
 
-/* For each node, a number that it shares with those that it both reaches and is reached from. */
+/* Gives each node a component number. Two nodes share one if each can reach the other. */
 uint32_t *cycles_find(uint32_t node_count, const CostMap *calls);

@@ -80,9 +80,10 @@ static bool choose_events(GPtrArray *changes, const Pairing *pairing, char *cons
         add_change(changes, pairing, before->names[i], NULL);
     g_autofree char *before_names = events_join(before);
     g_autofree char *after_names = events_join(&pairing->profiles[SIDE_AFTER]->events);
-    return changes->len > 0 ||
-           error_set(error, "the profiles share no event: one has %s, and the other %s",
-                     before_names, after_names);
+    if (changes->len == 0)
+        return error_set(error, "the profiles share no event: one has %s, and the other %s",
+                         before_names, after_names);
+    return true;
 }
 
 typedef struct {

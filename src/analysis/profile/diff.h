@@ -1,4 +1,4 @@
-/* What changed between two profiles, by function. */
+/* The tables of `benchcli diff`: what changed between two profiles, by function. */
 #pragma once
 
 #include "analysis/profile/match_functions.h"

@@ -30,9 +30,11 @@ bool event_column_find(const Profile *profile, const char *name, EventColumn *ev
         formula = metrics[metric].formula;
         event_column->name = metrics[metric].name;
     }
-    if (formula && formula_parse(formula, events, &event_column->formula))
-        return event_column_cost(event_column, profile->totals) != NO_NUMBER ||
-               error_set(error, "the total of %s overflows 64 bits", name);
+    if (formula && formula_parse(formula, events, &event_column->formula)) {
+        if (event_column_cost(event_column, profile->totals) == NO_NUMBER)
+            return error_set(error, "the total of %s overflows 64 bits", name);
+        return true;
+    }
     g_autofree char *known = events_join(events);
     return error_set(error, "%s cannot be had from the profile's events, which are: %s", name,
                      known);

@@ -1,4 +1,7 @@
-/* What --event names: a raw event, an event that the file defines by a formula, or a metric. */
+/*
+ * Resolves --event into table columns. It may name a raw event, an event that the profile defines
+ * by a formula, or a metric.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -14,7 +17,10 @@ typedef struct {
 bool event_column_find(const Profile *profile, const char *name, EventColumn *event_column,
                        GError **error);
 
-/* Each of `names`. With none, the first event, and then other events or counts worth a look. */
+/*
+ * A column for each of `names`. With no names: the first event, and the other headline events or
+ * counts.
+ */
 GArray *event_columns_choose(const Profile *profile, char *const *names, GError **error);
 
 /* The columns of a table for programs: every raw event, and then the other `names`. */

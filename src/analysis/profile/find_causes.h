@@ -1,4 +1,4 @@
-/* The few functions that account for a change in one metric. */
+/* Finds the few functions that account for a change in one metric. */
 #pragma once
 
 #include "analysis/profile/match_functions.h"

@@ -1,4 +1,7 @@
-/* A profile's functions, gathered into the entries that a table shows. */
+/*
+ * Groups a profile's functions by function, file or object. Each group is an "entry", and a row of
+ * `top`.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -72,7 +72,7 @@ static bool is_outermost(const Profile *profile, uint32_t function)
     return !strchr(profile_text(profile, profile_function(profile, function).name), '\'');
 }
 
-/* A file made with --separate-recs=1 says so only by having none. */
+/* A profile made with --separate-recs=1 does not say so. It just has no names with a level. */
 static bool shows_levels(const Profile *profile)
 {
     for (uint32_t function = 0; function < cost_map_count(&profile->functions); function++) {

@@ -1,4 +1,7 @@
-/* What each entry costs together with all that it calls, with no recursion counted twice. */
+/*
+ * Inclusive costs: what each entry costs together with all that it calls, with no recursion counted
+ * twice.
+ */
 #pragma once
 
 #include "analysis/profile/grouping.h"

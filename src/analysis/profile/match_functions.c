@@ -87,7 +87,7 @@ static FunctionKey blur(StringPool *strings, FunctionKey key, Likeness likeness)
     };
 }
 
-/* Pairs the functions that are still single, where just one on each side looks like that. */
+/* Pairs the functions that are still unpaired, where exactly one on each side matches. */
 static void pair_round(Pairing *pairing, Likeness likeness, uint32_t *partners[SIDE_COUNT])
 {
     /* A row holds each side's number of candidates, and then each side's last one. */
@@ -136,7 +136,7 @@ static void list_pairs(Pairing *pairing, uint32_t *const partners[SIDE_COUNT])
 
 static void pair_up(Pairing *pairing)
 {
-    /* From the strictest likeness to the loosest. */
+    /* From the strictest match to the loosest. */
     static const Likeness rounds[] = {
         {SIZE_MAX, SIZE_MAX, true},
         {SIZE_MAX, 1, true},

@@ -9,5 +9,8 @@ typedef struct {
     uint32_t row;
 } Ranked;
 
-/* Keeps the `limit` most expensive, most expensive first, and of equal ones the earlier row. */
+/*
+ * Keeps the `limit` most expensive rows, in falling order. Of equal ones, the earlier row comes
+ * first.
+ */
 void ranking_cut(GArray *ranking, size_t limit);

@@ -1,4 +1,4 @@
-/* The most expensive functions, files or objects of a profile. */
+/* The tables of `benchcli top`: the most expensive functions, files or objects of a profile. */
 #pragma once
 
 #include "analysis/profile/grouping.h"

@@ -104,7 +104,7 @@ static Recent *find_recent(BatchPicker *picker, const char *name)
         recent->good[i] = (Batch){NO_NUMBER, results_new()};
         recent->bad[i] = (Batch){NO_NUMBER, results_new()};
     }
-    recent->is_wanted = regex_lets_through(picker->filter, name);
+    recent->is_wanted = regex_filter_keeps(picker->filter, name);
     g_hash_table_insert(picker->by_name, g_strdup(name), recent);
     g_ptr_array_add(picker->in_order, recent);
     return recent;

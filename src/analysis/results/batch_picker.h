@@ -1,4 +1,7 @@
-/* Picks batches out of a stream of rows, in memory that does not grow with the history. */
+/*
+ * Picks the batches to compare out of a stream of rows, in memory that does not grow with the
+ * history.
+ */
 #pragma once
 
 #include "base/regex.h"
@@ -7,7 +10,7 @@
 /* `selector` is a label, a revision or the start of a time. NULL selects every row. */
 bool batch_is_selected(const Result *row, const char *selector);
 
-/* Says that a benchmark's rows of one time are not repeated runs. Returns false. */
+/* Sets the error for rows of one benchmark and time that cannot be repeated runs. Returns false. */
 bool batch_set_mixed(const char *benchmark, GError **error);
 
 typedef struct BatchPicker BatchPicker;
@@ -37,8 +40,10 @@ Results *batch_picker_latest(const BatchPicker *picker);
 Results *batch_picker_previous(const BatchPicker *picker);
 Results *batch_picker_latest_good(const BatchPicker *picker);
 
-/* If each side has one row, gives both one name, so that they are compared whatever they are
- * called. */
+/*
+ * If each side has one row, gives both one name, so that they are compared whatever they are
+ * called.
+ */
 void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name);
 
 /* Removes from `new` the batches that are also in `old`: those benchmarks have not run since. */

@@ -260,7 +260,9 @@ static bool visit_all(Comparer *comparer, GPtrArray *const samples[SIDE_COUNT], 
                          sample_first(samples[SIDE_AFTER]->pdata[0])->benchmark);
     if (comparer->comparison->compared > 0 && comparer->value_count == 0)
         return error_set(error, "no count was measured on both sides");
-    return comparer->value_count == 0 || limits_check_used(comparer->rules->limits, error);
+    if (comparer->value_count == 0)
+        return true;
+    return limits_check_used(comparer->rules->limits, error);
 }
 
 static GHashTable *index_samples(const GPtrArray *samples)

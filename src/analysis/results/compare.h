@@ -1,4 +1,7 @@
-/* What was helped and what was hurt between two sets of rows. */
+/*
+ * Compares two sets of rows, and gives each changed count a verdict: helped, noise, hurt or
+ * regression.
+ */
 #pragma once
 
 #include "analysis/profile/find_causes.h"
@@ -17,7 +20,7 @@ typedef struct {
     GArray *causes; /* of Cause, for a regression; or NULL */
 } Change;
 
-/* A benchmark or phase that is ok on both sides, and in which something moved. */
+/* A benchmark or phase that is ok on both sides, and in which some count changed. */
 typedef struct {
     const Result *before, *after; /* the first run of each */
     GArray *changes;              /* of Change, worst first */

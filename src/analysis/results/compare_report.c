@@ -221,7 +221,7 @@ void comparison_report(const Comparison *comparison, bool shows_all, Report *rep
     add_totals_view(comparison, shows_all, report);
     add_missing_view(comparison, shows_all, report);
     if (hidden > 0)
-        report_add_note(report, "%s more count%s moved; --all shows them.",
+        report_add_note(report, "%s more count%s changed; --all shows them.",
                         number_grouped((int64_t)hidden).text, number_plural(hidden));
     add_one_sided_note(comparison, report);
     add_verdict(comparison, report);

@@ -117,10 +117,12 @@ static char *describe_idle_in(const Limits *limits, GHashTable *rules)
 bool limits_check_used(const Limits *limits, GError **error)
 {
     g_autofree char *idle = describe_idle_in(limits, limits->for_all);
-    return !idle || error_set(error, "%s", idle);
+    if (idle)
+        return error_set(error, "%s", idle);
+    return true;
 }
 
-char *limits_describe_idle(const Limits *limits)
+char *limits_describe_unused(const Limits *limits)
 {
     char *idle = NULL;
     for (size_t i = 0; i < limits->asked_sets->len && !idle; i++)

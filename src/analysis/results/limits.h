@@ -1,4 +1,4 @@
-/* How far each metric or counter may rise before that is a regression. */
+/* Parses --limit, and knows how far each metric or counter may rise before that is a regression. */
 #pragma once
 
 #include "model/metric.h"
@@ -22,12 +22,13 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 /* True if any limit is for a name that is no metric. */
 bool limits_name_a_counter(const Limits *limits);
 
-/* Fails on a limit for all whose name is no metric, and no counter that limits_find was asked for.
+/*
+ * Fails on a limit for all whose name is no metric, and no counter that limits_find was asked for.
  */
 bool limits_check_used(const Limits *limits, GError **error);
 
-/* The same for the limits of the benchmarks that limits_find was asked about, or NULL. */
-char *limits_describe_idle(const Limits *limits);
+/* A message about a suite's limit that no benchmark had a counter for, or NULL. */
+char *limits_describe_unused(const Limits *limits);
 
 /* A rise from 0 is larger than any percentage. */
 bool limit_is_passed(Limit limit, int64_t before, int64_t after);

@@ -57,7 +57,7 @@ static char *indent(const char *path)
                            slash ? slash + 1 : path);
 }
 
-void breakdown_add_phases(Report *report, const GPtrArray *samples)
+void phase_summary_add_phases(Report *report, const GPtrArray *samples)
 {
     if (samples->len < 2)
         return;
@@ -94,7 +94,7 @@ static void add_counter_by_phase(Table *table, const char *name, const GPtrArray
     }
 }
 
-void breakdown_add_counters(Report *report, const GPtrArray *samples)
+void phase_summary_add_counters(Report *report, const GPtrArray *samples)
 {
     static const Column columns[] = {{"counter", COLUMN_TEXT, false},
                                      {"value", COLUMN_NUMBER, false}};

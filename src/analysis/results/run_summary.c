@@ -178,11 +178,11 @@ static void add_parts(Report *report, const GPtrArray *samples)
         return;
     if (sample_first(whole)->counts.wall_us != NO_NUMBER)
         add_times(report, whole);
-    breakdown_add_phases(report, samples);
-    breakdown_add_counters(report, samples);
+    phase_summary_add_phases(report, samples);
+    phase_summary_add_counters(report, samples);
 }
 
-void overview_report(const Results *rows, Report *report)
+void run_summary_report(const Results *rows, Report *report)
 {
     g_ptr_array_add(report->data, results_table(rows));
     g_autoptr(GPtrArray) samples = samples_group(rows);

@@ -1,7 +1,7 @@
-/* What `run` and `parse` print: the rows themselves, and a summary of them for people. */
+/* The tables of `run` and `parse`: the rows themselves, and the text view that sums them up. */
 #pragma once
 
 #include "model/report.h"
 #include "model/result.h"
 
-void overview_report(const Results *rows, Report *report);
+void run_summary_report(const Results *rows, Report *report);

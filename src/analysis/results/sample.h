@@ -1,4 +1,7 @@
-/* A sample is the repeated runs of one benchmark and phase: Results that are never empty. */
+/*
+ * A sample is the repeated runs of one benchmark and phase. These functions give its median and
+ * spread.
+ */
 #pragma once
 
 #include "model/result.h"

@@ -1,4 +1,4 @@
-/* What, other than the benchmark's own code, differs between two rows. */
+/* Compares the setups of two rows: tool, caches, runtime, libc and host. */
 #pragma once
 
 #include "model/result.h"
@@ -18,5 +18,5 @@ char *setup_changes(const Result *before, const Result *after);
 Limit setup_allow_for_probe(Limit limit, const char *metric, const Result *before,
                             const Result *after);
 
-/* All of the above, the host, and the output. */
+/* All of the above, and also the host and the benchmark's output. */
 char *setup_notes(const Result *before, const Result *after);

@@ -18,8 +18,8 @@ typedef struct {
     const Segments *segments;
     Limit limit;
     GArray *changes;
-    Anchor low, high; /* the extremes since the last move */
-    bool is_drifting; /* the last move is a drift, and may go on */
+    Anchor low, high; /* the extremes since the last change */
+    bool is_drifting; /* the last change is a drift, and may go on */
 } Scan;
 
 static bool is_past_limit(const Scan *scan, Level before, Level after, double errors)

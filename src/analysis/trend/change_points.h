@@ -1,4 +1,7 @@
-/* Steps and drift in one series of numbers. docs/nightly.md gives the method. */
+/*
+ * Finds the steps and drifts that pass a limit in one series of numbers. docs/nightly.md gives the
+ * method.
+ */
 #pragma once
 
 #include "analysis/trend/noise.h"

@@ -18,7 +18,7 @@ static bool has_no_repeated_runs(const Track *track)
     return true;
 }
 
-/* `order` lists the track's runs by time, and `nights` is what they fold into. */
+/* `order` lists the track's runs by time, and `points` has one point for each time. */
 static void take_medians(const Track *track, Series *series, const size_t *order,
                          const GArray *points)
 {

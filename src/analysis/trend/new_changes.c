@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-/* A move at the edge of the noise can come and go over so many nights, and is news only once. */
+/*
+ * A change that barely exceeds the noise can come and go over so many points. It is reported once.
+ */
 enum { LOOKBACK_POINTS = 40 };
 
 static size_t gap(size_t first, size_t second)
@@ -17,7 +19,7 @@ static double size_of(const TrendChange *change)
     return fabs((double)change->after - (double)change->before);
 }
 
-/* More nights may put a noisy move elsewhere. Gives moves->len if `old` has no heir. */
+/* More points may shift a noisy change. Returns changes->len if none matches `old`. */
 static size_t find_match(const GArray *changes, size_t first, const TrendChange *old)
 {
     size_t match = changes->len;
@@ -36,7 +38,7 @@ static size_t find_match(const GArray *changes, size_t first, const TrendChange 
     return match;
 }
 
-/* `old` was found among `seen` points. Whatever has doubled since is news again. */
+/* `old` was found among `seen` points. A change that has doubled since then is reported again. */
 static bool was_reported(const TrendChange *change, const TrendChange *old, size_t seen)
 {
     if (trend_change_is_drift(change) && trend_change_is_drift(old))

@@ -1,6 +1,7 @@
+/* For `trend --new`: removes the changes that an earlier `trend --new` has already reported. */
 #pragma once
 
 #include "analysis/trend/change_points.h"
 
-/* Drops the moves that were already found when the course had at most `known` points. */
+/* Removes the changes that were already found when the view had at most `known` points. */
 void changes_keep_new(GArray *changes, SeriesView view, size_t known);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each block of nights takes its noise from the window around it, since noise can come and go. */
+/* Each block of points takes its noise from the window around it, since noise can come and go. */
 enum { BLOCK = 30, WINDOW = 60, FEWEST_TO_TRUST = 5, FEWEST_FLIPS = 3 };
 
 #define MAD_TO_DEVIATION 1.4826
@@ -13,7 +13,7 @@ enum { BLOCK = 30, WINDOW = 60, FEWEST_TO_TRUST = 5, FEWEST_FLIPS = 3 };
 #define DEVIATIONS_IN_RUN_RANGE 6.0
 #define UNLIKELY 1e-4
 
-/* Changes from one night to the next, as fractions. */
+/* Changes from one point to the next, as fractions. */
 typedef struct {
     double values[WINDOW];
     size_t count;
@@ -91,7 +91,7 @@ static double window_noise(const SeriesPoint *points, size_t count, double run_r
     double flip = flip_size(&with_same_code);
     if (flip > OUTLIER_DEVIATIONS * deviation)
         return flip / 2;
-    /* A change holds the noise of two nights. */
+    /* A difference between two points holds the noise of both. */
     deviation /= G_SQRT2;
     if (all.count < FEWEST_TO_TRUST)
         deviation = fmin(deviation, MOST_UNTRUSTED_NOISE);

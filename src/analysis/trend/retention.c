@@ -2,7 +2,7 @@
 
 #include "base/timestamp.h"
 
-/* The list gives each benchmark a set: the times of the nights that it does not need. */
+/* The list gives each benchmark a set: the times of the batches whose profiles it does not need. */
 
 static GHashTable *list_spare_points(const Track *track, size_t latest_count)
 {

@@ -1,9 +1,11 @@
-/* Which nights' profiles may yet be needed to name the cause of a change. */
+/*
+ * Decides which batches' profiles `prune` keeps: those that may yet be needed to explain a change.
+ */
 #pragma once
 
 #include "model/timeline.h"
 
-/* The timeline must have its shifts, and outlive the list. */
+/* The timeline must have its changes, and outlive the list. */
 GHashTable *retention_list(const Timeline *timeline, size_t latest_count);
 
 /* Also true for a row that was appended after the timeline was read. */

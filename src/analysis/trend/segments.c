@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-/* In standard deviations of one night. */
-#define OUTLIER_JUMP 4.5   /* a night this far from both neighbours is an outlier */
-#define SHARP_JUMP 12.0    /* a jump this large is an edge with no need of a second night */
-#define CERTAIN_JUMP 100.0 /* and one this large stands even if the next night takes it back */
+/* In standard deviations of one point. */
+#define OUTLIER_JUMP 4.5   /* a point this far from both neighbours is an outlier */
+#define SHARP_JUMP 12.0    /* such a jump starts a segment, with no need of a second point */
+#define CERTAIN_JUMP 100.0 /* and this one does even if the next point takes it back */
 
 /* In standard errors: of the difference between two sides, and of what a slope leaves of it. */
 #define EDGE_ERRORS 6.0
@@ -42,7 +42,10 @@ static double jump(const Segments *segments, size_t from, size_t to)
     return (after - before) / (size * fmax(segments->noise[from], segments->noise[to]));
 }
 
-/* At either end of the series, an outlier cannot yet be told from a step, and so has to wait. */
+/*
+ * At either end of the series, an outlier cannot yet be told from a step, so it is taken for one
+ * until more points come.
+ */
 static size_t find_replacement(const Segments *segments, size_t point)
 {
     bool has_left = point > 0 && !segments->points[point].has_new_setup;
@@ -99,7 +102,7 @@ static double edge_strength(const Segments *segments, size_t point)
     return (after - before) / (deviation * sqrt(1 / length_of(left) + 1 / length_of(right)));
 }
 
-/* Creep also makes two sides differ. This fits one slope to both, and asks for a step on top. */
+/* Drift also makes two sides differ. This fits one slope to both, and asks for a step on top. */
 static bool is_more_than_slope(const Segments *segments, size_t point, double strength)
 {
     Span sides[] = {span_before(segments, point, LEVEL_SPAN),

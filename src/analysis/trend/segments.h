@@ -1,4 +1,6 @@
-/* A series cut into pieces at its edges, so that averages remove its noise and blur no step. */
+/*
+ * Cuts a noisy series into flat segments. Averages within a segment remove noise and blur no step.
+ */
 #pragma once
 
 #include "analysis/trend/noise.h"
@@ -15,12 +17,12 @@ typedef struct {
 
 typedef struct Segments Segments;
 
-/* Borrows the points. Where the series is exact, each point is a piece of its own. */
+/* Borrows the points. Where the series is exact, each point is a segment of its own. */
 Segments *segments_new(const SeriesPoint *points, size_t count, double run_range);
 void segments_free(Segments *segments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Segments, segments_free)
 
-/* True if a piece starts at the point. */
+/* True if a segment starts at the point. */
 bool segments_start_at(const Segments *segments, size_t point);
 
 /* The level up to just before the point, from the point on, and on both sides of it. */

@@ -1,4 +1,4 @@
-/* A timeline as tables for spreadsheets. */
+/* Builds the tables of the .xlsx and .csv reports from a timeline. */
 #pragma once
 
 #include "model/counters.h"

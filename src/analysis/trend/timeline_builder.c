@@ -4,7 +4,7 @@
 #include "analysis/trend/median_runs.h"
 #include "model/counters.h"
 
-/* A track while it is filled, when each row is still a night of its own. */
+/* A track that is being filled. Until it is finished, each row is a point of its own. */
 typedef struct {
     Track *track; /* NULL if the filter leaves it out */
     Series *of_metric[METRIC_COUNT];
@@ -72,7 +72,7 @@ static Draft *find_draft(TimelineBuilder *builder, const Result *row)
     draft = g_new0(Draft, 1);
     draft->of_counter = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_insert(builder->drafts, g_strdup(key), draft);
-    if (!regex_lets_through(builder->query.filter, row->benchmark))
+    if (!regex_filter_keeps(builder->query.filter, row->benchmark))
         return draft;
     draft->track = timeline_add_track(builder->timeline, row->benchmark, row->phase);
     if (!g_hash_table_contains(builder->ranks, draft->track->benchmark))
@@ -179,7 +179,7 @@ static bool complete_track(Track *track)
         fill_gap(track->series->pdata[i], track->points->len);
     if (!track_take_medians(track))
         return false;
-    /* A failed run takes the others of its night with it. */
+    /* One failed run empties its whole batch. */
     drop_empty_series(track);
     return true;
 }

@@ -1,4 +1,4 @@
-/* From a stream of rows in any order to a timeline. */
+/* Builds a timeline from a stream of rows in any order. */
 #pragma once
 
 #include "analysis/results/limits.h"
@@ -20,5 +20,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TimelineBuilder, timeline_builder_free)
 
 /* A ResultSink. */
 bool timeline_builder_add(const Result *row, void *builder, GError **error);
-/* The timeline has no shifts yet. */
+/* The timeline has no changes yet. */
 Timeline *timeline_builder_finish(TimelineBuilder *builder, GError **error);

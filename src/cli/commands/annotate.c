@@ -43,9 +43,9 @@ const Command command_annotate = {
     .name = "annotate",
     .summary = "show a profile's cost by source line",
     .usage = "[OPTION]... PROFILE...",
-    .description = "Shows the 20 most expensive source lines among their neighbours, the most "
-                   "expensive first. "
-                   "Several files add up.",
+    .description =
+        "Shows the 20 most expensive source lines with the lines around them, in falling order. "
+        "Several files add up.",
     .options = {profile_view_options, annotate_options, format_options},
     .least_operands = 1,
     .run = annotate,

@@ -152,11 +152,11 @@ static ExitCode compare(const Arguments *arguments, GError **error)
 
 const Command command_compare = {
     .name = "compare",
-    .summary = "tell what was helped and hurt, and exit 1 on a regression",
+    .summary = "show which counts rose and fell, and exit 1 on a regression",
     .usage = "[OPTION]... BEFORE AFTER\n[OPTION]... HISTORY",
     .description = "Compares two result files (CSV or JSON), valgrind logs, profiles, shader-db or "
                    "LLVM statistics. With one history, it compares each benchmark's latest batch "
-                   "with its one before. By default a regression is a rise of over 1% in "
+                   "with the batch before it. By default a regression is a rise of over 1% in "
                    "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
                    "misses or in mispredictions.",
     .options = {compare_options, limit_options, suite_options, gate_options, format_options},

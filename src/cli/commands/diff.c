@@ -51,8 +51,9 @@ const Command command_diff = {
     .name = "diff",
     .summary = "show the change by function between two profiles",
     .usage = "[OPTION]... BEFORE AFTER",
-    .description = "Shows the 10 functions that changed most, for each headline count that moved. "
-                   "Functions are matched across build folders and compiler suffixes.",
+    .description =
+        "Shows the 10 functions that changed most, for each headline count that changed. "
+        "Functions are matched across build folders and compiler suffixes.",
     .options = {profile_view_options, diff_options, format_options},
     .least_operands = 2,
     .most_operands = 2,

@@ -52,13 +52,14 @@ static bool gather_input_row(const Result *found, void *context, GError **error)
     return results_collect(&row, g_array_index(sources, JoinSource, sources->len - 1).rows, error);
 }
 
-/* Of a long history, only the nights near the new rows are held in memory. */
+/* Of a long history, only the batches near the new rows are held in memory. */
 static bool gather_target_row(const Result *row, void *context, GError **error)
 {
     const Gatherer *gatherer = context;
-    return row->time_utc + SHARD_WINDOW_SECONDS < gatherer->earliest ||
-           row->time_utc - SHARD_WINDOW_SECONDS > gatherer->latest ||
-           results_collect(row, g_array_index(gatherer->sources, JoinSource, 0).rows, error);
+    if (row->time_utc + SHARD_WINDOW_SECONDS < gatherer->earliest ||
+        row->time_utc - SHARD_WINDOW_SECONDS > gatherer->latest)
+        return true;
+    return results_collect(row, g_array_index(gatherer->sources, JoinSource, 0).rows, error);
 }
 
 static bool append_missing(Gatherer *gatherer, GError **error)

@@ -12,7 +12,7 @@ static const Option profile_options[] = {
     {KEY_output, 'o', "FILE",
      "write the profile here, compressed if this ends in .gz, and print nothing"},
     {KEY_filter, 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
-    {KEY_inclusive, 0, NULL, "count what each function calls, too"},
+    {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
     {0},
 };
 
@@ -21,7 +21,7 @@ static GPtrArray *pick_target(const GPtrArray *targets, const Regex *filter, GEr
 {
     g_autoptr(GPtrArray) picked = g_ptr_array_new();
     for (size_t i = 0; i < targets->len; i++)
-        if (regex_lets_through(filter, ((const Target *)targets->pdata[i])->name))
+        if (regex_filter_keeps(filter, ((const Target *)targets->pdata[i])->name))
             g_ptr_array_add(picked, targets->pdata[i]);
     if (picked->len == 1)
         return g_steal_pointer(&picked);
@@ -86,7 +86,7 @@ static ExitCode profile(const Arguments *arguments, GError **error)
 
 const Command command_profile = {
     .name = "profile",
-    .summary = "make one diagnostic run, with PHP functions by name",
+    .summary = "profile one benchmark, with PHP functions by name",
     .usage = "[OPTION]... [TARGET] [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
     .description =
         "Runs one benchmark under callgrind, and shows its most expensive functions or writes "

@@ -21,7 +21,7 @@ static bool judge_row(const Result *row, void *context, GError **error G_GNUC_UN
     const Judge *judge = context;
     if (*row->profile)
         profile_pruner_add(judge->pruner, row->profile,
-                           !regex_lets_through(judge->filter, row->benchmark) ||
+                           !regex_filter_keeps(judge->filter, row->benchmark) ||
                                retention_needs(judge->retention, row));
     return true;
 }
@@ -49,8 +49,10 @@ static bool check_operands(char *const *operands, GError **error)
 {
     if (!g_file_test(operands[0], G_FILE_TEST_IS_REGULAR))
         return error_set(error, "%s is not a file; name the history first", operands[0]);
-    return g_file_test(operands[1], G_FILE_TEST_IS_DIR) ||
-           error_set(error, "%s is not a folder; name the one that --profiles filled", operands[1]);
+    if (!g_file_test(operands[1], G_FILE_TEST_IS_DIR))
+        return error_set(error, "%s is not a folder; name the one that --profiles filled",
+                         operands[1]);
+    return true;
 }
 
 static ExitCode prune(const Arguments *arguments, GError **error)

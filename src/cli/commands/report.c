@@ -9,7 +9,8 @@
 static const Option report_options[] = {
     {KEY_output, 'o', "FILE", "the report to write, ending in .html, .xlsx or .csv"},
     {KEY_metric, 0, "NAME",
-     "the count or counter of a .csv (default instruction); in the others, one more to show"},
+     "the count or counter of a .csv (default instruction); in the other formats, one more to "
+     "show"},
     {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
     {0},
 };
@@ -74,10 +75,13 @@ static bool check_no_history(const ReportJob *job, GError **error)
     if (!g_file_test(job->name, G_FILE_TEST_IS_REGULAR))
         return true;
     g_autoptr(Input) input = input_open(job->name, error);
-    return input &&
-           ((!path_is_same_file(job->name, job->history) && !input_holds_results(input)) ||
-            error_set(error, "%s is a history, which a report never replaces; choose another name",
-                      job->name));
+    if (!input)
+        return false;
+    if (path_is_same_file(job->name, job->history) || input_holds_results(input))
+        return error_set(error,
+                         "%s is a history, which a report never replaces; choose another name",
+                         job->name);
+    return true;
 }
 
 /* The headline metrics, the times of native runs, and those that the user names. */
@@ -98,14 +102,16 @@ static bool check_metric(const ReportJob *job, GError **error)
     for (size_t i = 0; setting && i < job->timeline->tracks->len; i++)
         if (track_find_series(job->timeline->tracks->pdata[i], job->metric))
             return true;
-    return !setting ||
-           setting_reject(setting, error, "is not a count or counter that %s has", job->history);
+    if (setting)
+        return setting_reject(setting, error, "is not a count or counter that %s has",
+                              job->history);
+    return true;
 }
 
 static bool survey_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
 {
     ReportJob *job = context;
-    if (!regex_lets_through(job->gate->filter, row->benchmark))
+    if (!regex_filter_keeps(job->gate->filter, row->benchmark))
         return true;
     job->row_count++;
     Slice packed = slice_of(row->counters);

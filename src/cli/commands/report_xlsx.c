@@ -27,7 +27,7 @@ static void flush_rows(RowSheet *sheet)
 static bool add_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
 {
     RowSheet *sheet = context;
-    if (!regex_lets_through(sheet->job->gate->filter, row->benchmark) ||
+    if (!regex_filter_keeps(sheet->job->gate->filter, row->benchmark) ||
         sheet->seen++ >= sheet->job->row_count)
         return true;
     sheet_rows_add(sheet->table, row, sheet->job->counters);

@@ -13,16 +13,19 @@ enum { JOB_LIMIT = 1024 };
 static const Option run_options[] = {
     {KEY_jobs, 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
     {KEY_tool, 0, "engine|cachegrind|callgrind|native",
-     "what measures; the default is benchcli's own engine, which gives cachegrind's counts faster, "
+     "the measuring tool; the default is benchcli's own engine, which gives cachegrind's counts "
+     "faster, "
      "and native takes real time and memory"},
     {KEY_list, 0, NULL, "print the benchmarks' names, and run nothing"},
-    {KEY_shard, 0, "I/N", "run only the Ith of N stable shares of the benchmarks"},
-    {KEY_profiles, 0, "DIR", "keep a profile of each run in DIR, to name functions by later"},
+    {KEY_shard, 0, "I/N", "split the benchmarks into N stable parts, and run only part I"},
+    {KEY_profiles, 0, "DIR",
+     "keep a profile of each run in DIR, so that compare and trend can name the functions behind a "
+     "change"},
     {KEY_php_functions, 0, NULL,
      "for a PHP script, keep the profile of a second run that names its functions"},
     {KEY_baseline, 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
     {KEY_runs, 0, "N", "run each benchmark N times, with a row for each"},
-    {KEY_warmup, 0, "N", "first run each benchmark N times unrecorded"},
+    {KEY_warmup, 0, "N", "first run each benchmark N times without recording a row"},
     {KEY_phases, 0, NULL,
      "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
      "marks"},
@@ -68,7 +71,9 @@ static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
 {
     bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
     *jobs = automatic ? g_get_num_processors() : 1;
-    return automatic || settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
+    if (automatic)
+        return true;
+    return settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
 }
 
 /* Borrows the rows from `picker`. */
@@ -124,7 +129,7 @@ static GPtrArray *select_targets(const GPtrArray *targets, const Gate *gate, Sha
         Target *target = targets->pdata[i];
         if (!limits_add(gate->limits, target->name, target->settings, error))
             return NULL;
-        bool is_matched = regex_lets_through(gate->filter, target->name);
+        bool is_matched = regex_filter_keeps(gate->filter, target->name);
         is_any_matched |= is_matched;
         if (is_matched && shard_holds(shard, target->name))
             g_ptr_array_add(selected, target);

@@ -4,8 +4,8 @@
 #include "parse/callgrind.h"
 
 static const Option top_options[] = {
-    {KEY_inclusive, 0, NULL, "count what each function calls, too"},
-    {KEY_by, 0, "function|file|object", "what to add costs up by (default function)"},
+    {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
+    {KEY_by, 0, "function|file|object", "how to group the costs (default function)"},
     {KEY_match, 0, "REGEX", "show only names that match"},
     {KEY_callers, 0, "NAME", "show who calls NAME, and what those calls cost"},
     {KEY_callees, 0, "NAME", "show what NAME calls, and what those calls cost"},
@@ -30,7 +30,12 @@ static bool read_query(const Settings *settings, TopQuery *query, GError **error
         query->mode = callers ? TOP_CALLERS : TOP_CALLEES;
     else if (settings_flag(settings, KEY_inclusive))
         query->mode = TOP_INCLUSIVE;
-    return !match || (query->match = regex_new(match->value, error)) || setting_blame(match, error);
+    if (!match)
+        return true;
+    query->match = regex_new(match->value, error);
+    if (!query->match)
+        return setting_blame(match, error);
+    return true;
 }
 
 static ExitCode top(const Arguments *arguments, GError **error)

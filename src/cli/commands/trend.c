@@ -8,9 +8,10 @@
 
 static const Option trend_options[] = {
     {KEY_since, 0, "WHEN",
-     "only what moved from a date such as 2026-12-05 on, or after a label or revision"},
+     "only changes from a date such as 2026-12-05 on, or after a label or revision"},
     {KEY_new, 0, NULL,
-     "only what the latest batch revealed; with no terminal, print nothing if there is none"},
+     "only changes that the latest batch revealed; outside a terminal, print nothing if there are "
+     "none"},
     {KEY_new_since, 0, "WHEN", "as --new, for all the batches after a time, label or revision"},
     {KEY_all, 0, NULL, "show every step, not just the latest 40"},
     {0},
@@ -80,7 +81,7 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     TrendCount count =
         trend_report(timeline, wants_only_new || settings_flag(settings, KEY_all), report);
     console_messages(problems);
-    gate_warn_of_idle_limit(gate);
+    gate_warn_of_unused_limit(gate);
     /* Cron mails whatever is printed. */
     if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
         settings_find(settings, KEY_format))
@@ -90,11 +91,12 @@ static ExitCode trend(const Arguments *arguments, GError **error)
 
 const Command command_trend = {
     .name = "trend",
-    .summary = "find the night on which each count moved",
+    .summary = "find the batch in which each count changed",
     .usage = "[OPTION]... HISTORY",
     .description =
-        "Finds the steps and the slow drift that pass a limit, in each benchmark, phase "
-        "and gated count, after learning how noisy each is. Exits 1 if it reports a regression.",
+        "Finds the steps and the slow drift that exceed a limit, in each benchmark, phase "
+        "and count that has a limit, and allows for the noise in each. Exits 1 if it "
+        "reports a regression.",
     .options = {trend_options, limit_options, suite_options, format_options},
     .least_operands = 1,
     .most_operands = 1,

@@ -1,4 +1,5 @@
-/* An exec drops the counts so far. A checkpoint saves them, and the probe follows the new program.
+/*
+ * An exec drops the counts so far. A checkpoint saves them, and the probe follows the new program.
  */
 #include "probe/cachegrind/checkpoint.h"
 #include "probe/cachegrind/wrap.h"
@@ -77,7 +78,7 @@ WRAP_LIBC(execve, (const char *path, char **arguments, char **variables))
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    /* A search along PATH tries many files that are not there, and a checkpoint is dear. */
+    /* A search along PATH tries many files that are not there, and a checkpoint is slow. */
     if (syscall(SYS_faccessat, AT_FDCWD, path, F_OK) != 0 && errno == ENOENT)
         return -1;
     Environment environment = before_exec(variables);

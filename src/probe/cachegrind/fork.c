@@ -14,7 +14,7 @@ typedef struct {
 
 static long announced_pid;
 
-/* The parent may have left its phases by the time that the child speaks. */
+/* The parent may have left its phases by the time that the child's message arrives. */
 static ForkOrigin announce_fork(void)
 {
     static long last_fork_id;

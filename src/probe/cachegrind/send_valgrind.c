@@ -1,6 +1,6 @@
 /*
- * Reports through valgrind's log. Whether phases are wanted is settled when the library is built,
- * because one more variable in the environment would move the counts.
+ * Sends marks through valgrind's log. Whether phases are wanted is settled when the library is
+ * built, because one more variable in the environment would move the counts.
  */
 #include "probe/cachegrind/checkpoint.h"
 #include "probe/cachegrind/wrap.h"

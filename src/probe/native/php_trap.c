@@ -52,7 +52,7 @@ static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *c
     }
     int saved_errno = errno;
     --*next_instruction;
-    /* Those before it are passed for good, as is the other way into the script. */
+    /* The earlier traps are no longer needed, and nor is the other way into the script. */
     for (size_t i = 0; i < TRAP_COUNT; i++)
         if (i <= hit || traps[i].stage == traps[hit].stage)
             patch(traps[i].address, traps[i].original);

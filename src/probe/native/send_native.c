@@ -1,4 +1,4 @@
-/* Reports the time and memory of a native run. */
+/* Sends the marks of a native run, with readings of time and memory. */
 #include "probe/interpose.h"
 #include "probe/native/php_trap.h"
 #include "probe/protocol.h"

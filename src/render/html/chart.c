@@ -68,7 +68,7 @@ static void mark_extremes(const Series *series, size_t start, size_t end, bool *
     is_drawn[lowest] = is_drawn[highest] = true;
 }
 
-/* Of older nights, it keeps the lowest and highest of each stretch, and both sides of a shift. */
+/* Of older points, it keeps the lowest and highest of each stretch, and both sides of a change. */
 static bool *choose_points(const Frame *frame)
 {
     const Track *track = frame->track;
@@ -85,7 +85,7 @@ static bool *choose_points(const Frame *frame)
     return is_drawn;
 }
 
-/* `is_drawn` may be NULL for all. "h0" gives a dot for a night between two gaps. */
+/* `is_drawn` may be NULL for all. "h0" gives a dot for a point between two gaps. */
 static void write_line(FILE *stream, const Frame *frame, const bool *is_drawn)
 {
     bool is_joined = false;

@@ -12,5 +12,5 @@
  */
 void chart_write(FILE *stream, const Track *track, const Series *series, StringPool *captions);
 
-/* The latest nights, with no axes. */
+/* The latest points, with no axes. */
 void chart_write_sparkline(FILE *stream, const Track *track, const Series *series);

@@ -15,7 +15,7 @@ typedef struct {
     StringPool *captions;
 } Page;
 
-/* A shift, and the number of its benchmark's section. */
+/* A change, and the number of its benchmark's section. */
 typedef struct {
     const Track *track;
     const TrendChange *change;

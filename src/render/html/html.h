@@ -1,3 +1,4 @@
+/* Writes the HTML report of a timeline. */
 #pragma once
 
 #include "model/timeline.h"

@@ -151,7 +151,7 @@ void phase_stack_add(const PhaseStack *stack, const Counts *work)
     }
 }
 
-static bool give_up(const PhaseStack *stack, const GError *cause)
+static bool stop_run(const PhaseStack *stack, const GError *cause)
 {
     run_data_fail(stack->tracker->data, "%s", cause->message);
     stack->tracker->data->must_stop = true;
@@ -163,10 +163,11 @@ bool phase_stack_admit_thread(PhaseStack *stack, int64_t thread)
     g_autoptr(GError) error = NULL;
     if (stack->thread == 0)
         stack->thread = thread;
-    return stack->thread == thread ||
-           error_set(&error, "it marks phases from several threads, whose work cannot be told "
-                             "apart; mark them from one thread, or use --tool=engine") ||
-           give_up(stack, error);
+    if (stack->thread == thread)
+        return true;
+    error_set(&error, "it marks phases from several threads, whose work cannot be told "
+                      "apart; mark them from one thread, or use --tool=engine");
+    return stop_run(stack, error);
 }
 
 static bool begin(PhaseStack *stack, const char *name, bool is_stage, GError **error)
@@ -181,9 +182,10 @@ static bool begin(PhaseStack *stack, const char *name, bool is_stage, GError **e
     frame.phase =
         phase_tree_call(tree, innermost(stack) ? innermost(stack)->phase : NULL, name, &frame.call);
     g_array_append_val(stack->frames, frame);
-    return g_hash_table_size(tree->by_path) <= PHASE_LIMIT ||
-           error_set(error, "it passed the limit of %s different phases; give them fixed names",
-                     number_grouped(PHASE_LIMIT).text);
+    if (g_hash_table_size(tree->by_path) > PHASE_LIMIT)
+        return error_set(error, "it passed the limit of %s different phases; give them fixed names",
+                         number_grouped(PHASE_LIMIT).text);
+    return true;
 }
 
 static bool end(PhaseStack *stack, const char *name, GError **error)
@@ -234,7 +236,7 @@ void phase_stack_mark_in(PhaseStack *stack, Slice text, const Tallies *tallies)
     if (stack->tracker->data->must_stop)
         return;
     if (!mark_parse(text, &mark, &error) || !apply(stack, tallies, &mark, &error))
-        give_up(stack, error);
+        stop_run(stack, error);
 }
 
 void phase_stack_mark(PhaseStack *stack, Slice text)
@@ -250,7 +252,7 @@ static void begin_stage(PhaseStack *stack, Slice stage)
     g_autoptr(GError) error = NULL;
     g_autofree char *name = slice_copy(stage);
     if (!begin(stack, name, true, &error))
-        give_up(stack, error);
+        stop_run(stack, error);
 }
 
 void phase_stack_start_program(PhaseStack *stack, Slice stage)

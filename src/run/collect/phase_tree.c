@@ -98,7 +98,7 @@ Result *tally_row(const Tally *tally, const char *phase, const Result *whole)
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         if (whole->counts.values[id] != NO_NUMBER || id == METRIC_calls)
             row.counts.values[id] = tally->counts.values[id];
-    /* No process is that small: the kernel would not tell. */
+    /* A peak of 0 means that the kernel did not give one. */
     if (row.counts.peak_rss_kb == 0)
         row.counts.peak_rss_kb = NO_NUMBER;
     return result_copy(&row);

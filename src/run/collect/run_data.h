@@ -1,4 +1,6 @@
-/* What one run leaves to be judged, whichever tool measured it. */
+/*
+ * What one run yields, whichever tool measured it: counts, counters, warnings and the first error.
+ */
 #pragma once
 
 #include "model/counters.h"

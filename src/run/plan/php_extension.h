@@ -1,3 +1,4 @@
+/* Checks that a benchmark's PHP can load benchcli's extension. */
 #pragma once
 
 #include "run/plan/benchmark.h"

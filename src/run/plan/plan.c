@@ -212,10 +212,13 @@ static bool add_target(Plan *plan, const Target *target, PlanPurpose purpose, GE
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);
-    return purpose == PLAN_DIAGNOSIS ||
-           (add_second_run(plan, benchmark, target, error) &&
-            (!benchmark->profile_folder ||
-             kept_profiles_prepare_folder(benchmark->profile_folder, error)));
+    if (purpose == PLAN_DIAGNOSIS)
+        return true;
+    if (!add_second_run(plan, benchmark, target, error))
+        return false;
+    if (!benchmark->profile_folder)
+        return true;
+    return kept_profiles_prepare_folder(benchmark->profile_folder, error);
 }
 
 /* An interpreter that runs nothing would leave the user with the counts of another. */
@@ -234,8 +237,11 @@ static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GErro
             return setting_reject(setting, error, "has no script of its language to run in [%s]",
                                   target->name);
     }
-    return !unused || is_any_used ||
-           setting_reject(unused, error, "has no script of its language to run");
+    if (!unused)
+        return true;
+    if (!is_any_used)
+        return setting_reject(unused, error, "has no script of its language to run");
+    return true;
 }
 
 Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)

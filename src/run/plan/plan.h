@@ -1,4 +1,7 @@
-/* The benchmarks of one invocation. Whatever is missing shows here, before anything runs. */
+/*
+ * Turns targets into benchmarks that are ready to run. Whatever is missing shows here, before any
+ * run.
+ */
 #pragma once
 
 #include "run/plan/benchmark.h"

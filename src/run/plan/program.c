@@ -7,9 +7,10 @@
 
 #include <unistd.h>
 
-/* pyenv and its like put a shell script in front, which would be measured too, and never repeats.
+/*
+ * pyenv and its like put a shell script in front, which would be measured too, and never repeats.
  */
-static char *look_behind_shim(const char *path, const char *folder)
+static char *resolve_shim(const char *path, const char *folder)
 {
     const Language *language = language_of_interpreter(path);
     g_autofree char *parent = g_path_get_dirname(path);
@@ -31,7 +32,7 @@ static void lead_with(Program *program, const char *name, const char *found)
 static char *find_and_lead(Program *program, const char *name, const ProgramLookup *lookup)
 {
     char *found = executable_find(name, lookup->search_path, lookup->folder);
-    char *real = found ? look_behind_shim(found, lookup->folder) : NULL;
+    char *real = found ? resolve_shim(found, lookup->folder) : NULL;
     if (real)
         text_replace(&found, real);
     if (found)
@@ -81,9 +82,11 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
         return error_set_errno(error, "cannot read %s", program->file);
     const Language *language = language_of_script(program->file);
 
-    if (g_str_has_prefix(start.bytes, "\177ELF"))
-        return access(program->file, X_OK) == 0 ||
-               error_set(error, "%s is not executable; run chmod +x on it", program->file);
+    if (g_str_has_prefix(start.bytes, "\177ELF")) {
+        if (access(program->file, X_OK) != 0)
+            return error_set(error, "%s is not executable; run chmod +x on it", program->file);
+        return true;
+    }
     if (lookup->interpreter && suits(lookup->interpreter[0], program->file)) {
         *words = g_strdupv(lookup->interpreter);
         program->uses_given_interpreter = true;
@@ -97,9 +100,11 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
     } else if (language) {
         *words = g_strsplit(language->interpreter, " ", -1);
     }
-    return (*words && **words) ||
-           error_set(error, "cannot tell how to run %s; give it a #! line, or use --interpreter",
-                     program->file);
+    if (!*words || !**words)
+        return error_set(error,
+                         "cannot tell how to run %s; give it a #! line, or use --interpreter",
+                         program->file);
+    return true;
 }
 
 static bool build_words(Program *program, char *const *arguments, const ProgramLookup *lookup,

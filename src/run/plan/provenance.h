@@ -1,4 +1,4 @@
-/* What a row says about where it came from. Each function returns "" if it cannot tell. */
+/* Finds a row's revision, runtime, libc and host. Each function returns "" if it cannot tell. */
 #pragma once
 
 #include "run/plan/program.h"

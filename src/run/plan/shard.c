@@ -6,10 +6,10 @@ bool shard_read(const Settings *settings, Shard *shard, GError **error)
 {
     const Setting *setting = settings_find(settings, KEY_shard);
     Slice text = slice_of(setting ? setting->value : "1/1");
-    return (number_parse(slice_take_until(&text, '/'), &shard->number) &&
-            number_parse(text, &shard->count) && shard->number >= 1 &&
-            shard->number <= shard->count) ||
-           setting_reject(setting, error, "is not I/N with I from 1 to N, such as 2/4");
+    if (!number_parse(slice_take_until(&text, '/'), &shard->number) ||
+        !number_parse(text, &shard->count) || shard->number < 1 || shard->number > shard->count)
+        return setting_reject(setting, error, "is not I/N with I from 1 to N, such as 2/4");
+    return true;
 }
 
 bool shard_holds(Shard shard, const char *benchmark)

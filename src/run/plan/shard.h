@@ -1,4 +1,7 @@
-/* A share of the benchmarks. It goes by the name alone, so adding one moves no other. */
+/*
+ * For --shard: a share of the benchmarks. It depends on the name alone, so adding one moves no
+ * other.
+ */
 #pragma once
 
 #include "model/settings.h"

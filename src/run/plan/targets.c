@@ -74,7 +74,9 @@ static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
     bool found = scripts->len > 0;
     g_ptr_array_sort(scripts, compare_paths);
     g_ptr_array_extend_and_steal(paths, scripts);
-    return found || error_set(error, "%s has no scripts directly in it; name the files", folder);
+    if (!found)
+        return error_set(error, "%s has no scripts directly in it; name the files", folder);
+    return true;
 }
 
 /* Absolute paths, each once. */

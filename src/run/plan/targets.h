@@ -1,4 +1,5 @@
-/* What the user typed after `benchcli run`, turned into named targets. Nothing is looked for yet.
+/*
+ * Turns what the user typed after `benchcli run` into named targets. No program is looked for yet.
  */
 #pragma once
 

@@ -107,7 +107,8 @@ char **environment_preload(char **environment, const char *library)
         rest = g_environ_setenv(rest, "LD_LIBRARY_PATH", folders, TRUE);
         library = strrchr(library, '/') + 1;
     }
-    /* First, because the loader reads past its end, and the last variable has random bytes there.
+    /*
+     * First, because the loader reads past its end, and the last variable has random bytes there.
      */
     g_autofree char *libraries = join_paths(library, g_environ_getenv(environment, "LD_PRELOAD"));
     g_autofree char *variable = g_strconcat("LD_PRELOAD=", libraries, NULL);

@@ -1,4 +1,6 @@
-/* The benchmark's environment: the same from any shell and from cron, since its size moves counts.
+/*
+ * Builds the benchmark's environment. It is the same from any shell and from cron, since its size
+ * changes counts.
  */
 #pragma once
 
@@ -13,8 +15,10 @@ char **environment_of_caller(const Settings *settings);
 /* Where the benchmark's program is looked for: the PATH set with `env`, or else the caller's. */
 const char *environment_search_path(const Settings *settings);
 
-/* A copy of `environment` that starts with LD_PRELOAD, and loads `library`, unless that is "",
- * before any other. */
+/*
+ * A copy of `environment` that starts with LD_PRELOAD, and loads `library`, unless that is "",
+ * before any other.
+ */
 char **environment_preload(char **environment, const char *library);
 
 /* A hint if the caller has variables that `environment` lacks, naming one that `output` names. */

@@ -29,8 +29,10 @@ static void catch_signals(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
         sigaction(signals[i], NULL, &former_actions[i]);
-        /* Under nohup the runs go on. A closed pipe becomes a write error, which ends them in
-         * order. */
+        /*
+         * Under nohup the runs go on. A closed pipe becomes a write error, which ends them in
+         * order.
+         */
         bool is_ignored = signals[i] == SIGPIPE ||
                           (signals[i] == SIGHUP && former_actions[i].sa_handler == SIG_IGN);
         struct sigaction action = {.sa_handler = is_ignored ? SIG_IGN : handle,

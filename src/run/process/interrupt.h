@@ -1,4 +1,5 @@
-/* A request to stop every run, from Ctrl-C, SIGTERM, SIGHUP or an error. It leaves time to tidy up.
+/*
+ * A request to stop every run, from Ctrl-C, SIGTERM, SIGHUP or an error. It leaves time to tidy up.
  */
 #pragma once
 

@@ -114,10 +114,11 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
     for (size_t i = 0; i < WATCH_COUNT; i++)
         running.watched[i] = (struct pollfd){.fd = descriptors[i], .events = POLLIN};
     watch_until_end(&running);
-    return recv(channels->ours[3], &outcome->end, sizeof outcome->end, MSG_WAITALL) ==
-               sizeof outcome->end ||
-           error_set(error,
-                     "the process that watches the benchmark could not start it, or was killed");
+    if (recv(channels->ours[3], &outcome->end, sizeof outcome->end, MSG_WAITALL) !=
+        sizeof outcome->end)
+        return error_set(
+            error, "the process that watches the benchmark could not start it, or was killed");
+    return true;
 }
 
 static char **supervisor_words(const char *path, const ProcessSpec *spec)
@@ -160,7 +161,9 @@ static bool start_supervisor(const ProcessSpec *spec, const Descriptor streams[4
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = failure;
-    return failure == 0 || error_set_errno(error, "cannot start %s", path);
+    if (failure != 0)
+        return error_set_errno(error, "cannot start %s", path);
+    return true;
 }
 
 bool process_run(const ProcessSpec *spec, const ProcessWatch *watch, ProcessOutcome *outcome,

@@ -30,8 +30,10 @@ static bool check_executable(const char *path, GError **error)
     FileStart start;
     bool is_32_bit = file_read_start(path, &start) && g_str_has_prefix(start.bytes, ELFMAG) &&
                      start.bytes[EI_CLASS] == ELFCLASS32;
-    return !is_32_bit ||
-           error_set(error, "%s is a 32-bit program, which the engine cannot run; " WAY_OUT, path);
+    if (is_32_bit)
+        return error_set(error, "%s is a 32-bit program, which the engine cannot run; " WAY_OUT,
+                         path);
+    return true;
 }
 
 /* Valgrind's core takes these, but they are about names, which benchcli looks up itself. */

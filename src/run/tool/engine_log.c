@@ -63,7 +63,9 @@ static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
     return process;
 }
 
-/* Later programs of the run can use its translations. Forked children's wait, as there may be many.
+/*
+ * Saves the translations now, so that later programs of the run can use them. Those of forked
+ * children are saved at the end, as there may be many.
  */
 static PhaseStack *end_program(EngineLog *reader, Process *process)
 {

@@ -24,7 +24,7 @@ typedef struct {
     ProcessTable *processes; /* of Process */
     int64_t peak_kb;
 
-    /* Only the supervisor sees the first process start and end, and it tells at the very end. */
+    /* Only the supervisor sees the first process start and end, and it reports that last. */
     int64_t first_pid;
     int64_t first_clock_us;
     PhaseStack *first_phases;
@@ -61,7 +61,7 @@ static void advance(NativeLog *reader, Process *process, Reading reading)
     process->is_between_programs = false;
 }
 
-/* A spawned process is first heard of once it is loaded, and has been busy since it started. */
+/* A spawned process first reports once it is loaded, and has been busy since it started. */
 static Process *find_process(NativeLog *reader, int64_t pid, Reading reading)
 {
     Process *process = process_table_find(reader->processes, pid);

@@ -152,7 +152,8 @@ static void add_tail(PhpProfile *calls, const int64_t *own_totals)
     for (size_t i = 0; i < PHP_EVENT_COUNT; i++) {
         int64_t rest =
             number_difference(calls->profile->totals[i], own_totals[i] - calls->overhead[i]);
-        /* Callgrind's file leaves out the few events of the blocks in which counting is switched.
+        /*
+         * Callgrind's file leaves out the few events of the blocks in which counting is switched.
          */
         calls->is_damaged |= rest < -own_totals[i] / 100;
         call.costs[i] = MAX(rest, 0);
@@ -191,8 +192,9 @@ static bool complete(PhpProfile *calls, const Profile *tree, const int64_t *own_
                                 "that it starts");
     add_tail(calls, own_totals);
     add_other_processes(calls, tree->totals, own_totals);
-    return (!calls->is_damaged && !has_negative_cost(&calls->profile->functions)) ||
-           error_set(error, "the costs of its functions do not add up to callgrind's total");
+    if (calls->is_damaged || has_negative_cost(&calls->profile->functions))
+        return error_set(error, "the costs of its functions do not add up to callgrind's total");
+    return true;
 }
 
 Profile *php_profile_finish(PhpProfile *calls, const Profile *tree, const int64_t *own_totals,

@@ -5,7 +5,8 @@
 
 typedef struct Symbols Symbols;
 
-/* NULL if `path` is no ELF file, or no longer that inode. Nothing more is read until it is needed.
+/*
+ * NULL if `path` is no ELF file, or no longer that inode. Nothing more is read until it is needed.
  */
 Symbols *symbols_open(const char *path, uint64_t inode);
 void symbols_free(Symbols *symbols);

@@ -27,8 +27,10 @@ typedef struct {
     bool wants_phases;
 } ToolRequest;
 
-/* The tool that the setting `tool` names, or else the engine if it can do the job, or else
- * cachegrind. */
+/*
+ * The tool that the setting `tool` names, or else the engine if it can do the job, or else
+ * cachegrind.
+ */
 Tool *tool_new(const ToolRequest *request, GError **error);
 void tool_free(Tool *tool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tool, tool_free)

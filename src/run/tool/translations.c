@@ -143,7 +143,8 @@ static size_t index_size(const TranslationsHeader *header)
     return sizeof(TranslationsEntry) << header->index_bits;
 }
 
-/* Leaves out a translation that is there already, or that has too many newer ones at its address.
+/*
+ * Leaves out a translation that is there already, or that has too many newer ones at its address.
  */
 static void merge_one(Merge *merge, const Translation *translation)
 {
@@ -290,7 +291,10 @@ static void trim_folder(const char *folder)
     }
 }
 
-/* Runs under -j take turns, so that none drops what another adds. Two benchclis only may. */
+/*
+ * Runs under -j take turns, so that none drops what another adds. Two benchclis at once may drop
+ * some, which only costs time.
+ */
 void new_translations_save(NewTranslations *added)
 {
     static GMutex lock;

@@ -1,4 +1,4 @@
-/* Dates and times, as spreadsheets write them. */
+/* Reads a date and time in any form that spreadsheets write. */
 #pragma once
 
 #include "base/number.h"

@@ -1,4 +1,4 @@
-/* Whole numbers, as spreadsheets in any country write them. */
+/* Reads a whole number in any form that spreadsheets write, in any country. */
 #pragma once
 
 #include "base/number.h"

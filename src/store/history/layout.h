@@ -1,4 +1,4 @@
-/* How one CSV history is laid out, after whatever a spreadsheet has done to it. */
+/* Detects a CSV history's header, separator and line end, whatever a spreadsheet has done to it. */
 #pragma once
 
 #include "model/result.h"
@@ -14,7 +14,7 @@ typedef struct {
     const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for a column of the user's own */
 } HistoryLayout;
 
-/* The form of a new file. */
+/* The layout of a new file. */
 void history_layout_init(HistoryLayout *layout);
 
 /* True if a line in `start` names the benchmark column and a column of numbers. */

@@ -66,8 +66,9 @@ static bool read_odd_number(RowDecoder *decoder, const Slice *cells, size_t coun
     if (outcome == CELL_NUMBER_OK)
         return true;
     *value = NO_NUMBER;
-    return regex_matches(&nothing, cell, NULL) ||
-           reject(cell, decoder->layout->fields[column], problems[outcome], error);
+    if (!regex_matches(&nothing, cell, NULL))
+        return reject(cell, decoder->layout->fields[column], problems[outcome], error);
+    return true;
 }
 
 static bool read_time(RowDecoder *decoder, Slice cell, CellDate *date)
@@ -92,12 +93,16 @@ static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, siz
             !read_odd_number(decoder, cells, count, column, &cell.number, error))
             return false;
         break;
-    case FIELD_TIME:
-        return read_time(decoder, text, date) ||
-               reject(text, field, "is not a date; write it as 2026-12-05 03:00:00", error);
-    case FIELD_STATUS:
-        return (row->status = status_find(text.start)) != STATUS_COUNT ||
-               reject(text, field, "is not ok, failed, signal, timeout or incomplete", error);
+    case FIELD_TIME: {
+        if (!read_time(decoder, text, date))
+            return reject(text, field, "is not a date; write it as 2026-12-05 03:00:00", error);
+        return true;
+    }
+    case FIELD_STATUS: {
+        if ((row->status = status_find(text.start)) == STATUS_COUNT)
+            return reject(text, field, "is not ok, failed, signal, timeout or incomplete", error);
+        return true;
+    }
     default:
         cell.text = csv_field_unguard(text.start);
         if (!g_utf8_validate_len(text.start, text.length, NULL) || is_spreadsheet_error(text) ||
@@ -150,7 +155,7 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
     for (size_t i = 0; i < count && !failure; i++)
         if (cells[i].length > 0 && decoder->layout->fields[i])
             read_cell(decoder, cells, count, i, row, date, &failure);
-    /* With no status and no time, only its name gives a totals row away. */
+    /* A totals row has no status and no time, so it can only be known by its name. */
     if ((failure || (!decoder->has_status && !decoder->has_time)) && starts_as_total(cells, count))
         return error_set(error, "this is a totals row, and no run; remove it");
     if (!failure)

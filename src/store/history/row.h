@@ -1,4 +1,4 @@
-/* From the cells of one CSV line to a row. */
+/* Decodes the cells of one CSV line into a row. */
 #pragma once
 
 #include "store/history/cell_date.h"

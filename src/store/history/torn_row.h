@@ -1,3 +1,4 @@
+/* Finds a last row that a crash or a full disk cut short. */
 #pragma once
 
 #include "base/file.h"

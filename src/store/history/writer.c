@@ -56,7 +56,7 @@ static int write_or_undo(const LockedFile *file, const GString *text)
     return ftruncate(file->descriptor, file->size) == 0 ? failure : errno;
 }
 
-/* SIGKILL can cut a write short between two pages, so a child that it is not aimed at does that. */
+/* SIGKILL can cut a write short between two pages, so a child process does the write. */
 static bool append_whole(LockedFile *file, const GString *text, GError **error)
 {
     pid_t child = fork();

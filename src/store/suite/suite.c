@@ -60,11 +60,12 @@ static bool read_flag(char **value, GError **error)
 static bool check_words(const char *value, GError **error)
 {
     const char *mark = find_unquoted(value, "|&;<>$`*");
-    return !mark ||
-           error_set(
-               error,
-               "no shell reads this line, so %c would do nothing; quote it, or write sh -c '...'",
-               *mark);
+    if (mark)
+        return error_set(
+            error,
+            "no shell reads this line, so %c would do nothing; quote it, or write sh -c '...'",
+            *mark);
+    return true;
 }
 
 static bool add_setting(Expander *expander, SuiteEntry *entry, const Setting *setting,

@@ -1,4 +1,4 @@
-/* The lines of a suite file: its sections, keys and comments. */
+/* Reads the lines of a suite file: its sections, keys and comments. The table of keys is here. */
 #pragma once
 
 #include "base/input.h"

@@ -49,7 +49,7 @@ static char *describe(const int64_t *values, size_t count)
         cr_assert_str_eq(found, expected);                                                         \
     } while (0)
 
-/* How often a nightly look would have news. */
+/* How often a nightly `trend --new` would report a change. */
 static size_t count_reports(SeriesView view, size_t first_night)
 {
     size_t total = view.count;

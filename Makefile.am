@@ -36,6 +36,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
+	src/analysis/results/shards.c src/analysis/results/shards.h \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
 	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
 	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
@@ -56,6 +57,7 @@ libbenchcli_a_SOURCES = \
 	src/base/number.c src/base/number.h \
 	src/base/output.c src/base/output.h \
 	src/base/regex.c src/base/regex.h \
+	src/base/secrets.c src/base/secrets.h \
 	src/base/slice.h \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
@@ -65,6 +67,7 @@ libbenchcli_a_SOURCES = \
 	src/model/cost_map.c src/model/cost_map.h \
 	src/model/counters.c src/model/counters.h \
 	src/model/events.c src/model/events.h \
+	src/model/extra_cells.c src/model/extra_cells.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/metrics.def \
 	src/model/profile.c src/model/profile.h \
@@ -72,6 +75,7 @@ libbenchcli_a_SOURCES = \
 	src/model/result.c src/model/result.h \
 	src/model/setting_keys.def \
 	src/model/settings.c src/model/settings.h \
+	src/model/sparse_table.h \
 	src/model/table.c src/model/table.h \
 	src/model/timeline.c src/model/timeline.h \
 	src/model/tool_kind.c src/model/tool_kind.h \
@@ -97,6 +101,7 @@ libbenchcli_a_SOURCES = \
 	src/render/render.c src/render/render.h \
 	src/render/text.c \
 	src/render/xlsx.h \
+	src/render/xlsx_check.c src/render/xlsx_check.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
 	src/run/collect/phase_stack.c src/run/collect/phase_stack.h \
 	src/run/collect/phase_tree.c src/run/collect/phase_tree.h \

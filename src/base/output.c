@@ -13,7 +13,8 @@
 struct Output {
     char *name; /* as the user gave it */
     char *target;
-    char *draft; /* NULL when writing straight to a pipe or device */
+    char *draft;           /* NULL when writing straight to a pipe or device */
+    bool draft_is_unnamed; /* so nothing is left of it, however benchcli ends */
     Descriptor descriptor;
     mode_t mode; /* the draft gets it when it is whole, and is private until then */
     FILE *stream;
@@ -51,8 +52,14 @@ static Descriptor open_target(Output *output)
     if (!output->target)
         return -1;
     g_autofree char *folder = g_path_get_dirname(output->target);
-    g_autofree char *draft = g_build_filename(folder, ".benchcli-XXXXXX", NULL);
-    Descriptor descriptor = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+    Descriptor descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    output->draft_is_unnamed = descriptor >= 0;
+    g_autofree char *draft = output->draft_is_unnamed
+                                 ? g_strdup_printf("/proc/self/fd/%d", descriptor)
+                                 : g_build_filename(folder, ".benchcli-XXXXXX", NULL);
+    /* NFS has no unnamed files. */
+    if (descriptor < 0)
+        descriptor = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return -1;
     output->draft = g_steal_pointer(&draft);
@@ -79,7 +86,7 @@ void output_free(Output *output)
         return;
     if (output->stream)
         fclose(output->stream);
-    if (output->draft)
+    if (output->draft && !output->draft_is_unnamed)
         unlink(output->draft);
     descriptor_close(&output->descriptor);
     g_free(output->name);
@@ -98,13 +105,28 @@ const char *output_draft_path(const Output *output)
     return output->draft ? output->draft : output->name;
 }
 
+static bool name_draft(Output *output)
+{
+    if (!output->draft_is_unnamed)
+        return true;
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *path = g_strconcat(folder, "/.benchcli-", unique, NULL);
+    if (linkat(AT_FDCWD, output->draft, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    g_free(output->draft);
+    output->draft = g_steal_pointer(&path);
+    output->draft_is_unnamed = false;
+    return true;
+}
+
 static bool close_stream(Output *output)
 {
     bool failed = ferror(output->stream);
     if (output->draft)
         fchmod(output->descriptor, output->mode);
     return fclose(g_steal_pointer(&output->stream)) == 0 && !failed &&
-           (!output->draft || fsync(output->descriptor) == 0);
+           (!output->draft || fsync(output->descriptor) == 0) && name_draft(output);
 }
 
 bool output_commit(Output *output, GError **error)

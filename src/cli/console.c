@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -43,6 +44,20 @@ void console_print(Renderer *render, const Report *report)
     render(stdout, report, style);
 }
 
+bool console_shows_view(const Settings *settings)
+{
+    Renderer *render = console_renderer(settings, render_text, NULL);
+    return render == render_text || render == render_markdown;
+}
+
+void console_note(const Settings *settings, Report *report, const char *note)
+{
+    if (console_shows_view(settings))
+        report_add_note(report, "%s", note);
+    else
+        console_message(note);
+}
+
 bool console_flush(GError **error)
 {
     errno = EIO;
@@ -53,7 +68,8 @@ bool console_flush(GError **error)
 
 void console_message(const char *message)
 {
-    g_autofree char *printable = text_printable(slice_of(message));
+    g_autofree char *masked = secrets_mask(message);
+    g_autofree char *printable = text_printable(slice_of(masked));
     console_progress("");
     fflush(stdout);
     fprintf(stderr, "%s%s\n", message[0] == ' ' ? "" : "benchcli: ", printable);

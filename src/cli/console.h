@@ -11,6 +11,12 @@ Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError 
 
 void console_print(Renderer *render, const Report *report);
 
+/* Adds a note to the view, or prints it on stderr if the format shows no view. */
+void console_note(const Settings *settings, Report *report, const char *note);
+
+/* True for the formats that print a report's view, and not its data. */
+bool console_shows_view(const Settings *settings);
+
 /* Fails if anything written to stdout was lost. */
 bool console_flush(GError **error);
 

@@ -1,6 +1,8 @@
 #include "cli/gate.h"
 
 #include "analysis/results/compare_report.h"
+#include "base/secrets.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "store/suite/suite.h"
@@ -29,7 +31,7 @@ const Option gate_options[] = {
 Gate *gate_new(const Settings *settings, GError **error)
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
-    *gate = (Gate){settings, limits_new(), NULL};
+    *gate = (Gate){settings, limits_new(), NULL, NULL};
     const Setting *filter = settings_find(settings, KEY_filter);
     if (filter && !(gate->filter = regex_new(filter->value, error))) {
         setting_blame(filter, error);
@@ -62,17 +64,21 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
     g_autoptr(GPtrArray) entries = suite_load(path, error);
     for (size_t i = 0; entries && i < entries->len; i++) {
         const SuiteEntry *entry = entries->pdata[i];
-        if (!limits_add(gate->limits, entry->name, entry->settings, error))
+        g_autofree char *name = secrets_mask(entry->name);
+        if (!limits_add(gate->limits, name, entry->settings, error))
             return NULL;
+        if (settings_find(entry->settings, KEY_limit))
+            text_replace(&gate->suite, g_strdup(path));
     }
     return entries ? g_steal_pointer(&gate) : NULL;
 }
 
-void gate_warn_of_unused_limit(const Gate *gate)
+void gate_name_suite(const Gate *gate, Report *report)
 {
-    g_autofree char *warning = limits_describe_unused(gate->limits);
-    if (warning)
-        console_message(warning);
+    if (!gate->suite)
+        return;
+    g_autofree char *note = g_strdup_printf("The limits are from %s.", gate->suite);
+    console_note(gate->settings, report, note);
 }
 
 void gate_free(Gate *gate)
@@ -81,7 +87,19 @@ void gate_free(Gate *gate)
         return;
     limits_free(gate->limits);
     regex_free(gate->filter);
+    g_free(gate->suite);
     g_free(gate);
+}
+
+/* CSV has room for only the table of changes. */
+static void list_missing(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->missing->len; i++) {
+        const Missing *entry = &g_array_index(comparison->missing, Missing, i);
+        g_autofree char *title = result_title(entry->row->benchmark, entry->row->phase);
+        g_autofree char *message = g_strdup_printf("%s is not compared: %s", title, entry->reason);
+        console_message(message);
+    }
 }
 
 ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report *report,
@@ -94,7 +112,13 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
     if (!comparison)
         return EXIT_ERROR;
     console_messages(profiles->problems);
-    gate_warn_of_unused_limit(gate);
+    for (size_t i = 0; after.retired && i < after.retired->len; i++) {
+        const Result *row = after.retired->pdata[i];
+        g_array_append_vals(comparison->missing, &(Missing){row, SIDE_AFTER, REASON_NOT_RUN}, 1);
+    }
+    if (console_renderer(gate->settings, render_text, NULL) == render_csv)
+        list_missing(comparison);
+    gate_name_suite(gate, report);
     comparison_report(comparison, settings_flag(gate->settings, KEY_all), report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;

@@ -14,6 +14,7 @@ typedef struct {
     const Settings *settings;
     Limits *limits;
     Regex *filter; /* or NULL */
+    char *suite;   /* the file that limits were taken from, or NULL */
 } Gate;
 
 Gate *gate_new(const Settings *settings, GError **error);
@@ -22,13 +23,15 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
 void gate_free(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
 
-/* After an analysis, warns of a suite's limit that applied to nothing. */
-void gate_warn_of_unused_limit(const Gate *gate);
+/* Says which suite file gave limits: in the view or, for formats without one, on stderr. */
+void gate_name_suite(const Gate *gate, Report *report);
 
 /* One side's rows, and the file that their profiles are named from. */
 typedef struct {
     const Results *rows;
     const char *file;
+    const Results
+        *retired; /* of benchmarks that are no longer run, which are only listed; or NULL */
 } GateSide;
 
 /* Adds the comparison to the report. */

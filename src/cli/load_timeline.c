@@ -1,6 +1,8 @@
 #include "cli/load_timeline.h"
 
 #include "analysis/trend/timeline_builder.h"
+#include "analysis/trend/trend_report.h"
+#include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "store/row_formats.h"
 
@@ -35,10 +37,11 @@ Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError
     return timeline && limits_check_used(gate->limits, error) ? g_steal_pointer(&timeline) : NULL;
 }
 
-GPtrArray *timeline_analyse(Timeline *timeline, const char *path, TrendWindow window)
+void timeline_analyse(Timeline *timeline, const char *path, TrendWindow window, bool explains_all)
 {
     g_autoptr(ProfileLoader) loader = profile_loader_new(path, path);
     trend_find_changes(timeline, window);
-    trend_find_causes(timeline, &loader->source);
-    return g_ptr_array_ref(loader->problems);
+    trend_find_causes(timeline, &loader->source,
+                      explains_all ? 0 : trend_count_hidden_changes(timeline));
+    console_messages(loader->problems);
 }

@@ -15,7 +15,7 @@ typedef struct {
 Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error);
 
 /*
- * Finds the changes, and their causes in the profiles kept with the history at `path`. Returns
- * messages about profiles that could not be used.
+ * Finds the changes, and their causes in the profiles kept with the history at `path`. Unless it
+ * `explains_all`, only the changes in trend's view get causes. Prints why a profile was not used.
  */
-GPtrArray *timeline_analyse(Timeline *timeline, const char *path, TrendWindow window);
+void timeline_analyse(Timeline *timeline, const char *path, TrendWindow window, bool explains_all);

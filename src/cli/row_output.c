@@ -21,7 +21,7 @@ const Option row_output_options[] = {
 struct RowOutput {
     HistoryWriter *history;
     Renderer *render; /* NULL to print nothing */
-    const char *path; /* of the history, or "-" */
+    char *file;
     int64_t time;
     Results *rows;
 };
@@ -37,12 +37,18 @@ static bool check_extension(const char *path, GError **error)
     return true;
 }
 
+static char *find_redirection(void)
+{
+    g_autofree char *target = g_file_read_link("/proc/self/fd/1", NULL);
+    return g_strdup(target && g_file_test(target, G_FILE_TEST_IS_REGULAR) ? target : "-");
+}
+
 RowOutput *row_output_open(const Settings *settings, GError **error)
 {
     g_autoptr(RowOutput) output = g_new0(RowOutput, 1);
     const char *path = settings_text(settings, KEY_output, "-");
     bool on_terminal = isatty(STDOUT_FILENO);
-    output->path = path;
+    output->file = strcmp(path, "-") == 0 ? find_redirection() : g_strdup(path);
     output->rows = results_new();
     output->time = timestamp_now();
     output->render = console_renderer(settings, on_terminal ? render_text : render_csv, error);
@@ -68,6 +74,7 @@ void row_output_free(RowOutput *output)
         return;
     history_writer_free(output->history);
     g_ptr_array_unref(output->rows);
+    g_free(output->file);
     g_free(output);
 }
 
@@ -93,6 +100,11 @@ static bool save(RowOutput *output, const Results *rows, GError **error)
     return saved;
 }
 
+const char *row_output_file(const RowOutput *output)
+{
+    return output->file;
+}
+
 int64_t row_output_time(const RowOutput *output)
 {
     return output->time;
@@ -106,7 +118,7 @@ bool row_output_add(RowOutput *output, const Results *rows, GError **error)
     for (size_t i = 0; i < rows->len; i++) {
         Result row = *(const Result *)rows->pdata[i];
         g_autofree char *profile =
-            *row.profile ? kept_profile_name(output->path, row.profile) : NULL;
+            *row.profile ? kept_profile_name(output->file, row.profile) : NULL;
         row.time_utc = output->time;
         row.profile = profile ? profile : "";
         g_ptr_array_add(stamped, result_copy(&row));

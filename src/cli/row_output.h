@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowOutput, row_output_free)
 
 int64_t row_output_time(const RowOutput *output);
 
+/* The file that the rows go to, from which they name their profiles; or "-". */
+const char *row_output_file(const RowOutput *output);
+
 /* Saves the rows at once, with the batch's time, and profile paths as seen from the history. */
 bool row_output_add(RowOutput *output, const Results *rows, GError **error);
 

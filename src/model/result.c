@@ -94,7 +94,7 @@ bool result_omits_zero_counters(const Result *result)
 
 Result result_blank(void)
 {
-    Result result = {.status = STATUS_OK};
+    Result result = {.status = STATUS_OK, .extra_cells = ""};
     for (const ResultField *field = result_fields; field < result_fields + RESULT_FIELD_COUNT;
          field++)
         if (field->type != FIELD_STATUS)
@@ -105,13 +105,15 @@ Result result_blank(void)
 
 Result *result_copy(const Result *result)
 {
-    size_t size = sizeof *result;
+    size_t size = sizeof *result + strlen(result->extra_cells) + 1;
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
         if (is_text(&result_fields[i]))
             size += strlen(result_get(result, &result_fields[i]).text) + 1;
     Result *copy = g_malloc(size);
     *copy = *result;
     char *next = (char *)(copy + 1);
+    copy->extra_cells = next;
+    next = stpcpy(next, result->extra_cells) + 1;
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++) {
         if (!is_text(&result_fields[i]))
             continue;

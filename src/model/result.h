@@ -36,6 +36,11 @@ typedef struct {
     const char *host;
     const char *profile;
     const char *command;
+
+    /* These are no columns. */
+    const char *extra_cells; /* in other columns of a history; see model/extra_cells.h */
+    bool time_lacks_seconds; /* a spreadsheet has cut it to the minute or the day */
+    bool repeats_parent;     /* a forked process in a log, whose counts include its parent's */
 } Result;
 
 typedef GPtrArray Results; /* of Result, from result_copy */

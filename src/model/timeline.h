@@ -7,6 +7,7 @@
 /* One batch of one track. Its repeated runs are reduced to their median. */
 typedef struct {
     int64_t time;
+    bool time_lacks_seconds;
     Status status;
     const char *revision, *output_hash, *profile;
     const Result *setup; /* some row with this batch's tool, caches, runtime, libc and host */

@@ -1,5 +1,6 @@
 #include "parse/log.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "model/events.h"
 #include "parse/summary.h"
@@ -11,6 +12,7 @@ typedef struct {
     char *command;
     int64_t signal;
     bool lost_its_profile;
+    bool is_forked;
     Summary summary;
 } Entry;
 
@@ -37,9 +39,12 @@ static Entry *start_entry(Log *log, int64_t pid)
     entry->summary = summary_empty();
     /* A forked child has no banner, and runs under the same valgrind as its parent. */
     if (log->last_with_banner && pid != 0) {
+        entry->is_forked = true;
         entry->tool = g_strdup(log->last_with_banner->tool);
         entry->version = g_strdup(log->last_with_banner->version);
     }
+    /* A later summary of a process that has had one is a new run, pasted without its banner. */
+    entry->is_forked &= !g_hash_table_contains(log->by_pid, GINT_TO_POINTER(pid));
     g_ptr_array_add(log->entries, entry);
     g_hash_table_insert(log->by_pid, GINT_TO_POINTER(pid), entry);
     return entry;
@@ -58,11 +63,13 @@ static void read_notice(Log *log, int64_t pid, Notice notice, Slice detail)
         text_replace(&entry->tool, g_ascii_strdown(detail.start, (gssize)detail.length));
         g_clear_pointer(&entry->version, g_free);
         log->last_with_banner = entry;
+        entry->is_forked = false;
     } else if (notice == NOTICE_VERSION) {
         text_replace(&entry->version, slice_copy(detail));
     } else if (notice == NOTICE_COMMAND) {
         log->running += !entry->command;
-        text_replace(&entry->command, text_printable(slice_trim(detail)));
+        g_autofree char *command = text_printable(slice_trim(detail));
+        text_replace(&entry->command, secrets_mask(command));
     } else if (notice == NOTICE_SIGNAL) {
         number_parse((Slice){detail.start, MIN(detail.length, 3)}, &entry->signal);
     } else if (notice == NOTICE_NO_PROFILE) {
@@ -140,6 +147,7 @@ static bool give_rows(const Log *log, const char *path, ResultSink *sink, void *
             entry->tool ? g_strjoin("-", entry->tool, entry->version, NULL) : NULL;
         Result result = to_result(entry);
         result.benchmark = name;
+        result.repeats_parent = entry->is_forked;
         result.tool = tool ? tool : "";
         result.command = entry->command ? entry->command : "";
         if (!sink(&result, context, error))

@@ -1,5 +1,6 @@
 #include "parse/results_json.h"
 
+#include "base/secrets.h"
 #include "base/timestamp.h"
 #include "model/counters.h"
 
@@ -61,6 +62,10 @@ static bool read_row(json_t *object, ResultSink *sink, void *context, GError **e
     }
     if (!*row.benchmark)
         return error_set(error, "it names no benchmark");
+    g_autofree char *name = secrets_mask(row.benchmark);
+    g_autofree char *command = secrets_mask(row.command);
+    row.benchmark = name;
+    row.command = command;
     return sink(&row, context, error);
 }
 

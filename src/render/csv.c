@@ -30,6 +30,22 @@ void render_csv_rows(FILE *stream, const Table *table)
     }
 }
 
+void render_csv_sparse(FILE *stream, const SparseTable *table)
+{
+    render_csv_header(stream, table->sample);
+    g_autoptr(GString) line = g_string_new("");
+    const SparseCell *cell = (const SparseCell *)table->cells->data;
+    const SparseCell *end = cell + table->cells->len;
+    while (cell < end) {
+        for (size_t column = 0; column < table->sample->columns->len; column++) {
+            if (cell < end && cell->column == column)
+                cell_append_csv(line, table_column(table->sample, column)->type, cell++->value);
+            g_string_append_c(line, ',');
+        }
+        write_line(stream, line);
+    }
+}
+
 void render_csv(FILE *stream, const Report *report, RenderStyle style G_GNUC_UNUSED)
 {
     render_csv_header(stream, report->data->pdata[0]);

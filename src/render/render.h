@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/report.h"
+#include "model/sparse_table.h"
 
 #include <stdio.h>
 
@@ -20,3 +21,4 @@ Renderer *renderer_find(const char *name);
 
 void render_csv_header(FILE *stream, const Table *table);
 void render_csv_rows(FILE *stream, const Table *table);
+void render_csv_sparse(FILE *stream, const SparseTable *table);

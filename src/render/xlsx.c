@@ -4,7 +4,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "render/xlsx_check.h"
 
+#include <errno.h>
 #include <math.h>
 #include <xlsxwriter.h>
 
@@ -14,10 +16,11 @@ enum { LAST_COLUMN_TYPE = COLUMN_COUNTERS, DAYS_BEFORE_1970 = 25569 };
 /* In columns, well below the 32,767 characters that a cell holds. */
 enum { WIDEST_TEXT = 8000 };
 
-/* A spreadsheet's numbers are doubles. */
-#define LARGEST_EXACT (INT64_C(1) << 53)
+/* Excel keeps 15 digits. */
+#define LARGEST_EXACT INT64_C(999999999999999)
 
 struct Workbook {
+    const char *path;
     lxw_workbook *file;
     lxw_format *formats[LAST_COLUMN_TYPE + 1];
     lxw_format *text_heading, *number_heading;
@@ -30,6 +33,9 @@ struct Workbook {
 
 static void check(Workbook *workbook, lxw_error outcome)
 {
+    /* The library streams rows to a temporary file, and ignores a write that fails. */
+    if (outcome == LXW_NO_ERROR && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        outcome = LXW_ERROR_CREATING_TMPFILE;
     if (workbook->failure == LXW_NO_ERROR)
         workbook->failure = outcome;
 }
@@ -59,7 +65,9 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
         return NULL;
     }
     Workbook *workbook = g_new0(Workbook, 1);
+    workbook->path = path;
     workbook->file = file;
+    errno = 0;
     workbook->sheet_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     workbook->text_heading = add_heading_format(file, LXW_ALIGN_LEFT, 0);
     /* The indent keeps it clear of the filter's button. */
@@ -74,6 +82,9 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
 bool xlsx_close(Workbook *workbook, const char *name, GError **error)
 {
     check(workbook, workbook_close(workbook->file));
+    if (!workbook->failure && g_file_test(workbook->path, G_FILE_TEST_IS_REGULAR) &&
+        !xlsx_is_whole(workbook->path))
+        check(workbook, LXW_ERROR_CREATING_TMPFILE);
     lxw_error failure = workbook->failure;
     g_hash_table_unref(workbook->sheet_names);
     g_free(workbook);
@@ -87,11 +98,14 @@ bool xlsx_close(Workbook *workbook, const char *name, GError **error)
     return true;
 }
 
-/* The library takes text that is not UTF-8, and writes a broken file. */
+/* The library writes a broken file for text that is not UTF-8, or that XML does not allow. */
 static char *cell_text(const char *text)
 {
     g_autofree char *printable = text_printable(slice_of(text));
-    return text_shorten(printable, WIDEST_TEXT);
+    g_autoptr(GString) allowed = g_string_new(printable);
+    g_string_replace(allowed, "\xef\xbf\xbe", "\\xef\\xbf\\xbe", 0);
+    g_string_replace(allowed, "\xef\xbf\xbf", "\\xef\\xbf\\xbf", 0);
+    return text_shorten(allowed->str, WIDEST_TEXT);
 }
 
 static void write_text(Workbook *workbook, lxw_col_t column, const char *text, lxw_format *format)
@@ -167,15 +181,20 @@ static void fit_filter(Workbook *workbook, const Table *table)
                              (lxw_col_t)(table->columns->len - 1));
 }
 
+static void continue_if_full(Workbook *workbook, const Table *table)
+{
+    if (workbook->row == LXW_ROW_MAX) {
+        g_autofree char *name =
+            g_strdup_printf("%.24s %u", table->name, ++workbook->continuations + 1);
+        fit_filter(workbook, table);
+        start_table(workbook, name, table);
+    }
+}
+
 void xlsx_add_rows(Workbook *workbook, const Table *table)
 {
     for (size_t row = 0; row < table_row_count(table) && !workbook->failure; row++) {
-        if (workbook->row == LXW_ROW_MAX) {
-            g_autofree char *name =
-                g_strdup_printf("%.24s %u", table->name, ++workbook->continuations + 1);
-            fit_filter(workbook, table);
-            start_table(workbook, name, table);
-        }
+        continue_if_full(workbook, table);
         for (lxw_col_t i = 0; i < table->columns->len && !workbook->failure; i++)
             write_cell(workbook, i, table_column(table, i)->type, table_cell(table, row, i));
         workbook->row++;
@@ -213,17 +232,43 @@ void xlsx_add_table(Workbook *workbook, const Table *table)
     xlsx_add_rows(workbook, table);
 }
 
-static lxw_chart *make_chart(Workbook *workbook, const Table *table, lxw_col_t column)
+void xlsx_add_sparse_table(Workbook *workbook, const SparseTable *table)
 {
+    const Table *head = table->sample;
+    start_table(workbook, sheet_name(workbook, head), head);
+    workbook->continuations = 0;
+    for (size_t i = 0; i < table->cells->len && !workbook->failure; i++) {
+        const SparseCell *cell = &g_array_index(table->cells, SparseCell, i);
+        workbook->row += i > 0 && cell->column == 0;
+        continue_if_full(workbook, head);
+        write_cell(workbook, (lxw_col_t)cell->column, table_column(head, cell->column)->type,
+                   cell->value);
+    }
+    workbook->row++;
+    fit_filter(workbook, head);
+}
+
+/* The library would leave the quotes off a sheet's name such as l2, which reads as a cell. */
+static char *reference(const char *sheet, lxw_row_t first, lxw_row_t last, lxw_col_t column)
+{
+    char cells[LXW_MAX_CELL_RANGE_LENGTH];
+    lxw_rowcol_to_range_abs(cells, first, column, last, column);
+    return g_strdup_printf("='%s'!%s", sheet, cells);
+}
+
+static lxw_chart *make_chart(Workbook *workbook, const SparseTable *values, lxw_col_t column)
+{
+    const Table *table = values->sample;
     const char *sheet = sheet_name(workbook, table);
-    lxw_row_t last = (lxw_row_t)MIN(table_row_count(table), LXW_ROW_MAX - 1);
+    lxw_row_t last = (lxw_row_t)MIN(values->row_count, LXW_ROW_MAX - 1);
     lxw_chart *chart =
         workbook_add_chart(workbook->file, last > 1 ? LXW_CHART_SCATTER_STRAIGHT
                                                     : LXW_CHART_SCATTER_STRAIGHT_WITH_MARKERS);
-    lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
-    chart_series_set_categories(series, sheet, 1, 0, last, 0);
-    chart_series_set_values(series, sheet, 1, column, last, column);
-    chart_series_set_name_range(series, sheet, 0, column);
+    g_autofree char *times = reference(sheet, 1, last, 0);
+    g_autofree char *counts = reference(sheet, 1, last, column);
+    g_autofree char *heading = reference(sheet, 0, 0, column);
+    lxw_chart_series *series = chart_add_series(chart, times, counts);
+    chart_series_set_name(series, heading);
     chart_series_set_line(series, &(lxw_chart_line){.color = 0x0A5CC2, .width = 1.5F});
     /*
      * The sheet's name comes first, as a title that starts with '=' would be taken for a formula.
@@ -245,14 +290,15 @@ void xlsx_add_charts(Workbook *workbook, const GPtrArray *tables, const GPtrArra
     if (workbook->failure || !start_sheet(workbook, "charts"))
         return;
     for (size_t across = 0; across < tables->len; across++) {
-        const Table *table = tables->pdata[across];
+        const SparseTable *values = tables->pdata[across];
+        const Table *table = values->sample;
         for (lxw_col_t column = 1; column + 1U < MIN(table->columns->len, LXW_COL_MAX); column++) {
             unsigned down = 0;
             if (g_ptr_array_find_with_equal_func(
                     (GPtrArray *)names, table_column(table, column)->name, g_str_equal, &down))
                 check(workbook, worksheet_insert_chart(workbook->sheet, down * CHART_ROWS,
                                                        (lxw_col_t)(across * CHART_COLUMNS),
-                                                       make_chart(workbook, table, column)));
+                                                       make_chart(workbook, values, column)));
         }
     }
 }

@@ -42,12 +42,7 @@ static bool is_kept_name(const char *name)
 char *kept_profile_path(const char *results, const char *name)
 {
     g_autofree char *folder = g_path_get_dirname(results);
-    g_autofree char *beside =
-        g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    /* Rows that were printed and redirected name their profiles from the working folder. */
-    bool is_elsewhere =
-        !g_file_test(beside, G_FILE_TEST_EXISTS) && g_file_test(name, G_FILE_TEST_EXISTS);
-    return is_elsewhere ? g_strdup(name) : g_steal_pointer(&beside);
+    return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
 char *kept_profile_name(const char *results, const char *path)

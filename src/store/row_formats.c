@@ -51,9 +51,3 @@ bool input_read_history(const char *path, ResultSink *sink, void *context, GErro
     return (format->origin == ROWS_OF_BENCHCLI ? format->read : history_read)(input, sink, context,
                                                                               error);
 }
-
-bool input_holds_results(const Input *input)
-{
-    const RowFormat *format = row_format_find(input);
-    return format->origin == ROWS_OF_BENCHCLI && format->recognises(input_peek(input));
-}

@@ -25,6 +25,3 @@ RowReader *row_format_find_statistics(const Input *input);
 
 /* Reads a file that must be a CSV history or JSON results. */
 bool input_read_history(const char *path, ResultSink *sink, void *context, GError **error);
-
-/* True if its content is a CSV history or JSON results, whatever its name. */
-bool input_holds_results(const Input *input);

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int64_t known_till = size % 2 ? NO_NUMBER : timeline_time(timeline, timeline->times->len / 2);
     trend_find_changes(timeline, (TrendWindow){NO_NUMBER, known_till});
     g_autoptr(Report) report = report_new();
-    trend_find_causes(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL});
+    trend_find_causes(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL}, 0);
     trend_report(timeline, true, report);
     fuzz_render(report);
     FILE *page = fopen("/dev/null", "w");

@@ -46,24 +46,23 @@ static char *find_caller(const Pairing *pairing, const char *builtin, const char
     return g_strdup(caller);
 }
 
-static bool is_about(int64_t part, const EventChange *whole)
+static bool is_about_whole_change(const Pairing *pairing, const char *metric, int64_t part)
 {
-    double share = number_share(part, number_difference(whole->before, whole->after));
+    int64_t totals[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        EventColumn column;
+        if (!event_column_find(pairing->profiles[side], metric, &column, NULL))
+            return false;
+        totals[side] = event_column_cost(&column, pairing->profiles[side]->totals);
+    }
+    double share = number_share(part, number_difference(totals[SIDE_BEFORE], totals[SIDE_AFTER]));
     return share >= LEAST_PHASE_PERCENT && share <= MOST_PHASE_PERCENT;
 }
 
-GArray *causes_find(const ProfileSource *source, CauseQuery query)
+static GArray *list_causes(const Pairing *pairing, const char *metric, bool is_rise)
 {
-    const char *before = query.profiles[SIDE_BEFORE];
-    const char *after = query.profiles[SIDE_AFTER];
-    const char *metric = query.metric;
-    bool is_rise = query.change > 0;
     GArray *causes = causes_new();
-    const Pairing *pairing =
-        source && *before && *after ? source->load(before, after, source->context) : NULL;
-    g_autoptr(EventChange) change = pairing ? event_change_new(pairing, metric, NULL) : NULL;
-    if (change && query.is_phase && !is_about(query.change, change))
-        return causes;
+    g_autoptr(EventChange) change = event_change_new(pairing, metric, NULL);
     double explained = 0;
     for (size_t i = 0; change && i < change->functions->len; i++) {
         const FunctionChange *function = &g_array_index(change->functions, FunctionChange, i);
@@ -89,6 +88,21 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
         explained += share;
     }
     return causes;
+}
+
+GArray *causes_find(const ProfileSource *source, CauseQuery query)
+{
+    const char *before = query.profiles[SIDE_BEFORE];
+    const char *after = query.profiles[SIDE_AFTER];
+    const Pairing *pairing =
+        source && *before && *after ? source->load(before, after, source->context) : NULL;
+    if (!pairing || (query.is_phase && !is_about_whole_change(pairing, query.metric, query.change)))
+        return causes_new();
+    g_autofree char *key = g_strconcat(query.change > 0 ? "+" : "-", query.metric, NULL);
+    if (!g_hash_table_contains(pairing->causes, key))
+        g_hash_table_insert(pairing->causes, g_strdup(key),
+                            list_causes(pairing, query.metric, query.change > 0));
+    return g_array_ref(g_hash_table_lookup(pairing->causes, key));
 }
 
 void causes_add_to_view(const GArray *causes, Table *table)

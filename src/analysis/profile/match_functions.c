@@ -172,6 +172,8 @@ Pairing *pairing_new(const Profile *before, const Profile *after, const GPtrArra
     pairing->profiles[SIDE_AFTER] = after;
     pairing->pairs = g_array_new(FALSE, FALSE, sizeof(FunctionPair));
     pairing->strings = string_pool_new();
+    pairing->causes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     if (!load_side(pairing, SIDE_BEFORE, renames, error) ||
         !load_side(pairing, SIDE_AFTER, renames, error))
         return NULL;
@@ -185,6 +187,7 @@ void pairing_free(Pairing *pairing)
         return;
     g_array_unref(pairing->pairs);
     string_pool_free(pairing->strings);
+    g_hash_table_unref(pairing->causes);
     for (Side side = 0; side < SIDE_COUNT; side++)
         cost_map_clear(&pairing->functions[side]);
     g_free(pairing);

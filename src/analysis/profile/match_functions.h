@@ -16,6 +16,7 @@ typedef struct {
     GArray *pairs; /* of FunctionPair */
     StringPool *strings;
     CostMap functions[SIDE_COUNT];
+    GHashTable *causes; /* the arrays of Cause found so far, since many phases ask for the same */
 } Pairing;
 
 /* `renames` may be NULL. The profiles must outlive the pairing. */

@@ -14,7 +14,7 @@ typedef struct {
     const bool *is_bound; /* for each row, or NULL */
 } Listing;
 
-static const EventColumn *quantity_at(const Listing *listing, size_t index)
+static const EventColumn *column_at(const Listing *listing, size_t index)
 {
     return &g_array_index(listing->event_columns, EventColumn, index);
 }
@@ -100,7 +100,7 @@ static GArray *rank(const Listing *listing, GError **error)
             regex_set_gave_up(match, error);
             return NULL;
         }
-        Ranked ranked = {event_column_cost(quantity_at(listing, 0), cost_map_row(rows, row)), row};
+        Ranked ranked = {event_column_cost(column_at(listing, 0), cost_map_row(rows, row)), row};
         if (outcome == REGEX_FOUND && !costs_are_zero(cost_map_row(rows, row), rows->width))
             g_array_append_val(ranking, ranked);
     }
@@ -118,8 +118,8 @@ static int64_t row_calls(const Listing *listing, uint32_t row)
 static double row_share(const Listing *listing, size_t event_column, uint32_t row)
 {
     return number_share(
-        event_column_cost(quantity_at(listing, event_column), cost_map_row(listing->rows, row)),
-        event_column_cost(quantity_at(listing, event_column), listing->profile->totals));
+        event_column_cost(column_at(listing, event_column), cost_map_row(listing->rows, row)),
+        event_column_cost(column_at(listing, event_column), listing->profile->totals));
 }
 
 static void add_data(const Listing *listing, const GArray *ranking, Report *report)
@@ -170,7 +170,7 @@ static Table *start_view(const Listing *listing, Report *report)
     for (size_t i = 0; i < listing->event_columns->len; i++) {
         bool is_asked_for = i == 0 || query->events[0];
         table_add_column(table,
-                         (Column){quantity_at(listing, i)->name, COLUMN_NUMBER, !is_asked_for});
+                         (Column){column_at(listing, i)->name, COLUMN_NUMBER, !is_asked_for});
         if (is_asked_for)
             table_add_column(table, (Column){"share", COLUMN_SHARE, i > 0});
     }
@@ -185,10 +185,10 @@ static void add_view_costs(const Listing *listing, Table *table, const int64_t *
 {
     table_add_text(table, is_bound ? "<=" : "");
     for (size_t i = 0; i < listing->event_columns->len; i++) {
-        int64_t cost = event_column_cost(quantity_at(listing, i), costs);
+        int64_t cost = event_column_cost(column_at(listing, i), costs);
         table_add_number(table, cost);
         if (i == 0 || listing->query->events[0])
-            table_add_real(table, number_share(cost, event_column_cost(quantity_at(listing, i),
+            table_add_real(table, number_share(cost, event_column_cost(column_at(listing, i),
                                                                        listing->profile->totals)));
     }
 }

@@ -1,5 +1,6 @@
 #include "analysis/results/batch_picker.h"
 
+#include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
 
 #define UNNAMED_ROW "#1"
@@ -11,19 +12,28 @@ typedef struct {
 
 enum { NEWEST, SECOND, KEPT };
 
-/* One benchmark's two newest batches of ok rows, and of others. */
+/* One benchmark's two newest batches with one tool and geometry: of ok rows, and of others. */
 typedef struct {
+    char *tool, *caches;
     Batch good[KEPT];
     Batch bad[KEPT];
-    bool is_wanted;
 } Recent;
+
+typedef struct {
+    GHashTable *by_setup;
+    Recent *last_used;
+    GPtrArray *batches; /* those of every Recent */
+    int64_t latest_time;
+    bool is_wanted;
+} Candidates;
 
 struct BatchPicker {
     const char *selector;
     const Regex *filter;
     const BatchPicker *bound;
     GHashTable *by_name;
-    GPtrArray *in_order;
+    GPtrArray *in_order;    /* of Candidates */
+    GHashTable *row_counts; /* from a batch's time to its number of rows */
 };
 
 static void recent_free(void *data)
@@ -33,15 +43,28 @@ static void recent_free(void *data)
         g_ptr_array_unref(recent->good[i].rows);
         g_ptr_array_unref(recent->bad[i].rows);
     }
+    g_free(recent->tool);
+    g_free(recent->caches);
     g_free(recent);
+}
+
+static void candidates_free(void *data)
+{
+    Candidates *candidates = data;
+    g_hash_table_unref(candidates->by_setup);
+    g_ptr_array_unref(candidates->batches);
+    g_free(candidates);
 }
 
 BatchPicker *batch_picker_new(const char *selector, const Regex *filter)
 {
     BatchPicker *picker = g_new(BatchPicker, 1);
-    *picker = (BatchPicker){selector, filter, NULL,
+    *picker = (BatchPicker){selector,
+                            filter,
+                            NULL,
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            g_ptr_array_new_with_free_func(recent_free)};
+                            g_ptr_array_new_with_free_func(candidates_free),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
     return picker;
 }
 
@@ -51,6 +74,7 @@ void batch_picker_free(BatchPicker *picker)
         return;
     g_hash_table_unref(picker->by_name);
     g_ptr_array_unref(picker->in_order);
+    g_hash_table_unref(picker->row_counts);
     g_free(picker);
 }
 
@@ -80,34 +104,64 @@ bool batch_is_selected(const Result *row, const char *selector)
            g_str_has_prefix(timestamp_format(row->time_utc).text, selector);
 }
 
-static const Batch *latest_of(const Recent *recent)
-{
-    const Batch *good = &recent->good[NEWEST];
-    const Batch *bad = &recent->bad[NEWEST];
-    return bad->rows->len > 0 && (good->rows->len == 0 || bad->time > good->time) ? bad : good;
-}
-
 static bool is_past_bound(const BatchPicker *picker, const Result *row)
 {
-    const Recent *other =
+    const Candidates *other =
         picker->bound ? g_hash_table_lookup(picker->bound->by_name, row->benchmark) : NULL;
-    return picker->bound && (!other || row->time_utc >= latest_of(other)->time);
+    return picker->bound && (!other || row->time_utc >= other->latest_time);
 }
 
-static Recent *find_recent(BatchPicker *picker, const char *name)
+static Candidates *find_candidates(BatchPicker *picker, const char *name)
 {
-    Recent *recent = g_hash_table_lookup(picker->by_name, name);
-    if (recent)
+    Candidates *candidates = g_hash_table_lookup(picker->by_name, name);
+    if (candidates)
+        return candidates;
+    candidates = g_new(Candidates, 1);
+    *candidates =
+        (Candidates){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, recent_free), NULL,
+                     g_ptr_array_new(), NO_NUMBER, regex_filter_keeps(picker->filter, name)};
+    g_hash_table_insert(picker->by_name, g_strdup(name), candidates);
+    g_ptr_array_add(picker->in_order, candidates);
+    return candidates;
+}
+
+static Recent *find_recent(Candidates *candidates, const Result *row)
+{
+    Recent *recent = candidates->last_used;
+    if (recent && strcmp(recent->tool, row->tool) == 0 && strcmp(recent->caches, row->caches) == 0)
         return recent;
-    recent = g_new(Recent, 1);
-    for (size_t i = 0; i < KEPT; i++) {
-        recent->good[i] = (Batch){NO_NUMBER, results_new()};
-        recent->bad[i] = (Batch){NO_NUMBER, results_new()};
+    g_autofree char *key = g_strconcat(row->tool, "\n", row->caches, NULL);
+    recent = g_hash_table_lookup(candidates->by_setup, key);
+    if (!recent) {
+        recent = g_new(Recent, 1);
+        recent->tool = g_strdup(row->tool);
+        recent->caches = g_strdup(row->caches);
+        for (size_t i = 0; i < KEPT; i++) {
+            recent->good[i] = (Batch){NO_NUMBER, results_new()};
+            recent->bad[i] = (Batch){NO_NUMBER, results_new()};
+            g_ptr_array_add(candidates->batches, &recent->good[i]);
+            g_ptr_array_add(candidates->batches, &recent->bad[i]);
+        }
+        g_hash_table_insert(candidates->by_setup, g_steal_pointer(&key), recent);
     }
-    recent->is_wanted = regex_filter_keeps(picker->filter, name);
-    g_hash_table_insert(picker->by_name, g_strdup(name), recent);
-    g_ptr_array_add(picker->in_order, recent);
-    return recent;
+    return candidates->last_used = recent;
+}
+
+typedef struct {
+    int64_t time;
+    size_t rows;
+    size_t latest_rows; /* of the benchmarks that have not run since */
+} RowCount;
+
+static RowCount *find_row_count(BatchPicker *picker, int64_t time)
+{
+    RowCount *count = g_hash_table_lookup(picker->row_counts, &time);
+    if (!count) {
+        count = g_new(RowCount, 1);
+        *count = (RowCount){time, 0, 0};
+        g_hash_table_add(picker->row_counts, count);
+    }
+    return count;
 }
 
 static void keep(Batch batches[KEPT], const Result *row)
@@ -130,9 +184,13 @@ bool batch_picker_add(const Result *row, void *picker, GError **error G_GNUC_UNU
 {
     if (!batch_is_selected(row, ((BatchPicker *)picker)->selector) || is_past_bound(picker, row))
         return true;
-    Recent *recent = find_recent(picker, row->benchmark);
-    if (recent->is_wanted)
-        keep(row->status == STATUS_OK ? recent->good : recent->bad, row);
+    Candidates *candidates = find_candidates(picker, row->benchmark);
+    if (!candidates->is_wanted)
+        return true;
+    Recent *recent = find_recent(candidates, row);
+    keep(row->status == STATUS_OK ? recent->good : recent->bad, row);
+    candidates->latest_time = MAX(candidates->latest_time, row->time_utc);
+    find_row_count(picker, row->time_utc)->rows++;
     return true;
 }
 
@@ -149,50 +207,107 @@ bool batch_picker_add_from_file(BatchPicker *picker, const Result *found, const 
     return batch_picker_add(&row, picker, error);
 }
 
-static void add_rows(Results *rows, const Batch *batch)
+static const Result *first_row(const Batch *batch)
 {
-    g_ptr_array_extend(rows, batch->rows, NULL, NULL);
+    return batch->rows->len > 0 ? batch->rows->pdata[0] : NULL;
+}
+
+static void add_rows_at(const Candidates *candidates, int64_t time, bool only_good, Results *rows)
+{
+    for (size_t i = 0; candidates->is_wanted && i < candidates->batches->len; i++) {
+        const Batch *batch = candidates->batches->pdata[i];
+        if (batch->time == time && first_row(batch) &&
+            (!only_good || first_row(batch)->status == STATUS_OK))
+            g_ptr_array_extend(rows, batch->rows, NULL, NULL);
+    }
+}
+
+static Results *latest_rows(const Candidates *candidates)
+{
+    Results *rows = g_ptr_array_new();
+    add_rows_at(candidates, candidates->latest_time, false, rows);
+    return rows;
 }
 
 Results *batch_picker_latest(const BatchPicker *picker)
 {
     Results *rows = g_ptr_array_new();
-    for (size_t i = 0; i < picker->in_order->len; i++) {
-        const Recent *recent = picker->in_order->pdata[i];
-        if (recent->good[NEWEST].time == latest_of(recent)->time)
-            add_rows(rows, &recent->good[NEWEST]);
-        if (recent->bad[NEWEST].time == latest_of(recent)->time)
-            add_rows(rows, &recent->bad[NEWEST]);
-    }
+    for (size_t i = 0; i < picker->in_order->len; i++)
+        g_ptr_array_extend_and_steal(rows, latest_rows(picker->in_order->pdata[i]));
     return rows;
 }
 
-static Results *pick_good(const BatchPicker *picker, bool skips_latest)
+/* The higher, the better it suits a comparison with `later`, which may be NULL. */
+static int rank(const Batch *batch, const Result *later)
 {
+    g_autofree char *conflicts = later ? setup_conflicts(first_row(batch), later) : g_strdup("");
+    return (*conflicts ? 0 : 2) + (first_row(batch)->status == STATUS_OK);
+}
+
+static void add_earlier(const Candidates *candidates, const Result *later, bool is_same_history,
+                        Results *rows)
+{
+    const Batch *best = NULL;
+    for (size_t i = 0; i < candidates->batches->len; i++) {
+        const Batch *batch = candidates->batches->pdata[i];
+        if (!first_row(batch) || (is_same_history && batch->time == candidates->latest_time))
+            continue;
+        int order = best ? rank(batch, later) - rank(best, later) : 1;
+        if (order > 0 || (order == 0 && batch->time > best->time))
+            best = batch;
+    }
+    if (best)
+        add_rows_at(candidates, best->time, first_row(best)->status == STATUS_OK, rows);
+}
+
+Results *batch_picker_earlier(const BatchPicker *picker, const Results *later, bool is_same_history)
+{
+    g_autoptr(GHashTable) later_rows = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < later->len; i++)
+        g_hash_table_insert(
+            later_rows,
+            g_hash_table_lookup(picker->by_name, ((const Result *)later->pdata[i])->benchmark),
+            later->pdata[i]);
     Results *rows = g_ptr_array_new();
     for (size_t i = 0; i < picker->in_order->len; i++) {
-        const Recent *recent = picker->in_order->pdata[i];
-        const Batch *choices[] = {&recent->good[NEWEST], &recent->good[SECOND],
-                                  &recent->bad[NEWEST], &recent->bad[SECOND]};
-        for (size_t choice = 0; choice < G_N_ELEMENTS(choices); choice++) {
-            if (choices[choice]->rows->len == 0 ||
-                (skips_latest && choices[choice]->time == latest_of(recent)->time))
-                continue;
-            add_rows(rows, choices[choice]);
-            break;
-        }
+        const Candidates *candidates = picker->in_order->pdata[i];
+        add_earlier(candidates, g_hash_table_lookup(later_rows, candidates), is_same_history, rows);
     }
     return rows;
 }
 
-Results *batch_picker_previous(const BatchPicker *picker)
+/* The latest time at which any benchmark ran that has run again since. */
+static int64_t last_repeated_time(const BatchPicker *picker)
 {
-    return pick_good(picker, true);
+    int64_t time = NO_NUMBER;
+    for (size_t i = 0; i < picker->in_order->len; i++) {
+        const Candidates *candidates = picker->in_order->pdata[i];
+        for (size_t j = 0; j < candidates->batches->len; j++)
+            if (((const Batch *)candidates->batches->pdata[j])->time < candidates->latest_time)
+                time = MAX(time, ((const Batch *)candidates->batches->pdata[j])->time);
+    }
+    return time;
 }
 
-Results *batch_picker_latest_good(const BatchPicker *picker)
+Results *batch_picker_drop_retired(BatchPicker *picker)
 {
-    return pick_good(picker, false);
+    g_autoptr(Results) latest = batch_picker_latest(picker);
+    for (size_t i = 0; i < latest->len; i++)
+        find_row_count(picker, ((const Result *)latest->pdata[i])->time_utc)->latest_rows++;
+    int64_t repeated_time = last_repeated_time(picker);
+    Results *retired = g_ptr_array_new();
+    for (size_t i = 0; i < latest->len; i++) {
+        const Result *row = latest->pdata[i];
+        const RowCount *count = find_row_count(picker, row->time_utc);
+        Candidates *candidates = find_candidates(picker, row->benchmark);
+        if (candidates->is_wanted &&
+            (count->latest_rows < count->rows ||
+             (row->status != STATUS_OK && row->time_utc < repeated_time))) {
+            candidates->is_wanted = false;
+            g_ptr_array_add(retired, (void *)row);
+        }
+    }
+    return retired;
 }
 
 void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name)

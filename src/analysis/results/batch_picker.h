@@ -36,9 +36,19 @@ bool batch_picker_add_from_file(BatchPicker *picker, const Result *found, const 
 /* Each benchmark's latest batch. The rows are borrowed. */
 Results *batch_picker_latest(const BatchPicker *picker);
 
-/* The batch before that. Like batch_picker_latest_good, it passes over failed ones where it can. */
-Results *batch_picker_previous(const BatchPicker *picker);
-Results *batch_picker_latest_good(const BatchPicker *picker);
+/*
+ * For each benchmark, the batch to compare its rows in `later` with: the latest that has the same
+ * setup and did not fail, where there is one. With `is_same_history`, only earlier batches count.
+ */
+Results *batch_picker_earlier(const BatchPicker *picker, const Results *later,
+                              bool is_same_history);
+
+/*
+ * Leaves out from now on the benchmarks that are no longer run, and returns a row of each. Those
+ * are the ones whose last batch has since been run without them, and the ones that failed and have
+ * not been tried again while another ran twice.
+ */
+Results *batch_picker_drop_retired(BatchPicker *picker);
 
 /*
  * If each side has one row, gives both one name, so that they are compared whatever they are

@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *samples[SIDE_COUNT]; /* by sample_key */
     GHashTable *totals;              /* by metric */
     size_t value_count;
+    bool has_unclear_batch;
 } Comparer;
 
 static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
@@ -26,9 +27,9 @@ static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
     return total;
 }
 
-static void add_to_total(Total *total, int64_t before, int64_t after)
+static void add_to_total(Total *total, int64_t before, int64_t after, bool overlaps)
 {
-    if (total->before == NO_NUMBER ||
+    if (overlaps || total->before == NO_NUMBER ||
         __builtin_add_overflow(total->before, before, &total->before) ||
         __builtin_add_overflow(total->after, after, &total->after))
         total->before = total->after = NO_NUMBER;
@@ -49,6 +50,12 @@ static Verdict judge(Spread before, Spread after, Limit limit)
     return limit_is_passed(limit, before.median, after.median) ? VERDICT_REGRESSION : VERDICT_HURT;
 }
 
+/* Times and counters vary between repeated runs, but separate batches could hide a regression. */
+static bool is_unclear(const Result *row, Spread spread, Limit limit)
+{
+    return row->time_lacks_seconds && limit_is_passed(limit, spread.low, spread.high);
+}
+
 static void compare_value(Comparer *comparer, Outcome *outcome, const char *name, bool is_count,
                           Spread before, Spread after)
 {
@@ -57,6 +64,8 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
         return;
     Limit limit = limits_find(comparer->rules->limits, outcome->after->benchmark, name);
     limit = setup_allow_for_probe(limit, name, outcome->before, outcome->after);
+    comparer->has_unclear_batch |=
+        is_unclear(outcome->before, before, limit) || is_unclear(outcome->after, after, limit);
     if (before.median == NO_NUMBER || after.median == NO_NUMBER) {
         counters_add(comparison->one_sided, name, 1);
         return;
@@ -70,7 +79,8 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
     comparer->value_count++;
     if (!*outcome->after->phase)
         add_to_total(find_total(comparer, change.metric, change.is_minor), change.before,
-                     change.after);
+                     change.after,
+                     outcome->before->repeats_parent || outcome->after->repeats_parent);
     if (change.before != change.after)
         g_array_append_val(outcome->changes, change);
 }
@@ -163,7 +173,7 @@ static bool check_one_batch(const Results *sample, GError **error)
             strcmp(row->tool, first->tool) != 0 || strcmp(row->caches, first->caches) != 0)
             return batch_set_mixed(first->benchmark, error);
     }
-    return true;
+    return sample_check_seconds(sample, error);
 }
 
 static bool compare_samples(Comparer *comparer, const Results *before, const Results *after,
@@ -186,6 +196,12 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
                       metrics[id].kind == METRIC_KIND_COUNT && !metrics[id].limit.enabled,
                       sample_spread(before, id), sample_spread(after, id));
     compare_counters(comparer, &outcome, before, after);
+    if (comparer->has_unclear_batch) {
+        clear_outcome(&outcome);
+        return sample_set_cut_time(sample_first(after)->benchmark, sample_first(after)->time_utc,
+                                   error);
+    }
+    limits_note_measured(comparer->rules->limits, outcome.after->benchmark);
     comparer->comparison->compared += !*outcome.after->phase;
     if (outcome.changes->len == 0) {
         clear_outcome(&outcome);
@@ -304,7 +320,7 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     g_autoptr(GHashTable) old_index = index_samples(old_samples);
     g_autoptr(GHashTable) new_index = index_samples(new_samples);
     g_autoptr(GHashTable) totals = g_hash_table_new(g_str_hash, g_str_equal);
-    Comparer comparer = {comparison, rules, {old_index, new_index}, totals, 0};
+    Comparer comparer = {comparison, rules, {old_index, new_index}, totals, 0, false};
     if (!visit_all(&comparer, (GPtrArray *[]){old_samples, new_samples}, error))
         return NULL;
     finish(comparison);

@@ -27,10 +27,12 @@ typedef struct {
     char *notes;
 } Outcome;
 
+#define REASON_NOT_RUN "not run"
+
 typedef struct {
     const Result *row;
     Side side;          /* on which it is absent or failed */
-    const char *reason; /* "lost", "gained" or a status */
+    const char *reason; /* "lost", "gained", REASON_NOT_RUN or a status */
 } Missing;
 
 /* Over the whole runs that have the metric on both sides. */

@@ -175,7 +175,10 @@ static void add_missing_view(const Comparison *comparison, bool shows_all, Repor
             g_strjoin(" ", entry->reason, is_absent ? NULL : side_names[entry->side], NULL);
         table_add_text(table, title);
         table_add_text(table, why);
-        table_set_tone(table, entry->side == SIDE_AFTER ? TONE_BAD : TONE_PLAIN);
+        table_set_tone(table,
+                       entry->side == SIDE_AFTER && strcmp(entry->reason, REASON_NOT_RUN) != 0
+                           ? TONE_BAD
+                           : TONE_PLAIN);
     }
 }
 

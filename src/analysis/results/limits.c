@@ -14,7 +14,7 @@ struct Limits {
     GHashTable *for_all;
     GHashTable *for_one;     /* from benchmark to its set */
     GHashTable *asked_names; /* of counters */
-    GPtrArray *asked_sets;
+    GHashTable *measured;    /* benchmarks */
     bool names_a_counter;
 };
 
@@ -27,7 +27,7 @@ Limits *limits_new(void)
 {
     Limits *limits = g_new(Limits, 1);
     *limits = (Limits){name_table_new(g_free), name_table_new((GDestroyNotify)g_hash_table_unref),
-                       name_table_new(NULL), g_ptr_array_new(), false};
+                       name_table_new(NULL), name_table_new(NULL), false};
     return limits;
 }
 
@@ -38,7 +38,7 @@ void limits_free(Limits *limits)
     g_hash_table_unref(limits->for_all);
     g_hash_table_unref(limits->for_one);
     g_hash_table_unref(limits->asked_names);
-    g_ptr_array_unref(limits->asked_sets);
+    g_hash_table_unref(limits->measured);
     g_free(limits);
 }
 
@@ -83,9 +83,6 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
 {
     GHashTable *own = g_hash_table_lookup(limits->for_one, benchmark);
-    GPtrArray *asked = limits->asked_sets;
-    if (own && (asked->len == 0 || asked->pdata[asked->len - 1] != own))
-        g_ptr_array_add(asked, own);
     const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
     if (!rule && own)
         rule = g_hash_table_lookup(own, metric);
@@ -102,32 +99,69 @@ bool limits_name_a_counter(const Limits *limits)
     return limits->names_a_counter;
 }
 
-static char *describe_idle_in(const Limits *limits, GHashTable *rules)
+void limits_note_measured(Limits *limits, const char *benchmark)
+{
+    g_hash_table_add(limits->measured, g_strdup(benchmark));
+}
+
+/* True if `edits` insertions, deletions or replacements are enough to turn one into the other. */
+static bool is_near(const char *first, const char *second, int edits)
+{
+    for (; *first && g_ascii_tolower(*first) == *second; first++)
+        second++;
+    if (!*first || !*second)
+        return strlen(first) + strlen(second) <= (size_t)edits;
+    return edits > 0 &&
+           (is_near(first + 1, second, edits - 1) || is_near(first, second + 1, edits - 1) ||
+            is_near(first + 1, second + 1, edits - 1));
+}
+
+static const char *find_near_metric(const char *name)
+{
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (is_near(name, metrics[id].name, strlen(metrics[id].name) > strlen("branch") ? 2 : 0))
+            return metrics[id].name;
+    return NULL;
+}
+
+/* `excused` holds the origins of rules that may be for a counter that was not seen. */
+static bool check_rules(const Limits *limits, GHashTable *rules, GHashTable *excused,
+                        GError **error)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, rules);
-    for (void *name, *rule; g_hash_table_iter_next(&iterator, &name, &rule);)
-        if (metric_find(name) == METRIC_COUNT && !g_hash_table_contains(limits->asked_names, name))
-            return g_strdup_printf(
-                "%s: %s is not a count, nor a counter in these rows; check its spelling",
-                ((const Rule *)rule)->origin, (const char *)name);
-    return NULL;
+    for (void *name, *rule; g_hash_table_iter_next(&iterator, &name, &rule);) {
+        if (metric_find(name) != METRIC_COUNT || g_hash_table_contains(limits->asked_names, name))
+            continue;
+        const char *origin = ((const Rule *)rule)->origin;
+        const char *near = find_near_metric(name);
+        if (near || !g_hash_table_contains(excused, origin))
+            return error_set(
+                error, "%s: %s is not a count, nor a counter in these rows; check its spelling%s%s",
+                origin, (const char *)name, near ? ", which is near " : "", near ? near : "");
+    }
+    return true;
+}
+
+static void add_origin(void *name G_GNUC_UNUSED, void *rule, void *origins)
+{
+    g_hash_table_add(origins, ((Rule *)rule)->origin);
 }
 
 bool limits_check_used(const Limits *limits, GError **error)
 {
-    g_autofree char *idle = describe_idle_in(limits, limits->for_all);
-    if (idle)
-        return error_set(error, "%s", idle);
-    return true;
-}
-
-char *limits_describe_unused(const Limits *limits)
-{
-    char *idle = NULL;
-    for (size_t i = 0; i < limits->asked_sets->len && !idle; i++)
-        idle = describe_idle_in(limits, limits->asked_sets->pdata[i]);
-    return idle;
+    g_autoptr(GHashTable) excused = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, limits->for_one);
+    for (void *benchmark, *rules; g_hash_table_iter_next(&iterator, &benchmark, &rules);)
+        if (!g_hash_table_contains(limits->measured, benchmark))
+            g_hash_table_foreach(rules, add_origin, excused);
+    g_hash_table_iter_init(&iterator, limits->for_one);
+    for (void *benchmark, *rules; g_hash_table_iter_next(&iterator, &benchmark, &rules);)
+        if (g_hash_table_contains(limits->measured, benchmark) &&
+            !check_rules(limits, rules, excused, error))
+            return false;
+    return check_rules(limits, limits->for_all, excused, error);
 }
 
 bool limit_is_passed(Limit limit, int64_t before, int64_t after)

@@ -22,13 +22,15 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 /* True if any limit is for a name that is no metric. */
 bool limits_name_a_counter(const Limits *limits);
 
+/* Says that limits_find has been asked about all the counters of a good run of this benchmark. */
+void limits_note_measured(Limits *limits, const char *benchmark);
+
 /*
- * Fails on a limit for all whose name is no metric, and no counter that limits_find was asked for.
+ * Fails on a limit whose name is no metric, and no counter that limits_find was asked for. A
+ * suite's limit is let pass if a benchmark that has it was not measured, as that one may have the
+ * counter, unless the name is nearly that of a metric.
  */
 bool limits_check_used(const Limits *limits, GError **error);
-
-/* A message about a suite's limit that no benchmark had a counter for, or NULL. */
-char *limits_describe_unused(const Limits *limits);
 
 /* A rise from 0 is larger than any percentage. */
 bool limit_is_passed(Limit limit, int64_t before, int64_t after);

@@ -1,284 +1,406 @@
 #include "analysis/results/merge_rows.h"
 
-#include <stdlib.h>
+#include "analysis/results/sample.h"
+#include "analysis/results/shards.h"
+#include "base/timestamp.h"
+#include "model/extra_cells.h"
 
-/* One benchmark's rows in one batch. */
+#include <inttypes.h>
+
+#define INVOCATION_COLUMN "invocation"
+
+enum { MINUTE = 60 };
+
+/* A row that is in the history, or will be. */
 typedef struct {
-    Results *rows;
-    size_t written; /* the target has so many of the first rows */
-} Part;
+    const Result *row;
+    const FileBatch *claimant; /* the last batch that had this row; each may have it only once */
+} Known;
 
+/* The known rows of one benchmark and phase whose invocations began in one second, or minute. */
 typedef struct {
-    int64_t time;
-    GPtrArray *parts;
-    GHashTable *by_benchmark;
-    GHashTable *sources; /* a set of the JoinSources that it came from */
-    bool is_in_target;
-} Batch;
+    GPtrArray *rows; /* of Known */
+    const FileBatch *batch;
+    size_t claimed_count; /* that batch has claimed at least so many of the first rows */
+} Bucket;
 
-typedef struct {
-    const bool *is_compared;
-    GHashTable *by_time;
-    GPtrArray *batches;
-} Joiner;
+struct Merge {
+    GPtrArray *paths;
+    GPtrArray *batches;       /* of FileBatch */
+    GHashTable *file_batches; /* those of the file that is being read, by time */
+    bool is_one_batch;
+    GHashTable *minutes; /* in which the files' rows began or will stand */
+    GHashTable *times;   /* of all the batches in the history and the files */
+    Results *history_rows;
+    GPtrArray *known;
+    GHashTable *buckets;
+    GHashTable *copies; /* the files in which a row was known, by number */
+    Results *added;
+    size_t edited_count;
+};
 
-static void part_free(void *data)
+static void batch_free(void *batch)
 {
-    Part *part = data;
-    g_ptr_array_unref(part->rows);
-    g_free(part);
-}
-
-static void batch_free(void *data)
-{
-    Batch *batch = data;
-    g_ptr_array_unref(batch->parts);
-    g_hash_table_unref(batch->by_benchmark);
-    g_hash_table_unref(batch->sources);
+    g_ptr_array_unref(((FileBatch *)batch)->rows);
     g_free(batch);
 }
 
-static const Result *first_row(const Part *part)
+static void bucket_free(void *bucket)
 {
-    return part->rows->pdata[0];
+    g_ptr_array_unref(((Bucket *)bucket)->rows);
+    g_free(bucket);
 }
 
-static Part *find_part(Batch *batch, const char *benchmark)
+static GHashTable *number_set_new(void)
 {
-    Part *part = g_hash_table_lookup(batch->by_benchmark, benchmark);
-    if (!part) {
-        part = g_new(Part, 1);
-        *part = (Part){g_ptr_array_new(), 0};
-        g_ptr_array_add(batch->parts, part);
-        g_hash_table_insert(batch->by_benchmark, (void *)benchmark, part);
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+static void number_set_add(GHashTable *set, int64_t number)
+{
+    if (!g_hash_table_contains(set, &number))
+        g_hash_table_add(set, g_memdup2(&number, sizeof number));
+}
+
+Merge *merge_new(void)
+{
+    Merge *merge = g_new(Merge, 1);
+    *merge = (Merge){.paths = g_ptr_array_new(),
+                     .batches = g_ptr_array_new_with_free_func(batch_free),
+                     .file_batches = g_hash_table_new(g_int64_hash, g_int64_equal),
+                     .minutes = number_set_new(),
+                     .times = number_set_new(),
+                     .history_rows = results_new(),
+                     .known = g_ptr_array_new_with_free_func(g_free),
+                     .buckets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, bucket_free),
+                     .copies = g_hash_table_new(NULL, NULL),
+                     .added = results_new()};
+    return merge;
+}
+
+void merge_free(Merge *merge)
+{
+    if (!merge)
+        return;
+    g_ptr_array_unref(merge->paths);
+    g_ptr_array_unref(merge->batches);
+    g_hash_table_unref(merge->file_batches);
+    g_hash_table_unref(merge->minutes);
+    g_hash_table_unref(merge->times);
+    g_ptr_array_unref(merge->history_rows);
+    g_ptr_array_unref(merge->known);
+    g_hash_table_unref(merge->buckets);
+    g_hash_table_unref(merge->copies);
+    g_ptr_array_unref(merge->added);
+    g_free(merge);
+}
+
+/* The cell is "t" and a time, which a spreadsheet leaves alone. NO_NUMBER if the row has none. */
+static int64_t recorded_invocation(const Result *row)
+{
+    Slice cell = extra_cells_find(row->extra_cells, INVOCATION_COLUMN);
+    int64_t time = 0;
+    return slice_take_prefix(&cell, "t") && timestamp_parse(cell, &time) ? time : NO_NUMBER;
+}
+
+static int64_t invocation_of(const Result *row)
+{
+    int64_t recorded = recorded_invocation(row);
+    return recorded != NO_NUMBER ? recorded : row->time_utc;
+}
+
+static bool is_imprecise(const Result *row)
+{
+    return row->time_lacks_seconds && recorded_invocation(row) == NO_NUMBER;
+}
+
+void merge_start_file(Merge *merge, const char *path)
+{
+    g_ptr_array_add(merge->paths, (void *)path);
+    g_hash_table_remove_all(merge->file_batches);
+}
+
+void merge_add_row(Merge *merge, const Result *row)
+{
+    FileBatch *batch = g_hash_table_lookup(merge->file_batches, &row->time_utc);
+    if (!batch) {
+        batch = g_new(FileBatch, 1);
+        *batch = (FileBatch){merge->paths->len - 1, row->time_utc, results_new(), NULL};
+        g_ptr_array_add(merge->batches, batch);
+        g_hash_table_insert(merge->file_batches, &batch->time, batch);
     }
-    return part;
+    g_ptr_array_add(batch->rows, result_copy(row));
+    number_set_add(merge->times, row->time_utc);
+    number_set_add(merge->minutes, row->time_utc / MINUTE);
+    number_set_add(merge->minutes, invocation_of(row) / MINUTE);
 }
 
-static GPtrArray *split_into_batches(const JoinSource *source)
+void merge_join_shards(Merge *merge, bool is_one_batch)
 {
-    GPtrArray *batches = g_ptr_array_new();
-    g_autoptr(GHashTable) by_time = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (size_t i = 0; i < source->rows->len; i++) {
-        Result *row = source->rows->pdata[i];
-        Batch *batch = g_hash_table_lookup(by_time, &row->time_utc);
-        if (!batch) {
-            batch = g_new(Batch, 1);
-            *batch = (Batch){row->time_utc, g_ptr_array_new_with_free_func(part_free),
-                             g_hash_table_new(g_str_hash, g_str_equal),
-                             g_hash_table_new(NULL, NULL), source->is_target};
-            g_hash_table_add(batch->sources, (void *)source);
-            g_hash_table_insert(by_time, &row->time_utc, batch);
-            g_ptr_array_add(batches, batch);
+    merge->is_one_batch = is_one_batch;
+    shards_group(merge->batches, is_one_batch);
+}
+
+static Bucket *find_bucket(Merge *merge, char kind, int64_t time, const Result *row, bool may_add)
+{
+    g_autofree char *key =
+        g_strdup_printf("%c%" PRId64 " %s\n%s", kind, time, row->benchmark, row->phase);
+    Bucket *bucket = g_hash_table_lookup(merge->buckets, key);
+    if (!bucket && may_add) {
+        bucket = g_new(Bucket, 1);
+        *bucket = (Bucket){g_ptr_array_new(), NULL, 0};
+        g_hash_table_insert(merge->buckets, g_steal_pointer(&key), bucket);
+    }
+    return bucket;
+}
+
+/* A row is filed under its second and its minute, or else among those that have only a minute. */
+enum { BY_SECOND = 's', BY_MINUTE = 'm', IMPRECISE = 'i', BY_BATCH_TIME = 'b' };
+
+static void add_known(Merge *merge, const Result *row, const FileBatch *claimant)
+{
+    Known *known = g_new(Known, 1);
+    *known = (Known){row, claimant};
+    g_ptr_array_add(merge->known, known);
+    int64_t time = invocation_of(row);
+    g_ptr_array_add(find_bucket(merge, BY_MINUTE, time / MINUTE, row, true)->rows, known);
+    if (is_imprecise(row))
+        g_ptr_array_add(find_bucket(merge, IMPRECISE, time / MINUTE, row, true)->rows, known);
+    else
+        g_ptr_array_add(find_bucket(merge, BY_SECOND, time, row, true)->rows, known);
+    if (time != row->time_utc)
+        g_ptr_array_add(find_bucket(merge, BY_BATCH_TIME, row->time_utc, row, true)->rows, known);
+}
+
+bool merge_add_history_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
+{
+    Merge *merge = context;
+    number_set_add(merge->times, row->time_utc);
+    if (g_hash_table_contains(merge->minutes, &(int64_t){invocation_of(row) / MINUTE}) ||
+        g_hash_table_contains(merge->minutes, &(int64_t){row->time_utc / MINUTE})) {
+        g_ptr_array_add(merge->history_rows, result_copy(row));
+        add_known(merge, merge->history_rows->pdata[merge->history_rows->len - 1], NULL);
+    }
+    return true;
+}
+
+/* Either file may lack a column, so only the cells that both have can differ. */
+static bool texts_differ(const char *first, const char *second)
+{
+    return *first && *second && strcmp(first, second) != 0;
+}
+
+static bool origins_differ(const Result *a, const Result *b)
+{
+    /* The folder that holds a profile may have been copied. */
+    const char *profiles[] = {strrchr(a->profile, '/'), strrchr(b->profile, '/')};
+    return texts_differ(a->host, b->host) || texts_differ(a->tool, b->tool) ||
+           texts_differ(a->caches, b->caches) || texts_differ(a->command, b->command) ||
+           texts_differ(profiles[0] ? profiles[0] + 1 : a->profile,
+                        profiles[1] ? profiles[1] + 1 : b->profile);
+}
+
+static bool results_differ(const Result *a, const Result *b)
+{
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (a->counts.values[id] != NO_NUMBER && b->counts.values[id] != NO_NUMBER &&
+            a->counts.values[id] != b->counts.values[id])
+            return true;
+    return a->status != b->status || texts_differ(a->counters, b->counters) ||
+           texts_differ(a->output_hash, b->output_hash);
+}
+
+static bool was_edited(const Result *row, const Result *known)
+{
+    Slice rest = slice_of(row->extra_cells);
+    for (Slice name, value; extra_cells_take(&rest, &name, &value);) {
+        g_autofree char *column = slice_copy(name);
+        g_autofree char *text = slice_copy(value);
+        if (!slice_equals(extra_cells_find(known->extra_cells, column), text))
+            return true;
+    }
+    return (*row->label && strcmp(row->label, known->label) != 0) ||
+           texts_differ(row->revision, known->revision);
+}
+
+/* Claims the first row that equals `row`. `*rival` becomes one that is left over and does not. */
+static const Result *claim_in(Bucket *bucket, const FileBatch *batch, const Result *row,
+                              const Result **rival)
+{
+    if (!bucket)
+        return NULL;
+    if (bucket->batch != batch)
+        *bucket = (Bucket){bucket->rows, batch, 0};
+    for (size_t i = bucket->claimed_count; i < bucket->rows->len; i++) {
+        Known *known = bucket->rows->pdata[i];
+        if (known->claimant == batch) {
+            bucket->claimed_count += i == bucket->claimed_count;
+        } else if (origins_differ(row, known->row) || results_differ(row, known->row)) {
+            *rival = known->row;
+        } else {
+            known->claimant = batch;
+            return known->row;
         }
-        Part *part = find_part(batch, row->benchmark);
-        g_ptr_array_add(part->rows, row);
-        part->written += source->is_target;
     }
-    return batches;
+    return NULL;
 }
 
-/* A profile goes by its file's name, as the folder that holds it may have been copied. */
-static char *identity_of(const Joiner *joiner, const Result *original)
+/* The known row that is this one, or NULL. */
+static const Result *claim(Merge *merge, const FileBatch *batch, const Result *row,
+                           const Result **rival)
 {
-    g_autofree char *profile = g_path_get_basename(original->profile);
+    int64_t time = invocation_of(row);
+    if (is_imprecise(row))
+        return claim_in(find_bucket(merge, BY_MINUTE, time / MINUTE, row, false), batch, row,
+                        rival);
+    const Result *unused = NULL;
+    const Result *known =
+        claim_in(find_bucket(merge, BY_SECOND, time, row, false), batch, row, rival);
+    if (!known)
+        known =
+            claim_in(find_bucket(merge, IMPRECISE, time / MINUTE, row, false), batch, row, &unused);
+    /* A copy of the history may have lost the column `invocation`. */
+    if (!known)
+        known = claim_in(find_bucket(merge, BY_BATCH_TIME, time, row, false), batch, row, rival);
+    /* And 1.0 gave a shard the time of the first, without that column. */
+    if (!known && batch->first_shard->time != time)
+        known = claim_in(find_bucket(merge, BY_SECOND, batch->first_shard->time, row, false), batch,
+                         row, merge->is_one_batch ? &unused : rival);
+    return known;
+}
+
+static void add_row(Merge *merge, const FileBatch *batch, const Result *original, int64_t time)
+{
     Result row = *original;
-    row.profile = profile;
-    row.time_utc = NO_NUMBER;
-    GString *text = g_string_new("");
-    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
-        if (joiner->is_compared[i])
-            cell_append_csv(g_string_append_c(text, ','),
-                            result_field_column_type(&result_fields[i]),
-                            result_get(&row, &result_fields[i]));
-    return g_string_free(text, FALSE);
-}
-
-/* The rows of `part` that `other` lacks. Repeated runs give equal rows, so they are counted. */
-static Results *rows_beyond(const Joiner *joiner, const Part *part, const Part *other)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Results *beyond = g_ptr_array_new();
-    for (size_t i = 0; i < other->rows->len + part->rows->len; i++) {
-        bool is_own = i >= other->rows->len;
-        Result *row = is_own ? part->rows->pdata[i - other->rows->len] : other->rows->pdata[i];
-        char *identity = identity_of(joiner, row);
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, identity)) + (is_own ? -1 : 1);
-        g_hash_table_insert(counts, identity, GINT_TO_POINTER(count));
-        if (count < 0)
-            g_ptr_array_add(beyond, row);
+    g_autoptr(GString) cells = g_string_new(row.extra_cells);
+    if (time != row.time_utc && recorded_invocation(&row) == NO_NUMBER) {
+        g_autofree char *cell = g_strconcat("t", timestamp_format(row.time_utc).text, NULL);
+        extra_cells_append(cells, INVOCATION_COLUMN, cell);
     }
-    return beyond;
+    row.extra_cells = cells->str;
+    row.time_utc = time;
+    Result *copy = result_copy(&row);
+    g_ptr_array_add(merge->added, copy);
+    add_known(merge, copy, batch);
 }
 
-static bool part_is_within(const Joiner *joiner, const Part *part, const Part *other)
+/* Other rows of the same time are those of another invocation, unless all else says "copy". */
+static bool check_rival(const Merge *merge, const FileBatch *batch, const Result *row,
+                        const Result *rival, GError **error)
 {
-    g_autoptr(Results) beyond = other ? rows_beyond(joiner, part, other) : NULL;
-    return beyond && beyond->len == 0;
+    if (origins_differ(row, rival) || texts_differ(row->label, rival->label) ||
+        texts_differ(row->revision, rival->revision) ||
+        !g_hash_table_contains(merge->copies, GSIZE_TO_POINTER(batch->file)))
+        return true;
+    return error_set(error,
+                     "%s has other values for %s at %s than the rows that it is a copy of; restore "
+                     "them, or remove that row",
+                     (const char *)merge->paths->pdata[batch->file], row->benchmark,
+                     timestamp_format(row->time_utc).text);
 }
 
-static const Part *counterpart(const Part *part, const Batch *other)
+static bool check_seconds(const Merge *merge, const FileBatch *batch, const Results *rows,
+                          GError **error)
 {
-    return g_hash_table_lookup(other->by_benchmark, first_row(part)->benchmark);
-}
-
-/* One may be a copy of the other, taken while it was still being written. */
-static bool may_be_one_invocation(const Joiner *joiner, const Batch *batch, const Batch *other)
-{
-    for (size_t i = 0; i < batch->parts->len; i++) {
-        const Part *part = batch->parts->pdata[i];
-        const Part *twin = counterpart(part, other);
-        if (twin && !part_is_within(joiner, part, twin) && !part_is_within(joiner, twin, part))
+    g_autoptr(GPtrArray) samples = samples_group(rows);
+    for (size_t i = 0; i < samples->len; i++) {
+        if (!sample_check_seconds(samples->pdata[i], error)) {
+            g_prefix_error(error, "%s: ", (const char *)merge->paths->pdata[batch->file]);
             return false;
-    }
-    return true;
-}
-
-static void absorb(const Joiner *joiner, Batch *batch, const Batch *more)
-{
-    for (size_t i = 0; i < more->parts->len; i++) {
-        const Part *part = more->parts->pdata[i];
-        Part *own = find_part(batch, first_row(part)->benchmark);
-        g_ptr_array_extend_and_steal(own->rows, rows_beyond(joiner, part, own));
-        own->written += part->written;
-    }
-    GHashTableIter sources;
-    g_hash_table_iter_init(&sources, more->sources);
-    for (void *source; g_hash_table_iter_next(&sources, &source, NULL);)
-        g_hash_table_add(batch->sources, source);
-    if (more->is_in_target)
-        batch->time = more->time;
-    batch->is_in_target |= more->is_in_target;
-}
-
-static gboolean is_among(void *source, void *unused G_GNUC_UNUSED, void *sources)
-{
-    return g_hash_table_contains(sources, source);
-}
-
-static bool share_a_source(const Batch *batch, const Batch *other)
-{
-    return g_hash_table_find(batch->sources, is_among, other->sources) != NULL;
-}
-
-/* Another invocation that began in the same second moves on to the next free one. */
-static void place(Joiner *joiner, Batch *batch)
-{
-    for (Batch *there; (there = g_hash_table_lookup(joiner->by_time, &batch->time));
-         batch->time++) {
-        if (!share_a_source(batch, there) && may_be_one_invocation(joiner, batch, there)) {
-            absorb(joiner, there, batch);
-            batch_free(batch);
-            return;
         }
     }
-    g_hash_table_insert(joiner->by_time, &batch->time, batch);
-    g_ptr_array_add(joiner->batches, batch);
-}
-
-static bool is_within_window(const Batch *batch, const Batch *other)
-{
-    return llabs(batch->time - other->time) <= SHARD_WINDOW_SECONDS;
-}
-
-/* Benchmarks outside git have no revision, and so go with any. */
-static const char *revision_of(const Batch *batch)
-{
-    const char *revision = "";
-    for (size_t i = 0; i < batch->parts->len && !*revision; i++)
-        revision = first_row(batch->parts->pdata[i])->revision;
-    return revision;
-}
-
-static bool are_shards(const Batch *batch, const Batch *other)
-{
-    const char *revisions[] = {revision_of(batch), revision_of(other)};
-    if (!is_within_window(batch, other) || share_a_source(batch, other) ||
-        (*revisions[0] && *revisions[1] && strcmp(revisions[0], revisions[1]) != 0) ||
-        strcmp(first_row(batch->parts->pdata[0])->label,
-               first_row(other->parts->pdata[0])->label) != 0)
-        return false;
-    for (size_t i = 0; i < batch->parts->len; i++)
-        if (counterpart(batch->parts->pdata[i], other))
-            return false;
     return true;
 }
 
-/* A shard that was joined once has lost its own time, and is known again by its rows. */
-static bool is_joined_shard_of(const Joiner *joiner, const Batch *batch, const Batch *other)
-{
-    if (batch->parts->len >= other->parts->len || share_a_source(batch, other))
-        return false;
-    for (size_t i = 0; i < batch->parts->len; i++)
-        if (!part_is_within(joiner, batch->parts->pdata[i],
-                            counterpart(batch->parts->pdata[i], other)))
-            return false;
-    return true;
-}
+/* What is known of one batch of a file. */
+typedef struct {
+    Results *unknown;
+    const Result *row, *rival; /* an unknown row, and a known one that stands in its place */
+    int64_t known_time;        /* at which its known rows stand, or NO_NUMBER */
+} Lookup;
 
-static bool is_repeat(const Joiner *joiner, const GPtrArray *nights, size_t index)
+static Lookup look_up(Merge *merge, const FileBatch *batch, bool counts_edits)
 {
-    const Batch *batch = nights->pdata[index];
-    for (int direction = -1; direction <= 1 && !batch->is_in_target; direction += 2) {
-        for (size_t i = index + (size_t)direction;
-             i < nights->len && is_within_window(batch, nights->pdata[i]); i += (size_t)direction)
-            if (is_joined_shard_of(joiner, batch, nights->pdata[i]))
-                return true;
-    }
-    return false;
-}
-
-static int compare_batches(const void *left, const void *right)
-{
-    return number_compare(&(*(const Batch *const *)left)->time,
-                          &(*(const Batch *const *)right)->time);
-}
-
-/* Borrows the batches. */
-static GPtrArray *join_shards(const Joiner *joiner)
-{
-    GPtrArray *nights = g_ptr_array_new();
-    g_ptr_array_sort(joiner->batches, compare_batches);
-    for (size_t i = 0; i < joiner->batches->len; i++) {
-        Batch *batch = joiner->batches->pdata[i];
-        if (i > 0 && are_shards(batch, nights->pdata[nights->len - 1]))
-            absorb(joiner, nights->pdata[nights->len - 1], batch);
-        else
-            g_ptr_array_add(nights, batch);
-    }
-    return nights;
-}
-
-static void add_new_rows(const Batch *batch, Results *rows)
-{
-    for (size_t i = 0; i < batch->parts->len; i++) {
-        const Part *part = batch->parts->pdata[i];
-        for (size_t j = part->written; j < part->rows->len; j++) {
-            ((Result *)part->rows->pdata[j])->time_utc = batch->time;
-            g_ptr_array_add(rows, part->rows->pdata[j]);
+    Lookup lookup = {g_ptr_array_new(), NULL, NULL, NO_NUMBER};
+    for (size_t i = 0; i < batch->rows->len; i++) {
+        const Result *row = batch->rows->pdata[i];
+        const Result *rival = NULL;
+        const Result *known = claim(merge, batch, row, &rival);
+        if (known) {
+            lookup.known_time = known->time_utc;
+            merge->edited_count += counts_edits && was_edited(row, known);
+            g_hash_table_add(merge->copies, GSIZE_TO_POINTER(batch->file));
+            continue;
+        }
+        g_ptr_array_add(lookup.unknown, (void *)row);
+        if (rival) {
+            lookup.row = row;
+            lookup.rival = rival;
         }
     }
+    return lookup;
 }
 
-Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT],
-                      size_t *repeat_count)
+/* Gives up the claims of a look_up, so that another can follow. */
+static void release_all(Merge *merge)
 {
-    g_autoptr(GHashTable) by_time = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(batch_free);
-    Joiner joiner = {is_compared, by_time, batches};
-    for (size_t i = 0; i < sources->len; i++) {
-        g_autoptr(GPtrArray) own = split_into_batches(&g_array_index(sources, JoinSource, i));
-        for (size_t j = 0; j < own->len; j++)
-            place(&joiner, own->pdata[j]);
+    for (size_t i = 0; i < merge->known->len; i++)
+        ((Known *)merge->known->pdata[i])->claimant = NULL;
+    GHashTableIter buckets;
+    g_hash_table_iter_init(&buckets, merge->buckets);
+    for (void *bucket; g_hash_table_iter_next(&buckets, NULL, &bucket);)
+        ((Bucket *)bucket)->batch = NULL;
+}
+
+/* From the first shard of each group to the time at which the history has some of the group. */
+static GHashTable *find_known_times(Merge *merge)
+{
+    GHashTable *times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (size_t i = 0; i < merge->batches->len; i++) {
+        const FileBatch *batch = merge->batches->pdata[i];
+        Lookup lookup = look_up(merge, batch, false);
+        if (lookup.known_time != NO_NUMBER && !lookup.rival &&
+            !g_hash_table_contains(times, batch->first_shard))
+            g_hash_table_insert(times, batch->first_shard,
+                                g_memdup2(&lookup.known_time, sizeof lookup.known_time));
+        g_ptr_array_unref(lookup.unknown);
     }
-    g_autoptr(GPtrArray) nights = join_shards(&joiner);
-    Results *rows = g_ptr_array_new();
-    *repeat_count = 0;
-    for (size_t i = 0; i < nights->len; i++) {
-        if (is_repeat(&joiner, nights, i))
-            ++*repeat_count;
-        else
-            add_new_rows(nights->pdata[i], rows);
+    release_all(merge);
+    return times;
+}
+
+static int compare_by_time(const void *left, const void *right)
+{
+    return number_compare(&(*(const Result *const *)left)->time_utc,
+                          &(*(const Result *const *)right)->time_utc);
+}
+
+Results *merge_finish(Merge *merge, size_t *edited_count, GError **error)
+{
+    g_autoptr(GHashTable) known_times = find_known_times(merge);
+    int64_t free_time = NO_NUMBER;
+    for (size_t i = 0; i < merge->batches->len; i++) {
+        const FileBatch *batch = merge->batches->pdata[i];
+        Lookup lookup = look_up(merge, batch, true);
+        g_autoptr(Results) unknown = lookup.unknown;
+        if ((lookup.rival && !check_rival(merge, batch, lookup.row, lookup.rival, error)) ||
+            !check_seconds(merge, batch, unknown, error))
+            return NULL;
+        const int64_t *known_time = g_hash_table_lookup(known_times, batch->first_shard);
+        int64_t time = known_time ? *known_time : batch->first_shard->time;
+        const Results *rows = unknown;
+        /* Another invocation that began in the same second gets the next free one. */
+        if (lookup.rival && !merge->is_one_batch) {
+            for (free_time = MAX(free_time, batch->time);
+                 g_hash_table_contains(merge->times, &free_time);)
+                free_time++;
+            number_set_add(merge->times, time = free_time);
+            rows = batch->rows;
+        }
+        for (size_t j = 0; j < rows->len; j++)
+            add_row(merge, batch, rows->pdata[j], time);
     }
-    return rows;
+    g_ptr_array_sort(merge->added, compare_by_time);
+    *edited_count = merge->edited_count;
+    return g_ptr_array_ref(merge->added);
 }

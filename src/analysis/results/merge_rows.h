@@ -1,21 +1,32 @@
-/* Joins the rows of several result files with no duplicates, so that shards form one batch. */
+/*
+ * Decides which rows of some result files a history lacks, and which time each gets there.
+ *
+ * A row is known by the time at which its invocation began, its benchmark and phase, and what it
+ * measured. A row that gets another time, as a shard does, keeps the first in the extra column
+ * `invocation`. So it is known again, and is never mistaken for a later run with equal counts.
+ */
 #pragma once
 
 #include "model/result.h"
 
-/* Batches further apart than this are never shards of one night. */
-enum { SHARD_WINDOW_SECONDS = 12 * 3600 };
+typedef struct Merge Merge;
 
-typedef struct {
-    Results *rows;
-    bool is_target; /* these rows are in the output already, and stay as they are */
-} JoinSource;
+Merge *merge_new(void);
+void merge_free(Merge *merge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
+
+/* The rows that are added from now on are those of this file. Borrows `path`. */
+void merge_start_file(Merge *merge, const char *path);
+void merge_add_row(Merge *merge, const Result *row);
+
+/* Makes one batch of each set of shards or, with `is_one_batch`, of all the rows. */
+void merge_join_shards(Merge *merge, bool is_one_batch);
+
+/* A ResultSink for the rows of the history, which come last. It keeps only those that may match. */
+bool merge_add_history_row(const Result *row, void *context, GError **error);
 
 /*
- * The rows that the target lacks, oldest first, borrowed from the sources.
- * `sources` is an array of JoinSource, the target first, whose rows' times are changed. Rows are
- * told apart by the fields that `is_compared` marks. `*repeat_count` is how many batches were left
- * out as shards that had been joined before.
+ * The rows to append, oldest first. `*edited_count` is how many were left out although their label,
+ * revision or extra cells differ from the history's.
  */
-Results *results_join(const GArray *sources, const bool is_compared[RESULT_FIELD_COUNT],
-                      size_t *repeat_count);
+Results *merge_finish(Merge *merge, size_t *edited_count, GError **error);

@@ -65,6 +65,7 @@ static void add_summary(Report *report, const GPtrArray *samples)
     Table *table = start_summary(report);
     Counts total = {0};
     size_t counted = 0;
+    bool has_overlap = false;
     for (size_t i = 0; i < samples->len; i++) {
         const Results *sample = samples->pdata[i];
         if (sample_status(sample) != STATUS_OK) {
@@ -75,8 +76,9 @@ static void add_summary(Report *report, const GPtrArray *samples)
         add_counts(table, sample_first(sample)->benchmark, &counts);
         counts_add(&total, &counts);
         counted++;
+        has_overlap |= sample_first(sample)->repeats_parent;
     }
-    if (counted > 1) {
+    if (counted > 1 && !has_overlap) {
         g_autofree char *name = g_strdup_printf("total of %zu", counted);
         add_counts(table, name, &total);
         table_set_tone(table, TONE_STRONG);

@@ -1,6 +1,7 @@
 #include "analysis/results/sample.h"
 
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "model/counters.h"
 
 Spread spread_of(int64_t *values, size_t count)
@@ -55,6 +56,26 @@ Spread sample_spread(const Results *sample, MetricId metric)
         count += values[count] != NO_NUMBER;
     }
     return spread_of(values, count);
+}
+
+bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error)
+{
+    return error_set(
+        error,
+        "%s has different rows at %s, a time that has lost its seconds, so they may be repeated "
+        "runs or separate batches; use the original file, or save times as 2026-12-05 03:00:00",
+        benchmark, timestamp_format(time).text);
+}
+
+bool sample_check_seconds(const Results *sample, GError **error)
+{
+    const Result *first = sample_first(sample);
+    for (MetricId id = 0; first->time_lacks_seconds && id < METRIC_COUNT; id++) {
+        Spread spread = sample_spread(sample, id);
+        if (metrics[id].kind != METRIC_KIND_OBSERVED && spread.low != spread.high)
+            return sample_set_cut_time(first->benchmark, first->time_utc, error);
+    }
+    return true;
 }
 
 Counts sample_medians(const Results *sample)

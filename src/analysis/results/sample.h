@@ -34,5 +34,14 @@ Status sample_status(const Results *sample);
 Spread sample_spread(const Results *sample, MetricId metric);
 Counts sample_medians(const Results *sample);
 
+/*
+ * Fails if the rows' time has lost its seconds and their counts differ, as they may then be
+ * separate batches.
+ */
+bool sample_check_seconds(const Results *sample, GError **error);
+
+/* Sets that error. Returns false. */
+bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error);
+
 /* From name to Spread, sorted. A run that lacks a counter counts as 0. */
 GTree *sample_counters(const Results *sample);

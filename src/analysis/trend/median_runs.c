@@ -1,5 +1,7 @@
 #include "analysis/trend/median_runs.h"
 
+#include "analysis/results/batch_picker.h"
+#include "analysis/results/limits.h"
 #include "analysis/results/sample.h"
 
 #include <math.h>
@@ -19,10 +21,10 @@ static bool has_no_repeated_runs(const Track *track)
 }
 
 /* `order` lists the track's runs by time, and `points` has one point for each time. */
-static void take_medians(const Track *track, Series *series, const size_t *order,
-                         const GArray *points)
+static bool take_medians(const Track *track, Series *series, const size_t *order,
+                         const GArray *points, GError **error)
 {
-    GArray *medians = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), points->len);
+    g_autoptr(GArray) medians = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), points->len);
     g_autofree int64_t *runs = g_new(int64_t, track->points->len);
     double range_sum = 0;
     size_t range_count = 0;
@@ -35,6 +37,8 @@ static void take_medians(const Track *track, Series *series, const size_t *order
             count += runs[count] != NO_NUMBER && point->status == STATUS_OK;
         }
         Spread spread = spread_of(runs, count);
+        if (point->time_lacks_seconds && limit_is_passed(series->limit, spread.low, spread.high))
+            return sample_set_cut_time(track->benchmark, point->time, error);
         g_array_append_val(medians, spread.median);
         if (count > 0 && spread.median != 0) {
             range_sum += fabs(spread_percent(spread)) / 100;
@@ -42,11 +46,12 @@ static void take_medians(const Track *track, Series *series, const size_t *order
         }
     }
     g_array_unref(series->values);
-    series->values = medians;
+    series->values = g_steal_pointer(&medians);
     series->run_range = range_count > 0 ? range_sum / (double)range_count : 0;
+    return true;
 }
 
-bool track_take_medians(Track *track)
+bool track_take_medians(Track *track, GError **error)
 {
     if (has_no_repeated_runs(track))
         return true;
@@ -64,12 +69,13 @@ bool track_take_medians(Track *track)
         if (!last || last->time != run->time)
             g_array_append_vals(points, run, 1);
         else if (last->revision != run->revision || last->setup != run->setup)
-            return false;
+            return batch_set_mixed(track->benchmark, error);
         else if (last->status == STATUS_OK)
             last->status = run->status;
     }
     for (size_t i = 0; i < track->series->len; i++)
-        take_medians(track, track->series->pdata[i], order, points);
+        if (!take_medians(track, track->series->pdata[i], order, points, error))
+            return false;
     g_array_unref(track->points);
     track->points = g_steal_pointer(&points);
     return true;

@@ -45,5 +45,5 @@ GHashTable *retention_list(const Timeline *timeline, size_t latest_count)
 bool retention_needs(GHashTable *list, const Result *row)
 {
     GHashTable *spare = g_hash_table_lookup(list, row->benchmark);
-    return !spare || !g_hash_table_contains(spare, &row->time_utc);
+    return !spare || *row->label || !g_hash_table_contains(spare, &row->time_utc);
 }

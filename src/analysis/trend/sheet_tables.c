@@ -39,66 +39,84 @@ Table *sheet_summary(const Timeline *timeline)
 }
 
 typedef struct {
-    const Track *track;
-    const Series *series;
-    size_t next; /* night */
-} Cursor;
+    const BatchPoint *point;
+    SparseCell cell;
+} Entry;
 
-static const BatchPoint *point_at(const Cursor *cursor, int64_t time)
+static int compare_by_time(const void *left, const void *right)
 {
-    const Track *track = cursor->track;
-    const BatchPoint *point =
-        cursor->next < track->points->len ? track_point(track, cursor->next) : NULL;
-    return point && point->time == time ? point : NULL;
+    return number_compare(&((const Entry *)left)->point->time,
+                          &((const Entry *)right)->point->time);
 }
 
-static void add_batch(Table *table, GArray *cursors, int64_t time)
+/* Adds a column for each track that has the metric, and returns their values, oldest first. */
+static GArray *list_entries(const Timeline *timeline, const char *metric, bool has_phases,
+                            Table *table)
 {
-    const char *revision = NULL;
-    for (size_t i = 0; i < cursors->len; i++) {
-        const BatchPoint *point = point_at(&g_array_index(cursors, Cursor, i), time);
-        if (point && (!revision || !*revision))
-            revision = point->revision;
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        const Series *series = track_find_series(track, metric);
+        if (!series || (*track->phase && !has_phases))
+            continue;
+        for (size_t point = 0; point < track->points->len; point++) {
+            Entry entry = {track_point(track, point),
+                           {table->columns->len, {.number = series_value(series, point)}}};
+            g_array_append_val(entries, entry);
+        }
+        g_autofree char *title = result_title(track->benchmark, track->phase);
+        table_add_column(table, (Column){title, COLUMN_NUMBER, false});
     }
-    if (!revision)
-        return;
-    table_add_number(table, time);
-    for (size_t i = 0; i < cursors->len; i++) {
-        Cursor *cursor = &g_array_index(cursors, Cursor, i);
-        table_add_number(table, point_at(cursor, time)
-                                    ? series_value(cursor->series, cursor->next++)
-                                    : NO_NUMBER);
+    g_array_sort(entries, compare_by_time);
+    return entries;
+}
+
+static void add_sample_row(Table *table, const GArray *entries)
+{
+    g_autofree int64_t *largest = g_new0(int64_t, table->columns->len);
+    const char *revision = "";
+    for (size_t i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        largest[entry->cell.column] = MAX(largest[entry->cell.column], entry->cell.value.number);
+        if (strlen(entry->point->revision) > strlen(revision))
+            revision = entry->point->revision;
     }
+    for (size_t column = 0; column + 1 < table->columns->len; column++)
+        table_add_number(table, largest[column]);
     table_add_text(table, revision);
 }
 
-Table *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases)
+SparseTable *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases)
 {
     g_autofree char *name =
         g_strconcat(metric_find(metric) < METRIC_COUNT ? "" : "counter.", metric, NULL);
-    g_autoptr(Table) table = table_new(name, &(Column){"time_utc", COLUMN_TIME, false}, 1);
-    g_autoptr(GArray) cursors = g_array_new(FALSE, FALSE, sizeof(Cursor));
-    for (size_t i = 0; i < timeline->tracks->len; i++) {
-        const Track *track = timeline->tracks->pdata[i];
-        Cursor cursor = {track, track_find_series(track, metric), 0};
-        if (!cursor.series || (*track->phase && !has_phases))
-            continue;
-        g_autofree char *title = result_title(track->benchmark, track->phase);
-        table_add_column(table, (Column){title, COLUMN_NUMBER, false});
-        g_array_append_val(cursors, cursor);
+    g_autoptr(SparseTable) table = g_new(SparseTable, 1);
+    *table = (SparseTable){table_new(name, &(Column){"time_utc", COLUMN_TIME, false}, 1),
+                           g_array_new(FALSE, FALSE, sizeof(SparseCell)), 0};
+    g_autoptr(GArray) entries = list_entries(timeline, metric, has_phases, table->sample);
+    SparseCell revision = {table->sample->columns->len, {.text = ""}};
+    table_add_text_columns(table->sample, NAMES("revision"));
+    add_sample_row(table->sample, entries);
+    for (size_t i = 0; i < entries->len; table->row_count++) {
+        int64_t time = g_array_index(entries, Entry, i).point->time;
+        g_array_append_vals(table->cells, &(SparseCell){0, {.number = time}}, 1);
+        revision.value.text = "";
+        for (; i < entries->len && g_array_index(entries, Entry, i).point->time == time; i++) {
+            g_array_append_val(table->cells, g_array_index(entries, Entry, i).cell);
+            if (!*revision.value.text)
+                revision.value.text = g_array_index(entries, Entry, i).point->revision;
+        }
+        g_array_append_val(table->cells, revision);
     }
-    table_add_text_columns(table, NAMES("revision"));
-    for (size_t i = 0; i < timeline->times->len; i++)
-        add_batch(table, cursors, timeline_time(timeline, i));
-    return cursors->len > 0 ? g_steal_pointer(&table) : NULL;
+    return entries->len > 0 ? g_steal_pointer(&table) : NULL;
 }
 
 GPtrArray *sheets_of_metrics(const Timeline *timeline, bool has_phases)
 {
     g_autoptr(GPtrArray) names = timeline_metrics(timeline);
-    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)sparse_table_free);
     for (size_t i = 0; i < names->len; i++) {
-        Table *table = sheet_of_metric(timeline, names->pdata[i], has_phases);
+        SparseTable *table = sheet_of_metric(timeline, names->pdata[i], has_phases);
         if (table)
             g_ptr_array_add(tables, table);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/counters.h"
-#include "model/table.h"
+#include "model/sparse_table.h"
 #include "model/timeline.h"
 
 /* A row for each benchmark: its latest batch, and its change since the one before. */
@@ -12,9 +12,9 @@ Table *sheet_summary(const Timeline *timeline);
  * Batches down and benchmarks across, between the columns time_utc and revision. The table is named
  * after the metric. NULL if no benchmark has it.
  */
-Table *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases);
+SparseTable *sheet_of_metric(const Timeline *timeline, const char *metric, bool has_phases);
 
-/* An array of Table: such a table for each metric of the timeline. */
+/* An array of SparseTable: such a table for each metric of the timeline. */
 GPtrArray *sheets_of_metrics(const Timeline *timeline, bool has_phases);
 
 /* The names of the benchmarks that get a chart, those that changed last first. Borrows them. */

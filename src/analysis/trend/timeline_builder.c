@@ -1,6 +1,5 @@
 #include "analysis/trend/timeline_builder.h"
 
-#include "analysis/results/batch_picker.h"
 #include "analysis/trend/median_runs.h"
 #include "model/counters.h"
 
@@ -102,6 +101,7 @@ static void add_point(Timeline *timeline, Track *track, const Result *row)
         track->points->len > 0 ? track_point(track, track->points->len - 1) : NULL;
     BatchPoint point = {
         .time = row->time_utc,
+        .time_lacks_seconds = row->time_lacks_seconds,
         .status = row->status,
         .revision = g_string_chunk_insert_const(timeline->strings, row->revision),
         .output_hash = g_string_chunk_insert_const(timeline->strings, row->output_hash),
@@ -172,12 +172,12 @@ static void drop_empty_series(Track *track)
     }
 }
 
-static bool complete_track(Track *track)
+static bool complete_track(Track *track, GError **error)
 {
     drop_empty_series(track);
     for (size_t i = 0; i < track->series->len; i++)
         fill_gap(track->series->pdata[i], track->points->len);
-    if (!track_take_medians(track))
+    if (!track_take_medians(track, error))
         return false;
     /* One failed run empties its whole batch. */
     drop_empty_series(track);
@@ -213,10 +213,10 @@ Timeline *timeline_builder_finish(TimelineBuilder *builder, GError **error)
         const Draft *whole =
             g_hash_table_lookup(builder->drafts, make_key(builder, track->benchmark, ""));
         track->whole = whole ? whole->track : NULL;
-        if (!complete_track(track)) {
-            batch_set_mixed(track->benchmark, error);
+        if (!complete_track(track, error))
             return NULL;
-        }
+        if (track->series->len > 0)
+            limits_note_measured(builder->query.limits, track->benchmark);
     }
     sort_times(builder->timeline->times);
     g_ptr_array_sort_with_data(tracks, compare_tracks, builder->ranks);

@@ -115,11 +115,11 @@ static const char *first_profile(const ProfileSource *profiles, const Track *tra
     return profile_at(track, point);
 }
 
-void trend_find_causes(Timeline *timeline, const ProfileSource *profiles)
+void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t first)
 {
     /* In this order, the changes that need the same pair of profiles follow each other. */
     g_autoptr(GArray) all = timeline_list_changes(timeline);
-    for (size_t i = 0; i < all->len; i++) {
+    for (size_t i = first; i < all->len; i++) {
         const Track *track = g_array_index(all, TrackChange, i).track;
         TrendChange *change = g_array_index(all, TrackChange, i).change;
         CauseQuery query = {

@@ -15,5 +15,6 @@ typedef struct {
 /* Fills each track's changes. */
 void trend_find_changes(Timeline *timeline, TrendWindow window);
 
-/* Fills the causes of each change from the kept profiles on its two sides. */
-void trend_find_causes(Timeline *timeline, const ProfileSource *profiles);
+/* Fills the causes of each change from the kept profiles on its two sides, skipping the `first`
+ * oldest. */
+void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t first);

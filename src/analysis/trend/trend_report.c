@@ -107,20 +107,28 @@ static bool starts_table(const GArray *all, size_t index)
            item->change->end != item[-1].change->end;
 }
 
+size_t trend_count_hidden_changes(const Timeline *timeline)
+{
+    g_autoptr(GArray) all = timeline_list_changes(timeline);
+    size_t first_shown = all->len;
+    for (size_t tables = 0; first_shown > 0 && tables < MOST_VIEW_TABLES;)
+        tables += starts_table(all, --first_shown);
+    return first_shown;
+}
+
 TrendCount trend_report(const Timeline *timeline, bool shows_all, Report *report)
 {
     g_ptr_array_add(report->data, trend_steps_table(timeline));
     g_autoptr(GArray) all = timeline_list_changes(timeline);
-    size_t table_count = 0;
-    for (size_t i = 0; i < all->len; i++)
-        table_count += starts_table(all, i);
-    size_t hidden = shows_all ? 0 : table_count - MIN(table_count, MOST_VIEW_TABLES);
-
+    size_t first_shown = shows_all ? 0 : trend_count_hidden_changes(timeline);
+    size_t hidden = 0;
     TrendCount count = {all->len, 0};
     Table *view = NULL;
-    for (size_t i = 0, started = 0; i < all->len; i++) {
+    for (size_t i = 0; i < all->len; i++) {
         TrackChange item = g_array_index(all, TrackChange, i);
-        if (starts_table(all, i) && started++ >= hidden)
+        if (i < first_shown)
+            hidden += starts_table(all, i);
+        else if (starts_table(all, i))
             view = start_view(item.track, item.change, report);
         if (view)
             add_to_view(view, item.change);

@@ -7,6 +7,9 @@
 /* The table `steps`, with a row for each change, oldest first. */
 Table *trend_steps_table(const Timeline *timeline);
 
+/* How many of the oldest changes the view leaves out, unless it shows all. They need no causes. */
+size_t trend_count_hidden_changes(const Timeline *timeline);
+
 typedef struct {
     size_t changes, regressions;
 } TrendCount;

@@ -64,8 +64,8 @@ static ExitCode compare_files(Source *before, Source *after, const Gate *gate, R
         return EXIT_ERROR;
     if (!before->has_batches || !after->has_batches)
         batches_pair_single_rows(old, new, after->path);
-    return gate_compare(gate, (GateSide){old, before->path}, (GateSide){new, after->path}, report,
-                        error);
+    return gate_compare(gate, (GateSide){old, before->path, NULL},
+                        (GateSide){new, after->path, NULL}, report, error);
 }
 
 static bool add_to_both(const Result *row, void *context, GError **error)
@@ -75,22 +75,22 @@ static bool add_to_both(const Result *row, void *context, GError **error)
            batch_picker_add(row, sources[1]->picker, error);
 }
 
-static Results *pick_before(const Source *before, const Source *after, const Gate *gate,
-                            GError **error)
+static Results *pick_before(const Source *before, const Source *after, const Results *later,
+                            const Gate *gate, GError **error)
 {
     if (before->selector) {
         g_autoptr(Results) rows = batch_picker_latest(before->picker);
         return check_found(before, rows, gate, error) ? g_steal_pointer(&rows) : NULL;
     }
     if (!after->selector)
-        return batch_picker_previous(after->picker);
+        return batch_picker_earlier(after->picker, later, true);
     if (!g_file_test(before->path, G_FILE_TEST_IS_REGULAR)) {
         error_set(error, "a history from a pipe needs --before as well as --after");
         return NULL;
     }
     batch_picker_stop_at(before->picker, after->picker);
     return input_read_history(before->path, batch_picker_add, before->picker, error)
-               ? batch_picker_latest_good(before->picker)
+               ? batch_picker_earlier(before->picker, later, false)
                : NULL;
 }
 
@@ -101,16 +101,19 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
     if (before->selector ? !input_read_history(after->path, add_to_both, both, error)
                          : !input_read_history(after->path, batch_picker_add, after->picker, error))
         return EXIT_ERROR;
+    g_autoptr(Results) retired = before->selector || after->selector
+                                     ? g_ptr_array_new()
+                                     : batch_picker_drop_retired(after->picker);
     g_autoptr(Results) new = batch_picker_latest(after->picker);
     g_autoptr(Results) old =
-        check_found(after, new, gate, error) ? pick_before(before, after, gate, error) : NULL;
+        check_found(after, new, gate, error) ? pick_before(before, after, new, gate, error) : NULL;
     if (!old)
         return EXIT_ERROR;
     if (!after->selector)
         batches_drop_shared(new, old);
     if (old->len > 0 && new->len > 0) {
-        ExitCode code = gate_compare(gate, (GateSide){old, before->path},
-                                     (GateSide){new, after->path}, report, error);
+        ExitCode code = gate_compare(gate, (GateSide){old, before->path, NULL},
+                                     (GateSide){new, after->path, retired}, report, error);
         comparison_note_older_rows(new, report);
         return code;
     }

@@ -10,88 +10,55 @@
 static const Option merge_options[] = {
     {KEY_output, 'o', "FILE",
      "the history to add to, or the profile to write; a profile is compressed if this ends in .gz"},
-    {KEY_one_batch, 0, NULL,
-     "take all the rows for shards of one night, whatever their times and revisions"},
+    {KEY_one_batch, 0, NULL, "make one batch of all the rows, whatever their times and revisions"},
     {0},
 };
 
 typedef struct {
+    Merge *merge;
+    const char *path; /* of the file that is being read */
     const char *output;
-    GArray *sources;          /* of JoinSource, the output first */
-    int64_t earliest, latest; /* of the rows to add */
-    const char *path;         /* being read */
-} Gatherer;
+} Reader;
 
-static void clear_source(void *source)
+static bool add_row(const Result *found, void *context, GError **error)
 {
-    g_ptr_array_unref(((JoinSource *)source)->rows);
-}
-
-static Results *add_source(GArray *sources, bool is_target)
-{
-    JoinSource source = {results_new(), is_target};
-    g_array_append_val(sources, source);
-    return source.rows;
-}
-
-static bool gather_input_row(const Result *found, void *context, GError **error)
-{
-    Gatherer *gatherer = context;
+    const Reader *reader = context;
     if (found->time_utc == NO_NUMBER)
         return error_set(error, "the rows have no column time_utc; use the original file");
-    gatherer->earliest = MIN(gatherer->earliest, found->time_utc);
-    gatherer->latest = MAX(gatherer->latest, found->time_utc);
+    g_autofree char *path =
+        *found->profile ? kept_profile_path(reader->path, found->profile) : NULL;
+    g_autofree char *name = path ? kept_profile_name(reader->output, path) : NULL;
     Result row = *found;
-    g_autofree char *moved = NULL;
-    if (*row.profile) {
-        g_autofree char *path = kept_profile_path(gatherer->path, row.profile);
-        moved = kept_profile_name(gatherer->output, path);
-        row.profile = moved;
-    }
-    GArray *sources = gatherer->sources;
-    return results_collect(&row, g_array_index(sources, JoinSource, sources->len - 1).rows, error);
+    row.profile = name ? name : "";
+    merge_add_row(reader->merge, &row);
+    return true;
 }
 
-/* Of a long history, only the batches near the new rows are held in memory. */
-static bool gather_target_row(const Result *row, void *context, GError **error)
+static bool append_missing(Merge *merge, const char *output, GError **error)
 {
-    const Gatherer *gatherer = context;
-    if (row->time_utc + SHARD_WINDOW_SECONDS < gatherer->earliest ||
-        row->time_utc - SHARD_WINDOW_SECONDS > gatherer->latest)
-        return true;
-    return results_collect(row, g_array_index(gatherer->sources, JoinSource, 0).rows, error);
-}
-
-static bool append_missing(Gatherer *gatherer, GError **error)
-{
-    g_autoptr(HistoryWriter) writer = history_writer_open(gatherer->output, error);
+    g_autoptr(HistoryWriter) writer = history_writer_open(output, error);
     g_autoptr(Results) none = results_new();
     /* Appending nothing sets a torn last row aside, which the reader would refuse. */
-    if (!writer || !history_writer_append(writer, none, error))
+    if (!writer || !history_writer_hold(writer, error) ||
+        !history_writer_append(writer, none, error))
         return false;
     g_autofree char *notice = history_writer_take_notice(writer);
     if (notice)
         console_message(notice);
-    if (!input_read_history(gatherer->output, gather_target_row, gatherer, error))
+    if (!input_read_history(output, merge_add_history_row, merge, error))
         return false;
-    bool is_compared[RESULT_FIELD_COUNT];
-    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
-        is_compared[i] = history_layout_has(history_writer_layout(writer), result_fields[i].name);
-    size_t repeat_count = 0;
-    g_autoptr(Results) rows = results_join(gatherer->sources, is_compared, &repeat_count);
-    if (repeat_count > 0)
-        console_message("some rows equal a part of a batch from within 12 hours in all but their "
-                        "time, and are left out as a shard that was merged before");
-    return history_writer_append(writer, rows, error);
-}
-
-static void give_one_time(const Gatherer *gatherer)
-{
-    for (size_t i = 0; i < gatherer->sources->len; i++) {
-        const Results *rows = g_array_index(gatherer->sources, JoinSource, i).rows;
-        for (size_t j = 0; j < rows->len; j++)
-            ((Result *)rows->pdata[j])->time_utc = gatherer->earliest;
+    size_t edited_count = 0;
+    g_autoptr(Results) rows = merge_finish(merge, &edited_count, error);
+    if (!rows)
+        return false;
+    if (edited_count > 0) {
+        g_autofree char *message =
+            g_strdup_printf("%s already has %zu of the rows, with another label, revision or cell "
+                            "of your own; it keeps its own values",
+                            output, edited_count);
+        console_message(message);
     }
+    return history_writer_extend(writer, rows, error);
 }
 
 static bool merge_results(Input *first, const Arguments *arguments, const char *output,
@@ -100,22 +67,19 @@ static bool merge_results(Input *first, const Arguments *arguments, const char *
     char *const *paths = arguments->operands;
     if (strcmp(output, "-") == 0)
         return error_set(error, "results are joined into a file; name one with -o");
-    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(JoinSource));
-    g_array_set_clear_func(sources, clear_source);
-    add_source(sources, true);
-    Gatherer gatherer = {output, sources, INT64_MAX, 0, NULL};
+    g_autoptr(Merge) merge = merge_new();
     for (char *const *path = paths; *path; path++) {
-        gatherer.path = *path;
-        add_source(sources, false);
-        if (!path_is_same_file(*path, output) &&
-            !(path == paths
-                  ? row_format_find(first)->read(first, gather_input_row, &gatherer, error)
-                  : input_read_history(*path, gather_input_row, &gatherer, error)))
+        if (path_is_same_file(*path, output))
+            continue;
+        Reader reader = {merge, *path, output};
+        merge_start_file(merge, *path);
+        bool is_read = path == paths ? row_format_find(first)->read(first, add_row, &reader, error)
+                                     : input_read_history(*path, add_row, &reader, error);
+        if (!is_read)
             return false;
     }
-    if (settings_flag(arguments->settings, KEY_one_batch))
-        give_one_time(&gatherer);
-    return append_missing(&gatherer, error);
+    merge_join_shards(merge, settings_flag(arguments->settings, KEY_one_batch));
+    return append_missing(merge, output, error);
 }
 
 static bool merge_profiles(Input *first, const Arguments *arguments, const char *output,
@@ -148,8 +112,8 @@ const Command command_merge = {
     .summary = "add up profiles, or join result files",
     .usage = "-o OUT FILE...",
     .description = "Adds up profiles into one that callgrind_annotate and KCachegrind open. Given "
-                   "result files, it appends to OUT the rows that OUT lacks, and gives the shards "
-                   "of one night one time.",
+                   "result files, it appends to OUT the rows that OUT lacks, and makes one batch "
+                   "of the shards of one run.",
     .options = {merge_options},
     .least_operands = 1,
     .run = merge,

@@ -30,6 +30,13 @@ static bool collect(const Result *found, void *context, GError **error)
             row.status == STATUS_SIGNAL ? "was killed by a signal" : "could not write its profile");
         console_message(message);
     }
+    if (row.status == STATUS_OK && row.repeats_parent) {
+        g_autofree char *message =
+            g_strdup_printf("%s: %s is a forked process, and repeats its parent's counts up to the "
+                            "fork, so the rows must not be added up; benchcli run counts each once",
+                            collector->path, row.benchmark);
+        console_message(message);
+    }
     return results_collect(&row, collector->rows, error);
 }
 

@@ -88,7 +88,8 @@ const Command command_prune = {
     .usage = "[OPTION]... HISTORY DIR",
     .description =
         "Removes profiles from DIR that HISTORY names. For each benchmark it keeps those "
-        "of the latest good batches, of the first good batch of each month, and on both "
+        "of the latest good batches, of labelled batches, of the first good batch of each month, "
+        "and on both "
         "sides of each step and drift. It touches no other file.",
     .options = {prune_options, limit_options, suite_options, format_options},
     .least_operands = 2,

@@ -4,6 +4,8 @@
 #include "cli/load_timeline.h"
 #include "render/html/html.h"
 #include "render/render.h"
+#include "render/xlsx_check.h"
+#include "store/history/layout.h"
 #include "store/row_formats.h"
 
 static const Option report_options[] = {
@@ -24,13 +26,12 @@ static bool write_html(const ReportJob *job, GError **error G_GNUC_UNUSED)
 
 static bool write_csv(const ReportJob *job, GError **error)
 {
-    g_autoptr(Table) table =
+    g_autoptr(SparseTable) table =
         sheet_of_metric(job->timeline, job->metric, settings_flag(job->gate->settings, KEY_phases));
     if (!table)
         return error_set(error, "no whole run in %s has %s; choose with --metric, or add --phases",
                          job->history, job->metric);
-    render_csv_header(output_stream(job->output), table);
-    render_csv_rows(output_stream(job->output), table);
+    render_csv_sparse(output_stream(job->output), table);
     return true;
 }
 
@@ -70,18 +71,24 @@ static const ReportFormat *find_format(const ReportJob *job, GError **error)
     return NULL;
 }
 
-static bool check_no_history(const ReportJob *job, GError **error)
+static bool is_page_or_table(Slice start)
 {
-    if (!g_file_test(job->name, G_FILE_TEST_IS_REGULAR))
-        return true;
-    g_autoptr(Input) input = input_open(job->name, error);
-    if (!input)
-        return false;
-    if (path_is_same_file(job->name, job->history) || input_holds_results(input))
+    static FixedRegex page = {.pattern =
+                                  "^<!DOCTYPE html>\\n(?:.*\\n){3}<title>.* - benchcli</title>\\n"};
+    static FixedRegex table = {.pattern = "^time_utc,(?:.*,revision\\r?\\n|[^\\n]{65535})"};
+    return regex_matches(&page, start, NULL) ||
+           (regex_matches(&table, start, NULL) && !history_layout_recognises(start));
+}
+
+static bool check_may_replace(const ReportJob *job, GError **error)
+{
+    if (path_is_same_file(job->name, job->history))
         return error_set(error,
                          "%s is a history, which a report never replaces; choose another name",
                          job->name);
-    return true;
+    if (g_file_test(job->name, G_FILE_TEST_IS_REGULAR) && xlsx_is_report(job->name))
+        return true;
+    return output_may_replace(job->name, is_page_or_table, "a report as benchcli wrote it", error);
 }
 
 /* The headline metrics, the times of native runs, and those that the user names. */
@@ -133,7 +140,7 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     if (!timeline || !check_metric(&job, error))
         return false;
     if (format->needs_changes)
-        g_ptr_array_unref(timeline_analyse(timeline, job.history, WHOLE_HISTORY));
+        timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
     g_autoptr(Output) output = job.output = output_open(job.name, error);
     return output && format->write(&job, error) && output_commit(output, error);
 }
@@ -146,7 +153,7 @@ static ExitCode report(const Arguments *arguments, GError **error)
         .name = settings_text(arguments->settings, KEY_output, NULL),
         .metric = metric_find(metric) < METRIC_COUNT ? metrics[metric_find(metric)].name : metric};
     const ReportFormat *format = find_format(&job, error);
-    if (!format || !check_no_history(&job, error))
+    if (!format || !check_may_replace(&job, error))
         return EXIT_ERROR;
     g_autoptr(Gate) gate = gate_new_with_suite(arguments->settings, job.history, error);
     job.gate = gate;

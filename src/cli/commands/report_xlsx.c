@@ -43,7 +43,7 @@ static void add_metric_sheets(const ReportJob *job, Workbook *workbook)
     g_autoptr(GPtrArray) charted = sheets_choose_charted(job->timeline);
     xlsx_add_charts(workbook, tables, charted);
     for (size_t i = 0; i < tables->len; i++)
-        xlsx_add_table(workbook, tables->pdata[i]);
+        xlsx_add_sparse_table(workbook, tables->pdata[i]);
 }
 
 bool report_write_xlsx(const ReportJob *job, GError **error)

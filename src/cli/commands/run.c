@@ -77,11 +77,15 @@ static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
 }
 
 /* Borrows the rows from `picker`. */
-static Results *read_baseline(const char *path, BatchPicker *picker, Shard shard, GError **error)
+static Results *read_baseline(const char *path, BatchPicker *picker, const Plan *plan, Shard shard,
+                              GError **error)
 {
     if (!input_read_history(path, batch_picker_add, picker, error))
         return NULL;
-    g_autoptr(Results) rows = batch_picker_latest_good(picker);
+    g_autoptr(Results) planned = g_ptr_array_new();
+    for (size_t i = 0; i < plan->benchmarks->len; i++)
+        g_ptr_array_add(planned, ((const Benchmark *)plan->benchmarks->pdata[i])->blank_row);
+    g_autoptr(Results) rows = batch_picker_earlier(picker, planned, false);
     Results *share = g_ptr_array_new();
     for (size_t i = 0; i < rows->len; i++)
         if (shard_holds(shard, ((const Result *)rows->pdata[i])->benchmark))
@@ -111,7 +115,7 @@ static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const 
         runner_run(plan, arguments, (size_t)jobs, deliver, &(Destinations){output, log}, error);
     if (log && !*error && !phase_log_commit(log, error))
         is_whole = false;
-    GateSide measured = {row_output_rows(output), settings_text(settings, KEY_output, "-")};
+    GateSide measured = {row_output_rows(output), row_output_file(output), NULL};
     if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
         return row_output_finish(output, NULL, is_whole ? EXIT_DONE : EXIT_ERROR);
     g_autoptr(Report) comparison = report_new();
@@ -178,10 +182,11 @@ static ExitCode run(const Arguments *arguments, GError **error)
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
     const char *path = settings_text(settings, KEY_baseline, NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
-    g_autoptr(Results) baseline = plan && path ? read_baseline(path, picker, shard, error) : NULL;
+    g_autoptr(Results) baseline =
+        plan && path ? read_baseline(path, picker, plan, shard, error) : NULL;
     if (!plan || (path && !baseline))
         return EXIT_ERROR;
-    return measure_all(plan, arguments, gate, (GateSide){baseline, path}, error);
+    return measure_all(plan, arguments, gate, (GateSide){baseline, path, NULL}, error);
 }
 
 const Command command_run = {

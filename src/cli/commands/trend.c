@@ -75,13 +75,13 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     if (!timeline || !make_window(bounds, timeline, settings, &window, error))
         return EXIT_ERROR;
 
-    g_autoptr(GPtrArray) problems = timeline_analyse(timeline, path, window);
     bool wants_only_new = window.known_till != NO_NUMBER;
+    bool shows_all =
+        wants_only_new || settings_flag(settings, KEY_all) || !console_shows_view(settings);
+    timeline_analyse(timeline, path, window, shows_all);
     g_autoptr(Report) report = report_new();
-    TrendCount count =
-        trend_report(timeline, wants_only_new || settings_flag(settings, KEY_all), report);
-    console_messages(problems);
-    gate_warn_of_unused_limit(gate);
+    gate_name_suite(gate, report);
+    TrendCount count = trend_report(timeline, shows_all, report);
     /* Cron mails whatever is printed. */
     if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
         settings_find(settings, KEY_format))

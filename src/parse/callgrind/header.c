@@ -1,6 +1,7 @@
 #include "parse/callgrind/header.h"
 
 #include "base/regex.h"
+#include "base/secrets.h"
 #include "base/text.h"
 
 static char **split_words(Slice text)
@@ -164,7 +165,9 @@ static bool read_creator(CallgrindReader *reader, Slice value)
 
 static bool read_command(CallgrindReader *reader, Slice value)
 {
-    set_once(&reader->profile->command, value);
+    g_autofree char *command = slice_copy(value);
+    g_autofree char *masked = secrets_mask(command);
+    set_once(&reader->profile->command, slice_of(masked));
     reader->starts_with_command |= reader->is_blank_so_far;
     reader->in_command = true;
     return true;

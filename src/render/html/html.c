@@ -209,7 +209,7 @@ static void write_latest_changes(const Page *page)
     if (entries->len > 0)
         write_changes(page->stream, entries, MOST_LATEST_CHANGES, true);
     else
-        fputs("<p>No count has moved past its limit.</p>\n", page->stream);
+        fputs("<p>No count has changed by more than its limit.</p>\n", page->stream);
 }
 
 static void write_track(const Page *page, const Track *track)

@@ -1,6 +1,7 @@
 #include "run/plan/plan.h"
 
 #include "base/file.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "run/plan/php_extension.h"
 #include "run/plan/provenance.h"
@@ -109,7 +110,8 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     const Valgrind *valgrind = benchmark->tool->valgrind;
     g_autofree char *caches = valgrind ? caches_describe(valgrind->caches) : g_strdup("");
     g_autofree char *libc = provenance_libc();
-    g_autofree char *command = text_join_words(benchmark->program->words);
+    g_autofree char *line = text_join_words(benchmark->program->words);
+    g_autofree char *command = secrets_mask(line);
     Result row = result_blank();
     row.tool = benchmark->tool->description;
     row.benchmark = name;

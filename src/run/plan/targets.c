@@ -1,6 +1,7 @@
 #include "run/plan/targets.h"
 
 #include "base/file.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "run/plan/provenance.h"
 #include "run/process/executable.h"
@@ -130,7 +131,7 @@ static Target *add_target(const Lister *lister, const char *name, const char *fi
                           const Settings *own)
 {
     Target *target = g_new(Target, 1);
-    *target = (Target){.name = g_strdup(settings_text(lister->options, KEY_name, name)),
+    *target = (Target){.name = secrets_mask(settings_text(lister->options, KEY_name, name)),
                        .file = g_strdup(file),
                        .words = g_strdupv((char **)lister->trailing),
                        .settings = settings_new()};

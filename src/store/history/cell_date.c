@@ -10,7 +10,7 @@ enum { SERIAL_DAY_OF_1970 = 25569 };
 
 #define WEEKDAY "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? +)?"
 
-static const CellDate no_date = {{NO_NUMBER, NO_NUMBER}};
+static const CellDate no_date = {{NO_NUMBER, NO_NUMBER}, false};
 
 static int small_number(Slice digits)
 {
@@ -73,7 +73,9 @@ static CellDate read_serial(Slice text)
         return no_date;
     g_autofree char *number = g_strdelimit(slice_copy(text), ",", '.');
     int64_t moment = llround((g_ascii_strtod(number, NULL) - SERIAL_DAY_OF_1970) * SECONDS_PER_DAY);
-    return (CellDate){{moment, moment}};
+    /* A second is about 0.00001 days. */
+    bool is_rounded = strlen(number) < strlen("46000.00001");
+    return (CellDate){{moment, moment}, is_rounded};
 }
 
 CellDate cell_date_parse(Slice text)
@@ -96,14 +98,16 @@ CellDate cell_date_parse(Slice text)
         {{.pattern = "^(\\d\\d?)\\. ?(\\d\\d?)\\. ?(\\d{4}|\\d\\d)(.*)"}, {{3, 2, 1}, {3, 2, 1}}},
         {{.pattern = "^(\\d\\d?)[-/](\\d\\d?)[-/](\\d{4}|\\d\\d)(.*)"}, {{3, 2, 1}, {3, 1, 2}}},
     };
+    static FixedRegex with_seconds = {.pattern = "\\d:\\d\\d:\\d\\d"};
     int64_t moment = 0;
     if (timestamp_parse(text, &moment))
-        return (CellDate){{moment, moment}};
+        return (CellDate){{moment, moment}, false};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         RegexMatch parts;
         if (regex_matches(&spellings[i].regex, text, &parts))
             return (CellDate){{read_moment(&parts, spellings[i].groups[DAY_FIRST]),
-                               read_moment(&parts, spellings[i].groups[MONTH_FIRST])}};
+                               read_moment(&parts, spellings[i].groups[MONTH_FIRST])},
+                              !regex_matches(&with_seconds, text, NULL)};
     }
     return read_serial(text);
 }

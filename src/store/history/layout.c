@@ -1,5 +1,9 @@
 #include "store/history/layout.h"
 
+#include "base/csv_field.h"
+#include "base/regex.h"
+#include "model/extra_cells.h"
+
 #include <csv.h>
 
 enum { TITLE_LINE_LIMIT = 200 };
@@ -28,12 +32,28 @@ bool history_layout_is_usable(const HistoryLayout *layout)
     return has_numbers && history_layout_has(layout, "benchmark");
 }
 
+bool history_layout_has_extra(const HistoryLayout *layout, const char *name)
+{
+    for (size_t i = 0; i < layout->column_count; i++)
+        if (!layout->fields[i] && g_ascii_strcasecmp(layout->extra_names[i], name) == 0)
+            return true;
+    return false;
+}
+
+void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name)
+{
+    g_autofree char *trimmed = slice_copy(slice_trim(name));
+    layout->fields[column] = result_field_find(name);
+    layout->extra_names[column] =
+        g_intern_string(layout->fields[column] ? "" : csv_field_unguard(trimmed));
+}
+
 static void add_column(void *name, size_t length, void *data)
 {
     HistoryLayout *layout = data;
     if (layout->column_count < HISTORY_COLUMN_LIMIT)
-        layout->fields[layout->column_count++] =
-            name ? result_field_find((Slice){name, length}) : NULL;
+        history_layout_name_column(layout, layout->column_count++,
+                                   name ? (Slice){name, length} : slice_of(""));
 }
 
 static bool is_header(Slice line, HistoryLayout *layout)
@@ -131,12 +151,24 @@ void history_layout_append_header(const HistoryLayout *layout, GString *text)
     }
 }
 
+static void append_extra_cell(Slice value, GString *text)
+{
+    static FixedRegex negative_number = {.pattern = "^-\\d[\\d.]*%?\\z"};
+    g_autofree char *cell = slice_copy(value);
+    if (regex_matches(&negative_number, value, NULL))
+        g_string_append(text, cell);
+    else
+        csv_field_append(text, cell);
+}
+
 void history_layout_append_row(const HistoryLayout *layout, const Result *result, GString *text)
 {
     for (size_t i = 0; i < layout->column_count; i++) {
         const ResultField *field = layout->fields[i];
         if (field)
             cell_append_csv(text, result_field_column_type(field), result_get(result, field));
+        else
+            append_extra_cell(extra_cells_find(result->extra_cells, layout->extra_names[i]), text);
         end_field(layout, i, text);
     }
 }

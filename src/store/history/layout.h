@@ -11,7 +11,8 @@ typedef struct {
     size_t header_line; /* title rows may stand above it */
     size_t body_offset;
     size_t column_count;
-    const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for a column of the user's own */
+    const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for an extra column */
+    const char *extra_names[HISTORY_COLUMN_LIMIT];   /* interned, for each extra column */
 } HistoryLayout;
 
 /* The layout of a new file. */
@@ -22,8 +23,11 @@ bool history_layout_recognises(Slice start);
 
 bool history_layout_read(Slice start, const char *path, HistoryLayout *layout, GError **error);
 
+void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name);
+
 bool history_layout_is_usable(const HistoryLayout *layout);
 bool history_layout_has(const HistoryLayout *layout, const char *column);
+bool history_layout_has_extra(const HistoryLayout *layout, const char *name);
 
 void history_layout_append_header(const HistoryLayout *layout, GString *text);
 void history_layout_append_row(const HistoryLayout *layout, const Result *result, GString *text);

@@ -79,7 +79,7 @@ static bool take_header(Reader *reader)
     for (size_t i = 0; i < layout.column_count; i++) {
         Slice name = reader->cells[i];
         slice_take_prefix(&name, "\xEF\xBB\xBF");
-        layout.fields[i] = result_field_find(name);
+        history_layout_name_column(&layout, i, name);
     }
     if (!history_layout_is_usable(&layout))
         return false;

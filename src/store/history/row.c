@@ -2,8 +2,10 @@
 
 #include "base/csv_field.h"
 #include "base/regex.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "model/counters.h"
+#include "model/extra_cells.h"
 
 void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
 {
@@ -11,12 +13,16 @@ void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
                             .has_status = history_layout_has(layout, "status"),
                             .has_phase = history_layout_has(layout, "phase"),
                             .has_time = history_layout_has(layout, "time_utc"),
-                            .last_time_text = g_string_new("")};
+                            .last_time_text = g_string_new(""),
+                            .extra_cells = g_string_new("")};
 }
 
 void row_decoder_clear(RowDecoder *decoder)
 {
     g_string_free(decoder->last_time_text, TRUE);
+    g_string_free(decoder->extra_cells, TRUE);
+    g_free(decoder->masked[0]);
+    g_free(decoder->masked[1]);
 }
 
 static bool is_spreadsheet_error(Slice cell)
@@ -145,16 +151,34 @@ static bool starts_as_total(const Slice *cells, size_t count)
     return regex_matches(&total, cells[first], NULL);
 }
 
+/* Rows from 1.0 may hold secrets. Masked, their names match those of new rows. */
+static void mask_secrets(const char **text, char **masked)
+{
+    if (!secrets_appear_in(*text))
+        return;
+    text_replace(masked, secrets_mask(*text));
+    *text = *masked;
+}
+
 bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
                 GError **error)
 {
     g_autoptr(GError) failure = NULL;
     *row = result_blank();
-    *date = (CellDate){{NO_NUMBER, NO_NUMBER}};
+    *date = (CellDate){{NO_NUMBER, NO_NUMBER}, false};
     row->status = STATUS_COUNT;
-    for (size_t i = 0; i < count && !failure; i++)
-        if (cells[i].length > 0 && decoder->layout->fields[i])
+    g_string_truncate(decoder->extra_cells, 0);
+    for (size_t i = 0; i < count && !failure; i++) {
+        if (!decoder->layout->fields[i])
+            extra_cells_append(decoder->extra_cells, decoder->layout->extra_names[i],
+                               csv_field_unguard(cells[i].start));
+        else if (cells[i].length > 0)
             read_cell(decoder, cells, count, i, row, date, &failure);
+    }
+    row->extra_cells = decoder->extra_cells->str;
+    row->time_lacks_seconds = date->lacks_seconds;
+    mask_secrets(&row->benchmark, &decoder->masked[0]);
+    mask_secrets(&row->command, &decoder->masked[1]);
     /* A totals row has no status and no time, so it can only be known by its name. */
     if ((failure || (!decoder->has_status && !decoder->has_time)) && starts_as_total(cells, count))
         return error_set(error, "this is a totals row, and no run; remove it");

@@ -12,6 +12,8 @@ typedef struct {
     bool has_status, has_phase, has_time;
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
     CellDate last_time;
+    GString *extra_cells;
+    char *masked[2]; /* the benchmark and the command, if they held a secret */
 } RowDecoder;
 
 void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout);

@@ -1,8 +1,11 @@
 #include "store/history/writer.h"
 
+#include "base/csv_field.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "model/extra_cells.h"
 #include "store/history/torn_row.h"
 
 #include <errno.h>
@@ -23,7 +26,7 @@ struct HistoryWriter {
     char *path;
     Descriptor reservation;
     int64_t time;
-    HistoryLayout layout;
+    Descriptor held; /* with the write lock, or -1 */
     char *notice;
 };
 
@@ -97,14 +100,24 @@ static bool read_form(LockedFile *file, GError **error)
         file->path);
 }
 
-/* Opens the file anew each time, as someone may have saved another in its place. */
+static bool is_at_path(const struct stat *status, const char *path)
+{
+    struct stat current;
+    return stat(path, &current) == 0 && current.st_dev == status->st_dev &&
+           current.st_ino == status->st_ino;
+}
+
+/* Another file may have taken its place since the last time, or during the wait for the lock. */
 static bool lock_file(LockedFile *file, Descriptor *descriptor, GError **error)
 {
     struct stat status;
-    *descriptor = open(file->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (*descriptor < 0 || !lock_byte(*descriptor, F_OFD_SETLKW, F_WRLCK, WRITE_LOCK) ||
-        fstat(*descriptor, &status) != 0)
-        return error_set_errno(error, "cannot write to %s", file->path);
+    while (*descriptor < 0 || fstat(*descriptor, &status) != 0 ||
+           !is_at_path(&status, file->path)) {
+        descriptor_close(descriptor);
+        *descriptor = open(file->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        if (*descriptor < 0 || !lock_byte(*descriptor, F_OFD_SETLKW, F_WRLCK, WRITE_LOCK))
+            return error_set_errno(error, "cannot write to %s", file->path);
+    }
     if (!S_ISREG(status.st_mode))
         return error_set(error, "%s is not a regular file; leave out -o to print the rows",
                          file->path);
@@ -164,10 +177,10 @@ HistoryWriter *history_writer_open(const char *path, GError **error)
 {
     g_autoptr(HistoryWriter) writer = g_new0(HistoryWriter, 1);
     writer->path = g_strdup(path);
+    writer->reservation = writer->held = -1;
     LockedFile file = {.path = path};
     if (!lock_file(&file, &writer->reservation, error))
         return NULL;
-    writer->layout = file.layout;
     writer->time = first_unwritten_time(&file, timestamp_now());
     while (!lock_byte(file.descriptor, F_OFD_SETLK, F_WRLCK, writer->time)) {
         if (errno != EAGAIN && errno != EACCES) {
@@ -185,6 +198,7 @@ void history_writer_free(HistoryWriter *writer)
     if (!writer)
         return;
     descriptor_close(&writer->reservation);
+    descriptor_close(&writer->held);
     g_free(writer->path);
     g_free(writer->notice);
     g_free(writer);
@@ -195,9 +209,92 @@ int64_t history_writer_time(const HistoryWriter *writer)
     return writer->time;
 }
 
-const HistoryLayout *history_writer_layout(const HistoryWriter *writer)
+bool history_writer_hold(HistoryWriter *writer, GError **error)
 {
-    return &writer->layout;
+    LockedFile file = {.path = writer->path};
+    return lock_file(&file, &writer->held, error);
+}
+
+static bool format_rows(const LockedFile *file, const Results *rows, GString *text, GError **error)
+{
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (*row->phase && !history_layout_has(&file->layout, "phase"))
+            return error_set(error, "%s has no column named phase; add one", file->path);
+        history_layout_append_row(&file->layout, row, text);
+    }
+    return true;
+}
+
+/* Appends the names that the header lacks, each after a separator. */
+static bool list_new_columns(LockedFile *file, const Results *rows, GString *names, GError **error)
+{
+    HistoryLayout *layout = &file->layout;
+    for (size_t i = 0; i < rows->len; i++) {
+        Slice rest = slice_of(((const Result *)rows->pdata[i])->extra_cells);
+        for (Slice name, value; extra_cells_take(&rest, &name, &value);) {
+            g_autofree char *text = slice_copy(name);
+            if (history_layout_has_extra(layout, text))
+                continue;
+            if (layout->column_count + 1 == HISTORY_COLUMN_LIMIT)
+                return error_set(error, "%s would have more than the limit of %d columns",
+                                 file->path, HISTORY_COLUMN_LIMIT - 1);
+            history_layout_name_column(layout, layout->column_count++, name);
+            csv_field_append(g_string_append_c(names, layout->separator), text);
+        }
+    }
+    return true;
+}
+
+/* Copies the body, and gives each of its rows `count` more empty cells. */
+static bool copy_body(const LockedFile *file, size_t count, FILE *stream)
+{
+    bool is_quoted = false;
+    bool is_in_row = false;
+    for (off_t offset = (off_t)file->layout.body_offset; offset < file->size;) {
+        g_autoptr(GString) bytes = read_at(file, offset, TAIL_SIZE);
+        if (bytes->len == 0)
+            return false;
+        for (const char *byte = bytes->str; byte < bytes->str + bytes->len; byte++) {
+            is_quoted ^= *byte == '"';
+            bool ends_row = !is_quoted && (*byte == '\n' || *byte == '\r');
+            for (size_t i = 0; ends_row && is_in_row && i < count; i++)
+                fputc_unlocked(file->layout.separator, stream);
+            is_in_row = !ends_row;
+            fputc_unlocked(*byte, stream);
+        }
+        offset += (off_t)bytes->len;
+    }
+    return true;
+}
+
+bool history_writer_extend(HistoryWriter *writer, const Results *rows, GError **error)
+{
+    LockedFile file = {.path = writer->path};
+    g_autoptr(GString) names = g_string_new("");
+    if (!lock_file(&file, &writer->held, error))
+        return false;
+    size_t old_count = file.layout.column_count;
+    if (!list_new_columns(&file, rows, names, error))
+        return false;
+    if (names->len == 0)
+        return history_writer_append(writer, rows, error);
+    /* The new file takes the old one's place with the rows already in it, as it has no lock. */
+    g_autoptr(GString) text = g_string_new("");
+    if (!format_rows(&file, rows, text, error))
+        return false;
+    g_autoptr(Output) output = output_open(writer->path, error);
+    if (!output)
+        return false;
+    g_autoptr(GString) head = read_at(&file, 0, file.layout.body_offset);
+    g_string_insert(head, (gssize)(head->len - MIN(head->len, strlen(file.layout.line_end))),
+                    names->str);
+    fwrite(head->str, 1, head->len, output_stream(output));
+    if (head->len != file.layout.body_offset + names->len ||
+        !copy_body(&file, file.layout.column_count - old_count, output_stream(output)))
+        return error_set_errno(error, "cannot read %s", writer->path);
+    fwrite(text->str, 1, text->len, output_stream(output));
+    return output_commit(output, error);
 }
 
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error)
@@ -205,14 +302,11 @@ bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **
     g_auto(Descriptor) descriptor = -1;
     g_autoptr(GString) text = g_string_new("");
     LockedFile file = {.path = writer->path};
-    if (!lock_file(&file, &descriptor, error) || !end_last_row(writer, &file, text, error))
+    if (!lock_file(&file, writer->held >= 0 ? &writer->held : &descriptor, error) ||
+        !end_last_row(writer, &file, text, error))
         return false;
-    for (size_t i = 0; i < rows->len; i++) {
-        const Result *row = rows->pdata[i];
-        if (*row->phase && !history_layout_has(&file.layout, "phase"))
-            return error_set(error, "%s has no column named phase; add one", writer->path);
-        history_layout_append_row(&file.layout, row, text);
-    }
+    if (!format_rows(&file, rows, text, error))
+        return false;
     return append_whole(&file, text, error);
 }
 

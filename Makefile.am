@@ -17,7 +17,7 @@ ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
 	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
-	src/analysis/profile/cycles.c src/analysis/profile/cycles.h \
+	src/analysis/profile/call_cycles.c src/analysis/profile/call_cycles.h \
 	src/analysis/profile/diff.c src/analysis/profile/diff.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
 	src/analysis/profile/find_causes.c src/analysis/profile/find_causes.h \
@@ -129,6 +129,8 @@ libbenchcli_a_SOURCES = \
 	src/run/process/process.c src/run/process/process.h \
 	src/run/run_status.c src/run/run_status.h \
 	src/run/tool/cachegrind.c \
+	src/run/tool/cachegrind_log.c src/run/tool/cachegrind_log.h \
+	src/run/tool/cachegrind_process.c src/run/tool/cachegrind_process.h \
 	src/run/tool/engine.c \
 	src/run/tool/engine_log.c src/run/tool/engine_log.h \
 	src/run/tool/engine_profile.c src/run/tool/engine_profile.h \
@@ -136,13 +138,11 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/native_log.c src/run/tool/native_log.h \
 	src/run/tool/php_profile.c src/run/tool/php_profile.h \
 	src/run/tool/probe_message.c src/run/tool/probe_message.h \
-	src/run/tool/process_counts.c src/run/tool/process_counts.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h \
 	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/translations.c src/run/tool/translations.h \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h \
-	src/run/tool/valgrind_log.c src/run/tool/valgrind_log.h \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
 	src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
@@ -245,6 +245,10 @@ benchcli_seed_so_SOURCES = src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
+# So that these two use nothing that musl lacks.
+$(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE \
+	-ftls-model=initial-exec
+
 if HAVE_PHP
 probe_PROGRAMS += benchcli-php.so
 benchcli_php_so_SOURCES = src/php/calls.c src/php/calls.h src/php/extension.c src/php/functions.c \
@@ -278,10 +282,11 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/hash.h \
 	src/engine/hooks.c src/engine/hooks.h \
 	src/engine/instrument.c src/engine/instrument.h \
-	src/engine/kept.c src/engine/kept.h \
+	src/engine/kept_translations.c src/engine/kept_translations.h \
 	src/engine/last_level.c src/engine/last_level.h \
 	src/engine/main.c \
 	src/engine/marks.c src/engine/marks.h \
+	src/engine/open_files.c src/engine/open_files.h \
 	src/engine/options.c src/engine/options.h \
 	src/engine/pages.c src/engine/pages.h \
 	src/engine/predictor.c src/engine/predictor.h \
@@ -349,7 +354,7 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/analysis/profile/cycles.c \
+	tests/unit/analysis/profile/call_cycles.c \
 	tests/unit/analysis/trend/change_points.c \
 	tests/unit/base/number.c \
 	tests/unit/base/text.c \
@@ -361,10 +366,10 @@ unit_tests_SOURCES = \
 	tests/unit/render/formats.c \
 	tests/unit/run/plan/shard.c \
 	tests/unit/run/process/interrupt.c \
+	tests/unit/run/tool/cachegrind_log.c \
 	tests/unit/run/tool/engine_log.c \
 	tests/unit/run/tool/native_log.c \
 	tests/unit/run/tool/translations.c \
-	tests/unit/run/tool/valgrind_log.c \
 	tests/unit/store/history/reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif

@@ -17,6 +17,7 @@ struct Input {
     Slice lines; /* what input_next_line has left of the last block */
     size_t line_number;
     bool at_end;
+    bool has_partial_line, is_cut_gzip;
     const char *failure;
 };
 
@@ -34,6 +35,7 @@ static void note_failure(Input *input)
     /* zlib reports a cut-off stream as a clean end, and only gzerror knows better. */
     int code = Z_OK;
     gzerror(input->file, &code);
+    input->is_cut_gzip = code == Z_BUF_ERROR;
     if (code == Z_ERRNO)
         input->failure = g_strerror(errno);
     else if (code == Z_BUF_ERROR)
@@ -146,12 +148,14 @@ bool input_next_block(Input *input, Slice *block)
             input->start += block->length;
             return true;
         }
-        if (!input->at_end)
+        if (!input->at_end) {
             refill(input);
-        else if (input->failure || unread.length == 0)
+        } else if (input->failure || unread.length == 0) {
             return false;
-        else
+        } else {
             input->buffer[input->end++] = '\n';
+            input->has_partial_line = true;
+        }
     }
 }
 
@@ -169,6 +173,16 @@ bool input_next_line(Input *input, Slice *line)
 size_t input_line_number(const Input *input)
 {
     return input->line_number;
+}
+
+bool input_is_at_partial_line(const Input *input)
+{
+    return input->has_partial_line;
+}
+
+bool input_is_cut_gzip(const Input *input)
+{
+    return input->is_cut_gzip;
 }
 
 bool input_check(const Input *input, size_t lines_read, GError **error)

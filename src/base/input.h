@@ -41,6 +41,12 @@ bool input_next_line(Input *input, Slice *line);
 /* The number of the line that input_next_line gave last. */
 size_t input_line_number(const Input *input);
 
+/* True once the last block has come, if it is a line that had no line end. */
+bool input_is_at_partial_line(const Input *input);
+
+/* True if reading stopped only because gzip data ends too soon. */
+bool input_is_cut_gzip(const Input *input);
+
 /* Fails if reading stopped early, after `lines_read` whole lines. */
 bool input_check(const Input *input, size_t lines_read, GError **error);
 

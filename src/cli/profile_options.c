@@ -1,5 +1,7 @@
 #include "cli/profile_options.h"
 
+#include "cli/console.h"
+
 const Option profile_view_options[] = {
     {KEY_event, 'e', "NAME",
      "a raw event such as D1mr, a count such as data_l1_miss, or "
@@ -16,4 +18,12 @@ bool profile_view_limit(const Settings *settings, size_t *limit, GError **error)
         return false;
     *limit = settings_flag(settings, KEY_all) ? SIZE_MAX : (size_t)number;
     return true;
+}
+
+void profile_view_note_cut(const Settings *settings, const Profile *profile, Report *report)
+{
+    if (profile->is_cut_short)
+        console_note(settings, report,
+                     "This profile is cut short: its script was killed, or is still running. It "
+                     "lacks the calls that had not returned, so all costs are lower bounds.");
 }

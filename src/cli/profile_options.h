@@ -2,8 +2,13 @@
 #pragma once
 
 #include "cli/command.h"
+#include "model/profile.h"
+#include "model/report.h"
 
 extern const Option profile_view_options[];
 
 /* From -n and --all. `*limit` starts as the command's default. */
 bool profile_view_limit(const Settings *settings, size_t *limit, GError **error);
+
+/* Marks the report, if the profile is cut short. */
+void profile_view_note_cut(const Settings *settings, const Profile *profile, Report *report);

@@ -7,6 +7,7 @@
 #include "engine/instrument.h"
 #include "engine/last_level.h"
 #include "engine/marks.h"
+#include "engine/open_files.h"
 #include "engine/process.h"
 #include "engine/profile.h"
 #include "engine/threads.h"
@@ -67,6 +68,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
         profile_send_before_unmapping(arguments[0], arguments[1]);
     if (channel_is_urgent() && !marks_is_file_check(number, arguments))
         channel_flush();
+    open_files_before_system_call(number, arguments);
     process_before_system_call(thread, number);
 }
 
@@ -102,6 +104,7 @@ static void start(void)
     counters_init();
     profile_init();
     threads_init();
+    open_files_init();
     process_init();
 }
 

@@ -1,8 +1,10 @@
 #include "engine/options.h"
 
+#include "probe/protocol.h"
+
 enum { WIDEST_REGISTER = 32 };
 
-Options options = {.log = "/dev/null"};
+Options options = {.log = "/dev/null", .open_files = USUAL_OPEN_FILES};
 
 /* What follows `name` in `argument`, or NULL. */
 static const char *value_of(const char *argument, const char *name)
@@ -40,6 +42,8 @@ static Bool read_option(const HChar *argument)
         options.log = value;
     else if ((value = value_of(argument, "--engine-translations=")))
         options.translations = value;
+    else if ((value = value_of(argument, "--engine-open-files=")))
+        options.open_files = (Int)VG_(strtoll10)(value, NULL);
     else if (VG_STREQ(argument, "--engine-phases"))
         options.wants_phases = true;
     else if (VG_STREQ(argument, "--engine-profile"))

@@ -20,6 +20,7 @@ typedef struct {
     Geometry instructions, data, last_level;
     const char *log;          /* where messages go */
     const char *translations; /* the folder of kept translations, or NULL */
+    Int open_files;           /* the soft limit */
     bool wants_phases;
     bool wants_profile;
     bool is_portable; /* use no vector instructions */

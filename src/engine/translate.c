@@ -6,7 +6,7 @@
 #include "engine/hash.h"
 #include "engine/hooks.h"
 #include "engine/instrument.h"
-#include "engine/kept.h"
+#include "engine/kept_translations.h"
 
 #include <elf.h>
 

@@ -24,3 +24,7 @@ bool counters_take_as_metric(Slice *packed, char **name, int64_t *value);
 
 /* Adds packed counters to `counters`, or with NULL only checks their form. */
 bool counters_unpack(const char *packed, Counters *counters);
+
+/* Counters are whole numbers, so a statistic with a fraction is kept in thousandths, under its name
+ * and this. */
+#define COUNTER_THOUSANDTHS "_x1000"

@@ -25,7 +25,10 @@ typedef struct {
     Cache caches[CACHE_COUNT];
     bool has_recursion_levels; /* names such as f'2 stand for f called from within f */
     bool has_php_functions;    /* the script's own, in place of PHP's C functions */
-    int64_t modified;          /* when the oldest file was written, or 0 */
+    bool has_unknown_calls;    /* a sampling profiler could not count them */
+    bool may_be_cut_short;     /* set before reading, to accept an Xdebug profile that has no end */
+    bool is_cut_short;
+    int64_t modified; /* when the oldest file was written, or 0 */
 } Profile;
 
 /* The object of every function in a profile that has_php_functions. */

@@ -7,6 +7,22 @@
 
 #include <sys/stat.h>
 
+static bool read_blocks(Input *input, CallgrindReader *reader, GError **error)
+{
+    for (Slice block; input_next_block(input, &block);) {
+        /* The last number of a line that was cut may lack digits. */
+        if (input_is_at_partial_line(input) && callgrind_accepts_cut(reader) &&
+            !slice_starts_with(block, "summary:"))
+            break;
+        if (!callgrind_read_block(reader, block))
+            return false;
+    }
+    bool is_excused = input_is_cut_gzip(input) && callgrind_accepts_cut(reader);
+    if (!is_excused && !input_check(input, reader->line_number, error))
+        return false;
+    return callgrind_finish(reader);
+}
+
 bool callgrind_read(Input *input, Profile *profile, GError **error)
 {
     g_autoptr(GHashTable) function_by_name = g_hash_table_new(NULL, NULL);
@@ -16,10 +32,7 @@ bool callgrind_read(Input *input, Profile *profile, GError **error)
                               .is_blank_so_far = true,
                               .position_count = 1,
                               .function_by_name = function_by_name};
-    bool whole = true;
-    for (Slice block; whole && input_next_block(input, &block);)
-        whole = callgrind_read_block(&reader, block);
-    whole = whole && input_check(input, reader.line_number, error) && callgrind_finish(&reader);
+    bool whole = read_blocks(input, &reader, error);
     g_free(reader.objects.entries);
     g_free(reader.files.entries);
     g_free(reader.functions.entries);
@@ -43,6 +56,27 @@ static void note_age(Profile *profile, const char *path)
         profile->modified = status.st_mtime;
 }
 
+static bool is_thread_base(const char *path)
+{
+    struct stat status;
+    g_autofree char *first_thread = g_strconcat(path, "-01", NULL);
+    return stat(path, &status) == 0 && status.st_size == 0 &&
+           g_file_test(first_thread, G_FILE_TEST_EXISTS);
+}
+
+char **callgrind_drop_thread_bases(char *const *paths)
+{
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    bool has_any = false;
+    for (char *const *path = paths; *path; path++) {
+        if (!is_thread_base(*path) || (!has_any && !path[1])) {
+            g_strv_builder_add(kept, *path);
+            has_any = true;
+        }
+    }
+    return g_strv_builder_end(kept);
+}
+
 bool callgrind_read_files(char *const *paths, Profile *profile, GError **error)
 {
     for (char *const *path = paths; *path; path++) {
@@ -54,16 +88,19 @@ bool callgrind_read_files(char *const *paths, Profile *profile, GError **error)
     return true;
 }
 
-Profile *callgrind_load(char *const *paths, ProfileDetail detail, GError **error)
+Profile *callgrind_load_for_viewing(char *const *paths, ProfileDetail detail, GError **error)
 {
+    g_auto(GStrv) files = callgrind_drop_thread_bases(paths);
     g_autoptr(Profile) profile = profile_new(detail);
-    return callgrind_read_files(paths, profile, error) ? g_steal_pointer(&profile) : NULL;
+    profile->may_be_cut_short = true;
+    return callgrind_read_files(files, profile, error) ? g_steal_pointer(&profile) : NULL;
 }
 
 Profile *callgrind_load_one(const char *path, ProfileDetail detail, GError **error)
 {
     char *paths[] = {(char *)path, NULL};
-    return callgrind_load(paths, detail, error);
+    g_autoptr(Profile) profile = profile_new(detail);
+    return callgrind_read_files(paths, profile, error) ? g_steal_pointer(&profile) : NULL;
 }
 
 bool callgrind_may_replace(const char *path, GError **error)

@@ -33,6 +33,9 @@
 /* Longer than any valid mark, and short enough for a message to be written in one piece. */
 enum { MARK_SIZE = 280 };
 
+/* The soft limit that a benchmark starts with. */
+enum { USUAL_OPEN_FILES = 1024 };
+
 #define PROBE_SEED_VARIABLE "BENCHCLI_SEED"
 #define PROBE_LOG_VARIABLE "BENCHCLI_LOG"       /* where a native run's messages go */
 #define PROBE_PHASES_VARIABLE "BENCHCLI_PHASES" /* set if a native run takes readings */

@@ -4,11 +4,16 @@
 #include "probe/protocol.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
+#include "run/plan/plan.h"
 #include "run/prepare.h"
 #include "run/run_status.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
+/* Valgrind makes its soft limit the program's hard one. The engine then lowers the soft one again.
+ */
+enum { MOST_OPEN_FILES = 65536 };
 
 typedef struct {
     Evidence evidence;
@@ -53,7 +58,8 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                         .folder = benchmark->folder,
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
-                        .fixes_limits = true};
+                        .open_files =
+                            benchmark->tool->valgrind ? MOST_OPEN_FILES : USUAL_OPEN_FILES};
     ProcessWatch watch = {receive,
                           run,
                           log,
@@ -105,10 +111,15 @@ static Profile *take_profile(RunData *data, const Result *row)
     return profile;
 }
 
+static const Benchmark *benchmark_that_runs(const Measurement *measurement)
+{
+    return measurement->settled ? measurement->settled : measurement->benchmark;
+}
+
 static void add_rows(const Run *run, Measurement *measurement)
 {
     RunData *data = run->evidence.data;
-    Result row = *measurement->benchmark->blank_row;
+    Result row = *run->evidence.benchmark->blank_row;
     run_status_judge(&run->evidence, &row, measurement->messages);
     if (row.status != STATUS_OK) {
         g_ptr_array_add(measurement->rows, result_copy(&row));
@@ -127,7 +138,7 @@ static void add_rows(const Run *run, Measurement *measurement)
 
 static bool take_measurement(Measurement *measurement, const RunContext *context, GError **error)
 {
-    const Benchmark *benchmark = measurement->benchmark;
+    const Benchmark *benchmark = benchmark_that_runs(measurement);
     g_autofree char *scratch = scratch_folder_new(error);
     if (!scratch)
         return false;
@@ -155,6 +166,26 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     return ran;
 }
 
+/* If the program is not there, the measurement gets a failed row and the reason. */
+static bool settle(Measurement *measurement)
+{
+    const Benchmark *benchmark = measurement->benchmark;
+    if (!benchmark->plan)
+        return true;
+    g_autoptr(GError) error = NULL;
+    measurement->settled = plan_settle(benchmark, measurement->messages, &error);
+    if (measurement->settled)
+        return true;
+    Result row = *benchmark->blank_row;
+    row.status = STATUS_FAILED;
+    g_ptr_array_add(measurement->rows, result_copy(&row));
+    g_ptr_array_add(measurement->messages,
+                    g_strdup_printf("%s: failed: %s%s", row.benchmark,
+                                    benchmark->prepare ? "after its prepare step, " : "",
+                                    error->message));
+    return false;
+}
+
 Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error)
 {
     g_autoptr(Measurement) measurement = g_new(Measurement, 1);
@@ -163,8 +194,10 @@ Measurement *measure(const Benchmark *benchmark, const RunContext *context, GErr
                                  .phases = phase_tree_new(benchmark->wants_phase_calls),
                                  .messages = g_ptr_array_new_with_free_func(g_free)};
     PrepareOutcome prepared = prepare_run(measurement, context, error);
-    if (prepared == PREPARE_ERROR ||
-        (prepared == PREPARE_READY && !take_measurement(measurement, context, error)))
+    if (prepared == PREPARE_ERROR)
+        return NULL;
+    bool is_ready = prepared == PREPARE_READY && settle(measurement);
+    if (is_ready && !take_measurement(measurement, context, error))
         return NULL;
     return g_steal_pointer(&measurement);
 }
@@ -174,6 +207,7 @@ void measurement_free(Measurement *measurement)
     if (!measurement)
         return;
     profile_free(measurement->profile);
+    benchmark_free(measurement->settled);
     phase_tree_free(measurement->phases);
     g_ptr_array_unref(measurement->rows);
     g_ptr_array_unref(measurement->messages);
@@ -188,7 +222,7 @@ bool measurement_is_ok(const Measurement *measurement)
 
 bool measurement_add_second_run(Measurement *measurement, const RunContext *context, GError **error)
 {
-    const Benchmark *benchmark = measurement->benchmark;
+    const Benchmark *benchmark = benchmark_that_runs(measurement);
     if (!benchmark->second_run || !measurement_is_ok(measurement))
         return true;
     g_autoptr(Measurement) second = measure(benchmark->second_run, context, error);

@@ -8,8 +8,9 @@
 
 typedef struct {
     const Benchmark *benchmark;
-    Profile *profile; /* if the benchmark wants one, and the run was ok */
-    Results *rows;    /* the whole run and then its phases; none if it was interrupted */
+    Benchmark *settled; /* what really ran, if `benchmark` had to be settled; or NULL */
+    Profile *profile;   /* if the benchmark wants one, and the run was ok */
+    Results *rows;      /* the whole run and then its phases; none if it was interrupted */
     PhaseTree *phases;
     GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */
 } Measurement;

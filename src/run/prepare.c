@@ -2,8 +2,6 @@
 
 #include "run/run_status.h"
 
-#include <unistd.h>
-
 typedef struct {
     OutputCapture *capture;
     OutputEcho *echo; /* or NULL */
@@ -19,7 +17,7 @@ static bool receive(Stream stream, Slice bytes, void *context)
 }
 
 /* What went wrong, or NULL. */
-static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcome)
+static char *find_fault(const ProcessOutcome *outcome)
 {
     if (outcome->stop == STOP_TIMEOUT)
         return g_strdup("was stopped at the timeout");
@@ -27,13 +25,6 @@ static char *find_fault(const Benchmark *benchmark, const ProcessOutcome *outcom
         return process_describe_status(outcome->end.wait_status);
     if (outcome->end.had_survivors)
         return g_strdup("left a process running, which was killed; start servers before benchcli");
-    for (const char *const *path = NAMES(benchmark->program->file, benchmark->input); *path; path++)
-        if (access(*path, R_OK) != 0)
-            return g_strdup_printf("did not make %s", *path);
-    if (program_kind_changed(benchmark->program))
-        return g_strdup_printf("made %s, whose kind its name did not tell; give a #! script the "
-                               "key interpreter and an executable none, or run again",
-                               benchmark->program->file);
     return NULL;
 }
 
@@ -54,7 +45,7 @@ PrepareOutcome prepare_run(Measurement *measurement, const RunContext *context, 
         return PREPARE_ERROR;
     if (outcome.stop == STOP_INTERRUPT)
         return PREPARE_NO_RUN;
-    g_autofree char *fault = find_fault(benchmark, &outcome);
+    g_autofree char *fault = find_fault(&outcome);
     if (!fault)
         return PREPARE_READY;
 

@@ -1,5 +1,6 @@
 #include "run/run_status.h"
 
+#include "base/regex.h"
 #include "run/process/environment.h"
 
 #include <signal.h>
@@ -49,14 +50,30 @@ static void add_quoted(GPtrArray *messages, const char *heading, char **lines, s
         g_ptr_array_add(messages, g_strconcat("  | ", lines[i], NULL));
 }
 
+static bool valgrind_has_failed(const RunData *data, const char *output)
+{
+    static FixedRegex failure = {
+        .pattern = "(?im)^(?:\\S*valgrind\\S*|vex|\\w+: \\S+:\\d+ \\(\\w+\\)): |'impossible'|out "
+                   "of memory|can't continue|cannot continue|debuginfo reader|VG_\\("};
+    for (size_t i = 0; i < data->remarks->len; i++)
+        if (regex_matches(&failure, slice_of(data->remarks->pdata[i]), NULL))
+            return true;
+    return regex_matches(&failure, slice_of(output), NULL);
+}
+
 static char *find_hint(const Evidence *evidence, Status status, const char *output)
 {
-    if (evidence->data->crash_signal == SIGILL)
-        return g_strdup("valgrind cannot run AVX-512; build without -march=native");
+    enum { AVX_512_PREFIX = 0x62 };
+    if (evidence->data->crash_signal == SIGILL && evidence->data->unknown_opcode >= 0)
+        return g_strdup(evidence->data->unknown_opcode == AVX_512_PREFIX
+                            ? "valgrind cannot run AVX-512; build without -march=native"
+                            : "valgrind does not know that instruction; build for an older "
+                              "processor, or try a newer valgrind");
     if (evidence->benchmark->tool->valgrind && strstr(output, "Maximum execution time"))
         return g_strdup("PHP's time limit runs out many times sooner under valgrind; call "
                         "set_time_limit(0)");
-    if (status == STATUS_FAILED && evidence->data->has_started)
+    if (status == STATUS_FAILED && evidence->data->has_started &&
+        !valgrind_has_failed(evidence->data, output))
         return environment_hint(evidence->benchmark->environment, output);
     return NULL;
 }

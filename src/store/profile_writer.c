@@ -68,6 +68,8 @@ static void write_header(const Writer *writer)
         fputs("desc: Recursion: levels\n", stream);
     if (profile->has_php_functions)
         fputs("desc: Functions: PHP\n", stream);
+    if (profile->has_unknown_calls)
+        fputs("desc: Calls: not counted\n", stream);
     GHashTableIter formulas;
     g_hash_table_iter_init(&formulas, profile->formulas);
     for (void *name, *formula; g_hash_table_iter_next(&formulas, &name, &formula);)

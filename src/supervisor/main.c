@@ -64,9 +64,9 @@ static _Noreturn void start_benchmark(char *const *arguments)
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (*arguments[SUPERVISOR_FIXES_LIMITS]) {
+    if (*arguments[SUPERVISOR_OPEN_FILES]) {
         fix_limit(RLIMIT_STACK, 8 << 20);
-        fix_limit(RLIMIT_NOFILE, 1024);
+        fix_limit(RLIMIT_NOFILE, strtoul(arguments[SUPERVISOR_OPEN_FILES], NULL, 10));
         fix_limit(RLIMIT_CORE, 0);
     }
     for (char **variable = environ; *variable; variable++)

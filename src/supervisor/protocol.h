@@ -18,7 +18,7 @@
 enum {
     SUPERVISOR_FOLDER = 1, /* to run in */
     SUPERVISOR_SCRATCH,    /* a folder to remove at the very end */
-    SUPERVISOR_FIXES_LIMITS,
+    SUPERVISOR_OPEN_FILES,
     SUPERVISOR_WORDS,
 };
 

@@ -2,13 +2,17 @@
 
 #include "analysis/profile/grouping.h"
 
+#include <libiberty/demangle.h>
+
 #define UNPAIRED UINT32_MAX
 
 /* Takes off what a compiler or a link order adds, which changes from build to build. */
 static char *plain_function_name(const Profile *profile, const char *name)
 {
     static FixedRegex suffix = {
-        .pattern = "(?: \\[clone [^]]*\\]|::h[0-9a-f]{16}\\b|\\.(?:isra|part|constprop|cold|hot|"
+        .pattern = "(?: \\[clone "
+                   "[^]]*\\]|::h[0-9a-f]{16}\\b|(?<=\\w)\\[[0-9a-f]{8,16}\\](?=::)|\\.(?:isra|part|"
+                   "constprop|cold|hot|"
                    "lto_priv|llvm|localalias|specialized|__uniq)(?:\\.\\d+)*(?![^.' (]))+"};
     if (name_is_unknown(name))
         return g_strdup("???");
@@ -19,7 +23,11 @@ static char *plain_function_name(const Profile *profile, const char *name)
         base =
             slice_between(match.groups[0].start + match.groups[0].length, base.start + base.length);
     }
-    return g_string_free(g_string_append_len(plain, base.start, (gssize)base.length), FALSE);
+    g_autofree char *symbol =
+        g_string_free(g_string_append_len(plain, base.start, (gssize)base.length), FALSE);
+    /* A mangled Rust name holds hashes, which its readable form leaves out. */
+    char *readable = *symbol == '_' ? rust_demangle(symbol, 0) : NULL;
+    return readable ? readable : g_steal_pointer(&symbol);
 }
 
 static bool load_side(Pairing *pairing, Side side, const GPtrArray *renames, GError **error)

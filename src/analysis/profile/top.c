@@ -109,8 +109,9 @@ static GArray *rank(const Listing *listing, GError **error)
 
 static int64_t row_calls(const Listing *listing, uint32_t row)
 {
-    bool is_meaningful = has_calls(listing->profile) && (listing->query->by == GROUP_BY_FUNCTION ||
-                                                         listing->query->mode >= TOP_CALLERS);
+    bool is_meaningful =
+        has_calls(listing->profile) && !listing->profile->has_unknown_calls &&
+        (listing->query->by == GROUP_BY_FUNCTION || listing->query->mode >= TOP_CALLERS);
     return is_meaningful ? cost_map_row(listing->rows, row)[listing->profile->events.count]
                          : NO_NUMBER;
 }

@@ -85,11 +85,37 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
         g_array_append_val(outcome->changes, change);
 }
 
+/* A driver may print "1 cycles" on one side and "1.5 cycles" on the other. */
+static void match_units(GTree *counters, GTree *other)
+{
+    for (GTreeNode *node = g_tree_node_first(other); node; node = g_tree_node_next(node)) {
+        const char *scaled_name = g_tree_node_key(node);
+        if (!g_str_has_suffix(scaled_name, COUNTER_THOUSANDTHS))
+            continue;
+        g_autofree char *name =
+            g_strndup(scaled_name, strlen(scaled_name) - strlen(COUNTER_THOUSANDTHS));
+        const Spread *whole = g_tree_lookup(counters, name);
+        const Spread *scaled = g_tree_lookup(counters, scaled_name);
+        int64_t sum = 0;
+        if (!whole || __builtin_mul_overflow(whole->median, 1000, &sum) ||
+            __builtin_add_overflow(sum, scaled ? scaled->median : 0, &sum))
+            continue;
+        g_tree_insert(counters, g_strdup(scaled_name),
+                      g_memdup2(&(Spread){sum, sum, sum}, sizeof(Spread)));
+        g_tree_remove(counters, name);
+    }
+}
+
 static void compare_counters(Comparer *comparer, Outcome *outcome, const Results *before,
                              const Results *after)
 {
     g_autoptr(GTree) old = sample_counters(before);
     g_autoptr(GTree) new = sample_counters(after);
+    if (strcmp(outcome->after->tool, TOOL_SHADER_DB) == 0) {
+        match_units(old, new);
+        match_units(new, old);
+        match_units(old, new);
+    }
     int64_t unlisted = result_omits_zero_counters(outcome->after) ? 0 : NO_NUMBER;
     Spread absent = {unlisted, unlisted, unlisted};
     for (GTreeNode *node = g_tree_node_first(new); node; node = g_tree_node_next(node)) {

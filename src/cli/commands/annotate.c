@@ -26,11 +26,13 @@ static ExitCode annotate(const Arguments *arguments, GError **error)
     if (!render || !profile_view_limit(settings, &limit, error) ||
         !settings_number(settings, KEY_context, 0, 1000000, &context, error))
         return EXIT_ERROR;
-    g_autoptr(Profile) profile = callgrind_load(arguments->operands, PROFILE_LINES, error);
+    g_autoptr(Profile) profile =
+        callgrind_load_for_viewing(arguments->operands, PROFILE_LINES, error);
     if (!profile)
         return EXIT_ERROR;
     g_autoptr(Sources) sources = sources_new(folders, profile->modified);
     g_autoptr(Report) report = report_new();
+    profile_view_note_cut(arguments->settings, profile, report);
     AnnotateQuery query = {events, limit, (uint32_t)context, find_source, sources};
     if (!annotate_report(profile, &query, report, error))
         return EXIT_ERROR;

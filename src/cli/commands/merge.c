@@ -82,13 +82,11 @@ static bool merge_results(Input *first, const Arguments *arguments, const char *
     return append_missing(merge, output, error);
 }
 
-static bool merge_profiles(Input *first, const Arguments *arguments, const char *output,
-                           GError **error)
+static bool merge_profiles(Input *first, char *const *others, const char *output, GError **error)
 {
     g_autoptr(Profile) profile = profile_new(PROFILE_LINES);
     return callgrind_may_replace(output, error) && callgrind_read(first, profile, error) &&
-           callgrind_read_files(arguments->operands + 1, profile, error) &&
-           profile_save(profile, output, error);
+           callgrind_read_files(others, profile, error) && profile_save(profile, output, error);
 }
 
 static ExitCode merge(const Arguments *arguments, GError **error)
@@ -98,12 +96,13 @@ static ExitCode merge(const Arguments *arguments, GError **error)
         error_set(error, "name the file to write with -o");
         return EXIT_ERROR;
     }
-    g_autoptr(Input) first = input_open(arguments->operands[0], error);
+    g_auto(GStrv) paths = callgrind_drop_thread_bases(arguments->operands);
+    g_autoptr(Input) first = input_open(paths[0], error);
     if (!first)
         return EXIT_ERROR;
     bool is_merged = row_format_find(first)->origin == ROWS_OF_BENCHCLI
                          ? merge_results(first, arguments, output, error)
-                         : merge_profiles(first, arguments, output, error);
+                         : merge_profiles(first, paths + 1, output, error);
     return is_merged ? EXIT_DONE : EXIT_ERROR;
 }
 

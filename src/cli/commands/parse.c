@@ -1,5 +1,6 @@
 #include "cli/console.h"
 #include "cli/row_output.h"
+#include "parse/callgrind.h"
 #include "store/row_formats.h"
 
 typedef struct {
@@ -57,7 +58,8 @@ static ExitCode parse(const Arguments *arguments, GError **error)
     g_autoptr(Results) rows = results_new();
     g_autoptr(GHashTable) path_by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char **path = arguments->operands; *path; path++) {
+    g_auto(GStrv) paths = callgrind_drop_thread_bases(arguments->operands);
+    for (char **path = paths; *path; path++) {
         Collector collector = {arguments->settings, rows, *path, path_by_name};
         if (!read_file(&collector, error))
             return EXIT_ERROR;

@@ -8,6 +8,8 @@
 #include "store/kept_profiles.h"
 #include "store/row_formats.h"
 
+#include <sched.h>
+
 enum { JOB_LIMIT = 1024 };
 
 static const Option run_options[] = {
@@ -67,10 +69,18 @@ static bool deliver(Measurement *measurement, void *context, GError **error)
     return row_output_add(destinations->output, measurement->rows, kept ? error : NULL) && kept;
 }
 
+/* GLib's own count ignores the affinity that taskset, cpusets and Slurm give. */
+static int64_t count_usable_processors(void)
+{
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable)
+                                                             : (int)g_get_num_processors();
+}
+
 static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
 {
     bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
-    *jobs = automatic ? g_get_num_processors() : 1;
+    *jobs = automatic ? count_usable_processors() : 1;
     if (automatic)
         return true;
     return settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);

@@ -46,10 +46,13 @@ static ExitCode top(const Arguments *arguments, GError **error)
     if (!render || !read_query(arguments->settings, &query, error))
         return EXIT_ERROR;
     G_GNUC_UNUSED g_autoptr(Regex) match = query.match;
-    g_autoptr(Profile) profile = callgrind_load(
+    g_autoptr(Profile) profile = callgrind_load_for_viewing(
         arguments->operands, query.mode == TOP_SELF ? PROFILE_FUNCTIONS : PROFILE_CALLS, error);
     g_autoptr(Report) report = report_new();
-    if (!profile || !top_report(profile, &query, report, error))
+    if (!profile)
+        return EXIT_ERROR;
+    profile_view_note_cut(arguments->settings, profile, report);
+    if (!top_report(profile, &query, report, error))
         return EXIT_ERROR;
     console_print(render, report);
     return EXIT_DONE;

@@ -314,8 +314,13 @@ HOT const char *read_calls(CallgrindReader *reader, const char *cursor)
     }
     if (!(cursor = read_number(reader, skip_blanks(cursor), &reader->call_count)))
         return NULL;
-    if (G_UNLIKELY(reader->call_count < 0))
-        return fail(reader, "the number of calls is negative");
+    if (G_UNLIKELY(reader->call_count < 0)) {
+        if (reader->call_count != -1 || reader->producer != PRODUCER_OTHER)
+            return fail(reader, "the number of calls is negative");
+        /* To other readers of a merged profile, a call that was made 0 times is something else. */
+        reader->call_count = 1;
+        reader->profile->has_unknown_calls = true;
+    }
     /* Xdebug always writes the line above, so this file is not its work, whatever it claims. */
     if (G_UNLIKELY(reader->producer == PRODUCER_XDEBUG) && !starts_with(cursor, " 0 0"))
         reader->producer = PRODUCER_OTHER;

@@ -36,6 +36,10 @@ static bool check_closed(CallgrindReader *reader)
     if (!reader->needs_closing || reader->producer == PRODUCER_OTHER ||
         reader->producer == PRODUCER_OLD_XDEBUG)
         return true;
+    if (callgrind_accepts_cut(reader)) {
+        reader->profile->is_cut_short = true;
+        return true;
+    }
     return callgrind_fail(reader,
                           "the profile is cut off before its %s line; was the disk full, the "
                           "program killed, or is it still running?",
@@ -138,9 +142,47 @@ static bool read_summary(CallgrindReader *reader, Slice value)
     return reader->producer != PRODUCER_CACHEGRIND || check_sum(reader, value);
 }
 
+/* A sampling profiler's totals also hold the samples for which it knew no line. */
+static bool add_costs_without_line(CallgrindReader *reader, Slice value)
+{
+    static FixedRegex whole_numbers = {.pattern = "^\\d{1,18}(?: +\\d{1,18})*+\\z"};
+    Profile *profile = reader->profile;
+    int64_t rest[EVENT_LIMIT] = {0};
+    bool has_rest = false;
+    if (!regex_matches(&whole_numbers, value, NULL))
+        return true;
+    for (size_t i = 0; i < reader->event_count; i++, value = slice_trim(value)) {
+        int64_t stated = number_take_word(&value);
+        if (reader->part_totals[i] < 0 || stated <= reader->part_totals[i])
+            continue;
+        rest[reader->event_order[i]] = stated - reader->part_totals[i];
+        reader->part_totals[i] = stated;
+        has_rest = true;
+    }
+    if (!has_rest)
+        return end_part(reader);
+    CostKey key = {.function = {.name = string_pool_add(profile->strings, slice_of("(no line)"))}};
+    uint32_t function = cost_map_insert(&profile->functions, key);
+    bool fits =
+        costs_add(cost_map_row(&profile->functions, function), rest, reader->event_count, 1);
+    if (profile->detail == PROFILE_LINES) {
+        uint32_t line = cost_map_insert(&profile->lines, (CostKey){.line = {.function = function}});
+        fits &= costs_add(cost_map_row(&profile->lines, line), rest, reader->event_count, 1);
+    }
+    if (!fits)
+        return callgrind_fail(reader, "a sum of costs overflows 64 bits; the file is damaged");
+    return end_part(reader);
+}
+
 static bool read_totals(CallgrindReader *reader, Slice value)
 {
-    return reader->in_command || reader->producer != PRODUCER_CALLGRIND || check_sum(reader, value);
+    if (reader->in_command)
+        return true;
+    if (reader->producer == PRODUCER_CALLGRIND)
+        return check_sum(reader, value);
+    if (reader->producer == PRODUCER_OTHER && reader->has_body)
+        return add_costs_without_line(reader, value);
+    return true;
 }
 
 static void set_once(char **target, Slice value)
@@ -210,6 +252,8 @@ static bool read_description(CallgrindReader *reader, Slice value)
         reader->profile->has_recursion_levels = true;
     else if (slice_equals(value, "Functions: PHP"))
         reader->profile->has_php_functions = true;
+    else if (slice_equals(value, "Calls: not counted"))
+        reader->profile->has_unknown_calls = true;
     else
         read_cache(reader, value);
     return true;
@@ -276,7 +320,7 @@ bool callgrind_finish(CallgrindReader *reader)
     reader->line_number = MAX(reader->line_number, 1);
     if (reader->event_count == 0)
         return callgrind_fail(reader, "no events: line; the file is empty, cut off or no profile");
-    if (reader->expectation == EXPECT_CALL_COST)
+    if (reader->expectation == EXPECT_CALL_COST && !callgrind_accepts_cut(reader))
         return callgrind_fail(reader, "calls= has no cost line; the file is cut off");
     if (reader->producer == PRODUCER_CACHEGRIND)
         set_once(&reader->profile->tool, slice_of("cachegrind"));

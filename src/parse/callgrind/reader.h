@@ -81,6 +81,13 @@ const char *callgrind_fail_on_word(CallgrindReader *reader, const char *word, co
  */
 const char *callgrind_read_number(CallgrindReader *reader, const char *word, int64_t *value);
 
+/* True while the file, if it ended here, would be shown as cut short rather than refused. */
+static inline bool callgrind_accepts_cut(const CallgrindReader *reader)
+{
+    return reader->profile->may_be_cut_short && reader->producer == PRODUCER_XDEBUG &&
+           reader->needs_closing;
+}
+
 static inline bool is_blank(char character)
 {
     return character == ' ' || character == '\t' || character == '\r';

@@ -97,6 +97,18 @@ static void in_child(void)
     send_message(PROBE_FORKED " %s %ld %ld\n", take_reading(false).text, parent, fork_id);
 }
 
+/* Linking pthread_atfork would need a symbol of glibc's, and the library must also load under musl.
+ */
+static void watch_forks(void)
+{
+    int (*register_handlers)(void (*)(void), void (*)(void), void (*)(void), void *);
+    *(void **)&register_handlers = dlsym(RTLD_DEFAULT, "__register_atfork");
+    if (register_handlers)
+        register_handlers(before_fork, NULL, in_child, NULL);
+    else
+        NEXT(pthread_atfork)(before_fork, NULL, in_child);
+}
+
 /* Also called on demand, as another library's constructor may make a mark before this one runs. */
 __attribute__((constructor)) static void start(void)
 {
@@ -109,7 +121,7 @@ __attribute__((constructor)) static void start(void)
     send_message(PROBE_LOADED " %s %s\n", take_reading(false).text,
                  wants_phases && php_trap_stages(send_stage) ? STAGE_STARTUP : "");
     if (wants_phases)
-        pthread_atfork(before_fork, NULL, in_child);
+        watch_forks();
 }
 
 bool probe_wants_phases(void)

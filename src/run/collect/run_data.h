@@ -11,11 +11,12 @@ typedef struct {
     Counters *counters;
     Profile *profile; /* of the whole tree, if one is wanted */
     int64_t processes;
-    int crash_signal; /* with which some process of the tree crashed, or 0 */
-    bool has_started; /* the tool got as far as running the program */
-    bool sees_marks;  /* the tool could see the marks of some program of the tree */
-    bool must_stop;   /* the marks are in disorder or past a limit, so going on is of no use */
-    char *error;      /* the first reason why the numbers cannot be trusted, or NULL */
+    int crash_signal;   /* with which some process of the tree crashed, or 0 */
+    int unknown_opcode; /* the first byte of an instruction that valgrind cannot run, or -1 */
+    bool has_started;   /* the tool got as far as running the program */
+    bool sees_marks;    /* the tool could see the marks of some program of the tree */
+    bool must_stop;     /* the marks are in disorder or past a limit, so going on is of no use */
+    char *error;        /* the first reason why the numbers cannot be trusted, or NULL */
     GPtrArray *warnings;
     GPtrArray *remarks; /* the first things that valgrind said, other than counts */
 } RunData;

@@ -5,8 +5,6 @@
 #include "run/process/environment.h"
 #include "run/process/installed_files.h"
 
-#include <unistd.h>
-
 enum { RUN_LIMIT = 100000 };
 
 static bool read_timeout(Benchmark *benchmark, const Settings *settings, GError **error)
@@ -40,15 +38,11 @@ static bool read_expected(Benchmark *benchmark, const Settings *settings, GError
     return true;
 }
 
-static bool read_input(Benchmark *benchmark, const Settings *settings, GError **error)
+static void read_input(Benchmark *benchmark, const Settings *settings)
 {
     const Setting *setting = settings_find(settings, KEY_stdin);
     const char *path = setting ? setting->value : "/dev/null";
     benchmark->input = g_strdup(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
-    if (setting && !benchmark->prepare &&
-        (access(benchmark->input, R_OK) != 0 || g_file_test(benchmark->input, G_FILE_TEST_IS_DIR)))
-        return setting_reject(setting, error, "is not a file that can be read");
-    return true;
 }
 
 static bool read_counters(Benchmark *benchmark, const Settings *settings, GError **error)
@@ -114,12 +108,12 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable 
     benchmark->wants_phase_calls = settings_find(settings, KEY_phase_log) != NULL;
     benchmark->runs = 1;
     benchmark->shows_output = settings_flag(settings, KEY_show_output);
+    read_input(benchmark, settings);
     bool valid =
         settings_number(settings, KEY_runs, 1, RUN_LIMIT, &benchmark->runs, error) &&
         settings_number(settings, KEY_warmup, 0, RUN_LIMIT, &benchmark->warmups, error) &&
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
-        read_expected(benchmark, settings, error) && read_input(benchmark, settings, error) &&
-        read_environment(benchmark, settings, error) &&
+        read_expected(benchmark, settings, error) && read_environment(benchmark, settings, error) &&
         read_tool(benchmark, settings, answers, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;
 }

@@ -26,6 +26,13 @@ typedef struct Benchmark {
     char *profile_folder; /* NULL to keep none */
     char *php_extension;  /* the option that loads it, in a run that names PHP's functions */
     struct Benchmark *second_run; /* such a run, whose profile stands in for this one's; or NULL */
+
+    /*
+     * A suite's program or input may be missing, or be made by `prepare`. Then these are set, and
+     * plan_settle gives the benchmark to run.
+     */
+    struct Plan *plan;
+    const struct Target *target;
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. `answers` is as in a ToolRequest. */

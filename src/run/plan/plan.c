@@ -33,6 +33,7 @@ void plan_free(Plan *plan)
     g_hash_table_unref(plan->answers);
 
     g_array_unref(plan->spools);
+    g_mutex_clear(&plan->lock);
     g_free(plan->warning);
     g_free(plan);
 }
@@ -66,9 +67,16 @@ static const char *find_revision(Plan *plan, const Benchmark *benchmark, const S
         return "";
     g_autofree char *question = g_strconcat("revision ", tree, NULL);
     const char *known = g_hash_table_lookup(plan->answers, question);
-    return known ? known
-                 : remember(plan, question,
-                            provenance_revision(tree, settings_text(settings, KEY_output, NULL)));
+    if (known)
+        return known;
+    g_autofree char *complaint = NULL;
+    char *revision =
+        provenance_revision(tree, settings_text(settings, KEY_output, NULL), &complaint);
+    if (complaint && !plan->warning)
+        plan->warning = g_strdup_printf(
+            "the rows have no revision, as git cannot read %s (%s); give one with --revision", tree,
+            complaint);
+    return remember(plan, question, revision);
 }
 
 static bool copy_stream(Descriptor from, Descriptor to)
@@ -109,7 +117,7 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
 {
     const Valgrind *valgrind = benchmark->tool->valgrind;
     g_autofree char *caches = valgrind ? caches_describe(valgrind->caches) : g_strdup("");
-    g_autofree char *libc = provenance_libc();
+    g_autofree char *libc = provenance_libc(benchmark->program->words[0]);
     g_autofree char *line = text_join_words(benchmark->program->words);
     g_autofree char *command = secrets_mask(line);
     Result row = result_blank();
@@ -126,31 +134,46 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     benchmark->blank_row = result_copy(&row);
 }
 
-static Program *find_program(const Target *target, GError **error)
+static bool check_files(const Settings *settings, GError **error)
+{
+    const Setting *folder = settings_find(settings, KEY_folder);
+    const Setting *input = settings_find(settings, KEY_stdin);
+    if (folder && !g_file_test(folder->value, G_FILE_TEST_IS_DIR))
+        return setting_reject(folder, error, "is not a folder");
+    if (input && strcmp(input->value, "-") != 0 &&
+        (access(input->value, R_OK) != 0 || g_file_test(input->value, G_FILE_TEST_IS_DIR)))
+        return setting_reject(input, error, "is not a file that can be read");
+    return true;
+}
+
+/* If `is_unsettled` is given, a program that cannot be found sets that instead of the error. */
+static Program *find_program(const Target *target, bool *is_unsettled, GError **error)
 {
     g_auto(GStrv) interpreter = NULL;
     if (!settings_words(target->settings, KEY_interpreter, &interpreter, error))
         return NULL;
-    const Setting *folder = settings_find(target->settings, KEY_folder);
-    if (folder && !g_file_test(folder->value, G_FILE_TEST_IS_DIR)) {
-        setting_reject(folder, error, "is not a folder");
-        return NULL;
-    }
     ProgramLookup lookup = {.search_path = environment_search_path(target->settings),
-                            .folder = folder ? folder->value : NULL,
-                            .interpreter = interpreter,
-                            .may_be_absent = settings_find(target->settings, KEY_prepare) != NULL};
-    Program *program = target->file ? program_for_file(target->file, target->words, &lookup, error)
-                                    : program_for_command(target->words, &lookup, error);
-    if (!program)
-        target_blame(target, error);
-    return program;
+                            .folder = settings_text(target->settings, KEY_folder, NULL),
+                            .interpreter = interpreter};
+    if (is_unsettled)
+        error = NULL;
+    Program *program = NULL;
+    if (check_files(target->settings, error)) {
+        program = target->file ? program_for_file(target->file, target->words, &lookup, error)
+                               : program_for_command(target->words, &lookup, error);
+        if (!program)
+            target_blame(target, error);
+    }
+    if (program || !is_unsettled)
+        return program;
+    *is_unsettled = true;
+    return program_placeholder(target->file, target->words, &lookup);
 }
 
 static Benchmark *make_benchmark(Plan *plan, const Target *target, const Settings *settings,
-                                 GError **error)
+                                 bool *is_unsettled, GError **error)
 {
-    Program *program = find_program(target, error);
+    Program *program = find_program(target, is_unsettled, error);
     g_autoptr(Benchmark) benchmark =
         program ? benchmark_new(program, settings, plan->answers, error) : NULL;
     if (!benchmark || !spool_input(plan, benchmark, error))
@@ -168,12 +191,13 @@ static bool load_extension(Plan *plan, Benchmark *benchmark, GError **error)
     return benchmark->php_extension != NULL;
 }
 
-static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, GError **error)
+static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, bool *is_unsettled,
+                                      GError **error)
 {
     g_autoptr(Settings) settings = settings_new();
     settings_add_all(settings, target->settings);
     settings_add(settings, KEY_tool, "callgrind", "");
-    g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, error);
+    g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, is_unsettled, error);
     if (!benchmark ||
         (benchmark->program->language == language_php && !load_extension(plan, benchmark, error)))
         return NULL;
@@ -193,7 +217,7 @@ static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *targe
         return error_set(error, "--php-functions needs --profiles DIR to keep them in");
     if (!benchmark->profile_folder || benchmark->program->language != language_php)
         return true;
-    if ((benchmark->second_run = make_diagnostic_run(plan, target, error))) {
+    if ((benchmark->second_run = make_diagnostic_run(plan, target, NULL, error))) {
         benchmark->second_run->timeout_us *= CALLGRIND_SLOWNESS;
         benchmark->second_run->shows_output = false;
         return true;
@@ -206,18 +230,48 @@ static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *targe
     return true;
 }
 
-static bool add_target(Plan *plan, const Target *target, PlanPurpose purpose, GError **error)
+static Benchmark *make_for_purpose(Plan *plan, const Target *target, bool *is_unsettled,
+                                   GError **error)
 {
-    Benchmark *benchmark = purpose == PLAN_DIAGNOSIS
-                               ? make_diagnostic_run(plan, target, error)
-                               : make_benchmark(plan, target, target->settings, error);
+    if (plan->purpose == PLAN_DIAGNOSIS)
+        return make_diagnostic_run(plan, target, is_unsettled, error);
+    g_autoptr(Benchmark) benchmark =
+        make_benchmark(plan, target, target->settings, is_unsettled, error);
+    if (!benchmark)
+        return NULL;
+    bool has_program = !is_unsettled || !*is_unsettled;
+    if (has_program && !add_second_run(plan, benchmark, target, error))
+        return NULL;
+    return g_steal_pointer(&benchmark);
+}
+
+Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError **error)
+{
+    Plan *plan = unsettled->plan;
+    g_mutex_lock(&plan->lock);
+    bool had_warning = plan->warning != NULL;
+    Benchmark *benchmark = make_for_purpose(plan, unsettled->target, NULL, error);
+    if (plan->warning && !had_warning)
+        g_ptr_array_add(messages, g_strdup(plan->warning));
+    g_mutex_unlock(&plan->lock);
+    return benchmark;
+}
+
+static bool add_target(Plan *plan, const Target *target, GError **error)
+{
+    /* In a suite, one missing program must not cost the other benchmarks their rows. */
+    bool is_unsettled = settings_find(target->settings, KEY_prepare) != NULL;
+    Benchmark *benchmark =
+        make_for_purpose(plan, target, target->origin ? &is_unsettled : NULL, error);
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);
-    if (purpose == PLAN_DIAGNOSIS)
+    if (is_unsettled) {
+        benchmark->plan = plan;
+        benchmark->target = target;
+    }
+    if (plan->purpose == PLAN_DIAGNOSIS)
         return true;
-    if (!add_second_run(plan, benchmark, target, error))
-        return false;
     if (!benchmark->profile_folder)
         return true;
     return kept_profiles_prepare_folder(benchmark->profile_folder, error);
@@ -249,12 +303,14 @@ static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GErro
 Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->purpose = purpose;
+    g_mutex_init(&plan->lock);
     plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
     plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
     g_array_set_clear_func(plan->spools, close_spool);
     for (size_t i = 0; i < targets->len; i++)
-        if (!add_target(plan, targets->pdata[i], purpose, error))
+        if (!add_target(plan, targets->pdata[i], error))
             return NULL;
     return check_interpreters(plan, targets, error) ? g_steal_pointer(&plan) : NULL;
 }

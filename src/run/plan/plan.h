@@ -1,22 +1,30 @@
 /*
- * Turns targets into benchmarks that are ready to run. Whatever is missing shows here, before any
- * run.
+ * Turns targets into benchmarks that are ready to run. Wrong settings and missing tools show here,
+ * before any run.
  */
 #pragma once
 
 #include "run/plan/benchmark.h"
 
-typedef struct {
+/* A diagnosis is one run under callgrind, for a profile that names PHP's functions. */
+typedef enum { PLAN_ROWS, PLAN_DIAGNOSIS } PlanPurpose;
+
+typedef struct Plan {
     GPtrArray *benchmarks; /* of Benchmark, in the order of their rows */
     GHashTable *answers;   /* from helper commands, so that each is asked once */
     GArray *spools;        /* of Descriptor */
     char *warning;         /* or NULL */
+    PlanPurpose purpose;
+    GMutex lock; /* for plan_settle */
 } Plan;
 
-/* A diagnosis is one run under callgrind, for a profile that names PHP's functions. */
-typedef enum { PLAN_ROWS, PLAN_DIAGNOSIS } PlanPurpose;
-
-/* From an array of Target. */
+/* From an array of Target, which must outlive the plan. */
 Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/*
+ * For a benchmark that has a `plan`: looks for its program as things stand now, and returns a new
+ * benchmark. May be called from any thread. Adds any warning to `messages`.
+ */
+Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError **error);

@@ -77,8 +77,7 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
                                GError **error)
 {
     FileStart start;
-    bool is_there = file_read_start(program->file, &start);
-    if (!is_there && !lookup->may_be_absent)
+    if (!file_read_start(program->file, &start))
         return error_set_errno(error, "cannot read %s", program->file);
     const Language *language = language_of_script(program->file);
 
@@ -90,11 +89,6 @@ static bool choose_interpreter(Program *program, const ProgramLookup *lookup, ch
     if (lookup->interpreter && suits(lookup->interpreter[0], program->file)) {
         *words = g_strdupv(lookup->interpreter);
         program->uses_given_interpreter = true;
-        program->is_guessed = !is_there;
-    } else if (!is_there) {
-        program->is_guessed = true;
-        *words = language ? g_strsplit(language->interpreter, " ", -1) : NULL;
-        return true;
     } else if (g_str_has_prefix(start.bytes, "#!")) {
         *words = shebang_words(start.bytes, program, lookup);
     } else if (language) {
@@ -136,7 +130,7 @@ Program *program_for_file(const char *path, char *const *arguments, const Progra
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->file = path_resolve_from(path, lookup->folder);
-    if (!lookup->may_be_absent && !g_file_test(program->file, G_FILE_TEST_IS_REGULAR)) {
+    if (!g_file_test(program->file, G_FILE_TEST_IS_REGULAR)) {
         error_set(error,
                   "%s: no such script or executable; to measure a command on PATH, put -- "
                   "before it, or in a suite use the key command",
@@ -150,8 +144,6 @@ Program *program_for_command(char *const *words, const ProgramLookup *lookup, GE
 {
     g_autoptr(Program) program = g_new0(Program, 1);
     program->file = find_and_lead(program, words[0], lookup);
-    if (!program->file && lookup->may_be_absent && strchr(words[0], '/'))
-        program->file = path_resolve_from(words[0], lookup->folder);
     if (!program->file) {
         error_set(error, "%s: command not found, or not executable", words[0]);
         return NULL;
@@ -159,11 +151,17 @@ Program *program_for_command(char *const *words, const ProgramLookup *lookup, GE
     return build_words(program, words + 1, lookup, error) ? g_steal_pointer(&program) : NULL;
 }
 
-bool program_kind_changed(const Program *program)
+Program *program_placeholder(const char *file, char *const *words, const ProgramLookup *lookup)
 {
-    FileStart start;
-    return program->is_guessed && file_read_start(program->file, &start) &&
-           g_str_has_prefix(start.bytes, program->uses_given_interpreter ? "\177ELF" : "#!");
+    Program *program = g_new0(Program, 1);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    program->file = path_resolve_from(file ? file : words[0], lookup->folder);
+    if (file)
+        g_strv_builder_add(all, program->file);
+    g_strv_builder_addv(all, (const char **)words);
+    program->words = g_strv_builder_end(all);
+    program->uses_given_interpreter = lookup->interpreter != NULL;
+    return program;
 }
 
 void program_free(Program *program)

@@ -10,21 +10,18 @@ typedef struct {
     char *lead_folder; /* must lead the benchmark's PATH; NULL if the standard one does */
     const Language *language;
     bool uses_given_interpreter;
-    bool is_guessed; /* the file was not there yet, so its name decided how to run it */
 } Program;
 
 typedef struct {
     const char *search_path; /* the caller's PATH */
     const char *folder;      /* that relative paths start from; NULL for the current one */
     char **interpreter;      /* the user's choice, or NULL */
-    bool may_be_absent;      /* the file has yet to be made by a `prepare` step */
 } ProgramLookup;
 
 Program *program_for_file(const char *path, char *const *arguments, const ProgramLookup *lookup,
                           GError **error);
 Program *program_for_command(char *const *words, const ProgramLookup *lookup, GError **error);
+/* Stands in for a program that cannot be found yet. `file` is NULL for a command. */
+Program *program_placeholder(const char *file, char *const *words, const ProgramLookup *lookup);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
-
-/* True if the file has been made since, and would be run in another way, with other counts. */
-bool program_kind_changed(const Program *program);

@@ -5,7 +5,7 @@
 
 #include "model/settings.h"
 
-typedef struct {
+typedef struct Target {
     char *name;
     char *origin; /* its place in a suite file, or NULL */
     char *file;   /* a script or an executable, or NULL for a command */

@@ -3,6 +3,9 @@
 #include "probe/protocol.h"
 #include "run/process/executable.h"
 
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 static const char *const fixed_variables[][2] = {
     {"SHELL", "/bin/sh"},
     {"LC_ALL", "C.UTF-8"},
@@ -24,6 +27,13 @@ static const char *const kept_variables[] = {
     "LUA_PATH",         "LUA_CPATH",        "CLASSPATH",      "JAVA_HOME",
 };
 
+static bool has_room(const char *folder)
+{
+    struct statvfs status;
+    return access(folder, W_OK | X_OK) == 0 && statvfs(folder, &status) == 0 &&
+           (status.f_bavail > 0 || status.f_blocks == 0);
+}
+
 static char **clean_environment(const char *lead_folder)
 {
     g_autofree char *path =
@@ -38,6 +48,10 @@ static char **clean_environment(const char *lead_folder)
         if (value && *value)
             environment = g_environ_setenv(environment, kept_variables[i], value, TRUE);
     }
+    /* Valgrind needs a temporary folder too. The variable is left out where it can be, as it
+     * changes counts. */
+    if (!has_room("/tmp"))
+        environment = g_environ_setenv(environment, "TMPDIR", g_get_tmp_dir(), TRUE);
     return environment;
 }
 

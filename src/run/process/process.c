@@ -123,10 +123,11 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
 
 static char **supervisor_words(const char *path, const ProcessSpec *spec)
 {
+    g_autofree char *open_files =
+        spec->open_files > 0 ? g_strdup_printf("%d", spec->open_files) : g_strdup("");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, path, spec->folder ? spec->folder : "",
-                            spec->scratch ? spec->scratch : "", spec->fixes_limits ? "yes" : "",
-                            NULL);
+                            spec->scratch ? spec->scratch : "", open_files, NULL);
     g_strv_builder_addv(words, (const char **)spec->words);
     return g_strv_builder_end(words);
 }

@@ -11,7 +11,8 @@ typedef struct {
     const char *folder;  /* NULL for the current one */
     const char *input;   /* a path */
     const char *scratch; /* a folder to remove at the very end, or NULL */
-    bool fixes_limits;
+    int open_files;      /* its limit, with those of the stack and core files fixed too; or 0 for
+                            benchcli's own */
 } ProcessSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_LOG } Stream;

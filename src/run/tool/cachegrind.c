@@ -1,6 +1,6 @@
 /* Valgrind's own two simulators. The probe takes their counts at forks, execs and marks. */
 #include "run/process/installed_files.h"
-#include "run/tool/valgrind_log.h"
+#include "run/tool/cachegrind_log.h"
 
 static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
 {
@@ -35,8 +35,8 @@ static void wrap_command(const ToolRun *run, char ***words, char ***environment 
 
 #define DRIVER                                                                                     \
     {                                                                                              \
-        set_up, wrap_command, valgrind_log_new, valgrind_log_feed, valgrind_log_finish,            \
-            valgrind_log_free, .has_busy_log = false                                               \
+        set_up, wrap_command, cachegrind_log_new, cachegrind_log_feed, cachegrind_log_finish,      \
+            cachegrind_log_free, .has_busy_log = false                                             \
     }
 
 const ToolDriver driver_cachegrind = DRIVER;

@@ -29,6 +29,10 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
 static void wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char ***environment)
 {
     *environment = g_environ_setenv(*environment, PROBE_LOG_VARIABLE, run->log, TRUE);
+    /* AddressSanitizer would refuse to start after a preloaded library. */
+    const char *own = g_environ_getenv(*environment, "ASAN_OPTIONS");
+    g_autofree char *options = g_strjoin(":", "verify_asan_link_order=0", own, NULL);
+    *environment = g_environ_setenv(*environment, "ASAN_OPTIONS", options, TRUE);
     if (run->tool->wants_phases)
         *environment = g_environ_setenv(*environment, PROBE_PHASES_VARIABLE, "1", TRUE);
 }

@@ -1,5 +1,5 @@
 /* Tarjan's algorithm, without recursion, since a call chain may be very long. */
-#include "analysis/profile/cycles.h"
+#include "analysis/profile/call_cycles.h"
 
 #define NONE UINT32_MAX
 

@@ -1,4 +1,4 @@
-#include "run/tool/process_counts.h"
+#include "run/tool/cachegrind_process.h"
 
 #include "parse/callgrind.h"
 

@@ -1,11 +1,11 @@
-#include "run/tool/valgrind_log.h"
+#include "run/tool/cachegrind_log.h"
 
 #include "base/line_buffer.h"
 #include "base/regex.h"
 #include "php/protocol.h"
+#include "run/tool/cachegrind_process.h"
 #include "run/tool/php_profile.h"
 #include "run/tool/probe_message.h"
-#include "run/tool/process_counts.h"
 #include "run/tool/process_table.h"
 #include "run/tool/valgrind_notice.h"
 
@@ -36,7 +36,7 @@ typedef struct {
     PhpProfile *php_profile; /* or NULL */
     int64_t first_pid;
     int64_t first_totals[EVENT_LIMIT]; /* of the program that was started */
-} ValgrindLog;
+} CachegrindLog;
 
 static const Counts zero_counts;
 
@@ -49,7 +49,7 @@ static void process_free(void *data)
     g_free(process);
 }
 
-static Process *find_process(ValgrindLog *reader, int64_t pid)
+static Process *find_process(CachegrindLog *reader, int64_t pid)
 {
     Process *process = process_table_find(reader->processes, pid);
     if (!process) {
@@ -59,7 +59,7 @@ static Process *find_process(ValgrindLog *reader, int64_t pid)
     return process;
 }
 
-static void admit(ValgrindLog *reader, Process *process)
+static void admit(CachegrindLog *reader, Process *process)
 {
     process->is_member = true;
     if (reader->data->processes++ == 0)
@@ -67,7 +67,7 @@ static void admit(ValgrindLog *reader, Process *process)
 }
 
 /* Adds what the process did between its last snapshot and this one. */
-static void advance(ValgrindLog *reader, Process *process, const ProcessCounts *snapshot)
+static void advance(CachegrindLog *reader, Process *process, const ProcessCounts *snapshot)
 {
     Counts work = snapshot->counts;
     counts_subtract(&work, &process->counted);
@@ -82,14 +82,14 @@ static void advance(ValgrindLog *reader, Process *process, const ProcessCounts *
     process->counted = snapshot->counts;
 }
 
-static void add_to_profile(ValgrindLog *reader, const ProcessCounts *snapshot, int64_t sign)
+static void add_to_profile(CachegrindLog *reader, const ProcessCounts *snapshot, int64_t sign)
 {
     if (reader->profile && !profile_add(reader->profile, snapshot->profile, sign))
         run_data_fail(reader->data, "the profiles of its processes do not add up");
 }
 
 /* Adds the last snapshot of a program, taken at its exit or its exec. */
-static void end_program(ValgrindLog *reader, Process *process, const ProcessCounts *snapshot)
+static void end_program(CachegrindLog *reader, Process *process, const ProcessCounts *snapshot)
 {
     advance(reader, process, snapshot);
     add_to_profile(reader, snapshot, 1);
@@ -100,7 +100,7 @@ static void end_program(ValgrindLog *reader, Process *process, const ProcessCoun
 }
 
 /* Takes the checkpoint whose id is the next word, or returns NULL. */
-static ProcessCounts *claim_checkpoint(ValgrindLog *reader, const Process *process, Slice *words)
+static ProcessCounts *claim_checkpoint(CachegrindLog *reader, const Process *process, Slice *words)
 {
     int64_t pid = number_take_word(words);
     Process *copy = process_table_find(reader->processes, pid);
@@ -115,7 +115,7 @@ static ProcessCounts *claim_checkpoint(ValgrindLog *reader, const Process *proce
     return snapshot;
 }
 
-static void start_child(ValgrindLog *reader, Process *process, Slice *words)
+static void start_child(CachegrindLog *reader, Process *process, Slice *words)
 {
     g_autoptr(ProcessCounts) inherited = claim_checkpoint(reader, process, words);
     if (process->is_member)
@@ -128,7 +128,7 @@ static void start_child(ValgrindLog *reader, Process *process, Slice *words)
     add_to_profile(reader, inherited, -1);
 }
 
-static void read_probe_message(ValgrindLog *reader, ProbeMessage message)
+static void read_probe_message(CachegrindLog *reader, ProbeMessage message)
 {
     Process *process = find_process(reader, message.pid);
     if (message.verb == VERB_LOADED) {
@@ -149,7 +149,7 @@ static void read_probe_message(ValgrindLog *reader, ProbeMessage message)
     probe_message_apply(message, reader->tracker, &process->phases);
 }
 
-static void read_client_line(ValgrindLog *reader, LogLine line)
+static void read_client_line(CachegrindLog *reader, LogLine line)
 {
     ProbeMessage message;
     if (probe_message_decode(line, &message))
@@ -160,7 +160,7 @@ static void read_client_line(ValgrindLog *reader, LogLine line)
 }
 
 /* Valgrind prints its banner for the first program, and again after each exec. */
-static void start_program(ValgrindLog *reader, Process *process)
+static void start_program(CachegrindLog *reader, Process *process)
 {
     g_autoptr(ProcessCounts) dropped = g_steal_pointer(&process->before_exec);
     if (!reader->data->has_started)
@@ -174,7 +174,7 @@ static void start_program(ValgrindLog *reader, Process *process)
     process->has_probe = false;
 }
 
-static Process *start_summary(ValgrindLog *reader, LogLine line)
+static Process *start_summary(CachegrindLog *reader, LogLine line)
 {
     static FixedRegex first_row = {.pattern = "^I +refs: "};
     if (!regex_matches(&first_row, line.text, NULL))
@@ -191,7 +191,7 @@ static Process *start_summary(ValgrindLog *reader, LogLine line)
     return process;
 }
 
-static void read_summary_line(ValgrindLog *reader, LogLine line)
+static void read_summary_line(CachegrindLog *reader, LogLine line)
 {
     Process *process = start_summary(reader, line);
     if (!process || !process->ending)
@@ -208,7 +208,7 @@ static void read_summary_line(ValgrindLog *reader, LogLine line)
 
 static void read_line(Slice text, void *context)
 {
-    ValgrindLog *reader = context;
+    CachegrindLog *reader = context;
     LogLine line = log_line_split(text);
     if (line.source == LOG_CLIENT) {
         read_client_line(reader, line);
@@ -226,9 +226,9 @@ static void read_line(Slice text, void *context)
         read_summary_line(reader, line);
 }
 
-void *valgrind_log_new(const ToolRun *run)
+void *cachegrind_log_new(const ToolRun *run)
 {
-    ValgrindLog *reader = g_new0(ValgrindLog, 1);
+    CachegrindLog *reader = g_new0(CachegrindLog, 1);
     reader->folder = g_strdup(run->scratch);
     reader->data = run->data;
     reader->tracker = run->tracker;
@@ -240,9 +240,9 @@ void *valgrind_log_new(const ToolRun *run)
     return reader;
 }
 
-void valgrind_log_free(void *context)
+void cachegrind_log_free(void *context)
 {
-    ValgrindLog *reader = context;
+    CachegrindLog *reader = context;
     line_buffer_clear(&reader->lines);
     process_table_free(reader->processes);
     profile_free(reader->profile);
@@ -251,13 +251,13 @@ void valgrind_log_free(void *context)
     g_free(reader);
 }
 
-void valgrind_log_feed(void *context, Slice log)
+void cachegrind_log_feed(void *context, Slice log)
 {
-    ValgrindLog *reader = context;
+    CachegrindLog *reader = context;
     line_buffer_feed(&reader->lines, log);
 }
 
-static void name_php_functions(ValgrindLog *reader)
+static void name_php_functions(CachegrindLog *reader)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Profile) tree = reader->profile;
@@ -266,9 +266,9 @@ static void name_php_functions(ValgrindLog *reader)
         run_data_fail(reader->data, "%s", error->message);
 }
 
-void valgrind_log_finish(void *context, const ProcessEnd *end)
+void cachegrind_log_finish(void *context, const ProcessEnd *end)
 {
-    ValgrindLog *reader = context;
+    CachegrindLog *reader = context;
     if (!reader->data->has_started)
         run_data_fail(reader->data, "valgrind did not start it");
     g_autoptr(GPtrArray) unended = process_table_list(reader->processes);

@@ -1,4 +1,4 @@
-#include "engine/kept.h"
+#include "engine/kept_translations.h"
 
 #include "engine/hash.h"
 #include "engine/options.h"

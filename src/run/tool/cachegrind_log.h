@@ -7,7 +7,7 @@
 #include "run/tool/tool.h"
 
 /* The reader of a ToolDriver. */
-void *valgrind_log_new(const ToolRun *run);
-void valgrind_log_feed(void *context, Slice log);
-void valgrind_log_finish(void *context, const ProcessEnd *end);
-void valgrind_log_free(void *context);
+void *cachegrind_log_new(const ToolRun *run);
+void cachegrind_log_feed(void *context, Slice log);
+void cachegrind_log_finish(void *context, const ProcessEnd *end);
+void cachegrind_log_free(void *context);

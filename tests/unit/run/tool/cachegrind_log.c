@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/file.h"
-#include "run/tool/valgrind_log.h"
+#include "run/tool/cachegrind_log.h"
 
 typedef struct {
     Tool tool;
@@ -20,13 +20,13 @@ static Log *log_new(void)
     log->tree = phase_tree_new(false);
     log->tracker = phase_tracker_new(log->tree, log->data);
     log->reader =
-        valgrind_log_new(&(ToolRun){&log->tool, log->folder, NULL, log->tracker, log->data});
+        cachegrind_log_new(&(ToolRun){&log->tool, log->folder, NULL, log->tracker, log->data});
     return log;
 }
 
 static void log_free(Log *log)
 {
-    valgrind_log_free(log->reader);
+    cachegrind_log_free(log->reader);
     phase_tracker_free(log->tracker);
     phase_tree_free(log->tree);
     run_data_free(log->data);
@@ -38,7 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Log, log_free)
 
 static void feed(Log *log, const char *text)
 {
-    valgrind_log_feed(log->reader, slice_of(text));
+    cachegrind_log_feed(log->reader, slice_of(text));
 }
 
 static void start(Log *log)
@@ -58,11 +58,11 @@ static void end_process(Log *log, int pid, int in_profile, int in_summary)
 
 static const RunData *finish(Log *log)
 {
-    valgrind_log_finish(log->reader, &(ProcessEnd){0});
+    cachegrind_log_finish(log->reader, &(ProcessEnd){0});
     return log->data;
 }
 
-Test(valgrind_log, a_child_adds_only_what_it_did_after_the_fork)
+Test(cachegrind_log, a_child_adds_only_what_it_did_after_the_fork)
 {
     g_autoptr(Log) log = log_new();
     start(log);
@@ -75,7 +75,7 @@ Test(valgrind_log, a_child_adds_only_what_it_did_after_the_fork)
     cr_assert_eq(log->data->processes, 2);
 }
 
-Test(valgrind_log, an_exec_keeps_the_counts_before_it_unless_it_fails)
+Test(cachegrind_log, an_exec_keeps_the_counts_before_it_unless_it_fails)
 {
     g_autoptr(Log) log = log_new();
     start(log);
@@ -89,7 +89,7 @@ Test(valgrind_log, an_exec_keeps_the_counts_before_it_unless_it_fails)
     cr_assert_eq(log->data->counts.instruction, 270);
 }
 
-Test(valgrind_log, a_phase_holds_the_work_between_its_marks)
+Test(cachegrind_log, a_phase_holds_the_work_between_its_marks)
 {
     g_autoptr(Log) log = log_new();
     start(log);
@@ -106,7 +106,7 @@ Test(valgrind_log, a_phase_holds_the_work_between_its_marks)
     cr_assert_eq(row_at(rows, 0)->counts.instruction, 25);
 }
 
-Test(valgrind_log, a_summary_that_disagrees_with_its_profile_fails_the_run)
+Test(cachegrind_log, a_summary_that_disagrees_with_its_profile_fails_the_run)
 {
     g_autoptr(Log) log = log_new();
     start(log);
@@ -114,7 +114,7 @@ Test(valgrind_log, a_summary_that_disagrees_with_its_profile_fails_the_run)
     cr_assert_not_null(strstr(finish(log)->error, "501"));
 }
 
-Test(valgrind_log, a_process_is_never_its_own_checkpoint)
+Test(cachegrind_log, a_process_is_never_its_own_checkpoint)
 {
     g_autoptr(Log) log = log_new();
     start(log);

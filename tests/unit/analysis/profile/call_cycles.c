@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analysis/profile/cycles.h"
+#include "analysis/profile/call_cycles.h"
 
 enum { NODES = 20 };
 

@@ -1,0 +1,51 @@
+#include "engine/open_files.h"
+
+#include "engine/options.h"
+
+#include <pub_tool_xarray.h>
+
+#include <pub_tool_clientstate.h>
+
+extern Int VG_(fd_soft_limit), VG_(fd_hard_limit);
+
+/* Valgrind puts its own descriptors just above the hard limit. */
+enum { LOWEST_HARD_LIMIT = 16 };
+
+void open_files_init(void)
+{
+    VG_(fd_soft_limit) = MIN(options.open_files, VG_(fd_hard_limit));
+}
+
+static void lower_hard_limit(UWord resource, Addr address)
+{
+    if (resource != VKI_RLIMIT_NOFILE || !address ||
+        !VG_(am_is_valid_for_client)(address, sizeof(struct vki_rlimit), VKI_PROT_READ))
+        return;
+    const struct vki_rlimit *wanted = (const struct vki_rlimit *)address;
+    if (wanted->rlim_cur <= wanted->rlim_max && wanted->rlim_max >= LOWEST_HARD_LIMIT &&
+        wanted->rlim_max < (UWord)VG_(fd_hard_limit))
+        VG_(fd_hard_limit) = (Int)wanted->rlim_max;
+}
+
+/* The next program's engine gets valgrind's arguments, of which the last wins. */
+static void pass_on_soft_limit(void)
+{
+    static HChar argument[sizeof "--engine-open-files=2147483647"];
+    if (VG_(fd_soft_limit) == options.open_files)
+        return;
+    if (!*argument)
+        VG_(addToXA)(VG_(args_for_valgrind), &(HChar *){argument});
+    options.open_files = VG_(fd_soft_limit);
+    VG_(sprintf)(argument, "--engine-open-files=%d", options.open_files);
+}
+
+void open_files_before_system_call(UInt number, const UWord *arguments)
+{
+    if (number == __NR_setrlimit)
+        lower_hard_limit(arguments[0], arguments[1]);
+    else if (number == __NR_prlimit64 &&
+             (arguments[0] == 0 || arguments[0] == (UWord)VG_(getpid)()))
+        lower_hard_limit(arguments[1], arguments[2]);
+    else if (number == __NR_execve || number == __NR_execveat)
+        pass_on_soft_limit();
+}

@@ -30,6 +30,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
 	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
+	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
 	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
@@ -357,6 +358,7 @@ unit_tests_SOURCES = \
 	tests/unit/analysis/profile/call_cycles.c \
 	tests/unit/analysis/trend/change_points.c \
 	tests/unit/base/number.c \
+	tests/unit/base/secrets.c \
 	tests/unit/base/text.c \
 	tests/unit/model/events.c \
 	tests/unit/parse/callgrind.c \
@@ -422,12 +424,14 @@ TEST_FILES = \
 	tests/cli/test_history.py \
 	tests/cli/test_install.py \
 	tests/cli/test_limits.py \
+	tests/cli/test_machines.py \
 	tests/cli/test_merge.py \
 	tests/cli/test_native.py \
 	tests/cli/test_nightly.py \
 	tests/cli/test_parse.py \
 	tests/cli/test_phases.py \
 	tests/cli/test_php.py \
+	tests/cli/test_producers.py \
 	tests/cli/test_profiles.py \
 	tests/cli/test_repeatable.py \
 	tests/cli/test_report.py \
@@ -448,4 +452,4 @@ EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
-	bench/harness.py bench/history.py bench/profile_reader.py bench/running.py
+	bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/running.py

@@ -77,7 +77,8 @@ def main() -> None:
     (WORK / "bare.c").write_text(BARE)
     gcc = ["gcc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/src", f"-I{ROOT}/src/api", "-o"]
     subprocess.run(
-        [*gcc, WORK / "bare", WORK / "bare.c", ROOT / "src/probe/cachegrind/checkpoint.c"], check=True
+        [*gcc, WORK / "bare", WORK / "bare.c", ROOT / "src/probe/cachegrind/checkpoint.c"],
+        check=True,
     )
     subprocess.run([*gcc, WORK / "marks", ROOT / "tests/cli/programs/marks.c"], check=True)
     for tool in ("cachegrind", "callgrind"):

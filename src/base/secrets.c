@@ -4,7 +4,7 @@
 
 #define WORD                                                                                       \
     "(?:token|secret|pass(?:word|wd|phrase)|credentials?|authorization|(?:api|access|private|"     \
-    "secret|auth|license|signing)[-_]?key|[-_](?:pass|pwd|auth))"
+    "secret|auth|license|signing)[-_]?key|(?<=\\w)[-_](?:pass|pwd)|[-_]auth)"
 #define NAME "[\\w.-]{0,60}?" WORD
 #define UNMASKED "(?!['\"]?\\*\\*\\*[0-9a-f]{4})"
 #define QUOTED_REST "((?:[^']|'\\\\'')++)"

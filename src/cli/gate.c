@@ -47,7 +47,7 @@ static char *find_suite(const Settings *settings, const char *results)
     if (named || g_file_test(SUITE_USUAL_NAME, G_FILE_TEST_EXISTS))
         return g_strdup(named ? named : SUITE_USUAL_NAME);
     g_autofree char *folder = g_path_get_dirname(results);
-    for (const char *const *place = NAMES(".", ".."); *place; place++) {
+    for (const char *const *place = NAMES("", ".."); *place; place++) {
         g_autofree char *path = g_build_filename(folder, *place, SUITE_USUAL_NAME, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);

@@ -23,6 +23,10 @@ ENGINE = Path(BENCHCLI).with_name("benchcli-engine-amd64-linux")
 needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the engine is for x86-64")
 engine = pytest.param("engine", marks=needs_engine)
 
+PHP_VERSION = subprocess.check_output(["php", "-r", "echo PHP_VERSION_ID;"], env={"PATH": PATH})
+HAS_EXTENSION = int(PHP_VERSION) >= 80200
+needs_extension = pytest.mark.skipif(not HAS_EXTENSION, reason="the extension needs PHP 8.2")
+
 COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
     data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read
     data_l2_miss_write l2 l2_read l2_write l2_miss l2_miss_read l2_miss_write branch

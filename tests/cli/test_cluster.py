@@ -2,6 +2,7 @@
 import os
 import subprocess
 
+import pytest
 from support import BENCHCLI, PATH, ROOT, environment, read_csv, write
 
 SBATCH = """#!/bin/bash
@@ -58,3 +59,17 @@ def test_a_job_that_slurm_refuses_leaves_nothing():
     done = recipe("slurm", "--partition=none")
     assert done.returncode == 2 and "invalid partition" in done.stderr
     assert os.listdir("my results") == []
+
+
+def test_the_callers_own_output_file_loses_no_shard():
+    write("benchcli.ini", "command = true\n[a]\n[b]\n[c]\n")
+    assert recipe("slurm", "--output=mine-%a.txt").returncode == 0
+    assert len(read_csv("my results/h.csv")) == 3 and os.path.exists("mine-1.txt")
+
+
+@pytest.mark.parametrize("name", ["slurm", "parallel"])
+@pytest.mark.parametrize("line, code", [("timeout = soon", 2), ("expect = never", 3)])
+def test_an_error_is_told_from_a_failed_benchmark_and_other_shards_are_kept(name, line, code):
+    write("benchcli.ini", f"command = true\n[a]\n[b]\n[c]\n[d]\n{line}\n")
+    assert recipe(name).returncode == code
+    assert "ok" in {row["status"] for row in read_csv("my results/h.csv")}

@@ -269,9 +269,61 @@ def test_a_bad_baseline_is_reported_before_anything_runs():
     assert not Path("ran").exists()
 
 
-def test_a_benchmark_that_the_latest_batch_lacks_is_pointed_out():
-    nights = [("a", 0), ("b", 0), ("a", 1), ("b", 1), ("a", 2)]
-    write_history("h.csv", *({"benchmark": b, "night": n, "instruction": 1} for b, n in nights))
-    assert (
-        "lacks 1 of them, such as b, last run on 2026-01-02" in benchcli("compare", "h.csv").stdout
-    )
+def history_of(*rows):
+    """Each row is a benchmark, a night, a count or a status, and perhaps more columns."""
+    made = []
+    for name, number, value, *more in rows:
+        outcome = {"status": value} if isinstance(value, str) else {"instruction": value}
+        made.append({"benchmark": name, "night": number, **outcome, **dict(*more)})
+    write_history("h.csv", *made)
+
+
+def test_a_benchmark_that_the_latest_batch_lacks_is_not_called_unchanged():
+    history_of(("a", 0, 1), ("b", 0, 1), ("a", 1, 1), ("b", 1, 1), ("a", 2, 1))
+    assert "No count changed in 1 benchmark." in benchcli("compare", "h.csv").stdout
+    assert tables("compare", "h.csv")["missing"] == [
+        {"benchmark": "b", "phase": "", "side": "after", "reason": "not run"}
+    ]
+    assert "b is not compared: not run" in benchcli("compare", "--format=csv", "h.csv").stderr
+
+
+def test_benchmarks_that_are_run_apart_are_each_compared():
+    history_of(("a", 0, 100), ("b", 1, 1), ("a", 2, 200), ("b", 3, 1), ("b", 4, 1))
+    shown = benchcli("compare", "h.csv", code=1).stdout
+    assert "lacks 1 of them, such as a, last run on 2026-01-03" in shown
+
+
+@pytest.mark.parametrize("night_of_failure, later_nights", [(1, [2]), (1, [2, 3, 4]), (2, [3, 4])])
+def test_a_benchmark_that_failed_and_was_retired_stops_failing(night_of_failure, later_nights):
+    start = [("a", 0, 1), ("b", 0, 1), ("a", 1, 1), ("b", night_of_failure, "failed")]
+    history_of(*start)
+    benchcli("compare", "h.csv", code=3)
+    history_of(*start, *[("a", number, 1) for number in later_nights])
+    assert [row["reason"] for row in tables("compare", "h.csv")["missing"]] == ["not run"]
+
+
+def test_a_batch_of_another_tool_in_between_is_passed_over():
+    simulated, native = {"tool": "cachegrind-3.19.0"}, {"tool": "native", "wall_us": 5}
+    between = [("a", number, "ok", native) for number in (1, 2, 3)]
+    history_of(("a", 0, 100, simulated), *between, ("a", 4, 150, simulated))
+    for words in ([], ["--after", "2026-01-05"]):
+        [change] = tables("compare", "h.csv", *words, code=1)["changes"]
+        assert (change["before"], change["after"]) == (100, 150)
+    for tool in ("cachegrind", "native"):
+        benchcli("run", "--tool", tool, "-o", "real.csv", "--", "true")
+    benchcli("run", "--tool=cachegrind", "--baseline=real.csv", "--", "true")
+
+
+@pytest.mark.parametrize(
+    "minute", ["2026-01-02 10:15", "1/22/2026 10:15 AM", "2026-01-02", "46024"]
+)
+def test_batches_whose_times_lost_their_seconds_are_not_taken_for_one(minute):
+    def save(*counts):
+        rows = [{"time_utc": minute, "instruction": count} for count in counts]
+        write_history("h.csv", {"instruction": 1000}, *rows)
+
+    save(1000, 1410)
+    for words in (["compare"], ["trend"], ["report", "-o", "r.html"], ["merge", "-o", "all.csv"]):
+        assert "lost its seconds" in refusal(*words, "h.csv")
+    save(1410, 1410)
+    assert tables("compare", "h.csv", code=1)["changes"][0]["after"] == 1410

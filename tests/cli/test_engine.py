@@ -358,7 +358,10 @@ def test_a_cache_that_cannot_be_made_changes_no_count(cache, home):
 
 
 def test_a_profile_changes_no_count_of_a_program_that_reads_its_mappings():
-    plain, profiled = (run_one(*words, "--", "grep", "-c", "root", "/etc/passwd") for words in ([], ["--profiles=kept"]))
+    plain, profiled = (
+        run_one(*words, "--", "grep", "-c", "root", "/etc/passwd")
+        for words in ([], ["--profiles=kept"])
+    )
     assert counts(plain) == counts(profiled)
 
 

@@ -104,3 +104,12 @@ def test_limits_reach_the_verdict_and_are_found_from_the_results():
         assert nightly("--limit", "n=5") == ""
     assert "--limit needs --baseline" in nightly("--", "--limit", "n=5", code=2)
     benchcli("trend", "history.csv", cwd="benchcli-results", code=1)
+
+
+def test_a_command_too_long_for_cron_goes_in_a_script():
+    write("benchcli.ini", "[a]\ncommand = true\n")
+    label = "it's 100% " + "x" * 1000
+    line = nightly("--crontab", "--", "--label", label).splitlines()[-1]
+    assert len(line) < 998
+    subprocess.run(["sh", "-c", line[len("0 3 * * * ") :]], cwd="/", env={}, check=True)
+    assert read_csv("benchcli-results/history.csv")[0]["label"] == label

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    needs_extension,
     BENCHCLI,
     PROGRAMS,
     benchcli,
@@ -15,6 +16,8 @@ from support import (
     tables,
     write,
 )
+
+pytestmark = needs_extension
 
 EVENTS = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw Bc Bcm Bi Bim".split()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import benchcli, night, read_csv, refusal, write, write_history
+from support import benchcli, night, read_csv, refusal, start, wait_until, write, write_history
 
 TAG = "<img src=x onerror=\"document.title='run'\"></script>"
 
@@ -143,14 +143,15 @@ def test_a_history_is_never_replaced():
     os.symlink("h.csv", "link.html")
     write("other.csv", before)
     for name in ("h.csv", "./h.csv", "link.html", "other.csv"):
-        assert "never replaces" in refusal("report", "h.csv", "-o", name)
+        assert "choose another name" in refusal("report", "h.csv", "-o", name)
         assert Path(name).read_bytes() == before
     assert ".html, .xlsx or .csv" in refusal("report", "h.csv", "-o", "r.pdf")
 
 
 @pytest.mark.parametrize("name", ["r.html", "r.xlsx", "r.csv"])
 def test_a_failed_write_leaves_the_old_report(name):
-    write(name, "old")
+    benchcli("report", "h.csv", "-o", name)
+    old = Path(name).read_bytes()
     message = refusal(
         "report",
         "h.csv",
@@ -159,7 +160,7 @@ def test_a_failed_write_leaves_the_old_report(name):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
     )
     assert f"cannot write {name}" in message
-    assert Path(name).read_text() == "old" and sorted(os.listdir()) == ["h.csv", name]
+    assert Path(name).read_bytes() == old and sorted(os.listdir()) == ["h.csv", name]
 
 
 def test_counters_of_any_name_get_sheets():
@@ -173,3 +174,59 @@ def test_a_night_with_a_failed_run_has_no_chart():
     write_history("h.csv", {"instruction": 5}, {"status": "failed"})
     benchcli("report", "h.csv", "-o", "r.html")
     assert "No run has given counts" in Path("r.html").read_text()
+
+
+def test_only_a_report_is_replaced():
+    openpyxl.Workbook().save("mine.xlsx")
+    benchcli("report", "h.csv", "-o", "edited.xlsx")
+    openpyxl.load_workbook("edited.xlsx").save("edited.xlsx")
+    write("utf16.csv", Path("h.csv").read_text().encode("utf-16"))
+    write("notes.csv", "time_utc,note\n")
+    write("index.html", "<!DOCTYPE html>\n<title>mine</title>\n")
+    for name in ("mine.xlsx", "edited.xlsx", "utf16.csv", "notes.csv", "index.html"):
+        before = Path(name).read_bytes()
+        assert "is not a report" in refusal("report", "h.csv", "-o", name)
+        assert Path(name).read_bytes() == before
+    for name in ("r.html", "r.xlsx", "r.csv") * 2:
+        benchcli("report", "h.csv", "-o", name)
+
+
+def test_a_signal_leaves_no_draft():
+    write_history("h.csv", *({"night": n, "instruction": n} for n in range(30000)))
+    child = start("report", "h.csv", "-o", "r.xlsx")
+    descriptors = Path(f"/proc/{child.pid}/fd")
+
+    def is_writing():
+        targets = [os.path.realpath(link) for link in descriptors.iterdir()]
+        return any(t.startswith(os.getcwd()) and not t.endswith("h.csv") for t in targets)
+
+    wait_until(is_writing)
+    child.kill()
+    child.communicate()
+    assert os.listdir() == ["h.csv"]
+
+
+def test_a_workbook_holds_odd_names_sheets_and_large_counts():
+    counts = [10**15 - 1, 10**15 + 1]
+    rows = [{"night": n, "benchmark": "a\uffffb", "l2": count} for n, count in enumerate(counts)]
+    write_history("h.csv", *rows)
+    benchcli("report", "h.csv", "-o", "r.xlsx", "--metric", "l2")
+    header, *values = openpyxl.load_workbook("r.xlsx")["l2"].values
+    assert header[1] == "a\\xef\\xbf\\xbfb"
+    assert [row[1] for row in values] == [counts[0], f"{counts[1]:,}"]
+    chart = zipfile.ZipFile("r.xlsx").read("xl/charts/chart1.xml").decode()
+    assert re.findall("<c:f>(.*?)<", chart) == ["'l2'!$B$1", "'l2'!$A$2:$A$3", "'l2'!$B$2:$B$3"]
+    assert f"<c:v>{counts[0]}</c:v>" in chart
+
+
+def test_benchmarks_with_batches_of_their_own_leave_cells_empty():
+    rows = [{"night": n, "benchmark": "abc"[n % 3], "instruction": n + 1} for n in range(4)]
+    write_history("h.csv", *rows)
+    expected = [(1, None, None), (None, 2, None), (None, None, 3), (4, None, None)]
+    benchcli("report", "h.csv", "-o", "r.xlsx")
+    benchcli("report", "h.csv", "-o", "r.csv")
+    assert [row[1:4] for row in openpyxl.load_workbook("r.xlsx")["instruction"].values][
+        1:
+    ] == expected
+    found = [tuple(int(row[b]) if row[b] else None for b in "abc") for row in read_csv("r.csv")]
+    assert found == expected

@@ -1,6 +1,8 @@
+import gzip
 import os
 import stat
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,12 @@ from support import (
     counts,
     environment,
     needs_engine,
+    needs_extension,
     read_csv,
     start,
     wait_until,
     write,
+    write_history,
 )
 
 
@@ -63,13 +67,19 @@ def test_temp_files_are_private():
     code = ": >started; until [ -e go ]; do sleep 0.1; done"
     child = start("run", "--phase-log", "log.csv", "--", "sh", "-c", code, umask=0)
     wait_until(Path("started").exists)
-    temporary = [*Path(os.environ["TMPDIR"]).iterdir(), *Path().glob(".benchcli-*")]
+    held = Path(f"/proc/{child.pid}/fd").iterdir()
+    drafts = [link for link in held if os.path.realpath(link).startswith(os.getcwd() + "/")]
+    temporary = [
+        *Path(os.environ["TMPDIR"]).iterdir(),
+        *{os.stat(d).st_ino: d for d in drafts}.values(),
+    ]
     modes = [stat.S_IMODE(path.stat().st_mode) for path in temporary]
     write("go", "")
     child.communicate()
     assert modes == [0o700, 0o600] and stat.S_IMODE(os.stat("log.csv").st_mode) == 0o666
 
 
+@needs_extension
 def test_no_variable_reaches_a_row_a_profile_or_a_report():
     write("a.php", "<?php echo getenv('A'), getenv('B'), getenv('C');")
     write("benchcli.ini", "[a]\nscript = a.php\nenv A = secret1\nphp-functions = yes\n")
@@ -78,3 +88,56 @@ def test_no_variable_reaches_a_row_a_profile_or_a_report():
     benchcli("report", "out/h.csv", "-o", "out/r.html", env={"C": "secret3"})
     text = subprocess.check_output("zcat -f out/*.* out/p/*", shell=True)
     assert text.count(b"a.php") >= 2 and b"secret" not in text
+
+
+@pytest.mark.parametrize("size, rows", [("4k", 300), ("64k", 3000), ("1m", 21000)])
+def test_a_full_temp_folder_leaves_the_old_workbook(size, rows):
+    write_history("h.csv", {"instruction": 1})
+    benchcli("report", "h.csv", "-o", "r.xlsx")
+    old = Path("r.xlsx").read_bytes()
+    write_history("h.csv", *({"night": number, "instruction": 1} for number in range(rows)))
+    done = on_small_disk(size, 'TMPDIR=small "$0" report h.csv -o r.xlsx')
+    assert done.returncode == 2 and "is there room" in done.stderr
+    assert Path("r.xlsx").read_bytes() == old
+
+
+def test_valgrind_uses_tmpdir_where_tmp_is_full():
+    code = "mount --bind small /tmp; head -c 9999 /dev/zero >/tmp/fill 2>/dev/null; "
+    code += 'mount -t tmpfs x /mnt; cd /mnt; TMPDIR=/mnt "$0" run -- mktemp'
+    if BENCHCLI.startswith("/tmp/"):
+        code = 'mount -t tmpfs x /srv; cp "${0%/*}"/benchcli* /srv; ' + code.replace(
+            '"$0"', "/srv/benchcli"
+        )
+    done = on_small_disk("4k", code)
+    assert done.returncode == 0 and ",ok," in done.stdout, done.stderr
+
+
+def everything_written():
+    text = b""
+    for path in Path().rglob("*"):
+        text += os.fsencode(path)
+        if path.suffix == ".xlsx":
+            text += b"".join(map(zipfile.ZipFile(path).read, zipfile.ZipFile(path).namelist()))
+        elif path.is_file():
+            text += (
+                gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+            )
+    return text
+
+
+def test_a_secret_argument_reaches_no_file_and_benchmarks_stay_apart():
+    for secret in ("hunter2", "hunter3", "hunter2"):
+        words = [f"--token={secret}", "--password", f"a {secret}", f"pg://me:{secret}@db/x", "n=5"]
+        benchcli("run", "-o", "h.csv", "--profiles=p", "--phase-log=l.csv", "--", "true", *words)
+    for report in ("r.html", "r.xlsx", "r.csv"):
+        benchcli("report", "h.csv", "-o", report)
+    assert b"hunter" not in everything_written()
+    first, second, third = [row["benchmark"] for row in read_csv("h.csv")]
+    assert first == third != second and first.endswith("@db/x n=5")
+
+
+def test_a_history_with_a_secret_from_before_goes_on_under_the_masked_name():
+    write_history("h.csv", {"benchmark": "true --token=hunter2", "instruction": 1})
+    benchcli("run", "-o", "h.csv", "--", "true", "--token=hunter2")
+    shown = benchcli("compare", "h.csv", code=1).stdout
+    assert "true --token=***" in shown and "hunter" not in shown

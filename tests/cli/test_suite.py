@@ -104,9 +104,7 @@ def test_parameters_expand_in_every_combination():
         ("[a]\ncommand = true\nphases = maybe", ':3: phases: "maybe" is not yes or no'),
         ("[a]\ncommand = true\ntimeout = soon", ':3: timeout: "soon" is not a time'),
         ("[a]\ncommand = true\nlimit = 2%", ':3: limit: "2%" is not METRIC'),
-        ("[a]\ncommand = true\nfolder = gone", ":3: folder: "),
         ("[a]\ncommand = true\ninterpreter = php", ':3: interpreter: "php" has no script'),
-        ("[a]\nscript = gone.php", ":1: "),
         ("[a]\rcommand = true\r", ":1: a line ends in a bare CR"),
         (b"[caf\xe9]\n", ":1: the text is not UTF-8"),
         ("# nothing\n", " has no benchmark"),
@@ -157,7 +155,7 @@ def test_a_failed_prepare_fails_only_its_benchmark():
     message = benchcli("run", "-o", "h.csv", code=3).stderr
     assert [row["status"] for row in read_csv("h.csv")] == ["failed", "failed", "timeout", "ok"]
     assert "its prepare step exited with status 4" in message and "| no compiler" in message
-    assert "did not make" in message
+    assert "after its prepare step, benchcli.ini:" in message
 
 
 def test_compare_and_trend_use_the_limits_of_the_suite():
@@ -171,7 +169,23 @@ def test_compare_and_trend_use_the_limits_of_the_suite():
     for command in ("compare", "trend"):
         benchcli(command, "p/h.csv", "--filter", "a")
         benchcli(command, "p/h.csv", "--filter", "a", "--limit", "instruction=2%", code=1)
-        assert "benchcli.ini:5: limit: nodse is not" in benchcli(command, "p/h.csv", code=1).stderr
+        assert "benchcli.ini:5: limit: nodse is not" in refusal(command, "p/h.csv")
+        assert (
+            "The limits are from p/benchcli.ini."
+            in benchcli(command, "p/h.csv", "--filter=a").stdout
+        )
+        assert "p/benchcli.ini" in benchcli(command, "p/h.csv", "--filter=a", "--format=csv").stderr
+
+
+def test_a_limit_for_a_counter_of_a_benchmark_that_failed_is_no_misspelling():
+    rows = [{"night": n, "benchmark": "a", "instruction": 1} for n in (0, 1)]
+    write_history("h.csv", *rows, {"night": 1, "benchmark": "b", "status": "failed"})
+    write("benchcli.ini", "command = true\nlimit nodes = 1\n[a]\n[b]\n")
+    benchcli("trend", "h.csv")
+    benchcli("compare", "h.csv", code=3)
+    write("benchcli.ini", "command = true\nlimit instructions = 0%\n[a]\n[b]\n")
+    for command in ("compare", "trend"):
+        assert "which is near instruction" in refusal(command, "h.csv")
 
 
 def test_shards_are_stable_and_cover_the_suite_once():
@@ -191,10 +205,26 @@ def test_the_example_suite_runs():
     assert len({row["benchmark"] for row in rows}) == 5
 
 
-def test_a_script_that_prepare_makes_never_counts_in_two_ways():
-    start = "[a]\nprepare = echo '#!/usr/bin/env sh' >made; chmod +x made\nscript = made\n"
-    write("benchcli.ini", start)
-    assert "give a #! script the key interpreter" in failed_run()[1]
-    Path("made").unlink()
-    write("benchcli.ini", start + "interpreter = sh\n")
-    assert run()[0]["command"] == run()[0]["command"] == f"/usr/bin/sh {Path('made').absolute()}"
+def test_how_to_run_a_script_is_settled_after_prepare():
+    write("benchcli.ini", "[a]\nprepare = cp source made\nscript = made\nruns = 2\n")
+    for name in ("sh", "bash"):
+        write("source", f"#!/usr/bin/env {name}\n")
+        first, second = run()
+        assert first["command"] == second["command"] == f"/usr/bin/{name} {Path('made').absolute()}"
+        assert first["runtime"].startswith("dash" if name == "sh" else "bash")
+
+
+@pytest.mark.parametrize(
+    "lines, cause",
+    [
+        ("script = gone.php", "benchcli.ini:3: "),
+        ("command = no-such-command", "no-such-command: command not found"),
+        ("script = benchcli.ini", "cannot tell how to run"),
+        ("command = true\nfolder = gone", "benchcli.ini:5: folder: "),
+        ("command = true\nstdin = gone", "benchcli.ini:5: stdin: "),
+    ],
+)
+def test_a_benchmark_that_cannot_start_fails_alone(lines, cause):
+    write("benchcli.ini", f"[a]\ncommand = true\n[b]\n{lines}\n[c]\ncommand = true\n")
+    assert cause in benchcli("run", "-j2", "-o", "h.csv", code=3).stderr
+    assert [row["status"] for row in read_csv("h.csv")] == ["ok", "failed", "ok"]

@@ -1,7 +1,7 @@
 import random
 from pathlib import Path
 
-from support import benchcli, night, refusal, tables, write, write_history
+from support import benchcli, night, read_csv, refusal, tables, write, write_history
 
 
 def series(values, **more):
@@ -172,3 +172,33 @@ def test_a_phase_gets_only_the_causes_of_its_own_change():
         "big": "grow (a.c)",
     }
     assert {row["phase"] for row in tables("compare", "h.csv", code=1)["causes"]} == {"", "big"}
+
+
+def test_prune_keeps_the_profiles_of_a_labelled_batch():
+    rows = series([1000] * 9)
+    rows[4]["label"] = "v1.2"
+    keep_profiles(rows)
+    benchcli("prune", "h.csv", "p", "--keep", 1)
+    assert [row["night"] for row in rows if Path(row["profile"]).exists()] == [0, 4, 8]
+
+
+def test_a_missing_profile_is_not_looked_for_in_the_working_folder():
+    keep_profiles(series([1000, 1100]))
+    write("other/h.csv", Path("h.csv").read_text())
+    for words, code in [(["trend"], 1), (["compare"], 1), (["report", "-o", "r.html"], 0)]:
+        done = benchcli(*words, "other/h.csv", code=code)
+        assert "grow" not in done.stdout and "other/p/2026" in done.stderr
+    assert "grow" not in Path("r.html").read_text()
+
+
+def test_rows_that_are_redirected_name_their_profiles_from_their_file():
+    with write("deep/r.csv", "").open("w") as file:
+        benchcli("run", "--profiles", "p", "--", "true", stdout=file)
+    assert Path("deep", read_csv("deep/r.csv")[0]["profile"]).is_file()
+
+
+def test_the_latest_steps_have_causes_in_the_view_and_all_have_them_in_the_data():
+    keep_profiles(series([value for n in range(46) for value in [1000 + 100 * n] * 3]))
+    shown = benchcli("trend", "h.csv", "--limit", "instruction=1%", code=1).stdout
+    assert shown.count("in grow") == 40 and "5 earlier ones are left out" in shown
+    assert [step["cause"] for step in steps()] == ["grow (a.c)"] * 45

@@ -1,9 +1,5 @@
 /*
  * Decides which rows of some result files a history lacks, and which time each gets there.
- *
- * A row is known by the time at which its invocation began, its benchmark and phase, and what it
- * measured. A row that gets another time, as a shard does, keeps the first in the extra column
- * `invocation`. So it is known again, and is never mistaken for a later run with equal counts.
  */
 #pragma once
 

@@ -34,7 +34,8 @@ def test_a_program_can_raise_its_limit_of_open_files(tool):
 @needs_many_files
 @needs_engine
 def test_the_engine_keeps_both_limits_as_the_kernel_would():
-    code = "ulimit -Sn; ulimit -n 3000; ulimit -Hn; sh -c 'ulimit -Sn; ulimit -Sn 1024; sh -c \"ulimit -Sn\"'"
+    inner = 'ulimit -Sn; ulimit -Sn 1024; sh -c "ulimit -Sn"'
+    code = f"ulimit -Sn; ulimit -n 3000; ulimit -Hn; sh -c '{inner}'"
     shown = benchcli("run", "--show-output", "--", "sh", "-c", code).stderr
     assert shown.split() == ["1024", "3000", "3000", "1024"]
 

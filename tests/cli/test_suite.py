@@ -6,7 +6,6 @@ from support import (
     ROOT,
     benchcli,
     counts,
-    failed_run,
     read_csv,
     refusal,
     run,

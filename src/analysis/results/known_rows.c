@@ -11,6 +11,7 @@
 typedef struct {
     const Result *row;
     const FileBatch *claimant; /* the last batch that had this row; each may have it only once */
+    bool is_in_history;
 } Known;
 
 /* The known rows of one benchmark and phase whose invocations began in one second, or minute. */
@@ -98,7 +99,7 @@ enum { BY_SECOND = 's', BY_MINUTE = 'm', IMPRECISE = 'i', BY_BATCH_TIME = 'b' };
 void known_rows_add(KnownRows *index, const Result *row, const FileBatch *claimant)
 {
     Known *known = g_new(Known, 1);
-    *known = (Known){row, claimant};
+    *known = (Known){row, claimant, !claimant};
     g_ptr_array_add(index->all, known);
     int64_t time = row_invocation(row);
     g_ptr_array_add(find_bucket(index, BY_MINUTE, time / MINUTE, row, true)->rows, known);
@@ -155,6 +156,16 @@ bool row_was_edited(const Result *row, const Result *known)
            texts_differ(row->revision, known->revision);
 }
 
+/* A row of another second can be this one only if it is old, and the file does not also have it. */
+static bool may_stand_for(const Known *known, const FileBatch *batch, const Result *row)
+{
+    int64_t time = row_invocation(known->row);
+    if (time == row_invocation(row) || time == row->time_utc || is_imprecise(row) ||
+        is_imprecise(known->row))
+        return true;
+    return known->is_in_history && !g_hash_table_contains(batch->siblings, &time);
+}
+
 /* Claims the first row that equals `row`. `*rival` becomes one that is left over and does not. */
 static const Result *claim_in(Bucket *bucket, const FileBatch *batch, const Result *row,
                               const Result **rival)
@@ -169,7 +180,7 @@ static const Result *claim_in(Bucket *bucket, const FileBatch *batch, const Resu
             bucket->claimed_count += i == bucket->claimed_count;
         } else if (origins_differ(row, known->row) || results_differ(row, known->row)) {
             *rival = known->row;
-        } else {
+        } else if (may_stand_for(known, batch, row)) {
             known->claimant = batch;
             return known->row;
         }
@@ -190,9 +201,12 @@ const Result *known_rows_claim(KnownRows *index, const FileBatch *batch, const R
     if (!known)
         known =
             claim_in(find_bucket(index, IMPRECISE, time / MINUTE, row, false), batch, row, &unused);
-    /* A copy of the history may have lost the column `invocation`. */
+    /* Either file may be a copy that has lost the column `invocation`. */
     if (!known)
         known = claim_in(find_bucket(index, BY_BATCH_TIME, time, row, false), batch, row, rival);
+    if (!known && row->time_utc != time)
+        known =
+            claim_in(find_bucket(index, BY_SECOND, row->time_utc, row, false), batch, row, rival);
     /* And 1.0 gave a shard the time of the first, without that column. */
     if (!known && batch->first_shard->time != time)
         known = claim_in(find_bucket(index, BY_SECOND, batch->first_shard->time, row, false), batch,

@@ -7,8 +7,8 @@
 
 struct Merge {
     GPtrArray *paths;
-    GPtrArray *batches;       /* of FileBatch */
-    GHashTable *file_batches; /* those of the file that is being read, by time */
+    GPtrArray *batches; /* of FileBatch */
+    GPtrArray *files;   /* for each file, a table of its batches by time */
     bool is_one_batch;
     GHashTable *minutes; /* in which the files' rows began or will stand */
     GHashTable *times;   /* of all the batches in the history and the files */
@@ -42,7 +42,7 @@ Merge *merge_new(void)
     Merge *merge = g_new(Merge, 1);
     *merge = (Merge){.paths = g_ptr_array_new(),
                      .batches = g_ptr_array_new_with_free_func(batch_free),
-                     .file_batches = g_hash_table_new(g_int64_hash, g_int64_equal),
+                     .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                      .minutes = number_set_new(),
                      .times = number_set_new(),
                      .history_rows = results_new(),
@@ -58,7 +58,7 @@ void merge_free(Merge *merge)
         return;
     g_ptr_array_unref(merge->paths);
     g_ptr_array_unref(merge->batches);
-    g_hash_table_unref(merge->file_batches);
+    g_ptr_array_unref(merge->files);
     g_hash_table_unref(merge->minutes);
     g_hash_table_unref(merge->times);
     g_ptr_array_unref(merge->history_rows);
@@ -71,17 +71,18 @@ void merge_free(Merge *merge)
 void merge_start_file(Merge *merge, const char *path)
 {
     g_ptr_array_add(merge->paths, (void *)path);
-    g_hash_table_remove_all(merge->file_batches);
+    g_ptr_array_add(merge->files, g_hash_table_new(g_int64_hash, g_int64_equal));
 }
 
 void merge_add_row(Merge *merge, const Result *row)
 {
-    FileBatch *batch = g_hash_table_lookup(merge->file_batches, &row->time_utc);
+    GHashTable *siblings = merge->files->pdata[merge->files->len - 1];
+    FileBatch *batch = g_hash_table_lookup(siblings, &row->time_utc);
     if (!batch) {
         batch = g_new(FileBatch, 1);
-        *batch = (FileBatch){merge->paths->len - 1, row->time_utc, results_new(), NULL};
+        *batch = (FileBatch){merge->paths->len - 1, siblings, row->time_utc, results_new(), NULL};
         g_ptr_array_add(merge->batches, batch);
-        g_hash_table_insert(merge->file_batches, &batch->time, batch);
+        g_hash_table_insert(siblings, &batch->time, batch);
     }
     g_ptr_array_add(batch->rows, result_copy(row));
     number_set_add(merge->times, row->time_utc);

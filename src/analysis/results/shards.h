@@ -6,6 +6,7 @@
 /* The rows of one time in one file. */
 typedef struct FileBatch {
     size_t file;
+    GHashTable *siblings; /* all the batches of its file, by time */
     int64_t time;
     Results *rows;
     struct FileBatch *first_shard; /* of its group; may be this one */

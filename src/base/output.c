@@ -107,7 +107,7 @@ const char *output_draft_path(const Output *output)
 
 static bool name_draft(Output *output)
 {
-    if (!output->draft_is_unnamed)
+    if (!output->draft || !output->draft_is_unnamed)
         return true;
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *unique = g_uuid_string_random();

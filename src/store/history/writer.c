@@ -287,8 +287,10 @@ bool history_writer_extend(HistoryWriter *writer, const Results *rows, GError **
     if (!output)
         return false;
     g_autoptr(GString) head = read_at(&file, 0, file.layout.body_offset);
-    g_string_insert(head, (gssize)(head->len - MIN(head->len, strlen(file.layout.line_end))),
-                    names->str);
+    size_t names_end = head->len;
+    while (names_end > 0 && (head->str[names_end - 1] == '\n' || head->str[names_end - 1] == '\r'))
+        names_end--;
+    g_string_insert(head, (gssize)names_end, names->str);
     fwrite(head->str, 1, head->len, output_stream(output));
     if (head->len != file.layout.body_offset + names->len ||
         !copy_body(&file, file.layout.column_count - old_count, output_stream(output)))

@@ -2,28 +2,45 @@
 
 #include "base/regex.h"
 
+/* A name holds one of these words, but not as in --max-token, --two-pass or --token-file. */
 #define WORD                                                                                       \
-    "(?:token|secret|pass(?:word|wd|phrase)|credentials?|authorization|(?:api|access|private|"     \
-    "secret|auth|license|signing)[-_]?key|(?<=\\w)[-_](?:pass|pwd)|[-_]auth)"
-#define NAME "[\\w.-]{0,60}?" WORD
-#define UNMASKED "(?!['\"]?\\*\\*\\*[0-9a-f]{4})"
-#define QUOTED_REST "((?:[^']|'\\\\'')++)"
-#define VALUE UNMASKED "(?|'" QUOTED_REST "|\"([^\"]++)|((?:\\\\.|[^\\s&;'\",)]|[,)](?=\\S))++))"
+    "(?:token|secret|pass(?:word|wd|phrase)?|(?<![a-z])pw|(?<=[\\w-])pwd|credentials?|"            \
+    "authorization|(?<![a-z])auth|jwt|bearer|(?:api|access|private|secret|auth|license|signing|"   \
+    "encryption)[-_]?key|(?-i:_KEY))"
+#define NOT_AFTER                                                                                  \
+    "(?![\\w.-]{0,60}?(?<![a-z])(?:no|max|min|num|one|two|multi|single|after|before)[-_]" WORD ")"
+#define ENDING                                                                                     \
+    "(?:[-_](?!file|path|dir|count|size|len|limit|type|name|url|stdin|mode|list)[a-z0-9]++)*+"
+#define NAME NOT_AFTER "[\\w.-]{0,60}?" WORD ENDING
 
-/* In each alternative, the first group is the secret. */
+/* Within single quotes, a shell's quote is written '\''. */
+#define QUOTE "'\\\\''"
+#define UNMASKED "(?!(?:" QUOTE "|['\"])?\\*\\*\\*[0-9a-f]{4})"
+#define QUOTED_REST "((?:[^']|" QUOTE ")++)"
+#define VALUE                                                                                      \
+    UNMASKED "(?|" QUOTE "([^']++)|'" QUOTED_REST                                                  \
+             "|\"([^\"]++)|((?:\\\\.|[^\\s&;'\",)]|[,)](?=\\S))++))"
+
+/*
+ * The forms are: a quoted word that assigns, any other assignment, an option and its value, a
+ * header or JSON member, curl's user, and two of a URL. In each, the first group is the secret.
+ */
 static FixedRegex secret = {
-    .pattern = "(?i)(?|"
-               "(?<=')-?-?" NAME "=" UNMASKED QUOTED_REST "|"
-               "(?<![\\w.-])" NAME "=" VALUE "|"
-               "(?<![^\\s'])-" NAME " ++(?!-)" VALUE "|"
-               "(?<=['\"])" NAME ": ++" UNMASKED "([^'\"]++)|"
-               "(?<![^\\s'])(?:-u|--user)[ =]'?[^\\s:']++:(?!\\d++(?!\\S))" UNMASKED "([^\\s']++)|"
-               "://[^\\s/:]*+:" UNMASKED "([^\\s/]{1,4096})@)"};
+    .pattern =
+        "(?i)(?|"
+        "(?<=')(?<!c ')" NAME "=" UNMASKED QUOTED_REST "|"
+        "(?<![\\w.-])" NAME "=" VALUE "|"
+        "(?<![^\\s'])-" NAME " ++(?!-)" VALUE "|"
+        "(?<=['\"=])" NAME "\"?: *+\"?+" UNMASKED "([^'\"]++)|"
+        "(?<![^\\s'])(?:-u ?|--user[ =])'?[^\\s:']++:(?!\\d++(?!\\S)|//)" UNMASKED "([^\\s']++)|"
+        "://[^\\s/:]*+:(?!\\d++/)" UNMASKED "([^\\s']{1,4096})@|"
+        "://([\\w-]{16,}+)@)"};
 
 bool secrets_appear_in(const char *text)
 {
     /* This quick test spares nearly every row of a long history the full one. */
-    static FixedRegex hint = {.pattern = "(?i)token|secret|pass|pwd|credential|auth|key|://|-u"};
+    static FixedRegex hint = {.pattern =
+                                  "(?i)token|secret|pass|pw|credential|auth|jwt|bearer|key|://|-u"};
     return regex_matches(&hint, slice_of(text), NULL) &&
            regex_matches(&secret, slice_of(text), NULL);
 }

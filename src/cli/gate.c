@@ -112,10 +112,8 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
     if (!comparison)
         return EXIT_ERROR;
     console_messages(profiles->problems);
-    for (size_t i = 0; after.retired && i < after.retired->len; i++) {
-        const Result *row = after.retired->pdata[i];
-        g_array_append_vals(comparison->missing, &(Missing){row, SIDE_AFTER, REASON_NOT_RUN}, 1);
-    }
+    if (after.not_run)
+        comparison_add_not_run(comparison, after.not_run);
     if (console_renderer(gate->settings, render_text, NULL) == render_csv)
         list_missing(comparison);
     gate_name_suite(gate, report);

@@ -30,8 +30,7 @@ void gate_name_suite(const Gate *gate, Report *report);
 typedef struct {
     const Results *rows;
     const char *file;
-    const Results
-        *retired; /* of benchmarks that are no longer run, which are only listed; or NULL */
+    const Results *not_run; /* of benchmarks that the latest batch lacks, or NULL */
 } GateSide;
 
 /* Adds the comparison to the report. */

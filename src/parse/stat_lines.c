@@ -86,7 +86,8 @@ static bool read_items(Slice items, Counters *counters, GError **error)
     return true;
 }
 
-static bool read_line(Slice line, GTree *shaders, GError **error)
+/* `*fewest` is the lowest number of statistics on a line so far. */
+static bool read_line(Slice line, bool lacks_line_end, int *fewest, GTree *shaders, GError **error)
 {
     static FixedRegex parts = {.pattern = "^(?!Thread )(.*) - (?:([\\w :-]+?) shader: "
                                           "(\\d.*)|Shader Stats: (.*)|((?:.*, *)?type:.*))"};
@@ -101,6 +102,11 @@ static bool read_line(Slice line, GTree *shaders, GError **error)
                        : read_typed_pairs(match.groups[5], counters, &stage, error);
     if (!is_read)
         return false;
+    if (lacks_line_end && *fewest != INT_MAX && g_tree_nnodes(counters) < *fewest &&
+        !match.groups[5].start)
+        return error_set(error, "the last line has fewer statistics than any other, and no line "
+                                "end; is the file cut off?");
+    *fewest = MIN(*fewest, g_tree_nnodes(counters));
     g_autofree char *name = slice_copy(match.groups[1]);
     if (stage)
         text_replace(&name, g_strdup_printf("%s (%s)", name, stage));
@@ -114,8 +120,9 @@ static bool read_line(Slice line, GTree *shaders, GError **error)
 bool stat_lines_read(Input *input, ResultSink *sink, void *context, GError **error)
 {
     g_autoptr(GTree) shaders = name_tree_new();
+    int fewest = INT_MAX;
     for (Slice line; input_next_line(input, &line);)
-        if (!read_line(line, shaders, error))
+        if (!read_line(line, input_is_at_partial_line(input), &fewest, shaders, error))
             return input_blame_line(input, error);
     if (!input_check(input, input_line_number(input), error))
         return false;

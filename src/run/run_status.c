@@ -72,6 +72,10 @@ static char *find_hint(const Evidence *evidence, Status status, const char *outp
     if (evidence->benchmark->tool->valgrind && strstr(output, "Maximum execution time"))
         return g_strdup("PHP's time limit runs out many times sooner under valgrind; call "
                         "set_time_limit(0)");
+    if (evidence->benchmark->tool->valgrind &&
+        (strstr(output, "ASan runtime") || strstr(output, "Shadow memory")))
+        return g_strdup("valgrind cannot run a program with AddressSanitizer; build without it, or "
+                        "use --tool=native");
     if (status == STATUS_FAILED && evidence->data->has_started &&
         !valgrind_has_failed(evidence->data, output))
         return environment_hint(evidence->benchmark->environment, output);

@@ -327,3 +327,19 @@ def test_batches_whose_times_lost_their_seconds_are_not_taken_for_one(minute):
         assert "lost its seconds" in refusal(*words, "h.csv")
     save(1410, 1410)
     assert tables("compare", "h.csv", code=1)["changes"][0]["after"] == 1410
+
+
+@pytest.mark.parametrize("outcome, code", [(150, 1), ("failed", 3)])
+def test_a_rerun_of_one_benchmark_does_not_clear_the_others(outcome, code):
+    old, new = {"revision": "r1"}, {"revision": "r2"}
+    start = [("a", 0, 1, old), ("b", 0, 100, old), ("a", 1, 1, new), ("b", 1, outcome, new)]
+    history_of(*start, *[("a", number, 1, new) for number in (2, 3, 4)])
+    assert "not run" in [row["reason"] for row in tables("compare", "h.csv", code=code)["missing"]]
+
+
+def test_a_regression_of_a_retired_benchmark_counts_once_more():
+    start = [("a", 0, 1), ("b", 0, 100), ("a", 1, 1), ("b", 1, 150), ("a", 2, 1)]
+    history_of(*start)
+    benchcli("compare", "h.csv", code=1)
+    history_of(*start, ("a", 3, 1))
+    benchcli("compare", "h.csv")

@@ -96,6 +96,8 @@ def test_the_environment_is_not_blamed_for_valgrinds_own_failure():
     assert (
         "--env" not in failed_run("--valgrind-arg=--max-threads=4", program, env={"OTHER": "1"})[1]
     )
+    sanitized = compile_c("a.c", "b", "-fsanitize=address")
+    assert "build without it" in failed_run(sanitized)[1]
     assert "--env" in failed_run("--", "false", env={"OTHER": "1"})[1]
 
 

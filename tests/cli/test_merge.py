@@ -154,12 +154,14 @@ def save_copy(change):
         (lambda row: {name: row[name] for name in row if name not in ("host", "data")}, False),
         (lambda row: {name: row[name] for name in row if name != "invocation"}, False),
         (lambda row: {**row, "time_utc": row["time_utc"][:16]}, False),
+        (lambda row: {**row, "time_utc": row["time_utc"][:10]}, False),
+        (lambda row: {**row, "command": "shorter"}, False),
         (lambda row: {**row, "label": "edited"}, True),
         (lambda row: {**row, "note": "mine"}, True),
     ],
 )
 def test_a_copy_that_went_through_a_spreadsheet_adds_nothing(change, is_edit):
-    more = {"host": "x", "data": 3, "label": "old"}
+    more = {"host": "x", "data": 3, "command": "a command", "label": "old"}
     later = {**more, "instruction": 9}
     write_history(
         "1.csv", *rows_at("01 03:00:05", "aa", **more), *rows_at("02 03:00:05", "aa", **later)
@@ -183,6 +185,9 @@ def test_a_copy_with_an_edited_count_is_refused():
         "merge", "-o", "all.csv", "copy.csv"
     )
     assert len(read_csv("all.csv")) == 2
+    write_history("all.csv", *rows_at("01 03:00:00", "a"), *rows_at("02 03:00:00", "a"))
+    save_copy(lambda row: {**row, "instruction": 6})
+    assert "other values for a" in refusal("merge", "-o", "all.csv", "copy.csv")
 
 
 def test_merges_at_once_add_each_row_once():

@@ -1,4 +1,5 @@
 """Files as other programs really write them."""
+import glob
 import gzip
 import subprocess
 import zlib
@@ -35,6 +36,9 @@ def test_shader_db_fractions_and_stages():
         ("c (PS)", "Outputs"): (2, 3),
     }
     assert changes("1", write("3", line.format("1.0", 2))) == {}
+    benchcli("compare", "1", "2", "--limit", "cycles=1%", code=1)
+    write("cut", "a - FS shader: 3 inst, 4 cycles, 0:0 spills:fills\nb - FS shader: 3 inst, 4 cyc")
+    assert "cut:2: " in refusal("parse", "cut")
     assert "cut:1: " in refusal("parse", write("cut", "a - FS shader: 3 inst, 14"))
 
 
@@ -107,9 +111,16 @@ def test_an_xdebug_profile_that_is_cut_short_is_shown_but_never_judged(pack, end
 
 
 def test_a_log_with_forks_has_no_total():
-    program = compile_c(write("f.c", "int fork(void); int main() { fork(); fork(); }"), "f")
+    program = compile_c(
+        write("f.c", "int fork(), wait(); int main() { fork(); fork(); while (wait(0) > 0); }"), "f"
+    )
     words = ["valgrind", "--tool=cachegrind", "--cachegrind-out-file=/dev/null", program]
     write("log", subprocess.run(words, env=environment(), capture_output=True).stderr)
     done = benchcli("parse", "--format=text", "log")
     assert done.stderr.count("repeats its parent's counts") == 3 and "total" not in done.stdout
     assert {row["before"] for row in tables("compare", "log", "log")["totals"]} == {None}
+    words[2:3] = ["--cachegrind-out-file=out.%p", "--log-file=log.%p"]
+    subprocess.run(words, env=environment(), check=True)
+    for pattern in ("out.*", "log.*"):
+        done = benchcli("parse", "--format=text", *glob.glob(pattern))
+        assert done.stderr.count("may be a forked") == 3 and "total" not in done.stdout

@@ -292,22 +292,31 @@ static int64_t last_repeated_time(const BatchPicker *picker)
 Results *batch_picker_drop_retired(BatchPicker *picker)
 {
     g_autoptr(Results) latest = batch_picker_latest(picker);
-    for (size_t i = 0; i < latest->len; i++)
-        find_row_count(picker, ((const Result *)latest->pdata[i])->time_utc)->latest_rows++;
-    int64_t repeated_time = last_repeated_time(picker);
-    Results *retired = g_ptr_array_new();
+    const Result *newest = NULL;
     for (size_t i = 0; i < latest->len; i++) {
         const Result *row = latest->pdata[i];
-        const RowCount *count = find_row_count(picker, row->time_utc);
-        Candidates *candidates = find_candidates(picker, row->benchmark);
-        if (candidates->is_wanted &&
-            (count->latest_rows < count->rows ||
-             (row->status != STATUS_OK && row->time_utc < repeated_time))) {
-            candidates->is_wanted = false;
-            g_ptr_array_add(retired, (void *)row);
-        }
+        find_row_count(picker, row->time_utc)->latest_rows++;
+        if (!newest || row->time_utc > newest->time_utc)
+            newest = row;
     }
-    return retired;
+    int64_t repeated_time = last_repeated_time(picker);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    Results *absent = g_ptr_array_new();
+    for (size_t i = 0; newest && i < latest->len; i++) {
+        const Result *row = latest->pdata[i];
+        const RowCount *count = find_row_count(picker, row->time_utc);
+        bool has_failed = row->status != STATUS_OK;
+        bool missed_two = row->time_utc < repeated_time;
+        if (count->latest_rows == count->rows && !(has_failed && missed_two))
+            continue;
+        Candidates *candidates = find_candidates(picker, row->benchmark);
+        if (g_hash_table_add(listed, candidates))
+            g_ptr_array_add(absent, (void *)row);
+        bool is_same_code = *row->revision && strcmp(row->revision, newest->revision) == 0;
+        if (!is_same_code && (has_failed || missed_two))
+            candidates->is_wanted = false;
+    }
+    return absent;
 }
 
 void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name)

@@ -44,9 +44,8 @@ Results *batch_picker_earlier(const BatchPicker *picker, const Results *later,
                               bool is_same_history);
 
 /*
- * Leaves out from now on the benchmarks that are no longer run, and returns a row of each. Those
- * are the ones whose last batch has since been run without them, and the ones that failed and have
- * not been tried again while another ran twice.
+ * Returns a row of each benchmark that its suite has since run without. From now on it leaves out
+ * those that seem retired: the revision is another, and it failed or was left out twice.
  */
 Results *batch_picker_drop_retired(BatchPicker *picker);
 

@@ -230,6 +230,8 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
     limits_note_measured(comparer->rules->limits, outcome.after->benchmark);
     comparer->comparison->compared += !*outcome.after->phase;
     if (outcome.changes->len == 0) {
+        if (!*outcome.after->phase)
+            g_hash_table_add(comparer->comparison->unchanged, (void *)outcome.after->benchmark);
         clear_outcome(&outcome);
         return true;
     }
@@ -338,6 +340,7 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     g_array_set_clear_func(comparison->outcomes, clear_outcome);
     comparison->missing = g_array_new(FALSE, FALSE, sizeof(Missing));
     comparison->totals = g_ptr_array_new_with_free_func(g_free);
+    comparison->unchanged = g_hash_table_new(g_str_hash, g_str_equal);
     comparison->one_sided = counters_new();
     comparison->strings = g_string_chunk_new(1024);
 
@@ -353,6 +356,15 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     return g_steal_pointer(&comparison);
 }
 
+void comparison_add_not_run(Comparison *comparison, const Results *rows)
+{
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        g_array_append_vals(comparison->missing, &(Missing){row, SIDE_AFTER, REASON_NOT_RUN}, 1);
+        comparison->compared -= g_hash_table_remove(comparison->unchanged, row->benchmark) ? 1 : 0;
+    }
+}
+
 void comparison_free(Comparison *comparison)
 {
     if (!comparison)
@@ -360,6 +372,7 @@ void comparison_free(Comparison *comparison)
     g_array_unref(comparison->outcomes);
     g_array_unref(comparison->missing);
     g_ptr_array_unref(comparison->totals);
+    g_hash_table_unref(comparison->unchanged);
     g_tree_unref(comparison->one_sided);
     g_string_chunk_free(comparison->strings);
     g_free(comparison);

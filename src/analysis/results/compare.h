@@ -46,9 +46,10 @@ typedef struct {
 } Total;
 
 typedef struct {
-    GArray *outcomes;  /* of Outcome, worst first */
-    GArray *missing;   /* of Missing */
-    GPtrArray *totals; /* of Total */
+    GArray *outcomes;      /* of Outcome, worst first */
+    GArray *missing;       /* of Missing */
+    GPtrArray *totals;     /* of Total */
+    GHashTable *unchanged; /* the names of the benchmarks whose whole runs were equal */
     size_t compared, regressed;
     bool has_failure;    /* a benchmark failed on the later side, or is absent from it */
     Counters *one_sided; /* for each metric, how often only one side had it */
@@ -64,5 +65,12 @@ typedef struct {
 /* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */
 Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
                            GError **error);
+
+/*
+ * Lists the benchmarks of these rows as not run. A change in their last batch still counts, but
+ * they are not among those that were found unchanged.
+ */
+void comparison_add_not_run(Comparison *comparison, const Results *rows);
+
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)

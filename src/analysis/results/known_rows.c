@@ -66,6 +66,11 @@ static bool is_imprecise(const Result *row)
     return row->time_lacks_seconds && recorded_invocation(row) == NO_NUMBER;
 }
 
+bool row_has_only_day(const Result *row)
+{
+    return is_imprecise(row) && row->time_utc % SECONDS_PER_DAY == 0;
+}
+
 Result *row_copy_with_time(const Result *original, int64_t time)
 {
     Result row = *original;
@@ -93,8 +98,8 @@ static Bucket *find_bucket(KnownRows *index, char kind, int64_t time, const Resu
     return bucket;
 }
 
-/* A row is filed under its second and its minute, or else among those that have only a minute. */
-enum { BY_SECOND = 's', BY_MINUTE = 'm', IMPRECISE = 'i', BY_BATCH_TIME = 'b' };
+/* A row is filed under its day, its minute, and its second or else among those that have none. */
+enum { BY_SECOND = 's', BY_MINUTE = 'm', IMPRECISE = 'i', BY_BATCH_TIME = 'b', BY_DAY = 'd' };
 
 void known_rows_add(KnownRows *index, const Result *row, const FileBatch *claimant)
 {
@@ -103,6 +108,7 @@ void known_rows_add(KnownRows *index, const Result *row, const FileBatch *claima
     g_ptr_array_add(index->all, known);
     int64_t time = row_invocation(row);
     g_ptr_array_add(find_bucket(index, BY_MINUTE, time / MINUTE, row, true)->rows, known);
+    g_ptr_array_add(find_bucket(index, BY_DAY, time / SECONDS_PER_DAY, row, true)->rows, known);
     if (is_imprecise(row))
         g_ptr_array_add(find_bucket(index, IMPRECISE, time / MINUTE, row, true)->rows, known);
     else
@@ -122,7 +128,7 @@ static bool origins_differ(const Result *a, const Result *b)
     /* The folder that holds a profile may have been copied. */
     const char *profiles[] = {strrchr(a->profile, '/'), strrchr(b->profile, '/')};
     return texts_differ(a->host, b->host) || texts_differ(a->tool, b->tool) ||
-           texts_differ(a->caches, b->caches) || texts_differ(a->command, b->command) ||
+           texts_differ(a->caches, b->caches) ||
            texts_differ(profiles[0] ? profiles[0] + 1 : a->profile,
                         profiles[1] ? profiles[1] + 1 : b->profile);
 }
@@ -192,6 +198,9 @@ const Result *known_rows_claim(KnownRows *index, const FileBatch *batch, const R
                                const Result **rival)
 {
     int64_t time = row_invocation(row);
+    if (row_has_only_day(row))
+        return claim_in(find_bucket(index, BY_DAY, time / SECONDS_PER_DAY, row, false), batch, row,
+                        rival);
     if (is_imprecise(row))
         return claim_in(find_bucket(index, BY_MINUTE, time / MINUTE, row, false), batch, row,
                         rival);
@@ -201,6 +210,10 @@ const Result *known_rows_claim(KnownRows *index, const FileBatch *batch, const R
     if (!known)
         known =
             claim_in(find_bucket(index, IMPRECISE, time / MINUTE, row, false), batch, row, &unused);
+    if (!known)
+        known = claim_in(
+            find_bucket(index, IMPRECISE, (time - time % SECONDS_PER_DAY) / MINUTE, row, false),
+            batch, row, &unused);
     /* Either file may be a copy that has lost the column `invocation`. */
     if (!known)
         known = claim_in(find_bucket(index, BY_BATCH_TIME, time, row, false), batch, row, rival);

@@ -13,6 +13,7 @@ enum { MINUTE = 60 };
 
 /* When the row's invocation began, whatever time the row has now. */
 int64_t row_invocation(const Result *row);
+bool row_has_only_day(const Result *row);
 Result *row_copy_with_time(const Result *original, int64_t time);
 
 /* True if it has a label, revision or extra cell that the known row lacks. */

@@ -1,6 +1,7 @@
 #include "analysis/results/limits.h"
 
 #include "base/regex.h"
+#include "model/counters.h"
 
 #include <math.h>
 
@@ -89,6 +90,12 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
     if (rule) {
         g_hash_table_add(limits->asked_names, g_strdup(metric));
         return rule->limit;
+    }
+    if (g_str_has_suffix(metric, COUNTER_THOUSANDTHS)) {
+        g_autofree char *whole = g_strndup(metric, strlen(metric) - strlen(COUNTER_THOUSANDTHS));
+        Limit limit = limits_find(limits, benchmark, whole);
+        limit.amount = MIN(limit.amount, INT64_MAX / 1000) * 1000;
+        return limit;
     }
     MetricId id = metric_find(metric);
     return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};

@@ -11,10 +11,11 @@ struct Merge {
     GPtrArray *files;   /* for each file, a table of its batches by time */
     bool is_one_batch;
     GHashTable *minutes; /* in which the files' rows began or will stand */
+    GHashTable *days;    /* of the rows that have no time of day */
     GHashTable *times;   /* of all the batches in the history and the files */
     Results *history_rows;
     KnownRows *known;
-    GHashTable *copies; /* the files in which a row was known, by number */
+    GHashTable *copies; /* the files that show themselves to be copies, by number */
     Results *added;
     int64_t free_time;
     size_t edited_count;
@@ -44,6 +45,7 @@ Merge *merge_new(void)
                      .batches = g_ptr_array_new_with_free_func(batch_free),
                      .files = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                      .minutes = number_set_new(),
+                     .days = number_set_new(),
                      .times = number_set_new(),
                      .history_rows = results_new(),
                      .known = known_rows_new(),
@@ -60,6 +62,7 @@ void merge_free(Merge *merge)
     g_ptr_array_unref(merge->batches);
     g_ptr_array_unref(merge->files);
     g_hash_table_unref(merge->minutes);
+    g_hash_table_unref(merge->days);
     g_hash_table_unref(merge->times);
     g_ptr_array_unref(merge->history_rows);
     known_rows_free(merge->known);
@@ -88,6 +91,8 @@ void merge_add_row(Merge *merge, const Result *row)
     number_set_add(merge->times, row->time_utc);
     number_set_add(merge->minutes, row->time_utc / MINUTE);
     number_set_add(merge->minutes, row_invocation(row) / MINUTE);
+    if (row_has_only_day(row))
+        number_set_add(merge->days, row->time_utc / SECONDS_PER_DAY);
 }
 
 void merge_join_shards(Merge *merge, bool is_one_batch)
@@ -100,7 +105,9 @@ bool merge_add_history_row(const Result *row, void *context, GError **error G_GN
 {
     Merge *merge = context;
     number_set_add(merge->times, row->time_utc);
-    if (g_hash_table_contains(merge->minutes, &(int64_t){row_invocation(row) / MINUTE}) ||
+    if (row_has_only_day(row) ||
+        g_hash_table_contains(merge->days, &(int64_t){row_invocation(row) / SECONDS_PER_DAY}) ||
+        g_hash_table_contains(merge->minutes, &(int64_t){row_invocation(row) / MINUTE}) ||
         g_hash_table_contains(merge->minutes, &(int64_t){row->time_utc / MINUTE})) {
         g_ptr_array_add(merge->history_rows, result_copy(row));
         known_rows_add(merge->known, merge->history_rows->pdata[merge->history_rows->len - 1],
@@ -181,6 +188,7 @@ typedef struct {
 /* Returns a table from the first shard of each group to its Group. */
 static GHashTable *look_up_groups(Merge *merge)
 {
+    g_autoptr(GHashTable) files_with_rival = g_hash_table_new(NULL, NULL);
     GHashTable *groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < merge->batches->len; i++) {
         const FileBatch *batch = merge->batches->pdata[i];
@@ -189,6 +197,10 @@ static GHashTable *look_up_groups(Merge *merge)
                                 g_memdup2(&(Group){NO_NUMBER, false}, sizeof(Group)));
         Group *group = g_hash_table_lookup(groups, batch->first_shard);
         Lookup lookup = look_up(merge, batch, false);
+        /* Two invocations may begin in one second by chance, but hardly twice on one host. */
+        if (lookup.rival && rows_differ_only_in_values(lookup.row, lookup.rival) &&
+            !g_hash_table_add(files_with_rival, GSIZE_TO_POINTER(batch->file)))
+            g_hash_table_add(merge->copies, GSIZE_TO_POINTER(batch->file));
         group->is_displaced |= lookup.rival != NULL;
         /* Only in those minutes is it known what else the history has. */
         if (group->time == NO_NUMBER && !lookup.rival &&

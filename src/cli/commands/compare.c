@@ -1,4 +1,5 @@
 #include "analysis/results/compare_report.h"
+#include "analysis/results/sample.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "store/row_formats.h"
@@ -101,7 +102,7 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
     if (before->selector ? !input_read_history(after->path, add_to_both, both, error)
                          : !input_read_history(after->path, batch_picker_add, after->picker, error))
         return EXIT_ERROR;
-    g_autoptr(Results) retired = before->selector || after->selector
+    g_autoptr(Results) not_run = before->selector || after->selector
                                      ? g_ptr_array_new()
                                      : batch_picker_drop_retired(after->picker);
     g_autoptr(Results) new = batch_picker_latest(after->picker);
@@ -113,10 +114,14 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
         batches_drop_shared(new, old);
     if (old->len > 0 && new->len > 0) {
         ExitCode code = gate_compare(gate, (GateSide){old, before->path, NULL},
-                                     (GateSide){new, after->path, retired}, report, error);
+                                     (GateSide){new, after->path, not_run}, report, error);
         comparison_note_older_rows(new, report);
         return code;
     }
+    g_autoptr(GPtrArray) samples = samples_group(new);
+    for (size_t i = 0; i < samples->len; i++)
+        if (!sample_check_seconds(samples->pdata[i], error))
+            return EXIT_ERROR;
     if (before->selector) {
         error_set(error,
                   "%s has no batch after the last that --before %s picks; give an earlier time, or "

@@ -10,6 +10,19 @@ typedef struct {
     GHashTable *path_by_name;
 } Collector;
 
+/* Valgrind puts each process's id in the name of its profile, and with %p in that of its log. */
+static bool differ_only_in_id(const char *first, const char *second)
+{
+    while (*first || *second) {
+        bool is_number = g_ascii_isdigit(*first) && g_ascii_isdigit(*second);
+        if (!is_number && *first != *second)
+            return false;
+        first += is_number ? strspn(first, G_CSET_DIGITS) : 1;
+        second += is_number ? strspn(second, G_CSET_DIGITS) : 1;
+    }
+    return true;
+}
+
 static bool collect(const Result *found, void *context, GError **error)
 {
     Collector *collector = context;
@@ -22,6 +35,8 @@ static bool collect(const Result *found, void *context, GError **error)
                             (void *)collector->path);
     else if (first_path != collector->path)
         row.benchmark = distinct;
+    bool may_be_fork = first_path && first_path != collector->path && *row.command &&
+                       differ_only_in_id(first_path, collector->path);
     row.benchmark = settings_text(collector->settings, KEY_name, row.benchmark);
     row.label = settings_text(collector->settings, KEY_label, row.label);
     row.revision = settings_text(collector->settings, KEY_revision, row.revision);
@@ -31,11 +46,12 @@ static bool collect(const Result *found, void *context, GError **error)
             row.status == STATUS_SIGNAL ? "was killed by a signal" : "could not write its profile");
         console_message(message);
     }
+    row.repeats_parent |= may_be_fork;
     if (row.status == STATUS_OK && row.repeats_parent) {
-        g_autofree char *message =
-            g_strdup_printf("%s: %s is a forked process, and repeats its parent's counts up to the "
-                            "fork, so the rows must not be added up; benchcli run counts each once",
-                            collector->path, row.benchmark);
+        g_autofree char *message = g_strdup_printf(
+            "%s: %s %s a forked process, which repeats its parent's counts up to the fork, so no "
+            "total is given; benchcli run counts each once",
+            collector->path, row.benchmark, found->repeats_parent ? "is" : "may be");
         console_message(message);
     }
     return results_collect(&row, collector->rows, error);

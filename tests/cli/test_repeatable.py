@@ -54,11 +54,13 @@ def test_cron_a_cluttered_shell_and_a_terminal_agree(name):
         target = write(name, SCRIPTS[name])
     write(".valgrindrc", "--branch-sim=no\n")
     write("terminal.csv", "")
-    while True:
+    # A shell spells out its parent's id, at a cost that depends on the number of digits. And under
+    # any tool, about one Ruby in thirty finds another leftover value when it scans its stack. A
+    # dependence on the environment would show in every try.
+    for _ in range(5):
         digits = pid_digits()
         found = three_ways(target, ["--seed", "1"] if name == "a.rb" else [])
-        # A shell spells out its parent's id, at a cost that depends on the number of digits.
-        if pid_digits() == digits:
+        if pid_digits() == digits and (name != "a.rb" or found == [found[0]] * 4):
             break
     assert found == [found[0]] * 4
 

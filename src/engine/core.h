@@ -60,15 +60,17 @@ static inline void copy_bytes(void *to, const void *from, size_t size)
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
+typedef uint64_t LooseWord __attribute__((aligned(1), may_alias));
+
 /* The core's own memcmp takes a byte at a time. */
 static inline bool bytes_are_equal(const void *first, const void *second, size_t size)
 {
     const uint8_t *a = first;
     const uint8_t *b = second;
     size_t done = 0;
-    while (done + sizeof(uint64_t) <= size &&
-           __builtin_memcmp(a + done, b + done, sizeof(uint64_t)) == 0)
-        done += sizeof(uint64_t);
+    while (done + sizeof(LooseWord) <= size &&
+           *(const LooseWord *)(a + done) == *(const LooseWord *)(b + done))
+        done += sizeof(LooseWord);
     while (done < size && a[done] == b[done])
         done++;
     return done == size;

@@ -36,15 +36,6 @@ static FixedRegex secret = {
         "://[^\\s/:]*+:(?!\\d++/)" UNMASKED "([^\\s']{1,4096})@|"
         "://([\\w-]{16,}+)@)"};
 
-bool secrets_appear_in(const char *text)
-{
-    /* This quick test spares nearly every row of a long history the full one. */
-    static FixedRegex hint = {.pattern =
-                                  "(?i)token|secret|pass|pw|credential|auth|jwt|bearer|key|://|-u"};
-    return regex_matches(&hint, slice_of(text), NULL) &&
-           regex_matches(&secret, slice_of(text), NULL);
-}
-
 char *secrets_mask(const char *text)
 {
     GString *masked = g_string_new("");

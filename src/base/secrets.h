@@ -1,10 +1,6 @@
 /* Keeps passwords and tokens in a command line out of what benchcli writes. */
 #pragma once
 
-#include <stdbool.h>
-
-bool secrets_appear_in(const char *text);
-
 /*
  * Replaces the value of each secret-looking option, assignment or header, and each password in a
  * URL, with "***" and four hex digits. They tell values apart, and are too few to rebuild one from.

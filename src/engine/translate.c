@@ -149,7 +149,7 @@ static bool may_depend_on_later_code(const Record *record)
     const uint8_t *end = host_code_of(record);
     for (size_t back = ROTATION_SIZE; back < PREAMBLE_SIZE && back <= record->guest_size;
          back += ROTATION_SIZE)
-        if (__builtin_memcmp(end - back, "\x48\xc1\xc7\x03", ROTATION_SIZE) == 0)
+        if (bytes_are_equal(end - back, "\x48\xc1\xc7\x03", ROTATION_SIZE))
             return true;
     return false;
 }

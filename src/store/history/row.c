@@ -7,22 +7,26 @@
 #include "model/counters.h"
 #include "model/extra_cells.h"
 
+/* A name and a command for each benchmark of the largest suite. */
+enum { MOST_MASKED_TEXTS = 20000 };
+
 void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
 {
-    *decoder = (RowDecoder){.layout = layout,
-                            .has_status = history_layout_has(layout, "status"),
-                            .has_phase = history_layout_has(layout, "phase"),
-                            .has_time = history_layout_has(layout, "time_utc"),
-                            .last_time_text = g_string_new(""),
-                            .extra_cells = g_string_new("")};
+    *decoder =
+        (RowDecoder){.layout = layout,
+                     .has_status = history_layout_has(layout, "status"),
+                     .has_phase = history_layout_has(layout, "phase"),
+                     .has_time = history_layout_has(layout, "time_utc"),
+                     .last_time_text = g_string_new(""),
+                     .extra_cells = g_string_new(""),
+                     .masked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
 void row_decoder_clear(RowDecoder *decoder)
 {
     g_string_free(decoder->last_time_text, TRUE);
     g_string_free(decoder->extra_cells, TRUE);
-    g_free(decoder->masked[0]);
-    g_free(decoder->masked[1]);
+    g_hash_table_unref(decoder->masked);
 }
 
 static bool is_spreadsheet_error(Slice cell)
@@ -152,12 +156,14 @@ static bool starts_as_total(const Slice *cells, size_t count)
 }
 
 /* Rows from 1.0 may hold secrets. Masked, their names match those of new rows. */
-static void mask_secrets(const char **text, char **masked)
+static const char *mask_secrets(RowDecoder *decoder, const char *text)
 {
-    if (!secrets_appear_in(*text))
-        return;
-    text_replace(masked, secrets_mask(*text));
-    *text = *masked;
+    char *masked = g_hash_table_lookup(decoder->masked, text);
+    if (!masked) {
+        masked = secrets_mask(text);
+        g_hash_table_insert(decoder->masked, g_strdup(text), masked);
+    }
+    return masked;
 }
 
 bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
@@ -177,8 +183,10 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
     }
     row->extra_cells = decoder->extra_cells->str;
     row->time_lacks_seconds = date->lacks_seconds;
-    mask_secrets(&row->benchmark, &decoder->masked[0]);
-    mask_secrets(&row->command, &decoder->masked[1]);
+    if (g_hash_table_size(decoder->masked) > MOST_MASKED_TEXTS)
+        g_hash_table_remove_all(decoder->masked);
+    row->benchmark = mask_secrets(decoder, row->benchmark);
+    row->command = mask_secrets(decoder, row->command);
     /* A totals row has no status and no time, so it can only be known by its name. */
     if ((failure || (!decoder->has_status && !decoder->has_time)) && starts_as_total(cells, count))
         return error_set(error, "this is a totals row, and no run; remove it");

@@ -13,7 +13,7 @@ typedef struct {
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
     CellDate last_time;
     GString *extra_cells;
-    char *masked[2]; /* the benchmark and the command, if they held a secret */
+    GHashTable *masked; /* from recent names and commands to themselves, with secrets masked */
 } RowDecoder;
 
 void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout);

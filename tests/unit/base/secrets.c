@@ -34,7 +34,6 @@ Test(secrets, are_masked_once)
         g_autofree char *masked = secrets_mask(cases[i][0]);
         g_autofree char *shape = g_regex_replace_literal(mask, masked, -1, 0, "#", 0, NULL);
         g_autofree char *again = secrets_mask(masked);
-        cr_expect(secrets_appear_in(cases[i][0]), "%s", cases[i][0]);
         cr_expect_str_eq(shape, cases[i][1], "%s", masked);
         cr_expect_str_eq(again, masked, "%s", again);
     }

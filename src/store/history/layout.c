@@ -32,10 +32,21 @@ bool history_layout_is_usable(const HistoryLayout *layout)
     return has_numbers && history_layout_has(layout, "benchmark");
 }
 
+static size_t name_start(const HistoryLayout *layout, size_t column)
+{
+    return column > 0 ? layout->name_ends[column - 1] : 0;
+}
+
+const char *history_layout_extra_name(const HistoryLayout *layout, size_t column)
+{
+    return layout->extra_names + name_start(layout, column);
+}
+
 bool history_layout_has_extra(const HistoryLayout *layout, const char *name)
 {
     for (size_t i = 0; i < layout->column_count; i++)
-        if (!layout->fields[i] && g_ascii_strcasecmp(layout->extra_names[i], name) == 0)
+        if (!layout->fields[i] &&
+            g_ascii_strcasecmp(history_layout_extra_name(layout, i), name) == 0)
             return true;
     return false;
 }
@@ -44,8 +55,12 @@ void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name
 {
     g_autofree char *trimmed = slice_copy(slice_trim(name));
     layout->fields[column] = result_field_find(name);
-    layout->extra_names[column] =
-        g_intern_string(layout->fields[column] ? "" : csv_field_unguard(trimmed));
+    const char *extra = layout->fields[column] ? "" : csv_field_unguard(trimmed);
+    size_t start = name_start(layout, column);
+    /* Each later column needs room for at least an empty name. */
+    size_t room = HISTORY_HEADER_LIMIT - start - (HISTORY_COLUMN_LIMIT - 1 - column);
+    g_strlcpy(layout->extra_names + start, extra, room);
+    layout->name_ends[column] = (uint32_t)(start + strlen(layout->extra_names + start) + 1);
 }
 
 static void add_column(void *name, size_t length, void *data)
@@ -168,7 +183,8 @@ void history_layout_append_row(const HistoryLayout *layout, const Result *result
         if (field)
             cell_append_csv(text, result_field_column_type(field), result_get(result, field));
         else
-            append_extra_cell(extra_cells_find(result->extra_cells, layout->extra_names[i]), text);
+            append_extra_cell(
+                extra_cells_find(result->extra_cells, history_layout_extra_name(layout, i)), text);
         end_field(layout, i, text);
     }
 }

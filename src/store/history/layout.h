@@ -3,7 +3,7 @@
 
 #include "model/result.h"
 
-enum { HISTORY_COLUMN_LIMIT = 1024 };
+enum { HISTORY_COLUMN_LIMIT = 1024, HISTORY_HEADER_LIMIT = 128 << 10 };
 
 typedef struct {
     char separator;
@@ -12,7 +12,8 @@ typedef struct {
     size_t body_offset;
     size_t column_count;
     const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for an extra column */
-    const char *extra_names[HISTORY_COLUMN_LIMIT];   /* interned, for each extra column */
+    uint32_t name_ends[HISTORY_COLUMN_LIMIT];        /* in `extra_names`, of each column's name */
+    char extra_names[HISTORY_HEADER_LIMIT];
 } HistoryLayout;
 
 /* The layout of a new file. */
@@ -23,7 +24,11 @@ bool history_layout_recognises(Slice start);
 
 bool history_layout_read(Slice start, const char *path, HistoryLayout *layout, GError **error);
 
+/* Columns must be named from left to right. */
 void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name);
+
+/* "" for a column that has a field. */
+const char *history_layout_extra_name(const HistoryLayout *layout, size_t column);
 
 bool history_layout_is_usable(const HistoryLayout *layout);
 bool history_layout_has(const HistoryLayout *layout, const char *column);

@@ -176,7 +176,7 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
     g_string_truncate(decoder->extra_cells, 0);
     for (size_t i = 0; i < count && !failure; i++) {
         if (!decoder->layout->fields[i])
-            extra_cells_append(decoder->extra_cells, decoder->layout->extra_names[i],
+            extra_cells_append(decoder->extra_cells, history_layout_extra_name(decoder->layout, i),
                                csv_field_unguard(cells[i].start));
         else if (cells[i].length > 0)
             read_cell(decoder, cells, count, i, row, date, &failure);

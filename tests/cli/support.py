@@ -52,7 +52,9 @@ def benchcli(*words, code=0, env=None, **options):
     done = subprocess.run(
         [BENCHCLI, *map(str, words)], env=environment(**env or {}), encoding="utf-8", **options
     )
-    assert done.returncode == code, (done.stdout, done.stderr)
+    if done.returncode != code:
+        print(done.stdout, done.stderr, sep="\n")  # An assertion would shorten them.
+    assert done.returncode == code
     return done
 
 

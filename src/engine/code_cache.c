@@ -160,6 +160,13 @@ void code_cache_announce(uint8_t after_first_fetch)
     cache.announced = after_first_fetch;
 }
 
+/* After a `rep movsb`, AMD's Zen 5 now and then runs the bytes that were there before. */
+static void copy_code(uint8_t *to, const uint8_t *from, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(LooseWord))
+        *(volatile LooseWord *)(to + done) = *(const LooseWord *)(from + done);
+}
+
 WRAPPER(void, vgPlain_add_to_transtab,
         (const VexGuestExtents *extents, Addr guest, Addr code, UInt size))
 {
@@ -171,7 +178,7 @@ WRAPPER(void, vgPlain_add_to_transtab,
         (Entry){guest, extents->base[0], cache.code_size, *bucket,
                 0,     extents->len[0],  (uint16_t)size,  cache.announced};
     *bucket = cache.entry_count;
-    copy_bytes(cache.code + cache.code_size, (const void *)code, size);
+    copy_code(cache.code + cache.code_size, (const uint8_t *)code, size);
     cache.code_size += (uint32_t)VG_ROUNDUP(size, CODE_ALIGNMENT);
 }
 

@@ -1,5 +1,6 @@
 """The engine's 13 totals are cachegrind's, for the same command line and environment."""
 import os
+import random
 import resource
 import shutil
 import subprocess
@@ -198,3 +199,16 @@ def test_a_caught_fault_loses_no_more_than_its_block():
     expected = under_cachegrind([program], USUAL.split(), {})
     first, second = run("--tool=engine", "--keep-env", "--runs=2", program)
     assert first == second and 0 <= expected["instruction"] - first["instruction"] <= 100 * 60
+
+
+def test_long_blocks_run_right_just_after_they_are_copied():
+    """With a string copy, about one such run in thirty crashed on AMD's Zen 5."""
+    pick = random.Random(1)
+    lines = [".globl _start", ".lcomm cells, 4000000", "_start: lea cells(%rip), %rbx"]
+    for _ in range(3000):
+        size = pick.randint(20, 58)
+        lines += [f"add %rax, {pick.randrange(3_000_000)}(%rbx)" for _ in range(size)]
+        lines += ["jmp 1f", "nop", "1:"]
+    lines += ["mov $60, %eax", "xor %edi, %edi", "syscall", ""]
+    program = compile_c(write("long.s", "\n".join(lines)), "long", "-nostdlib", "-static")
+    assert len({row["instruction"] for row in run("--runs=100", program)}) == 1

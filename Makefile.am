@@ -28,8 +28,10 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/rename.c src/analysis/profile/rename.h \
 	src/analysis/profile/top.c src/analysis/profile/top.h \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
+	src/analysis/results/change.c src/analysis/results/change.h \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
 	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
+	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
 	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
@@ -38,6 +40,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
 	src/analysis/results/shards.c src/analysis/results/shards.h \
+	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
 	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
 	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
@@ -76,11 +79,13 @@ libbenchcli_a_SOURCES = \
 	src/model/result.c src/model/result.h \
 	src/model/setting_keys.def \
 	src/model/settings.c src/model/settings.h \
+	src/model/setup.c src/model/setup.h \
 	src/model/sparse_table.h \
 	src/model/table.c src/model/table.h \
 	src/model/timeline.c src/model/timeline.h \
 	src/model/tool_kind.c src/model/tool_kind.h \
 	src/model/tools.def \
+	src/model/verdict.c src/model/verdict.h \
 	src/parse/callgrind.c src/parse/callgrind.h \
 	src/parse/callgrind/body.c src/parse/callgrind/body.h \
 	src/parse/callgrind/header.c src/parse/callgrind/header.h \
@@ -115,10 +120,13 @@ libbenchcli_a_SOURCES = \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h \
 	src/run/plan/language.c src/run/plan/language.h \
 	src/run/plan/php_extension.c src/run/plan/php_extension.h \
+	src/run/plan/php_setup.c src/run/plan/php_setup.h \
 	src/run/plan/plan.c src/run/plan/plan.h \
 	src/run/plan/program.c src/run/plan/program.h \
 	src/run/plan/provenance.c src/run/plan/provenance.h \
+	src/run/plan/run_setup.c src/run/plan/run_setup.h \
 	src/run/plan/shard.c src/run/plan/shard.h \
+	src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
 	src/run/plan/targets.c src/run/plan/targets.h \
 	src/run/pool.c src/run/pool.h \
 	src/run/prepare.c src/run/prepare.h \
@@ -127,7 +135,10 @@ libbenchcli_a_SOURCES = \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
 	src/run/process/interrupt.c src/run/process/interrupt.h \
+	src/run/process/private_folder.c src/run/process/private_folder.h \
 	src/run/process/process.c src/run/process/process.h \
+	src/run/process/seed.c src/run/process/seed.h \
+	src/run/process/work_tree.c src/run/process/work_tree.h \
 	src/run/run_status.c src/run/run_status.h \
 	src/run/tool/cachegrind.c \
 	src/run/tool/cachegrind_log.c src/run/tool/cachegrind_log.h \
@@ -140,6 +151,7 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/php_profile.c src/run/tool/php_profile.h \
 	src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h \
+	src/run/tool/python_compiler.c src/run/tool/python_compiler.h \
 	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/translations.c src/run/tool/translations.h \
@@ -150,6 +162,7 @@ libbenchcli_a_SOURCES = \
 	src/store/history/layout.c src/store/history/layout.h \
 	src/store/history/reader.c src/store/history/reader.h \
 	src/store/history/row.c src/store/history/row.h \
+	src/store/history/spare_cells.c src/store/history/spare_cells.h \
 	src/store/history/torn_row.c src/store/history/torn_row.h \
 	src/store/history/writer.c src/store/history/writer.h \
 	src/store/kept_profiles.c src/store/kept_profiles.h \
@@ -182,6 +195,7 @@ libcommands_a_SOURCES = \
 	src/cli/profile_loader.c src/cli/profile_loader.h \
 	src/cli/profile_options.c src/cli/profile_options.h \
 	src/cli/row_output.c src/cli/row_output.h \
+	src/cli/run_again.c src/cli/run_again.h \
 	src/cli/runner.c src/cli/runner.h
 
 if HAVE_XLSX
@@ -270,7 +284,10 @@ probe_PROGRAMS += benchcli-engine-amd64-linux
 benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/address_space.c src/engine/address_space.h \
 	src/engine/block.h \
+	src/engine/bytecode.c src/engine/bytecode.h \
+	src/engine/chacha.h \
 	src/engine/channel.c src/engine/channel.h \
+	src/engine/clock_seeds.c src/engine/clock_seeds.h \
 	src/engine/code_cache.c src/engine/code_cache.h \
 	src/engine/core.h \
 	src/engine/counters.c src/engine/counters.h \
@@ -279,22 +296,28 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/emit_counts.c \
 	src/engine/emit_jumps.c \
 	src/engine/first_level.c src/engine/first_level.h \
+	src/engine/fixed_paths.c src/engine/fixed_paths.h \
 	src/engine/generate.c src/engine/generate.h \
 	src/engine/hash.h \
 	src/engine/hooks.c src/engine/hooks.h \
 	src/engine/instrument.c src/engine/instrument.h \
+	src/engine/interpreter.c src/engine/interpreter.h \
 	src/engine/kept_translations.c src/engine/kept_translations.h \
 	src/engine/last_level.c src/engine/last_level.h \
 	src/engine/main.c \
 	src/engine/marks.c src/engine/marks.h \
+	src/engine/memory_map.c src/engine/memory_map.h \
 	src/engine/open_files.c src/engine/open_files.h \
 	src/engine/options.c src/engine/options.h \
 	src/engine/pages.c src/engine/pages.h \
+	src/engine/path_arguments.c src/engine/path_arguments.h \
 	src/engine/predictor.c src/engine/predictor.h \
 	src/engine/process.c src/engine/process.h \
 	src/engine/profile.c src/engine/profile.h \
 	src/engine/protocol.h \
+	src/engine/random.c src/engine/random.h \
 	src/engine/symbols.c src/engine/symbols.h \
+	src/engine/text.c src/engine/text.h \
 	src/engine/threads.c src/engine/threads.h \
 	src/engine/trampolines.S src/engine/trampolines.h \
 	src/engine/translate.c src/engine/translate.h \
@@ -315,7 +338,10 @@ $(benchcli_engine_amd64_linux_OBJECTS): override CFLAGS += -O2 -march=x86-64 -mn
 ENGINE_WRAPS = LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB sanityCheckIRSB \
 	vgPlain_add_to_transtab vgPlain_search_transtab vgPlain_discard_translations \
 	vgPlain_disp_run_translations vgPlain_di_notify_mmap vgModuleLocal_read_debuginfo_dwarf3 \
-	vgModuleLocal_read_callframe_info_dwarf3 vgPlain_arena_memalign
+	vgModuleLocal_read_callframe_info_dwarf3 vgPlain_arena_memalign vgPlain_do_syscall \
+	vgModuleLocal_do_syscall_for_client_WRK vgPlain_fixup_guest_state_after_syscall_interrupted \
+	amd64g_dirtyhelper_RDRAND amd64g_dirtyhelper_RDSEED amd64g_dirtyhelper_RDTSC \
+	amd64g_dirtyhelper_RDTSCP
 endif
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.
@@ -452,4 +478,4 @@ EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
-	bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/running.py
+	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/running.py

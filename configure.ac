@@ -16,11 +16,11 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the package pkg-config])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [BENCHCLI_MISSING([pkg-config])])
 
-BENCHCLI_MODULE([GLIB], [glib-2.0 >= 2.70], [libglib2.0-dev])
+BENCHCLI_MODULE([GLIB], [glib-2.0 >= 2.72], [libglib2.0-dev])
 BENCHCLI_MODULE([PCRE2], [libpcre2-8], [libpcre2-dev])
 BENCHCLI_MODULE([JANSSON], [jansson >= 2.12], [libjansson-dev])
 BENCHCLI_MODULE([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
-BENCHCLI_MODULE([LIBDW], [libdw >= 0.180], [libdw-dev])
+BENCHCLI_MODULE([LIBDW], [libelf libdw >= 0.180], [libdw-dev])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [BENCHCLI_MISSING([libiberty-dev])])
 AC_CHECK_HEADER([csv.h], [], [BENCHCLI_MISSING([libcsv-dev])])
 AC_CHECK_HEADER([valgrind/valgrind.h], [], [BENCHCLI_MISSING([valgrind])])

@@ -23,8 +23,9 @@ const Option suite_options[] = {
 };
 
 const Option gate_options[] = {
-    {KEY_ignore_setup, 0, NULL, "compare rows from different tools or cache geometries"},
-    {KEY_all, 0, NULL, "show every count that changed, not just the headline ones"},
+    {KEY_ignore_setup, 0, NULL, "judge the counts even if the two sides were measured differently"},
+    {KEY_all, 0, NULL,
+     "show every count that changed, not just a line for each benchmark that matters"},
     {0},
 };
 
@@ -102,13 +103,19 @@ static void list_missing(const Comparison *comparison)
     }
 }
 
+Comparison *gate_judge_sides(const Gate *gate, GateSide before, GateSide after,
+                             const ProfileSource *profiles, GError **error)
+{
+    CompareRules rules = {gate->limits, profiles, settings_flag(gate->settings, KEY_ignore_setup)};
+    return comparison_new(before.rows, after.rows, &rules, error);
+}
+
 ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report *report,
                       GError **error)
 {
     g_autoptr(ProfileLoader) profiles = profile_loader_new(before.file, after.file);
-    CompareRules rules = {gate->limits, &profiles->source,
-                          settings_flag(gate->settings, KEY_ignore_setup)};
-    g_autoptr(Comparison) comparison = comparison_new(before.rows, after.rows, &rules, error);
+    g_autoptr(Comparison) comparison =
+        gate_judge_sides(gate, before, after, &profiles->source, error);
     if (!comparison)
         return EXIT_ERROR;
     console_messages(profiles->problems);
@@ -116,9 +123,14 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
         comparison_add_not_run(comparison, after.not_run);
     if (console_renderer(gate->settings, render_text, NULL) == render_csv)
         list_missing(comparison);
-    gate_name_suite(gate, report);
+    g_autofree char *setups = comparison_describe_setups(comparison);
+    if (*setups && !console_shows_view(gate->settings))
+        console_message(setups);
     comparison_report(comparison, settings_flag(gate->settings, KEY_all), report);
+    gate_name_suite(gate, report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;
-    return comparison->regressed > 0 ? EXIT_REGRESSION : EXIT_DONE;
+    if (comparison->regressed > 0)
+        return EXIT_REGRESSION;
+    return comparison->risen_with_setup > 0 ? EXIT_ERROR : EXIT_DONE;
 }

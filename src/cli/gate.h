@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/results/batch_picker.h"
+#include "analysis/results/compare.h"
 #include "analysis/results/limits.h"
 #include "cli/command.h"
 #include "model/report.h"
@@ -33,6 +34,13 @@ typedef struct {
     const Results *not_run; /* of benchmarks that the latest batch lacks, or NULL */
 } GateSide;
 
-/* Adds the comparison to the report. */
+/* Prints nothing. `profiles` may be NULL. */
+Comparison *gate_judge_sides(const Gate *gate, GateSide before, GateSide after,
+                             const ProfileSource *profiles, GError **error);
+
+/*
+ * Adds the comparison to the report. A rise that another setup may explain gives EXIT_ERROR, but
+ * sets no error.
+ */
 ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report *report,
                       GError **error);

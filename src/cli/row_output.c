@@ -139,7 +139,10 @@ ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdi
 {
     if (output->render == render_csv && output->rows->len == 0 && verdict == EXIT_DONE)
         print_csv(stdout, output->rows, true);
-    if (output->render && output->render != render_csv) {
+    bool shows_view = output->render == render_text || output->render == render_markdown;
+    if (comparison && shows_view) {
+        console_print(output->render, comparison);
+    } else if (output->render && output->render != render_csv) {
         g_autoptr(Report) report = report_new();
         run_summary_report(output->rows, report);
         if (comparison)
@@ -150,7 +153,7 @@ ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdi
     } else if (comparison && verdict != EXIT_DONE) {
         console_print(render_text, comparison);
     }
-    for (size_t i = 0; verdict != EXIT_ERROR && i < output->rows->len; i++)
+    for (size_t i = 0; (comparison || verdict != EXIT_ERROR) && i < output->rows->len; i++)
         if (((const Result *)output->rows->pdata[i])->status != STATUS_OK)
             return EXIT_BENCHMARK_FAILED;
     return verdict;

@@ -24,7 +24,8 @@ bool row_output_add(RowOutput *output, const Results *rows, GError **error);
 const Results *row_output_rows(const RowOutput *output);
 
 /*
- * Prints what had to wait for the last row, and then `comparison`, which may be NULL and is
- * emptied. Returns `verdict` or, if that is no error and a row was not ok, EXIT_BENCHMARK_FAILED.
+ * Prints what had to wait for the last row. In a view, `comparison` takes the summary's place; it
+ * may be NULL, and is emptied. Returns `verdict` or, if that is no error and a row was not ok,
+ * EXIT_BENCHMARK_FAILED.
  */
 ExitCode row_output_finish(RowOutput *output, Report *comparison, ExitCode verdict);

@@ -13,7 +13,11 @@ const Option benchmark_options[] = {
     {KEY_env, 0, "NAME[=VALUE]",
      "pass or set a variable in the clean environment; may be repeated"},
     {KEY_keep_env, 0, NULL, "pass the whole environment; counts then depend on it"},
-    {KEY_seed, 0, "N", "make the system's random bytes repeat, cryptographic ones too"},
+    {KEY_seed, 0, "N|off",
+     "take random bytes from this seed, which anyone can then predict, or from the system; the "
+     "default is a private seed"},
+    {KEY_work_tree, 0, "DIR", "show this folder at a fixed path (default: the git work tree)"},
+    {KEY_real_paths, 0, NULL, "let the benchmark see its real paths; counts then depend on them"},
     {KEY_I1, 0, "SIZE,WAYS,LINE", "the instruction cache (default 32768,8,64)"},
     {KEY_D1, 0, "SIZE,WAYS,LINE", "the data cache (default 32768,8,64)"},
     {KEY_LL, 0, "SIZE,WAYS,LINE", "the last-level cache (default 8388608,16,64)"},
@@ -27,12 +31,14 @@ typedef struct {
     void *context;
     int64_t started_us;
     bool shows_progress;
+    bool is_extra; /* so its messages have been printed once */
 } Runner;
 
 static bool deliver(Measurement *measurement, void *context, GError **error)
 {
     const Runner *runner = context;
-    console_messages(measurement->messages);
+    if (!runner->is_extra)
+        console_messages(measurement->messages);
     return runner->sink(measurement, runner->context, error);
 }
 
@@ -57,13 +63,19 @@ bool runner_run(const Plan *plan, const Arguments *arguments, size_t jobs, Measu
 {
     if (plan->warning)
         console_message(plan->warning);
-    Runner runner = {sink, context, g_get_monotonic_time(),
-                     !settings_flag(arguments->settings, KEY_show_output)};
     if (!interrupt_watch(arguments->interrupt, error))
         return false;
+    return runner_run_round((Round){plan->benchmarks, 0}, arguments, jobs, sink, context, error);
+}
+
+bool runner_run_round(Round round, const Arguments *arguments, size_t jobs, MeasurementSink *sink,
+                      void *context, GError **error)
+{
+    Runner runner = {sink, context, g_get_monotonic_time(),
+                     !settings_flag(arguments->settings, KEY_show_output), round.extra_runs > 0};
     PoolObserver observer = {deliver, show_progress, &runner};
     bool is_whole =
-        pool_run(plan, jobs, &(RunContext){echo, arguments->interrupt}, &observer, error);
+        pool_run(round, jobs, &(RunContext){echo, arguments->interrupt}, &observer, error);
     console_progress("");
     return is_whole && !arguments->interrupt->is_requested;
 }

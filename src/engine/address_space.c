@@ -41,6 +41,18 @@ static void end_like_cachegrind(void)
         VG_(am_create_reservation)(end, gap, SmFixed, 0);
 }
 
+void *address_space_random_bytes(void)
+{
+    char **variable = VG_(client_envp);
+    while (*variable)
+        variable++;
+    for (const Elf64_auxv_t *entry = (const void *)(variable + 1); entry->a_type != AT_NULL;
+         entry++)
+        if (entry->a_type == AT_RANDOM)
+            return (void *)entry->a_un.a_val;
+    return NULL;
+}
+
 /*
  * The loader reads up to three bytes past the end of LD_PRELOAD, and uses them as indexes. Where a
  * program has cleared the environment, that variable comes last, before the kernel's random bytes.
@@ -48,19 +60,22 @@ static void end_like_cachegrind(void)
 static void clear_bytes_after_preload(void)
 {
     enum { OVERREAD = 3 };
-    char **variable = VG_(client_envp);
-    while (*variable)
-        variable++;
-    const char *libraries = VG_(getenv)("LD_PRELOAD");
-    Addr after = libraries ? (Addr)libraries + VG_(strlen)(libraries) + 1 : 0;
-    for (const Elf64_auxv_t *entry = (const void *)(variable + 1); entry->a_type != AT_NULL;
-         entry++)
-        if (entry->a_type == AT_RANDOM && entry->a_un.a_val == after)
-            VG_(memset)((void *)after, 0, OVERREAD);
+    char *libraries = VG_(getenv)("LD_PRELOAD");
+    char *after = libraries ? libraries + VG_(strlen)(libraries) + 1 : NULL;
+    if (after && after == address_space_random_bytes())
+        VG_(memset)(after, 0, OVERREAD);
 }
 
 void address_space_init(void)
 {
     end_like_cachegrind();
     clear_bytes_after_preload();
+}
+
+const char *address_space_program(void)
+{
+    Addr starts[STARTUP_SEGMENT_LIMIT];
+    int count = VG_(am_get_segment_starts)(SkFileC, starts, STARTUP_SEGMENT_LIMIT);
+    const char *path = count > 0 ? VG_(am_get_filename)(VG_(am_find_nsegment)(starts[0])) : NULL;
+    return path ? path : "";
 }

@@ -5,3 +5,9 @@
 
 /* To be called before the program maps anything. */
 void address_space_init(void);
+
+/* The bytes that AT_RANDOM points to, or NULL. */
+void *address_space_random_bytes(void);
+
+/* The real path of the program, or of a script's interpreter. Only until it maps anything. */
+const char *address_space_program(void);

@@ -85,3 +85,25 @@ void channel_append(EngineMessage message, const void *bytes, size_t size)
         start_message(message, size);
     add_to_body(bytes, size);
 }
+
+void channel_ask(EngineMessage question, const char *text, char answer[VKI_PATH_MAX])
+{
+    char path[VKI_PATH_MAX];
+    answer[0] = '\0';
+    if (!options.scratch || VG_(strlen)(text) > ENGINE_BODY_LIMIT)
+        return;
+    VG_(snprintf)(path, sizeof path, "%s/" ENGINE_ANSWER_FILE "%d", options.scratch, channel.pid);
+    SYSTEM_CALL(__NR_mknod, (Addr)path, VKI_S_IFIFO | VKI_S_IRUSR | VKI_S_IWUSR);
+    /* Opened both ways, it needs no writer yet, and a read waits for one. */
+    int fifo = VG_(fd_open)(path, VKI_O_RDWR, 0);
+    if (fifo < 0)
+        return;
+    channel_send(question, NULL, 0, text);
+    channel_flush();
+    int got = 0;
+    do
+        got = VG_(read)(fifo, answer, VKI_PATH_MAX - 1);
+    while (got == -VKI_EINTR);
+    answer[MAX(got, 0)] = '\0';
+    VG_(close)(fifo);
+}

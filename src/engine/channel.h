@@ -19,3 +19,6 @@ void channel_flush(void);
 
 /* Whether any message waits, other than translations and costs. */
 bool channel_is_urgent(void);
+
+/* Sends a question, and waits for benchcli's answer. That is empty if it cannot be asked. */
+void channel_ask(EngineMessage question, const char *text, char answer[VKI_PATH_MAX]);

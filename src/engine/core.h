@@ -8,10 +8,12 @@
 #include <pub_tool_basics.h>
 
 #include <pub_tool_vki.h>
+#include <pub_tool_xarray.h>
 
 #include <libvex.h>
 #include <libvex_guest_amd64.h>
 #include <pub_tool_aspacemgr.h>
+#include <pub_tool_clientstate.h>
 #include <pub_tool_libcassert.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcfile.h>
@@ -53,6 +55,28 @@ SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e
 Bool VG_(translate)(ThreadId thread, Addr address, Bool is_for_debugging, Int verbosity,
                     ULong blocks_done, Bool may_redirect);
 void VG_(discard_translations)(Addr start, ULong size, const HChar *reason);
+
+/* Takes the number of a system call, and up to six arguments. */
+#define SYSTEM_CALL(number, ...) system_call(number, (const UWord[6]){__VA_ARGS__})
+
+static inline SysRes system_call(UWord number, const UWord a[6])
+{
+    return VG_(do_syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5], 0, 0);
+}
+
+static inline UWord read_register(ThreadId thread, int offset)
+{
+    UWord value = 0;
+    VG_(get_shadow_regs_area)(thread, (UChar *)&value, 0, offset, sizeof value);
+    return value;
+}
+
+/* Changes what the system call that the thread has just made returns. */
+static inline void set_result(ThreadId thread, Word result)
+{
+    const UChar *bytes = (const UChar *)&result;
+    VG_(set_shadow_regs_area)(thread, 0, GUEST_OFFSET(guest_RAX), sizeof result, bytes);
+}
 
 /* The core's own memcpy is several times slower. */
 static inline void copy_bytes(void *to, const void *from, size_t size)

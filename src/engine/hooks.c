@@ -1,10 +1,11 @@
 #include "engine/hooks.h"
 
+#include "engine/interpreter.h"
 #include "engine/marks.h"
 #include "engine/options.h"
 #include "engine/symbols.h"
 
-enum { HOOK_LIMIT = 16 };
+enum { HOOK_LIMIT = 32 };
 
 static struct {
     Addr address;
@@ -12,7 +13,7 @@ static struct {
 } hooks[HOOK_LIMIT];
 
 static size_t hook_count;
-static bool has_started, has_found_php, has_found_symbols;
+static bool has_started, has_found_php, has_found_go, has_found_symbols;
 
 Hook *hooks_find(Addr address)
 {
@@ -32,7 +33,9 @@ void hooks_forget(Addr start, size_t size)
 EngineStart hooks_start_program(void)
 {
     has_started = true;
-    return (EngineStart){.is_php = has_found_php, .has_no_symbols = !has_found_symbols};
+    return (EngineStart){.is_php = has_found_php && options.wants_phases,
+                         .is_go = has_found_go,
+                         .has_no_symbols = !has_found_symbols};
 }
 
 static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
@@ -50,12 +53,21 @@ static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_C
     /* Only libc's own: one that stands in front of it would make each mark twice. */
     if (offsets[FUNCTION_LIBC_START])
         add_hook(segment, offsets[FUNCTION_GETENV], marks_check_variable);
-    if (offsets[FUNCTION_PHP_SCRIPT] && options.wants_phases && !has_started) {
+    if (offsets[FUNCTION_PHP_SCRIPT] && !has_started) {
         has_found_php = true;
-        add_hook(segment, offsets[FUNCTION_PHP_SCRIPT], marks_enter_script);
-        add_hook(segment, offsets[FUNCTION_PHP_EVAL], marks_enter_script);
-        add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], marks_enter_shutdown);
+        add_hook(segment, offsets[FUNCTION_PHP_SCRIPT], interpreter_start_php_script);
+        add_hook(segment, offsets[FUNCTION_PHP_EVAL], interpreter_start_php_script);
+        add_hook(segment, offsets[FUNCTION_PHP_COMPILE], interpreter_start_compiling);
+        add_hook(segment, offsets[FUNCTION_PHP_CLOSE_SOURCE], interpreter_finish_compiling);
+        add_hook(segment, offsets[FUNCTION_PHP_EXECUTE], interpreter_finish_compiling);
+        add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], interpreter_finish_php_script);
     }
+    add_hook(segment, offsets[FUNCTION_PYTHON_SCRIPT], interpreter_start_compiling);
+    add_hook(segment, offsets[FUNCTION_PYTHON_EVAL], interpreter_finish_compiling);
+    add_hook(segment, offsets[FUNCTION_PYTHON_SHUTDOWN], interpreter_finish_script);
+    add_hook(segment, offsets[FUNCTION_RUBY_SCRIPT], interpreter_start_script);
+    add_hook(segment, offsets[FUNCTION_PERL_SCRIPT], interpreter_start_script);
+    add_hook(segment, offsets[FUNCTION_PERL_SHUTDOWN], interpreter_finish_script);
 }
 
 /* A file's segments are mapped one after the other, so the last answer is kept. */
@@ -94,6 +106,7 @@ WRAPPER(ULong, vgPlain_di_notify_mmap, (Addr address, Bool may_be_valgrinds, Int
     if (segment->hasX)
         add_hooks(segment, symbols->offsets);
     has_found_symbols |= symbols->has_functions;
+    has_found_go |= symbols->is_go;
     valgrind_needs_all |= symbols->replaces_in_libraries;
     bool is_needed =
         valgrind_needs_all || symbols->talks_to_valgrind || (!has_started && has_other_preloads());

@@ -1,15 +1,21 @@
 /* The engine: a valgrind tool with cachegrind's counts. docs/engine.md says how it works. */
 #include "engine/address_space.h"
+#include "engine/bytecode.h"
 #include "engine/channel.h"
+#include "engine/clock_seeds.h"
 #include "engine/code_cache.h"
+#include "engine/fixed_paths.h"
 #include "engine/generate.h"
 #include "engine/hooks.h"
 #include "engine/instrument.h"
 #include "engine/last_level.h"
 #include "engine/marks.h"
+#include "engine/memory_map.h"
 #include "engine/open_files.h"
+#include "engine/path_arguments.h"
 #include "engine/process.h"
 #include "engine/profile.h"
+#include "engine/random.h"
 #include "engine/threads.h"
 #include "engine/trampolines.h"
 #include "engine/translate.h"
@@ -69,6 +75,9 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     if (channel_is_urgent() && !marks_is_file_check(number, arguments))
         channel_flush();
     open_files_before_system_call(number, arguments);
+    random_before_system_call(number, arguments);
+    path_arguments_prepare(thread, number, arguments,
+                           bytecode_before_system_call(number, arguments));
     process_before_system_call(thread, number);
 }
 
@@ -78,6 +87,13 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     marks_check_system_call(thread, number, arguments, result);
     if (number == __NR_mmap && !sr_isError(result))
         profile_send_mapping_at(sr_Res(result));
+    fixed_paths_after_system_call(thread, number, arguments, result);
+    memory_map_after_system_call(number, arguments, result);
+    bytecode_after_system_call(thread, number, arguments, result);
+    random_after_system_call(number, arguments, result);
+    if (!sr_isError(result))
+        clock_seeds_after_system_call(thread, number, arguments);
+    threads_after_system_call(number, result);
     process_after_system_call(number);
 }
 
@@ -97,6 +113,7 @@ static void start(void)
 {
     options_check();
     channel_open();
+    random_init();
     address_space_init();
     code_cache_init();
     first_level_init();
@@ -106,6 +123,8 @@ static void start(void)
     threads_init();
     open_files_init();
     process_init();
+    path_arguments_init();
+    bytecode_init();
 }
 
 static void finish(Int exit_code UNUSED)

@@ -2,35 +2,10 @@
 
 #include "engine/channel.h"
 #include "engine/options.h"
+#include "engine/path_arguments.h"
+#include "engine/text.h"
 #include "engine/threads.h"
 #include "probe/protocol.h"
-
-enum { DOES_NOT_FOLLOW_LINKS = 0x100 };
-
-static bool is_readable(Addr address, size_t size)
-{
-    return VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    while (*prefix && *prefix == *text)
-        prefix++, text++;
-    return !*prefix;
-}
-
-/* Copies as much of the program's string as fits and can be read. */
-static void read_string(Addr address, char *text, size_t size)
-{
-    size_t length = 0;
-    for (; length < size - 1; length++, address++) {
-        if ((length == 0 || address % VKI_PAGE_SIZE == 0) && !is_readable(address, 1))
-            break;
-        if (!(text[length] = *(const char *)address))
-            break;
-    }
-    text[length] = '\0';
-}
 
 /*
  * Go moves a goroutine from thread to thread. It keeps the running one in R14, and its record
@@ -39,8 +14,7 @@ static void read_string(Addr address, char *text, size_t size)
 static Addr find_goroutine(ThreadId thread)
 {
     enum { SMALLEST_STACK = 2048 };
-    Addr record = 0;
-    VG_(get_shadow_regs_area)(thread, (UChar *)&record, 0, GUEST_OFFSET(guest_R14), sizeof record);
+    Addr record = read_register(thread, GUEST_OFFSET(guest_R14));
     if (record % sizeof(Addr) != 0 || !is_readable(record, 2 * sizeof(Addr)))
         return 0;
     Addr low = ((const Addr *)record)[0];
@@ -54,10 +28,10 @@ static void check_path(ThreadId thread, Addr address, bool is_system_call)
 {
     char path[sizeof MARK_PREFIX + MARK_SIZE];
     read_string(address, path, sizeof path);
-    if (!starts_with(path, MARK_PREFIX))
+    if (!skip_prefix(path, MARK_PREFIX))
         return;
     const char *mark = path + sizeof MARK_PREFIX - 1;
-    if (!starts_with(mark, "begin/") && !starts_with(mark, "end/")) {
+    if (!skip_prefix(mark, "begin/") && !skip_prefix(mark, "end/")) {
         uint64_t number = threads_number(thread);
         channel_send(ENGINE_OTHER_MARK, &number, sizeof number, mark);
     } else if (options.wants_phases) {
@@ -73,20 +47,12 @@ static void check_path(ThreadId thread, Addr address, bool is_system_call)
  */
 static Addr find_checked_path(UInt number, const UWord *arguments)
 {
-    switch (number) {
-    case __NR_access:
-    case __NR_stat:
-        return arguments[0];
-    case __NR_faccessat:
-    case __NR_faccessat2:
-        return arguments[1];
-    case __NR_newfstatat:
-        return arguments[3] & DOES_NOT_FOLLOW_LINKS ? 0 : arguments[1];
-    case __NR_statx:
-        return arguments[2] & DOES_NOT_FOLLOW_LINKS ? 0 : arguments[1];
-    default:
-        return 0;
-    }
+    bool is_check = number == __NR_access || number == __NR_faccessat ||
+                    number == __NR_faccessat2 || number == __NR_stat || number == __NR_newfstatat ||
+                    number == __NR_statx;
+    return is_check && !path_arguments_is_lstat(number, arguments)
+               ? arguments[path_arguments_first(number)]
+               : 0;
 }
 
 bool marks_is_file_check(UInt number, const UWord *arguments)
@@ -105,23 +71,4 @@ void marks_check_system_call(ThreadId thread, UInt number, const UWord *argument
 void marks_check_variable(Addr name)
 {
     check_path(VG_(get_running_tid)(), name, false);
-}
-
-static void send_stage(const char *stage)
-{
-    EngineReading reading = threads_read(VG_(get_running_tid)());
-    channel_send(ENGINE_STAGE, &reading, sizeof reading, stage);
-}
-
-void marks_enter_script(Addr unused UNUSED)
-{
-    static bool has_entered;
-    if (!has_entered)
-        send_stage(STAGE_SCRIPT);
-    has_entered = true;
-}
-
-void marks_enter_shutdown(Addr unused UNUSED)
-{
-    send_stage(STAGE_SHUTDOWN);
 }

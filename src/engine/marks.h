@@ -11,7 +11,5 @@ bool marks_is_file_check(UInt number, const UWord *arguments);
 /* After any system call. */
 void marks_check_system_call(ThreadId thread, UInt number, const UWord *arguments, SysRes result);
 
-/* These are Hooks. */
+/* A Hook. */
 void marks_check_variable(Addr name);
-void marks_enter_script(Addr unused);
-void marks_enter_shutdown(Addr unused);

@@ -2,10 +2,6 @@
 
 #include "engine/options.h"
 
-#include <pub_tool_xarray.h>
-
-#include <pub_tool_clientstate.h>
-
 extern Int VG_(fd_soft_limit), VG_(fd_hard_limit);
 
 /* Valgrind puts its own descriptors just above the hard limit. */
@@ -27,16 +23,11 @@ static void lower_hard_limit(UWord resource, Addr address)
         VG_(fd_hard_limit) = (Int)wanted->rlim_max;
 }
 
-/* The next program's engine gets valgrind's arguments, of which the last wins. */
 static void pass_on_soft_limit(void)
 {
-    static HChar argument[sizeof "--engine-open-files=2147483647"];
-    if (VG_(fd_soft_limit) == options.open_files)
-        return;
-    if (!*argument)
-        VG_(addToXA)(VG_(args_for_valgrind), &(HChar *){argument});
-    options.open_files = VG_(fd_soft_limit);
-    VG_(sprintf)(argument, "--engine-open-files=%d", options.open_files);
+    char number[sizeof "2147483647"];
+    VG_(sprintf)(number, "%d", VG_(fd_soft_limit));
+    options_pass_on("--engine-open-files=", number);
 }
 
 void open_files_before_system_call(UInt number, const UWord *arguments)

@@ -1,17 +1,12 @@
 #include "engine/options.h"
 
+#include "engine/protocol.h"
+#include "engine/text.h"
 #include "probe/protocol.h"
 
 enum { WIDEST_REGISTER = 32 };
 
 Options options = {.log = "/dev/null", .open_files = USUAL_OPEN_FILES};
-
-/* What follows `name` in `argument`, or NULL. */
-static const char *value_of(const char *argument, const char *name)
-{
-    size_t length = VG_(strlen)(name);
-    return VG_(strncmp)(argument, name, length) == 0 ? argument + length : NULL;
-}
 
 static bool read_geometry(const char *text, Geometry *geometry)
 {
@@ -32,18 +27,24 @@ static Bool read_option(const HChar *argument)
     const char *value = NULL;
     if (VG_(Clo_Mode)() != cloP)
         return False;
-    if ((value = value_of(argument, "--I1=")))
+    if ((value = skip_prefix(argument, "--I1=")))
         return read_geometry(value, &options.instructions);
-    if ((value = value_of(argument, "--D1=")))
+    if ((value = skip_prefix(argument, "--D1=")))
         return read_geometry(value, &options.data);
-    if ((value = value_of(argument, "--LL=")))
+    if ((value = skip_prefix(argument, "--LL=")))
         return read_geometry(value, &options.last_level);
-    if ((value = value_of(argument, "--engine-log=")))
+    if ((value = skip_prefix(argument, "--engine-log=")))
         options.log = value;
-    else if ((value = value_of(argument, "--engine-translations=")))
+    else if ((value = skip_prefix(argument, "--engine-translations=")))
         options.translations = value;
-    else if ((value = value_of(argument, "--engine-open-files=")))
+    else if ((value = skip_prefix(argument, "--engine-open-files=")))
         options.open_files = (Int)VG_(strtoll10)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-scratch=")))
+        options.scratch = value;
+    else if ((value = skip_prefix(argument, "--engine-stream=")))
+        options.random_stream = VG_(strtoull16)(value, NULL);
+    else if (VG_STREQ(argument, "--engine-random"))
+        options.supplies_random_bytes = true;
     else if (VG_STREQ(argument, "--engine-phases"))
         options.wants_phases = true;
     else if (VG_STREQ(argument, "--engine-profile"))
@@ -51,7 +52,8 @@ static Bool read_option(const HChar *argument)
     else if (VG_STREQ(argument, "--engine-portable"))
         options.is_portable = true;
     else
-        return False;
+        return skip_prefix(argument, ENGINE_TREE_OPTION) ||
+               skip_prefix(argument, ENGINE_HOME_OPTION);
     return True;
 }
 
@@ -78,4 +80,24 @@ void options_check(void)
         VG_(fmsg)("the engine %s\n", problem);
         VG_(exit)(1);
     }
+}
+
+const char *options_find(const char *name)
+{
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        const char *value = skip_prefix(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), name);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+void options_pass_on(const char *name, const char *value)
+{
+    HChar *argument = VG_(malloc)("options", VG_(strlen)(name) + VG_(strlen)(value) + 1);
+    VG_(sprintf)(argument, "%s%s", name, value);
+    for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)); i-- > 0;)
+        if (skip_prefix(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), name))
+            VG_(removeIndexXA)(VG_(args_for_valgrind), i);
+    VG_(addToXA)(VG_(args_for_valgrind), &argument);
 }

@@ -21,6 +21,9 @@ typedef struct {
     const char *log;          /* where messages go */
     const char *translations; /* the folder of kept translations, or NULL */
     Int open_files;           /* the soft limit */
+    const char *scratch;      /* the run's private folder, or NULL if benchcli answers nothing */
+    uint64_t random_stream;
+    bool supplies_random_bytes;
     bool wants_phases;
     bool wants_profile;
     bool is_portable; /* use no vector instructions */
@@ -32,3 +35,9 @@ void options_register(void);
 
 /* Ends the process if they are incomplete, or valgrind's own do not suit the engine. */
 void options_check(void);
+
+/* The value of the option that starts with `name`, or NULL. It works before they are read. */
+const char *options_find(const char *name);
+
+/* Sets an option for the engine of the next program, after an exec. */
+void options_pass_on(const char *name, const char *value);

@@ -23,7 +23,7 @@ void *pages_allocate_large(size_t size)
 {
     size = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
     void *start = (void *)VG_ROUNDUP((Addr)pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
-    VG_(do_syscall)(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES, 0, 0, 0, 0, 0);
+    SYSTEM_CALL(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES);
     return start;
 }
 

@@ -1,7 +1,9 @@
 #include "engine/process.h"
 
 #include "engine/channel.h"
+#include "engine/clock_seeds.h"
 #include "engine/hooks.h"
+#include "engine/interpreter.h"
 #include "engine/profile.h"
 #include "engine/threads.h"
 
@@ -36,6 +38,7 @@ static void after_fork_in_child(ThreadId thread)
     is_forking = false;
     channel_follow_fork();
     threads_restart(thread);
+    interpreter_restart();
     send_now(ENGINE_FORKED, &last_fork, sizeof last_fork);
 }
 
@@ -50,6 +53,8 @@ void process_start(uint64_t translations_key)
     start.translations_key = translations_key;
     last_fork.translations_key = translations_key;
     channel_send(ENGINE_START, &start, sizeof start, NULL);
+    if (start.is_go)
+        clock_seeds_start_go();
     profile_send_mappings();
     channel_flush();
 }
@@ -57,6 +62,8 @@ void process_start(uint64_t translations_key)
 static void send_last_counts(EngineMessage message, ThreadId thread)
 {
     profile_send();
+    interpreter_send_overhead();
+    threads_send_activity();
     threads_send_last_readings();
     EngineReading reading = threads_read(thread);
     send_now(message, &reading, sizeof reading);

@@ -54,6 +54,11 @@ typedef enum {
     ENGINE_MAPPING,        /* EngineMapping and a path: it holds the code of the next costs */
     ENGINE_COSTS,          /* EngineAddressCost, any number: to be added to those sent before */
     ENGINE_TRANSLATIONS,   /* a piece of a stream of Translations */
+    ENGINE_OVERHEAD,       /* EngineCosts: an interpreter's work that is not its script's */
+    ENGINE_THREADS,        /* EngineThreads: before an exec or exit, if it started threads */
+    ENGINE_DREW_RANDOM,    /* nothing: it has taken more random bytes than libc's start-up does */
+    ENGINE_MAY_CREATE,     /* a question with no text: may it make a file with a random name? */
+    ENGINE_BYTECODE,       /* a question: see below */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -69,7 +74,7 @@ enum { ENGINE_BODY_LIMIT = 4096 - sizeof(EngineHeader) };
 
 typedef struct {
     uint64_t translations_key;
-    uint32_t is_php;
+    uint16_t is_php, is_go;
     uint32_t has_no_symbols; /* so calls of getenv go unseen */
 } EngineStart;
 
@@ -86,6 +91,36 @@ typedef struct {
     uint64_t goroutine; /* that makes the mark, or 0 outside Go */
     EngineCosts of_process, of_thread;
 } EngineReading;
+
+typedef struct {
+    uint64_t started;
+    uint64_t sleeps; /* also yields and timeouts, once there was a second thread */
+} EngineThreads;
+
+/*
+ * A process that asks a question waits for the answer on a FIFO in the scratch folder, named by
+ * this and its id.
+ *
+ * ENGINE_BYTECODE has four lines: the real paths of a Python interpreter and of a source file, the
+ * path by which Python knows that file, and the name of the compiled file that it wants. The answer
+ * is the path of a file to open in its place, or empty.
+ */
+#define ENGINE_ANSWER_FILE "answer."
+
+/* The file in the scratch folder that holds the key of the run's random bytes. */
+#define ENGINE_KEY_FILE "key"
+enum { ENGINE_KEY_SIZE = 32 };
+
+/*
+ * Where the program sees the work tree and the home folder. The folders above the tree stand for
+ * its real parents, so that a path with ".." works even if the program shortens it by itself.
+ */
+#define ENGINE_TREE_PATH "/_benchcli/_5/_4/_3/_2/_1/_tree"
+#define ENGINE_HOME_PATH "/_benchcli_home"
+
+/* The options that give their real paths. */
+#define ENGINE_TREE_OPTION "--engine-tree="
+#define ENGINE_HOME_OPTION "--engine-home="
 
 /* The path is empty for code that no file holds. */
 typedef struct {

@@ -1,10 +1,27 @@
 #include "engine/symbols.h"
 
+#include "engine/text.h"
+
 #include <elf.h>
 
+#define GO_SECTION ".go.buildinfo"
+
 static const char *const function_names[FUNCTION_COUNT] = {
-    "getenv", "__libc_start_main", "php_execute_script", "zend_eval_string_ex",
-    "php_request_shutdown"};
+    [FUNCTION_GETENV] = "getenv",
+    [FUNCTION_LIBC_START] = "__libc_start_main",
+    [FUNCTION_PHP_SCRIPT] = "php_execute_script",
+    [FUNCTION_PHP_EVAL] = "zend_eval_string_ex",
+    [FUNCTION_PHP_COMPILE] = "compile_file",
+    [FUNCTION_PHP_CLOSE_SOURCE] = "zend_destroy_file_handle",
+    [FUNCTION_PHP_EXECUTE] = "zend_execute",
+    [FUNCTION_PHP_SHUTDOWN] = "php_request_shutdown",
+    [FUNCTION_PYTHON_SCRIPT] = "_PyRun_AnyFileObject",
+    [FUNCTION_PYTHON_EVAL] = "PyEval_EvalCode",
+    [FUNCTION_PYTHON_SHUTDOWN] = "Py_FinalizeEx",
+    [FUNCTION_RUBY_SCRIPT] = "ruby_run_node",
+    [FUNCTION_PERL_SCRIPT] = "perl_run",
+    [FUNCTION_PERL_SHUTDOWN] = "perl_destruct",
+};
 
 typedef struct {
     int descriptor;
@@ -27,14 +44,6 @@ static void *read_part(int descriptor, uint64_t offset, uint64_t size)
     return NULL;
 }
 
-/* What follows `prefix` in `text`, or NULL. */
-static const char *skip_prefix(const char *text, const char *prefix)
-{
-    while (*prefix && *prefix == *text)
-        prefix++, text++;
-    return *prefix ? NULL : text;
-}
-
 /* A replacement is named like _vgr00000ZU_LIBRARY_function, with NONE for the program itself. */
 static void note_request(const char *name, Symbols *symbols)
 {
@@ -51,7 +60,8 @@ static void note_function(const char *name, uint64_t offset, Symbols *symbols)
     if (skip_prefix(name, "_vg"))
         note_request(name, symbols);
     for (Function function = 0; function < FUNCTION_COUNT; function++) {
-        const char *rest = skip_prefix(name, function_names[function]);
+        const char *wanted = function_names[function];
+        const char *rest = *name == *wanted ? skip_prefix(name, wanted) : NULL;
         if (rest && (*rest == '\0' || *rest == '@'))
             symbols->offsets[function] = offset;
     }
@@ -75,6 +85,20 @@ static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbo
     VG_(free)(names);
 }
 
+static bool has_go_section(const File *file, size_t names_index)
+{
+    if (names_index >= file->section_count)
+        return false;
+    const Elf64_Shdr *strings = &file->sections[names_index];
+    char *names = read_part(file->descriptor, strings->sh_offset, strings->sh_size);
+    bool is_found = false;
+    for (size_t i = 0; names && i < file->section_count; i++)
+        is_found |= file->sections[i].sh_name < strings->sh_size &&
+                    VG_STREQ(names + file->sections[i].sh_name, GO_SECTION);
+    VG_(free)(names);
+    return is_found;
+}
+
 Symbols symbols_read(int descriptor)
 {
     Symbols symbols = {0};
@@ -89,6 +113,7 @@ Symbols symbols_read(int descriptor)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < file.section_count)
             read_table(&file, &sections[i], &symbols);
+    symbols.is_go = has_go_section(&file, header.e_shstrndx);
     VG_(free)(sections);
     return symbols;
 }

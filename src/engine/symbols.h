@@ -6,19 +6,29 @@
 
 #include "engine/core.h"
 
-/* Even a stripped PHP exports its three. The second way into a script is that of php -r. */
+/* Even a stripped interpreter exports these. */
 typedef enum {
     FUNCTION_GETENV,
     FUNCTION_LIBC_START,
     FUNCTION_PHP_SCRIPT,
-    FUNCTION_PHP_EVAL,
+    FUNCTION_PHP_EVAL, /* the way in for php -r */
+    FUNCTION_PHP_COMPILE,
+    FUNCTION_PHP_CLOSE_SOURCE,
+    FUNCTION_PHP_EXECUTE,
     FUNCTION_PHP_SHUTDOWN,
+    FUNCTION_PYTHON_SCRIPT,
+    FUNCTION_PYTHON_EVAL,
+    FUNCTION_PYTHON_SHUTDOWN,
+    FUNCTION_RUBY_SCRIPT,
+    FUNCTION_PERL_SCRIPT,
+    FUNCTION_PERL_SHUTDOWN,
     FUNCTION_COUNT
 } Function;
 
 typedef struct {
     uint64_t offsets[FUNCTION_COUNT]; /* in the file; 0 for a function that it does not define */
     bool has_functions;
+    bool is_go;
     bool talks_to_valgrind;     /* it has symbols that valgrind acts on */
     bool replaces_in_libraries; /* some of them are for the functions of a library */
 } Symbols;

@@ -16,6 +16,8 @@ static uint64_t last_number;
 static ThreadId current;
 static EngineCosts divided; /* the counts that have been given to threads */
 
+static EngineThreads activity;
+
 static void give_counts_to_current(void)
 {
     EngineCosts now = counters_read();
@@ -72,8 +74,31 @@ static void end_thread(ThreadId thread)
     threads[thread] = (Thread){0};
 }
 
+static void start_thread(ThreadId parent, ThreadId child UNUSED)
+{
+    activity.started += parent != VG_INVALID_THREADID;
+}
+
+void threads_after_system_call(UInt number, SysRes result)
+{
+    enum { TIMED_OUT = 110 };
+    if (activity.started == 0)
+        return;
+    activity.sleeps += number == __NR_sched_yield || number == __NR_nanosleep ||
+                       number == __NR_clock_nanosleep ||
+                       (sr_isError(result) && sr_Err(result) == TIMED_OUT);
+}
+
+void threads_send_activity(void)
+{
+    if (activity.started > 0)
+        channel_send(ENGINE_THREADS, &activity, sizeof activity, NULL);
+    activity = (EngineThreads){0};
+}
+
 void threads_init(void)
 {
+    VG_(track_pre_thread_ll_create)(start_thread);
     threads = pages_allocate(VG_N_THREADS * sizeof *threads);
     VG_(track_pre_thread_ll_exit)(end_thread);
 }
@@ -85,5 +110,6 @@ void threads_restart(ThreadId thread)
             threads[other] = (Thread){0};
     counters_restart();
     divided = (EngineCosts){0};
+    activity = (EngineThreads){0};
     current = thread;
 }

@@ -22,3 +22,7 @@ void threads_send_last_readings(void);
 
 /* In a forked child, where only `thread` lives on. */
 void threads_restart(ThreadId thread);
+
+/* These gather the signs that the counts depend on the threads' timing, and send them. */
+void threads_after_system_call(UInt number, SysRes result);
+void threads_send_activity(void);

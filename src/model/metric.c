@@ -2,11 +2,11 @@
 
 #define LIMIT(percent, amount)                                                                     \
     {                                                                                              \
-        true, percent, amount                                                                      \
+        true, percent, amount, true                                                                \
     }
 #define NO_LIMIT                                                                                   \
     {                                                                                              \
-        false, 0, 0                                                                                \
+        false, 0, 0, true                                                                          \
     }
 #define COUNT(name, ...) {#name, METRIC_KIND_COUNT, __VA_ARGS__},
 #define DERIVED(name, ...) {#name, METRIC_KIND_DERIVED, __VA_ARGS__},

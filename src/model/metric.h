@@ -29,6 +29,7 @@ typedef struct {
     bool enabled;
     double percent;
     int64_t amount;
+    bool is_default; /* and so not as strict as written; see analysis/results/gate_rules.h */
 } Limit;
 
 typedef enum { METRIC_KIND_COUNT, METRIC_KIND_DERIVED, METRIC_KIND_OBSERVED } MetricKind;

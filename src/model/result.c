@@ -1,5 +1,7 @@
 #include "model/result.h"
 
+#include "model/counters.h"
+
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeout", "incomplete"};
 
 #define FIELD(name, type) {#name, type, offsetof(Result, name)},
@@ -27,6 +29,10 @@ const ResultField result_fields[] = {
     FIELD(host, FIELD_TEXT)
     FIELD(profile, FIELD_TEXT)
     FIELD(command, FIELD_TEXT)
+    FIELD(threads, FIELD_NUMBER)
+    FIELD(thread_sleeps, FIELD_NUMBER)
+    FIELD(script, FIELD_COUNTERS)
+    FIELD(setup, FIELD_TEXT)
 };
 /* clang-format on */
 
@@ -121,6 +127,33 @@ Result *result_copy(const Result *result)
         next = stpcpy(next, result_get(result, &result_fields[i]).text) + 1;
     }
     return copy;
+}
+
+char *result_pack_script(const Counts *counts)
+{
+    g_autoptr(Counters) named = counters_new();
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (metrics[id].limit.enabled)
+            counters_add(named, metrics[id].name, counts->values[id]);
+    return counters_pack(named);
+}
+
+bool result_script_row(const Result *whole, Result *row)
+{
+    if (!*whole->script || *whole->phase || whole->status != STATUS_OK)
+        return false;
+    *row = *whole;
+    row->phase = PHASE_OF_SCRIPT;
+    row->counts = counts_unmeasured();
+    row->counters = row->script = row->profile = "";
+    for (Slice rest = slice_of(whole->script); rest.length > 0;) {
+        Slice value = slice_take_until(&rest, ' ');
+        Slice name = slice_take_until(&value, '=');
+        for (MetricId id = 0; id < METRIC_COUNT; id++)
+            if (metrics[id].limit.enabled && slice_equals(name, metrics[id].name))
+                number_parse(value, &row->counts.values[id]);
+    }
+    return true;
 }
 
 char *result_title(const char *benchmark, const char *phase)

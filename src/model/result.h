@@ -36,6 +36,10 @@ typedef struct {
     const char *host;
     const char *profile;
     const char *command;
+    int64_t threads;
+    int64_t thread_sleeps;
+    const char *script; /* packed as counters are */
+    const char *setup;  /* see model/setup.h */
 
     /* These are no columns. */
     const char *extra_cells; /* in other columns of a history; see model/extra_cells.h */
@@ -59,7 +63,7 @@ typedef struct {
     size_t offset;
 } ResultField;
 
-enum { RESULT_FIELD_COUNT = METRIC_COUNT + 17 };
+enum { RESULT_FIELD_COUNT = METRIC_COUNT + 21 };
 
 /* In column order. */
 extern const ResultField result_fields[RESULT_FIELD_COUNT];
@@ -89,6 +93,21 @@ Result result_blank(void);
 
 /* The row and its text in one block, for g_free. */
 Result *result_copy(const Result *result);
+
+/* The phase of the rows that result_script_row makes. */
+#define PHASE_OF_SCRIPT "own work"
+
+/* The phase of --phases that holds that work, and its compilation. */
+#define PHASE_OF_PHP_SCRIPT "script"
+
+/* The value of the column `script`: the metrics among `counts` that have a default limit. */
+char *result_pack_script(const Counts *counts);
+
+/*
+ * Fills `row` with the script's own work, as a phase of `whole`, from which it borrows its text.
+ * False if that was not measured.
+ */
+bool result_script_row(const Result *whole, Result *row);
 
 /* The benchmark's name, followed by the phase in brackets if there is one. */
 char *result_title(const char *benchmark, const char *phase);

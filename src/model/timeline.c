@@ -5,8 +5,6 @@
 
 enum { MOST_COUNTERS = 12 };
 
-const char *const trend_verdict_names[TREND_VERDICT_COUNT] = {"helped", "setup", "regression"};
-
 static void series_free(void *data)
 {
     Series *series = data;

@@ -3,6 +3,10 @@
 
 #include "model/cause.h"
 #include "model/result.h"
+#include "model/verdict.h"
+
+/* What a batch's own runs say about whether its counts repeat. */
+typedef enum { REPEATING_UNKNOWN, REPEATING_YES, REPEATING_NO } Repeating;
 
 /* One batch of one track. Its repeated runs are reduced to their median. */
 typedef struct {
@@ -10,7 +14,8 @@ typedef struct {
     bool time_lacks_seconds;
     Status status;
     const char *revision, *output_hash, *profile;
-    const Result *setup; /* some row with this batch's tool, caches, runtime, libc and host */
+    const Result *setup; /* some row with this batch's setup, host and label */
+    Repeating repeating;
 } BatchPoint;
 
 typedef struct {
@@ -20,9 +25,6 @@ typedef struct {
     double run_range; /* the usual range of one batch's repeated runs, as a fraction */
 } Series;
 
-typedef enum { TREND_HELPED, TREND_SETUP, TREND_REGRESSION, TREND_VERDICT_COUNT } TrendVerdict;
-extern const char *const trend_verdict_names[TREND_VERDICT_COUNT];
-
 /* A step between two good batches, or a drift over many. */
 typedef struct {
     size_t start, end; /* the last point at the old level, and the first at the new */
@@ -30,7 +32,7 @@ typedef struct {
     unsigned
         limit_multiples; /* 0 for a step; for a drift, how many times it has passed the limit */
     const Series *series;
-    TrendVerdict verdict;
+    Verdict verdict;           /* helped, setup or regression */
     const char *setup_changes; /* may be "" */
     const char *note;          /* may be "" */
     GArray *causes;            /* of Cause; NULL until trend_find_causes */

@@ -26,7 +26,7 @@ static char *pack_counters(json_t *object)
     return json_is_object(object) ? counters_pack(counters) : NULL;
 }
 
-static bool read_field(const ResultField *field, json_t *value, Result *row, char **counters)
+static bool read_field(const ResultField *field, json_t *value, Result *row, GPtrArray *texts)
 {
     const char *text = json_string_value(value);
     Cell cell = {.text = text};
@@ -40,7 +40,8 @@ static bool read_field(const ResultField *field, json_t *value, Result *row, cha
         result_set(row, field, cell);
         return json_is_integer(value) && cell.number >= 0;
     case FIELD_COUNTERS:
-        cell.text = *counters = pack_counters(value);
+        cell.text = pack_counters(value);
+        g_ptr_array_add(texts, (void *)cell.text);
         break;
     case FIELD_TEXT:
         break;
@@ -53,11 +54,11 @@ static bool read_field(const ResultField *field, json_t *value, Result *row, cha
 static bool read_row(json_t *object, ResultSink *sink, void *context, GError **error)
 {
     Result row = result_blank();
-    g_autofree char *counters = NULL;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (const ResultField *field = result_fields; field < result_fields + RESULT_FIELD_COUNT;
          field++) {
         json_t *value = json_object_get(object, field->name);
-        if (value && !json_is_null(value) && !read_field(field, value, &row, &counters))
+        if (value && !json_is_null(value) && !read_field(field, value, &row, texts))
             return error_set(error, "%s is not as benchcli writes it", field->name);
     }
     if (!*row.benchmark)

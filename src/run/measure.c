@@ -5,6 +5,7 @@
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
 #include "run/plan/plan.h"
+#include "run/plan/run_setup.h"
 #include "run/prepare.h"
 #include "run/run_status.h"
 
@@ -52,7 +53,11 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
         return error_set_errno(error, "cannot make %s (set TMPDIR to choose another folder)", path);
     g_auto(GStrv) words = benchmark_words(benchmark);
     g_auto(GStrv) environment = g_strdupv(benchmark->environment);
-    run->driver->wrap_command(tool_run, &words, &environment);
+    if (!run->driver->wrap_command(tool_run, &words, &environment, error))
+        return false;
+    /* Beside a native run it would change the times. */
+    if (benchmark->php_setup && benchmark->tool->valgrind)
+        php_setup_start(benchmark->php_setup);
     ProcessSpec spec = {.words = words,
                         .environment = environment,
                         .folder = benchmark->folder,
@@ -65,7 +70,8 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                           log,
                           benchmark->timeout_us,
                           run->driver->has_busy_log,
-                          run->context->interrupt};
+                          run->context->interrupt,
+                          &run->evidence.data->waited_us};
     return process_run(&spec, &watch, &run->evidence.outcome, error);
 }
 
@@ -116,6 +122,13 @@ static const Benchmark *benchmark_that_runs(const Measurement *measurement)
     return measurement->settled ? measurement->settled : measurement->benchmark;
 }
 
+static char *describe_script(const RunData *data)
+{
+    Counts own = data->counts;
+    counts_subtract(&own, &data->overhead);
+    return data->overhead.instruction > 0 ? result_pack_script(&own) : g_strdup("");
+}
+
 static void add_rows(const Run *run, Measurement *measurement)
 {
     RunData *data = run->evidence.data;
@@ -127,6 +140,12 @@ static void add_rows(const Run *run, Measurement *measurement)
     }
     g_autofree char *hash = output_capture_hash(run->evidence.capture);
     g_autofree char *counters = counters_pack(data->counters);
+    g_autofree char *script = describe_script(data);
+    g_autofree char *setup = run_setup_after(run->evidence.benchmark, data);
+    row.script = script;
+    row.setup = setup;
+    row.threads = data->threads;
+    row.thread_sleeps = data->thread_sleeps;
     row.counts = data->counts;
     row.counters = counters;
     row.processes = data->processes;
@@ -148,7 +167,8 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, data);
     g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
-    ToolRun tool_run = {benchmark->tool, scratch, log, tracker, data};
+    ToolRun tool_run = {benchmark->tool,   scratch, log, tracker, data, benchmark->own_environment,
+                        context->interrupt};
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
                .driver = benchmark->tool->driver,
                .reader = benchmark->tool->driver->reader_new(&tool_run),

@@ -1,6 +1,7 @@
 #include "run/output_capture.h"
 
 #include "base/text.h"
+#include "run/process/work_tree.h"
 
 #include <zlib.h>
 
@@ -15,11 +16,13 @@ struct OutputCapture {
     GString *windows[2];
     GPtrArray *unseen; /* of the benchmark's Regex */
     const Regex *gave_up;
+    const char *work_tree; /* that the benchmark sees at a fixed path, or NULL */
 };
 
 OutputCapture *output_capture_new(const Benchmark *benchmark)
 {
     OutputCapture *capture = g_new0(OutputCapture, 1);
+    capture->work_tree = benchmark->tool->work_tree;
     capture->tail = g_string_new("");
     capture->windows[STREAM_OUTPUT] = g_string_new("");
     capture->windows[STREAM_ERRORS] = g_string_new("");
@@ -108,7 +111,8 @@ char **output_capture_last_lines(const OutputCapture *capture)
     for (Slice rest = slice_trim((Slice){capture->tail->str, capture->tail->len});
          rest.length > 0;) {
         g_autofree char *printable = text_printable(slice_take_until(&rest, '\n'));
-        GString *line = g_string_new(printable);
+        g_autofree char *restored = work_tree_restore_paths(capture->work_tree, printable);
+        GString *line = g_string_new(restored);
         g_string_replace(line, "\\x09", "    ", 0);
         g_ptr_array_add(lines, g_string_free(line, FALSE));
         if (lines->len > TAIL_LINES)

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     const Benchmark *benchmark;
     WarmupState *warmup;
+    bool is_extra;
     Measurement *measurement;
     GError *error;
     bool has_ended; /* only the caller's thread uses this */
@@ -49,20 +50,21 @@ static void work(void *data, void *context)
         g_clear_pointer(&turn, g_mutex_locker_free);
     if (is_warm && !pool->context->interrupt->is_requested)
         job->measurement = measure(job->benchmark, pool->context, &job->error);
-    if (job->measurement)
+    if (job->measurement && !job->is_extra)
         measurement_add_second_run(job->measurement, pool->context, &job->error);
     if (job->error)
         interrupt_request(pool->context->interrupt);
     g_async_queue_push(pool->ended, job);
 }
 
-static GArray *list_jobs(const Plan *plan, WarmupState *warmups)
+static GArray *list_jobs(Round round, WarmupState *warmups)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(Job));
-    for (size_t i = 0; i < plan->benchmarks->len; i++) {
-        Job job = {.benchmark = plan->benchmarks->pdata[i], .warmup = &warmups[i]};
+    for (size_t i = 0; i < round.benchmarks->len; i++) {
+        Job job = {.benchmark = round.benchmarks->pdata[i], .warmup = &warmups[i]};
         g_mutex_init(&warmups[i].lock);
-        for (int64_t run = 0; run < job.benchmark->runs; run++)
+        warmups[i].is_warm = job.is_extra = round.extra_runs > 0;
+        for (int64_t run = 0; run < (job.is_extra ? round.extra_runs : job.benchmark->runs); run++)
             g_array_append_val(jobs, job);
     }
     return jobs;
@@ -93,11 +95,11 @@ static void deliver(const Pool *pool, Job *job, GError **first)
         *first = g_steal_pointer(&error);
 }
 
-bool pool_run(const Plan *plan, size_t thread_count, const RunContext *context,
+bool pool_run(Round round, size_t thread_count, const RunContext *context,
               const PoolObserver *observer, GError **error)
 {
-    g_autofree WarmupState *warmups = g_new0(WarmupState, plan->benchmarks->len);
-    g_autoptr(GArray) jobs = list_jobs(plan, warmups);
+    g_autofree WarmupState *warmups = g_new0(WarmupState, round.benchmarks->len);
+    g_autoptr(GArray) jobs = list_jobs(round, warmups);
     g_autoptr(GAsyncQueue) ended = g_async_queue_new();
     Pool pool = {.context = context, .observer = observer, .ended = ended};
     GThreadPool *threads =

@@ -39,7 +39,8 @@ PrepareOutcome prepare_run(Measurement *measurement, const RunContext *context, 
                         .environment = benchmark->prepare_environment,
                         .folder = benchmark->folder,
                         .input = "/dev/null"};
-    ProcessWatch watch = {receive, &listener, -1, benchmark->timeout_us, false, context->interrupt};
+    ProcessWatch watch = {receive, &listener,          -1,  benchmark->timeout_us,
+                          false,   context->interrupt, NULL};
     ProcessOutcome outcome;
     if (!process_run(&spec, &watch, &outcome, error))
         return PREPARE_ERROR;

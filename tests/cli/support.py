@@ -17,7 +17,15 @@ DATA = ROOT / "tests/data"
 API = ROOT / "src/api"
 PROGRAMS = Path(__file__).parent / "programs"
 PATH = ":".join(filter(None, [os.environ.get("TEST_VALGRIND"), "/usr/bin:/bin"]))
-PASSED_ON = ("TMPDIR", "XDG_CACHE_HOME", "ASAN_OPTIONS", "UBSAN_OPTIONS", "G_SLICE", "G_DEBUG")
+PASSED_ON = (
+    "TMPDIR",
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+    "ASAN_OPTIONS",
+    "UBSAN_OPTIONS",
+    "G_SLICE",
+    "G_DEBUG",
+)
 
 ENGINE = Path(BENCHCLI).with_name("benchcli-engine-amd64-linux")
 needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the engine is for x86-64")
@@ -32,12 +40,15 @@ COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read d
     data_l2_miss_write l2 l2_read l2_write l2_miss l2_miss_read l2_miss_write branch
     branch_conditional branch_indirect branch_misprediction branch_conditional_misprediction
     branch_indirect_misprediction""".split()
-COLUMNS = [
+FIRST_COLUMNS = [
     *"time_utc benchmark phase status".split(),
     *COUNTS,
     *"""estimated_cycles calls wall_us cpu_us peak_rss_kb counters exit_code processes output_hash
     revision label tool caches runtime libc host profile command""".split(),
 ]
+
+
+COLUMNS = [*FIRST_COLUMNS, "threads", "thread_sleeps", "script", "setup"]
 
 
 def environment(**more):

@@ -267,7 +267,8 @@ def test_what_the_probe_can_explain_is_no_regression(metric, allowed):
 
     assert exit_code("cachegrind-3.19.0", allowed * 10_000) == 0
     assert exit_code("cachegrind-3.19.0", allowed * 10_000 + 1) == 1
-    assert exit_code("engine-3.18.0", 1) == 1
+    assert exit_code("engine-3.19.0", 1) == 1
+    assert exit_code("engine-3.18.0", 1) == 2
 
 
 class Cache:

@@ -53,9 +53,12 @@ def test_ten_nights_with_two_planted_regressions():
         (3, "instruction", "checksum"),
         (7, "data_l1_miss", "walk_table"),
     ]:
-        when = f"{rows[number]['time_utc']}, {revisions[number - 1]} -> {revisions[number]}"
-        assert f"table: step on {when}" in mails[number] and "idle" not in mails[number]
-        assert re.search(rf"\n{metric} .*regression\n  in {function} \(app.c\)", mails[number])
+        when = f"{rows[number]['time_utc']} {revisions[number - 1]} -> {revisions[number]}"
+        assert (
+            f"table step on {when}" in " ".join(mails[number].split())
+            and "idle" not in mails[number]
+        )
+        assert re.search(rf" {metric} .*regression  {function} \(app.c\)", mails[number])
     assert "instruction" not in mails[7]
 
     results = Path("my clone/benchcli-results")

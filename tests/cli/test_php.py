@@ -153,7 +153,8 @@ def test_a_planted_regression_is_put_on_its_function(planted, event, function, t
     change = tables("diff", "--event", event, before["profile"], after["profile"])
     assert change["functions"][0]["function"] == function
     assert change["functions"][0]["change"] > 0.9 * change["totals"][0]["change"] > 0
-    assert f"  in {title} " in benchcli("compare", "h.csv", code=1).stdout
+    assert f"regression  {title}\n" in benchcli("compare", "h.csv", code=1).stdout
+    assert f"  in {title} " in benchcli("compare", "--all", "h.csv", code=1).stdout
     steps = tables("trend", "h.csv", code=1)["steps"]
     assert {step["metric"]: step["cause"] for step in steps}[event] == title
 

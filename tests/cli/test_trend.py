@@ -41,7 +41,8 @@ def test_a_step_names_its_night_and_revisions_across_a_failed_night():
             "note": "",
         }
     ]
-    assert f"a: step on {night(3)}, r1 -> r3" in benchcli("trend", "h.csv", code=1).stdout
+    assert f"step on {night(3)}  r1 -> r3" in benchcli("trend", "h.csv", code=1).stdout
+    assert f"a: step on {night(3)}, r1 -> r3" in benchcli("trend", "--all", "h.csv", code=1).stdout
 
 
 def test_ninety_noisy_nights_in_any_order():
@@ -200,5 +201,5 @@ def test_rows_that_are_redirected_name_their_profiles_from_their_file():
 def test_the_latest_steps_have_causes_in_the_view_and_all_have_them_in_the_data():
     keep_profiles(series([value for n in range(46) for value in [1000 + 100 * n] * 3]))
     shown = benchcli("trend", "h.csv", "--limit", "instruction=1%", code=1).stdout
-    assert shown.count("in grow") == 40 and "5 earlier ones are left out" in shown
+    assert shown.count("grow (a.c)") == 40 and "5 earlier ones are left out" in shown
     assert [step["cause"] for step in steps()] == ["grow (a.c)"] * 45

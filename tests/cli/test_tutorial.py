@@ -75,15 +75,8 @@ def execute(words):
 
 def masked(output):
     """The words of each line, without what depends on the machine or the PHP version."""
-    # Counts that barely change can go either way, and so can the minor causes of a regression.
-    output = re.sub(r"(?m)^.* (hurt|helped)\n", "", output)
-    output = re.sub(r"(?m)^(  in .*\n)(  in .*\n)+", r"\1", output)
     output = re.sub(r" \(?g[0-9a-f]{7,}(-dirty)?\)?", "", output)
     output = re.sub(r"\b\d[\d,.]*", "N", output)
-    # Regressions are sorted by percentage, so keep each with its cause and ignore their order.
-    regression = r"(?m)^.* regression\n(?:  in .*\n)?"
-    ordered = iter(sorted(re.findall(regression, output)))
-    output = re.sub(regression, lambda _: next(ordered), output)
     return [" ".join(line.split()) for line in output.splitlines()]
 
 
@@ -101,7 +94,7 @@ def test_the_tutorial_finds_the_regression_and_shows_the_real_output(monkeypatch
             assert (real.code, masked(real.output)) == (action.code, masked(action.output))
 
     assert results["compare"].code == 1
-    blame = r"(?m)^instruction .* regression\n  in in_array, from Stock::has "
+    blame = r" instruction .* regression  in_array, from Stock::has\n"
     assert re.search(blame, results["compare"].output)
     assert " in_array " in results["profile"].output.splitlines()[1]
 

@@ -45,7 +45,8 @@ static void feed(Slice log, const ToolDriver *driver)
                  .wants_phases = true,
                  .names_php_functions = true};
     g_autofree char *folder = scratch_folder_new(NULL);
-    void *reader = driver->reader_new(&(ToolRun){&tool, folder, NULL, tracker, data});
+    void *reader = driver->reader_new(
+        &(ToolRun){&tool, folder, NULL, tracker, data, NULL, &(Interrupt){.is_requested = true}});
     feed_lines(log, driver, reader, folder);
     driver->reader_finish(reader, &(ProcessEnd){0});
     driver->reader_free(reader);

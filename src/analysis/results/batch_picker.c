@@ -1,6 +1,7 @@
 #include "analysis/results/batch_picker.h"
 
 #include "analysis/results/setup_diff.h"
+#include "analysis/results/taking_turns.h"
 #include "base/timestamp.h"
 
 #define UNNAMED_ROW "#1"
@@ -10,9 +11,10 @@ typedef struct {
     Results *rows; /* empty until there is such a batch */
 } Batch;
 
-enum { NEWEST, SECOND, KEPT };
+/* The latest, the one before it in its series, and all that may stand between those. */
+enum { KEPT = LONGEST_ABSENCE + 2 };
 
-/* One benchmark's two newest batches with one tool and geometry: of ok rows, and of others. */
+/* One benchmark's latest batches with one tool and geometry, newest first: ok ones, and others. */
 typedef struct {
     char *tool, *caches;
     Batch good[KEPT];
@@ -166,18 +168,18 @@ static RowCount *find_row_count(BatchPicker *picker, int64_t time)
 
 static void keep(Batch batches[KEPT], const Result *row)
 {
-    if (row->time_utc > batches[NEWEST].time) {
-        Batch dropped = batches[SECOND];
-        batches[SECOND] = batches[NEWEST];
-        batches[NEWEST] = dropped;
-    }
-    Batch *batch = &batches[row->time_utc >= batches[NEWEST].time ? NEWEST : SECOND];
-    if (row->time_utc < batch->time)
+    size_t place = 0;
+    while (place < KEPT && row->time_utc < batches[place].time)
+        place++;
+    if (place == KEPT)
         return;
-    if (row->time_utc > batch->time)
-        g_ptr_array_set_size(batch->rows, 0);
-    batch->time = row->time_utc;
-    g_ptr_array_add(batch->rows, result_copy(row));
+    if (row->time_utc > batches[place].time) {
+        Results *reused = batches[KEPT - 1].rows;
+        memmove(&batches[place + 1], &batches[place], (KEPT - 1 - place) * sizeof *batches);
+        g_ptr_array_set_size(reused, 0);
+        batches[place] = (Batch){row->time_utc, reused};
+    }
+    g_ptr_array_add(batches[place].rows, result_copy(row));
 }
 
 bool batch_picker_add(const Result *row, void *picker, GError **error G_GNUC_UNUSED)
@@ -237,33 +239,82 @@ Results *batch_picker_latest(const BatchPicker *picker)
     return rows;
 }
 
+static int compare_by_time(const void *left, const void *right)
+{
+    return number_compare(&(*(const Batch *const *)left)->time,
+                          &(*(const Batch *const *)right)->time);
+}
+
+static bool is_good(const Batch *batch)
+{
+    return first_row(batch)->status == STATUS_OK;
+}
+
+static bool can_be_compared(const Batch *batch, const Result *later)
+{
+    g_autofree char *conflicts = later ? setup_conflicts(first_row(batch), later) : g_strdup("");
+    return !*conflicts;
+}
+
+static Turn turn_of(const Result *row)
+{
+    return (Turn){row->host, row->label, MAX(row->counts.instruction, 0), 0};
+}
+
+/* Of good batches, oldest first: the latest in the series of `later`, with its setup if possible.
+ */
+static const Batch *pick_in_series(const GPtrArray *batches, const Result *later)
+{
+    g_autofree Turn *turns = g_new(Turn, batches->len + 1);
+    for (size_t i = 0; i < batches->len; i++)
+        turns[i] = turn_of(first_row(batches->pdata[i]));
+    turns[batches->len] = turn_of(later);
+    turns_assign_series(turns, batches->len + 1);
+    const Batch *latest = NULL;
+    for (size_t i = batches->len; i-- > 0;) {
+        if (turns[i].series != turns[batches->len].series)
+            continue;
+        if (!setup_effect(first_row(batches->pdata[i]), later).is_other)
+            return batches->pdata[i];
+        latest = latest ? latest : batches->pdata[i];
+    }
+    return latest ? latest : batches->pdata[batches->len - 1];
+}
+
 /* The higher, the better it suits a comparison with `later`, which may be NULL. */
 static int rank(const Batch *batch, const Result *later)
 {
-    g_autofree char *conflicts = later ? setup_conflicts(first_row(batch), later) : g_strdup("");
-    return (*conflicts ? 0 : 2) + (first_row(batch)->status == STATUS_OK);
+    return (can_be_compared(batch, later) ? 2 : 0) + is_good(batch);
 }
 
 static void add_earlier(const Candidates *candidates, const Result *later, bool is_same_history,
                         Results *rows)
 {
-    const Batch *best = NULL;
+    g_autoptr(GPtrArray) best = g_ptr_array_new();
     for (size_t i = 0; i < candidates->batches->len; i++) {
-        const Batch *batch = candidates->batches->pdata[i];
+        Batch *batch = candidates->batches->pdata[i];
         if (!first_row(batch) || (is_same_history && batch->time == candidates->latest_time))
             continue;
-        int order = best ? rank(batch, later) - rank(best, later) : 1;
-        if (order > 0 || (order == 0 && batch->time > best->time))
-            best = batch;
+        int order = best->len > 0 ? rank(batch, later) - rank(best->pdata[0], later) : 0;
+        if (order > 0)
+            g_ptr_array_set_size(best, 0);
+        if (order >= 0)
+            g_ptr_array_add(best, batch);
     }
-    if (best)
-        add_rows_at(candidates, best->time, first_row(best)->status == STATUS_OK, rows);
+    if (best->len == 0)
+        return;
+    g_ptr_array_sort(best, compare_by_time);
+    const Batch *batch = later && later->status == STATUS_OK && is_good(best->pdata[0])
+                             ? pick_in_series(best, later)
+                             : best->pdata[best->len - 1];
+    add_rows_at(candidates, batch->time, is_good(batch), rows);
 }
 
 Results *batch_picker_earlier(const BatchPicker *picker, const Results *later, bool is_same_history)
 {
     g_autoptr(GHashTable) later_rows = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < later->len; i++)
+    /* Backwards, so that a benchmark's first row is kept, which is that of the whole run. */
+    for (size_t i = later->len; i-- > 0;)
         g_hash_table_insert(
             later_rows,
             g_hash_table_lookup(picker->by_name, ((const Result *)later->pdata[i])->benchmark),

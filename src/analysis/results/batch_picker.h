@@ -38,7 +38,8 @@ Results *batch_picker_latest(const BatchPicker *picker);
 
 /*
  * For each benchmark, the batch to compare its rows in `later` with: the latest that has the same
- * setup and did not fail, where there is one. With `is_same_history`, only earlier batches count.
+ * setup, is of the same series and did not fail, where there is one. With `is_same_history`, only
+ * earlier batches count.
  */
 Results *batch_picker_earlier(const BatchPicker *picker, const Results *later,
                               bool is_same_history);

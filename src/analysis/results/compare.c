@@ -1,6 +1,7 @@
 #include "analysis/results/compare.h"
 
 #include "analysis/results/batch_picker.h"
+#include "analysis/results/gate_rules.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     GHashTable *totals;              /* by metric */
     size_t value_count;
     bool has_unclear_batch;
+    GatePair pair; /* of the samples that are being compared */
 } Comparer;
 
 static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
@@ -41,13 +43,21 @@ static void add_to_total(Total *total, int64_t before, int64_t after, bool overl
     }
 }
 
-static Verdict judge(Spread before, Spread after, Limit limit)
+static Change judge(const GatePair *pair, const char *name, Limit limit, Spread before,
+                    Spread after)
 {
+    static const Limit worth_showing = {.enabled = true, .percent = 1};
+    MetricId id = metric_find(name);
+    Change change = {name, before.median, after.median, .verdict = VERDICT_NOISE};
     if (after.low <= before.high && before.low <= after.high)
-        return VERDICT_NOISE;
-    if (after.median < before.median)
-        return VERDICT_HELPED;
-    return limit_is_passed(limit, before.median, after.median) ? VERDICT_REGRESSION : VERDICT_HURT;
+        return change;
+    change.verdict = gate_judge(pair, id, limit, before.median, after.median);
+    if (limit.enabled)
+        change.is_significant = gate_is_significant(pair, id, limit, before.median, after.median);
+    else if (id == METRIC_COUNT || !metrics[id].formula)
+        change.is_significant = limit_is_passed(worth_showing, MIN(before.median, after.median),
+                                                MAX(before.median, after.median));
+    return change;
 }
 
 /* Times and counters vary between repeated runs, but separate batches could hide a regression. */
@@ -63,19 +73,17 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
     if (before.median == NO_NUMBER && after.median == NO_NUMBER)
         return;
     Limit limit = limits_find(comparer->rules->limits, outcome->after->benchmark, name);
-    limit = setup_allow_for_probe(limit, name, outcome->before, outcome->after);
+    if (comparer->pair.is_own_work && limit.enabled)
+        limit = metrics[metric_find(name)].limit;
     comparer->has_unclear_batch |=
         is_unclear(outcome->before, before, limit) || is_unclear(outcome->after, after, limit);
     if (before.median == NO_NUMBER || after.median == NO_NUMBER) {
         counters_add(comparison->one_sided, name, 1);
         return;
     }
-    Change change = {g_string_chunk_insert_const(comparison->strings, name),
-                     before.median,
-                     after.median,
-                     judge(before, after, limit),
-                     is_count && !limit.enabled,
-                     NULL};
+    Change change = judge(&comparer->pair, g_string_chunk_insert_const(comparison->strings, name),
+                          limit, before, after);
+    change.is_minor = is_count && !limit.enabled;
     comparer->value_count++;
     if (!*outcome->after->phase)
         add_to_total(find_total(comparer, change.metric, change.is_minor), change.before,
@@ -202,6 +210,69 @@ static bool check_one_batch(const Results *sample, GError **error)
     return sample_check_seconds(sample, error);
 }
 
+/* The range of a few runs shows only a part of the noise. */
+static void estimate_noise(GatePair *pair, const Results *before, const Results *after)
+{
+    enum { FEWEST_RUNS = 3, RANGES = 3 };
+    double range = 0;
+    bool has_sleeps = false;
+    for (const Results *const *side = (const Results *[]){before, after, NULL}; *side; side++) {
+        range = fmax(range, spread_percent(sample_spread(*side, METRIC_instruction)));
+        range = fmax(range, spread_percent(sample_spread(*side, METRIC_estimated_cycles)));
+        for (size_t i = 0; i < (*side)->len; i++)
+            has_sleeps |= ((const Result *)(*side)->pdata[i])->thread_sleeps > 0;
+    }
+    pair->is_noise_assumed = has_sleeps && MAX(before->len, after->len) < FEWEST_RUNS;
+    pair->noise_percent = fmin(RANGES * range, ASSUMED_THREAD_NOISE_PERCENT);
+    /* A single run has no range of its own for the other side's to overlap. */
+    if (MIN(before->len, after->len) == 1)
+        pair->noise_percent = fmax(pair->noise_percent, 2 * range);
+    if (has_sleeps)
+        pair->noise_percent =
+            fmax(pair->noise_percent, pair->is_noise_assumed ? ASSUMED_THREAD_NOISE_PERCENT
+                                                             : LEAST_THREAD_NOISE_PERCENT);
+}
+
+static Counts whole_run_counts(const Comparer *comparer, Side side, const Result *row)
+{
+    const Results *whole = *row->phase ? find_sample(comparer, side, row->benchmark, "") : NULL;
+    return whole ? sample_medians(whole) : counts_unmeasured();
+}
+
+static GatePair make_pair(const Comparer *comparer, const Results *before, const Results *after)
+{
+    const Result *row = sample_first(after);
+    GatePair pair = {sample_medians(before),
+                     sample_medians(after),
+                     whole_run_counts(comparer, SIDE_BEFORE, row),
+                     whole_run_counts(comparer, SIDE_AFTER, row),
+                     .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
+                     .setup = setup_effect(sample_first(before), row)};
+    if (comparer->rules->ignores_setup)
+        pair.setup.is_other = pair.setup.has_other_paths = false;
+    estimate_noise(&pair, before, after);
+    return pair;
+}
+
+static void note_setup(const Comparer *comparer, const Outcome *outcome)
+{
+    if (*outcome->after->phase)
+        return;
+    g_autofree char *changes = setup_changes(outcome->before, outcome->after);
+    if (*changes)
+        counters_add(comparer->comparison->setups, changes, 1);
+}
+
+static bool has_rise(const Outcome *outcome, Verdict verdict)
+{
+    for (size_t i = 0; i < outcome->changes->len; i++) {
+        const Change *change = &g_array_index(outcome->changes, Change, i);
+        if (change->verdict == verdict && change->after > change->before)
+            return true;
+    }
+    return false;
+}
+
 static bool compare_samples(Comparer *comparer, const Results *before, const Results *after,
                             GError **error)
 {
@@ -214,6 +285,8 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
                          outcome.after->benchmark, conflicts);
     if (!check_one_batch(before, error) || !check_one_batch(after, error))
         return false;
+    comparer->pair = make_pair(comparer, before, after);
+    note_setup(comparer, &outcome);
     outcome.notes = setup_notes(outcome.before, outcome.after);
     outcome.changes = g_array_new(FALSE, FALSE, sizeof(Change));
     g_array_set_clear_func(outcome.changes, clear_change);
@@ -235,6 +308,9 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
         clear_outcome(&outcome);
         return true;
     }
+    if (has_rise(&outcome, VERDICT_REGRESSION) ||
+        (comparer->pair.is_noise_assumed && has_rise(&outcome, VERDICT_NOISE)))
+        g_hash_table_add(comparer->comparison->in_doubt, (void *)outcome.after->benchmark);
     g_array_sort(outcome.changes, compare_changes);
     explain(comparer, &outcome);
     g_array_append_val(comparer->comparison->outcomes, outcome);
@@ -269,18 +345,55 @@ static bool whole_run_is_unusable(const Comparer *comparer, const char *benchmar
                           is_good(comparer, SIDE_AFTER, benchmark, ""));
 }
 
+static Results *make_own_work(Comparer *comparer, const Results *runs)
+{
+    Results *sample = g_ptr_array_new();
+    Result row;
+    for (size_t i = 0; i < runs->len && result_script_row(runs->pdata[i], &row); i++) {
+        g_ptr_array_add(comparer->comparison->own_work, result_copy(&row));
+        g_ptr_array_add(
+            sample, comparer->comparison->own_work->pdata[comparer->comparison->own_work->len - 1]);
+    }
+    return sample;
+}
+
+/* A script's own work is listed only for what its run and its phases have not already shown. */
+static bool compare_own_work(Comparer *comparer, const char *benchmark, size_t first_outcome,
+                             GError **error)
+{
+    GArray *outcomes = comparer->comparison->outcomes;
+    if (limits_are_loosened(comparer->rules->limits, benchmark) ||
+        find_sample(comparer, SIDE_AFTER, benchmark, PHASE_OF_PHP_SCRIPT) ||
+        (outcomes->len > first_outcome &&
+         outcome_main_change(&g_array_index(outcomes, Outcome, first_outcome))))
+        return true;
+    g_autoptr(Results) before =
+        make_own_work(comparer, find_sample(comparer, SIDE_BEFORE, benchmark, ""));
+    g_autoptr(Results) after =
+        make_own_work(comparer, find_sample(comparer, SIDE_AFTER, benchmark, ""));
+    unsigned count = outcomes->len;
+    if (before->len > 0 && after->len > 0 && !compare_samples(comparer, before, after, error))
+        return false;
+    if (outcomes->len > count && !outcome_main_change(&g_array_index(outcomes, Outcome, count)))
+        g_array_set_size(outcomes, count);
+    return true;
+}
+
 static bool visit(Comparer *comparer, const Result *row, GError **error)
 {
     if (*row->phase && whole_run_is_unusable(comparer, row->benchmark))
         return true;
-    if (is_good(comparer, SIDE_BEFORE, row->benchmark, row->phase) &&
-        is_good(comparer, SIDE_AFTER, row->benchmark, row->phase))
-        return compare_samples(
-            comparer, find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase),
-            find_sample(comparer, SIDE_AFTER, row->benchmark, row->phase), error);
-    note_missing(comparer, row, SIDE_AFTER);
-    note_missing(comparer, row, SIDE_BEFORE);
-    return true;
+    if (!is_good(comparer, SIDE_BEFORE, row->benchmark, row->phase) ||
+        !is_good(comparer, SIDE_AFTER, row->benchmark, row->phase)) {
+        note_missing(comparer, row, SIDE_AFTER);
+        note_missing(comparer, row, SIDE_BEFORE);
+        return true;
+    }
+    size_t first_outcome = comparer->comparison->outcomes->len;
+    if (!compare_samples(comparer, find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase),
+                         find_sample(comparer, SIDE_AFTER, row->benchmark, row->phase), error))
+        return false;
+    return *row->phase || compare_own_work(comparer, row->benchmark, first_outcome, error);
 }
 
 static bool visit_all(Comparer *comparer, GPtrArray *const samples[SIDE_COUNT], GError **error)
@@ -319,16 +432,35 @@ static GHashTable *index_samples(const GPtrArray *samples)
     return index;
 }
 
+static size_t count_risen(const Comparison *comparison, Verdict verdict)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        if (has_rise(outcome, verdict))
+            g_hash_table_add(names, (void *)outcome->after->benchmark);
+    }
+    return g_hash_table_size(names);
+}
+
 static void finish(Comparison *comparison)
 {
     g_array_sort(comparison->outcomes, compare_outcomes);
-    g_autoptr(GHashTable) regressed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < comparison->outcomes->len; i++) {
-        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
-        if (g_array_index(outcome->changes, Change, 0).verdict == VERDICT_REGRESSION)
-            g_hash_table_add(regressed, (void *)outcome->after->benchmark);
+    comparison->regressed = count_risen(comparison, VERDICT_REGRESSION);
+    comparison->risen_with_setup = count_risen(comparison, VERDICT_SETUP);
+    comparison->risen_with_threads =
+        g_hash_table_size(comparison->in_doubt) - comparison->regressed;
+}
+
+const Change *outcome_main_change(const Outcome *outcome)
+{
+    const Change *best = NULL;
+    for (size_t i = 0; i < outcome->changes->len; i++) {
+        const Change *change = &g_array_index(outcome->changes, Change, i);
+        if (change->is_significant && (!best || change_tells_more(change, best)))
+            best = change;
     }
-    comparison->regressed = g_hash_table_size(regressed);
+    return best;
 }
 
 Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
@@ -341,6 +473,9 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     comparison->missing = g_array_new(FALSE, FALSE, sizeof(Missing));
     comparison->totals = g_ptr_array_new_with_free_func(g_free);
     comparison->unchanged = g_hash_table_new(g_str_hash, g_str_equal);
+    comparison->in_doubt = g_hash_table_new(g_str_hash, g_str_equal);
+    comparison->setups = counters_new();
+    comparison->own_work = results_new();
     comparison->one_sided = counters_new();
     comparison->strings = g_string_chunk_new(1024);
 
@@ -349,7 +484,7 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     g_autoptr(GHashTable) old_index = index_samples(old_samples);
     g_autoptr(GHashTable) new_index = index_samples(new_samples);
     g_autoptr(GHashTable) totals = g_hash_table_new(g_str_hash, g_str_equal);
-    Comparer comparer = {comparison, rules, {old_index, new_index}, totals, 0, false};
+    Comparer comparer = {comparison, rules, {old_index, new_index}, .totals = totals};
     if (!visit_all(&comparer, (GPtrArray *[]){old_samples, new_samples}, error))
         return NULL;
     finish(comparison);
@@ -373,6 +508,9 @@ void comparison_free(Comparison *comparison)
     g_array_unref(comparison->missing);
     g_ptr_array_unref(comparison->totals);
     g_hash_table_unref(comparison->unchanged);
+    g_hash_table_unref(comparison->in_doubt);
+    g_tree_unref(comparison->setups);
+    g_ptr_array_unref(comparison->own_work);
     g_tree_unref(comparison->one_sided);
     g_string_chunk_free(comparison->strings);
     g_free(comparison);

@@ -5,20 +5,10 @@
 #pragma once
 
 #include "analysis/profile/find_causes.h"
+#include "analysis/results/change.h"
 #include "analysis/results/limits.h"
 #include "model/counters.h"
 #include "model/result.h"
-
-/* From best to worst. */
-typedef enum { VERDICT_HELPED, VERDICT_NOISE, VERDICT_HURT, VERDICT_REGRESSION } Verdict;
-
-typedef struct {
-    const char *metric;
-    int64_t before, after; /* medians */
-    Verdict verdict;
-    bool is_minor;  /* a count that has no limit, and is part of others that do */
-    GArray *causes; /* of Cause, for a regression; or NULL */
-} Change;
 
 /* A benchmark or phase that is ok on both sides, and in which some count changed. */
 typedef struct {
@@ -26,6 +16,9 @@ typedef struct {
     GArray *changes;              /* of Change, worst first */
     char *notes;
 } Outcome;
+
+/* The significant change that stands for it in a brief view, or NULL if it has none. */
+const Change *outcome_main_change(const Outcome *outcome);
 
 #define REASON_NOT_RUN "not run"
 
@@ -50,9 +43,15 @@ typedef struct {
     GArray *missing;       /* of Missing */
     GPtrArray *totals;     /* of Total */
     GHashTable *unchanged; /* the names of the benchmarks whose whole runs were equal */
+    GHashTable *in_doubt;  /* those of the benchmarks whose verdict more runs could change */
+    Counters *setups;      /* for each difference in setup, how many benchmarks have it */
+    Results *own_work;     /* the rows that were made from the column `script` */
     size_t compared, regressed;
-    bool has_failure;    /* a benchmark failed on the later side, or is absent from it */
-    Counters *one_sided; /* for each metric, how often only one side had it */
+    size_t risen_with_setup; /* benchmarks that would have regressed with the same setup */
+    size_t
+        risen_with_threads; /* and those that would if their threads' noise was known to be low */
+    bool has_failure;       /* a benchmark failed on the later side, or is absent from it */
+    Counters *one_sided;    /* for each metric, how often only one side had it */
     GStringChunk *strings;
 } Comparison;
 

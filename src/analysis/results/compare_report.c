@@ -1,12 +1,13 @@
 #include "analysis/results/compare_report.h"
 
+#include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
+#include "model/setup.h"
 
 #include <math.h>
 
-enum { MOST_OUTCOMES = 20, MOST_CHANGES = 30, MOST_MISSING = 20 };
+enum { MOST_LINES = 20, MOST_SETUPS = 3 };
 
-static const char *const verdict_names[] = {"helped", "noise", "hurt", "regression"};
 static const char *const side_names[] = {"before", "after"};
 
 static Table *start_data(Report *report, const char *name, const char *const *text_columns)
@@ -94,28 +95,27 @@ static void add_data(const Comparison *comparison, Report *report)
 static char *describe_batches(const Result *before, const Result *after)
 {
     if (*before->label && *after->label && strcmp(before->label, after->label) != 0)
-        return g_strdup_printf(": %s -> %s", before->label, after->label);
+        return g_strdup_printf(", %s -> %s", before->label, after->label);
     if (*before->revision && *after->revision && strcmp(before->revision, after->revision) != 0)
-        return g_strdup_printf(": %s -> %s", before->revision, after->revision);
-    if (before->time_utc == NO_NUMBER || after->time_utc == NO_NUMBER)
+        return g_strdup_printf(", %s -> %s", before->revision, after->revision);
+    if (before->time_utc == NO_NUMBER || after->time_utc == NO_NUMBER ||
+        before->time_utc == after->time_utc)
         return g_strdup("");
-    return g_strdup_printf(": %s -> %s", timestamp_format(before->time_utc).text,
+    return g_strdup_printf(", %s -> %s", timestamp_format(before->time_utc).text,
                            timestamp_format(after->time_utc).text);
 }
 
 static void add_change_view(const Change *change, Table *table)
 {
-    static const Tone tones[] = {TONE_GOOD, TONE_PLAIN, TONE_PLAIN, TONE_BAD};
     table_add_text(table, change->metric);
     table_add_change(table, change->before, change->after);
     table_add_text(table, verdict_names[change->verdict]);
-    table_set_tone(table, tones[change->verdict]);
+    table_set_tone(table, verdict_tones[change->verdict]);
     if (change->causes)
         causes_add_to_view(change->causes, table);
 }
 
-/* Returns how many changes it left out. */
-static size_t add_outcome_view(const Outcome *outcome, bool shows_all, Report *report)
+static void add_outcome_view(const Outcome *outcome, Report *report)
 {
     g_autofree char *title = result_title(outcome->after->benchmark, outcome->after->phase);
     g_autofree char *batches = describe_batches(outcome->before, outcome->after);
@@ -124,20 +124,50 @@ static size_t add_outcome_view(const Outcome *outcome, bool shows_all, Report *r
     table_add_text_columns(table, NAMES("metric"));
     table_add_change_columns(table);
     table_add_text_columns(table, NAMES("verdict"));
-    bool all_are_minor = true;
     for (size_t i = 0; i < outcome->changes->len; i++)
-        all_are_minor &= g_array_index(outcome->changes, Change, i).is_minor;
-    size_t shown = 0;
-    for (size_t i = 0; i < outcome->changes->len; i++) {
-        const Change *change = &g_array_index(outcome->changes, Change, i);
-        if (shows_all || ((all_are_minor || !change->is_minor) && shown < MOST_CHANGES)) {
-            add_change_view(change, table);
-            shown++;
-        }
-    }
+        add_change_view(&g_array_index(outcome->changes, Change, i), table);
     if (*outcome->notes)
         table_set_footnote(table, "But note: ", outcome->notes);
-    return outcome->changes->len - shown;
+}
+
+/* For each benchmark that has a significant change, the outcome that tells most; worst first. */
+static GPtrArray *pick_main_outcomes(const Comparison *comparison)
+{
+    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        const Outcome *rival = g_hash_table_lookup(best, outcome->after->benchmark);
+        const Change *change = outcome_main_change(outcome);
+        if (change && (!rival || change_tells_more(change, outcome_main_change(rival))))
+            g_hash_table_insert(best, (void *)outcome->after->benchmark, outcome);
+    }
+    GPtrArray *picked = g_ptr_array_new();
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        if (g_hash_table_lookup(best, outcome->after->benchmark) == outcome)
+            g_ptr_array_add(picked, outcome);
+    }
+    return picked;
+}
+
+static void add_brief_view(const Comparison *comparison, Report *report)
+{
+    g_autoptr(GPtrArray) outcomes = pick_main_outcomes(comparison);
+    if (outcomes->len == 0)
+        return;
+    Table *table = report_add_view(report, "", NULL, 0);
+    table_add_text_columns(table, NAMES("benchmark"));
+    change_add_brief_columns(table);
+    for (size_t i = 0; i < MIN(outcomes->len, MOST_LINES); i++) {
+        const Outcome *outcome = outcomes->pdata[i];
+        g_autofree char *title = result_title(outcome->after->benchmark, outcome->after->phase);
+        g_autofree char *note = setup_remarks(outcome->before, outcome->after);
+        table_add_text(table, title);
+        change_add_brief_cells(table, outcome_main_change(outcome), note);
+    }
+    if (outcomes->len > MOST_LINES)
+        report_add_note(report, "%s more; --all shows them.",
+                        number_grouped(outcomes->len - MOST_LINES).text);
 }
 
 static void add_totals_view(const Comparison *comparison, bool shows_all, Report *report)
@@ -165,7 +195,7 @@ static void add_missing_view(const Comparison *comparison, bool shows_all, Repor
     table_add_text_columns(table, NAMES("benchmark", "why"));
     for (size_t i = 0; i < comparison->missing->len; i++) {
         const Missing *entry = &g_array_index(comparison->missing, Missing, i);
-        if (i == MOST_MISSING && !shows_all) {
+        if (i == MOST_LINES && !shows_all) {
             report_add_note(report, "%zu more; --all shows them.", comparison->missing->len - i);
             return;
         }
@@ -197,37 +227,78 @@ static void add_one_sided_note(const Comparison *comparison, Report *report)
         report_add_note(report, "Measured on one side only, and not compared: %s.", names->str);
 }
 
+char *comparison_describe_setups(const Comparison *comparison)
+{
+    GString *text = g_string_new("");
+    GTreeNode *node = g_tree_node_first(comparison->setups);
+    for (int i = 0; node && i < MOST_SETUPS; i++, node = g_tree_node_next(node))
+        g_string_append_printf(text, "%s%s", i > 0 ? "; " : "The setup differs: ",
+                               (const char *)g_tree_node_key(node));
+    if (text->len > 0)
+        g_string_append(text, node ? "; and more." : ".");
+    size_t count = comparison->risen_with_setup;
+    if (count > 0)
+        g_string_append_printf(text,
+                               "%sThat may be why %zu benchmark%s rose. Measure both sides "
+                               "alike, or use --ignore-setup.",
+                               text->len > 0 ? " " : "The setup differs. ", count,
+                               number_plural(count));
+    if (count > 0 && strstr(text->str, PRIVATE_SEED))
+        g_string_append(text, " --seed 1 is the same everywhere.");
+    return g_string_free(text, FALSE);
+}
+
 static void add_verdict(const Comparison *comparison, Report *report)
 {
     size_t compared = comparison->compared;
-    const char *failure = comparison->has_failure ? " A benchmark failed or is lost." : "";
+    const char *failure = comparison->has_failure ? "A benchmark failed or is lost. " : "";
+    const Outcome *worst = (const Outcome *)comparison->outcomes->data;
+    bool has_changes = comparison->outcomes->len > 0;
+    g_autofree char *batches =
+        has_changes ? describe_batches(worst->before, worst->after) : g_strdup("");
+    g_autofree char *setups = comparison_describe_setups(comparison);
+    if (*setups)
+        report_add_note(report, "%s", setups);
     if (comparison->regressed > 0)
-        report_add_note(report, "Regression in %zu of %zu benchmark%s.%s", comparison->regressed,
-                        MAX(compared, comparison->regressed), number_plural(compared), failure);
-    else if (compared == 0 && comparison->outcomes->len == 0)
-        report_add_note(report, "Nothing could be compared.%s", failure);
-    else
-        report_add_note(report, "No %s in %zu benchmark%s.%s",
-                        comparison->outcomes->len > 0 ? "regression" : "count changed", compared,
-                        number_plural(compared), failure);
+        report_add_note(report, "%sRegression in %zu of %zu benchmark%s%s.", failure,
+                        comparison->regressed, MAX(compared, comparison->regressed),
+                        number_plural(compared), batches);
+    else if (compared == 0 && !has_changes)
+        report_add_note(report, "%sNothing could be compared.", failure);
+    else if (comparison->risen_with_setup == 0)
+        report_add_note(report, "%sNo %s in %zu benchmark%s%s.", failure,
+                        has_changes ? "regression" : "count changed", compared,
+                        number_plural(compared), batches);
+    else if (*failure)
+        report_add_note(report, "A benchmark failed or is lost.");
+    if (comparison->risen_with_threads > 0)
+        report_add_note(report,
+                        "%zu rose by no more than the timing of threads can explain; "
+                        "--runs 5 measures that noise.",
+                        comparison->risen_with_threads);
+}
+
+/* Statistics files have no limits, and are read by their totals. */
+static bool has_metrics(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->totals->len; i++)
+        if (metric_find(((const Total *)comparison->totals->pdata[i])->metric) < METRIC_COUNT)
+            return true;
+    return false;
 }
 
 void comparison_report(const Comparison *comparison, bool shows_all, Report *report)
 {
     add_data(comparison, report);
-    size_t hidden = 0;
-    for (size_t i = 0; i < comparison->outcomes->len; i++) {
-        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
-        hidden += shows_all || i < MOST_OUTCOMES ? add_outcome_view(outcome, shows_all, report)
-                                                 : outcome->changes->len;
-    }
-    add_totals_view(comparison, shows_all, report);
-    add_missing_view(comparison, shows_all, report);
-    if (hidden > 0)
-        report_add_note(report, "%s more count%s changed; --all shows them.",
-                        number_grouped((int64_t)hidden).text, number_plural(hidden));
-    add_one_sided_note(comparison, report);
     add_verdict(comparison, report);
+    for (size_t i = 0; shows_all && i < comparison->outcomes->len; i++)
+        add_outcome_view(&g_array_index(comparison->outcomes, Outcome, i), report);
+    if (!shows_all)
+        add_brief_view(comparison, report);
+    if (shows_all || !has_metrics(comparison))
+        add_totals_view(comparison, shows_all, report);
+    add_missing_view(comparison, shows_all, report);
+    add_one_sided_note(comparison, report);
 }
 
 void comparison_note_older_rows(const Results *rows, Report *report)

@@ -101,6 +101,17 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
     return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};
 }
 
+bool limits_are_loosened(Limits *limits, const char *benchmark)
+{
+    static const MetricId ids[] = {METRIC_instruction, METRIC_estimated_cycles};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        Limit limit = limits_find(limits, benchmark, metrics[ids[i]].name);
+        if (!limit.enabled || limit.percent > metrics[ids[i]].limit.percent || limit.amount > 0)
+            return true;
+    }
+    return false;
+}
+
 bool limits_name_a_counter(const Limits *limits)
 {
     return limits->names_a_counter;

@@ -19,6 +19,9 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
 
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 
+/* True if the user allows more instructions or cycles than the default does. */
+bool limits_are_loosened(Limits *limits, const char *benchmark);
+
 /* True if any limit is for a name that is no metric. */
 bool limits_name_a_counter(const Limits *limits);
 

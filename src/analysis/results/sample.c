@@ -4,6 +4,8 @@
 #include "base/timestamp.h"
 #include "model/counters.h"
 
+#include <math.h>
+
 Spread spread_of(int64_t *values, size_t count)
 {
     int64_t median = number_median(values, count);
@@ -106,4 +108,9 @@ GTree *sample_counters(const Results *sample)
         g_tree_insert(spreads, g_strdup(name), g_memdup2(&spread, sizeof spread));
     }
     return spreads;
+}
+
+bool counts_are_nearly_equal(int64_t first, int64_t second)
+{
+    return fabs((double)first - (double)second) <= 1e-4 * fabs((double)first);
 }

@@ -45,3 +45,6 @@ bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error);
 
 /* From name to Spread, sorted. A run that lacks a counter counts as 0. */
 GTree *sample_counters(const Results *sample);
+
+/* True if two runs' counts differ by too little to call the benchmark noisy. */
+bool counts_are_nearly_equal(int64_t first, int64_t second);

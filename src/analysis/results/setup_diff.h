@@ -1,4 +1,4 @@
-/* Compares the setups of two rows: tool, caches, runtime, libc and host. */
+/* Compares the setups of two rows, and says how much their difference can explain. */
 #pragma once
 
 #include "model/result.h"
@@ -8,15 +8,31 @@
 /* The tool, its options and the cache geometry: counts from two of these cannot be compared. */
 char *setup_conflicts(const Result *before, const Result *after);
 
-/* Those, and the versions of valgrind, the runtime and libc. */
+/* Those, and all else that can change counts with no change of code. */
 char *setup_changes(const Result *before, const Result *after);
+
+/* The host and the benchmark's output. */
+char *setup_remarks(const Result *before, const Result *after);
+
+/* All of the above. */
+char *setup_notes(const Result *before, const Result *after);
+
+typedef struct {
+    bool is_other;        /* in a way that can explain any change */
+    bool has_other_paths; /* which explain up to MOST_PERCENT_OF_PATHS */
+    bool has_other_probe; /* or environment; see setup_allow_for_probe */
+    bool is_of_phase;
+} SetupEffect;
+
+enum { MOST_PERCENT_OF_PATHS = 15 };
+
+SetupEffect setup_effect(const Result *before, const Result *after);
 
 /*
  * Cachegrind runs a benchmark with the probe loaded, and the engine without. That moves libraries,
- * stack and heap, and so the counts. Between the two, a limit is at least what that can explain.
+ * stack and heap, and so the counts. This raises a limit to what that can explain.
  */
-Limit setup_allow_for_probe(Limit limit, const char *metric, const Result *before,
-                            const Result *after);
+Limit setup_allow_for_probe(Limit limit, MetricId id, SetupEffect effect);
 
-/* All of the above, and also the host and the benchmark's output. */
-char *setup_notes(const Result *before, const Result *after);
+/* True if both rows are of one commit, with no uncommitted change. */
+bool revisions_are_same_code(const char *before, const char *after);

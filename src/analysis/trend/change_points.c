@@ -3,7 +3,7 @@
 #include "analysis/results/limits.h"
 #include "analysis/trend/segments.h"
 
-enum { DRIFT_PAUSE = 30 };
+enum { DRIFT_PAUSE = 30, FEWEST_FOR_NOISY_DRIFT = 10 };
 
 /* In standard errors. Drift needs more, as it sets the highest level against the lowest. */
 #define STEP_ERRORS 5.0
@@ -93,8 +93,11 @@ GArray *change_points_find(SeriesView view)
             scan.is_drifting = false;
             continue;
         }
-        follow_drift(&scan, here, true);
-        follow_drift(&scan, here, false);
+        /* The noise of so few points is hardly known, and a drift is in no hurry. */
+        if (view.count >= FEWEST_FOR_NOISY_DRIFT || here.level.error == 0) {
+            follow_drift(&scan, here, true);
+            follow_drift(&scan, here, false);
+        }
         if (here.level.value <= scan.low.level.value)
             scan.low = here;
         if (here.level.value >= scan.high.level.value)

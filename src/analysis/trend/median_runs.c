@@ -51,6 +51,22 @@ static bool take_medians(const Track *track, Series *series, const size_t *order
     return true;
 }
 
+/* Repeated runs say more than any sign of threads. */
+static void note_repeating(const Track *track, const Series *series, const size_t *order,
+                           GArray *points)
+{
+    for (size_t i = 0, first = 0, next = 0; i < points->len; i++, first = next) {
+        BatchPoint *point = &g_array_index(points, BatchPoint, i);
+        bool are_equal = true;
+        for (; next < track->points->len && track_point(track, order[next])->time == point->time;
+             next++)
+            are_equal &= counts_are_nearly_equal(series_value(series, order[first]),
+                                                 series_value(series, order[next]));
+        if (next - first > 1 && point->status == STATUS_OK)
+            point->repeating = are_equal ? REPEATING_YES : REPEATING_NO;
+    }
+}
+
 bool track_take_medians(Track *track, GError **error)
 {
     if (has_no_repeated_runs(track))
@@ -73,6 +89,9 @@ bool track_take_medians(Track *track, GError **error)
         else if (last->status == STATUS_OK)
             last->status = run->status;
     }
+    const Series *instructions = track_find_series(track, metrics[METRIC_instruction].name);
+    if (instructions)
+        note_repeating(track, instructions, order, points);
     for (size_t i = 0; i < track->series->len; i++)
         if (!take_medians(track, track->series->pdata[i], order, points, error))
             return false;

@@ -1,5 +1,7 @@
 #include "analysis/trend/noise.h"
 
+#include "analysis/results/sample.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,9 +9,14 @@
 /* Each block of points takes its noise from the window around it, since noise can come and go. */
 enum { BLOCK = 30, WINDOW = 60, FEWEST_TO_TRUST = 5, FEWEST_FLIPS = 3 };
 
+/* Without a word from the runs, only a history this long can show that a count is noisy. */
+enum { FEWEST_TO_DOUBT = 20 };
+
 #define MAD_TO_DEVIATION 1.4826
 #define OUTLIER_DEVIATIONS 5.0
-#define MOST_UNTRUSTED_NOISE 0.002
+#define LEAST_UNTRUSTED_NOISE 0.0038
+#define MOST_UNTRUSTED_NOISE 0.007
+#define NOISE_OVER_LEAST_CHANGE 100.0
 #define DEVIATIONS_IN_RUN_RANGE 6.0
 #define UNLIKELY 1e-4
 
@@ -67,35 +74,86 @@ static double flip_size(Changes *with_same_code)
     return fmax(0, fmin(rise, fall));
 }
 
+/* What the pairs of neighbouring points in a window show. */
+typedef struct {
+    Changes all;
+    Changes flips;            /* at one revision */
+    size_t repeats;           /* equal values */
+    size_t same_code_repeats; /* nearly equal ones, at one revision */
+    size_t unexplained;       /* changes that no new commit stands behind */
+    size_t by_runs[REPEATING_NO + 1];
+    double least_size, least_change;
+} Window;
+
+static void add_pair(Window *window, const SeriesPoint *before, const SeriesPoint *after)
+{
+    double size = fmax(1, (fabs((double)before->value) + fabs((double)after->value)) / 2);
+    double change = ((double)after->value - (double)before->value) / size;
+    bool is_repeat = counts_are_nearly_equal(before->value, after->value);
+    window->least_size = fmin(window->least_size, size);
+    window->least_change = fmin(window->least_change, fabs(change));
+    window->repeats += before->value == after->value;
+    window->unexplained += !after->has_new_code && !is_repeat;
+    window->all.values[window->all.count++] = change;
+    if (!after->has_same_code)
+        return;
+    window->same_code_repeats += is_repeat;
+    if (!is_repeat)
+        window->flips.values[window->flips.count++] = change;
+}
+
+/* Changes from commit to commit are no noise, however many there are, if the runs repeat. */
+static bool is_known_to_repeat(const Window *window)
+{
+    if (window->by_runs[REPEATING_NO] > 0 || window->flips.count > window->same_code_repeats)
+        return false;
+    bool is_short = window->all.count < FEWEST_TO_DOUBT;
+    if (window->same_code_repeats >= 2)
+        return true;
+    return window->by_runs[REPEATING_YES] > 0 ? is_short || window->unexplained < FEWEST_TO_DOUBT
+                                              : is_short && window->unexplained == 0;
+}
+
+static double deviation_in(const Window *window)
+{
+    if (2 * window->repeats >= window->all.count)
+        return 0;
+    double deviation = deviation_of(window->all);
+    return deviation > 0 && repeats_too_often(window->repeats, window->all.count,
+                                              deviation * window->least_size)
+               ? 0
+               : deviation;
+}
+
+/* So few changes may all be small by chance, or all be steps. */
+static double bound_untrusted(const Window *window, double deviation)
+{
+    double least = fmin(LEAST_UNTRUSTED_NOISE, NOISE_OVER_LEAST_CHANGE * window->least_change);
+    if (window->all.count >= 2 * FEWEST_TO_TRUST)
+        return deviation;
+    if (window->all.count >= FEWEST_TO_TRUST)
+        return fmax(deviation, least);
+    return CLAMP(deviation, least, MOST_UNTRUSTED_NOISE);
+}
+
 static double window_noise(const SeriesPoint *points, size_t count, double run_range)
 {
-    Changes all = {.count = 0};
-    Changes with_same_code = {.count = 0};
-    size_t repeats = 0;
-    double least_size = HUGE_VAL;
-    for (size_t i = 1; i < count; i++) {
-        double before = (double)points[i - 1].value;
-        double after = (double)points[i].value;
-        double size = fmax(1, (fabs(before) + fabs(after)) / 2);
-        if (points[i].has_new_setup)
-            continue;
-        least_size = fmin(least_size, size);
-        repeats += points[i - 1].value == points[i].value;
-        all.values[all.count++] = (after - before) / size;
-        if (points[i].has_same_code && points[i - 1].value != points[i].value)
-            with_same_code.values[with_same_code.count++] = (after - before) / size;
+    Window window = {.least_size = HUGE_VAL, .least_change = HUGE_VAL};
+    for (size_t i = 0; i < count; i++) {
+        window.by_runs[points[i].repeating]++;
+        if (i > 0 && !points[i].has_new_setup)
+            add_pair(&window, &points[i - 1], &points[i]);
     }
-    double deviation = 2 * repeats >= all.count ? 0 : deviation_of(all);
-    if (deviation > 0 && repeats_too_often(repeats, all.count, deviation * least_size))
-        deviation = 0;
-    double flip = flip_size(&with_same_code);
+    bool repeats = is_known_to_repeat(&window) || window.all.count == 0;
+    double deviation = repeats ? 0 : deviation_in(&window);
+    double flip = flip_size(&window.flips);
     if (flip > OUTLIER_DEVIATIONS * deviation)
         return flip / 2;
+    if (repeats)
+        return 0;
     /* A difference between two points holds the noise of both. */
-    deviation /= G_SQRT2;
-    if (all.count < FEWEST_TO_TRUST)
-        deviation = fmin(deviation, MOST_UNTRUSTED_NOISE);
-    bool needs_runs = all.count < 2 * FEWEST_TO_TRUST && repeats == 0;
+    deviation = bound_untrusted(&window, deviation / G_SQRT2);
+    bool needs_runs = window.all.count < 2 * FEWEST_TO_TRUST && window.repeats == 0;
     return needs_runs ? fmax(deviation, run_range / DEVIATIONS_IN_RUN_RANGE) : deviation;
 }
 

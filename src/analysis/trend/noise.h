@@ -3,15 +3,14 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/timeline.h"
 
 /* One good batch of a series. The flags compare it with the point before. */
 typedef struct {
     int64_t value;
     bool has_new_setup;
-    bool has_same_code;
+    bool has_same_code, has_new_code; /* neither, if a revision is unknown */
+    Repeating repeating;
 } SeriesPoint;
 
 /*

@@ -1,9 +1,7 @@
 #include "analysis/trend/split_by_setup.h"
 
 #include "analysis/results/setup_diff.h"
-
-/* A setup that is away for longer has been replaced, and its return is one more change. */
-enum { LONGEST_ABSENCE = 10 };
+#include "analysis/results/taking_turns.h"
 
 bool point_has_new_setup(const BatchPoint *before, const BatchPoint *after)
 {
@@ -32,16 +30,10 @@ static void link_setups(const Track *track, Link *links, size_t count)
     }
 }
 
-GPtrArray *series_split_by_setup(const Track *track, const Series *series)
+static void split(const Track *track, Link *links, size_t count, GPtrArray *runs)
 {
-    g_autofree Link *links = g_new(Link, track->points->len);
-    size_t count = 0;
-    for (size_t point = 0; point < track->points->len; point++)
-        if (series_value(series, point) != NO_NUMBER)
-            links[count++] = (Link){point, 0, NULL};
     link_setups(track, links, count);
 
-    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < count; i++) {
         /* A new setup carries on from the one before it, unless that one comes back. */
         if (!links[i].run && i > 0 && links[i - 1].next == 0)
@@ -51,6 +43,30 @@ GPtrArray *series_split_by_setup(const Track *track, const Series *series)
         g_array_append_val(links[i].run, links[i].point);
         if (links[i].next != 0)
             links[links[i].next].run = links[i].run;
+    }
+}
+
+GPtrArray *series_split_by_setup(const Track *track, const Series *series)
+{
+    g_autofree size_t *points = g_new(size_t, track->points->len);
+    g_autofree Turn *turns = g_new(Turn, track->points->len);
+    size_t count = 0;
+    for (size_t point = 0; point < track->points->len; point++) {
+        const Result *setup = track_point(track, point)->setup;
+        points[count] = point;
+        turns[count] = (Turn){setup->host, setup->label, series_value(series, point), 0};
+        count += turns[count].value != NO_NUMBER;
+    }
+    size_t series_count = turns_assign_series(turns, count);
+
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree Link *links = g_new(Link, count + 1);
+    for (size_t number = 0; number < series_count; number++) {
+        size_t length = 0;
+        for (size_t i = 0; i < count; i++)
+            if (turns[i].series == number)
+                links[length++] = (Link){points[i], 0, NULL};
+        split(track, links, length, runs);
     }
     return runs;
 }

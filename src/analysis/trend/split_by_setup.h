@@ -1,6 +1,7 @@
 /*
  * Splits a series by setup. A run with another tool or cache geometry may stand between two nightly
- * runs, or two setups may take turns. In one series, each setup would hide the other's steps.
+ * runs, or two setups, hosts or labels may take turns. In one series, each setup would hide the
+ * other's steps.
  */
 #pragma once
 

@@ -6,6 +6,7 @@
 /* A track that is being filled. Until it is finished, each row is a point of its own. */
 typedef struct {
     Track *track; /* NULL if the filter leaves it out */
+    bool judges_own_work;
     Series *of_metric[METRIC_COUNT];
     GHashTable *of_counter; /* from name to Series, or to NULL */
 } Draft;
@@ -52,7 +53,12 @@ void timeline_builder_free(TimelineBuilder *builder)
 static Series *add_series_if_wanted(const TimelineBuilder *builder, Track *track, const char *name)
 {
     Limit limit = limits_find(builder->query.limits, track->benchmark, name);
-    bool is_wanted = limit.enabled || g_strv_contains(builder->query.also, name);
+    MetricId id = metric_find(name);
+    if (limit.enabled && strcmp(track->phase, PHASE_OF_SCRIPT) == 0 && id < METRIC_COUNT)
+        limit = metrics[id].limit;
+    /* The gate weighs each headline count against the others. */
+    bool is_headline = id < METRIC_COUNT && metrics[id].limit.enabled;
+    bool is_wanted = limit.enabled || is_headline || g_strv_contains(builder->query.also, name);
     return is_wanted ? track_add_series(track, name, limit) : NULL;
 }
 
@@ -73,6 +79,7 @@ static Draft *find_draft(TimelineBuilder *builder, const Result *row)
     g_hash_table_insert(builder->drafts, g_strdup(key), draft);
     if (!regex_filter_keeps(builder->query.filter, row->benchmark))
         return draft;
+    draft->judges_own_work = !limits_are_loosened(builder->query.limits, row->benchmark);
     draft->track = timeline_add_track(builder->timeline, row->benchmark, row->phase);
     if (!g_hash_table_contains(builder->ranks, draft->track->benchmark))
         g_hash_table_insert(builder->ranks, (void *)draft->track->benchmark,
@@ -86,10 +93,11 @@ static const Result *share_setup(Timeline *timeline, const Result *row, const Re
 {
     if (last && strcmp(row->tool, last->tool) == 0 && strcmp(row->caches, last->caches) == 0 &&
         strcmp(row->runtime, last->runtime) == 0 && strcmp(row->libc, last->libc) == 0 &&
-        strcmp(row->host, last->host) == 0)
+        strcmp(row->host, last->host) == 0 && strcmp(row->label, last->label) == 0 &&
+        strcmp(row->setup, last->setup) == 0)
         return last;
-    g_autofree char *key =
-        g_strjoin("\n", row->tool, row->caches, row->runtime, row->libc, row->host, NULL);
+    g_autofree char *key = g_strjoin("\n", row->tool, row->caches, row->runtime, row->libc,
+                                     row->host, row->label, row->setup, NULL);
     if (!g_hash_table_contains(timeline->setups, key))
         g_hash_table_insert(timeline->setups, g_strdup(key), result_copy(row));
     return g_hash_table_lookup(timeline->setups, key);
@@ -107,6 +115,9 @@ static void add_point(Timeline *timeline, Track *track, const Result *row)
         .output_hash = g_string_chunk_insert_const(timeline->strings, row->output_hash),
         .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
         .setup = share_setup(timeline, row, last ? last->setup : NULL),
+        .repeating = row->thread_sleeps == NO_NUMBER ? REPEATING_UNKNOWN
+                     : row->thread_sleeps > 0        ? REPEATING_NO
+                                                     : REPEATING_YES,
     };
     g_array_append_val(track->points, point);
 }
@@ -157,6 +168,9 @@ bool timeline_builder_add(const Result *row, void *context, GError **error)
         add_value(draft->track, draft->of_metric[id], row->counts.values[id]);
     if (builder->wants_counters)
         add_counters(builder, draft, slice_of(row->counters));
+    Result own_work;
+    if (draft->judges_own_work && result_script_row(row, &own_work))
+        return timeline_builder_add(&own_work, builder, error);
     return true;
 }
 

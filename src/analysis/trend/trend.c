@@ -1,45 +1,91 @@
 #include "analysis/trend/trend.h"
 
-#include "analysis/results/setup_diff.h"
+#include "analysis/results/gate_rules.h"
 #include "analysis/trend/new_changes.h"
 #include "analysis/trend/split_by_setup.h"
+#include "base/text.h"
 
 static Result point_as_row(const BatchPoint *point)
 {
     Result row = *point->setup;
     row.output_hash = point->output_hash;
+    row.revision = point->revision;
     return row;
-}
-
-static bool has_same_code(const BatchPoint *before, const BatchPoint *after)
-{
-    return before->revision == after->revision && *after->revision &&
-           !g_str_has_suffix(after->revision, "-dirty");
 }
 
 static SeriesPoint *list_points(const Track *track, const Series *series, const size_t *indexes,
                                 size_t count)
 {
+    MetricId id = metric_find(series->metric);
+    bool is_observed = id < METRIC_COUNT && !metrics[id].formula && id != METRIC_calls;
     SeriesPoint *points = g_new(SeriesPoint, count);
     for (size_t i = 0; i < count; i++) {
         const BatchPoint *batch = track_point(track, indexes[i]);
         const BatchPoint *last = i > 0 ? track_point(track, indexes[i - 1]) : batch;
-        points[i] = (SeriesPoint){series_value(series, indexes[i]),
-                                  point_has_new_setup(last, batch), has_same_code(last, batch)};
+        bool has_same_code = revisions_are_same_code(last->revision, batch->revision);
+        points[i] = (SeriesPoint){
+            series_value(series, indexes[i]), point_has_new_setup(last, batch), has_same_code,
+            *batch->revision && !has_same_code, is_observed ? REPEATING_NO : batch->repeating};
     }
     return points;
 }
 
+/* `track` may be NULL. */
+static Counts counts_at(const Track *track, int64_t time)
+{
+    Counts counts = counts_unmeasured();
+    const BatchPoint *point = track ? track_find_point(track, time) : NULL;
+    for (size_t i = 0; point && i < track->series->len; i++) {
+        const Series *series = track->series->pdata[i];
+        MetricId id = metric_find(series->metric);
+        if (id < METRIC_COUNT)
+            counts.values[id] = series_value(series, (size_t)(point - track_point(track, 0)));
+    }
+    return counts;
+}
+
+static GatePair make_pair(const Track *track, const BatchPoint *before, const BatchPoint *after)
+{
+    const Track *whole = track->whole != track ? track->whole : NULL;
+    Result old = point_as_row(before);
+    Result new = point_as_row(after);
+    new.phase = track->phase;
+    bool has_threads = before->repeating == REPEATING_NO && after->setup->thread_sleeps > 0;
+    GatePair pair = {counts_at(track, before->time),
+                     counts_at(track, after->time),
+                     counts_at(whole, before->time),
+                     counts_at(whole, after->time),
+                     .is_own_work = strcmp(track->phase, PHASE_OF_SCRIPT) == 0,
+                     .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
+                     .setup = setup_effect(&old, &new)};
+    /* Labels that take turns look like this until one of them has come back. */
+    pair.setup.is_other |= revisions_are_same_code(old.revision, new.revision) && *old.label &&
+                           *new.label &&strcmp(old.label, new.label) != 0;
+    return pair;
+}
+
 static void add_change(Timeline *timeline, Track *track, TrendChange change)
 {
-    Result before = point_as_row(track_point(track, change.start));
-    Result after = point_as_row(track_point(track, change.end));
+    const BatchPoint *start = track_point(track, change.start);
+    const BatchPoint *end = track_point(track, change.end);
+    GatePair pair = make_pair(track, start, end);
+    MetricId id = metric_find(change.series->metric);
+    if (!gate_is_significant(&pair, id, change.series->limit, change.before, change.after))
+        return;
+    change.verdict = gate_judge(&pair, id, change.series->limit, change.before, change.after);
+
+    Result before = point_as_row(start);
+    Result after = point_as_row(end);
     g_autofree char *setup = setup_changes(&before, &after);
     g_autofree char *notes = setup_notes(&before, &after);
-    change.verdict = *setup                          ? TREND_SETUP
-                     : trend_change_is_rise(&change) ? TREND_REGRESSION
-                                                     : TREND_HELPED;
-    change.setup_changes = g_string_chunk_insert_const(timeline->strings, setup);
+    if (change.verdict == VERDICT_SETUP && !*setup) {
+        bool has_other_host = strcmp(before.host, after.host) != 0;
+        text_replace(&setup, has_other_host
+                                 ? g_strdup_printf("host %s -> %s", before.host, after.host)
+                                 : g_strdup_printf("label %s -> %s", before.label, after.label));
+    }
+    change.setup_changes = g_string_chunk_insert_const(
+        timeline->strings, change.verdict == VERDICT_SETUP ? setup : "");
     change.note = g_string_chunk_insert_const(timeline->strings, notes);
     g_array_append_val(track->changes, change);
 }
@@ -76,6 +122,51 @@ static int compare_changes(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
+static bool has_change_at(const Track *track, int64_t time)
+{
+    size_t low = 0;
+    for (size_t high = track->changes->len; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (track_point(track, track_change(track, middle)->end)->time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < track->changes->len &&
+           track_point(track, track_change(track, low)->end)->time == time;
+}
+
+/* A script's own work stays only for what its run and its phases have not already shown. */
+static void trim_own_work(Track *own, const Track *script_phase)
+{
+    unsigned kept = 0;
+    for (size_t i = 0; i < own->changes->len; i++) {
+        int64_t time = track_point(own, track_change(own, i)->end)->time;
+        if (!has_change_at(own->whole, time) &&
+            !(script_phase && has_change_at(script_phase, time)))
+            g_array_index(own->changes, TrendChange, kept++) = *track_change(own, i);
+    }
+    g_array_set_size(own->changes, kept);
+}
+
+static void trim_all_own_work(Timeline *timeline)
+{
+    g_autoptr(GHashTable) script_phases = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        Track *track = timeline->tracks->pdata[i];
+        if (strcmp(track->phase, PHASE_OF_PHP_SCRIPT) == 0)
+            g_hash_table_insert(script_phases, (void *)track->whole, track);
+    }
+    for (unsigned i = timeline->tracks->len; i-- > 0;) {
+        Track *track = timeline->tracks->pdata[i];
+        if (!track->whole || strcmp(track->phase, PHASE_OF_SCRIPT) != 0)
+            continue;
+        trim_own_work(track, g_hash_table_lookup(script_phases, track->whole));
+        if (track->changes->len == 0)
+            g_ptr_array_remove_index(timeline->tracks, i);
+    }
+}
+
 void trend_find_changes(Timeline *timeline, TrendWindow window)
 {
     for (size_t i = 0; i < timeline->tracks->len; i++) {
@@ -90,6 +181,7 @@ void trend_find_changes(Timeline *timeline, TrendWindow window)
         }
         g_array_sort(track->changes, compare_changes);
     }
+    trim_all_own_work(timeline);
 }
 
 /* Only the row of the whole run names a profile. */
@@ -127,6 +219,6 @@ void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t
             change->series->metric,
             number_difference(change->before, change->after),
             *track->phase};
-        change->causes = causes_find(change->verdict == TREND_SETUP ? NULL : profiles, query);
+        change->causes = causes_find(change->verdict == VERDICT_SETUP ? NULL : profiles, query);
     }
 }

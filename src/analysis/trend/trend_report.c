@@ -1,10 +1,10 @@
 #include "analysis/trend/trend_report.h"
 
 #include "analysis/profile/find_causes.h"
+#include "analysis/results/change.h"
 #include "base/timestamp.h"
 
-/* The view has one table for the changes of a track between the same two batches. */
-enum { MOST_VIEW_TABLES = 40 };
+enum { MOST_LINES = 40 };
 
 static void add_step(Table *steps, const Track *track, const TrendChange *change)
 {
@@ -21,7 +21,7 @@ static void add_step(Table *steps, const Track *track, const TrendChange *change
     table_add_number(steps, change->before);
     table_add_number(steps, change->after);
     table_add_real(steps, number_percent_change(change->before, change->after));
-    table_add_text(steps, trend_verdict_names[change->verdict]);
+    table_add_text(steps, verdict_names[change->verdict]);
     table_add_text(steps, cause);
     table_add_number(steps, before->time);
     table_add_text(steps, change->note);
@@ -46,6 +46,15 @@ Table *trend_steps_table(const Timeline *timeline)
     return steps;
 }
 
+static char *describe_revisions(const BatchPoint *before, const BatchPoint *after)
+{
+    if (!*before->revision || !*after->revision)
+        return g_strdup("");
+    return before->revision == after->revision
+               ? g_strdup_printf("still at %s", after->revision)
+               : g_strdup_printf("%s -> %s", before->revision, after->revision);
+}
+
 static Table *start_view(const Track *track, const TrendChange *change, Report *report)
 {
     const BatchPoint *before = track_point(track, change->start);
@@ -58,11 +67,9 @@ static Table *start_view(const Track *track, const TrendChange *change, Report *
                                timestamp_format_day(after->time).text);
     else
         g_string_append_printf(heading, ": step on %s", timestamp_format(after->time).text);
-    if (before->revision == after->revision && *after->revision)
-        g_string_append_printf(heading, ", still at %s", after->revision);
-    else if (*before->revision && *after->revision)
-        g_string_append_printf(heading, ", %s -> %s", before->revision, after->revision);
-
+    g_autofree char *revisions = describe_revisions(before, after);
+    if (*revisions)
+        g_string_append_printf(heading, ", %s", revisions);
     Table *table = report_add_view(report, heading->str, NULL, 0);
     table_add_text_columns(table, NAMES("metric"));
     table_add_change_columns(table);
@@ -70,33 +77,33 @@ static Table *start_view(const Track *track, const TrendChange *change, Report *
     if (*change->note)
         table_set_footnote(
             table,
-            change->verdict == TREND_SETUP ? "The setup changed: " : "But note: ", change->note);
+            change->verdict == VERDICT_SETUP ? "The setup changed: " : "But note: ", change->note);
     return table;
 }
 
 static void add_to_view(Table *view, const TrendChange *change)
 {
-    static const Tone tones[TREND_VERDICT_COUNT] = {TONE_GOOD, TONE_PLAIN, TONE_BAD};
     table_add_text(view, change->series->metric);
     table_add_change(view, change->before, change->after);
-    table_add_text(view, trend_verdict_names[change->verdict]);
-    table_set_tone(view, tones[change->verdict]);
+    table_add_text(view, verdict_names[change->verdict]);
+    table_set_tone(view, verdict_tones[change->verdict]);
     causes_add_to_view(change->causes, view);
 }
 
-static void add_closing_note(const Timeline *timeline, TrendCount count, Report *report)
+static void add_verdict(const Timeline *timeline, TrendCount count, Report *report)
 {
     size_t batches = timeline->times->len;
     g_autofree char *extent = g_strdup_printf(
         "The history has %s batch%s, the latest from %s.", number_grouped((int64_t)batches).text,
         batches == 1 ? "" : "es", timestamp_format(timeline_time(timeline, batches - 1)).text);
+    const char *setup = count.of_setup > 0 ? "The setup changed. " : "";
     if (count.regressions > 0)
-        report_add_note(report, "%s regression%s. %s",
+        report_add_note(report, "%s%s regression%s. %s", setup,
                         number_grouped((int64_t)count.regressions).text,
                         number_plural(count.regressions), extent);
     else
-        report_add_note(report, "No %s. %s", count.changes > 0 ? "regression" : "step or drift",
-                        extent);
+        report_add_note(report, "%sNo %s. %s", setup,
+                        count.changes > 0 ? "regression" : "step or drift", extent);
 }
 
 static bool starts_table(const GArray *all, size_t index)
@@ -107,36 +114,106 @@ static bool starts_table(const GArray *all, size_t index)
            item->change->end != item[-1].change->end;
 }
 
+static int64_t end_time(TrackChange item)
+{
+    return track_point(item.track, item.change->end)->time;
+}
+
+/* One line stands for all of a benchmark's changes that end in one batch. */
+static bool starts_line(const GArray *all, size_t index)
+{
+    const TrackChange *item = &g_array_index(all, TrackChange, index);
+    return index == 0 || item->track->benchmark != item[-1].track->benchmark ||
+           end_time(*item) != end_time(item[-1]);
+}
+
 size_t trend_count_hidden_changes(const Timeline *timeline)
 {
     g_autoptr(GArray) all = timeline_list_changes(timeline);
     size_t first_shown = all->len;
-    for (size_t tables = 0; first_shown > 0 && tables < MOST_VIEW_TABLES;)
-        tables += starts_table(all, --first_shown);
+    for (size_t lines = 0; first_shown > 0 && lines < MOST_LINES;)
+        lines += starts_line(all, --first_shown);
     return first_shown;
 }
 
-TrendCount trend_report(const Timeline *timeline, bool shows_all, Report *report)
+static Change as_change(const TrendChange *change)
 {
-    g_ptr_array_add(report->data, trend_steps_table(timeline));
-    g_autoptr(GArray) all = timeline_list_changes(timeline);
-    size_t first_shown = shows_all ? 0 : trend_count_hidden_changes(timeline);
-    size_t hidden = 0;
-    TrendCount count = {all->len, 0};
-    Table *view = NULL;
+    return (Change){change->series->metric, change->before, change->after, change->verdict,
+                    .causes = change->causes};
+}
+
+/* For each line, the change that tells most. */
+static GArray *pick_lines(const GArray *all)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(TrackChange));
     for (size_t i = 0; i < all->len; i++) {
         TrackChange item = g_array_index(all, TrackChange, i);
-        if (i < first_shown)
-            hidden += starts_table(all, i);
-        else if (starts_table(all, i))
-            view = start_view(item.track, item.change, report);
-        if (view)
-            add_to_view(view, item.change);
-        count.regressions += item.change->verdict == TREND_REGRESSION;
+        if (starts_line(all, i))
+            g_array_append_val(lines, item);
+        TrackChange *line = &g_array_index(lines, TrackChange, lines->len - 1);
+        Change change = as_change(item.change);
+        Change shown = as_change(line->change);
+        if (change_tells_more(&change, &shown))
+            *line = item;
     }
+    return lines;
+}
+
+static void add_line(Table *table, TrackChange item)
+{
+    const BatchPoint *before = track_point(item.track, item.change->start);
+    const BatchPoint *after = track_point(item.track, item.change->end);
+    g_autofree char *title = result_title(item.track->benchmark, item.track->phase);
+    g_autofree char *when =
+        trend_change_is_drift(item.change)
+            ? g_strdup_printf("drift from %s to %s", timestamp_format_day(before->time).text,
+                              timestamp_format_day(after->time).text)
+            : g_strconcat("step on ", timestamp_format(after->time).text, NULL);
+    g_autofree char *revisions = describe_revisions(before, after);
+    Change change = as_change(item.change);
+    table_add_text(table, title);
+    table_add_text(table, when);
+    table_add_text(table, revisions);
+    change_add_brief_cells(table, &change,
+                           *item.change->note ? item.change->note : item.change->setup_changes);
+}
+
+static void add_brief_view(const GArray *lines, size_t most, Report *report)
+{
+    size_t hidden = lines->len - MIN(lines->len, most);
+    if (lines->len == 0)
+        return;
+    Table *table = report_add_view(report, "", NULL, 0);
+    table_add_text_columns(table, NAMES("benchmark", "when", "revision"));
+    change_add_brief_columns(table);
+    for (size_t i = hidden; i < lines->len; i++)
+        add_line(table, g_array_index(lines, TrackChange, i));
     if (hidden > 0)
         report_add_note(report, "%s earlier ones are left out; --all shows them.",
                         number_grouped((int64_t)hidden).text);
-    add_closing_note(timeline, count, report);
+}
+
+TrendCount trend_report(const Timeline *timeline, TrendDetail detail, Report *report)
+{
+    g_ptr_array_add(report->data, trend_steps_table(timeline));
+    g_autoptr(GArray) all = timeline_list_changes(timeline);
+    g_autoptr(GArray) lines = pick_lines(all);
+    TrendCount count = {lines->len, 0, 0};
+    for (size_t i = 0; i < lines->len; i++) {
+        Verdict verdict = g_array_index(lines, TrackChange, i).change->verdict;
+        count.regressions += verdict == VERDICT_REGRESSION;
+        count.of_setup += verdict == VERDICT_SETUP;
+    }
+    add_verdict(timeline, count, report);
+
+    if (detail != TREND_EVERY_COUNT)
+        add_brief_view(lines, detail == TREND_LATEST_LINES ? MOST_LINES : SIZE_MAX, report);
+    Table *view = NULL;
+    for (size_t i = 0; detail == TREND_EVERY_COUNT && i < all->len; i++) {
+        TrackChange item = g_array_index(all, TrackChange, i);
+        if (starts_table(all, i))
+            view = start_view(item.track, item.change, report);
+        add_to_view(view, item.change);
+    }
     return count;
 }

@@ -153,7 +153,7 @@ static ExitCode compare(const Arguments *arguments, GError **error)
     g_autoptr(Report) report = report_new();
     ExitCode code =
         (paths[1] ? compare_files : compare_history)(&before, &after, gate, report, error);
-    if (code != EXIT_ERROR)
+    if (!*error)
         console_print(render, report);
     return code;
 }
@@ -166,7 +166,8 @@ const Command command_compare = {
                    "LLVM statistics. With one history, it compares each benchmark's latest batch "
                    "with the batch before it. By default a regression is a rise of over 1% in "
                    "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
-                   "misses or in mispredictions.",
+                   "misses or in mispredictions, that costs more than another layout of the code "
+                   "or data could, in a benchmark that did not get cheaper overall.",
     .options = {compare_options, limit_options, suite_options, gate_options, format_options},
     .least_operands = 1,
     .most_operands = 2,

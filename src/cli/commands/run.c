@@ -1,14 +1,14 @@
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/row_output.h"
+#include "cli/run_again.h"
 #include "cli/runner.h"
 #include "run/phase_log.h"
 #include "run/plan/shard.h"
 #include "run/plan/targets.h"
+#include "run/process/process.h"
 #include "store/kept_profiles.h"
 #include "store/row_formats.h"
-
-#include <sched.h>
 
 enum { JOB_LIMIT = 1024 };
 
@@ -25,7 +25,8 @@ static const Option run_options[] = {
      "change"},
     {KEY_php_functions, 0, NULL,
      "for a PHP script, keep the profile of a second run that names its functions"},
-    {KEY_baseline, 0, "FILE", "compare with the latest rows in FILE, and exit 1 on a regression"},
+    {KEY_baseline, 0, "FILE",
+     "compare with the latest rows in FILE, run again what rose, and exit 1 on a regression"},
     {KEY_runs, 0, "N", "run each benchmark N times, with a row for each"},
     {KEY_warmup, 0, "N", "first run each benchmark N times without recording a row"},
     {KEY_phases, 0, NULL,
@@ -69,14 +70,6 @@ static bool deliver(Measurement *measurement, void *context, GError **error)
     return row_output_add(destinations->output, measurement->rows, kept ? error : NULL) && kept;
 }
 
-/* GLib's own count ignores the affinity that taskset, cpusets and Slurm give. */
-static int64_t count_usable_processors(void)
-{
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable)
-                                                             : (int)g_get_num_processors();
-}
-
 static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
 {
     bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
@@ -86,30 +79,37 @@ static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
     return settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
 }
 
-/* Borrows the rows from `picker`. */
-static Results *read_baseline(const char *path, BatchPicker *picker, const Plan *plan, Shard shard,
-                              GError **error)
+/* The rows to compare with, from a file that was read before the runs. */
+typedef struct {
+    const char *path; /* NULL without --baseline */
+    BatchPicker *picker;
+    Shard shard;
+} Baseline;
+
+static bool read_baseline(const Baseline *baseline, GError **error)
 {
-    if (!input_read_history(path, batch_picker_add, picker, error))
-        return NULL;
-    g_autoptr(Results) planned = g_ptr_array_new();
-    for (size_t i = 0; i < plan->benchmarks->len; i++)
-        g_ptr_array_add(planned, ((const Benchmark *)plan->benchmarks->pdata[i])->blank_row);
-    g_autoptr(Results) rows = batch_picker_earlier(picker, planned, false);
+    if (!input_read_history(baseline->path, batch_picker_add, baseline->picker, error))
+        return false;
+    g_autoptr(Results) rows = batch_picker_latest(baseline->picker);
+    if (rows->len > 0)
+        return true;
+    return error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s",
+                     baseline->path, baseline->path);
+}
+
+/* Borrows the rows from the picker. */
+static Results *pick_baseline(const Baseline *baseline, const Results *measured)
+{
+    g_autoptr(Results) rows = batch_picker_earlier(baseline->picker, measured, false);
     Results *share = g_ptr_array_new();
     for (size_t i = 0; i < rows->len; i++)
-        if (shard_holds(shard, ((const Result *)rows->pdata[i])->benchmark))
+        if (shard_holds(baseline->shard, ((const Result *)rows->pdata[i])->benchmark))
             g_ptr_array_add(share, rows->pdata[i]);
-    if (rows->len > 0)
-        return share;
-    g_ptr_array_unref(share);
-    error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s", path,
-              path);
-    return NULL;
+    return share;
 }
 
 static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const Gate *gate,
-                            GateSide baseline, GError **error)
+                            const Baseline *baseline, GError **error)
 {
     const Settings *settings = gate->settings;
     int64_t jobs = 1;
@@ -125,12 +125,19 @@ static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const 
         runner_run(plan, arguments, (size_t)jobs, deliver, &(Destinations){output, log}, error);
     if (log && !*error && !phase_log_commit(log, error))
         is_whole = false;
-    GateSide measured = {row_output_rows(output), row_output_file(output), NULL};
-    if (!is_whole || !baseline.rows || baseline.rows->len == 0 || measured.rows->len == 0)
+
+    GateSide after = {row_output_rows(output), row_output_file(output), NULL};
+    g_autoptr(Results) earlier = baseline->path ? pick_baseline(baseline, after.rows) : NULL;
+    if (!is_whole || !earlier || earlier->len == 0 || after.rows->len == 0)
         return row_output_finish(output, NULL, is_whole ? EXIT_DONE : EXIT_ERROR);
+    GateSide before = {earlier, baseline->path, NULL};
+    g_autoptr(Results) more =
+        run_again_if_in_doubt(plan, arguments, (size_t)jobs, gate, before, after, error);
+    if (!more || !row_output_add(output, more, error))
+        return row_output_finish(output, NULL, EXIT_ERROR);
     g_autoptr(Report) comparison = report_new();
-    return row_output_finish(output, comparison,
-                             gate_compare(gate, baseline, measured, comparison, error));
+    ExitCode verdict = gate_compare(gate, before, after, comparison, error);
+    return row_output_finish(output, *error ? NULL : comparison, verdict);
 }
 
 /* Borrows the targets. */
@@ -190,13 +197,11 @@ static ExitCode run(const Arguments *arguments, GError **error)
         return list_targets(selected, settings, error);
 
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
-    const char *path = settings_text(settings, KEY_baseline, NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
-    g_autoptr(Results) baseline =
-        plan && path ? read_baseline(path, picker, plan, shard, error) : NULL;
-    if (!plan || (path && !baseline))
+    Baseline baseline = {settings_text(settings, KEY_baseline, NULL), picker, shard};
+    if (!plan || (baseline.path && !read_baseline(&baseline, error)))
         return EXIT_ERROR;
-    return measure_all(plan, arguments, gate, (GateSide){baseline, path, NULL}, error);
+    return measure_all(plan, arguments, gate, &baseline, error);
 }
 
 const Command command_run = {

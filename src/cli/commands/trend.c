@@ -13,7 +13,7 @@ static const Option trend_options[] = {
      "only changes that the latest batch revealed; outside a terminal, print nothing if there are "
      "none"},
     {KEY_new_since, 0, "WHEN", "as --new, for all the batches after a time, label or revision"},
-    {KEY_all, 0, NULL, "show every step, not just the latest 40"},
+    {KEY_all, 0, NULL, "show every count of every step, not just a line for each of the latest 40"},
     {0},
 };
 
@@ -76,12 +76,13 @@ static ExitCode trend(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
 
     bool wants_only_new = window.known_till != NO_NUMBER;
-    bool shows_all =
-        wants_only_new || settings_flag(settings, KEY_all) || !console_shows_view(settings);
-    timeline_analyse(timeline, path, window, shows_all);
+    TrendDetail detail = settings_flag(settings, KEY_all)                  ? TREND_EVERY_COUNT
+                         : wants_only_new || !console_shows_view(settings) ? TREND_ALL_LINES
+                                                                           : TREND_LATEST_LINES;
+    timeline_analyse(timeline, path, window, detail != TREND_LATEST_LINES);
     g_autoptr(Report) report = report_new();
+    TrendCount count = trend_report(timeline, detail, report);
     gate_name_suite(gate, report);
-    TrendCount count = trend_report(timeline, shows_all, report);
     /* Cron mails whatever is printed. */
     if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
         settings_find(settings, KEY_format))

@@ -153,7 +153,7 @@ static void write_change(FILE *stream, const Frame *frame, const TrendChange *ch
 {
     int x = x_of(frame, change->end);
     int y = y_of(frame, change->after);
-    fprintf(stream, "<g class=\"shift %s\"><title>", trend_verdict_names[change->verdict]);
+    fprintf(stream, "<g class=\"shift %s\"><title>", verdict_names[change->verdict]);
     g_autofree char *percent = cell_display(
         COLUMN_PERCENT, (Cell){.real = number_percent_change(change->before, change->after)});
     fprintf(stream, "%s %s ", trend_change_kind(change), percent);

@@ -78,7 +78,7 @@ static const char *latest_class(const Track *track, const Series *series)
     for (size_t i = track->changes->len;
          i-- > 0 && track_change(track, i)->end + 1 == track->points->len;)
         if (track_change(track, i)->series == series)
-            return trend_verdict_names[track_change(track, i)->verdict];
+            return verdict_names[track_change(track, i)->verdict];
     return "faint";
 }
 
@@ -121,7 +121,7 @@ static bool has_just_failed_or_regressed(const Track *track)
     size_t last = track->points->len - 1;
     bool has_regressed = false;
     for (size_t i = track->changes->len; i-- > 0 && track_change(track, i)->end == last;)
-        has_regressed |= track_change(track, i)->verdict == TREND_REGRESSION;
+        has_regressed |= track_change(track, i)->verdict == VERDICT_REGRESSION;
     return has_regressed || track_point(track, last)->status != STATUS_OK;
 }
 
@@ -156,14 +156,14 @@ static void write_change_row(FILE *stream, const Entry *entry, bool names_track)
         fprintf(stream, " <small>drift since %s</small>", timestamp_format_day(before->time).text);
     fprintf(stream, "<td class=number>%s &rarr; %s<td class=number>",
             number_grouped(change->before).text, number_grouped(change->after).text);
-    write_percent(stream, trend_verdict_names[change->verdict],
+    write_percent(stream, verdict_names[change->verdict],
                   number_percent_change(change->before, change->after));
     write_between(stream, "<td>", before->revision,
                   *before->revision || *after->revision ? " &rarr; " : "");
     text_write_markup(stream, after->revision);
     g_autofree char *cause = trend_change_describe_cause(change);
     write_between(stream, "<td class=name>", cause, "");
-    if (change->verdict != TREND_SETUP && *change->note)
+    if (change->verdict != VERDICT_SETUP && *change->note)
         write_between(stream, " <small>", change->note, "</small>");
     fputc('\n', stream);
 }

@@ -94,7 +94,7 @@ Result *tally_row(const Tally *tally, const char *phase, const Result *whole)
     row.phase = phase;
     row.counters = counters ? counters : "";
     row.processes = NO_NUMBER;
-    row.profile = "";
+    row.profile = row.script = "";
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         if (whole->counts.values[id] != NO_NUMBER || id == METRIC_calls)
             row.counts.values[id] = tally->counts.values[id];

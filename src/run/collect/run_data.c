@@ -6,6 +6,7 @@ RunData *run_data_new(void)
 {
     RunData *data = g_new0(RunData, 1);
     data->unknown_opcode = -1;
+    data->threads = data->thread_sleeps = NO_NUMBER;
     data->counters = counters_new();
     data->warnings = g_ptr_array_new_with_free_func(g_free);
     data->remarks = g_ptr_array_new_with_free_func(g_free);

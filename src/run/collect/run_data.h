@@ -11,6 +11,11 @@ typedef struct {
     Counters *counters;
     Profile *profile; /* of the whole tree, if one is wanted */
     int64_t processes;
+    int64_t threads; /* the first, and all that were started; NO_NUMBER if the tool cannot tell */
+    int64_t thread_sleeps;
+    Counts overhead; /* of interpreters; all 0 if there is none that the tool knows */
+    bool has_used_seed;
+    int64_t waited_us;  /* for its turn or for benchcli, which is not the benchmark's own time */
     int crash_signal;   /* with which some process of the tree crashed, or 0 */
     int unknown_opcode; /* the first byte of an instruction that valgrind cannot run, or -1 */
     bool has_started;   /* the tool got as far as running the program */

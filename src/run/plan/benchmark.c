@@ -1,9 +1,15 @@
 #include "run/plan/benchmark.h"
 
 #include "base/text.h"
+#include "probe/protocol.h"
 #include "run/collect/output_counters.h"
+#include "run/plan/provenance.h"
+#include "run/plan/steady_threads.h"
 #include "run/process/environment.h"
 #include "run/process/installed_files.h"
+#include "run/process/work_tree.h"
+
+#include <stdlib.h>
 
 enum { RUN_LIMIT = 100000 };
 
@@ -62,33 +68,74 @@ static void preload(Benchmark *benchmark, const char *library)
 
 static bool read_environment(Benchmark *benchmark, const Settings *settings, GError **error)
 {
-    int64_t seed = NO_NUMBER;
-    if (!settings_number(settings, KEY_seed, 0, INT64_MAX, &seed, error))
-        return false;
     benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
     if (!benchmark->environment)
         return false;
+    benchmark->own_environment = g_strdupv(benchmark->environment);
     benchmark->prepare_environment = environment_of_caller(settings);
-    if (seed == NO_NUMBER)
-        return true;
-    g_autofree char *library = installed_file_find("benchcli-seed.so", error);
-    if (library)
-        preload(benchmark, library);
-    return library != NULL;
+    return true;
 }
 
-static bool read_tool(Benchmark *benchmark, const Settings *settings, GHashTable *answers,
-                      GError **error)
+/* The work tree of the folder that it runs in, unless its program is in another. */
+static char *find_project(const Benchmark *benchmark)
 {
-    ToolRequest request = {settings, benchmark->program->words[0], benchmark->environment, answers,
-                           benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
-    benchmark->tool = tool_new(&request, error);
-    if (!benchmark->tool)
+    const char *file = benchmark->program->file;
+    g_autofree char *working = realpath(benchmark->folder ? benchmark->folder : ".", NULL);
+    g_autofree char *near = working ? provenance_work_tree(working) : NULL;
+    g_autofree char *folder = g_path_get_dirname(file);
+    char *own = language_of_interpreter(file) || (near && path_is_within(file, near))
+                    ? NULL
+                    : provenance_work_tree(folder);
+    return own ? own : g_steal_pointer(&near);
+}
+
+static bool read_project(Benchmark *benchmark, const Settings *settings, GError **error)
+{
+    const Setting *given = settings_find(settings, KEY_work_tree);
+    if (given && !g_file_test(given->value, G_FILE_TEST_IS_DIR))
+        return setting_reject(given, error, "is not a folder");
+    benchmark->project = given ? realpath(given->value, NULL) : find_project(benchmark);
+    if (g_strcmp0(benchmark->project, "/") == 0)
+        g_clear_pointer(&benchmark->project, g_free);
+    return true;
+}
+
+/* For a tool that cannot make random bytes itself. */
+static bool preload_seed(Benchmark *benchmark, GError **error)
+{
+    g_autofree char *library = installed_file_find("benchcli-seed.so", error);
+    if (!library)
         return false;
-    preload(benchmark, benchmark->tool->probe ? benchmark->tool->probe : "");
-    if (benchmark->tool->valgrind)
+    benchmark->environment = g_environ_setenv(benchmark->environment, PROBE_SEED_VARIABLE,
+                                              benchmark->tool->seed.name, TRUE);
+    preload(benchmark, library);
+    return true;
+}
+
+static bool read_tool(Benchmark *benchmark, const char *name, const Settings *settings,
+                      GHashTable *answers, GError **error)
+{
+    ToolRequest request = {
+        .settings = settings,
+        .name = name,
+        .executable = benchmark->program->words[0],
+        .work_tree = settings_flag(settings, KEY_real_paths) ? NULL : benchmark->project,
+        .environment = benchmark->environment,
+        .answers = answers,
+        .wants_phases = benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
+    Tool *tool = benchmark->tool = tool_new(&request, error);
+    if (!tool)
+        return false;
+    if (tool->seed.kind == SEED_NUMBER && !tool->makes_random_bytes &&
+        !preload_seed(benchmark, error))
+        return false;
+    preload(benchmark, tool->probe ? tool->probe : "");
+    if (tool->valgrind) {
         benchmark->profile_folder = g_strdup(settings_text(settings, KEY_profiles, NULL));
-    benchmark->tool->wants_profile = benchmark->profile_folder != NULL;
+        if (!settings_flag(settings, KEY_keep_env))
+            steady_threads_set_variables(&benchmark->environment);
+    }
+    tool->wants_profile = benchmark->profile_folder != NULL;
     return true;
 }
 
@@ -97,8 +144,8 @@ static void free_regex(void *regex)
     regex_free(regex);
 }
 
-Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable *answers,
-                         GError **error)
+Benchmark *benchmark_new(const char *name, Program *program, const Settings *settings,
+                         GHashTable *answers, GError **error)
 {
     g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
     benchmark->program = program;
@@ -114,7 +161,8 @@ Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable 
         settings_number(settings, KEY_warmup, 0, RUN_LIMIT, &benchmark->warmups, error) &&
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
         read_expected(benchmark, settings, error) && read_environment(benchmark, settings, error) &&
-        read_tool(benchmark, settings, answers, error);
+        read_project(benchmark, settings, error) &&
+        read_tool(benchmark, name, settings, answers, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;
 }
 
@@ -125,6 +173,8 @@ void benchmark_free(Benchmark *benchmark)
     program_free(benchmark->program);
     tool_free(benchmark->tool);
     g_strfreev(benchmark->environment);
+    g_strfreev(benchmark->own_environment);
+    g_free(benchmark->project);
     g_ptr_array_unref(benchmark->expected);
     g_clear_pointer(&benchmark->counter_patterns, g_ptr_array_unref);
     g_strfreev(benchmark->stats_files);
@@ -149,6 +199,8 @@ char **benchmark_words(const Benchmark *benchmark)
         g_strv_builder_add(words, "-dopcache.file_update_protection=0");
     if (benchmark->php_extension)
         g_strv_builder_add(words, benchmark->php_extension);
+    if (benchmark->tool->valgrind)
+        steady_threads_add_options(program, benchmark->environment, words);
     g_strv_builder_addv(words, (const char **)program->words + 1);
     return g_strv_builder_end(words);
 }

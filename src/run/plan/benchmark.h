@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "model/result.h"
+#include "run/plan/php_setup.h"
 #include "run/plan/program.h"
 #include "run/tool/tool.h"
 
@@ -12,9 +13,12 @@ typedef struct Benchmark {
     Result *blank_row; /* the columns that are known before it runs */
     Tool *tool;
     char **environment;
-    char *folder;  /* to run in; NULL for the current one */
-    char *input;   /* the file that is its standard input */
-    char *prepare; /* a shell command to run before each run, or NULL */
+    char **own_environment; /* without the libraries that benchcli preloads */
+    char *project;          /* the top of its work tree, or NULL */
+    PhpSetup *php_setup;    /* or NULL; the plan owns it */
+    char *folder;           /* to run in; NULL for the current one */
+    char *input;            /* the file that is its standard input */
+    char *prepare;          /* a shell command to run before each run, or NULL */
     char **prepare_environment;
     GPtrArray *expected; /* of Regex */
     int64_t timeout_us;  /* 0 for none */
@@ -36,8 +40,8 @@ typedef struct Benchmark {
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. `answers` is as in a ToolRequest. */
-Benchmark *benchmark_new(Program *program, const Settings *settings, GHashTable *answers,
-                         GError **error);
+Benchmark *benchmark_new(const char *name, Program *program, const Settings *settings,
+                         GHashTable *answers, GError **error);
 void benchmark_free(Benchmark *benchmark);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Benchmark, benchmark_free)
 

@@ -8,11 +8,14 @@ static const Language languages[] = {
     {" .rb ", "ruby", "ruby", {"-e", "print RbConfig.ruby"}},
     {" .pl ", "perl", "perl", {"-e", "print $^X"}},
     {" .js .mjs .cjs ", "node", "node|nodejs", {"-p", "process.execPath"}},
+    {"", "java", "java", {NULL, NULL}},
     {" .bash ", "bash", "bash", {NULL, NULL}},
     {" .sh ", "sh", "sh|dash|zsh", {NULL, NULL}},
 };
 
 const Language *const language_php = &languages[0];
+const Language *const language_node = &languages[4];
+const Language *const language_java = &languages[5];
 
 const Language *language_of_script(const char *path)
 {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "run/plan/php_extension.h"
 #include "run/plan/provenance.h"
+#include "run/plan/run_setup.h"
 #include "run/plan/targets.h"
 #include "run/process/environment.h"
 #include "store/kept_profiles.h"
@@ -31,6 +32,7 @@ void plan_free(Plan *plan)
         return;
     g_ptr_array_unref(plan->benchmarks);
     g_hash_table_unref(plan->answers);
+    g_hash_table_unref(plan->php_setups);
 
     g_array_unref(plan->spools);
     g_mutex_clear(&plan->lock);
@@ -131,6 +133,12 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     row.libc = libc;
     row.host = g_get_host_name();
     row.command = command;
+    g_autofree char *setup = run_setup_before(benchmark);
+    row.setup = setup;
+    if (benchmark->program->language == language_php)
+        benchmark->php_setup =
+            php_setup_find(plan->php_setups, benchmark->program, benchmark->own_environment,
+                           benchmark->folder, benchmark->project);
     benchmark->blank_row = result_copy(&row);
 }
 
@@ -175,7 +183,7 @@ static Benchmark *make_benchmark(Plan *plan, const Target *target, const Setting
 {
     Program *program = find_program(target, is_unsettled, error);
     g_autoptr(Benchmark) benchmark =
-        program ? benchmark_new(program, settings, plan->answers, error) : NULL;
+        program ? benchmark_new(target->name, program, settings, plan->answers, error) : NULL;
     if (!benchmark || !spool_input(plan, benchmark, error))
         return NULL;
     describe(plan, benchmark, target->name, settings);
@@ -307,6 +315,7 @@ Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
     g_mutex_init(&plan->lock);
     plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
     plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plan->php_setups = php_setups_new();
     plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
     g_array_set_clear_func(plan->spools, close_spool);
     for (size_t i = 0; i < targets->len; i++)

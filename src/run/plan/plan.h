@@ -12,8 +12,9 @@ typedef enum { PLAN_ROWS, PLAN_DIAGNOSIS } PlanPurpose;
 typedef struct Plan {
     GPtrArray *benchmarks; /* of Benchmark, in the order of their rows */
     GHashTable *answers;   /* from helper commands, so that each is asked once */
-    GArray *spools;        /* of Descriptor */
-    char *warning;         /* or NULL */
+    GHashTable *php_setups;
+    GArray *spools; /* of Descriptor */
+    char *warning;  /* or NULL */
     PlanPurpose purpose;
     GMutex lock; /* for plan_settle */
 } Plan;

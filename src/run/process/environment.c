@@ -1,7 +1,8 @@
 #include "run/process/environment.h"
 
-#include "probe/protocol.h"
+#include "base/secrets.h"
 #include "run/process/executable.h"
+#include "run/process/work_tree.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -16,16 +17,30 @@ static const char *const fixed_variables[][2] = {
     {"PERL_PERTURB_KEYS", "0"},
 };
 
-/* Without these, other code would run. */
+/* Without these, other code would run. Rows record them. */
 static const char *const kept_variables[] = {
     "LD_PRELOAD",       "LD_LIBRARY_PATH",  "GLIBC_TUNABLES", "VALGRIND_LIB",   "PHPRC",
     "PHP_INI_SCAN_DIR", "USE_ZEND_ALLOC",   "XDEBUG_MODE",    "PYTHONPATH",     "PYTHONHOME",
     "PYTHONUSERBASE",   "PYTHONNOUSERSITE", "PYTHONSAFEPATH", "PYTHONOPTIMIZE", "PYTHONMALLOC",
-    "PYENV_ROOT",       "PYENV_VERSION",    "RUBYLIB",        "RUBYOPT",        "GEM_HOME",
-    "GEM_PATH",         "BUNDLE_GEMFILE",   "BUNDLE_PATH",    "RBENV_ROOT",     "RBENV_VERSION",
-    "PERL5LIB",         "PERLLIB",          "PERL5OPT",       "NODE_PATH",      "NODE_OPTIONS",
-    "LUA_PATH",         "LUA_CPATH",        "CLASSPATH",      "JAVA_HOME",
+    "RUBYLIB",          "RUBYOPT",          "GEM_HOME",       "GEM_PATH",       "BUNDLE_GEMFILE",
+    "BUNDLE_PATH",      "PERL5LIB",         "PERLLIB",        "PERL5OPT",       "NODE_PATH",
+    "NODE_OPTIONS",     "LUA_PATH",         "LUA_CPATH",      "CLASSPATH",      NULL,
 };
+
+/* These choose an interpreter, which rows record by itself. */
+static const char *const version_variables[] = {
+    "PYENV_ROOT", "PYENV_VERSION", "RBENV_ROOT", "RBENV_VERSION", "JAVA_HOME", NULL,
+};
+
+static char **keep_variables(char **environment, const char *const *names)
+{
+    for (; *names; names++) {
+        const char *value = g_getenv(*names);
+        if (value && *value)
+            environment = g_environ_setenv(environment, *names, value, TRUE);
+    }
+    return environment;
+}
 
 static bool has_room(const char *folder)
 {
@@ -43,11 +58,7 @@ static char **clean_environment(const char *lead_folder)
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_variables); i++)
         environment =
             g_environ_setenv(environment, fixed_variables[i][0], fixed_variables[i][1], TRUE);
-    for (size_t i = 0; i < G_N_ELEMENTS(kept_variables); i++) {
-        const char *value = g_getenv(kept_variables[i]);
-        if (value && *value)
-            environment = g_environ_setenv(environment, kept_variables[i], value, TRUE);
-    }
+    environment = keep_variables(keep_variables(environment, kept_variables), version_variables);
     /* Valgrind needs a temporary folder too. The variable is left out where it can be, as it
      * changes counts. */
     if (!has_room("/tmp"))
@@ -90,9 +101,6 @@ char **environment_build(const Settings *settings, const char *lead_folder, GErr
         settings_flag(settings, KEY_keep_env) ? g_get_environ() : clean_environment(lead_folder);
     if (!apply_all(&environment, settings, error))
         return NULL;
-    const char *seed = settings_text(settings, KEY_seed, NULL);
-    if (seed)
-        environment = g_environ_setenv(environment, PROBE_SEED_VARIABLE, seed, TRUE);
     return g_steal_pointer(&environment);
 }
 
@@ -148,4 +156,16 @@ char *environment_hint(char **environment, const char *output)
         return NULL;
     return g_strdup_printf("it ran in a clean environment; if it needs a variable, pass --env %s",
                            suspect);
+}
+
+void environment_describe(char **environment, const char *work_tree, Setup *setup)
+{
+    for (size_t i = 0; kept_variables[i]; i++) {
+        const char *value = g_environ_getenv(environment, kept_variables[i]);
+        if (!value || !*value)
+            continue;
+        g_autofree char *fixed = work_tree_fix_paths(work_tree, value);
+        g_autofree char *masked = secrets_mask(fixed);
+        setup_set(setup, kept_variables[i], masked);
+    }
 }

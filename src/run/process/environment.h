@@ -5,8 +5,9 @@
 #pragma once
 
 #include "model/settings.h"
+#include "model/setup.h"
 
-/* From the settings env, keep-env and seed. `lead_folder` may be NULL. */
+/* From the settings env and keep-env. `lead_folder` may be NULL. */
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error);
 
 /* The caller's own, with the `env` settings, which environment_build must have checked. */
@@ -23,3 +24,6 @@ char **environment_preload(char **environment, const char *library);
 
 /* A hint if the caller has variables that `environment` lacks, naming one that `output` names. */
 char *environment_hint(char **environment, const char *output);
+
+/* Records the variables that choose which code runs. `work_tree` may be NULL. */
+void environment_describe(char **environment, const char *work_tree, Setup *setup);

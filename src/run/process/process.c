@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -51,7 +52,8 @@ static void watch_until_end(Running *running)
     while (!running->watched[WATCH_CONTROL].revents) {
         int wait_ms = -1;
         if (running->watch->timeout_us > 0 && running->outcome->stop == STOP_NONE) {
-            int64_t left_us = deadline - g_get_monotonic_time();
+            int64_t waited_us = running->watch->waited_us ? *running->watch->waited_us : 0;
+            int64_t left_us = deadline + waited_us - g_get_monotonic_time();
             wait_ms = (int)CLAMP(left_us / 1000 + 1, 1, 60000);
             if (left_us <= 0)
                 stop(running, STOP_TIMEOUT);
@@ -190,4 +192,12 @@ char *process_describe_status(int wait_status)
     const char *name = sigabbrev_np(WTERMSIG(wait_status));
     return name ? g_strdup_printf("was killed by SIG%s", name)
                 : g_strdup_printf("was killed by signal %d", WTERMSIG(wait_status));
+}
+
+/* GLib's own count ignores the affinity that taskset, cpusets and Slurm give. */
+int64_t count_usable_processors(void)
+{
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable)
+                                                             : (int)g_get_num_processors();
 }

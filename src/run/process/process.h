@@ -25,6 +25,7 @@ typedef struct {
     int64_t timeout_us; /* 0 for none */
     bool lets_log_fill; /* for a log of many small writes, each of which would wake benchcli */
     const Interrupt *interrupt;
+    const int64_t *waited_us; /* time that does not count towards the timeout; may be NULL */
 } ProcessWatch;
 
 typedef enum { STOP_NONE, STOP_TIMEOUT, STOP_INTERRUPT, STOP_RECEIVER } StopReason;
@@ -40,3 +41,5 @@ bool process_run(const ProcessSpec *spec, const ProcessWatch *watch, ProcessOutc
 
 /* "exited with status 2" or "was killed by SIGSEGV". */
 char *process_describe_status(int wait_status);
+
+int64_t count_usable_processors(void);

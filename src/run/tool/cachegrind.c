@@ -25,12 +25,14 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
 }
 
 /* Each process writes its own profile, named by its id. */
-static void wrap_command(const ToolRun *run, char ***words, char ***environment G_GNUC_UNUSED)
+static bool wrap_command(const ToolRun *run, char ***words, char ***environment G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
 {
     g_autofree char *folder = valgrind_escape_path(run->scratch);
     g_autofree char *output =
         g_strdup_printf("--%s-out-file=%s/%%p", run->tool->kind->name, folder);
     valgrind_wrap_command(run->tool->valgrind, run->log, NAMES(output), words);
+    return true;
 }
 
 #define DRIVER                                                                                     \

@@ -1,10 +1,12 @@
 /* benchcli's own valgrind tool, in src/engine. */
 #include "base/regex.h"
+#include "base/text.h"
 #include "engine/protocol.h"
 #include "run/process/executable.h"
 #include "run/process/installed_files.h"
+#include "run/process/private_folder.h"
+#include "run/process/work_tree.h"
 #include "run/tool/engine_log.h"
-#include "run/tool/translations.h"
 
 #include <elf.h>
 
@@ -79,15 +81,48 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
                                               request->environment, request->answers, error))
         return false;
     tool->description = valgrind_describe(tool->valgrind, tool->kind->name, version);
-    tool->translations = translations_prepare_folder();
+    tool->translations = private_folder_prepare(g_get_user_cache_dir(), "translations");
+    tool->work_tree = g_strdup(request->work_tree);
+    tool->makes_random_bytes = tool->seed.kind != SEED_OFF;
+    if (tool->makes_random_bytes)
+        seed_make_key(&tool->seed, request->name);
     return true;
 }
 
-static void wrap_command(const ToolRun *run, char ***words, char ***environment G_GNUC_UNUSED)
+/* In a file, as anyone can read a command line. */
+static bool save_key(const ToolRun *run, GError **error)
+{
+    const Seed *seed = &run->tool->seed;
+    g_autofree char *path = g_build_filename(run->scratch, ENGINE_KEY_FILE, NULL);
+    return g_file_set_contents_full(path, (const char *)seed->key, sizeof seed->key,
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static void fix_paths(const char *tree, char **words, char ***environment, GPtrArray *arguments)
+{
+    g_ptr_array_add(arguments, g_strconcat(ENGINE_TREE_OPTION, tree, NULL));
+    const char *home = g_environ_getenv(*environment, "HOME");
+    if (home && g_path_is_absolute(home)) {
+        g_ptr_array_add(arguments, g_strconcat(ENGINE_HOME_OPTION, home, NULL));
+        *environment = g_environ_setenv(*environment, "HOME", ENGINE_HOME_PATH, TRUE);
+    }
+    for (char **word = words; *word; word++)
+        text_replace(word, work_tree_fix_paths(tree, *word));
+    for (char **variable = *environment; *variable; variable++)
+        if (!g_str_has_prefix(*variable, "VALGRIND_LIB="))
+            text_replace(variable, work_tree_fix_paths(tree, *variable));
+}
+
+static bool wrap_command(const ToolRun *run, char ***words, char ***environment, GError **error)
 {
     const Tool *tool = run->tool;
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(arguments, g_strconcat("--engine-log=", run->log, NULL));
+    g_ptr_array_add(arguments, g_strconcat("--engine-scratch=", run->scratch, NULL));
+    if (tool->makes_random_bytes)
+        g_ptr_array_add(arguments, g_strdup("--engine-random"));
+    if (tool->work_tree)
+        fix_paths(tool->work_tree, *words, environment, arguments);
     if (tool->translations)
         g_ptr_array_add(arguments, g_strconcat("--engine-translations=", tool->translations, NULL));
     if (tool->wants_phases)
@@ -96,6 +131,7 @@ static void wrap_command(const ToolRun *run, char ***words, char ***environment 
         g_ptr_array_add(arguments, g_strdup("--engine-profile"));
     g_ptr_array_add(arguments, NULL);
     valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);
+    return !tool->makes_random_bytes || save_key(run, error);
 }
 
 const ToolDriver driver_engine = {

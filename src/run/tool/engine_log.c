@@ -5,8 +5,12 @@
 #include "run/collect/thread_phases.h"
 #include "run/tool/engine_profile.h"
 #include "run/tool/process_table.h"
+#include "run/tool/python_compiler.h"
 #include "run/tool/translations.h"
 #include "run/tool/valgrind_notice.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
 
 #define GARBLED_ERROR                                                                              \
     "the engine's messages are garbled; does the benchmark write to valgrind's log?"
@@ -32,6 +36,8 @@ typedef struct {
     bool may_miss_marks, has_phase_marks;
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
+    PythonCompiler *compiler;
+    Descriptor turn; /* see seed_take_turn; -1 until it is needed */
 } EngineLog;
 
 /* A message's body: a struct of the protocol, and what follows it. */
@@ -41,6 +47,8 @@ typedef struct {
         EngineFork fork;
         EngineReading reading;
         EngineMapping mapping;
+        EngineCosts costs;
+        EngineThreads threads;
         uint64_t thread;
     };
     Slice rest;
@@ -208,6 +216,49 @@ static void read_translations(EngineLog *reader, Process *process, const Body *b
     g_byte_array_remove_range(stream, 0, (guint)taken);
 }
 
+static void read_overhead(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+{
+    Counts overhead = to_counts(reader, &body->costs);
+    counts_add(&reader->run.data->overhead, &overhead);
+}
+
+static void read_threads(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+{
+    reader->run.data->threads += (uint32_t)body->threads.started;
+    reader->run.data->thread_sleeps += (uint32_t)body->threads.sleeps;
+}
+
+static void read_drew_random(EngineLog *reader, Process *process G_GNUC_UNUSED,
+                             const Body *body G_GNUC_UNUSED)
+{
+    reader->run.data->has_used_seed = true;
+}
+
+static void answer(const EngineLog *reader, const Process *process, const char *text,
+                   int64_t asked_us)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/" ENGINE_ANSWER_FILE "%" PRId64, reader->run.scratch, process->pid);
+    g_auto(Descriptor) fifo = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    descriptor_write_all(fifo, (Slice){text, strlen(text) + 1});
+    reader->run.data->waited_us += g_get_monotonic_time() - asked_us;
+}
+
+static void read_may_create(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    if (reader->turn < 0)
+        reader->turn = seed_take_turn(&reader->run.tool->seed, reader->run.interrupt);
+    answer(reader, process, "", asked_us);
+}
+
+static void read_bytecode(EngineLog *reader, Process *process, const Body *body)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    g_autofree char *path = python_compiler_answer(reader->compiler, body->rest);
+    answer(reader, process, path, asked_us);
+}
+
 static const struct {
     size_t size; /* of the struct that starts its body */
     void (*read)(EngineLog *reader, Process *process, const Body *body); /* of a known process */
@@ -227,6 +278,11 @@ static const struct {
     [ENGINE_MAPPING] = {sizeof(EngineMapping), read_mapping},
     [ENGINE_COSTS] = {0, read_costs},
     [ENGINE_TRANSLATIONS] = {0, read_translations},
+    [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
+    [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
+    [ENGINE_DREW_RANDOM] = {0, read_drew_random},
+    [ENGINE_MAY_CREATE] = {0, read_may_create},
+    [ENGINE_BYTECODE] = {0, read_bytecode},
 };
 
 static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
@@ -287,6 +343,10 @@ void *engine_log_new(const ToolRun *run)
 {
     EngineLog *reader = g_new0(EngineLog, 1);
     reader->run = *run;
+    run->data->threads = 1;
+    run->data->thread_sleeps = 0;
+    reader->compiler = python_compiler_new(run->scratch, run->environment);
+    reader->turn = -1;
     reader->lines = line_buffer_make(read_line, run->data);
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
@@ -305,6 +365,8 @@ void engine_log_free(void *context)
     process_table_free(reader->processes);
     engine_profile_free(reader->profile);
     new_translations_free(reader->translations);
+    python_compiler_free(reader->compiler);
+    descriptor_close(&reader->turn);
     g_free(reader);
 }
 

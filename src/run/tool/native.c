@@ -26,7 +26,8 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
     return tool->probe != NULL;
 }
 
-static void wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char ***environment)
+static bool wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char ***environment,
+                         GError **error G_GNUC_UNUSED)
 {
     *environment = g_environ_setenv(*environment, PROBE_LOG_VARIABLE, run->log, TRUE);
     /* AddressSanitizer would refuse to start after a preloaded library. */
@@ -35,6 +36,7 @@ static void wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char *
     *environment = g_environ_setenv(*environment, "ASAN_OPTIONS", options, TRUE);
     if (run->tool->wants_phases)
         *environment = g_environ_setenv(*environment, PROBE_PHASES_VARIABLE, "1", TRUE);
+    return true;
 }
 
 const ToolDriver driver_native = {

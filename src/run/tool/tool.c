@@ -16,6 +16,8 @@ static Tool *set_up(size_t id, const ToolRequest *request, GError **error)
 {
     g_autoptr(Tool) tool = g_new(Tool, 1);
     *tool = (Tool){&tool_kinds[id], drivers[id], .wants_phases = request->wants_phases};
+    if (!seed_read(request->settings, &tool->seed, error))
+        return NULL;
     return tool->driver->set_up(tool, request, error) ? g_steal_pointer(&tool) : NULL;
 }
 
@@ -38,5 +40,6 @@ void tool_free(Tool *tool)
     g_free(tool->description);
     g_free(tool->probe);
     g_free(tool->translations);
+    g_free(tool->work_tree);
     g_free(tool);
 }

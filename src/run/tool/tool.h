@@ -3,6 +3,7 @@
 
 #include "model/tool_kind.h"
 #include "run/collect/phase_stack.h"
+#include "run/process/seed.h"
 #include "run/tool/valgrind.h"
 #include "supervisor/protocol.h"
 
@@ -15,13 +16,18 @@ typedef struct {
     Valgrind *valgrind; /* NULL if it simulates nothing */
     char *probe;        /* the library to load into the benchmark, or NULL */
     char *translations; /* the folder where the engine's are kept, or NULL */
+    char *work_tree;    /* that it shows at a fixed path, or NULL */
+    Seed seed;
+    bool makes_random_bytes;
     bool wants_phases, wants_profile;
     bool names_php_functions; /* the benchmark loads the extension */
 } Tool;
 
 typedef struct {
     const Settings *settings;
+    const char *name; /* of the benchmark */
     const char *executable;
+    const char *work_tree; /* to show at a fixed path if the tool can; or NULL */
     char **environment;
     GHashTable *answers; /* from helper commands, so that each is asked once */
     bool wants_phases;
@@ -42,6 +48,8 @@ typedef struct {
     const char *log;     /* a FIFO that all of the run's processes write to */
     PhaseTracker *tracker;
     RunData *data;
+    char **environment; /* the benchmark's, with real paths */
+    const Interrupt *interrupt;
 } ToolRun;
 
 struct ToolDriver {
@@ -49,7 +57,7 @@ struct ToolDriver {
     bool (*set_up)(Tool *tool, const ToolRequest *request, GError **error);
 
     /* Changes the benchmark's words and environment so that it runs under the tool. */
-    void (*wrap_command)(const ToolRun *run, char ***words, char ***environment);
+    bool (*wrap_command)(const ToolRun *run, char ***words, char ***environment, GError **error);
 
     /* A reader follows the log as it comes, and completes the run's data when it finishes. */
     void *(*reader_new)(const ToolRun *run);

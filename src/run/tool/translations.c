@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "engine/protocol.h"
+#include "run/process/private_folder.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -28,31 +29,6 @@ struct NewTranslations {
     const char *folder;
     GHashTable *additions; /* from key to Addition */
 };
-
-static bool is_private(const struct stat *status)
-{
-    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
-}
-
-/* Under sudo, a folder made in the user's home would be root's, and shut the user out. */
-static bool may_make(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return status.st_uid == geteuid() || status.st_uid == 0;
-    g_autofree char *parent = g_path_get_dirname(path);
-    return strcmp(parent, path) != 0 && may_make(parent);
-}
-
-char *translations_prepare_folder(void)
-{
-    g_autofree char *folder =
-        g_build_filename(g_get_user_cache_dir(), "benchcli", "translations", NULL);
-    struct stat status;
-    if (!g_path_is_absolute(folder) || !may_make(folder) || g_mkdir_with_parents(folder, 0700) != 0)
-        return NULL;
-    return stat(folder, &status) == 0 && is_private(&status) ? g_steal_pointer(&folder) : NULL;
-}
 
 static char *path_of(const char *folder, uint64_t key)
 {
@@ -182,7 +158,7 @@ static Slice read_old(const char *path, TranslationsHeader *header, GMappedFile 
     g_auto(Descriptor) descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     TranslationsHeader old;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0 || !is_private(&status) ||
+    if (descriptor < 0 || fstat(descriptor, &status) != 0 || !file_is_private(&status) ||
         read(descriptor, &old, sizeof old) != sizeof old || old.key != header->key ||
         old.index_bits > TRANSLATIONS_INDEX_BITS_LIMIT)
         return slice_of("");

@@ -8,9 +8,6 @@
 
 #include <stdint.h>
 
-/* The folder under $XDG_CACHE_HOME, or NULL if there is none that only the user can write to. */
-char *translations_prepare_folder(void);
-
 /* Files that were used longest ago are removed first. */
 void translations_note_use(const char *folder, uint64_t key);
 

@@ -1,8 +1,6 @@
 #include "store/history/layout.h"
 
 #include "base/csv_field.h"
-#include "base/regex.h"
-#include "model/extra_cells.h"
 
 #include <csv.h>
 
@@ -150,7 +148,7 @@ bool history_layout_read(Slice start, const char *path, HistoryLayout *layout, G
     return true;
 }
 
-static void end_field(const HistoryLayout *layout, size_t column, GString *text)
+void history_layout_end_field(const HistoryLayout *layout, size_t column, GString *text)
 {
     if (column + 1 < layout->column_count)
         g_string_append_c(text, layout->separator);
@@ -162,29 +160,6 @@ void history_layout_append_header(const HistoryLayout *layout, GString *text)
 {
     for (size_t i = 0; i < layout->column_count; i++) {
         g_string_append(text, layout->fields[i]->name);
-        end_field(layout, i, text);
-    }
-}
-
-static void append_extra_cell(Slice value, GString *text)
-{
-    static FixedRegex negative_number = {.pattern = "^-\\d[\\d.]*%?\\z"};
-    g_autofree char *cell = slice_copy(value);
-    if (regex_matches(&negative_number, value, NULL))
-        g_string_append(text, cell);
-    else
-        csv_field_append(text, cell);
-}
-
-void history_layout_append_row(const HistoryLayout *layout, const Result *result, GString *text)
-{
-    for (size_t i = 0; i < layout->column_count; i++) {
-        const ResultField *field = layout->fields[i];
-        if (field)
-            cell_append_csv(text, result_field_column_type(field), result_get(result, field));
-        else
-            append_extra_cell(
-                extra_cells_find(result->extra_cells, history_layout_extra_name(layout, i)), text);
-        end_field(layout, i, text);
+        history_layout_end_field(layout, i, text);
     }
 }

@@ -35,4 +35,6 @@ bool history_layout_has(const HistoryLayout *layout, const char *column);
 bool history_layout_has_extra(const HistoryLayout *layout, const char *name);
 
 void history_layout_append_header(const HistoryLayout *layout, GString *text);
-void history_layout_append_row(const HistoryLayout *layout, const Result *result, GString *text);
+
+/* Appends the separator or line end that follows this column. */
+void history_layout_end_field(const HistoryLayout *layout, size_t column, GString *text);

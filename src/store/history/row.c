@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/counters.h"
 #include "model/extra_cells.h"
+#include "store/history/spare_cells.h"
 
 /* A name and a command for each benchmark of the largest suite. */
 enum { MOST_MASKED_TEXTS = 20000 };
@@ -19,6 +20,7 @@ void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
                      .has_time = history_layout_has(layout, "time_utc"),
                      .last_time_text = g_string_new(""),
                      .extra_cells = g_string_new(""),
+                     .command = g_string_new(""),
                      .masked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
@@ -26,6 +28,7 @@ void row_decoder_clear(RowDecoder *decoder)
 {
     g_string_free(decoder->last_time_text, TRUE);
     g_string_free(decoder->extra_cells, TRUE);
+    g_string_free(decoder->command, TRUE);
     g_hash_table_unref(decoder->masked);
 }
 
@@ -182,6 +185,7 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
             read_cell(decoder, cells, count, i, row, date, &failure);
     }
     row->extra_cells = decoder->extra_cells->str;
+    spare_cells_split(row, decoder->command);
     row->time_lacks_seconds = date->lacks_seconds;
     if (g_hash_table_size(decoder->masked) > MOST_MASKED_TEXTS)
         g_hash_table_remove_all(decoder->masked);
@@ -194,4 +198,30 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
         return check_whole(decoder, row, date, error);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+static void append_extra_cell(Slice value, GString *text)
+{
+    static FixedRegex negative_number = {.pattern = "^-\\d[\\d.]*%?\\z"};
+    g_autofree char *cell = slice_copy(value);
+    if (regex_matches(&negative_number, value, NULL))
+        g_string_append(text, cell);
+    else
+        csv_field_append(text, cell);
+}
+
+void row_encode(const HistoryLayout *layout, const Result *result, GString *text)
+{
+    g_autofree char *command = spare_cells_join(layout, result);
+    Result row = *result;
+    row.command = command;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const ResultField *field = layout->fields[i];
+        if (field)
+            cell_append_csv(text, result_field_column_type(field), result_get(&row, field));
+        else
+            append_extra_cell(
+                extra_cells_find(row.extra_cells, history_layout_extra_name(layout, i)), text);
+        history_layout_end_field(layout, i, text);
+    }
 }

@@ -1,4 +1,4 @@
-/* Decodes the cells of one CSV line into a row. */
+/* Turns the cells of one CSV line into a row, and back. */
 #pragma once
 
 #include "store/history/cell_date.h"
@@ -12,7 +12,7 @@ typedef struct {
     bool has_status, has_phase, has_time;
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
     CellDate last_time;
-    GString *extra_cells;
+    GString *extra_cells, *command;
     GHashTable *masked; /* from recent names and commands to themselves, with secrets masked */
 } RowDecoder;
 
@@ -22,3 +22,6 @@ void row_decoder_clear(RowDecoder *decoder);
 /* The row borrows its text from the cells. Its time is left to the caller, in `*date`. */
 bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
                 GError **error);
+
+/* Appends the row as one line. */
+void row_encode(const HistoryLayout *layout, const Result *result, GString *text);

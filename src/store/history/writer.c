@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "model/extra_cells.h"
+#include "store/history/row.h"
 #include "store/history/torn_row.h"
 
 #include <errno.h>
@@ -221,7 +222,7 @@ static bool format_rows(const LockedFile *file, const Results *rows, GString *te
         const Result *row = rows->pdata[i];
         if (*row->phase && !history_layout_has(&file->layout, "phase"))
             return error_set(error, "%s has no column named phase; add one", file->path);
-        history_layout_append_row(&file->layout, row, text);
+        row_encode(&file->layout, row, text);
     }
     return true;
 }

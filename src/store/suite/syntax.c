@@ -25,6 +25,8 @@ static const SuiteKey keys[] = {
     {KEY_runs, VALUE_TEXT, false, false},
     {KEY_warmup, VALUE_TEXT, false, false},
     {KEY_seed, VALUE_TEXT, false, false},
+    {KEY_work_tree, VALUE_PATH, false, false},
+    {KEY_real_paths, VALUE_FLAG, false, false},
     {KEY_profiles, VALUE_PATH, false, false},
     {KEY_php_functions, VALUE_FLAG, false, false},
     {KEY_tool, VALUE_TEXT, false, false},

@@ -31,7 +31,7 @@ static char *describe(const int64_t *values, size_t count)
 {
     g_autofree SeriesPoint *points = g_new0(SeriesPoint, count);
     for (size_t i = 0; i < count; i++)
-        points[i] = (SeriesPoint){values[i], false, false};
+        points[i] = (SeriesPoint){values[i], .has_new_code = true};
     g_autoptr(GArray) changes = change_points_find((SeriesView){points, count, {true, 1, 0}, 0});
     GString *text = g_string_new("");
     for (size_t i = 0; i < changes->len; i++) {
@@ -153,4 +153,21 @@ Test(change_points, a_small_step_does_not_hide_the_news_of_a_large_one)
                       g_array_index(changes, TrendChange, changes->len - 1).end == 40,
                   "seed %u", seed);
     }
+}
+
+Test(change_points, commits_that_move_an_exact_count_are_no_noise)
+{
+    ASSERT_CHANGES("step 8-9;", 1000000, 1008000, 1001000, 1007000, 999000, 1006000, 1000000,
+                   1007000, 1001000, 1032000);
+}
+
+Test(change_points, the_first_nights_of_a_noisy_series_raise_few_alarms)
+{
+    size_t alarms = 0;
+    for (guint32 seed = 0; seed < 1000; seed++) {
+        SeriesPoint points[3];
+        alarms += count_reports(make_view(points, 3, (Shape){0.01, 0, 0, 0}, seed), 2);
+        cr_assert_eq(count_reports(make_view(points, 2, (Shape){0.001, 1, 0.1, 0}, seed), 2), 1);
+    }
+    cr_assert_leq(alarms, 3);
 }

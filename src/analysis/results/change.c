@@ -1,0 +1,72 @@
+#include "analysis/results/change.h"
+
+#include "model/cause.h"
+#include "model/metric.h"
+
+#include <math.h>
+
+/* More instructions explain the other counts, and misses explain the cycles. */
+static int rank_of_metric(const char *name)
+{
+    MetricId id = metric_find(name);
+    return id == METRIC_instruction        ? 3
+           : id == METRIC_estimated_cycles ? 1
+           : id < METRIC_COUNT             ? 2
+                                           : 0;
+}
+
+static double size_of(const Change *change)
+{
+    double percent = number_percent_change(change->before, change->after);
+    return isnan(percent) ? HUGE_VAL : fabs(percent);
+}
+
+/* A count with no limit that rose says less than one with a limit that fell. */
+static int rank_of_verdict(Verdict verdict)
+{
+    return verdict == VERDICT_HURT ? -1 : (int)verdict;
+}
+
+static bool has_cause(const Change *change)
+{
+    return change->causes && change->causes->len > 0;
+}
+
+bool change_tells_more(const Change *change, const Change *other)
+{
+    if (change->verdict != other->verdict)
+        return rank_of_verdict(change->verdict) > rank_of_verdict(other->verdict);
+    /* A phase does not always have a cause where its whole run has. */
+    if (has_cause(change) != has_cause(other))
+        return has_cause(change);
+    /* The rank gives way to a change that is many times as large. */
+    enum { MANY = 10 };
+    int order = rank_of_metric(change->metric) - rank_of_metric(other->metric);
+    if (order == 0 || size_of(change) > MANY * size_of(other) ||
+        size_of(other) > MANY * size_of(change))
+        return size_of(change) > size_of(other);
+    return order > 0;
+}
+
+void change_add_brief_columns(Table *table)
+{
+    table_add_text_columns(table, NAMES("metric"));
+    table_add_column(table, (Column){"before", COLUMN_NUMBER, true});
+    table_add_column(table, (Column){"after", COLUMN_NUMBER, true});
+    table_add_column(table, (Column){"percent", COLUMN_PERCENT, false});
+    table_add_text_columns(table, NAMES("verdict", "cause"));
+}
+
+void change_add_brief_cells(Table *table, const Change *change, const char *note)
+{
+    g_autofree char *cause =
+        has_cause(change) ? cause_title(&g_array_index(change->causes, Cause, 0)) : NULL;
+    g_autofree char *both = cause && *note ? g_strjoin("; ", cause, note, NULL) : NULL;
+    table_add_text(table, change->metric);
+    table_add_number(table, change->before);
+    table_add_number(table, change->after);
+    table_add_real(table, number_percent_change(change->before, change->after));
+    table_add_text(table, verdict_names[change->verdict]);
+    table_add_text(table, both ? both : cause ? cause : note);
+    table_set_tone(table, verdict_tones[change->verdict]);
+}

@@ -1,0 +1,21 @@
+/* The change of one count, and the line that a brief view gives it. */
+#pragma once
+
+#include "model/report.h"
+#include "model/verdict.h"
+
+typedef struct {
+    const char *metric;
+    int64_t before, after; /* medians */
+    Verdict verdict;
+    bool is_significant; /* see gate_is_significant; with no limit, a change of over 1% */
+    bool is_minor;       /* a count that has no limit, and is part of others that do */
+    GArray *causes;      /* of Cause, for a regression; or NULL */
+} Change;
+
+/* True if `change` should stand for their benchmark rather than `other`. */
+bool change_tells_more(const Change *change, const Change *other);
+
+/* Adds columns from `metric` to `cause` to a table, and a change's cells to its row. */
+void change_add_brief_columns(Table *table);
+void change_add_brief_cells(Table *table, const Change *change, const char *note);

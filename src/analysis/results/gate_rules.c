@@ -1,0 +1,135 @@
+#include "analysis/results/gate_rules.h"
+
+#include "analysis/results/limits.h"
+
+/* The weights in estimated_cycles. */
+enum { MISS_CYCLES = 10, LAST_LEVEL_CYCLES = 100 };
+
+/* In percent of the cycles: what moving code, or moving data, may cost with no change of work. */
+#define CODE_LAYOUT_PERCENT 2.0
+#define DATA_LAYOUT_PERCENT 0.5
+
+/* A short script's own work is so little that other heap addresses could pass a percentage. */
+enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
+
+/* A garbage collection in another thread may fall in any phase, whatever its size. */
+#define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
+
+static double rise_of(const GatePair *pair, MetricId id)
+{
+    int64_t before = pair->before.values[id];
+    int64_t after = pair->after.values[id];
+    return before == NO_NUMBER || after == NO_NUMBER ? 0 : (double)after - (double)before;
+}
+
+static bool has_fallen(int64_t before, int64_t after)
+{
+    return before != NO_NUMBER && after != NO_NUMBER && after < before;
+}
+
+/* A phase is excused too if its work only came from another. */
+static bool is_cheaper_overall(const GatePair *pair)
+{
+    return has_fallen(pair->before.estimated_cycles, pair->after.estimated_cycles) ||
+           (!pair->is_own_work &&
+            has_fallen(pair->whole_before.instruction, pair->whole_after.instruction) &&
+            has_fallen(pair->whole_before.estimated_cycles, pair->whole_after.estimated_cycles));
+}
+
+/* What a rise adds to the instructions, or else to the cycles. */
+static double cost_of(MetricId id, double rise)
+{
+    return id == METRIC_instruction || id == METRIC_estimated_cycles ? rise
+           : id == METRIC_l2_miss                                    ? LAST_LEVEL_CYCLES * rise
+                                                                     : MISS_CYCLES * rise;
+}
+
+static bool costs_more_than(const Counts *base, MetricId id, double rise, double percent)
+{
+    int64_t total = id == METRIC_instruction ? base->instruction : base->estimated_cycles;
+    return total == NO_NUMBER || 100 * cost_of(id, rise) > percent * (double)total;
+}
+
+static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
+{
+    double of_code = MISS_CYCLES * (rise_of(pair, METRIC_instruction_l1_miss) +
+                                    rise_of(pair, METRIC_branch_misprediction));
+    switch (id) {
+    case METRIC_instruction:
+        return true;
+    case METRIC_estimated_cycles:
+        return costs_more_than(&pair->before, id, rise, CODE_LAYOUT_PERCENT) ||
+               costs_more_than(&pair->before, id, rise - of_code, metrics[id].limit.percent);
+    case METRIC_instruction_l1_miss:
+    case METRIC_branch_misprediction:
+        return costs_more_than(&pair->before, id, rise, CODE_LAYOUT_PERCENT);
+    default:
+        return costs_more_than(&pair->before, id, rise, DATA_LAYOUT_PERCENT);
+    }
+}
+
+static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
+{
+    return costs_more_than(&pair->before, id, rise, pair->noise_percent) &&
+           (!pair->is_noise_assumed ||
+            costs_more_than(&pair->whole_before, id, rise, THREAD_NOISE_OF_WHOLE_PERCENT));
+}
+
+static Verdict judge_by_default(const GatePair *pair, MetricId id, double rise)
+{
+    double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
+    if (is_cheaper_overall(pair) || !is_more_than_layout(pair, id, rise) ||
+        (pair->is_own_work && cost_of(id, rise) <= least))
+        return VERDICT_HURT;
+    return is_more_than_noise(pair, id, rise) ? VERDICT_REGRESSION : VERDICT_NOISE;
+}
+
+static Verdict judge_rise(const GatePair *pair, MetricId id, Limit limit, int64_t before,
+                          int64_t after)
+{
+    if (!limit_is_passed(limit, before, after))
+        return VERDICT_HURT;
+    bool is_of_probe =
+        pair->setup.has_other_probe &&
+        !limit_is_passed(setup_allow_for_probe(limit, id, pair->setup), before, after);
+    if (is_of_probe)
+        return VERDICT_HURT;
+    double rise = (double)after - (double)before;
+    Verdict verdict = limit.is_default ? judge_by_default(pair, id, rise) : VERDICT_REGRESSION;
+    if (verdict != VERDICT_REGRESSION)
+        return verdict;
+    bool is_simulated = id < METRIC_COUNT && metrics[id].formula;
+    bool may_be_of_paths = pair->setup.has_other_paths && is_simulated &&
+                           !costs_more_than(&pair->before, id, rise, MOST_PERCENT_OF_PATHS);
+    return pair->setup.is_other || may_be_of_paths ? VERDICT_SETUP : VERDICT_REGRESSION;
+}
+
+static GatePair reversed(const GatePair *pair)
+{
+    GatePair back = *pair;
+    back.before = pair->after;
+    back.after = pair->before;
+    back.whole_before = pair->whole_after;
+    back.whole_after = pair->whole_before;
+    return back;
+}
+
+static Verdict judge_either_way(const GatePair *pair, MetricId id, Limit limit, int64_t before,
+                                int64_t after)
+{
+    GatePair rising = after < before ? reversed(pair) : *pair;
+    return judge_rise(&rising, id, limit, MIN(before, after), MAX(before, after));
+}
+
+Verdict gate_judge(const GatePair *pair, MetricId id, Limit limit, int64_t before, int64_t after)
+{
+    Verdict verdict = judge_either_way(pair, id, limit, before, after);
+    bool is_doubtful = verdict == VERDICT_SETUP || verdict == VERDICT_NOISE;
+    return after < before && !is_doubtful ? VERDICT_HELPED : verdict;
+}
+
+bool gate_is_significant(const GatePair *pair, MetricId id, Limit limit, int64_t before,
+                         int64_t after)
+{
+    return judge_either_way(pair, id, limit, before, after) >= VERDICT_SETUP;
+}

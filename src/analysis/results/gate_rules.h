@@ -1,0 +1,28 @@
+/*
+ * Decides what a change of one count means, for `compare` and `trend` alike. A limit that the user
+ * has set holds as written. A default one also asks what the change costs, and allows for noise.
+ */
+#pragma once
+
+#include "analysis/results/setup_diff.h"
+#include "model/verdict.h"
+
+/* Two measurements of one benchmark or phase. */
+typedef struct {
+    Counts before, after;
+    Counts whole_before, whole_after; /* of the whole run, for a phase; otherwise unmeasured */
+    bool is_own_work;
+    double noise_percent; /* by which the counts may differ with no change */
+    bool is_noise_assumed;
+    SetupEffect setup;
+} GatePair;
+
+/* What threads that sleep can add or take away, where repeated runs have not shown how much. */
+enum { ASSUMED_THREAD_NOISE_PERCENT = 6, LEAST_THREAD_NOISE_PERCENT = 3 };
+
+/* `id` is METRIC_COUNT for a counter. VERDICT_HELPED is for any fall. */
+Verdict gate_judge(const GatePair *pair, MetricId id, Limit limit, int64_t before, int64_t after);
+
+/* True for a regression or a change of setup, and for a fall whose undoing would be one. */
+bool gate_is_significant(const GatePair *pair, MetricId id, Limit limit, int64_t before,
+                         int64_t after);

@@ -1,0 +1,12 @@
+/*
+ * Fixes the time and the process id in the few places where they are known to do nothing but seed a
+ * generator. Everywhere else they stay real.
+ */
+#pragma once
+
+#include "engine/core.h"
+
+/* To be called before the first instruction of a Go program. */
+void clock_seeds_start_go(void);
+
+void clock_seeds_after_system_call(ThreadId thread, UInt number, const UWord *arguments);

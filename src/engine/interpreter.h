@@ -1,0 +1,23 @@
+/*
+ * Follows an interpreter through its stages, and tells benchcli how much of its work is overhead:
+ * starting, compiling source files and shutting down. The rest is the script's own.
+ */
+#pragma once
+
+#include "engine/core.h"
+
+/* Hooks. */
+void interpreter_start_compiling(Addr unused);
+void interpreter_finish_compiling(Addr unused);
+void interpreter_start_script(Addr unused);
+void interpreter_finish_script(Addr unused);
+
+/* As those, and they also mark PHP's phases. */
+void interpreter_start_php_script(Addr unused);
+void interpreter_finish_php_script(Addr unused);
+
+/* To be called before an exec or exit. */
+void interpreter_send_overhead(void);
+
+/* In a forked child, whose counts start at 0. */
+void interpreter_restart(void);

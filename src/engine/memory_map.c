@@ -1,0 +1,58 @@
+#include "engine/memory_map.h"
+
+#include "engine/fixed_paths.h"
+#include "engine/path_arguments.h"
+#include "engine/text.h"
+
+#define MAP_PATH "/proc/self/maps"
+
+enum { CLOSE_ON_EXEC = 02000000 };
+
+/* Every file gets the same inode, as the real ones differ between two checkouts. */
+static void write_segment(int file, const NSegment *segment)
+{
+    char fixed[VKI_PATH_MAX];
+    const char *path = VG_(am_get_filename)(segment);
+    if (path && fixed_paths_from_real(path, fixed))
+        path = fixed;
+    char line[VKI_PATH_MAX + 128];
+    UInt length = VG_(snprintf)(
+        line, sizeof line, "%08lx-%08lx %c%c%c%c %08llx 00:0%d %d %s\n", segment->start,
+        segment->end + 1, segment->hasR ? 'r' : '-', segment->hasW ? 'w' : '-',
+        segment->hasX ? 'x' : '-', segment->kind == SkShmC ? 's' : 'p',
+        path ? (ULong)segment->offset : 0, path != NULL, path != NULL, path ? path : "");
+    VG_(write)(file, line, (Int)length);
+}
+
+static void write_map(int file)
+{
+    enum { KINDS = SkAnonC | SkFileC | SkShmC };
+    Addr one = 0;
+    int count = VG_(am_get_segment_starts)(KINDS, &one, 1);
+    /* The allocation may itself split a segment. */
+    int room = MAX(-count, 1) + 2;
+    Addr *starts = VG_(malloc)("memory_map", (size_t)room * sizeof *starts);
+    count = VG_(am_get_segment_starts)(KINDS, starts, room);
+    for (int i = 0; i < count; i++)
+        write_segment(file, VG_(am_find_nsegment)(starts[i]));
+    VG_(free)(starts);
+}
+
+void memory_map_after_system_call(UInt number, const UWord *arguments, SysRes result)
+{
+    Addr opened = path_arguments_opened(number, arguments);
+    if (!opened || sr_isError(result))
+        return;
+    char path[sizeof MAP_PATH + 1];
+    read_string(opened, path, sizeof path);
+    if (!VG_STREQ(path, MAP_PATH))
+        return;
+    SysRes made = SYSTEM_CALL(__NR_memfd_create, (Addr) "maps");
+    if (sr_isError(made))
+        return;
+    int file = (int)sr_Res(made);
+    write_map(file);
+    VG_(lseek)(file, 0, VKI_SEEK_SET);
+    SYSTEM_CALL(__NR_dup3, (UWord)file, sr_Res(result), CLOSE_ON_EXEC);
+    VG_(close)(file);
+}

@@ -1,0 +1,17 @@
+/* What a change of one count means. */
+#pragma once
+
+#include "model/table.h"
+
+/* From best to worst. */
+typedef enum {
+    VERDICT_HELPED,
+    VERDICT_NOISE,
+    VERDICT_HURT,
+    VERDICT_SETUP,
+    VERDICT_REGRESSION,
+    VERDICT_COUNT
+} Verdict;
+
+extern const char *const verdict_names[VERDICT_COUNT];
+extern const Tone verdict_tones[VERDICT_COUNT];

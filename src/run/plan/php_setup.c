@@ -1,0 +1,145 @@
+#include "run/plan/php_setup.h"
+
+#include "base/regex.h"
+#include "base/text.h"
+#include "run/process/environment.h"
+#include "run/process/helper_command.h"
+#include "run/process/work_tree.h"
+
+#define START_LINE "benchcli-setup\n"
+
+/*
+ * It prints the extensions, and then each setting, after a + if a row is to name it. Those are the
+ * ones from short files, and the few of a distribution's long php.ini that change most work.
+ */
+static const char query[] =
+    "echo '" START_LINE "', implode(',', array_diff(get_loaded_extensions(), ['Core', 'date',"
+    " 'hash', 'json', 'pcre', 'random', 'Reflection', 'SPL', 'standard'])), PHP_EOL;"
+    "$main = php_ini_loaded_file() ? @parse_ini_file(php_ini_loaded_file(), false,"
+    " INI_SCANNER_RAW) : [];"
+    "$usual = is_array($main) && count($main) > 20 ? $main : [];"
+    "foreach (ini_get_all(null, false) as $name => $value) {"
+    " $is_named = get_cfg_var($name) !== false && (!isset($usual[$name]) ||"
+    "  preg_match('/^(opcache|zend|pcre|xdebug|realpath|open_basedir|auto_.*_file$)/', $name));"
+    " echo $is_named ? '+' : '-', $name, '=', strtr((string) $value, PHP_EOL, ' '), PHP_EOL; }";
+
+struct PhpSetup {
+    char **words, **environment;
+    char *folder, *work_tree;
+    GMutex lock;
+    GThread *thread;
+    char *output; /* NULL until the thread has been joined */
+};
+
+static void *ask(void *data)
+{
+    const PhpSetup *php = data;
+    g_autofree char *output =
+        helper_command_output((const char *const *)php->words, php->environment, php->folder, NULL);
+    const char *start = output ? strstr(output, START_LINE) : NULL;
+    return work_tree_fix_paths(php->work_tree, start ? start + strlen(START_LINE) : "");
+}
+
+static void php_setup_free(void *data)
+{
+    PhpSetup *php = data;
+    g_free(php->thread ? g_thread_join(php->thread) : php->output);
+    g_mutex_clear(&php->lock);
+    g_strfreev(php->words);
+    g_strfreev(php->environment);
+    g_free(php->folder);
+    g_free(php->work_tree);
+    g_free(php);
+}
+
+GHashTable *php_setups_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, php_setup_free);
+}
+
+/* The interpreter and those of its options that choose settings. */
+static char **list_words(const Program *program)
+{
+    static FixedRegex with_value = {.pattern = "^(?:-[cdz]|--define|--php-ini|--zend-extension)$"};
+    static FixedRegex alone = {.pattern = "^(?:-n?[cdz].|-n$|--no-php-ini$|--(?:define|php-ini)=)"};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, program->words[0]);
+    for (char **word = program->words + 1; *word && **word == '-'; word++) {
+        if (word[1] && regex_matches(&with_value, slice_of(*word), NULL))
+            g_strv_builder_add(words, *word++);
+        else if (!regex_matches(&alone, slice_of(*word), NULL))
+            continue;
+        g_strv_builder_add(words, *word);
+    }
+    /* A preloaded script is the user's code, and must run only in the benchmark. */
+    g_strv_builder_add_many(words, "-dopcache.preload=", "-r", query, NULL);
+    return g_strv_builder_end(words);
+}
+
+PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **environment,
+                         const char *folder, const char *work_tree)
+{
+    g_auto(GStrv) words = list_words(program);
+    g_autoptr(Setup) variables = setup_unpack("");
+    environment_describe(environment, NULL, variables);
+    g_autofree char *packed = setup_pack(variables);
+    g_autofree char *line = text_join_words(words);
+    char *key = g_strjoin("\n", line, packed, folder ? folder : "", work_tree, NULL);
+    PhpSetup *php = g_hash_table_lookup(table, key);
+    if (php) {
+        g_free(key);
+        return php;
+    }
+    php = g_new(PhpSetup, 1);
+    *php = (PhpSetup){g_steal_pointer(&words), g_strdupv(environment), g_strdup(folder),
+                      .work_tree = g_strdup(work_tree)};
+    g_mutex_init(&php->lock);
+    g_hash_table_insert(table, key, php);
+    return php;
+}
+
+void php_setup_start(PhpSetup *php)
+{
+    g_mutex_lock(&php->lock);
+    if (!php->thread && !php->output)
+        php->thread = g_thread_new("php-setup", ask, php);
+    g_mutex_unlock(&php->lock);
+}
+
+/* A value that could be a secret or a path is left to the hash. */
+static void describe_setting(Slice line, Setup *setup)
+{
+    static FixedRegex always_set = {
+        .pattern = "^(?:html_errors|register_argc_argv|implicit_flush|output_buffering|"
+                   "max_execution_time|max_input_time|display_errors|opcache\\.preload)="};
+    static FixedRegex plain = {.pattern = "(?i)^(?![^=]*(?:pw|pass|secret|key|token|user))[^=]*="
+                                          "(?:-?\\d{0,10}[KMG]?|[a-z,]{1,16})$"};
+    if (regex_matches(&always_set, line, NULL))
+        return;
+    bool is_plain = regex_matches(&plain, line, NULL);
+    Slice name = slice_take_until(&line, '=');
+    g_autofree char *key = g_strdup_printf(SETUP_PHP_SETTING "%.*s", (int)name.length, name.start);
+    g_autofree char *value = slice_copy(line);
+    setup_set(setup, g_strdelimit(key, " '", '_'), !is_plain ? "set" : *value ? value : "off");
+}
+
+void php_setup_describe(PhpSetup *php, Setup *setup)
+{
+    php_setup_start(php);
+    g_mutex_lock(&php->lock);
+    if (php->thread)
+        php->output = g_thread_join(g_steal_pointer(&php->thread));
+    g_mutex_unlock(&php->lock);
+
+    Slice rest = slice_of(php->output);
+    if (rest.length == 0)
+        return;
+    g_autofree char *extensions = slice_copy(slice_take_until(&rest, '\n'));
+    setup_set(setup, SETUP_PHP_EXTENSIONS, g_strdelimit(extensions, " ", '_'));
+    setup_set_hash(setup, SETUP_PHP_INI, rest);
+    while (rest.length > 0) {
+        Slice line = slice_take_until(&rest, '\n');
+        if (slice_take_prefix(&line, "+"))
+            describe_setting(line, setup);
+    }
+}

@@ -1,0 +1,18 @@
+/* Asks PHP for its extensions and settings, beside the first run, so that no run waits for that. */
+#pragma once
+
+#include "model/setup.h"
+#include "run/plan/program.h"
+
+typedef struct PhpSetup PhpSetup;
+
+/* Makes a table of PhpSetup, so that each PHP is asked once. */
+GHashTable *php_setups_new(void);
+
+/* The table owns the result. `folder` and `work_tree` may be NULL. */
+PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **environment,
+                         const char *folder, const char *work_tree);
+
+/* Each may be called from any thread. The second waits for the answer. */
+void php_setup_start(PhpSetup *php);
+void php_setup_describe(PhpSetup *php, Setup *setup);

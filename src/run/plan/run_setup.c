@@ -1,0 +1,95 @@
+#include "run/plan/run_setup.h"
+
+#include "run/process/environment.h"
+#include "run/process/process.h"
+#include "run/process/work_tree.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+/* The linker's hash of the file, or else its size. */
+static void describe_build(const char *path, const char *name, Setup *setup)
+{
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    const void *id = NULL;
+    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : -1;
+    size_t file_size = 0;
+    if (size > 0)
+        setup_set_hash(setup, name, (Slice){id, (size_t)size});
+    else if (elf_kind(elf) == ELF_K_ELF && elf_rawfile(elf, &file_size))
+        setup_set_hash(setup, name, (Slice){(const char *)&file_size, sizeof file_size});
+    elf_end(elf);
+}
+
+/* Valgrind shows a program one of a few processors, by these features, and libc picks code by it.
+ */
+static const char *describe_processor(const Tool *tool G_GNUC_UNUSED)
+{
+#ifdef __x86_64__
+    if (!tool->valgrind && __builtin_cpu_supports("avx512vl"))
+        return "avx512";
+    return __builtin_cpu_supports("avx2")    ? "avx2"
+           : __builtin_cpu_supports("avx")   ? "avx"
+           : __builtin_cpu_supports("ssse3") ? "ssse3"
+                                             : "sse2";
+#else
+    return "other";
+#endif
+}
+
+static void describe_real_paths(const Benchmark *benchmark, Setup *setup)
+{
+    const char *tree = benchmark->tool->work_tree;
+    g_autofree char *folder = realpath(benchmark->folder ? benchmark->folder : ".", NULL);
+    g_autofree char *program_folder = g_path_get_dirname(benchmark->program->file);
+    const char *home = g_environ_getenv(benchmark->own_environment, "HOME");
+    if (folder && !(tree && path_is_within(folder, tree)))
+        setup_set(setup, SETUP_FOLDER, folder);
+    if (!(tree && path_is_within(program_folder, tree)) &&
+        !(folder && path_is_within(program_folder, folder)))
+        setup_set(setup, SETUP_PROGRAM_FOLDER, program_folder);
+    if (!tree && home)
+        setup_set(setup, SETUP_HOME, home);
+    if (benchmark->tool->probe) {
+        g_autofree char *probe_folder = g_path_get_dirname(benchmark->tool->probe);
+        setup_set(setup, SETUP_PROBE_FOLDER, probe_folder);
+    }
+}
+
+char *run_setup_before(const Benchmark *benchmark)
+{
+    g_autoptr(Setup) setup = setup_unpack("");
+    const Program *program = benchmark->program;
+    const Tool *tool = benchmark->tool;
+    setup_set(setup, SETUP_CPU, describe_processor(tool));
+    environment_describe(benchmark->own_environment, benchmark->project, setup);
+    if (tool->seed.kind != SEED_PRIVATE)
+        setup_set(setup, SETUP_SEED, tool->seed.name);
+    if (tool->valgrind)
+        describe_real_paths(benchmark, setup);
+
+    /* An interpreter that is built in the work tree is the code under test. */
+    g_autofree char *interpreter = program->language ? realpath(program->words[0], NULL) : NULL;
+    if (interpreter && !(benchmark->project && path_is_within(interpreter, benchmark->project)))
+        describe_build(interpreter, SETUP_BUILD, setup);
+    Dl_info libc;
+    if (dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &libc))
+        describe_build(libc.dli_fname, SETUP_LIBC_BUILD, setup);
+    return setup_pack(setup);
+}
+
+char *run_setup_after(const Benchmark *benchmark, const RunData *data)
+{
+    g_autoptr(Setup) setup = setup_unpack(benchmark->blank_row->setup);
+    if (data->has_used_seed)
+        setup_set(setup, SETUP_SEED, benchmark->tool->seed.name);
+    if (data->threads > 1)
+        setup_set(setup, SETUP_PROCESSORS, number_grouped(count_usable_processors()).text);
+    if (benchmark->php_setup)
+        php_setup_describe(benchmark->php_setup, setup);
+    return setup_pack(setup);
+}

@@ -1,0 +1,10 @@
+/* Finds what goes in a row's column `setup`. */
+#pragma once
+
+#include "run/plan/benchmark.h"
+
+/* What is known before the benchmark runs. */
+char *run_setup_before(const Benchmark *benchmark);
+
+/* That, and what the run has shown. */
+char *run_setup_after(const Benchmark *benchmark, const RunData *data);

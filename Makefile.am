@@ -386,6 +386,7 @@ unit_tests_SOURCES = \
 	tests/unit/base/number.c \
 	tests/unit/base/secrets.c \
 	tests/unit/base/text.c \
+	tests/unit/engine/chacha.c \
 	tests/unit/model/events.c \
 	tests/unit/parse/callgrind.c \
 	tests/unit/parse/llvm_stats.c \
@@ -437,7 +438,10 @@ TEST_FILES = \
 	tests/cli/programs/loader.c \
 	tests/cli/programs/marks.c \
 	tests/cli/programs/nightly.c \
+	tests/cli/programs/openmp.c \
+	tests/cli/programs/own_name.c \
 	tests/cli/programs/phases.go \
+	tests/cli/programs/random.c \
 	tests/cli/programs/tree.c \
 	tests/cli/support.py \
 	tests/cli/test_cluster.py \
@@ -447,6 +451,7 @@ TEST_FILES = \
 	tests/cli/test_engine.py \
 	tests/cli/test_engine_counts.py \
 	tests/cli/test_failures.py \
+	tests/cli/test_gate.py \
 	tests/cli/test_history.py \
 	tests/cli/test_install.py \
 	tests/cli/test_limits.py \
@@ -455,10 +460,12 @@ TEST_FILES = \
 	tests/cli/test_native.py \
 	tests/cli/test_nightly.py \
 	tests/cli/test_parse.py \
+	tests/cli/test_paths.py \
 	tests/cli/test_phases.py \
 	tests/cli/test_php.py \
 	tests/cli/test_producers.py \
 	tests/cli/test_profiles.py \
+	tests/cli/test_random.py \
 	tests/cli/test_repeatable.py \
 	tests/cli/test_report.py \
 	tests/cli/test_safety.py \

@@ -105,6 +105,16 @@ static void hide_cache_folder(ThreadId thread, char *entries, size_t size)
     }
 }
 
+/* Each subfolder adds a link to its parent, and Python keeps each small number in another place. */
+static void hide_link(const char *folder, struct vki_stat *status)
+{
+    char path[VKI_PATH_MAX + sizeof CACHE_FOLDER];
+    if (!VKI_S_ISDIR(status->st_mode) || status->st_nlink <= 2 || is_in_library(folder))
+        return;
+    VG_(sprintf)(path, "%s/" CACHE_FOLDER, folder);
+    status->st_nlink -= !sr_isError(SYSTEM_CALL(__NR_access, (Addr)path));
+}
+
 static void note_path(UInt number, const UWord *arguments, SysRes result)
 {
     char path[VKI_PATH_MAX];
@@ -119,6 +129,8 @@ static void note_path(UInt number, const UWord *arguments, SysRes result)
     } else {
         check_count = is_again ? check_count + 1 : 1;
         VG_(strcpy)(checked, path);
+        if (number == __NR_stat || number == __NR_newfstatat)
+            hide_link(path, (struct vki_stat *)arguments[path_arguments_first(number) + 1]);
     }
 }
 

@@ -39,6 +39,15 @@ WRAPPER(void, amd64g_dirtyhelper_RDTSCP, (VexGuestAMD64State * state))
     }
 }
 
+/* Before Go starts its first thread, it reads the clock only to stretch its hash keys. */
+static void check_go(UInt number, const UWord *arguments)
+{
+    static bool has_started;
+    has_started |= number == __NR_clone;
+    if (!has_started && number == __NR_clock_gettime && arguments[0] == VKI_CLOCK_MONOTONIC)
+        *(struct vki_timespec *)arguments[1] = (struct vki_timespec){.tv_nsec = 1};
+}
+
 /* The name of the file that called libc, whose wrappers of these calls have at most a few words. */
 static const char *find_caller(ThreadId thread)
 {
@@ -96,5 +105,8 @@ void clock_seeds_after_system_call(ThreadId thread, UInt number, const UWord *ar
         return;
     if (number == __NR_time)
         check_time(thread, arguments[0]);
-    check_ruby(thread, number, arguments);
+    if (is_go)
+        check_go(number, arguments);
+    else
+        check_ruby(thread, number, arguments);
 }

@@ -6,13 +6,17 @@
 
 #define MAP_PATH "/proc/self/maps"
 
+extern const char __ehdr_start[], _end[];
+
 enum { CLOSE_ON_EXEC = 02000000 };
 
 /* Every file gets the same inode, as the real ones differ between two checkouts. */
 static void write_segment(int file, const NSegment *segment)
 {
     char fixed[VKI_PATH_MAX];
-    const char *path = VG_(am_get_filename)(segment);
+    /* The program is given one page of the engine's code. */
+    bool is_of_engine = segment->start >= (Addr)__ehdr_start && segment->start < (Addr)_end;
+    const char *path = is_of_engine ? NULL : VG_(am_get_filename)(segment);
     if (path && fixed_paths_from_real(path, fixed))
         path = fixed;
     char line[VKI_PATH_MAX + 128];

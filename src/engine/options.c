@@ -43,6 +43,8 @@ static Bool read_option(const HChar *argument)
         options.scratch = value;
     else if ((value = skip_prefix(argument, "--engine-stream=")))
         options.random_stream = VG_(strtoull16)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-since=")))
+        options.since_us = VG_(strtoll10)(value, NULL);
     else if (VG_STREQ(argument, "--engine-random"))
         options.supplies_random_bytes = true;
     else if (VG_STREQ(argument, "--engine-phases"))

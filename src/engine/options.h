@@ -22,6 +22,7 @@ typedef struct {
     const char *translations; /* the folder of kept translations, or NULL */
     Int open_files;           /* the soft limit */
     const char *scratch;      /* the run's private folder, or NULL if benchcli answers nothing */
+    int64_t since_us;         /* when benchcli began its runs, by the calendar */
     uint64_t random_stream;
     bool supplies_random_bytes;
     bool wants_phases;

@@ -4,6 +4,7 @@
 #include "engine/chacha.h"
 #include "engine/channel.h"
 #include "engine/hash.h"
+#include "engine/marks.h"
 #include "engine/options.h"
 #include "engine/path_arguments.h"
 #include "engine/text.h"
@@ -89,28 +90,42 @@ void random_init(void)
     VG_(atfork)(before_fork, NULL, after_fork_in_child);
 }
 
-/* Two runs with one key would make up the same names, so benchcli has them take turns from here. */
-static void wait_before_creating(Addr name)
+/* Such a file may be another run's, which a check for a free name must not find. */
+static bool is_new_file(UInt number, const UWord *arguments)
 {
-    static bool has_waited;
-    char path[VKI_PATH_MAX];
-    if (has_waited)
-        return;
-    read_string(name, path, sizeof path);
-    bool is_device = skip_prefix(path, "/dev/") && !skip_prefix(path, "/dev/shm/");
-    if (!is_device && (has_drawn || !sr_isError(SYSTEM_CALL(__NR_access, (Addr)drawn_path)))) {
-        channel_ask(ENGINE_MAY_CREATE, "", path);
-        has_waited = true;
-    }
+    enum { BIRTH_TIME = 0x800 };
+    size_t index = path_arguments_first(number);
+    struct vki_statx status = {0};
+    SYSTEM_CALL(__NR_statx, index > 0 ? arguments[0] : (UWord)VKI_AT_FDCWD, arguments[index], 0,
+                BIRTH_TIME, (Addr)&status);
+    return is_readable(arguments[index], 1) && *(const char *)arguments[index] &&
+           status.stx_btime.tv_sec * 1000000 + status.stx_btime.tv_nsec / 1000 >= options.since_us;
+}
+
+static bool may_use_random_name(UInt number, const UWord *arguments)
+{
+    if (marks_is_file_check(number, arguments) || path_arguments_is_lstat(number, arguments))
+        return has_drawn && is_new_file(number, arguments);
+    Addr created = path_arguments_created(number, arguments);
+    if (!created)
+        return false;
+    char start[sizeof "/dev/shm/"];
+    read_string(created, start, sizeof start);
+    bool is_device = skip_prefix(start, "/dev/") && !skip_prefix(start, "/dev/shm/");
+    return !is_device && (has_drawn || !sr_isError(SYSTEM_CALL(__NR_access, (Addr)drawn_path)));
 }
 
 void random_before_system_call(UInt number, const UWord *arguments)
 {
+    static bool has_turn;
     if (!options.supplies_random_bytes)
         return;
-    Addr created = path_arguments_created(number, arguments);
-    if (created)
-        wait_before_creating(created);
+    /* Two runs with one key would make up the same names, so they take turns from here on. */
+    if (!has_turn && may_use_random_name(number, arguments)) {
+        char answer[VKI_PATH_MAX];
+        channel_ask(ENGINE_MAY_CREATE, "", answer);
+        has_turn = true;
+    }
     /* No child has number 0, so that is left for the next program. */
     if (number == __NR_execve || number == __NR_execveat) {
         char id[sizeof "0123456789abcdef"];

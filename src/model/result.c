@@ -98,6 +98,12 @@ bool result_omits_zero_counters(const Result *result)
     return strcmp(result->tool, TOOL_SHADER_DB) == 0 || strcmp(result->tool, TOOL_LLVM_STATS) == 0;
 }
 
+bool result_has_racing_threads(const Result *result)
+{
+    enum { FEWEST_SLEEPS = 8 };
+    return result->thread_sleeps >= FEWEST_SLEEPS;
+}
+
 Result result_blank(void)
 {
     Result result = {.status = STATUS_OK, .extra_cells = ""};

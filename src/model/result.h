@@ -88,6 +88,9 @@ Status status_find(const char *name);
 
 bool result_omits_zero_counters(const Result *result);
 
+/* True if its threads slept so often that their work may depend on time. */
+bool result_has_racing_threads(const Result *result);
+
 /* An ok row with nothing measured. */
 Result result_blank(void);
 

@@ -16,6 +16,7 @@ typedef struct {
     const char *revision, *output_hash, *profile;
     const Result *setup; /* some row with this batch's setup, host and label */
     Repeating repeating;
+    bool has_racing_threads;
 } BatchPoint;
 
 typedef struct {

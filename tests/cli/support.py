@@ -63,6 +63,8 @@ def benchcli(*words, code=0, env=None, **options):
     done = subprocess.run(
         [BENCHCLI, *map(str, words)], env=environment(**env or {}), encoding="utf-8", **options
     )
+    if code is None:  # Any verdict will do.
+        code = min(max(done.returncode, 0), 2)
     if done.returncode != code:
         print(done.stdout, done.stderr, sep="\n")  # An assertion would shorten them.
     assert done.returncode == code

@@ -220,7 +220,7 @@ static void estimate_noise(GatePair *pair, const Results *before, const Results 
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_instruction)));
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_estimated_cycles)));
         for (size_t i = 0; i < (*side)->len; i++)
-            has_sleeps |= ((const Result *)(*side)->pdata[i])->thread_sleeps > 0;
+            has_sleeps |= result_has_racing_threads((*side)->pdata[i]);
     }
     pair->is_noise_assumed = has_sleeps && MAX(before->len, after->len) < FEWEST_RUNS;
     pair->noise_percent = fmin(RANGES * range, ASSUMED_THREAD_NOISE_PERCENT);
@@ -247,6 +247,7 @@ static GatePair make_pair(const Comparer *comparer, const Results *before, const
                      whole_run_counts(comparer, SIDE_BEFORE, row),
                      whole_run_counts(comparer, SIDE_AFTER, row),
                      .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
+                     .is_interpreted = *row->runtime != '\0',
                      .setup = setup_effect(sample_first(before), row)};
     if (comparer->rules->ignores_setup)
         pair.setup.is_other = pair.setup.has_other_paths = false;

@@ -5,9 +5,23 @@
 /* The weights in estimated_cycles. */
 enum { MISS_CYCLES = 10, LAST_LEVEL_CYCLES = 100 };
 
-/* In percent of the cycles: what moving code, or moving data, may cost with no change of work. */
-#define CODE_LAYOUT_PERCENT 2.0
-#define DATA_LAYOUT_PERCENT 0.5
+/*
+ * In percent of the cycles, what another layout of code or data may cost with no change of work.
+ * docs/comparing.md gives the measurements.
+ */
+static double layout_percent(const GatePair *pair, MetricId id)
+{
+    switch (id) {
+    case METRIC_instruction_l1_miss:
+        return 5;
+    case METRIC_branch_misprediction:
+        return 2;
+    case METRIC_data_l1_miss:
+        return pair->is_interpreted ? 2 : 0.5;
+    default:
+        return 0.5;
+    }
+}
 
 /* A short script's own work is so little that other heap addresses could pass a percentage. */
 enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
@@ -52,20 +66,18 @@ static bool costs_more_than(const Counts *base, MetricId id, double rise, double
 
 static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
 {
-    double of_code = MISS_CYCLES * (rise_of(pair, METRIC_instruction_l1_miss) +
-                                    rise_of(pair, METRIC_branch_misprediction));
-    switch (id) {
-    case METRIC_instruction:
+    static const MetricId movable[] = {METRIC_instruction_l1_miss, METRIC_data_l1_miss,
+                                       METRIC_branch_misprediction};
+    if (id == METRIC_instruction)
         return true;
-    case METRIC_estimated_cycles:
-        return costs_more_than(&pair->before, id, rise, CODE_LAYOUT_PERCENT) ||
-               costs_more_than(&pair->before, id, rise - of_code, metrics[id].limit.percent);
-    case METRIC_instruction_l1_miss:
-    case METRIC_branch_misprediction:
-        return costs_more_than(&pair->before, id, rise, CODE_LAYOUT_PERCENT);
-    default:
-        return costs_more_than(&pair->before, id, rise, DATA_LAYOUT_PERCENT);
+    if (id != METRIC_estimated_cycles)
+        return costs_more_than(&pair->before, id, rise, layout_percent(pair, id));
+    for (size_t i = 0; i < G_N_ELEMENTS(movable); i++) {
+        double part = rise_of(pair, movable[i]);
+        if (part > 0 && !is_more_than_layout(pair, movable[i], part))
+            rise -= cost_of(movable[i], part);
     }
+    return costs_more_than(&pair->before, id, rise, metrics[id].limit.percent);
 }
 
 static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)

@@ -12,6 +12,7 @@ typedef struct {
     Counts before, after;
     Counts whole_before, whole_after; /* of the whole run, for a phase; otherwise unmeasured */
     bool is_own_work;
+    bool is_interpreted;  /* so its code lies among its data */
     double noise_percent; /* by which the counts may differ with no change */
     bool is_noise_assumed;
     SetupEffect setup;

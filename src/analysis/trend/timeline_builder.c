@@ -115,9 +115,10 @@ static void add_point(Timeline *timeline, Track *track, const Result *row)
         .output_hash = g_string_chunk_insert_const(timeline->strings, row->output_hash),
         .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
         .setup = share_setup(timeline, row, last ? last->setup : NULL),
-        .repeating = row->thread_sleeps == NO_NUMBER ? REPEATING_UNKNOWN
-                     : row->thread_sleeps > 0        ? REPEATING_NO
-                                                     : REPEATING_YES,
+        .has_racing_threads = result_has_racing_threads(row),
+        .repeating = row->thread_sleeps == NO_NUMBER  ? REPEATING_UNKNOWN
+                     : result_has_racing_threads(row) ? REPEATING_NO
+                                                      : REPEATING_YES,
     };
     g_array_append_val(track->points, point);
 }

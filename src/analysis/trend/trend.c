@@ -50,12 +50,13 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
     Result old = point_as_row(before);
     Result new = point_as_row(after);
     new.phase = track->phase;
-    bool has_threads = before->repeating == REPEATING_NO && after->setup->thread_sleeps > 0;
+    bool has_threads = before->has_racing_threads || after->has_racing_threads;
     GatePair pair = {counts_at(track, before->time),
                      counts_at(track, after->time),
                      counts_at(whole, before->time),
                      counts_at(whole, after->time),
                      .is_own_work = strcmp(track->phase, PHASE_OF_SCRIPT) == 0,
+                     .is_interpreted = *new.runtime != '\0',
                      .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
                      .setup = setup_effect(&old, &new)};
     /* Labels that take turns look like this until one of them has come back. */

@@ -79,6 +79,7 @@ void seed_make_key(Seed *seed, const char *benchmark)
     g_hmac_update(mixer, (const guchar *)(slash ? slash + 1 : benchmark), -1);
     g_hmac_get_digest(mixer, seed->key, &(gsize){sizeof seed->key});
     g_hmac_unref(mixer);
+    seed->made_us = g_get_real_time();
 }
 
 /* An abstract socket's name is a lock that needs no file, and ends with its process. */

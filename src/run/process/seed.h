@@ -12,6 +12,7 @@ typedef struct {
     SeedKind kind;
     char name[32]; /* as the row records it */
     uint8_t key[ENGINE_KEY_SIZE];
+    int64_t made_us; /* when the key was, by the calendar */
 } Seed;
 
 /* From the setting `seed`. The key is still to be made. */

@@ -119,8 +119,11 @@ static bool wrap_command(const ToolRun *run, char ***words, char ***environment,
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(arguments, g_strconcat("--engine-log=", run->log, NULL));
     g_ptr_array_add(arguments, g_strconcat("--engine-scratch=", run->scratch, NULL));
-    if (tool->makes_random_bytes)
+    if (tool->makes_random_bytes) {
         g_ptr_array_add(arguments, g_strdup("--engine-random"));
+        g_ptr_array_add(arguments,
+                        g_strdup_printf("--engine-since=%" G_GINT64_FORMAT, tool->seed.made_us));
+    }
     if (tool->work_tree)
         fix_paths(tool->work_tree, *words, environment, arguments);
     if (tool->translations)

@@ -153,7 +153,10 @@ def test_tunables_are_setup(has_new_columns):
 @needs_engine
 @pytest.mark.parametrize(
     "line, named",
-    [("extension=dom", "PHP extensions +dom"), ("zend.assertions=1", "zend.assertions -1 -> 1")],
+    [
+        ("extension=phar\nextension=posix", "PHP extensions +Phar +posix"),
+        ("zend.assertions=1", "zend.assertions -1 -> 1"),
+    ],
 )
 def test_phps_extensions_and_settings_are_setup(line, named):
     script = write("a.php", "<?php for ($i = 0; $i < 9999; $i++) assert(md5($i));")

@@ -77,11 +77,23 @@ def test_a_time_that_only_seeds_is_fixed_and_the_clock_is_real():
     assert abs(int(first[2]) - Path("a").stat().st_mtime) < 5
 
 
-def test_php_repeats_with_its_xml_extensions():
-    text = """<?php $page = new DOMDocument; $page->loadXML('<a><b c="d"/><e/></a>');
-        new XSLTProcessor; time_nanosleep(1, 0);"""
-    first, second = run("--runs=2", write("a.php", text))
-    assert counts(first) == counts(second)
+def test_libxml2s_hash_tables_have_one_order():
+    """It seeds them with the time, which kept PHP with its xsl extension from repeating."""
+    text = """#include <stdio.h>
+        #include <unistd.h>
+        void *xmlHashCreate(int), xmlHashAddEntry(void *, char *, void *);
+        void xmlHashScan(void *, void (*)(void *, void *, char *), void *);
+        static void show(void *value, void *data, char *name) { puts(name); }
+        int main(void) {
+            void *table = xmlHashCreate(7);
+            for (char name[] = "aa"; name[0] <= 'z'; name[0]++, name[1] += 3 - name[0] % 4)
+                xmlHashAddEntry(table, name, table);
+            xmlHashScan(table, show, NULL);
+            return sleep(1);
+        }"""
+    program = compile_c(write("a.c", text), "tables", "-l:libxml2.so.2")
+    assert len({row["output_hash"] for row in run("--runs=2", program)}) == 1
+    assert len({row["output_hash"] for row in run("--runs=3", "--seed=off", program)}) > 1
 
 
 def test_a_go_map_has_one_order():

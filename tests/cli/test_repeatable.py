@@ -37,10 +37,10 @@ def pid_digits():
     return len(str(child.pid))
 
 
-def three_ways(target, options):
-    plain = run_one(*options, target)
-    odd = run("-j2", "--runs=2", *options, f"./{target.name}", env=CLUTTER, preexec_fn=start_oddly)
-    on_terminal("run", "-o", "terminal.csv", *options, target, env=CLUTTER)
+def three_ways(target):
+    plain = run_one(target)
+    odd = run("-j2", "--runs=2", f"./{target.name}", env=CLUTTER, preexec_fn=start_oddly)
+    on_terminal("run", "-o", "terminal.csv", target, env=CLUTTER)
     shown = {name: int(count) for name, count in counts(read_csv("terminal.csv")[-1]).items()}
     return [counts(plain), *map(counts, odd), shown]
 
@@ -59,7 +59,7 @@ def test_cron_a_cluttered_shell_and_a_terminal_agree(name):
     # dependence on the environment would show in every try.
     for _ in range(5):
         digits = pid_digits()
-        found = three_ways(target, ["--seed", "1"] if name == "a.rb" else [])
+        found = three_ways(target)
         if pid_digits() == digits and (name != "a.rb" or found == [found[0]] * 4):
             break
     assert found == [found[0]] * 4

@@ -152,6 +152,7 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h \
 	src/run/tool/python_compiler.c src/run/tool/python_compiler.h \
+	src/run/tool/saved_paths.c src/run/tool/saved_paths.h \
 	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/translations.c src/run/tool/translations.h \
@@ -316,6 +317,7 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/profile.c src/engine/profile.h \
 	src/engine/protocol.h \
 	src/engine/random.c src/engine/random.h \
+	src/engine/saved_paths.c src/engine/saved_paths.h \
 	src/engine/symbols.c src/engine/symbols.h \
 	src/engine/text.c src/engine/text.h \
 	src/engine/threads.c src/engine/threads.h \

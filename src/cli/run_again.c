@@ -52,7 +52,7 @@ static GHashTable *find_suspects(const Plan *plan, const Comparison *comparison,
         if (!g_hash_table_contains(comparison->in_doubt, name) || !benchmark->tool->valgrind)
             continue;
         Suspect suspect = {g_hash_table_lookup(firsts, name), .later_runs_agree = true};
-        if (benchmark->runs < (result_has_racing_threads(suspect.first) ? RUNS_FOR_NOISE : 2)) {
+        if (benchmark->runs < (suspect.first->threads > 1 ? RUNS_FOR_NOISE : 2)) {
             suspect.rows = results_new();
             g_hash_table_insert(suspects, benchmark, g_memdup2(&suspect, sizeof suspect));
         }
@@ -64,7 +64,7 @@ static bool needs_more_runs(const Suspect *suspect)
 {
     return !suspect->has_failed &&
            (suspect->runs == 0 || suspect->runs_like_first < suspect->runs ||
-            result_has_racing_threads(suspect->first));
+            suspect->first->threads > 1);
 }
 
 static GPtrArray *list_round(const Plan *plan, GHashTable *suspects)
@@ -83,7 +83,7 @@ static bool shows_noise(const Suspect *suspect)
 {
     if (!needs_more_runs(suspect))
         return false;
-    if (result_has_racing_threads(suspect->first) || !suspect->later_runs_agree)
+    if (suspect->first->threads > 1 || !suspect->later_runs_agree)
         return true;
     g_autofree char *message = g_strdup_printf(
         "%s: its first run differs from later ones, which agree; if it leaves files behind, use "

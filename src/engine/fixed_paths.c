@@ -1,5 +1,6 @@
 #include "engine/fixed_paths.h"
 
+#include "engine/hooks.h"
 #include "engine/options.h"
 #include "engine/path_arguments.h"
 #include "engine/protocol.h"
@@ -29,7 +30,7 @@ static const char *parent_of(const char *folder)
 static void make_aliases(const char *home)
 {
     const char *real = tree;
-    const char *end = &ENGINE_TREE_PATH[sizeof ENGINE_TREE_PATH - 1];
+    const char *end = &(ENGINE_TREE_PATH)[sizeof ENGINE_TREE_PATH - 1];
     for (size_t level = TREE_DEPTH; level-- > 0; real = aliases[level].parent) {
         const char *name = end;
         while (name[-1] != '/')
@@ -38,7 +39,7 @@ static void make_aliases(const char *home)
         end = name - 1;
     }
     if (home)
-        aliases[HOME] = (Alias){&ENGINE_HOME_PATH[1], sizeof ENGINE_HOME_PATH - 2, "/", home};
+        aliases[HOME] = (Alias){&(ENGINE_HOME_PATH)[1], sizeof ENGINE_HOME_PATH - 2, "/", home};
 }
 
 bool fixed_paths_are_used(void)
@@ -160,8 +161,9 @@ static void change_working_folder(ThreadId thread, char *buffer, size_t room, si
 }
 
 /*
- * The tree's real path looks like a link to the fixed one. Otherwise a file would have two
- * canonical paths, and PHP's require_once would load it twice.
+ * While a program resolves a path, the tree's real path looks like a link to the fixed one.
+ * Otherwise a file would have two canonical paths, and PHP's require_once would load it twice. At
+ * other times it must be a folder, or a copy of it would be a link to the original.
  */
 static bool is_link_to_tree(UInt number, const UWord *arguments)
 {
@@ -191,11 +193,17 @@ static void change_link(ThreadId thread, UInt number, const UWord *arguments, Sy
         return_path(thread, buffer, written, fixed, MIN(VG_(strlen)(fixed), room));
 }
 
+static bool is_at_top_of_real_tree(UInt number, const UWord *arguments)
+{
+    char path[VKI_PATH_MAX];
+    read_string(arguments[path_arguments_first(number)], path, sizeof path);
+    const char *rest = skip_prefix(path, tree);
+    return rest && *rest == '/' && !VG_(strchr)(rest + 1, '/');
+}
+
 static void change_status(UInt number, const UWord *arguments)
 {
     enum { LINK_MODE = VKI_S_IFLNK | 0777, LINK_SIZE = sizeof ENGINE_TREE_PATH - 1 };
-    if (!is_link_to_tree(number, arguments))
-        return;
     if (number == __NR_statx) {
         struct vki_statx *status = (struct vki_statx *)arguments[4];
         status->stx_mode = LINK_MODE;
@@ -210,14 +218,18 @@ static void change_status(UInt number, const UWord *arguments)
 void fixed_paths_after_system_call(ThreadId thread, UInt number, const UWord *arguments,
                                    SysRes result)
 {
+    /* glibc resolves a path with readlink alone, and PHP with an lstat of each name, from the last.
+     */
+    static bool php_has_reached_top;
     if (!tree)
         return;
+    bool is_lstat_of_php = path_arguments_is_lstat(number, arguments) && hooks_have_found_php();
     if (number == __NR_readlink || number == __NR_readlinkat)
         change_link(thread, number, arguments, result);
-    else if (sr_isError(result))
-        return;
-    else if (number == __NR_getcwd)
+    else if (number == __NR_getcwd && !sr_isError(result))
         change_working_folder(thread, (char *)arguments[0], arguments[1], sr_Res(result));
-    else if (path_arguments_is_lstat(number, arguments))
+    else if (is_lstat_of_php && php_has_reached_top && !sr_isError(result) &&
+             is_link_to_tree(number, arguments))
         change_status(number, arguments);
+    php_has_reached_top = is_lstat_of_php && is_at_top_of_real_tree(number, arguments);
 }

@@ -30,6 +30,11 @@ void hooks_forget(Addr start, size_t size)
             hooks[i] = hooks[--hook_count];
 }
 
+bool hooks_have_found_php(void)
+{
+    return has_found_php;
+}
+
 EngineStart hooks_start_program(void)
 {
     has_started = true;

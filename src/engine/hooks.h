@@ -14,3 +14,5 @@ void hooks_forget(Addr start, size_t size);
 
 /* To be called before the first instruction. Tells what was found. */
 EngineStart hooks_start_program(void);
+
+bool hooks_have_found_php(void);

@@ -16,6 +16,7 @@
 #include "engine/process.h"
 #include "engine/profile.h"
 #include "engine/random.h"
+#include "engine/saved_paths.h"
 #include "engine/threads.h"
 #include "engine/trampolines.h"
 #include "engine/translate.h"
@@ -88,6 +89,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     if (number == __NR_mmap && !sr_isError(result))
         profile_send_mapping_at(sr_Res(result));
     fixed_paths_after_system_call(thread, number, arguments, result);
+    saved_paths_after_system_call(number, arguments, result);
     memory_map_after_system_call(number, arguments, result);
     bytecode_after_system_call(thread, number, arguments, result);
     random_after_system_call(number, arguments, result);

@@ -120,6 +120,18 @@ static bool change_socket_address(Call *call)
     return true;
 }
 
+/* A relative target is looked up from the link's folder. */
+static bool change_target(UWord number, const UWord *arguments, char real[VKI_PATH_MAX])
+{
+    char path[VKI_PATH_MAX];
+    read_string(arguments[number == __NR_symlink ? 1 : 2], path, sizeof path);
+    char *name = (char *)file_name_of(path);
+    read_string(arguments[0], name, sizeof path - (size_t)(name - path));
+    return (*name == '/' || VG_(strstr)(name, "../_") || VG_(strstr)(name, "_tree")) &&
+           fixed_paths_to_real(number == __NR_symlink ? VKI_AT_FDCWD : (int)arguments[1],
+                               *name == '/' ? name : path, real);
+}
+
 /* False if the call can go to the kernel as it is. */
 static bool change_paths(UWord number, const UWord *arguments, Call *call)
 {
@@ -134,7 +146,8 @@ static bool change_paths(UWord number, const UWord *arguments, Call *call)
         read_string(arguments[i], path, sizeof path);
         bool is_target = i == 0 && (number == __NR_symlink || number == __NR_symlinkat);
         int folder = (paths_of(number) & AT(i)) == AT(i) ? (int)arguments[i - 1] : VKI_AT_FDCWD;
-        if ((!is_target || *path == '/') && fixed_paths_to_real(folder, path, call->paths[changed]))
+        if (is_target ? change_target(number, arguments, call->paths[changed])
+                      : fixed_paths_to_real(folder, path, call->paths[changed]))
             call->arguments[i] = (Addr)call->paths[changed++];
     }
     return changed > 0;

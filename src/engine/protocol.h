@@ -59,6 +59,8 @@ typedef enum {
     ENGINE_DREW_RANDOM,    /* nothing: it has taken more random bytes than libc's start-up does */
     ENGINE_MAY_CREATE,     /* a question with no text: may it make a file with a random name? */
     ENGINE_BYTECODE,       /* a question: see below */
+    ENGINE_SAVED_PATH, /* a descriptor, as text, of a file that now holds a fixed path; a question
+                        */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -115,8 +117,9 @@ enum { ENGINE_KEY_SIZE = 32 };
  * Where the program sees the work tree and the home folder. The folders above the tree stand for
  * its real parents, so that a path with ".." works even if the program shortens it by itself.
  */
-#define ENGINE_TREE_PATH "/_benchcli/_5/_4/_3/_2/_1/_tree"
-#define ENGINE_HOME_PATH "/_benchcli_home"
+#define ENGINE_PATH_START "/_benchcli"
+#define ENGINE_TREE_PATH ENGINE_PATH_START "/_5/_4/_3/_2/_1/_tree"
+#define ENGINE_HOME_PATH ENGINE_PATH_START "_home"
 
 /* The options that give their real paths. */
 #define ENGINE_TREE_OPTION "--engine-tree="

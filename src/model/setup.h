@@ -7,6 +7,7 @@
 #include "base/slice.h"
 
 #define SETUP_BUILD "build" /* of the interpreter */
+#define SETUP_OPTIONS "interpreter_options"
 #define SETUP_LIBC_BUILD "libc_build"
 #define SETUP_CPU "cpu"
 #define SETUP_PROCESSORS "processors" /* only if threads ran */

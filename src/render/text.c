@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { GAP = 2, NARROWEST_TEXT = 20 };
+enum { GAP = 2, NARROWEST_TEXT = 20, READABLE_TEXT = 40 };
 
 typedef struct {
     const Table *table;
@@ -28,14 +28,15 @@ static size_t natural_width(const Table *table, size_t column)
     return width > 0 ? MAX(width, text_width(name)) : 0;
 }
 
-/* With `squeezed`, as if all text were cut as far as it may be. */
+/* With `squeezed`, as if all text were cut as far as it may be to keep an optional column. */
 static size_t total_width(const Layout *layout, bool squeezed)
 {
     size_t total = 0;
     for (size_t i = 0; i < layout->table->columns->len; i++) {
         size_t width = layout->widths[i];
         if (squeezed && column_is_text(table_column(layout->table, i)))
-            width = MIN(width, NARROWEST_TEXT);
+            width =
+                MIN(width, i + 1 < layout->table->columns->len ? NARROWEST_TEXT : READABLE_TEXT);
         total += width > 0 ? width + GAP : 0;
     }
     return total > 0 ? total - GAP : 0;
@@ -59,6 +60,11 @@ static void fit(Layout *layout)
     for (size_t i = layout->table->columns->len; i-- > 0 && total_width(layout, true) > limit;)
         if (table_column(layout->table, i)->optional)
             layout->widths[i] = 0;
+    /* One side of a change says nothing without the other. */
+    for (size_t i = 1; i < layout->table->columns->len; i++)
+        if (layout->widths[i] == 0 && table_column(layout->table, i - 1)->optional &&
+            strcmp(table_column(layout->table, i)->name, "after") == 0)
+            layout->widths[i - 1] = 0;
     while (total_width(layout, false) > limit &&
            narrow_widest_text(layout, total_width(layout, false) - limit))
         ;

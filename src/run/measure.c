@@ -95,6 +95,16 @@ static void check_probe(const Benchmark *benchmark, RunData *data)
                             "library that sees them; link it dynamically");
 }
 
+/* Opcache finds a script by its path, which every checkout now shares. */
+static void check_file_cache(const Benchmark *benchmark, RunData *data)
+{
+    if (benchmark->tool->work_tree && benchmark->php_setup &&
+        php_setup_shares_file_cache(benchmark->php_setup))
+        run_data_fail(data,
+                      "opcache.file_cache may have given it the code of another checkout; put "
+                      "that folder in the work tree, or pass --real-paths");
+}
+
 static void complete_run_data(const Run *run)
 {
     const Evidence *evidence = &run->evidence;
@@ -103,6 +113,7 @@ static void complete_run_data(const Run *run)
         run_data_fail(evidence->data, "no instruction of it was counted; does --valgrind-arg, or "
                                       "the benchmark itself, turn counting off?");
     check_probe(evidence->benchmark, evidence->data);
+    check_file_cache(evidence->benchmark, evidence->data);
     output_counters_finish(run->output_counters);
     stats_files_read(run->stats_files, evidence->data);
 }

@@ -76,6 +76,11 @@ static char *find_hint(const Evidence *evidence, Status status, const char *outp
         (strstr(output, "ASan runtime") || strstr(output, "Shadow memory")))
         return g_strdup("valgrind cannot run a program with AddressSanitizer; build without it, or "
                         "use --tool=native");
+    if (evidence->data->has_used_seed &&
+        (strstr(output, "File exists") || strstr(output, "EEXIST")))
+        return g_strdup(
+            "every run gets the same random bytes; if it leaves files with random names "
+            "behind, remove them or pass --seed off");
     if (status == STATUS_FAILED && evidence->data->has_started &&
         !valgrind_has_failed(evidence->data, output))
         return environment_hint(evidence->benchmark->environment, output);

@@ -168,6 +168,18 @@ def test_phps_extensions_and_settings_are_setup(line, named):
 
 
 @pytest.mark.parametrize(
+    "option, named",
+    [("--env=PYTHONDEVMODE=1", "PYTHONDEVMODE (unset) -> 1"), ("--interpreter=python3 -X dev", "-X dev")],
+)
+def test_given_variables_and_interpreter_options_are_setup(option, named):
+    script = write("a.py", "print(sum(len(str(i)) for i in range(9999)))")
+    for options in [], [option]:
+        benchcli("run", "-o", "h.csv", "--env=API_TOKEN=swordfish", *options, script)
+    assert_setup(named)
+    assert "swordfish" not in Path("h.csv").read_text()
+
+
+@pytest.mark.parametrize(
     "before, after, named",
     [
         ("cpu=avx2", "cpu=ssse3", "cpu avx2 -> ssse3"),
@@ -266,8 +278,10 @@ def nightly_alarms(rows, first=1):
             for words in (["compare"], ["trend", "--new"])
         }
         if 1 in codes:
-            assert codes == {1}
-            alarms.append(count - 1)
+            # compare goes on failing until the revision changes.
+            is_old = alarms and rows[alarms[-1]]["revision"] == rows[count - 1]["revision"]
+            assert codes == ({0, 1} if is_old else {1})
+            alarms += [] if is_old else [count - 1]
     return alarms
 
 
@@ -283,6 +297,8 @@ def test_hosts_or_labels_that_take_turns_are_separate_series(column, other):
         )
     # Two labels at one revision may be a before and an after, until one of them has come back.
     assert nightly_alarms(rows, first=1 if column == "host" else 2) == [8]
+    write_history("h.csv", *rows[:10])
+    assert f'{column} "a"' in benchcli("compare", "h.csv", code=1).stdout
     write_history("h.csv", *rows)
     assert {step["time_utc"] for step in tables("trend", "h.csv", code=1)["steps"]} == {night(8)}
 

@@ -86,7 +86,7 @@ def tree_folder():
 
 def test_files_in_and_around_the_tree_are_the_real_ones(tree_folder):
     in_shell(
-        """pwd -P > seen; mkdir -p "$PWD/new/deep"; cp "${PWD%/*}/beside" "$PWD/new/deep/copy"
+        """pwd -P >> seen; mkdir -p "$PWD/new/deep"; cp "${PWD%/*}/beside" "$PWD/new/deep/copy"
         echo up > ../made; ln -s "$PWD/new" link; mv "$PWD/link/deep/copy" "$PWD/moved"
         mkdir ../mirror; cp --parents "$PWD/moved" ../mirror; rm -r "$PWD/new/deep" """
     )
@@ -97,6 +97,46 @@ def test_files_in_and_around_the_tree_are_the_real_ones(tree_folder):
     assert os.readlink(tree_folder / "link") == f"{tree_folder}/new"
     assert sorted(os.listdir("top")) == ["beside", "made", "mirror", "tree"]
     assert sorted(os.listdir(tree_folder)) == [".git", "link", "moved", "new", "seen"]
+
+
+def test_the_real_path_of_the_tree_is_a_folder(tree_folder):
+    write("top/tree/src/a.c", "precious")
+    in_shell(
+        f"""cp -r {tree_folder} ../copy; find {tree_folder} -name a.c | grep -q .; rm -r ../copy/src
+        php -r 'exit((int) is_link("{tree_folder}"));'; ln -sr src/a.c ../link"""
+    )
+    assert Path("top/link").read_text() == "precious"
+
+
+def test_text_files_get_real_paths_back(tree_folder):
+    script = """<?php
+        for ($i = 0; $i < 40; $i++) {
+            file_put_contents("draft", __DIR__ . "/a:" . dirname(__DIR__) . "\\n" . json_encode(__FILE__));
+            touch("draft", 1000);
+            rename("draft", "saved$i");
+        }
+        file_put_contents("gone", __DIR__ . "\\0");
+        unlink("gone");"""
+    assert benchcli("run", write("top/tree/a.php", script), cwd=tree_folder).stderr == ""
+    escaped = f"{tree_folder}/a.php".replace("/", "\\/")
+    for path in tree_folder / "saved0", tree_folder / "saved39":
+        assert path.read_text() == f'{tree_folder}/a:{tree_folder.parent}\n"{escaped}"'
+        assert path.stat().st_mtime == 1000
+
+
+@pytest.mark.parametrize("content", ['__DIR__ . "\\0"', "serialize(__DIR__)"])
+def test_a_file_that_may_hold_a_length_is_left_and_named(tree_folder, content):
+    script = write("top/tree/a.php", f"<?php file_put_contents('saved', {content});")
+    assert f"{tree_folder}/saved holds" in benchcli("run", script, cwd=tree_folder).stderr
+    assert b"/_tree" in (tree_folder / "saved").read_bytes()
+
+
+def test_a_file_cache_that_checkouts_share_gives_no_counts(tree_folder):
+    script = write("top/tree/a.php", "<?php echo 1;")
+    php = "--interpreter=php -dopcache.enable_cli=1 -dopcache.file_cache="
+    assert "another checkout" in failed_run(f"{php}{tree_folder.parent}", script)[1]
+    run_one(f"{php}{tree_folder}", script)
+    run_one(f"{php}{tree_folder.parent}", "--real-paths", script)
 
 
 def test_relative_paths_that_a_program_works_out_lead_to_the_real_files(tree_folder):

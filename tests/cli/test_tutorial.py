@@ -52,7 +52,7 @@ def execute(words):
     """Standard output is a terminal, as the reader's is. Standard error is not, so no progress."""
     assert words[0] == "benchcli"
     leader, follower = os.openpty()
-    subprocess.run(["stty", "cols", "100", "-onlcr"], stdin=follower, check=True)
+    subprocess.run(["stty", "cols", "120", "-onlcr"], stdin=follower, check=True)
     child = subprocess.Popen(
         [BENCHCLI, *words[1:]],
         env=environment(TERM="xterm", NO_COLOR="1"),

@@ -281,6 +281,45 @@ static const Batch *pick_in_series(const GPtrArray *batches, const Result *later
     return latest ? latest : batches->pdata[batches->len - 1];
 }
 
+/* Among the batches at the last revision, the next older one that is the latest of its series. */
+static const Batch *find_other_series(const Candidates *candidates)
+{
+    g_autoptr(GPtrArray) batches = g_ptr_array_new();
+    for (size_t i = 0; i < candidates->batches->len; i++)
+        if (first_row(candidates->batches->pdata[i]) && is_good(candidates->batches->pdata[i]))
+            g_ptr_array_add(batches, candidates->batches->pdata[i]);
+    g_ptr_array_sort(batches, compare_by_time);
+    g_autofree Turn *turns = g_new(Turn, batches->len);
+    for (size_t i = 0; i < batches->len; i++)
+        turns[i] = turn_of(first_row(batches->pdata[i]));
+    g_autofree bool *is_seen = g_new0(bool, turns_assign_series(turns, batches->len));
+    for (size_t i = batches->len; i-- > 0;) {
+        const Batch *batch = batches->pdata[i];
+        const char *revision = first_row(batch)->revision;
+        if (!*revision ||
+            strcmp(revision, first_row(batches->pdata[batches->len - 1])->revision) != 0)
+            break;
+        if (batch->time < candidates->latest_time && i + 1 < batches->len &&
+            !is_seen[turns[i].series])
+            return batch;
+        is_seen[turns[i].series] = true;
+    }
+    return NULL;
+}
+
+bool batch_picker_next_series(BatchPicker *picker)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < picker->in_order->len; i++) {
+        Candidates *candidates = picker->in_order->pdata[i];
+        const Batch *batch = candidates->is_wanted ? find_other_series(candidates) : NULL;
+        candidates->is_wanted = batch != NULL;
+        candidates->latest_time = batch ? batch->time : NO_NUMBER;
+        has_any |= batch != NULL;
+    }
+    return has_any;
+}
+
 /* The higher, the better it suits a comparison with `later`, which may be NULL. */
 static int rank(const Batch *batch, const Result *later)
 {
@@ -293,7 +332,7 @@ static void add_earlier(const Candidates *candidates, const Result *later, bool 
     g_autoptr(GPtrArray) best = g_ptr_array_new();
     for (size_t i = 0; i < candidates->batches->len; i++) {
         Batch *batch = candidates->batches->pdata[i];
-        if (!first_row(batch) || (is_same_history && batch->time == candidates->latest_time))
+        if (!first_row(batch) || (is_same_history && batch->time >= candidates->latest_time))
             continue;
         int order = best->len > 0 ? rank(batch, later) - rank(best->pdata[0], later) : 0;
         if (order > 0)

@@ -45,6 +45,12 @@ Results *batch_picker_earlier(const BatchPicker *picker, const Results *later,
                               bool is_same_history);
 
 /*
+ * From now on, a benchmark's latest batch is that of its next series at the same revision, and one
+ * that has none is left out. False if no benchmark is left.
+ */
+bool batch_picker_next_series(BatchPicker *picker);
+
+/*
  * Returns a row of each benchmark that its suite has since run without. From now on it leaves out
  * those that seem retired: the revision is another, and it failed or was left out twice.
  */

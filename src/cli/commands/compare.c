@@ -95,6 +95,31 @@ static Results *pick_before(const Source *before, const Source *after, const Res
                : NULL;
 }
 
+/* A series that passes must not hide one that ran just before it. The first that fails is shown. */
+static ExitCode compare_other_series(const Source *history, const Gate *gate, Report *report,
+                                     GError **error)
+{
+    while (batch_picker_next_series(history->picker)) {
+        g_autoptr(Results) new = batch_picker_latest(history->picker);
+        g_autoptr(Results) old = batch_picker_earlier(history->picker, new, true);
+        GateSide before = {old, history->path, NULL};
+        GateSide after = {new, history->path, NULL};
+        g_autoptr(Comparison) comparison =
+            old->len > 0 ? gate_judge_sides(gate, before, after, NULL, NULL) : NULL;
+        if (!comparison || comparison->regressed == 0)
+            continue;
+        const Result *row = g_array_index(comparison->outcomes, Outcome, 0).after;
+        g_ptr_array_set_size(report->data, 0);
+        g_ptr_array_set_size(report->view, 0);
+        ExitCode code = gate_compare(gate, before, after, report, error);
+        g_autofree char *note = g_strdup_printf(
+            "This is the series of the host \"%s\" and the label \"%s\".", row->host, row->label);
+        console_note(gate->settings, report, note);
+        return code;
+    }
+    return EXIT_DONE;
+}
+
 static ExitCode compare_history(Source *before, Source *after, const Gate *gate, Report *report,
                                 GError **error)
 {
@@ -116,7 +141,9 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
         ExitCode code = gate_compare(gate, (GateSide){old, before->path, NULL},
                                      (GateSide){new, after->path, not_run}, report, error);
         comparison_note_older_rows(new, report);
-        return code;
+        return code != EXIT_DONE || before->selector || after->selector
+                   ? code
+                   : compare_other_series(after, gate, report, error);
     }
     g_autoptr(GPtrArray) samples = samples_group(new);
     for (size_t i = 0; i < samples->len; i++)

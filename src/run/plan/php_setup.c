@@ -2,6 +2,7 @@
 
 #include "base/regex.h"
 #include "base/text.h"
+#include "engine/protocol.h"
 #include "run/process/environment.h"
 #include "run/process/helper_command.h"
 #include "run/process/work_tree.h"
@@ -123,15 +124,27 @@ static void describe_setting(Slice line, Setup *setup)
     setup_set(setup, g_strdelimit(key, " '", '_'), !is_plain ? "set" : *value ? value : "off");
 }
 
-void php_setup_describe(PhpSetup *php, Setup *setup)
+static const char *wait_for_output(PhpSetup *php)
 {
     php_setup_start(php);
     g_mutex_lock(&php->lock);
     if (php->thread)
         php->output = g_thread_join(g_steal_pointer(&php->thread));
     g_mutex_unlock(&php->lock);
+    return php->output;
+}
 
-    Slice rest = slice_of(php->output);
+bool php_setup_shares_file_cache(PhpSetup *php)
+{
+    static FixedRegex is_on = {.pattern = "(?im)^.opcache\\.enable_cli=(?:1|on|yes|true)$"};
+    static FixedRegex outside = {.pattern = "(?m)^.opcache\\.file_cache=(?!" ENGINE_TREE_PATH ")/"};
+    Slice settings = slice_of(wait_for_output(php));
+    return regex_matches(&is_on, settings, NULL) && regex_matches(&outside, settings, NULL);
+}
+
+void php_setup_describe(PhpSetup *php, Setup *setup)
+{
+    Slice rest = slice_of(wait_for_output(php));
     if (rest.length == 0)
         return;
     g_autofree char *extensions = slice_copy(slice_take_until(&rest, '\n'));

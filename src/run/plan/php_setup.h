@@ -16,3 +16,6 @@ PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **envir
 /* Each may be called from any thread. The second waits for the answer. */
 void php_setup_start(PhpSetup *php);
 void php_setup_describe(PhpSetup *php, Setup *setup);
+
+/* Whether opcache keeps compiled scripts in a folder outside the work tree. It waits likewise. */
+bool php_setup_shares_file_cache(PhpSetup *php);

@@ -133,7 +133,7 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     row.libc = libc;
     row.host = g_get_host_name();
     row.command = command;
-    g_autofree char *setup = run_setup_before(benchmark);
+    g_autofree char *setup = run_setup_before(benchmark, settings);
     row.setup = setup;
     if (benchmark->program->language == language_php)
         benchmark->php_setup =

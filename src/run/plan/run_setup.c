@@ -1,5 +1,7 @@
 #include "run/plan/run_setup.h"
 
+#include "base/secrets.h"
+#include "base/text.h"
 #include "run/process/environment.h"
 #include "run/process/process.h"
 #include "run/process/work_tree.h"
@@ -60,13 +62,32 @@ static void describe_real_paths(const Benchmark *benchmark, Setup *setup)
     }
 }
 
-char *run_setup_before(const Benchmark *benchmark)
+static void describe_interpreter_options(const Benchmark *benchmark, Setup *setup)
+{
+    const Program *program = benchmark->program;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **word = program->words + 1; *word && strcmp(*word, program->file) != 0; word++)
+        g_strv_builder_add(builder, *word);
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    for (char **option = options; *option; option++)
+        text_replace(option, work_tree_fix_paths(benchmark->project, *option));
+    g_autofree char *fixed = text_join_words(options);
+    g_autofree char *masked = secrets_mask(fixed);
+    if (*masked)
+        setup_set(setup, SETUP_OPTIONS, masked);
+}
+
+char *run_setup_before(const Benchmark *benchmark, const Settings *settings)
 {
     g_autoptr(Setup) setup = setup_unpack("");
     const Program *program = benchmark->program;
     const Tool *tool = benchmark->tool;
     setup_set(setup, SETUP_CPU, describe_processor(tool));
     environment_describe(benchmark->own_environment, benchmark->project, setup);
+    environment_describe_given(settings, benchmark->project, setup);
+    /* PHP's are known by the settings that they make. */
+    if (program->uses_given_interpreter && program->language != language_php)
+        describe_interpreter_options(benchmark, setup);
     if (tool->seed.kind != SEED_PRIVATE)
         setup_set(setup, SETUP_SEED, tool->seed.name);
     if (tool->valgrind)

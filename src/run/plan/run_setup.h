@@ -4,7 +4,7 @@
 #include "run/plan/benchmark.h"
 
 /* What is known before the benchmark runs. */
-char *run_setup_before(const Benchmark *benchmark);
+char *run_setup_before(const Benchmark *benchmark, const Settings *settings);
 
 /* That, and what the run has shown. */
 char *run_setup_after(const Benchmark *benchmark, const RunData *data);

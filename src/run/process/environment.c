@@ -158,14 +158,29 @@ char *environment_hint(char **environment, const char *output)
                            suspect);
 }
 
+static void describe_variable(const char *name, const char *value, const char *work_tree,
+                              Setup *setup)
+{
+    g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
+    g_autofree char *fixed = work_tree_fix_paths(work_tree, assignment);
+    g_autofree char *masked = secrets_mask(fixed);
+    if (value && *value && strchr(masked, '='))
+        setup_set(setup, name, strchr(masked, '=') + 1);
+}
+
 void environment_describe(char **environment, const char *work_tree, Setup *setup)
 {
-    for (size_t i = 0; kept_variables[i]; i++) {
-        const char *value = g_environ_getenv(environment, kept_variables[i]);
-        if (!value || !*value)
-            continue;
-        g_autofree char *fixed = work_tree_fix_paths(work_tree, value);
-        g_autofree char *masked = secrets_mask(fixed);
-        setup_set(setup, kept_variables[i], masked);
+    for (const char *const *name = kept_variables; *name; name++)
+        describe_variable(*name, g_environ_getenv(environment, *name), work_tree, setup);
+}
+
+void environment_describe_given(const Settings *settings, const char *work_tree, Setup *setup)
+{
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, KEY_env, &position));) {
+        g_auto(GStrv) parts = g_strsplit(setting->value, "=", 2);
+        /* A value that is passed on may be a job's number or token, and new each time. */
+        if (parts[1])
+            describe_variable(parts[0], parts[1], work_tree, setup);
     }
 }

@@ -27,3 +27,6 @@ char *environment_hint(char **environment, const char *output);
 
 /* Records the variables that choose which code runs. `work_tree` may be NULL. */
 void environment_describe(char **environment, const char *work_tree, Setup *setup);
+
+/* Records the variables that the `env` settings give a value. */
+void environment_describe_given(const Settings *settings, const char *work_tree, Setup *setup);

@@ -1,5 +1,6 @@
 #include "run/process/work_tree.h"
 
+#include "base/text.h"
 #include "engine/protocol.h"
 
 #include <glib.h>
@@ -25,12 +26,28 @@ char *work_tree_fix_paths(const char *tree, const char *text)
     return g_string_free(fixed, FALSE);
 }
 
+/* Also with slashes as PHP's JSON has them. */
+static void replace_path(GString *text, const char *fixed, const char *real)
+{
+    g_string_replace(text, fixed, real, 0);
+    g_autoptr(GString) escaped_fixed = g_string_new(fixed);
+    g_autoptr(GString) escaped_real = g_string_new(real);
+    g_string_replace(escaped_fixed, "/", "\\/", 0);
+    g_string_replace(escaped_real, "/", "\\/", 0);
+    g_string_replace(text, escaped_fixed->str, escaped_real->str, 0);
+}
+
 char *work_tree_restore_paths(const char *tree, const char *text)
 {
     GString *restored = g_string_new(text);
-    if (tree) {
-        g_string_replace(restored, ENGINE_TREE_PATH, tree, 0);
-        g_string_replace(restored, ENGINE_HOME_PATH, g_get_home_dir(), 0);
+    char fixed[] = ENGINE_TREE_PATH;
+    g_autofree char *real = g_strdup(tree);
+    while (tree && strlen(fixed) > strlen(ENGINE_PATH_START)) {
+        replace_path(restored, fixed, real);
+        *strrchr(fixed, '/') = '\0';
+        text_replace(&real, g_path_get_dirname(real));
     }
+    if (tree)
+        replace_path(restored, ENGINE_HOME_PATH, g_get_home_dir());
     return g_string_free(restored, FALSE);
 }

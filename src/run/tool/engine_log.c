@@ -6,6 +6,7 @@
 #include "run/tool/engine_profile.h"
 #include "run/tool/process_table.h"
 #include "run/tool/python_compiler.h"
+#include "run/tool/saved_paths.h"
 #include "run/tool/translations.h"
 #include "run/tool/valgrind_notice.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
     PythonCompiler *compiler;
+    SavedPaths *saved_paths;
     Descriptor turn; /* see seed_take_turn; -1 until it is needed */
 } EngineLog;
 
@@ -259,6 +261,12 @@ static void read_bytecode(EngineLog *reader, Process *process, const Body *body)
     answer(reader, process, path, asked_us);
 }
 
+static void read_saved_path(EngineLog *reader, Process *process, const Body *body)
+{
+    saved_paths_add(reader->saved_paths, process->pid, body->rest);
+    answer(reader, process, "", g_get_monotonic_time());
+}
+
 static const struct {
     size_t size; /* of the struct that starts its body */
     void (*read)(EngineLog *reader, Process *process, const Body *body); /* of a known process */
@@ -282,6 +290,7 @@ static const struct {
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
     [ENGINE_DREW_RANDOM] = {0, read_drew_random},
     [ENGINE_MAY_CREATE] = {0, read_may_create},
+    [ENGINE_SAVED_PATH] = {0, read_saved_path},
     [ENGINE_BYTECODE] = {0, read_bytecode},
 };
 
@@ -346,6 +355,7 @@ void *engine_log_new(const ToolRun *run)
     run->data->threads = 1;
     run->data->thread_sleeps = 0;
     reader->compiler = python_compiler_new(run->scratch, run->environment);
+    reader->saved_paths = saved_paths_new(run->tool->work_tree);
     reader->turn = -1;
     reader->lines = line_buffer_make(read_line, run->data);
     reader->partial = g_byte_array_new();
@@ -360,6 +370,9 @@ void *engine_log_new(const ToolRun *run)
 void engine_log_free(void *context)
 {
     EngineLog *reader = context;
+    /* An interrupted run is not finished. */
+    saved_paths_restore(reader->saved_paths, reader->run.data);
+    saved_paths_free(reader->saved_paths);
     line_buffer_clear(&reader->lines);
     g_byte_array_unref(reader->partial);
     process_table_free(reader->processes);
@@ -384,6 +397,7 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
 {
     EngineLog *reader = context;
     RunData *data = reader->run.data;
+    saved_paths_restore(reader->saved_paths, data);
     if (!data->has_started)
         run_data_fail(data, "valgrind did not start it");
     g_autoptr(GPtrArray) unended = process_table_list(reader->processes);

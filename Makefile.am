@@ -16,16 +16,25 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
+	src/analysis/profile/align_lines.c src/analysis/profile/align_lines.h \
 	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
+	src/analysis/profile/annotate_diff.c src/analysis/profile/annotate_diff.h \
 	src/analysis/profile/call_cycles.c src/analysis/profile/call_cycles.h \
 	src/analysis/profile/diff.c src/analysis/profile/diff.h \
+	src/analysis/profile/estimate_stacks.c src/analysis/profile/estimate_stacks.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
+	src/analysis/profile/event_stacks.c src/analysis/profile/event_stacks.h \
 	src/analysis/profile/find_causes.c src/analysis/profile/find_causes.h \
+	src/analysis/profile/flame.c src/analysis/profile/flame.h \
 	src/analysis/profile/grouping.c src/analysis/profile/grouping.h \
 	src/analysis/profile/inclusive.c src/analysis/profile/inclusive.h \
+	src/analysis/profile/line_changes.c src/analysis/profile/line_changes.h \
+	src/analysis/profile/line_map.c src/analysis/profile/line_map.h \
 	src/analysis/profile/match_functions.c src/analysis/profile/match_functions.h \
+	src/analysis/profile/own_code.c src/analysis/profile/own_code.h \
 	src/analysis/profile/ranking.c src/analysis/profile/ranking.h \
 	src/analysis/profile/rename.c src/analysis/profile/rename.h \
+	src/analysis/profile/shared_tree.c src/analysis/profile/shared_tree.h \
 	src/analysis/profile/top.c src/analysis/profile/top.h \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
 	src/analysis/results/change.c src/analysis/results/change.h \
@@ -72,6 +81,7 @@ libbenchcli_a_SOURCES = \
 	src/model/counters.c src/model/counters.h \
 	src/model/events.c src/model/events.h \
 	src/model/extra_cells.c src/model/extra_cells.h \
+	src/model/flame_graph.c src/model/flame_graph.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/metrics.def \
 	src/model/profile.c src/model/profile.h \
@@ -81,6 +91,7 @@ libbenchcli_a_SOURCES = \
 	src/model/settings.c src/model/settings.h \
 	src/model/setup.c src/model/setup.h \
 	src/model/sparse_table.h \
+	src/model/stacks.c src/model/stacks.h \
 	src/model/table.c src/model/table.h \
 	src/model/timeline.c src/model/timeline.h \
 	src/model/tool_kind.c src/model/tool_kind.h \
@@ -90,6 +101,7 @@ libbenchcli_a_SOURCES = \
 	src/parse/callgrind/body.c src/parse/callgrind/body.h \
 	src/parse/callgrind/header.c src/parse/callgrind/header.h \
 	src/parse/callgrind/reader.c src/parse/callgrind/reader.h \
+	src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
 	src/parse/counter_lines.c src/parse/counter_lines.h \
 	src/parse/llvm_stats.c src/parse/llvm_stats.h \
 	src/parse/log.c src/parse/log.h \
@@ -98,7 +110,12 @@ libbenchcli_a_SOURCES = \
 	src/parse/results_json.c src/parse/results_json.h \
 	src/parse/stat_lines.c src/parse/stat_lines.h \
 	src/parse/summary.c src/parse/summary.h \
+	src/render/assets.h \
 	src/render/csv.c \
+	src/render/flame/flame.h \
+	src/render/flame/folded.c \
+	src/render/flame/speedscope.c \
+	src/render/flame/svg.c \
 	src/render/html/chart.c src/render/html/chart.h \
 	src/render/html/html.c src/render/html/html.h \
 	src/render/html/page_assets.c src/render/html/page_assets.h \
@@ -119,7 +136,6 @@ libbenchcli_a_SOURCES = \
 	src/run/phase_log.c src/run/phase_log.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h \
 	src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_extension.c src/run/plan/php_extension.h \
 	src/run/plan/php_setup.c src/run/plan/php_setup.h \
 	src/run/plan/plan.c src/run/plan/plan.h \
 	src/run/plan/program.c src/run/plan/program.h \
@@ -139,21 +155,25 @@ libbenchcli_a_SOURCES = \
 	src/run/process/process.c src/run/process/process.h \
 	src/run/process/seed.c src/run/process/seed.h \
 	src/run/process/work_tree.c src/run/process/work_tree.h \
+	src/run/profile/address_ranges.c src/run/profile/address_ranges.h \
+	src/run/profile/code_map.c src/run/profile/code_map.h \
+	src/run/profile/debug_info.c src/run/profile/debug_info.h \
+	src/run/profile/engine_profile.c src/run/profile/engine_profile.h \
+	src/run/profile/php_layout.c src/run/profile/php_layout.h \
+	src/run/profile/process_profile.c src/run/profile/process_profile.h \
+	src/run/profile/symbols.c src/run/profile/symbols.h \
 	src/run/run_status.c src/run/run_status.h \
 	src/run/tool/cachegrind.c \
 	src/run/tool/cachegrind_log.c src/run/tool/cachegrind_log.h \
 	src/run/tool/cachegrind_process.c src/run/tool/cachegrind_process.h \
 	src/run/tool/engine.c \
 	src/run/tool/engine_log.c src/run/tool/engine_log.h \
-	src/run/tool/engine_profile.c src/run/tool/engine_profile.h \
 	src/run/tool/native.c \
 	src/run/tool/native_log.c src/run/tool/native_log.h \
-	src/run/tool/php_profile.c src/run/tool/php_profile.h \
 	src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h \
 	src/run/tool/python_compiler.c src/run/tool/python_compiler.h \
 	src/run/tool/saved_paths.c src/run/tool/saved_paths.h \
-	src/run/tool/symbols.c src/run/tool/symbols.h \
 	src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/translations.c src/run/tool/translations.h \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h \
@@ -170,15 +190,25 @@ libbenchcli_a_SOURCES = \
 	src/store/profile_writer.c src/store/profile_writer.h \
 	src/store/row_formats.c src/store/row_formats.h \
 	src/store/source_files.c src/store/source_files.h \
+	src/store/source_hashes.c src/store/source_hashes.h \
+	src/store/stack_writer.c src/store/stack_writer.h \
 	src/store/suite/parameters.c src/store/suite/parameters.h \
 	src/store/suite/suite.c src/store/suite/suite.h \
 	src/store/suite/syntax.c src/store/suite/syntax.h
+
+# Each becomes a string in the program, named like asset_flame_js.
+ASSETS = src/render/assets/flame.css src/render/assets/flame.js
+nodist_libbenchcli_a_SOURCES = assets.c
+
+assets.c: $(ASSETS)
+	$(AM_V_GEN)(cd $(srcdir) && scripts/embed-assets $(ASSETS)) >$@.new && mv $@.new $@
 
 libcommands_a_SOURCES = \
 	src/cli/command.c src/cli/command.h \
 	src/cli/commands/annotate.c \
 	src/cli/commands/compare.c \
 	src/cli/commands/diff.c \
+	src/cli/commands/flame.c \
 	src/cli/commands/merge.c \
 	src/cli/commands/parse.c \
 	src/cli/commands/profile.c \
@@ -194,6 +224,7 @@ libcommands_a_SOURCES = \
 	src/cli/load_timeline.c src/cli/load_timeline.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/profile_loader.c src/cli/profile_loader.h \
+	src/cli/profile_operands.c src/cli/profile_operands.h \
 	src/cli/profile_options.c src/cli/profile_options.h \
 	src/cli/row_output.c src/cli/row_output.h \
 	src/cli/run_again.c src/cli/run_again.h \
@@ -222,9 +253,9 @@ zshdir = $(datadir)/zsh/site-functions
 man1_MANS = benchcli.1
 bash_DATA = completions/benchcli
 zsh_DATA = completions/_benchcli
-CLEANFILES = $(man1_MANS) $(bash_DATA) $(zsh_DATA)
+CLEANFILES = $(man1_MANS) $(bash_DATA) $(zsh_DATA) assets.c
 
-$(CLEANFILES): make-manual$(EXEEXT)
+$(man1_MANS) $(bash_DATA) $(zsh_DATA): make-manual$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./make-manual $(@F) >$@.new && mv $@.new $@
 
 uninstall-hook:
@@ -265,16 +296,6 @@ benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 $(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE \
 	-ftls-model=initial-exec
 
-if HAVE_PHP
-probe_PROGRAMS += benchcli-php.so
-benchcli_php_so_SOURCES = src/php/calls.c src/php/calls.h src/php/extension.c src/php/functions.c \
-	src/php/functions.h src/php/map.c src/php/map.h src/php/callgrind_totals.c src/php/callgrind_totals.h \
-	src/php/hook_overhead.c src/php/hook_overhead.h src/php/protocol.h src/php/native_call.h
-benchcli_php_so_CPPFLAGS = -include config.h -I$(srcdir)/src $(PHP_CPPFLAGS)
-benchcli_php_so_CFLAGS = $(PROBE_CFLAGS)
-benchcli_php_so_LDFLAGS = $(PROBE_LINK_FLAGS)
-endif
-
 # The engine is a valgrind tool: a static program with no libc, at the address that valgrind sets.
 # It uses no vector registers by default, since translated code calls it without saving them.
 ENGINE_CPPFLAGS = -I$(srcdir)/src -isystem $(VALGRIND_INCLUDEDIR) -DVGA_amd64=1 -DVGO_linux=1 \
@@ -286,16 +307,19 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/address_space.c src/engine/address_space.h \
 	src/engine/block.h \
 	src/engine/bytecode.c src/engine/bytecode.h \
+	src/engine/call_stack.c src/engine/call_stack.h \
 	src/engine/chacha.h \
 	src/engine/channel.c src/engine/channel.h \
 	src/engine/clock_seeds.c src/engine/clock_seeds.h \
 	src/engine/code_cache.c src/engine/code_cache.h \
+	src/engine/contexts.c src/engine/contexts.h \
 	src/engine/core.h \
 	src/engine/counters.c src/engine/counters.h \
 	src/engine/emit.h \
 	src/engine/emit_checks.c \
 	src/engine/emit_counts.c \
 	src/engine/emit_jumps.c \
+	src/engine/emit_profile.c \
 	src/engine/first_level.c src/engine/first_level.h \
 	src/engine/fixed_paths.c src/engine/fixed_paths.h \
 	src/engine/generate.c src/engine/generate.h \
@@ -306,19 +330,27 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/kept_translations.c src/engine/kept_translations.h \
 	src/engine/last_level.c src/engine/last_level.h \
 	src/engine/main.c \
+	src/engine/mappings.c src/engine/mappings.h \
 	src/engine/marks.c src/engine/marks.h \
 	src/engine/memory_map.c src/engine/memory_map.h \
 	src/engine/open_files.c src/engine/open_files.h \
 	src/engine/options.c src/engine/options.h \
 	src/engine/pages.c src/engine/pages.h \
 	src/engine/path_arguments.c src/engine/path_arguments.h \
+	src/engine/php/follow.c src/engine/php/follow.h \
+	src/engine/php/functions.c src/engine/php/functions.h \
+	src/engine/php/layout.h \
+	src/engine/php/stack.c src/engine/php/stack.h \
+	src/engine/php/tallies.c src/engine/php/tallies.h \
 	src/engine/predictor.c src/engine/predictor.h \
 	src/engine/process.c src/engine/process.h \
 	src/engine/profile.c src/engine/profile.h \
 	src/engine/protocol.h \
 	src/engine/random.c src/engine/random.h \
 	src/engine/saved_paths.c src/engine/saved_paths.h \
+	src/engine/stretch_runs.c src/engine/stretch_runs.h \
 	src/engine/symbols.c src/engine/symbols.h \
+	src/engine/table.c src/engine/table.h \
 	src/engine/text.c src/engine/text.h \
 	src/engine/threads.c src/engine/threads.h \
 	src/engine/trampolines.S src/engine/trampolines.h \
@@ -425,7 +457,7 @@ fuzz-%: $(srcdir)/tests/fuzz/%.c libbenchcli.a
 print-lint-flags:
 	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit -Itests/fuzz \
 		'-DPKGLIBDIR=""' \
-		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) $(PHP_CPPFLAGS) \
+		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) \
 		$(ENGINE_CPPFLAGS)
 
 .PHONY: check-cli print-lint-flags
@@ -483,7 +515,8 @@ nobase_dist_doc_DATA = \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
 	docs/repeatability.md docs/running.md docs/tutorial.md
 
-EXTRA_DIST = $(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
+EXTRA_DIST = $(ASSETS) scripts/embed-assets \
+	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \

@@ -35,7 +35,6 @@ AM_CONDITIONAL([HAVE_XLSX], [test "$with_xlsx" != no])
 BENCHCLI_STOP_IF_MISSING
 
 BENCHCLI_ENGINE
-BENCHCLI_PHP
 
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes],
   [have_criterion=no

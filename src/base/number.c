@@ -99,3 +99,16 @@ int64_t number_take_word(Slice *words)
     int64_t value = 0;
     return number_parse(slice_take_until(words, ' '), &value) ? value : 0;
 }
+
+int64_t number_scale(int64_t number, double share)
+{
+    return share >= 1 ? number : share > 0 ? llroundl((long double)number * (long double)share) : 0;
+}
+
+int64_t number_add_saturating(int64_t first, int64_t second)
+{
+    int64_t sum = 0;
+    if (__builtin_add_overflow(first, second, &sum))
+        return second > 0 ? INT64_MAX : -INT64_MAX;
+    return sum < -INT64_MAX ? -INT64_MAX : sum;
+}

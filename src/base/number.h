@@ -41,3 +41,9 @@ int64_t number_median(int64_t *values, size_t count);
 
 /* The "s" that a count of things needs. */
 const char *number_plural(size_t count);
+
+/* The nearest whole number to this share of `number`, where the share is from 0 to 1. */
+int64_t number_scale(int64_t number, double share);
+
+/* The sum, held at the largest number of either sign. */
+int64_t number_add_saturating(int64_t first, int64_t second);

@@ -1,12 +1,15 @@
 #include "cli/command.h"
 
 extern const Command command_run, command_parse, command_compare, command_trend, command_report,
-    command_profile, command_top, command_diff, command_annotate, command_merge, command_prune;
+    command_profile, command_top, command_diff, command_annotate, command_flame, command_merge,
+    command_prune;
 
 const Command *const commands[] = {
-    &command_run,      &command_parse,   &command_compare, &command_trend,
-    &command_report,   &command_profile, &command_top,     &command_diff,
-    &command_annotate, &command_merge,   &command_prune,   NULL,
+    &command_run,   &command_parse,  &command_compare,
+    &command_trend, &command_report, &command_profile,
+    &command_top,   &command_diff,   &command_annotate,
+    &command_flame, &command_merge,  &command_prune,
+    NULL,
 };
 
 const char program_description[] =

@@ -6,6 +6,7 @@
 
 static void unload(ProfileLoader *loader)
 {
+    g_clear_pointer(&loader->lines, line_map_free);
     g_clear_pointer(&loader->pairing, pairing_free);
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&loader->profiles[side], profile_free);
@@ -15,7 +16,7 @@ static Profile *load_side(const ProfileLoader *loader, Side side, GError **error
 {
     g_autofree char *path = kept_profile_path(loader->results[side], loader->paths[side]);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return callgrind_load_one(path, PROFILE_CALLS, error);
+        return callgrind_load_one(path, PROFILE_ALL, error);
     error_set(error, "%s is gone", path);
     return NULL;
 }
@@ -26,18 +27,20 @@ static void load_pair(ProfileLoader *loader, GError **error)
     const Profile *after = loader->profiles[SIDE_AFTER] =
         before ? load_side(loader, SIDE_AFTER, error) : NULL;
     if (after && before->has_php_functions != after->has_php_functions)
-        error_set(error, "only one of %s and %s was made with --php-functions",
+        error_set(error, "only one of %s and %s names the script's PHP functions",
                   loader->paths[SIDE_BEFORE], loader->paths[SIDE_AFTER]);
     else if (after)
         loader->pairing = pairing_new(before, after, NULL, error);
+    if (loader->pairing)
+        loader->lines = line_map_new(loader->pairing);
 }
 
-static const Pairing *load(const char *before, const char *after, void *context)
+static const LineMap *load(const char *before, const char *after, void *context)
 {
     ProfileLoader *loader = context;
     if (g_strcmp0(before, loader->paths[SIDE_BEFORE]) == 0 &&
         g_strcmp0(after, loader->paths[SIDE_AFTER]) == 0)
-        return loader->pairing;
+        return loader->lines;
     unload(loader);
     text_replace(&loader->paths[SIDE_BEFORE], g_strdup(before));
     text_replace(&loader->paths[SIDE_AFTER], g_strdup(after));
@@ -46,7 +49,7 @@ static const Pairing *load(const char *before, const char *after, void *context)
     if (error && loader->problems->len == 0)
         g_ptr_array_add(loader->problems,
                         g_strconcat("cannot name the functions: ", error->message, NULL));
-    return loader->pairing;
+    return loader->lines;
 }
 
 static bool has_before(const char *before, void *context)

@@ -9,6 +9,7 @@ typedef struct {
     char *paths[SIDE_COUNT];   /* of the pair in memory */
     Profile *profiles[SIDE_COUNT];
     Pairing *pairing;
+    LineMap *lines;
     GPtrArray *problems;
 } ProfileLoader;
 

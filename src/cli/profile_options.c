@@ -27,3 +27,11 @@ void profile_view_note_cut(const Settings *settings, const Profile *profile, Rep
                      "This profile is cut short: its script was killed, or is still running. It "
                      "lacks the calls that had not returned, so all costs are lower bounds.");
 }
+
+bool profile_view_pattern(const Settings *settings, SettingKey key, Regex **pattern, GError **error)
+{
+    const Setting *setting = settings_find(settings, key);
+    if (setting && !(*pattern = regex_new(setting->value, error)))
+        return setting_blame(setting, error);
+    return true;
+}

@@ -6,6 +6,7 @@
 
 #include "engine/counters.h"
 #include "engine/first_level.h"
+#include "engine/php/follow.h"
 
 /* Valgrind ends a block after at most 100 instructions, and unrolls only short loops. */
 enum { BLOCK_ITEM_LIMIT = BLOCK_STRETCH_LIMIT / 2 };
@@ -37,12 +38,15 @@ typedef struct {
     Stretch stretch;    /* its branch is the outcome of leaving here */
     Addr target;        /* 0 if it is not a constant */
     bool stays_in_line; /* the target is in the line that was fetched last */
+    Addr next_instruction;
+    PhpCheck php_check;
 } Exit;
 
 typedef struct {
     Addr address; /* of its code */
     Addr entry;   /* that the program jumps to; it differs where valgrind redirects a function */
     bool can_be_kept;
+    bool starts_function; /* only in a profile of machine code */
     size_t access_count, check_count, exit_count, instruction_count;
     Access accesses[BLOCK_ITEM_LIMIT];
     Check checks[BLOCK_ITEM_LIMIT];

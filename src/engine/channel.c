@@ -59,7 +59,8 @@ static void start_message(EngineMessage message, size_t size)
     channel.last = (EngineHeader){.message = (uint8_t)message, .pid = channel.pid};
     channel.last_start = channel.size;
     channel.size += sizeof(EngineHeader);
-    channel.is_urgent |= message != ENGINE_TRANSLATIONS && message != ENGINE_COSTS;
+    channel.is_urgent |= message != ENGINE_TRANSLATIONS &&
+                         (message < ENGINE_CONTEXTS || message > ENGINE_PHP_FUNCTION);
 }
 
 static void add_to_body(const void *bytes, size_t size)

@@ -3,6 +3,7 @@
 #include "engine/counters.h"
 #include "engine/pages.h"
 #include "engine/profile.h"
+#include "engine/stretch_runs.h"
 #include "engine/x86.h"
 
 /* Tables have room for a cache full of blocks of this size, which is smaller than most. */
@@ -131,7 +132,8 @@ static bool must_start_afresh(void)
     return cache.code_size > cache.room - 2 * CODE_LIMIT ||
            cache.entry_count + 1 == cache.entry_limit || cache.link_count + 1 == cache.link_limit ||
            cache.discarded_size > cache.code_size / 2 + DISCARDED_LIMIT ||
-           counters_are_nearly_full();
+           counters_are_nearly_full() ||
+           (profile_kind == PROFILE_OF_CODE && stretch_runs_are_nearly_full());
 }
 
 /* No translated code is running when there is no room, as find_or_translate then stands back. */
@@ -143,6 +145,7 @@ void code_cache_make_room(void)
     cache.code_size = cache.discarded_size = cache.entry_count = cache.link_count = 0;
     profile_send();
     counters_forget();
+    stretch_runs_forget();
 }
 
 static void note_redirection(Addr entry)

@@ -84,6 +84,11 @@ static inline void copy_bytes(void *to, const void *from, size_t size)
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
+static inline void zero_bytes(void *to, size_t size)
+{
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(0) : "memory");
+}
+
 typedef uint64_t LooseWord __attribute__((aligned(1), may_alias));
 
 /* The core's own memcmp takes a byte at a time. */

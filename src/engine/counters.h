@@ -15,11 +15,27 @@ typedef struct {
     uint16_t fetches, reads, writes;
 } StaticCosts;
 
+/* How a stretch changes the context, in a profile of machine code. */
+typedef enum {
+    TRANSFER_NONE,
+    TRANSFER_ENTRY, /* it is empty, and stands before the first instruction of a function */
+    TRANSFER_CALL,
+    TRANSFER_JUMP,
+    TRANSFER_INDIRECT_JUMP,
+    TRANSFER_RETURN,
+    TRANSFER_UNWIND, /* an indirect jump that sets the stack pointer, as longjmp does */
+} Transfer;
+
 typedef struct {
     StaticCosts sum;       /* with the offset of the last instruction, which is the branch */
-    uint16_t branch;       /* a BranchKind; a conditional one has a Stretch for each outcome */
-    uint16_t first, count; /* its StaticCosts in the block's list; only for a profile of several */
-    uint16_t code_offset;  /* where the translation needs the address of the cells */
+    uint8_t branch;        /* a BranchKind; a conditional one has a Stretch for each outcome */
+    uint8_t transfer;      /* a Transfer */
+    uint16_t cells_offset; /* where the translation needs the address of the cells, or 0 */
+
+    /* For a profile of machine code. */
+    uint16_t tag_offset;   /* where the translation needs the stretch's tag */
+    uint16_t first, count; /* its StaticCosts in the block's list, or none if `sum` is all */
+    int32_t target;        /* of a TRANSFER_JUMP, from the start of the block */
 } Stretch;
 
 /*
@@ -31,27 +47,20 @@ typedef uint64_t Cells[STATE_COUNT];
 /* No block has more stretches, or more instructions over all its stretches. */
 enum { BLOCK_STRETCH_LIMIT = 4096 };
 
-void counters_init(void);
-
 /* Whether another block might find no room. */
 bool counters_are_nearly_full(void);
 
 /* Frees every counter, and keeps the totals. No translation that has one may be left. */
 void counters_forget(void);
 
-/*
- * Stretches with equal events share their cells, which then lie in the first 2 GiB. For a profile,
- * only those of the same instructions do.
- */
-uint64_t *counters_cells(Addr block, const Stretch *stretch, const StaticCosts *instructions);
+/* Stretches with equal events share their cells, which lie in the first 2 GiB. */
+uint64_t *counters_cells(const Stretch *stretch);
+
+/* Adds what the cells of a branch have counted. */
+void counters_add_branches(EngineCosts *costs, BranchKind branch, const Cells cells);
 
 /* All 13 events since the program started or counters_restart. */
 EngineCosts counters_read(void);
 
 /* For a forked child. */
 void counters_restart(void);
-
-typedef void CostSink(Addr instruction, EngineEvent event, uint64_t count);
-
-/* Gives `sink` each instruction's events since the last call, but for misses. */
-void counters_hand_over(CostSink *sink);

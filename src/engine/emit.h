@@ -29,9 +29,18 @@ void emit_slow_paths(void);
 
 /* emit_counts.c: counters and branches. `target` holds that of an indirect branch. */
 void emit_count(Stretch stretch, Register target);
+void emit_guarded_count(Stretch stretch);
+void emit_add_stretch(Stretch stretch);
 
-/* Fills in the address of a stretch's cells, in a copy of the code. */
-void emit_set_cells(uint8_t *bytes, const Stretch *stretch, const uint64_t *cells);
+/*
+ * emit_profile.c: costs by context. The first follows a stretch's own count, with the offset of its
+ * cell in RAX if it has a branch. The second is shorter and slower, for a guarded access.
+ */
+void emit_profile_count(Stretch *stretch);
+void emit_profile_count_briefly(Stretch *stretch);
+void emit_profile_start(void);
+void emit_profile_exit(const Exit *exit, Register target);
+void emit_profile_slow_paths(void);
 
 /* emit_jumps.c: the way in, and the ways out, each of which has a slow path too. */
 void emit_time_check(void);

@@ -1,5 +1,6 @@
 #include "engine/emit.h"
 
+#include "engine/profile.h"
 #include "engine/trampolines.h"
 
 /* An access this wide straddles two lines too often to leave that to the slow path. */
@@ -105,7 +106,7 @@ void emit_check(size_t index, Register base)
         x86_with_memory(code, CMP8_M_I8, NO_REGISTER, x86_in_guest(GUARD_OFFSET));
         x86_append(code, 0, 1);
         skip = x86_jump(code, IF_EQUAL);
-        emit_count(check->stretch, NO_REGISTER);
+        emit_guarded_count(check->stretch);
     }
     if (check->base == IRTemp_INVALID) {
         test_known_line(check, detour, check->low & line_mask);
@@ -141,7 +142,7 @@ static void emit_slow_path(const Check *check, const Detour *detour)
                             (Memory){detour->base, NO_REGISTER, (int32_t)access->offset});
         x86_with_register(code, MOV8_M_I8, NO_REGISTER, RCX);
         x86_append(code, access->size, 1);
-        if (options.wants_profile && access->event != EVENT_IR)
+        if (profile_kind == PROFILE_OF_CODE && access->event != EVENT_IR)
             x86_load(code, RDX, access->instruction);
         x86_with_memory(code, CALL_M, NO_REGISTER,
                         x86_at(access->event == EVENT_IR   ? &trampoline_fetch

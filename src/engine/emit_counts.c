@@ -2,41 +2,27 @@
 
 static Code *const code = &emitted.code;
 
-/* `cell` holds the offset of the cell to count in, or is NO_REGISTER for the first. */
-static void count(Stretch stretch, Register cell)
+void emit_add_stretch(Stretch stretch)
 {
-    if (!stretch.sum.fetches && !stretch.sum.reads && !stretch.sum.writes && !stretch.branch)
-        return;
-    if (options.wants_profile) {
-        x86_load_wide(code, RDX, 0);
-        stretch.code_offset = (uint16_t)(code->size - sizeof(uint64_t));
-        if (cell != NO_REGISTER)
-            x86_with_register(code, ADD64_R_M, RDX, cell);
-        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){RDX, NO_REGISTER, 0});
-    } else {
-        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){cell, NO_REGISTER, INT32_MAX});
-        stretch.code_offset = (uint16_t)(code->size - sizeof(uint32_t));
-    }
     tl_assert(emitted.stretch_count < COUNT_OF(emitted.stretches));
     emitted.stretches[emitted.stretch_count++] = stretch;
 }
 
-void emit_set_cells(uint8_t *bytes, const Stretch *stretch, const uint64_t *cells)
+/* `cell` holds the offset of the cell to count in, or is NO_REGISTER for the first. */
+static void count(Stretch *stretch, Register cell)
 {
-    if (options.wants_profile)
-        __builtin_memcpy(bytes + stretch->code_offset, &cells, sizeof(uint64_t));
-    else
-        __builtin_memcpy(bytes + stretch->code_offset, &cells, sizeof(uint32_t));
+    x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){cell, NO_REGISTER, INT32_MAX});
+    stretch->cells_offset = (uint16_t)(code->size - sizeof(uint32_t));
 }
 
-static void count_conditional_branch(Stretch stretch)
+static void count_conditional_branch(Stretch *stretch)
 {
-    bool is_taken = stretch.branch == BRANCH_TAKEN;
-    Memory branch_state = x86_byte_of(predictor_row(block.address + stretch.sum.offset), HISTORY);
+    bool is_taken = stretch->branch == BRANCH_TAKEN;
+    Memory branch_state = x86_byte_of(predictor_row(block.address + stretch->sum.offset), HISTORY);
     x86_with_memory(code, MOVZX8_R_M, RAX, branch_state);
     count(stretch, RAX);
-    x86_with_memory(code, MOVZX8_R_M, RAX, x86_byte_of(predictor.next_states[is_taken], RAX));
-    x86_with_memory(code, MOV8_M_R, RAX, branch_state);
+    x86_with_memory(code, MOVZX8_R_M, RCX, x86_byte_of(predictor.next_states[is_taken], RAX));
+    x86_with_memory(code, MOV8_M_R, RCX, branch_state);
     x86_with_register(code, ADD8_R_M, HISTORY, HISTORY);
     if (is_taken) {
         x86_with_register(code, OR32_M_I8, NO_REGISTER, HISTORY);
@@ -44,9 +30,9 @@ static void count_conditional_branch(Stretch stretch)
     }
 }
 
-static void count_indirect_branch(Stretch stretch, Register target)
+static void count_indirect_branch(Stretch *stretch, Register target)
 {
-    Memory last_target = x86_at(predictor_target(block.address + stretch.sum.offset));
+    Memory last_target = x86_at(predictor_target(block.address + stretch->sum.offset));
     x86_with_register(code, XOR32_R_M, RAX, RAX);
     x86_with_memory(code, CMP64_R_M, target, last_target);
     x86_with_register(code, SETNE8_M, NO_REGISTER, RAX);
@@ -57,10 +43,21 @@ static void count_indirect_branch(Stretch stretch, Register target)
 
 void emit_count(Stretch stretch, Register target)
 {
+    if (!stretch.sum.fetches && !stretch.sum.reads && !stretch.sum.writes && !stretch.branch)
+        return;
     if (stretch.branch == BRANCH_NONE)
-        count(stretch, NO_REGISTER);
+        count(&stretch, NO_REGISTER);
     else if (stretch.branch == BRANCH_INDIRECT)
-        count_indirect_branch(stretch, target);
+        count_indirect_branch(&stretch, target);
     else
-        count_conditional_branch(stretch);
+        count_conditional_branch(&stretch);
+    emit_profile_count(&stretch);
+    emit_add_stretch(stretch);
+}
+
+void emit_guarded_count(Stretch stretch)
+{
+    count(&stretch, NO_REGISTER);
+    emit_profile_count_briefly(&stretch);
+    emit_add_stretch(stretch);
 }

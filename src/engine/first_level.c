@@ -1,5 +1,6 @@
 #include "engine/first_level.h"
 
+#include "engine/contexts.h"
 #include "engine/last_level.h"
 #include "engine/pages.h"
 
@@ -106,7 +107,8 @@ static __attribute__((noinline)) bool simulate_any(Addr address, uint32_t size, 
     bool is_miss = use_line(cache, address & mask);
     if (last != (address & mask))
         is_miss |= use_line(cache, last);
-    return is_miss && last_level_enqueue((Miss){address, instruction, size, event});
+    return is_miss && last_level_enqueue((Miss){address, instruction, current_tag, (uint16_t)size,
+                                                (uint16_t)event});
 }
 
 /*
@@ -121,7 +123,8 @@ INLINE bool simulate(FirstLevel *cache, Addr address, uint32_t size, Addr instru
     if (UNLIKELY(!cache->is_usual || (address ^ (address + size - 1)) >> geometry.line_bits ||
                  slot_of(geometry, cache->lines[slot]) == slot || cache->displaced_counts[set] > 0))
         return simulate_any(address, size, instruction, event);
-    bool is_full = last_level_enqueue((Miss){address, instruction, size, event});
+    bool is_full = last_level_enqueue(
+        (Miss){address, instruction, current_tag, (uint16_t)size, (uint16_t)event});
     cache->lines[slot] = address >> geometry.line_bits << geometry.line_bits;
     uint64_t **way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
     free_slot(cache, geometry, (size_t)(*way - cache->times));

@@ -223,7 +223,7 @@ void fixed_paths_after_system_call(ThreadId thread, UInt number, const UWord *ar
     static bool php_has_reached_top;
     if (!tree)
         return;
-    bool is_lstat_of_php = path_arguments_is_lstat(number, arguments) && hooks_have_found_php();
+    bool is_lstat_of_php = path_arguments_is_lstat(number, arguments) && hooks_php_code() != 0;
     if (number == __NR_readlink || number == __NR_readlinkat)
         change_link(thread, number, arguments, result);
     else if (number == __NR_getcwd && !sr_isError(result))

@@ -48,6 +48,7 @@ static void leave(const Exit *exit, const void *continuation, const uint8_t *byt
     if (continuation == job->disp_cp_xindir || continuation == job->disp_cp_xassisted)
         tl_assert(read_guest_store(bytes, &offset, &target) && target != NO_REGISTER);
     emit_count(exit->stretch, target);
+    emit_profile_exit(exit, target);
     if (continuation == job->disp_cp_xindir) {
         emit_indirect_jump(target);
     } else if (continuation == job->disp_cp_xassisted) {
@@ -93,6 +94,7 @@ WRAPPER(Int, emit_AMD64Instr,
     const void *continuation = find_continuation(bytes, size);
     if (code->size == 0) {
         emit_time_check();
+        emit_profile_start();
     } else if (continuation) {
         generate_exit(continuation, bytes, size);
     } else if (size >= 7 && read_guest_store(bytes, &offset, &stored) && offset >= CHECK_OFFSET) {
@@ -114,6 +116,7 @@ VexTranslateResult generate_block(VexTranslateArgs *job)
     VexTranslateResult result = __real_LibVEX_Translate(job);
     tl_assert(state.checks_done == block.check_count && state.exits_done == block.exit_count);
     emit_slow_paths();
+    emit_profile_slow_paths();
     emit_jump_slow_paths();
     return result;
 }

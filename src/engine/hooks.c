@@ -3,6 +3,7 @@
 #include "engine/interpreter.h"
 #include "engine/marks.h"
 #include "engine/options.h"
+#include "engine/php/follow.h"
 #include "engine/symbols.h"
 
 enum { HOOK_LIMIT = 32 };
@@ -13,7 +14,8 @@ static struct {
 } hooks[HOOK_LIMIT];
 
 static size_t hook_count;
-static bool has_started, has_found_php, has_found_go, has_found_symbols;
+static Addr php_code;
+static bool has_started, has_found_go, has_found_symbols;
 
 Hook *hooks_find(Addr address)
 {
@@ -30,27 +32,32 @@ void hooks_forget(Addr start, size_t size)
             hooks[i] = hooks[--hook_count];
 }
 
-bool hooks_have_found_php(void)
+Addr hooks_php_code(void)
 {
-    return has_found_php;
+    return php_code;
 }
 
 EngineStart hooks_start_program(void)
 {
     has_started = true;
-    return (EngineStart){.is_php = has_found_php && options.wants_phases,
+    return (EngineStart){.is_php = php_code != 0 && options.wants_phases,
                          .is_go = has_found_go,
                          .has_no_symbols = !has_found_symbols};
+}
+
+void hooks_add(Addr address, Hook *hook)
+{
+    if (!hooks_find(address) && hook_count < HOOK_LIMIT) {
+        hooks[hook_count].address = address;
+        hooks[hook_count++].hook = hook;
+    }
 }
 
 static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
 {
     Addr address = segment->start + offset - (uint64_t)segment->offset;
-    if (offset != 0 && address >= segment->start && address <= segment->end &&
-        !hooks_find(address) && hook_count < HOOK_LIMIT) {
-        hooks[hook_count].address = address;
-        hooks[hook_count++].hook = hook;
-    }
+    if (offset != 0 && address >= segment->start && address <= segment->end)
+        hooks_add(address, hook);
 }
 
 static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_COUNT])
@@ -59,10 +66,12 @@ static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_C
     if (offsets[FUNCTION_LIBC_START])
         add_hook(segment, offsets[FUNCTION_GETENV], marks_check_variable);
     if (offsets[FUNCTION_PHP_SCRIPT] && !has_started) {
-        has_found_php = true;
+        php_code = segment->start;
         add_hook(segment, offsets[FUNCTION_PHP_SCRIPT], interpreter_start_php_script);
         add_hook(segment, offsets[FUNCTION_PHP_EVAL], interpreter_start_php_script);
-        add_hook(segment, offsets[FUNCTION_PHP_COMPILE], interpreter_start_compiling);
+        add_hook(segment, offsets[FUNCTION_PHP_COMPILE], interpreter_start_php_compiling);
+        add_hook(segment, offsets[FUNCTION_PHP_COMPILE_STRING], php_follow_compile);
+        add_hook(segment, offsets[FUNCTION_PHP_COLLECT], php_follow_collect);
         add_hook(segment, offsets[FUNCTION_PHP_CLOSE_SOURCE], interpreter_finish_compiling);
         add_hook(segment, offsets[FUNCTION_PHP_EXECUTE], interpreter_finish_compiling);
         add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], interpreter_finish_php_script);

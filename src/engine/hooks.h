@@ -15,4 +15,8 @@ void hooks_forget(Addr start, size_t size);
 /* To be called before the first instruction. Tells what was found. */
 EngineStart hooks_start_program(void);
 
-bool hooks_have_found_php(void);
+/* For a function that has not yet run. */
+void hooks_add(Addr address, Hook *hook);
+
+/* The start of the code of PHP, or 0 in another program. */
+Addr hooks_php_code(void);

@@ -1,7 +1,10 @@
 #include "engine/instrument.h"
 
 #include "engine/block.h"
+#include "engine/call_stack.h"
 #include "engine/hooks.h"
+#include "engine/profile.h"
+#include "engine/x86.h"
 
 /* Leaves room to add a size to an offset, and still encode it in 32 bits. */
 enum { OFFSET_LIMIT = 1 << 30 };
@@ -21,9 +24,12 @@ typedef struct {
     Stretch stretch;
     IRExpr *read_address; /* of the last event, if that was a read */
     int read_size;
-    IRExpr *unsaved_rip;  /* or NULL */
-    Addr flags_operation; /* that this instruction has set, or 0 */
-    Check *open_check;    /* that the next access may join, or NULL */
+    IRExpr *unsaved_rip;        /* or NULL */
+    Addr flags_operation;       /* that this instruction has set, or 0 */
+    Check *open_check;          /* that the next access may join, or NULL */
+    IRTemp stack_pointer;       /* as the block found it */
+    bool has_set_stack_pointer; /* to something other than that plus a constant */
+    bool may_have_set_php_frame;
 } Scan;
 
 Block block;
@@ -88,7 +94,7 @@ static void count_event(const Scan *scan, Stretch *stretch, EngineEvent event)
     uint16_t offset = (uint16_t)(scan->instruction - block.address);
     bool is_listed = stretch->count > 0 && stretch->sum.offset == offset;
     add_event(&stretch->sum, event, offset);
-    if (!options.wants_profile)
+    if (profile_kind != PROFILE_OF_CODE)
         return;
     if (!is_listed) {
         size_t index = next_index(&block.instruction_count);
@@ -214,9 +220,15 @@ static void access_in_helper(Scan *scan, const IRDirty *helper)
 
 static void add_exit(Scan *scan, BranchKind branch, Addr target)
 {
-    scan->stretch.branch = (uint16_t)branch;
+    scan->stretch.branch = (uint8_t)branch;
+    PhpCheck check = profile_kind != PROFILE_OF_PHP || !is_counting
+                         ? PHP_CHECK_NONE
+                         : php_follow_choose_check(scan->instruction, branch == BRANCH_INDIRECT,
+                                                   (Transfer)scan->stretch.transfer,
+                                                   scan->may_have_set_php_frame);
     block.exits[next_index(&block.exit_count)] = (Exit){
-        scan->stretch, target, target >> options.instructions.line_bits == scan->fetched_line};
+        scan->stretch, target, target >> options.instructions.line_bits == scan->fetched_line,
+        scan->instruction + scan->length, check};
     end_stretch(scan);
 }
 
@@ -245,6 +257,8 @@ static bool is_division(const IRExpr *value)
 static void scan_assignment(Scan *scan, IRTemp temporary, IRExpr *value)
 {
     note_sum(scan, temporary, value);
+    if (value->tag == Iex_Get && value->Iex.Get.offset == GUEST_OFFSET(guest_RSP))
+        scan->stack_pointer = temporary;
     if (value->tag == Iex_Load)
         access_data(scan, EVENT_DR, value->Iex.Load.addr, size_of(scan, value));
     else if (is_division(value) ||
@@ -264,6 +278,13 @@ static void scan_statement(Scan *scan, const IRStmt *statement)
     case Ist_Store:
         access_data(scan, EVENT_DW, statement->Ist.Store.addr,
                     size_of(scan, statement->Ist.Store.data));
+        scan->may_have_set_php_frame |=
+            php_follow_may_be_frame_pointer(sum_of(scan, statement->Ist.Store.addr).offset);
+        break;
+    case Ist_Put:
+        scan->has_set_stack_pointer |=
+            statement->Ist.Put.offset == GUEST_OFFSET(guest_RSP) &&
+            sum_of(scan, statement->Ist.Put.data).base != scan->stack_pointer;
         break;
     case Ist_StoreG: {
         const IRStoreG *store = statement->Ist.StoreG.details;
@@ -331,9 +352,25 @@ static void start_block(Scan *scan, const VgCallbackClosure *closure, const IRSB
                    .sums = LibVEX_Alloc((size_t)in->tyenv->types_used * sizeof(Sum)),
                    .instruction = block.address,
                    .fetched_line = ~(Addr)0,
+                   .stack_pointer = IRTemp_INVALID,
                    .unsaved_rip = constant(block.entry)};
     for (IRTemp temporary = 0; temporary < (IRTemp)in->tyenv->types_used; temporary++)
         scan->sums[temporary] = (Sum){temporary, 0};
+}
+
+static Transfer find_transfer(const Scan *scan, IRJumpKind kind, Addr target)
+{
+    if (kind == Ijk_Call || kind == Ijk_NoRedir)
+        return TRANSFER_CALL;
+    if (kind == Ijk_Ret)
+        return TRANSFER_RETURN;
+    if (kind != Ijk_Boring || scan->stretch.sum.fetches == 0)
+        return TRANSFER_NONE;
+    if (target != 0)
+        return x86_fits_32_bits(target - block.address) ? TRANSFER_JUMP : TRANSFER_NONE;
+    return scan->has_set_stack_pointer         ? TRANSFER_UNWIND
+           : call_stack_is_stub(block.address) ? TRANSFER_NONE
+                                               : TRANSFER_INDIRECT_JUMP;
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout UNUSED,
@@ -364,7 +401,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     bool is_constant = in->next->tag == Iex_Const;
     bool is_branch =
         is_counting && !is_constant && (in->jumpkind == Ijk_Boring || in->jumpkind == Ijk_Call);
-    add_exit(&scan, is_branch ? BRANCH_INDIRECT : BRANCH_NONE,
-             is_constant ? in->next->Iex.Const.con->Ico.U64 : 0);
+    Addr target = is_constant ? in->next->Iex.Const.con->Ico.U64 : 0;
+    if (profile_kind != PROFILE_NONE && is_counting)
+        scan.stretch.transfer = (uint8_t)find_transfer(&scan, in->jumpkind, target);
+    scan.stretch.target = (int32_t)(target - block.address);
+    add_exit(&scan, is_branch ? BRANCH_INDIRECT : BRANCH_NONE, target);
     return scan.out;
 }

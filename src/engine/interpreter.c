@@ -3,6 +3,8 @@
 #include "engine/channel.h"
 #include "engine/counters.h"
 #include "engine/options.h"
+#include "engine/php/follow.h"
+#include "engine/profile.h"
 #include "engine/threads.h"
 #include "probe/protocol.h"
 
@@ -52,6 +54,7 @@ static void send_stage(const char *stage)
 {
     if (!options.wants_phases)
         return;
+    profile_send();
     EngineReading reading = threads_read(VG_(get_running_tid)());
     channel_send(ENGINE_STAGE, &reading, sizeof reading, stage);
 }
@@ -63,12 +66,20 @@ void interpreter_start_php_script(Addr unused)
         send_stage(STAGE_SCRIPT);
     has_started = true;
     interpreter_start_script(unused);
+    php_follow_start_script();
+}
+
+void interpreter_start_php_compiling(Addr unused)
+{
+    interpreter_start_compiling(unused);
+    php_follow_compile(unused);
 }
 
 void interpreter_finish_php_script(Addr unused)
 {
     send_stage(STAGE_SHUTDOWN);
     interpreter_finish_script(unused);
+    php_follow_shut_down();
 }
 
 void interpreter_send_overhead(void)

@@ -12,8 +12,9 @@ void interpreter_finish_compiling(Addr unused);
 void interpreter_start_script(Addr unused);
 void interpreter_finish_script(Addr unused);
 
-/* As those, and they also mark PHP's phases. */
+/* As those, and they also tell PHP's phases and profile. */
 void interpreter_start_php_script(Addr unused);
+void interpreter_start_php_compiling(Addr unused);
 void interpreter_finish_php_script(Addr unused);
 
 /* To be called before an exec or exit. */

@@ -81,7 +81,7 @@ INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
         misses.events[miss->event + 1]++;
         misses.events[miss->event + 2] += is_miss;
         if (UNLIKELY(options.wants_profile))
-            profile_add_miss(miss->instruction, miss->event, is_miss);
+            profile_add_miss(miss, is_miss);
     }
     miss_queue.count = 0;
 }

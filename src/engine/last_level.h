@@ -9,9 +9,10 @@
 
 typedef struct {
     Addr address;
-    Addr instruction; /* meaningful only for a profile */
-    uint32_t size;
-    EngineEvent event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+    Addr instruction; /* this and the next are meaningful only for a profile */
+    uint32_t context_tag;
+    uint16_t size;
+    uint16_t event; /* EVENT_IR, EVENT_DR or EVENT_DW */
 } Miss;
 
 enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };

@@ -9,10 +9,12 @@
 #include "engine/hooks.h"
 #include "engine/instrument.h"
 #include "engine/last_level.h"
+#include "engine/mappings.h"
 #include "engine/marks.h"
 #include "engine/memory_map.h"
 #include "engine/open_files.h"
 #include "engine/path_arguments.h"
+#include "engine/php/follow.h"
 #include "engine/process.h"
 #include "engine/profile.h"
 #include "engine/random.h"
@@ -33,14 +35,17 @@ enum { LONGEST_DELAY = 100000 };
 static void before_first_instruction(ThreadId thread UNUSED)
 {
     static bool has_started;
-    if (!has_started)
-        process_start(translate_init());
+    if (has_started)
+        return;
     has_started = true;
+    process_start();
+    process_announce_translations(translate_init(profile_start()));
 }
 
 static void before_running(ThreadId thread, ULong blocks_done UNUSED)
 {
     threads_switch_to(thread);
+    profile_switch_to(thread);
 }
 
 /* A fault leaves translated code by a longjmp, which loses the registers. */
@@ -82,12 +87,19 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     process_before_system_call(thread, number);
 }
 
+static void note_mapping(const UWord *arguments, Addr start)
+{
+    mappings_announce_new(start);
+    if (arguments[3] & VKI_MAP_SHARED)
+        php_follow_note_shared(start, arguments[1]);
+}
+
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED,
                               SysRes result)
 {
     marks_check_system_call(thread, number, arguments, result);
     if (number == __NR_mmap && !sr_isError(result))
-        profile_send_mapping_at(sr_Res(result));
+        note_mapping(arguments, sr_Res(result));
     fixed_paths_after_system_call(thread, number, arguments, result);
     saved_paths_after_system_call(number, arguments, result);
     memory_map_after_system_call(number, arguments, result);
@@ -120,8 +132,6 @@ static void start(void)
     code_cache_init();
     first_level_init();
     last_level_init();
-    counters_init();
-    profile_init();
     threads_init();
     open_files_init();
     process_init();

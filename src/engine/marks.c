@@ -3,6 +3,7 @@
 #include "engine/channel.h"
 #include "engine/options.h"
 #include "engine/path_arguments.h"
+#include "engine/profile.h"
 #include "engine/text.h"
 #include "engine/threads.h"
 #include "probe/protocol.h"
@@ -35,6 +36,7 @@ static void check_path(ThreadId thread, Addr address, bool is_system_call)
         uint64_t number = threads_number(thread);
         channel_send(ENGINE_OTHER_MARK, &number, sizeof number, mark);
     } else if (options.wants_phases) {
+        profile_send();
         EngineReading reading = threads_read_for_mark(thread);
         reading.goroutine = is_system_call ? find_goroutine(thread) : 0;
         channel_send(ENGINE_PHASE_MARK, &reading, sizeof reading, mark);

@@ -19,11 +19,24 @@ size_t pages_room_for_code(void)
     return MAX(MIN(limit.rlim_cur / SHARE_OF_LIMIT, MOST_CODE), LARGE_PAGE_SIZE);
 }
 
+void pages_prefer_large(void *start, size_t size)
+{
+    SYSTEM_CALL(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES);
+}
+
+void *pages_allocate_growing(size_t size)
+{
+    uint8_t *start = pages_allocate(size);
+    if (size > LARGE_PAGE_SIZE)
+        pages_prefer_large(start + LARGE_PAGE_SIZE, size - LARGE_PAGE_SIZE);
+    return start;
+}
+
 void *pages_allocate_large(size_t size)
 {
     size = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
     void *start = (void *)VG_ROUNDUP((Addr)pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
-    SYSTEM_CALL(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES);
+    pages_prefer_large(start, size);
     return start;
 }
 

@@ -39,6 +39,7 @@ static void after_fork_in_child(ThreadId thread)
     channel_follow_fork();
     threads_restart(thread);
     interpreter_restart();
+    profile_restart();
     send_now(ENGINE_FORKED, &last_fork, sizeof last_fork);
 }
 
@@ -47,16 +48,18 @@ void process_init(void)
     VG_(atfork)(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-void process_start(uint64_t translations_key)
+void process_start(void)
 {
     EngineStart start = hooks_start_program();
-    start.translations_key = translations_key;
-    last_fork.translations_key = translations_key;
     channel_send(ENGINE_START, &start, sizeof start, NULL);
     if (start.is_go)
         clock_seeds_start_go();
-    profile_send_mappings();
-    channel_flush();
+}
+
+void process_announce_translations(uint64_t key)
+{
+    last_fork.translations_key = key;
+    send_now(ENGINE_TRANSLATIONS_KEY, &key, sizeof key);
 }
 
 static void send_last_counts(EngineMessage message, ThreadId thread)

@@ -1,22 +1,26 @@
-/* Costs by instruction address. benchcli finds their names and lines afterwards. */
+/* Records costs by context. benchcli finds the names and lines of addresses afterwards. */
 #pragma once
 
-#include "engine/core.h"
-#include "engine/protocol.h"
+#include "engine/last_level.h"
 
-void profile_init(void);
+/* A process records one kind from its first instruction to its last. */
+typedef enum { PROFILE_NONE, PROFILE_OF_CODE, PROFILE_OF_PHP } ProfileKind;
 
-void profile_add_miss(Addr instruction, EngineEvent event, bool misses_last_level);
+extern ProfileKind profile_kind;
 
-/* Sends the costs since the last call, if a profile is wanted. */
+/* To be called before the first translation. Returns what translations depend on. */
+uint64_t profile_start(void);
+
+void profile_switch_to(ThreadId thread);
+void profile_end_thread(ThreadId thread);
+
+void profile_add_miss(const Miss *miss, bool misses_last_level);
+
+/* Sends the costs since the last call. */
 void profile_send(void);
 
-/* Each lets benchcli open files of code early, before the benchmark can remove them. */
-void profile_send_mappings(void);
-void profile_send_mapping_at(Addr address);
+/* In a forked child, of which benchcli knows nothing yet. */
+void profile_restart(void);
 
-/*
- * To be called before a range is unmapped or replaced, so that its costs go to the code that was
- * there.
- */
+/* To be called before a range is unmapped or replaced, so that its costs go to the code there. */
 void profile_send_before_unmapping(Addr start, size_t size);

@@ -51,16 +51,24 @@ typedef enum {
     ENGINE_STAGE,          /* EngineReading and a name: PHP has moved on */
     ENGINE_PHASE_MARK,     /* EngineReading and the mark */
     ENGINE_OTHER_MARK,     /* the uint64_t number of the thread, and the mark */
-    ENGINE_MAPPING,        /* EngineMapping and a path: it holds the code of the next costs */
-    ENGINE_COSTS,          /* EngineAddressCost, any number: to be added to those sent before */
-    ENGINE_TRANSLATIONS,   /* a piece of a stream of Translations */
-    ENGINE_OVERHEAD,       /* EngineCosts: an interpreter's work that is not its script's */
-    ENGINE_THREADS,        /* EngineThreads: before an exec or exit, if it started threads */
-    ENGINE_DREW_RANDOM,    /* nothing: it has taken more random bytes than libc's start-up does */
-    ENGINE_MAY_CREATE,     /* a question with no text: may it make a file with a random name? */
-    ENGINE_BYTECODE,       /* a question: see below */
-    ENGINE_SAVED_PATH, /* a descriptor, as text, of a file that now holds a fixed path; a question
-                        */
+    ENGINE_MAPPING,        /* EngineMapping and a path: it holds the next addresses */
+    ENGINE_CONTEXTS,       /* any number of EngineContext */
+    ENGINE_STRETCHES,      /* any number of EngineInstruction */
+    ENGINE_RUNS,           /* any number of EngineRuns */
+    ENGINE_MISSES,         /* any number of EngineMisses */
+    ENGINE_CONTEXT_COSTS,  /* any number of EngineContextCosts */
+    ENGINE_PHP_FUNCTION,   /* its uint64_t number, and its name, a zero and its file */
+    ENGINE_PHP_IS_LOST,    /* nothing: PHP's memory is not as expected */
+    ENGINE_FUNCTIONS,      /* nothing; a question about the last mapping */
+    ENGINE_PHP_LAYOUT,     /* the same */
+    ENGINE_TRANSLATIONS_KEY, /* the uint64_t key of the program's translations */
+    ENGINE_TRANSLATIONS,     /* a piece of a stream of Translations */
+    ENGINE_OVERHEAD,         /* EngineCosts: an interpreter's work that is not its script's */
+    ENGINE_THREADS,          /* EngineThreads: before an exec or exit, if it started threads */
+    ENGINE_DREW_RANDOM,      /* nothing: it has taken more random bytes than libc's start-up does */
+    ENGINE_MAY_CREATE,       /* a question with no text: may it make a file with a random name? */
+    ENGINE_BYTECODE,         /* a question: see below */
+    ENGINE_SAVED_PATH,       /* a question: the descriptor of a file that now holds a fixed path */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -75,7 +83,6 @@ typedef struct {
 enum { ENGINE_BODY_LIMIT = 4096 - sizeof(EngineHeader) };
 
 typedef struct {
-    uint64_t translations_key;
     uint16_t is_php, is_go;
     uint32_t has_no_symbols; /* so calls of getenv go unseen */
 } EngineStart;
@@ -106,6 +113,9 @@ typedef struct {
  * ENGINE_BYTECODE has four lines: the real paths of a Python interpreter and of a source file, the
  * path by which Python knows that file, and the name of the compiled file that it wants. The answer
  * is the path of a file to open in its place, or empty.
+ *
+ * The answers to ENGINE_FUNCTIONS and ENGINE_PHP_LAYOUT are paths too, or empty. The first file has
+ * the sorted uint32_t offsets at which functions start, and the second an EnginePhpLayout.
  */
 #define ENGINE_ANSWER_FILE "answer."
 
@@ -131,12 +141,72 @@ typedef struct {
     uint64_t inode;
 } EngineMapping;
 
-enum { ENGINE_EVENT_BITS = 4 }; /* the low ones */
+/*
+ * A profile has costs by context. A context is a path in the tree of calls: a call or jump, the
+ * function that it reached, a call from there, and so on. Contexts, stretches and PHP's functions
+ * have numbers, and a process defines each before it uses it. Each comment gives a context's value.
+ */
+typedef enum {
+    CONTEXT_ROOT,         /* valgrind's id of the thread, or 0 for all */
+    CONTEXT_CALL,         /* the address of the instruction, or 0 for any */
+    CONTEXT_JUMP,         /* the same, for a tail call */
+    CONTEXT_FUNCTION,     /* its address */
+    CONTEXT_FOLDED,       /* 0: all that is deeper, past a limit */
+    CONTEXT_PHP_LINE,     /* the line, or 0 for any */
+    CONTEXT_PHP_FUNCTION, /* its number */
+    CONTEXT_KIND_COUNT
+} ContextKind;
+
+enum { CONTEXT_LIMIT = 1 << 20, STRETCH_LIMIT = 1 << 20 };
 
 typedef struct {
-    uint64_t address; /* of an instruction */
-    uint64_t count_and_event;
-} EngineAddressCost;
+    uint64_t value;
+    uint32_t number, parent;
+    uint64_t kind;
+} EngineContext;
+
+/* The events of one instruction in each run of a stretch. The last has the stretch's branch. */
+typedef struct {
+    uint64_t address;
+    uint32_t stretch;
+    uint16_t index; /* in the stretch */
+    uint16_t fetches, reads, writes;
+    uint16_t branch;   /* EVENT_BC, EVENT_BI or 0 */
+    uint16_t is_entry; /* the stretch is empty, and runs once for each call of this function */
+} EngineInstruction;
+
+typedef struct {
+    uint32_t context, thread;
+} EngineOrigin;
+
+typedef struct {
+    EngineOrigin origin;
+    uint64_t stretch, runs, mispredictions;
+} EngineRuns;
+
+typedef struct {
+    EngineOrigin origin;
+    uint64_t address;
+    uint64_t event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+    uint64_t first_level, last_level;
+} EngineMisses;
+
+/* For PHP, where the interpreter's own instructions are not told apart. */
+typedef struct {
+    EngineOrigin origin;
+    uint64_t calls;
+    EngineCosts costs;
+} EngineContextCosts;
+
+/* What differs between builds of PHP. */
+typedef struct {
+    /* As distances from the start of the mapping that was asked about. */
+    int64_t executor_globals, compile_pointer, interpreter, interpreter_end;
+    int64_t frameless_functions; /* 0 before PHP 8.4 */
+
+    uint32_t current_frame; /* in executor_globals; the others are in a zend_op_array */
+    uint32_t opcodes, filename, inner_function_count, inner_functions;
+} EnginePhpLayout;
 
 /*
  * A file of kept translations is named by its key, in 16 hexadecimal digits. It has this header, an

@@ -4,6 +4,7 @@
 #include "engine/counters.h"
 #include "engine/options.h"
 #include "engine/pages.h"
+#include "engine/profile.h"
 
 typedef struct {
     uint64_t number; /* 0 until it is needed */
@@ -67,6 +68,7 @@ void threads_send_last_readings(void)
 
 static void end_thread(ThreadId thread)
 {
+    profile_end_thread(thread);
     if (threads[thread].has_marked)
         send_last_reading(thread, ENGINE_THREAD_END);
     if (thread == current)

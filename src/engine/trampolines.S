@@ -89,11 +89,27 @@ trampoline \access
         jmp 1b
 .endr
 
-drain:  sub $168, %rsp
+drain:  mov $last_level_drain, %r11d
+        jmp call_with_vectors_saved
+
+trampoline helper
+.irp    register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+        push %\register
+.endr
+        mov %rax, %rdi
+        mov %rcx, %rsi
+        call call_with_vectors_saved
+.irp    register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+        pop %\register
+.endr
+        ret
+
+call_with_vectors_saved:
+        sub $168, %rsp
 .irp    number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
         movups %xmm\number, 16 * (\number - 3)(%rsp)
 .endr
-        call last_level_drain
+        call *%r11
 .irp    number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
         movups 16 * (\number - 3)(%rsp), %xmm\number
 .endr

@@ -11,6 +11,9 @@ typedef void (*const Trampoline)(void);
 /* The slow paths. They take the address in RAX, the size in CL and the instruction in RDX. */
 extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
 
+/* Calls the function in R11 with RAX and RCX, and keeps every other register. */
+extern Trampoline trampoline_helper;
+
 /* Called, with a LinkRequest after the call. */
 extern Trampoline trampoline_link;
 

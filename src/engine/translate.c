@@ -7,6 +7,9 @@
 #include "engine/hooks.h"
 #include "engine/instrument.h"
 #include "engine/kept_translations.h"
+#include "engine/mappings.h"
+#include "engine/profile.h"
+#include "engine/stretch_runs.h"
 
 #include <elf.h>
 
@@ -18,7 +21,8 @@ typedef struct {
     uint16_t stretch_count, instruction_count;
     uint16_t guest_size, host_size;
     uint8_t guest_instruction_count, after_first_fetch;
-    uint16_t register_updates; /* which decide the loads that the optimiser drops */
+    bool starts_function;
+    uint8_t register_updates; /* which decide the loads that the optimiser drops */
     Stretch stretches[];
 } Record;
 
@@ -64,18 +68,18 @@ static uint64_t hash_program_paths(uint64_t hash)
     return hash;
 }
 
-uint64_t translate_init(void)
+uint64_t translate_init(uint64_t profile_key)
 {
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);
     const uint32_t settings[] = {processor.hwcaps,
-                                 options.wants_profile,
+                                 profile_kind,
                                  options.instructions.sets,
                                  options.instructions.line_bits,
                                  options.data.sets,
                                  options.data.line_bits,
                                  options.last_level.line_bits};
-    uint64_t key = hash_bytes(hash_build(), settings, sizeof settings);
+    uint64_t key = hash_bytes(hash_build() ^ profile_key, settings, sizeof settings);
     key = hash_bytes(key, &VG_(clo_vex_control), sizeof VG_(clo_vex_control));
     key = hash_program_paths(key);
     kept_open(key);
@@ -95,7 +99,8 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     VexRegisterUpdates register_updates = VexRegUpd_INVALID;
     *job->guest_extents = (VexGuestExtents){{address}, {record->guest_size}, 1};
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
-    return (is_in_one_page ||
+    return record->starts_function == block.starts_function &&
+           (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
            bytes_are_equal(guest_code_of(record), job->guest_bytes, record->guest_size) &&
            is_fixed_code(job, &register_updates) && register_updates == record->register_updates;
@@ -127,6 +132,7 @@ static Record *make_record(const VexTranslateArgs *job, VexTranslateResult resul
                        .guest_size = job->guest_extents->len[0],
                        .host_size = (uint16_t)emitted.code.size,
                        .after_first_fetch = emitted.after_first_fetch,
+                       .starts_function = block.starts_function,
                        .guest_instruction_count = (uint8_t)result.n_guest_instrs};
     size_t size = (size_t)(host_code_of(record) + record->host_size - (uint8_t *)record);
     record->translation.size = VG_ROUNDUP(size, sizeof(uint64_t));
@@ -160,11 +166,16 @@ static void send_to_keep(Record *record, const VexTranslateArgs *job)
     if (!options.translations || !block.can_be_kept || may_depend_on_later_code(record) ||
         !is_fixed_code(job, &register_updates))
         return;
-    record->register_updates = (uint16_t)register_updates;
+    record->register_updates = (uint8_t)register_updates;
     record->translation.checksum = kept_checksum(&record->translation);
     for (size_t sent = 0; sent < record->translation.size; sent += PIECE_SIZE)
         channel_append(ENGINE_TRANSLATIONS, (const uint8_t *)record + sent,
                        MIN(PIECE_SIZE, record->translation.size - sent));
+}
+
+static void fill_in(uint8_t *place, uint32_t value)
+{
+    __builtin_memcpy(place, &value, sizeof value);
 }
 
 static void install(const Record *record, const VexTranslateArgs *job)
@@ -174,14 +185,21 @@ static void install(const Record *record, const VexTranslateArgs *job)
     code_cache_announce(record->after_first_fetch);
     *job->host_bytes_used = record->host_size;
     for (const Stretch *stretch = record->stretches;
-         stretch < record->stretches + record->stretch_count; stretch++)
-        emit_set_cells(job->host_bytes, stretch,
-                       counters_cells(job->guest_bytes_addr, stretch, instructions_of(record)));
+         stretch < record->stretches + record->stretch_count; stretch++) {
+        if (stretch->cells_offset != 0)
+            fill_in(job->host_bytes + stretch->cells_offset,
+                    (uint32_t)(Addr)counters_cells(stretch));
+        if (stretch->tag_offset != 0)
+            fill_in(job->host_bytes + stretch->tag_offset,
+                    stretch_runs_define(job->guest_bytes_addr, stretch, instructions_of(record)));
+    }
 }
 
 WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
 {
     code_cache_make_room();
+    block.starts_function = profile_kind == PROFILE_OF_CODE && instrument_is_enabled() &&
+                            mappings_function_of(job->guest_bytes_addr) == job->guest_bytes_addr;
     /* Redirected and hooked functions depend on more than their own code. */
     bool is_ordinary = !job->preamble_function && job->disp_cp_xindir &&
                        !hooks_find(job->guest_bytes_addr) && instrument_is_enabled();

@@ -7,4 +7,4 @@
 #include "engine/core.h"
 
 /* To be called once the program is mapped. Returns the key of its translations. */
-uint64_t translate_init(void);
+uint64_t translate_init(uint64_t profile_key);

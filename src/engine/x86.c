@@ -40,22 +40,13 @@ void x86_with_memory(Code *code, Operation operation, Register reg, Memory memor
     x86_append(code, (uint32_t)memory.displacement, is_short ? 1 : 4);
 }
 
-static void load(Code *code, Register reg, uint64_t value, bool is_wide)
+void x86_load(Code *code, Register reg, uint64_t value)
 {
+    bool is_wide = value > UINT32_MAX;
     unsigned rex = (is_wide ? REX_WIDE : 0) | (reg > RDI ? REX_BASE : 0);
     x86_append(code, REX | rex, rex != 0);
     x86_append(code, 0xb8 | low_bits(reg), 1);
     x86_append(code, value, is_wide ? 8 : 4);
-}
-
-void x86_load(Code *code, Register reg, uint64_t value)
-{
-    load(code, reg, value, value > UINT32_MAX);
-}
-
-void x86_load_wide(Code *code, Register reg, uint64_t value)
-{
-    load(code, reg, value, true);
 }
 
 size_t x86_jump(Code *code, Condition condition)

@@ -19,6 +19,7 @@ typedef enum {
 } Register;
 
 typedef enum {
+    IF_BELOW = 2,
     IF_EQUAL = 4,
     IF_NOT_EQUAL = 5,
     IF_ABOVE = 7,
@@ -34,7 +35,18 @@ typedef enum {
 #define WIDE (1 << 16)
 #define DIGIT(number) ((number) << 20)
 typedef enum {
+    ADD32_R_M = 0x03,
+    ADD64_M_I8 = 0x83 | WIDE | DIGIT(0),
+    ADD64_M_I32 = 0x81 | WIDE | DIGIT(0),
     ADD64_R_M = 0x03 | WIDE,
+    AND32_M_I8 = 0x83 | DIGIT(4),
+    AND32_M_I32 = 0x81 | DIGIT(4),
+    CMP32_R_M = 0x3b,
+    LEA32_R_M = 0x8d,
+    MOV32_M_R = 0x89,
+    MOV32_R_M = 0x8b,
+    MOV64_R_M = 0x8b | WIDE,
+    SUB8_M_I8 = 0x80 | DIGIT(5),
     ADD8_R_M = 0x02,
     CALL_M = 0xff | DIGIT(2),
     CMP64_M_I8 = 0x83 | WIDE | DIGIT(7),
@@ -95,9 +107,8 @@ static inline void x86_append(Code *code, uint64_t value, size_t size)
 void x86_with_memory(Code *code, Operation operation, Register reg, Memory memory);
 void x86_with_register(Code *code, Operation operation, Register reg, Register other);
 
-/* In the shortest form, or always with a constant of 8 bytes at the end. */
+/* In the shortest form. */
 void x86_load(Code *code, Register reg, uint64_t value);
-void x86_load_wide(Code *code, Register reg, uint64_t value);
 
 /* Returns the offset after the jump, for x86_aim_jump. */
 size_t x86_jump(Code *code, Condition condition);
@@ -108,6 +119,11 @@ void x86_append_bytes(Code *code, const uint8_t *bytes, size_t size);
 static inline Memory x86_in_guest(int offset)
 {
     return (Memory){RBP, NO_REGISTER, offset};
+}
+
+static inline Memory x86_offset(Register base, size_t offset)
+{
+    return (Memory){base, NO_REGISTER, (int32_t)offset};
 }
 
 /* Of an array of 8-byte values. */

@@ -7,7 +7,7 @@ static void clear_cause(void *data)
     g_free(cause->file);
     g_free(cause->object);
     g_free(cause->place);
-    g_free(cause->caller);
+    g_free(cause->callee);
 }
 
 GArray *causes_new(void)
@@ -19,9 +19,12 @@ GArray *causes_new(void)
 
 char *cause_title(const Cause *cause)
 {
-    if (cause->caller)
-        return g_strdup_printf("%s, from %s", cause->function, cause->caller);
-    if (*cause->place)
-        return g_strdup_printf("%s (%s)", cause->function, cause->place);
-    return g_strdup(cause->function);
+    GString *title = g_string_new(cause->function);
+    if (cause->line != 0)
+        g_string_append_printf(title, ", %s:%" G_GUINT32_FORMAT, cause->place, cause->line);
+    else if (*cause->place)
+        g_string_append_printf(title, " (%s)", cause->place);
+    if (cause->callee)
+        g_string_append_printf(title, ", in %s", cause->callee);
+    return g_string_free(title, FALSE);
 }

@@ -8,14 +8,15 @@ typedef struct {
     char *function;
     char *file;
     char *object;
-    char *place; /* the file or object without its folder; may be "" */
+    char *place;   /* the file or object without its folder; may be "" */
+    uint32_t line; /* in that file, which changed most; or 0 */
+    char *callee;  /* the function under that line that has most of its change, or NULL */
     int64_t before, after;
-    double share; /* of the change in the whole profile */
-    char *caller; /* of one of PHP's built-in functions, or NULL */
+    double share; /* of the whole change */
 } Cause;
 
 /* An empty array of Cause, which owns their strings. */
 GArray *causes_new(void);
 
-/* "walk (calls.c)" or "in_array, from lookup" */
+/* "Stock::has, stock.php:13, in in_array", or without a line "walk (calls.c)" */
 char *cause_title(const Cause *cause);

@@ -14,16 +14,36 @@ void cost_map_clear(CostMap *map)
     *map = (CostMap){0};
 }
 
+static inline uint32_t hash_key(CostKey key)
+{
+    return (uint32_t)hash_mix(hash_mix(0, key.words[0]), key.words[1]);
+}
+
+/* The key's slot, or else a free one. */
+static inline HashSlot *find_slot(const CostMap *map, CostKey key, uint32_t hash)
+{
+    for (uint32_t probe = hash;;) {
+        HashSlot *slot = hash_index_next(&map->index, hash, &probe);
+        const CostKey *known = slot->row_plus_one != 0 ? &map->keys[slot->row_plus_one - 1] : &key;
+        if (known->words[0] == key.words[0] && known->words[1] == key.words[1])
+            return slot;
+    }
+}
+
+bool cost_map_find(const CostMap *map, CostKey key, uint32_t *row)
+{
+    uint32_t found = find_slot(map, key, hash_key(key))->row_plus_one;
+    if (found != 0)
+        *row = found - 1;
+    return found != 0;
+}
+
 uint32_t cost_map_insert(CostMap *map, CostKey key)
 {
-    uint32_t hash = (uint32_t)hash_mix(hash_mix(0, key.words[0]), key.words[1]);
-    uint32_t probe = hash;
-    HashSlot *slot = NULL;
-    while ((slot = hash_index_next(&map->index, hash, &probe))->row_plus_one != 0) {
-        const CostKey *known = &map->keys[slot->row_plus_one - 1];
-        if (known->words[0] == key.words[0] && known->words[1] == key.words[1])
-            return slot->row_plus_one - 1;
-    }
+    uint32_t hash = hash_key(key);
+    HashSlot *slot = find_slot(map, key, hash);
+    if (slot->row_plus_one != 0)
+        return slot->row_plus_one - 1;
     uint32_t row = hash_index_claim(&map->index, slot, hash);
     if (row == map->capacity) {
         map->capacity = MAX(2 * map->capacity, 64);

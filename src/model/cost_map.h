@@ -22,10 +22,30 @@ typedef struct {
     uint32_t unused;
 } LineKey;
 
+enum { NO_FRAME = -1 };
+
+/* A function in a stack. An inlined call is a frame too. */
+typedef struct {
+    int32_t parent; /* an earlier row, or NO_FRAME */
+    uint32_t function;
+    StringId file; /* where the parent calls it */
+    uint32_t line; /* 0 if that is not known */
+} FrameKey;
+
+/* A line of the innermost function of a stack. */
+typedef struct {
+    int32_t frame;
+    StringId file;
+    uint32_t line;
+    StringId phase; /* the path of the innermost open one */
+} SampleKey;
+
 typedef union {
     FunctionKey function;
     CallKey call;
     LineKey line;
+    FrameKey frame;
+    SampleKey sample;
     uint64_t words[2];
 } CostKey;
 
@@ -43,6 +63,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CostMap, cost_map_clear)
 
 /* The key's row, which starts as zeros. Adding a row may move the others in memory. */
 uint32_t cost_map_insert(CostMap *map, CostKey key);
+
+/* False if the key has no row. */
+bool cost_map_find(const CostMap *map, CostKey key, uint32_t *row);
 
 static inline uint32_t cost_map_count(const CostMap *map)
 {

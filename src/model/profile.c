@@ -5,9 +5,11 @@
 Profile *profile_new(ProfileDetail detail)
 {
     Profile *profile = g_new0(Profile, 1);
-    profile->detail = detail;
+    profile->detail = detail % PROFILE_AND_STACKS;
+    profile->wants_stacks = detail >= PROFILE_AND_STACKS;
     profile->strings = string_pool_new();
     profile->formulas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    profile->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     profile->command = g_strdup("");
     profile->tool = g_strdup("");
     return profile;
@@ -18,6 +20,8 @@ static void clear_maps(Profile *profile)
     cost_map_clear(&profile->functions);
     cost_map_clear(&profile->calls);
     cost_map_clear(&profile->lines);
+    cost_map_clear(&profile->frames);
+    cost_map_clear(&profile->samples);
 }
 
 void profile_free(Profile *profile)
@@ -27,6 +31,7 @@ void profile_free(Profile *profile)
     clear_maps(profile);
     string_pool_free(profile->strings);
     g_hash_table_unref(profile->formulas);
+    g_hash_table_unref(profile->sources);
     g_free(profile->command);
     g_free(profile->tool);
     g_free(profile);
@@ -42,6 +47,8 @@ void profile_set_events(Profile *profile, const Events *events)
     cost_map_init(&profile->functions, events->count + 1);
     cost_map_init(&profile->calls, events->count + 1);
     cost_map_init(&profile->lines, events->count);
+    cost_map_init(&profile->frames, 1);
+    cost_map_init(&profile->samples, events->count + 1);
 }
 
 Counts profile_counts(const Profile *profile)

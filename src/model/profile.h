@@ -6,7 +6,13 @@
 #include "model/events.h"
 
 /* How much to keep. Each level includes those before it, and takes more time and memory. */
-typedef enum { PROFILE_FUNCTIONS, PROFILE_CALLS, PROFILE_LINES } ProfileDetail;
+typedef enum {
+    PROFILE_FUNCTIONS,
+    PROFILE_CALLS,
+    PROFILE_LINES,
+    PROFILE_AND_STACKS = 4, /* to be added to any of those */
+    PROFILE_ALL = PROFILE_LINES | PROFILE_AND_STACKS
+} ProfileDetail;
 
 typedef struct {
     ProfileDetail detail;
@@ -20,6 +26,12 @@ typedef struct {
     CostMap calls;     /* inclusive costs; without PROFILE_LINES, all call sites are one */
     CostMap lines;     /* self costs */
 
+    /* Only the engine records these, and they are read only for a profile that `wants_stacks`. */
+    CostMap frames;      /* with no costs */
+    CostMap samples;     /* self costs and calls */
+    GHashTable *sources; /* from a file's StringId to a GArray with a uint16_t hash of each line */
+    bool wants_stacks;
+
     char *command; /* these are "" or 0 where the file does not say */
     char *tool;
     Cache caches[CACHE_COUNT];
@@ -31,7 +43,7 @@ typedef struct {
     int64_t modified; /* when the oldest file was written, or 0 */
 } Profile;
 
-/* The object of every function in a profile that has_php_functions. */
+/* The object of PHP's functions. */
 #define PROFILE_PHP_OBJECT "php"
 
 Profile *profile_new(ProfileDetail detail);
@@ -53,5 +65,5 @@ static inline FunctionKey profile_function(const Profile *profile, uint32_t func
 
 Counts profile_counts(const Profile *profile);
 
-/* sum += sign x more. Fails if their events differ, or a cost overflows. */
+/* sum += sign x more, without stacks. Fails if their events differ, or a cost overflows. */
 bool profile_add(Profile *sum, const Profile *more, int64_t sign);

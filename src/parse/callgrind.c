@@ -4,6 +4,7 @@
 #include "base/regex.h"
 #include "parse/callgrind/body.h"
 #include "parse/callgrind/header.h"
+#include "parse/callgrind/stacks.h"
 
 #include <sys/stat.h>
 
@@ -33,6 +34,7 @@ bool callgrind_read(Input *input, Profile *profile, GError **error)
                               .position_count = 1,
                               .function_by_name = function_by_name};
     bool whole = read_blocks(input, &reader, error);
+    callgrind_forget_stacks(&reader);
     g_free(reader.objects.entries);
     g_free(reader.files.entries);
     g_free(reader.functions.entries);

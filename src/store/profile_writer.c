@@ -2,6 +2,8 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "model/stacks.h"
+#include "store/stack_writer.h"
 
 #include <inttypes.h>
 
@@ -37,14 +39,10 @@ static void write_name(Writer *writer, const char *key, NameKind kind, StringId 
             name != 0 ? profile_text(writer->profile, name) : "???");
 }
 
-static void write_costs(const Writer *writer, const int64_t *costs)
+static void write_totals(const Writer *writer, const char *start)
 {
-    size_t count = writer->profile->events.count;
-    while (count > 1 && costs[count - 1] == 0)
-        count--;
-    for (size_t i = 0; i < count; i++)
-        fprintf(writer->stream, " %" PRId64, costs[i]);
-    fputc('\n', writer->stream);
+    profile_write_numbers(writer->stream, start, writer->profile->totals,
+                          writer->profile->events.count, 1);
 }
 
 static void write_header(const Writer *writer)
@@ -74,8 +72,8 @@ static void write_header(const Writer *writer)
     g_hash_table_iter_init(&formulas, profile->formulas);
     for (void *name, *formula; g_hash_table_iter_next(&formulas, &name, &formula);)
         fprintf(stream, "event: %s = %s\n", (const char *)name, (const char *)formula);
-    fprintf(stream, "\npositions: line\nevents: %s\nsummary:", events);
-    write_costs(writer, profile->totals);
+    fprintf(stream, "\npositions: line\nevents: %s\n", events);
+    write_totals(writer, "summary: ");
 }
 
 static int compare_records(const void *left, const void *right)
@@ -128,14 +126,20 @@ static void write_record(Writer *writer, const Record *record)
         write_name(writer, "fi", NAMES_FILE, writer->file = record->foreign_file - 1);
     if (record->is_call) {
         uint32_t callee = profile->calls.keys[record->row].call.callee;
+        /* To other readers, what follows a call that was made 0 times is a cost of the caller. */
+        int64_t count = costs[profile->events.count];
+        if (count == 0)
+            fputs("#uncounted\n", writer->stream);
         write_name(writer, "cob", NAMES_OBJECT, profile_function(profile, callee).object);
         write_name(writer, "cfi", NAMES_FILE, profile_function(profile, callee).file);
         write_name(writer, "cfn", NAMES_FUNCTION, profile_function(profile, callee).name);
-        fprintf(writer->stream, "calls=%" PRId64 " %" PRIu32 "\n", costs[profile->events.count],
+        fprintf(writer->stream, "calls=%" PRId64 " %" PRIu32 "\n", MAX(count, 1),
                 writer->first_lines[callee]);
     }
-    fprintf(writer->stream, "%" PRIu32, record->line);
-    write_costs(writer, costs);
+    int64_t numbers[EVENT_LIMIT + 1];
+    numbers[0] = record->line;
+    memcpy(numbers + 1, costs, profile->events.count * sizeof *costs);
+    profile_write_numbers(writer->stream, "", numbers, profile->events.count + 1, 2);
 }
 
 void profile_write(FILE *stream, const Profile *profile)
@@ -159,8 +163,9 @@ void profile_write(FILE *stream, const Profile *profile)
             write_function(&writer, record->function);
         write_record(&writer, record);
     }
-    fputs("\ntotals:", stream);
-    write_costs(&writer, profile->totals);
+    if (profile_has_stacks(profile))
+        stacks_write(stream, profile);
+    write_totals(&writer, "\ntotals: ");
 }
 
 bool profile_save(const Profile *profile, const char *path, GError **error)

@@ -16,6 +16,7 @@ struct Sources {
     int64_t profile_time;
     GHashTable *by_name;
     GPtrArray *notices;
+    GHashTable *paths; /* from a name to where it was found, or to NULL */
 };
 
 static void source_free(void *data)
@@ -30,7 +31,8 @@ Sources *sources_new(char *const *folders, int64_t profile_time)
     Sources *sources = g_new(Sources, 1);
     *sources = (Sources){folders, profile_time,
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free),
-                         g_ptr_array_new_with_free_func(g_free)};
+                         g_ptr_array_new_with_free_func(g_free),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return sources;
 }
 
@@ -40,6 +42,7 @@ void sources_free(Sources *sources)
         return;
     g_hash_table_unref(sources->by_name);
     g_ptr_array_unref(sources->notices);
+    g_hash_table_unref(sources->paths);
     g_free(sources);
 }
 
@@ -60,6 +63,14 @@ static char *locate(const Sources *sources, const char *file, struct stat *statu
         }
     }
     return is_source(file, status) ? g_canonicalize_filename(file, NULL) : NULL;
+}
+
+bool sources_has(Sources *sources, const char *file)
+{
+    struct stat status;
+    if (!g_hash_table_contains(sources->paths, file))
+        g_hash_table_insert(sources->paths, g_strdup(file), locate(sources, file, &status));
+    return g_hash_table_lookup(sources->paths, file) != NULL;
 }
 
 static char *expand_tabs(Slice line)

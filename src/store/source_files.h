@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct Sources Sources;
@@ -10,6 +11,9 @@ typedef struct Sources Sources;
 Sources *sources_new(char *const *folders, int64_t profile_time);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
+
+/* Whether it can be found. This reads nothing, and makes no notice. */
+bool sources_has(Sources *sources, const char *file);
 
 /* The file's lines with tabs expanded, or NULL. */
 const GPtrArray *sources_find(Sources *sources, const char *file, uint32_t line_needed);

@@ -40,10 +40,7 @@ static void feed(Slice log, const ToolDriver *driver)
     g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(true);
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
-    Tool tool = {.valgrind = &(Valgrind){0},
-                 .wants_profile = true,
-                 .wants_phases = true,
-                 .names_php_functions = true};
+    Tool tool = {.valgrind = &(Valgrind){0}, .wants_profile = true, .wants_phases = true};
     g_autofree char *folder = scratch_folder_new(NULL);
     void *reader = driver->reader_new(
         &(ToolRun){&tool, folder, NULL, tracker, data, NULL, &(Interrupt){.is_requested = true}});

@@ -1,8 +1,11 @@
 #include "analysis/profile/annotate.h"
 
 #include "analysis/profile/event_columns.h"
+#include "analysis/profile/event_stacks.h"
 #include "analysis/profile/grouping.h"
+#include "analysis/profile/own_code.h"
 #include "analysis/profile/ranking.h"
+#include "model/stacks.h"
 
 /* A range of source lines that are shown together. */
 typedef struct {
@@ -18,6 +21,7 @@ typedef struct {
     CostMap lines;     /* by file and line alone */
     GArray *owners;    /* of Ranked, for each line: the function that spends most there */
     GArray *top_calls; /* of Ranked, for each line: its most expensive call, or a cost of 0 */
+    GArray *below;     /* of int64_t, for each line: the cost of the library calls that it makes */
     int64_t unplaced;  /* the cost with no line */
 } Annotation;
 
@@ -31,6 +35,7 @@ static uint32_t find_line(Annotation *annotation, StringId file, uint32_t line)
     uint32_t row = cost_map_insert(&annotation->lines, (CostKey){.line = {0, file, line, 0}});
     g_array_set_size(annotation->owners, cost_map_count(&annotation->lines));
     g_array_set_size(annotation->top_calls, cost_map_count(&annotation->lines));
+    g_array_set_size(annotation->below, cost_map_count(&annotation->lines));
     return row;
 }
 
@@ -69,18 +74,72 @@ static bool gather(Annotation *annotation, GError **error)
     return true;
 }
 
-static GArray *rank_lines(const Annotation *annotation)
+static void gather_library_calls(Annotation *annotation)
 {
-    GArray *ranking = g_array_new(FALSE, FALSE, sizeof(Ranked));
-    for (uint32_t row = 0; row < cost_map_count(&annotation->lines); row++) {
-        Ranked ranked = {
-            event_column_cost(sort_quantity(annotation), cost_map_row(&annotation->lines, row)),
-            row};
-        if (ranked.cost != 0)
-            g_array_append_val(ranking, ranked);
+    const Profile *profile = annotation->profile;
+    g_autofree bool *is_own = own_code_find(profile);
+    g_autoptr(EventStacks) stacks =
+        profile_has_stacks(profile)
+            ? event_stacks_select(profile, sort_quantity(annotation), "")
+            : event_stacks_sketch(profile, sort_quantity(annotation), is_own);
+    g_autofree OwnLine *own_lines = event_stacks_find_own(stacks, is_own);
+    for (size_t i = 0; i < stacks->samples->len; i++) {
+        const Sample *sample = &g_array_index(stacks->samples, Sample, i);
+        OwnLine own = own_line_of(own_lines, sample);
+        if (own.callee == NO_FRAME || own.line == 0)
+            continue;
+        uint32_t line = find_line(annotation, own.file, own.line);
+        int64_t *below = &g_array_index(annotation->below, int64_t, line);
+        *below = number_add_saturating(*below, sample->cost);
+        keep_costliest(annotation->owners, line,
+                       (Ranked){0, event_stacks_frame(stacks, own.frame).function});
     }
-    ranking_cut(ranking, annotation->query->limit);
-    return ranking;
+}
+
+bool annotate_matches(const AnnotateQuery *query, const char *function, const char *file,
+                      bool *matches, GError **error)
+{
+    RegexOutcome outcome =
+        query->match ? regex_search(query->match, slice_of(function), 0, NULL) : REGEX_FOUND;
+    if (outcome != REGEX_FOUND && outcome != REGEX_GAVE_UP)
+        outcome = regex_search(query->match, slice_of(file), 0, NULL);
+    *matches = outcome == REGEX_FOUND;
+    if (outcome == REGEX_GAVE_UP)
+        regex_set_gave_up(query->match, error);
+    return outcome != REGEX_GAVE_UP;
+}
+
+static const char *function_name(const Profile *profile, uint32_t function)
+{
+    return name_or_unknown(profile_text(profile, profile_function(profile, function).name));
+}
+
+static GArray *rank_lines(const Annotation *annotation, GError **error)
+{
+    const AnnotateQuery *query = annotation->query;
+    g_autoptr(GArray) ranking = g_array_new(FALSE, FALSE, sizeof(Ranked));
+    g_autoptr(GArray) without_source = g_array_new(FALSE, FALSE, sizeof(Ranked));
+    for (uint32_t row = 0; row < cost_map_count(&annotation->lines); row++) {
+        int64_t self =
+            event_column_cost(sort_quantity(annotation), cost_map_row(&annotation->lines, row));
+        Ranked ranked = {
+            number_add_saturating(self, g_array_index(annotation->below, int64_t, row)), row};
+        const char *file = profile_text(annotation->profile, annotation->lines.keys[row].line.file);
+        bool matches = false;
+        if (ranked.cost != 0 &&
+            !annotate_matches(query,
+                              function_name(annotation->profile,
+                                            g_array_index(annotation->owners, Ranked, row).row),
+                              file, &matches, error))
+            return NULL;
+        if (matches)
+            g_array_append_val(
+                query->has_source(file, query->source_context) ? ranking : without_source, ranked);
+    }
+    ranking_cut(ranking, query->limit);
+    ranking_cut(without_source, query->limit - ranking->len);
+    return g_array_append_vals(g_steal_pointer(&ranking), without_source->data,
+                               without_source->len);
 }
 
 static const GPtrArray *find_source(const Annotation *annotation, StringId file, uint32_t line)
@@ -94,11 +153,6 @@ static const char *source_line(const GPtrArray *source, uint32_t line)
     return source && line <= source->len ? source->pdata[line - 1] : "";
 }
 
-static const char *function_name(const Profile *profile, uint32_t function)
-{
-    return name_or_unknown(profile_text(profile, profile_function(profile, function).name));
-}
-
 static void add_data(const Annotation *annotation, const GArray *ranking, Report *report)
 {
     static const Column columns[] = {{"file", COLUMN_TEXT, false},
@@ -110,6 +164,7 @@ static void add_data(const Annotation *annotation, const GArray *ranking, Report
     event_columns_add_headings(all, table);
     table_add_column(table, (Column){"share", COLUMN_SHARE, false});
     table_add_column(table, (Column){"source", COLUMN_TEXT, false});
+    table_add_column(table, (Column){"with_libraries", COLUMN_NUMBER, false});
     for (size_t i = 0; i < ranking->len; i++) {
         Ranked ranked = g_array_index(ranking, Ranked, i);
         LineKey key = annotation->lines.keys[ranked.row].line;
@@ -122,6 +177,7 @@ static void add_data(const Annotation *annotation, const GArray *ranking, Report
         table_add_real(table, number_share(ranked.cost, event_column_cost(sort_quantity(annotation),
                                                                           profile->totals)));
         table_add_text(table, source_line(find_source(annotation, key.file, key.line), key.line));
+        table_add_number(table, ranked.cost);
     }
 }
 
@@ -186,9 +242,11 @@ static void add_call(const Annotation *annotation, uint32_t row, Table *table)
     const Profile *profile = annotation->profile;
     const int64_t *costs = cost_map_row(&profile->calls, row);
     int64_t count = costs[profile->events.count];
-    g_autofree char *text = g_strdup_printf(
-        "=> %s call%s to %s", number_grouped(count).text, number_plural((size_t)count),
-        function_name(profile, profile->calls.keys[row].call.callee));
+    const char *callee = function_name(profile, profile->calls.keys[row].call.callee);
+    g_autofree char *text = count == 0
+                                ? g_strconcat("=> ", callee, NULL)
+                                : g_strdup_printf("=> %s call%s to %s", number_grouped(count).text,
+                                                  number_plural((size_t)count), callee);
     add_costs(annotation, costs, table);
     table_add_text(table, "");
     table_add_text(table, text);
@@ -248,15 +306,16 @@ bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report 
         return false;
     g_autoptr(GArray) owners = g_array_new(FALSE, TRUE, sizeof(Ranked));
     g_autoptr(GArray) top_calls = g_array_new(FALSE, TRUE, sizeof(Ranked));
-    Annotation annotation = {profile, query, event_columns, .owners = owners,
-                             .top_calls = top_calls};
+    g_autoptr(GArray) below = g_array_new(FALSE, TRUE, sizeof(int64_t));
+    Annotation annotation = {
+        profile, query, event_columns, .owners = owners, .top_calls = top_calls, .below = below};
     cost_map_init(&annotation.lines, profile->events.count);
-    bool gathered = gather(&annotation, error);
-    if (gathered) {
-        g_autoptr(GArray) ranking = rank_lines(&annotation);
+    gather_library_calls(&annotation);
+    g_autoptr(GArray) ranking = gather(&annotation, error) ? rank_lines(&annotation, error) : NULL;
+    if (ranking) {
         add_data(&annotation, ranking, report);
         add_view(&annotation, ranking, report);
     }
     cost_map_clear(&annotation.lines);
-    return gathered;
+    return ranking != NULL;
 }

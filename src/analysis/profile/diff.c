@@ -122,7 +122,7 @@ static void add_data(const GPtrArray *changes, size_t limit, Report *report)
     }
 }
 
-static void add_section(const EventChange *change, size_t limit, Report *report)
+static void add_section(const EventChange *change, size_t limit, bool is_inclusive, Report *report)
 {
     Table *table = report_add_view(report, change->event, NULL, 0);
     table_add_change_columns(table);
@@ -143,7 +143,9 @@ static void add_section(const EventChange *change, size_t limit, Report *report)
     }
     if (change->functions->len > limit) {
         g_autofree char *others = g_strdup_printf("%zu more", change->functions->len - limit);
-        table_add_change(table, (int64_t)rest[SIDE_BEFORE], (int64_t)rest[SIDE_AFTER]);
+        /* Inclusive costs overlap, so their sum means nothing. */
+        table_add_change(table, is_inclusive ? NO_NUMBER : (int64_t)rest[SIDE_BEFORE],
+                         is_inclusive ? NO_NUMBER : (int64_t)rest[SIDE_AFTER]);
         table_add_text(table, others);
         table_end_row(table);
     }
@@ -166,7 +168,19 @@ static int compare_events(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-static void note_setups(const Pairing *pairing, Report *report)
+GPtrArray *event_changes_choose(const Pairing *pairing, char *const *events, GError **error)
+{
+    g_autoptr(GPtrArray) changes =
+        g_ptr_array_new_with_free_func((GDestroyNotify)event_change_free);
+    return choose_events(changes, pairing, events, error) ? g_steal_pointer(&changes) : NULL;
+}
+
+void event_changes_sort(GPtrArray *changes)
+{
+    g_ptr_array_sort(changes, compare_events);
+}
+
+void diff_note_setups(const Pairing *pairing, Report *report)
 {
     g_autofree char *before = caches_describe(pairing->profiles[SIDE_BEFORE]->caches);
     g_autofree char *after = caches_describe(pairing->profiles[SIDE_AFTER]->caches);
@@ -189,23 +203,24 @@ static void note_setups(const Pairing *pairing, Report *report)
 bool diff_report(const Pairing *pairing, char *const *events, size_t limit, Report *report,
                  GError **error)
 {
-    g_autoptr(GPtrArray) changes =
-        g_ptr_array_new_with_free_func((GDestroyNotify)event_change_free);
-    if (!choose_events(changes, pairing, events, error))
+    g_autoptr(GPtrArray) changes = event_changes_choose(pairing, events, error);
+    if (!changes)
         return false;
     add_data(changes, limit, report);
-    g_ptr_array_sort(changes, compare_events);
+    event_changes_sort(changes);
+    if (pairing->includes_calls)
+        report_add_note(report, "Each function is shown with all that it calls.");
     g_autoptr(GString) unchanged = g_string_new("");
     for (size_t i = 0; i < changes->len; i++) {
         const EventChange *change = changes->pdata[i];
         if (change->functions->len > 0)
-            add_section(change, limit, report);
+            add_section(change, limit, pairing->includes_calls, report);
         else
             g_string_append_printf(unchanged, "%s%s", unchanged->len > 0 ? ", " : "",
                                    change->event);
     }
     if (unchanged->len > 0)
         report_add_note(report, "No function changed in %s.", unchanged->str);
-    note_setups(pairing, report);
+    diff_note_setups(pairing, report);
     return true;
 }

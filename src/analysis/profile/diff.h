@@ -21,6 +21,17 @@ EventChange *event_change_new(const Pairing *pairing, const char *event, GError 
 void event_change_free(EventChange *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventChange, event_change_free)
 
-/* With no `events`, the headline counts, or else the events that both profiles have. */
+/*
+ * An array of EventChange. With no `events`, the headline counts, or else the events that both
+ * profiles have.
+ */
+GPtrArray *event_changes_choose(const Pairing *pairing, char *const *events, GError **error);
+
+/* Puts the largest relative change first. */
+void event_changes_sort(GPtrArray *changes);
+
+/* Says how the two were made differently. */
+void diff_note_setups(const Pairing *pairing, Report *report);
+
 bool diff_report(const Pairing *pairing, char *const *events, size_t limit, Report *report,
                  GError **error);

@@ -1,49 +1,138 @@
 #include "analysis/profile/find_causes.h"
 
-#include "analysis/profile/diff.h"
-#include "analysis/profile/event_columns.h"
 #include "analysis/profile/grouping.h"
-#include "model/counters.h"
+#include "analysis/profile/line_changes.h"
+#include "model/stacks.h"
 
 enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
 enum { LEAST_PHASE_PERCENT = 75, MOST_PHASE_PERCENT = 150 };
 
-static void add_calls(Counters *changes, const Profile *profile, const char *callee,
-                      const char *metric, int64_t sign)
+/* Among this many of the largest changes, cost that moved between functions is netted out. */
+enum { MOST_NETTED = 200 };
+
+typedef struct {
+    uint32_t pair;
+    int64_t costs[SIDE_COUNT];
+    const LineChange *line; /* that changed most in the direction of the whole, or NULL */
+    bool is_netted;
+} Suspect;
+
+static int64_t rise_of(const Suspect *suspect)
 {
-    EventColumn event_column;
-    if (!event_column_find(profile, metric, &event_column, NULL))
-        return;
-    for (uint32_t row = 0; row < cost_map_count(&profile->calls); row++) {
-        CallKey call = profile->calls.keys[row].call;
-        if (strcmp(profile_text(profile, profile_function(profile, call.callee).name), callee) != 0)
-            continue;
-        FunctionKey key = profile_function(profile, call.caller);
-        g_autofree char *caller =
-            slice_copy(function_base_name(profile, string_pool_slice(profile->strings, key.name)));
-        if (!name_is_unknown(profile_text(profile, key.file)))
-            counters_add(changes, caller,
-                         sign *
-                             event_column_cost(&event_column, cost_map_row(&profile->calls, row)));
-    }
+    return number_add_saturating(suspect->costs[SIDE_AFTER], -suspect->costs[SIDE_BEFORE]);
 }
 
-/* "in_array" alone would not tell where to look. This finds the caller whose calls moved most. */
-static char *find_caller(const Pairing *pairing, const char *builtin, const char *metric,
-                         bool is_rise)
+static int compare_sizes(const void *left, const void *right)
 {
-    g_autoptr(Counters) changes = counters_new();
-    add_calls(changes, pairing->profiles[SIDE_BEFORE], builtin, metric, is_rise ? -1 : 1);
-    add_calls(changes, pairing->profiles[SIDE_AFTER], builtin, metric, is_rise ? 1 : -1);
-    const char *caller = NULL;
-    int64_t most = 0;
-    for (GTreeNode *node = g_tree_node_first(changes); node; node = g_tree_node_next(node)) {
-        if (*(const int64_t *)g_tree_node_value(node) > most) {
-            most = *(const int64_t *)g_tree_node_value(node);
-            caller = g_tree_node_key(node);
+    int64_t a = ABS(rise_of(left));
+    int64_t b = ABS(rise_of(right));
+    return (a < b) - (a > b);
+}
+
+static GArray *list_suspects(const Pairing *pairing, const GArray *lines, int64_t sign)
+{
+    GArray *suspects =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Suspect)), pairing->pairs->len);
+    for (size_t i = 0; i < lines->len; i++) {
+        const LineChange *line = &g_array_index(lines, LineChange, i);
+        Suspect *suspect = &g_array_index(suspects, Suspect, line->pair);
+        suspect->pair = line->pair;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            suspect->costs[side] = number_add_saturating(suspect->costs[side], line->costs[side]);
+        if (sign * line_change_size(line) >
+            (suspect->line ? sign * line_change_size(suspect->line) : 0))
+            suspect->line = line;
+    }
+    g_array_sort(suspects, compare_sizes);
+    return suspects;
+}
+
+static bool is_on_one_side(const Suspect *suspect)
+{
+    return (suspect->costs[SIDE_BEFORE] == 0) != (suspect->costs[SIDE_AFTER] == 0);
+}
+
+/* The function of its file whose change is opposite, and nearest in size. */
+static Suspect *find_counterpart(const Pairing *pairing, Suspect *suspects, size_t count,
+                                 const Suspect *one)
+{
+    Suspect *best = NULL;
+    double best_ratio = 0;
+    for (Suspect *other = suspects; other < suspects + count; other++) {
+        double ratio = -(double)rise_of(other) / (double)rise_of(one);
+        ratio = ratio > 1 ? 1 / ratio : ratio;
+        if (ratio > best_ratio && !other->is_netted && (ratio >= 0.5 || is_on_one_side(other)) &&
+            strcmp(pairing_pair(pairing, other->pair)->file,
+                   pairing_pair(pairing, one->pair)->file) == 0) {
+            best = other;
+            best_ratio = ratio;
         }
     }
-    return g_strdup(caller);
+    return best;
+}
+
+/* A function that appears or vanishes was split off, renamed or inlined, if its lines do not say
+ * so. */
+static void net_out_moves(const Pairing *pairing, GArray *all)
+{
+    Suspect *suspects = (Suspect *)all->data;
+    size_t count = MIN(all->len, MOST_NETTED);
+    for (Suspect *one = suspects; one < suspects + count; one++) {
+        Suspect *other = is_on_one_side(one) && !one->is_netted && rise_of(one) != 0
+                             ? find_counterpart(pairing, suspects, count, one)
+                             : NULL;
+        if (!other)
+            continue;
+        Suspect *risen = rise_of(one) > 0 ? one : other;
+        Suspect *fallen = rise_of(one) > 0 ? other : one;
+        int64_t moved = MIN(rise_of(risen), -rise_of(fallen));
+        risen->costs[SIDE_BEFORE] += moved;
+        fallen->costs[SIDE_BEFORE] -= moved;
+        one->is_netted = other->is_netted = true;
+    }
+    g_array_sort(all, compare_sizes);
+}
+
+static Cause describe(const LineMap *map, const Suspect *suspect, double share)
+{
+    const FunctionPair *function = pairing_pair(map->pairing, suspect->pair);
+    const LineChange *line = suspect->line;
+    uint32_t number = line && !line->place.is_gone ? line->place.line : 0;
+    const char *file =
+        number != 0 ? string_pool_text(map->files, line->place.file) : function->file;
+    return (Cause){g_strdup(function->name),
+                   g_strdup(file),
+                   g_strdup(function->object),
+                   g_strdup(function_place(file, function->object)),
+                   number,
+                   line && line->callee != NO_PAIR
+                       ? g_strdup(pairing_pair(map->pairing, line->callee)->name)
+                       : NULL,
+                   suspect->costs[SIDE_BEFORE],
+                   suspect->costs[SIDE_AFTER],
+                   share};
+}
+
+static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, GArray *causes)
+{
+    g_autoptr(GArray) suspects = list_suspects(map->pairing, lines, sign);
+    net_out_moves(map->pairing, suspects);
+    int64_t whole = 0;
+    for (size_t i = 0; i < suspects->len; i++)
+        whole = number_add_saturating(whole, rise_of(&g_array_index(suspects, Suspect, i)));
+    double explained = 0;
+    for (size_t i = 0; i < suspects->len && causes->len < MOST_CAUSES && explained < ENOUGH_PERCENT;
+         i++) {
+        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
+        double share = number_share(rise_of(suspect), whole);
+        if (sign * rise_of(suspect) <= 0)
+            continue;
+        if (causes->len > 0 && !(share >= LEAST_PERCENT))
+            break;
+        Cause cause = describe(map, suspect, share);
+        g_array_append_val(causes, cause);
+        explained += share;
+    }
 }
 
 static bool is_about_whole_change(const Pairing *pairing, const char *metric, int64_t part)
@@ -59,50 +148,33 @@ static bool is_about_whole_change(const Pairing *pairing, const char *metric, in
     return share >= LEAST_PHASE_PERCENT && share <= MOST_PHASE_PERCENT;
 }
 
-static GArray *list_causes(const Pairing *pairing, const char *metric, bool is_rise)
+static bool has_phase(const Profile *profile, const char *phase)
 {
-    GArray *causes = causes_new();
-    g_autoptr(EventChange) change = event_change_new(pairing, metric, NULL);
-    double explained = 0;
-    for (size_t i = 0; change && i < change->functions->len; i++) {
-        const FunctionChange *function = &g_array_index(change->functions, FunctionChange, i);
-        if ((function->after > function->before) != is_rise)
-            continue;
-        double share = number_share(number_difference(function->before, function->after),
-                                    number_difference(change->before, change->after));
-        if (causes->len == MOST_CAUSES || explained >= ENOUGH_PERCENT ||
-            (causes->len > 0 && !(share >= LEAST_PERCENT)))
-            break;
-        Cause cause = {
-            g_strdup(function->function->name),
-            g_strdup(function->function->file),
-            g_strdup(function->function->object),
-            g_strdup(function_place(function->function->file, function->function->object)),
-            function->before,
-            function->after,
-            share,
-            NULL};
-        if (pairing->profiles[SIDE_AFTER]->has_php_functions && name_is_unknown(cause.file))
-            cause.caller = find_caller(pairing, cause.function, metric, is_rise);
-        g_array_append_val(causes, cause);
-        explained += share;
-    }
-    return causes;
+    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++)
+        if (phase_is_within(profile_text(profile, profile->samples.keys[row].sample.phase), phase))
+            return profile_has_stacks(profile);
+    return false;
 }
 
 GArray *causes_find(const ProfileSource *source, CauseQuery query)
 {
     const char *before = query.profiles[SIDE_BEFORE];
     const char *after = query.profiles[SIDE_AFTER];
-    const Pairing *pairing =
+    const LineMap *map =
         source && *before && *after ? source->load(before, after, source->context) : NULL;
-    if (!pairing || (query.is_phase && !is_about_whole_change(pairing, query.metric, query.change)))
-        return causes_new();
-    g_autofree char *key = g_strconcat(query.change > 0 ? "+" : "-", query.metric, NULL);
-    if (!g_hash_table_contains(pairing->causes, key))
-        g_hash_table_insert(pairing->causes, g_strdup(key),
-                            list_causes(pairing, query.metric, query.change > 0));
-    return g_array_ref(g_hash_table_lookup(pairing->causes, key));
+    GArray *causes = causes_new();
+    if (!map)
+        return causes;
+    const Pairing *pairing = map->pairing;
+    bool is_apart = has_phase(pairing->profiles[SIDE_BEFORE], query.phase) &&
+                    has_phase(pairing->profiles[SIDE_AFTER], query.phase);
+    if (*query.phase && !is_apart && !is_about_whole_change(pairing, query.metric, query.change))
+        return causes;
+    g_autoptr(GArray) lines =
+        line_changes_find(map, (LineQuery){query.metric, is_apart ? query.phase : "", true}, NULL);
+    if (lines)
+        list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
+    return causes;
 }
 
 void causes_add_to_view(const GArray *causes, Table *table)

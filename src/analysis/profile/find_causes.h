@@ -1,13 +1,14 @@
-/* Finds the few functions that account for a change in one metric. */
+/* Finds the few functions of the user's code, and their lines, that account for a change in one
+ * metric. */
 #pragma once
 
-#include "analysis/profile/match_functions.h"
+#include "analysis/profile/line_map.h"
 #include "model/cause.h"
 #include "model/table.h"
 
-/* Pairs two kept profiles, by their names in the rows. The pairing is valid until the next call. */
+/* Aligns two kept profiles, by their names in the rows. The map is valid until the next call. */
 typedef struct {
-    const Pairing *(*load)(const char *before, const char *after, void *context);
+    const LineMap *(*load)(const char *before, const char *after, void *context);
     bool (*has_before)(const char *before, void *context);
     void *context;
 } ProfileSource;
@@ -16,12 +17,12 @@ typedef struct {
     const char *profiles[SIDE_COUNT];
     const char *metric;
     int64_t change;
-    bool is_phase;
+    const char *phase;
 } CauseQuery;
 
 /*
- * An array of Cause, which is empty unless both profiles can be had and hold the metric. A profile
- * covers a whole run, so a phase has causes only if its change is about that of the run.
+ * An array of Cause, which is empty unless both profiles can be had and hold the metric. Where they
+ * have no phases, a phase has causes only if its change is about that of the run.
  */
 GArray *causes_find(const ProfileSource *source, CauseQuery query);
 

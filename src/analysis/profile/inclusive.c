@@ -6,13 +6,13 @@
 #include "analysis/profile/inclusive.h"
 
 #include "analysis/profile/call_cycles.h"
+#include "model/stacks.h"
 
 /* Calls within a cycle repeat each other's costs, so their sum may overflow in a sound file. */
 static void add_saturating(int64_t *sum, const int64_t *more, size_t width)
 {
     for (size_t i = 0; i < width; i++)
-        if (__builtin_add_overflow(sum[i], more[i], &sum[i]))
-            sum[i] = more[i] > 0 ? INT64_MAX : -INT64_MAX;
+        sum[i] = number_add_saturating(sum[i], more[i]);
 }
 
 void costs_cap(int64_t *costs, const int64_t *bound, size_t width)
@@ -93,15 +93,42 @@ static void bound_by_levels(Inclusive *inclusive, const Grouping *grouping)
         if (call.caller != call.callee)
             add_saturating(costs + call.caller * width, cost_map_row(&profile->calls, row), width);
     }
+    /* An entry may have several functions, such as a compiler's copies of one. */
+    size_t count = cost_map_count(&grouping->entries);
+    g_autofree int64_t *bounds = g_new0(int64_t, (count + 1) * width);
+    g_autofree uint32_t *members = g_new0(uint32_t, count + 1);
     for (uint32_t function = 0; function < cost_map_count(&profile->functions); function++) {
         uint32_t entry = grouping->entry_of[function];
-        if (!inclusive->is_bound[entry] || !is_outermost(profile, function))
+        if (!is_outermost(profile, function))
             continue;
-        add_saturating(costs + function * width, cost_map_row(&profile->functions, function),
-                       width);
-        costs_cap(inclusive_row(inclusive, entry), costs + function * width, width);
-        inclusive->is_bound[entry] = false;
+        members[entry]++;
+        add_saturating(bounds + entry * width, costs + function * width, width);
+        add_saturating(bounds + entry * width, cost_map_row(&profile->functions, function), width);
     }
+    for (uint32_t entry = 0; entry < count; entry++) {
+        if (inclusive->is_bound[entry] && members[entry] > 0)
+            costs_cap(inclusive_row(inclusive, entry), bounds + entry * width, width);
+        inclusive->is_bound[entry] &= members[entry] != 1;
+    }
+}
+
+static bool add_up_stacks(Inclusive *inclusive, const Grouping *grouping)
+{
+    const Profile *profile = grouping->profile;
+    g_autofree int64_t *costs =
+        profile_has_stacks(profile) ? stacks_inclusive_costs(profile) : NULL;
+    if (!costs)
+        return false;
+    size_t count = cost_map_count(&grouping->entries);
+    g_autofree bool *is_recursive = stacks_find_recursion(profile, grouping->entry_of, count);
+    inclusive->costs = g_new0(int64_t, (count + 1) * inclusive->width);
+    for (int32_t frame = 0; frame < (int32_t)cost_map_count(&profile->frames); frame++)
+        if (!is_recursive[frame])
+            add_saturating(
+                inclusive_row(inclusive,
+                              grouping->entry_of[profile_frame(profile, frame).function]),
+                costs + (size_t)frame * profile->samples.width, inclusive->width);
+    return true;
 }
 
 /* Where no cost is negative, nothing can cost more than the whole program. */
@@ -123,6 +150,8 @@ void inclusive_init(Inclusive *inclusive, const Grouping *grouping)
     *inclusive = (Inclusive){.width = grouping->profile->events.count,
                              .is_bound = g_new0(bool, cost_map_count(&grouping->entries) + 1)};
     gather_calls(inclusive, grouping);
+    if (add_up_stacks(inclusive, grouping))
+        return;
     inclusive->costs = cost_of_sets(inclusive, &grouping->entries, NULL);
     bound_by_cycles(inclusive, &grouping->entries);
     if (grouping->by == GROUP_BY_FUNCTION && shows_levels(grouping->profile))

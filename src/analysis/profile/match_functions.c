@@ -1,6 +1,7 @@
 #include "analysis/profile/match_functions.h"
 
 #include "analysis/profile/grouping.h"
+#include "analysis/profile/inclusive.h"
 
 #include <libiberty/demangle.h>
 
@@ -30,11 +31,30 @@ static char *plain_function_name(const Profile *profile, const char *name)
     return readable ? readable : g_steal_pointer(&symbol);
 }
 
+/* Generated code, such as Twig's templates, has a hash of its source in its name and its path. */
+static char *without_hashes(char *text)
+{
+    static FixedRegex hash = {
+        .pattern = "(?:(?<=/)[0-9a-f]{2}/"
+                   ")?(?<![0-9a-zA-Z])(?=[a-f]*\\d)(?=\\d*[a-f])[0-9a-f]{16,}+(?![0-9a-zA-Z])"};
+    enum { SHORTEST = 16 };
+    for (RegexMatch match;
+         strlen(text) >= SHORTEST && regex_matches(&hash, slice_of(text), &match);) {
+        char *start = text + (match.groups[0].start - text);
+        *start = '*';
+        memmove(start + 1, start + match.groups[0].length,
+                strlen(start + match.groups[0].length) + 1);
+    }
+    return text;
+}
+
 static bool load_side(Pairing *pairing, Side side, const GPtrArray *renames, GError **error)
 {
     const Profile *profile = pairing->profiles[side];
     CostMap *functions = &pairing->functions[side];
     cost_map_init(functions, profile->events.count);
+    pairing->row_of[side] = g_new(uint32_t, cost_map_count(&profile->functions) + 1);
+    pairing->pair_of[side] = g_new(uint32_t, cost_map_count(&profile->functions) + 1);
     for (uint32_t row = 0; row < cost_map_count(&profile->functions); row++) {
         FunctionKey old = profile_function(profile, row);
         g_autofree char *name = plain_function_name(profile, profile_text(profile, old.name));
@@ -45,9 +65,10 @@ static bool load_side(Pairing *pairing, Side side, const GPtrArray *renames, GEr
             g_autofree char *renamed = renames_apply(renames, texts[i], error);
             if (!renamed)
                 return false;
-            ids[i] = string_pool_add(pairing->strings, slice_of(renamed));
+            ids[i] = string_pool_add(pairing->strings,
+                                     slice_of(i < 2 ? without_hashes(renamed) : renamed));
         }
-        uint32_t target =
+        uint32_t target = pairing->row_of[side][row] =
             cost_map_insert(functions, (CostKey){.function = {ids[0], ids[1], ids[2], 0}});
         if (!costs_add(cost_map_row(functions, target), cost_map_row(&profile->functions, row),
                        functions->width, 1))
@@ -135,8 +156,11 @@ static void list_pairs(Pairing *pairing, uint32_t *const partners[SIDE_COUNT])
                                  string_pool_text(pairing->strings, key.object),
                                  {NULL, NULL}};
             pair.costs[side] = cost_map_row(functions, row);
-            if (partner != UNPAIRED)
+            pairing->pair_of[side][row] = pairing->pairs->len;
+            if (partner != UNPAIRED) {
                 pair.costs[SIDE_BEFORE] = cost_map_row(&pairing->functions[SIDE_BEFORE], partner);
+                pairing->pair_of[SIDE_BEFORE][partner] = pairing->pairs->len;
+            }
             g_array_append_val(pairing->pairs, pair);
         }
     }
@@ -180,8 +204,6 @@ Pairing *pairing_new(const Profile *before, const Profile *after, const GPtrArra
     pairing->profiles[SIDE_AFTER] = after;
     pairing->pairs = g_array_new(FALSE, FALSE, sizeof(FunctionPair));
     pairing->strings = string_pool_new();
-    pairing->causes =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     if (!load_side(pairing, SIDE_BEFORE, renames, error) ||
         !load_side(pairing, SIDE_AFTER, renames, error))
         return NULL;
@@ -195,8 +217,24 @@ void pairing_free(Pairing *pairing)
         return;
     g_array_unref(pairing->pairs);
     string_pool_free(pairing->strings);
-    g_hash_table_unref(pairing->causes);
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (Side side = 0; side < SIDE_COUNT; side++) {
         cost_map_clear(&pairing->functions[side]);
+        g_free(pairing->row_of[side]);
+        g_free(pairing->pair_of[side]);
+    }
     g_free(pairing);
+}
+
+void pairing_include_calls(Pairing *pairing)
+{
+    pairing->includes_calls = true;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Grouping grouping = {pairing->profiles[side], GROUP_BY_FUNCTION, pairing->row_of[side],
+                             pairing->functions[side]};
+        g_auto(Inclusive) inclusive;
+        inclusive_init(&inclusive, &grouping);
+        for (uint32_t row = 0; row < cost_map_count(&grouping.entries); row++)
+            memcpy(cost_map_row(&grouping.entries, row), inclusive_row(&inclusive, row),
+                   inclusive.width * sizeof(int64_t));
+    }
 }

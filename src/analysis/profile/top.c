@@ -25,6 +25,15 @@ static bool has_calls(const Profile *profile)
     return !tool || tool->records_calls;
 }
 
+bool top_check_calls(const Profile *profile, GError **error)
+{
+    if (has_calls(profile))
+        return true;
+    return error_set(
+        error, "%s records no calls; make the profile with the engine, or with --tool=callgrind",
+        tool_kind_find(profile->tool)->name);
+}
+
 static const char *row_name(const Listing *listing, FunctionKey key)
 {
     GroupBy by = listing->query->by;
@@ -238,9 +247,8 @@ static bool add_tables(const Listing *listing, Report *report, GError **error)
 
 static bool report_calls(Listing *listing, Grouping *grouping, Report *report, GError **error)
 {
-    if (!has_calls(listing->profile))
-        return error_set(error, "%s records no calls; make the profile with --tool=callgrind",
-                         tool_kind_find(listing->profile->tool)->name);
+    if (!top_check_calls(listing->profile, error))
+        return false;
     g_auto(Inclusive) inclusive;
     g_auto(CostMap) neighbours;
     inclusive_init(&inclusive, grouping);

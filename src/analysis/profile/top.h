@@ -19,3 +19,6 @@ typedef struct {
 } TopQuery;
 
 bool top_report(Profile *profile, const TopQuery *query, Report *report, GError **error);
+
+/* Fails if the tool that made the profile records no calls. */
+bool top_check_calls(const Profile *profile, GError **error);

@@ -181,7 +181,7 @@ static void explain(const Comparer *comparer, Outcome *outcome)
                 (CauseQuery){{sample_first(before)->profile, sample_first(after)->profile},
                              change->metric,
                              number_difference(change->before, change->after),
-                             *outcome->after->phase});
+                             outcome->after->phase});
     }
 }
 

@@ -39,7 +39,8 @@ static void add_change_data(const Outcome *outcome, const Change *change, Table 
         table_add_text(causes, cause->object);
         table_add_change(causes, cause->before, cause->after);
         table_add_real(causes, cause->share);
-        table_add_text(causes, cause->caller);
+        table_add_number(causes, cause->line != 0 ? cause->line : NO_NUMBER);
+        table_add_text(causes, cause->callee);
     }
 }
 
@@ -74,7 +75,8 @@ static void add_data(const Comparison *comparison, Report *report)
     add_total_columns(totals, "geomean_percent");
     table_add_change_columns(causes);
     table_add_column(causes, (Column){"share", COLUMN_SHARE, false});
-    table_add_text_columns(causes, NAMES("caller"));
+    table_add_column(causes, (Column){"line", COLUMN_NUMBER, false});
+    table_add_text_columns(causes, NAMES("callee"));
 
     for (size_t i = 0; i < comparison->outcomes->len; i++) {
         const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);

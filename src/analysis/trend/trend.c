@@ -219,7 +219,7 @@ void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t
             {first_profile(profiles, track, change), profile_at(track, change->end)},
             change->series->metric,
             number_difference(change->before, change->after),
-            *track->phase};
+            track->phase};
         change->causes = causes_find(change->verdict == VERDICT_SETUP ? NULL : profiles, query);
     }
 }

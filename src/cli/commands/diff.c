@@ -1,12 +1,14 @@
 #include "analysis/profile/diff.h"
+#include "analysis/profile/top.h"
 #include "cli/console.h"
+#include "cli/profile_operands.h"
 #include "cli/profile_options.h"
-#include "parse/callgrind.h"
 
 static const Option diff_options[] = {
     {KEY_rename, 0, "s/A/B/",
      "rewrite the names of functions, files and objects on both sides; may "
      "be repeated"},
+    {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
     {0},
 };
 
@@ -32,14 +34,19 @@ static ExitCode diff(const Arguments *arguments, GError **error)
     if (!render || !profile_view_limit(settings, &limit, error) ||
         !read_renames(settings, renames, error))
         return EXIT_ERROR;
-    g_autoptr(Profile) before =
-        callgrind_load_one(arguments->operands[0], PROFILE_FUNCTIONS, error);
-    if (!before)
+    bool is_inclusive = settings_flag(settings, KEY_inclusive);
+    g_auto(ProfilePair) pair = {0};
+    if (!profile_operands_load_pair(
+            arguments, is_inclusive ? PROFILE_CALLS | PROFILE_AND_STACKS : PROFILE_FUNCTIONS, true,
+            &pair, error))
         return EXIT_ERROR;
-    g_autoptr(Profile) after = callgrind_load_one(arguments->operands[1], PROFILE_FUNCTIONS, error);
-    if (!after)
-        return EXIT_ERROR;
-    g_autoptr(Pairing) pairing = pairing_new(before, after, renames, error);
+    for (Side side = 0; is_inclusive && side < SIDE_COUNT; side++)
+        if (!top_check_calls(pair.sides[side], error))
+            return EXIT_ERROR;
+    g_autoptr(Pairing) pairing =
+        pairing_new(pair.sides[SIDE_BEFORE], pair.sides[SIDE_AFTER], renames, error);
+    if (pairing && is_inclusive)
+        pairing_include_calls(pairing);
     g_autoptr(Report) report = report_new();
     if (!pairing || !diff_report(pairing, events, limit, report, error))
         return EXIT_ERROR;
@@ -50,12 +57,13 @@ static ExitCode diff(const Arguments *arguments, GError **error)
 const Command command_diff = {
     .name = "diff",
     .summary = "show the change by function between two profiles",
-    .usage = "[OPTION]... BEFORE AFTER",
+    .usage = "[OPTION]... BEFORE AFTER\n[OPTION]... HISTORY",
     .description =
         "Shows the 10 functions that changed most, for each headline count that changed. "
-        "Functions are matched across build folders and compiler suffixes.",
-    .options = {profile_view_options, diff_options, format_options},
-    .least_operands = 2,
+        "Functions are matched across build folders and compiler suffixes. Of a history, it takes "
+        "the profiles of the last two batches.",
+    .options = {profile_view_options, diff_options, profile_source_options, format_options},
+    .least_operands = 1,
     .most_operands = 2,
     .run = diff,
 };

@@ -84,7 +84,7 @@ static bool merge_results(Input *first, const Arguments *arguments, const char *
 
 static bool merge_profiles(Input *first, char *const *others, const char *output, GError **error)
 {
-    g_autoptr(Profile) profile = profile_new(PROFILE_LINES);
+    g_autoptr(Profile) profile = profile_new(PROFILE_ALL);
     return callgrind_may_replace(output, error) && callgrind_read(first, profile, error) &&
            callgrind_read_files(others, profile, error) && profile_save(profile, output, error);
 }

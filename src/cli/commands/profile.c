@@ -88,9 +88,8 @@ const Command command_profile = {
     .name = "profile",
     .summary = "profile one benchmark, with PHP functions by name",
     .usage = "[OPTION]... [TARGET] [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
-    .description =
-        "Runs one benchmark under callgrind, and shows its most expensive functions or writes "
-        "its profile. For a PHP script, the functions are the script's own.",
+    .description = "Runs one benchmark, and shows its most expensive functions or writes "
+                   "its profile. For a PHP script, the functions are the script's own.",
     .options = {profile_options, profile_view_options, format_options, benchmark_options},
     .takes_trailing = true,
     .run = profile,

@@ -24,7 +24,8 @@ static const Option run_options[] = {
      "keep a profile of each run in DIR, so that compare and trend can name the functions behind a "
      "change"},
     {KEY_php_functions, 0, NULL,
-     "for a PHP script, keep the profile of a second run that names its functions"},
+     "under another tool than the engine, keep the profile of a second run that names PHP's "
+     "functions"},
     {KEY_baseline, 0, "FILE",
      "compare with the latest rows in FILE, run again what rose, and exit 1 on a regression"},
     {KEY_runs, 0, "N", "run each benchmark N times, with a row for each"},

@@ -1,7 +1,7 @@
 #include "analysis/profile/top.h"
 #include "cli/console.h"
+#include "cli/profile_operands.h"
 #include "cli/profile_options.h"
-#include "parse/callgrind.h"
 
 static const Option top_options[] = {
     {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
@@ -17,7 +17,6 @@ static bool read_query(const Settings *settings, TopQuery *query, GError **error
     static const char *const groupings[] = {"function", "file", "object", NULL};
     const char *callers = settings_text(settings, KEY_callers, NULL);
     const char *callees = settings_text(settings, KEY_callees, NULL);
-    const Setting *match = settings_find(settings, KEY_match);
     size_t by = GROUP_BY_FUNCTION;
     if (callers && callees)
         return error_set(error, "give --callers or --callees, not both");
@@ -30,12 +29,7 @@ static bool read_query(const Settings *settings, TopQuery *query, GError **error
         query->mode = callers ? TOP_CALLERS : TOP_CALLEES;
     else if (settings_flag(settings, KEY_inclusive))
         query->mode = TOP_INCLUSIVE;
-    if (!match)
-        return true;
-    query->match = regex_new(match->value, error);
-    if (!query->match)
-        return setting_blame(match, error);
-    return true;
+    return profile_view_pattern(settings, KEY_match, &query->match, error);
 }
 
 static ExitCode top(const Arguments *arguments, GError **error)
@@ -46,8 +40,9 @@ static ExitCode top(const Arguments *arguments, GError **error)
     if (!render || !read_query(arguments->settings, &query, error))
         return EXIT_ERROR;
     G_GNUC_UNUSED g_autoptr(Regex) match = query.match;
-    g_autoptr(Profile) profile = callgrind_load_for_viewing(
-        arguments->operands, query.mode == TOP_SELF ? PROFILE_FUNCTIONS : PROFILE_CALLS, error);
+    g_autoptr(Profile) profile = profile_operands_load_sum(
+        arguments, query.mode == TOP_SELF ? PROFILE_FUNCTIONS : PROFILE_CALLS | PROFILE_AND_STACKS,
+        error);
     g_autoptr(Report) report = report_new();
     if (!profile)
         return EXIT_ERROR;
@@ -61,11 +56,12 @@ static ExitCode top(const Arguments *arguments, GError **error)
 const Command command_top = {
     .name = "top",
     .summary = "show a profile's cost by function",
-    .usage = "[OPTION]... PROFILE...",
+    .usage = "[OPTION]... PROFILE...\n[OPTION]... HISTORY",
     .description =
         "Shows the 20 most expensive functions of cachegrind, callgrind or Xdebug profiles, "
-        "plain or gzip. Several files add up. - is standard input.",
-    .options = {profile_view_options, top_options, format_options},
+        "plain or gzip. Several files add up. - is standard input. Of a history, it takes the "
+        "latest profile.",
+    .options = {profile_view_options, top_options, profile_source_options, format_options},
     .least_operands = 1,
     .run = top,
 };

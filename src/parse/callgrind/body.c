@@ -7,6 +7,7 @@
 #include "parse/callgrind/body.h"
 
 #include "parse/callgrind/header.h"
+#include "parse/callgrind/stacks.h"
 
 #define HOT static inline __attribute__((always_inline))
 #define COLD static __attribute__((noinline, cold))
@@ -321,6 +322,9 @@ HOT const char *read_calls(CallgrindReader *reader, const char *cursor)
         reader->call_count = 1;
         reader->profile->has_unknown_calls = true;
     }
+    if (G_UNLIKELY(reader->next_call_is_uncounted))
+        reader->call_count = 0;
+    reader->next_call_is_uncounted = false;
     /* Xdebug always writes the line above, so this file is not its work, whatever it claims. */
     if (G_UNLIKELY(reader->producer == PRODUCER_XDEBUG) && !starts_with(cursor, " 0 0"))
         reader->producer = PRODUCER_OTHER;
@@ -336,6 +340,11 @@ static const char *read_header(CallgrindReader *reader, const char *cursor)
 static const char *read_rare_line(CallgrindReader *reader, const char *cursor)
 {
     StringId unused = 0;
+    if (*cursor == '#') {
+        const char *newline = end_of_line(cursor);
+        return callgrind_read_comment(reader, slice_between(cursor + 1, newline)) ? newline + 1
+                                                                                  : NULL;
+    }
     if (starts_with(cursor, "rec="))
         return end_of_line(cursor) + 1;
     if (starts_with(cursor, "ob="))

@@ -66,6 +66,9 @@ typedef struct {
     NameEntry *callee; /* in `functions`, or else `uncompressed_callee` */
     NameEntry uncompressed_callee;
     int64_t call_count;
+    bool next_call_is_uncounted;
+
+    struct StackTables *stacks; /* NULL until they start */
 } CallgrindReader;
 
 /* Sets an error at the current line. Returns false. */

@@ -10,6 +10,7 @@ struct PhaseTracker {
     RunData *data;
     GHashTable *saved_stacks; /* from fork_key to PhaseStack */
     int64_t mark_count;
+    GPtrArray *pointers;
 };
 
 typedef struct {
@@ -35,8 +36,9 @@ static void free_stack(void *stack)
 PhaseTracker *phase_tracker_new(PhaseTree *tree, RunData *data)
 {
     PhaseTracker *tracker = g_new(PhaseTracker, 1);
-    *tracker = (PhaseTracker){
-        tree, data, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stack), 0};
+    *tracker = (PhaseTracker){tree, data,
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stack), 0,
+                              g_ptr_array_new_with_free_func(g_free)};
     return tracker;
 }
 
@@ -45,6 +47,7 @@ void phase_tracker_free(PhaseTracker *tracker)
     if (!tracker)
         return;
     g_hash_table_unref(tracker->saved_stacks);
+    g_ptr_array_unref(tracker->pointers);
     g_free(tracker);
 }
 
@@ -111,6 +114,21 @@ void phase_stack_list(const PhaseStack *stack, PhaseKinds kinds, Tallies *tallie
         if (frame->call)
             tallies->items[tallies->count++] = &frame->call->tally;
     }
+}
+
+Phase *phase_stack_innermost(const PhaseStack *stack, PhaseKinds kinds)
+{
+    for (size_t i = stack->frames->len; i-- > 0;)
+        if (kinds & (frame_at(stack, i)->is_own ? PHASES_OWN : PHASES_SHARED))
+            return frame_at(stack, i)->phase;
+    return NULL;
+}
+
+char **phase_stack_keep_pointer(const PhaseStack *stack)
+{
+    char **pointer = g_new0(char *, 1);
+    g_ptr_array_add(stack->tracker->pointers, pointer);
+    return pointer;
 }
 
 bool phase_stack_has_own(const PhaseStack *stack)

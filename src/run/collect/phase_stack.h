@@ -66,3 +66,9 @@ PhaseStack *phase_stack_for_thread(const PhaseStack *stack);
 
 /* As phase_stack_mark, but a counter goes to `tallies`. */
 void phase_stack_mark_in(PhaseStack *stack, Slice text, const Tallies *tallies);
+
+/* The innermost open phase of these kinds, or NULL. */
+Phase *phase_stack_innermost(const PhaseStack *stack, PhaseKinds kinds);
+
+/* Room for a pointer, which lasts as long as the tracker. */
+char **phase_stack_keep_pointer(const PhaseStack *stack);

@@ -9,6 +9,11 @@ typedef struct {
     Counts counted;
 } Thread;
 
+typedef struct {
+    char **path;
+    char *fallback;
+} ProvisionalPath;
+
 struct ThreadPhases {
     RunData *data;
     Thread first;       /* that marked a phase; its id is 0 until then, and its stack has the shared
@@ -21,6 +26,7 @@ struct ThreadPhases {
      * end. NULL once a second thread has marked a phase.
      */
     GHashTable *provisional;
+    GHashTable *provisional_paths; /* likewise from a Phase to a ProvisionalPath */
 };
 
 static void thread_free(void *thread)
@@ -42,7 +48,8 @@ ThreadPhases *thread_phases_new(PhaseStack *stack, RunData *data)
         .data = data,
         .first.stack = stack,
         .others = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, thread_free),
-        .provisional = g_hash_table_new_full(NULL, NULL, NULL, tally_free)};
+        .provisional = g_hash_table_new_full(NULL, NULL, NULL, tally_free),
+        .provisional_paths = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return phases;
 }
 
@@ -53,6 +60,7 @@ void thread_phases_free(ThreadPhases *phases)
     phase_stack_free(phases->first.stack);
     g_hash_table_unref(phases->others);
     g_clear_pointer(&phases->provisional, g_hash_table_unref);
+    g_hash_table_unref(phases->provisional_paths);
     g_free(phases);
 }
 
@@ -104,6 +112,34 @@ void thread_phases_advance(ThreadPhases *phases, const ThreadReading *reading, c
     }
 }
 
+static gboolean fall_back(void *phase G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED)
+{
+    const ProvisionalPath *provisional = value;
+    *provisional->path = provisional->fallback;
+    return TRUE;
+}
+
+char *const *thread_phases_innermost(ThreadPhases *phases, uint64_t id)
+{
+    const PhaseStack *first = phases->first.stack;
+    const Thread *thread = find_thread(phases, id);
+    Phase *shared = phase_stack_innermost(first, PHASES_SHARED);
+    Phase *own = thread || phases->provisional
+                     ? phase_stack_innermost(thread ? thread->stack : first, PHASES_OWN)
+                     : NULL;
+    if (!own || thread)
+        return own ? &own->path : shared ? &shared->path : NULL;
+    ProvisionalPath *provisional = g_hash_table_lookup(phases->provisional_paths, own);
+    if (!provisional) {
+        provisional = g_new(ProvisionalPath, 1);
+        *provisional =
+            (ProvisionalPath){phase_stack_keep_pointer(first), shared ? shared->path : NULL};
+        *provisional->path = own->path;
+        g_hash_table_insert(phases->provisional_paths, own, provisional);
+    }
+    return provisional->path;
+}
+
 static Thread *admit_thread(ThreadPhases *phases, uint64_t id, const Counts *so_far)
 {
     if (phases->first.id == 0)
@@ -111,6 +147,7 @@ static Thread *admit_thread(ThreadPhases *phases, uint64_t id, const Counts *so_
     Thread *thread = find_thread(phases, id);
     if (thread)
         return thread;
+    g_hash_table_foreach_remove(phases->provisional_paths, fall_back, NULL);
     g_clear_pointer(&phases->provisional, g_hash_table_unref);
     thread = g_new(Thread, 1);
     *thread = (Thread){id, phase_stack_for_thread(phases->first.stack), *so_far};

@@ -28,6 +28,12 @@ void thread_phases_end_thread(ThreadPhases *phases, uint64_t id);
 
 void thread_phases_count(ThreadPhases *phases, uint64_t id, Slice mark);
 
+/*
+ * Points to the path of the innermost phase that this thread's work counts in now, or to NULL, or
+ * is NULL. The path may still change until the program ends, when a second thread marks a phase.
+ */
+char *const *thread_phases_innermost(ThreadPhases *phases, uint64_t id);
+
 /* A new stack of the phases that this thread's work counts in. */
 PhaseStack *thread_phases_open_in(const ThreadPhases *phases, uint64_t id);
 

@@ -184,7 +184,6 @@ void benchmark_free(Benchmark *benchmark)
     g_strfreev(benchmark->prepare_environment);
     g_free(benchmark->input);
     g_free(benchmark->profile_folder);
-    g_free(benchmark->php_extension);
     benchmark_free(benchmark->second_run);
     g_free(benchmark);
 }
@@ -197,8 +196,6 @@ char **benchmark_words(const Benchmark *benchmark)
     /* Opcache would otherwise skip a script that changed in the last two seconds. */
     if (program->language == language_php)
         g_strv_builder_add(words, "-dopcache.file_update_protection=0");
-    if (benchmark->php_extension)
-        g_strv_builder_add(words, benchmark->php_extension);
     if (benchmark->tool->valgrind)
         steady_threads_add_options(program, benchmark->environment, words);
     g_strv_builder_addv(words, (const char **)program->words + 1);

@@ -28,8 +28,8 @@ typedef struct Benchmark {
     char **stats_files;
     bool shows_output;
     char *profile_folder; /* NULL to keep none */
-    char *php_extension;  /* the option that loads it, in a run that names PHP's functions */
-    struct Benchmark *second_run; /* such a run, whose profile stands in for this one's; or NULL */
+    /* A run under the engine that names PHP's functions, if the tool is another; or NULL. */
+    struct Benchmark *second_run;
 
     /*
      * A suite's program or input may be missing, or be made by `prepare`. Then these are set, and

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "run/plan/php_extension.h"
 #include "run/plan/provenance.h"
 #include "run/plan/run_setup.h"
 #include "run/plan/targets.h"
@@ -12,9 +11,6 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-
-/* Callgrind takes about three times as long as cachegrind, and the extension adds to that. */
-enum { CALLGRIND_SLOWNESS = 6 };
 
 static void free_benchmark(void *benchmark)
 {
@@ -190,29 +186,34 @@ static Benchmark *make_benchmark(Plan *plan, const Target *target, const Setting
     return g_steal_pointer(&benchmark);
 }
 
-static bool load_extension(Plan *plan, Benchmark *benchmark, GError **error)
+static Benchmark *make_profiling_run(Plan *plan, const Target *target, const char *tool,
+                                     bool *is_unsettled, GError **error)
 {
-    g_autofree char *question = g_strconcat("extension ", benchmark->program->words[0], NULL);
-    const char *known = g_hash_table_lookup(plan->answers, question);
-    benchmark->php_extension =
-        g_strdup(known ? known : remember(plan, question, php_extension_option(benchmark, error)));
-    return benchmark->php_extension != NULL;
+    g_autoptr(Settings) settings = settings_new();
+    settings_add_all(settings, target->settings);
+    settings_add(settings, KEY_tool, tool, "");
+    Benchmark *benchmark = make_benchmark(plan, target, settings, is_unsettled, error);
+    if (benchmark) {
+        benchmark->tool->wants_profile = true;
+        benchmark->runs = 1;
+    }
+    return benchmark;
 }
 
 static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, bool *is_unsettled,
                                       GError **error)
 {
-    g_autoptr(Settings) settings = settings_new();
-    settings_add_all(settings, target->settings);
-    settings_add(settings, KEY_tool, "callgrind", "");
-    g_autoptr(Benchmark) benchmark = make_benchmark(plan, target, settings, is_unsettled, error);
-    if (!benchmark ||
-        (benchmark->program->language == language_php && !load_extension(plan, benchmark, error)))
-        return NULL;
-    benchmark->tool->wants_profile = true;
-    benchmark->tool->names_php_functions = benchmark->php_extension != NULL;
-    benchmark->runs = 1;
-    return g_steal_pointer(&benchmark);
+    g_autoptr(GError) reason = NULL;
+    Benchmark *benchmark = make_profiling_run(plan, target, "engine", is_unsettled, &reason);
+    if (benchmark)
+        return benchmark;
+    benchmark = make_profiling_run(plan, target, "callgrind", is_unsettled, error);
+    if (benchmark && benchmark->program->language == language_php)
+        text_replace(&plan->warning,
+                     g_strdup_printf(
+                         "only the engine can name a script's functions, and it cannot run: %.*s",
+                         (int)strcspn(reason->message, ";"), reason->message));
+    return benchmark;
 }
 
 /* A suite goes on without PHP's functions, since a night's counts matter more. */
@@ -223,16 +224,16 @@ static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *targe
     const Setting *setting = settings_find(target->settings, KEY_php_functions);
     if (!settings_find(target->settings, KEY_profiles) && setting_is_option(setting))
         return error_set(error, "--php-functions needs --profiles DIR to keep them in");
-    if (!benchmark->profile_folder || benchmark->program->language != language_php)
+    if (!benchmark->profile_folder || benchmark->program->language != language_php ||
+        benchmark->tool->driver == &driver_engine)
         return true;
-    if ((benchmark->second_run = make_diagnostic_run(plan, target, NULL, error))) {
-        benchmark->second_run->timeout_us *= CALLGRIND_SLOWNESS;
+    if ((benchmark->second_run = make_profiling_run(plan, target, "engine", NULL, error))) {
         benchmark->second_run->shows_output = false;
         return true;
     }
+    setting_blame(setting, error);
     if (setting_is_option(setting))
         return false;
-    setting_blame(setting, error);
     text_replace(&plan->warning, g_strdup((*error)->message));
     g_clear_error(error);
     return true;

@@ -2,9 +2,7 @@
 
 #include "base/line_buffer.h"
 #include "base/regex.h"
-#include "php/protocol.h"
 #include "run/tool/cachegrind_process.h"
-#include "run/tool/php_profile.h"
 #include "run/tool/probe_message.h"
 #include "run/tool/process_table.h"
 #include "run/tool/valgrind_notice.h"
@@ -33,9 +31,6 @@ typedef struct {
     PhaseTracker *tracker;
     Profile *profile;
     bool wants_phases;
-    PhpProfile *php_profile; /* or NULL */
-    int64_t first_pid;
-    int64_t first_totals[EVENT_LIMIT]; /* of the program that was started */
 } CachegrindLog;
 
 static const Counts zero_counts;
@@ -62,8 +57,7 @@ static Process *find_process(CachegrindLog *reader, int64_t pid)
 static void admit(CachegrindLog *reader, Process *process)
 {
     process->is_member = true;
-    if (reader->data->processes++ == 0)
-        reader->first_pid = process->pid;
+    reader->data->processes++;
 }
 
 /* Adds what the process did between its last snapshot and this one. */
@@ -93,8 +87,6 @@ static void end_program(CachegrindLog *reader, Process *process, const ProcessCo
 {
     advance(reader, process, snapshot);
     add_to_profile(reader, snapshot, 1);
-    if (process->pid == reader->first_pid)
-        memcpy(reader->first_totals, snapshot->profile->totals, sizeof reader->first_totals);
     if (reader->wants_phases && !process->has_probe)
         run_data_warn(reader->data, "one of its programs is static, so any marks in it go unseen");
 }
@@ -154,9 +146,6 @@ static void read_client_line(CachegrindLog *reader, LogLine line)
     ProbeMessage message;
     if (probe_message_decode(line, &message))
         read_probe_message(reader, message);
-    else if (reader->php_profile && line.pid == reader->first_pid &&
-             slice_take_prefix(&line.text, EXTENSION_PREFIX))
-        php_profile_read(reader->php_profile, line.text);
 }
 
 /* Valgrind prints its banner for the first program, and again after each exec. */
@@ -234,7 +223,6 @@ void *cachegrind_log_new(const ToolRun *run)
     reader->tracker = run->tracker;
     reader->profile = run->tool->wants_profile ? profile_new(PROFILE_LINES) : NULL;
     reader->wants_phases = run->tool->wants_phases;
-    reader->php_profile = run->tool->names_php_functions ? php_profile_new() : NULL;
     reader->lines = line_buffer_make(read_line, reader);
     reader->processes = process_table_new(sizeof(Process), process_free);
     return reader;
@@ -246,7 +234,6 @@ void cachegrind_log_free(void *context)
     line_buffer_clear(&reader->lines);
     process_table_free(reader->processes);
     profile_free(reader->profile);
-    php_profile_free(reader->php_profile);
     g_free(reader->folder);
     g_free(reader);
 }
@@ -255,15 +242,6 @@ void cachegrind_log_feed(void *context, Slice log)
 {
     CachegrindLog *reader = context;
     line_buffer_feed(&reader->lines, log);
-}
-
-static void name_php_functions(CachegrindLog *reader)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Profile) tree = reader->profile;
-    reader->profile = php_profile_finish(reader->php_profile, tree, reader->first_totals, &error);
-    if (error)
-        run_data_fail(reader->data, "%s", error->message);
 }
 
 void cachegrind_log_finish(void *context, const ProcessEnd *end)
@@ -277,7 +255,5 @@ void cachegrind_log_finish(void *context, const ProcessEnd *end)
             run_data_fail(reader->data, KILLED_PROCESS_ERROR);
     if (unended->len > 0 || (end->had_children && !reader->data->sees_marks))
         run_data_fail(reader->data, "it forks in a way " UNSEEN_BY_PROBE);
-    if (reader->php_profile)
-        name_php_functions(reader);
     reader->data->profile = g_steal_pointer(&reader->profile);
 }

@@ -82,6 +82,7 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
         return false;
     tool->description = valgrind_describe(tool->valgrind, tool->kind->name, version);
     tool->translations = private_folder_prepare(g_get_user_cache_dir(), "translations");
+    tool->wants_c_functions = settings_flag(request->settings, KEY_c_functions);
     tool->work_tree = g_strdup(request->work_tree);
     tool->makes_random_bytes = tool->seed.kind != SEED_OFF;
     if (tool->makes_random_bytes)

@@ -3,7 +3,8 @@
 #include "base/line_buffer.h"
 #include "probe/protocol.h"
 #include "run/collect/thread_phases.h"
-#include "run/tool/engine_profile.h"
+#include "run/profile/php_layout.h"
+#include "run/profile/process_profile.h"
 #include "run/tool/process_table.h"
 #include "run/tool/python_compiler.h"
 #include "run/tool/saved_paths.h"
@@ -24,7 +25,8 @@ typedef struct {
     bool is_forked;       /* it still runs its parent's program */
     uint64_t translations_key;
     GByteArray *translations; /* the start of one that is still arriving */
-    CodeMapping mapping;      /* of the next costs */
+    CodeMapping mapping;      /* of the next addresses */
+    ProcessProfile *profile;  /* or NULL */
 } Process;
 
 typedef struct {
@@ -34,7 +36,8 @@ typedef struct {
     MetricFormulas formulas;
     ProcessTable *processes; /* of Process, until it has ended */
     int64_t unseen_children; /* that were announced, and have yet to report */
-    bool may_miss_marks, has_phase_marks;
+    size_t program_count;
+    bool has_lost_php, may_miss_marks, has_phase_marks;
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
     PythonCompiler *compiler;
@@ -51,14 +54,16 @@ typedef struct {
         EngineMapping mapping;
         EngineCosts costs;
         EngineThreads threads;
-        uint64_t thread;
+        uint64_t thread, key;
     };
     Slice rest;
+    EngineMessage message;
 } Body;
 
 static void process_free(void *data)
 {
     Process *process = data;
+    process_profile_free(process->profile);
     thread_phases_free(process->phases);
     g_byte_array_unref(process->translations);
     g_free(process);
@@ -70,6 +75,8 @@ static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
     *process = (Process){.pid = pid,
                          .phases = thread_phases_new(stack, reader->run.data),
                          .translations = g_byte_array_new()};
+    if (reader->profile)
+        process->profile = process_profile_new(reader->profile, process->phases);
     return process;
 }
 
@@ -96,9 +103,15 @@ static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
     PhaseStack *stack =
         process ? end_program(reader, process) : phase_stack_new(reader->run.tracker);
     phase_stack_start_program(stack, slice_of(start->is_php ? STAGE_STARTUP : ""));
-    add_process(reader, pid, stack)->translations_key = start->translations_key;
+    add_process(reader, pid, stack);
+    reader->program_count++;
+}
+
+static void read_translations_key(EngineLog *reader, Process *process, const Body *body)
+{
+    process->translations_key = body->key;
     if (reader->translations)
-        translations_note_use(reader->run.tool->translations, start->translations_key);
+        translations_note_use(reader->run.tool->translations, body->key);
 }
 
 static void read_forked(EngineLog *reader, int64_t pid, const EngineFork *fork)
@@ -198,12 +211,13 @@ static void read_other_mark(EngineLog *reader G_GNUC_UNUSED, Process *process, c
 static void read_mapping(EngineLog *reader, Process *process, const Body *body)
 {
     if (reader->profile)
-        process->mapping = engine_profile_map(reader->profile, &body->mapping, body->rest);
+        process->mapping = code_map_open(reader->profile->code, &body->mapping, body->rest);
 }
 
 static void read_costs(EngineLog *reader, Process *process, const Body *body)
 {
-    if (reader->profile && !engine_profile_add(reader->profile, process->mapping, body->rest))
+    if (process->profile &&
+        !process_profile_read(process->profile, body->message, process->mapping, body->rest))
         run_data_fail(reader->run.data, GARBLED_ERROR);
 }
 
@@ -261,6 +275,56 @@ static void read_bytecode(EngineLog *reader, Process *process, const Body *body)
     answer(reader, process, path, asked_us);
 }
 
+static void answer_with_file(const EngineLog *reader, const Process *process, Slice content,
+                             int64_t asked_us)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/content.%" PRId64, reader->run.scratch, process->pid);
+    g_autoptr(GError) error = NULL;
+    if (content.length > 0 && !g_file_set_contents_full(path, content.start, (gssize)content.length,
+                                                        G_FILE_SET_CONTENTS_NONE, 0600, &error))
+        run_data_fail(reader->run.data, "%s", error->message);
+    answer(reader, process, content.length > 0 && !error ? path : "", asked_us);
+}
+
+static void read_functions(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    const EngineProfile *recorded = reader->profile;
+    Symbols *symbols = recorded && !recorded->profile->has_php_functions
+                           ? code_map_symbols(recorded->code, process->mapping)
+                           : NULL;
+    g_autoptr(GArray) offsets = symbols ? symbols_list_functions(symbols) : NULL;
+    answer_with_file(
+        reader, process,
+        offsets ? (Slice){offsets->data, offsets->len * sizeof(uint32_t)} : slice_of(""), asked_us);
+}
+
+static void read_php_layout(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    g_autoptr(GError) error = NULL;
+    EnginePhpLayout layout = {0};
+    bool is_found = reader->profile && !reader->run.tool->wants_c_functions &&
+                    php_layout_find(code_map_symbols(reader->profile->code, process->mapping),
+                                    process->mapping.offset, &layout, &error);
+    if (error)
+        run_data_warn(reader->run.data,
+                      "its profile has PHP's C functions, and not the script's, as this PHP cannot "
+                      "be followed: %s",
+                      error->message);
+    if (is_found && reader->program_count == 1)
+        reader->profile->profile->has_php_functions = true;
+    answer_with_file(reader, process, (Slice){(const char *)&layout, is_found ? sizeof layout : 0},
+                     asked_us);
+}
+
+static void read_php_is_lost(EngineLog *reader, Process *process G_GNUC_UNUSED,
+                             const Body *body G_GNUC_UNUSED)
+{
+    reader->has_lost_php = true;
+}
+
 static void read_saved_path(EngineLog *reader, Process *process, const Body *body)
 {
     saved_paths_add(reader->saved_paths, process->pid, body->rest);
@@ -284,7 +348,16 @@ static const struct {
     [ENGINE_PHASE_MARK] = {sizeof(EngineReading), read_phase_mark},
     [ENGINE_OTHER_MARK] = {sizeof(uint64_t), read_other_mark},
     [ENGINE_MAPPING] = {sizeof(EngineMapping), read_mapping},
-    [ENGINE_COSTS] = {0, read_costs},
+    [ENGINE_CONTEXTS] = {0, read_costs},
+    [ENGINE_STRETCHES] = {0, read_costs},
+    [ENGINE_RUNS] = {0, read_costs},
+    [ENGINE_MISSES] = {0, read_costs},
+    [ENGINE_CONTEXT_COSTS] = {0, read_costs},
+    [ENGINE_PHP_FUNCTION] = {0, read_costs},
+    [ENGINE_PHP_IS_LOST] = {0, read_php_is_lost},
+    [ENGINE_FUNCTIONS] = {0, read_functions},
+    [ENGINE_PHP_LAYOUT] = {0, read_php_layout},
+    [ENGINE_TRANSLATIONS_KEY] = {sizeof(uint64_t), read_translations_key},
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
@@ -298,7 +371,8 @@ static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
 {
     if (header.message >= ENGINE_MESSAGE_COUNT || bytes.length < messages[header.message].size)
         return false;
-    Body body = {.rest = slice_skip(bytes, messages[header.message].size)};
+    Body body = {.rest = slice_skip(bytes, messages[header.message].size),
+                 .message = header.message};
     memcpy(&body, bytes.start, messages[header.message].size);
     int64_t pid = header.pid;
     Process *process = process_table_find(reader->processes, pid);
@@ -361,7 +435,7 @@ void *engine_log_new(const ToolRun *run)
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
     reader->processes = process_table_new(sizeof(Process), process_free);
-    reader->profile = run->tool->wants_profile ? engine_profile_new() : NULL;
+    reader->profile = run->tool->wants_profile ? engine_profile_new(run->tool->work_tree) : NULL;
     reader->translations =
         run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
     return reader;
@@ -386,9 +460,16 @@ void engine_log_free(void *context)
 static void finish_profile(EngineLog *reader)
 {
     RunData *data = reader->run.data;
+    if (reader->has_lost_php) {
+        run_data_warn(data, "it has no profile, as this PHP's memory is not as expected; "
+                            "--c-functions gives a plain one");
+        return;
+    }
     data->profile = engine_profile_finish(reader->profile);
-    memcpy(data->profile->caches, reader->run.tool->valgrind->caches, sizeof data->profile->caches);
-    Counts totals = profile_counts(data->profile);
+    Counts totals = data->profile ? profile_counts(data->profile) : counts_unmeasured();
+    if (data->profile)
+        memcpy(data->profile->caches, reader->run.tool->valgrind->caches,
+               sizeof data->profile->caches);
     if (memcmp(&totals, &data->counts, sizeof totals) != 0)
         run_data_fail(data, "the engine's profile does not add up to its counts");
 }

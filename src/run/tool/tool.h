@@ -20,7 +20,7 @@ typedef struct {
     Seed seed;
     bool makes_random_bytes;
     bool wants_phases, wants_profile;
-    bool names_php_functions; /* the benchmark loads the extension */
+    bool wants_c_functions; /* PHP's own in the profile, and not the script's */
 } Tool;
 
 typedef struct {

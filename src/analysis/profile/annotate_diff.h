@@ -1,0 +1,8 @@
+/* The tables of `benchcli annotate --diff`: what changed between two profiles, by source line. */
+#pragma once
+
+#include "analysis/profile/annotate.h"
+#include "analysis/profile/line_map.h"
+
+bool annotate_diff_report(const LineMap *map, const AnnotateQuery *query, Report *report,
+                          GError **error);

@@ -1,0 +1,13 @@
+/* Builds the graph of `benchcli flame`. */
+#pragma once
+
+#include "base/error.h"
+#include "model/flame_graph.h"
+#include "model/profile.h"
+
+/*
+ * `before`, `event` and `phase` may be NULL; the last is only for the title. The profiles need
+ * PROFILE_CALLS and their stacks.
+ */
+FlameGraph *flame_build(Profile *before, Profile *after, const char *event, const char *phase,
+                        GError **error);

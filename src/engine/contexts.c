@@ -1,0 +1,114 @@
+#include "engine/contexts.h"
+
+#include "engine/channel.h"
+#include "engine/mappings.h"
+#include "engine/options.h"
+#include "engine/php/functions.h"
+#include "engine/threads.h"
+
+/* In functions. docs/profiles.md gives these limits. */
+enum { DEPTH_LIMIT = 1000, SHALLOW = 8 };
+
+Table contexts;
+uint32_t current_tag;
+uint32_t definitions_epoch = 1;
+
+static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
+{
+    uint32_t number = table_find(&contexts, (Key){value, parent, kind});
+    if (number != 0 || table_is_full(&contexts))
+        return number != 0 ? number : parent;
+    number = table_add(&contexts, (Key){value, parent, kind});
+    Context *context = context_at(number);
+    const Context *above = context_at(parent);
+    context->stands_for = number;
+    context->folded = kind == CONTEXT_FOLDED ? number : above->folded;
+    context->depth = above->depth;
+    if (kind == CONTEXT_CALL || kind == CONTEXT_JUMP || kind == CONTEXT_PHP_FUNCTION)
+        context->depth++;
+    context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
+    return number;
+}
+
+void contexts_init(void)
+{
+    table_init(&contexts, sizeof(Context), CONTEXT_LIMIT);
+    current_tag = context_tag(add(0, CONTEXT_ROOT, 0));
+}
+
+uint32_t contexts_root(ThreadId thread)
+{
+    return MAX(add(0, CONTEXT_ROOT, options.wants_phases ? thread : 0), 1);
+}
+
+/* The deepest stop growing first, so that a program's later work still gets its outer frames. */
+static bool has_room_under(const Context *parent)
+{
+    uint32_t eighths = parent->depth < SHALLOW       ? 4
+                       : parent->depth < 2 * SHALLOW ? 3
+                       : parent->depth < 4 * SHALLOW ? 2
+                                                     : 1;
+    return !parent->folded && parent->depth < DEPTH_LIMIT &&
+           contexts.count < contexts.limit / 8 * eighths;
+}
+
+static bool is_twice_in(uint32_t number, Key function)
+{
+    size_t count = 0;
+    for (const Context *context = context_at(number); context->key.owner != 0 && count < 2;
+         context = context_at(context->key.owner))
+        count += context->key.value == function.value && context->key.kind == function.kind;
+    return count == 2;
+}
+
+/* A function that calls itself from two lines would otherwise double its contexts at each level. */
+static uint32_t add_function(uint32_t parent, ContextKind kind, uint64_t value)
+{
+    Key site = context_at(parent)->key;
+    uint32_t number = add(parent, kind, value);
+    bool is_call = site.kind == CONTEXT_CALL || site.kind == CONTEXT_PHP_LINE;
+    if (is_call && site.value != 0 && number != parent &&
+        is_twice_in(parent, context_at(number)->key))
+        context_at(number)->stands_for = add(add(site.owner, site.kind, 0), kind, value);
+    return context_at(number)->stands_for;
+}
+
+uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
+{
+    const Context *above = context_at(parent);
+    bool is_function = kind == CONTEXT_FUNCTION || kind == CONTEXT_PHP_FUNCTION;
+    if (kind == CONTEXT_PHP_LINE)
+        return add(parent, kind, value);
+    if (has_room_under(above))
+        return is_function ? add_function(parent, kind, value) : add(parent, kind, value);
+    uint32_t folded = above->folded ? above->folded : add(parent, CONTEXT_FOLDED, 0);
+    return kind == CONTEXT_PHP_FUNCTION ? add(folded, kind, value) : folded;
+}
+
+static void define(uint32_t number)
+{
+    Context *context = context_at(number);
+    Key key = context->key;
+    if (key.kind == CONTEXT_PHP_FUNCTION)
+        php_functions_send((uint32_t)key.value);
+    else if (key.value != 0 && key.kind != CONTEXT_ROOT && key.kind != CONTEXT_PHP_LINE)
+        mappings_announce(key.value);
+    EngineContext message = {key.value, number, key.owner, key.kind};
+    channel_append(ENGINE_CONTEXTS, &message, sizeof message);
+    context->sent_epoch = definitions_epoch;
+}
+
+EngineOrigin contexts_send(uint32_t number)
+{
+    static uint32_t path[4 * DEPTH_LIMIT];
+    size_t count = 0;
+    for (uint32_t next = number; next != 0 && context_at(next)->sent_epoch != definitions_epoch;
+         next = context_at(next)->key.owner) {
+        tl_assert(count < COUNT_OF(path));
+        path[count++] = next;
+    }
+    while (count > 0)
+        define(path[--count]);
+    ThreadId thread = context_at(number)->thread;
+    return (EngineOrigin){number, thread != 0 ? (uint32_t)threads_number(thread) : 0};
+}

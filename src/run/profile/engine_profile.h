@@ -1,0 +1,24 @@
+/* Builds the profile of a run from what the engine sends. */
+#pragma once
+
+#include "run/collect/run_data.h"
+#include "run/profile/code_map.h"
+
+extern const Events engine_events;
+
+typedef struct {
+    Profile *profile; /* until it is finished, a sample's phase is a place in `phases` */
+    CodeMap *code;
+    GPtrArray *phases; /* each points to a path that is settled when the run ends */
+    GHashTable *phase_numbers;
+} EngineProfile;
+
+/* `work_tree` may be NULL. */
+EngineProfile *engine_profile_new(const char *work_tree);
+void engine_profile_free(EngineProfile *profile);
+
+/* `path` may be NULL, for no phase. */
+StringId engine_profile_phase(EngineProfile *profile, char *const *path);
+
+/* NULL if its costs overflow. */
+Profile *engine_profile_finish(EngineProfile *profile);

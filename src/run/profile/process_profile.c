@@ -1,0 +1,362 @@
+#include "run/profile/process_profile.h"
+
+#include "model/stacks.h"
+
+#define OTHER_PROCESSES "{other processes}"
+
+enum { CALLS = ENGINE_EVENT_COUNT };
+
+/* A line of a frame. */
+typedef struct {
+    int32_t frame;
+    StringId file;
+    uint32_t line;
+} Site;
+
+typedef struct {
+    Site site;
+    bool is_defined;
+    bool is_call; /* the code that runs in it is not of the frame, but called from there */
+} Context;
+
+/* The instructions of a stretch that have one position. */
+typedef struct {
+    int32_t position;
+    uint32_t fetches, reads, writes;
+    uint16_t branch, is_entry;
+} Part;
+
+typedef struct {
+    uint32_t first, count;
+} Stretch;
+
+struct ProcessProfile {
+    EngineProfile *recorded;
+    ThreadPhases *phases;
+    GArray *contexts, *stretches, *php_functions; /* by their numbers; the last has a row plus 1 */
+    GArray *parts;
+    CodeMapping mapping;
+
+    /* Of the last cost in this message. */
+    int64_t thread;
+    StringId phase;
+};
+
+ProcessProfile *process_profile_new(EngineProfile *recorded, ThreadPhases *phases)
+{
+    ProcessProfile *process = g_new(ProcessProfile, 1);
+    *process = (ProcessProfile){recorded,
+                                phases,
+                                g_array_new(FALSE, TRUE, sizeof(Context)),
+                                g_array_new(FALSE, TRUE, sizeof(Stretch)),
+                                g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                                .parts = g_array_new(FALSE, FALSE, sizeof(Part))};
+    return process;
+}
+
+void process_profile_free(ProcessProfile *process)
+{
+    if (!process)
+        return;
+    g_array_unref(process->contexts);
+    g_array_unref(process->stretches);
+    g_array_unref(process->php_functions);
+    g_array_unref(process->parts);
+    g_free(process);
+}
+
+static void make_room(GArray *array, uint64_t index)
+{
+    if (index >= array->len)
+        g_array_set_size(array, (guint)index + 1);
+}
+
+static const Context *find_context(const ProcessProfile *process, uint32_t number)
+{
+    const Context *context =
+        number < process->contexts->len ? &g_array_index(process->contexts, Context, number) : NULL;
+    return context && context->is_defined ? context : NULL;
+}
+
+static Site add_frame(const ProcessProfile *process, Site caller, uint32_t function)
+{
+    Profile *profile = process->recorded->profile;
+    FrameKey key = {caller.frame, function, caller.file, caller.line};
+    return (Site){(int32_t)cost_map_insert(&profile->frames, (CostKey){.frame = key}),
+                  profile_function(profile, function).file, 0};
+}
+
+static Site add_named_frame(const ProcessProfile *process, Site caller, const char *name,
+                            const char *object)
+{
+    return add_frame(process, caller,
+                     code_map_add_function(process->recorded->code, name, NULL, object));
+}
+
+static const char *name_of(const ProcessProfile *process, int32_t frame)
+{
+    const Profile *profile = process->recorded->profile;
+    return frame != NO_FRAME
+               ? profile_text(
+                     profile,
+                     profile_function(profile, profile_frame(profile, frame).function).name)
+               : "";
+}
+
+/* Code with no symbols, such as a JIT's, is one frame however often it calls itself. */
+static bool is_in_frame(const ProcessProfile *process, const Context *context, uint32_t function)
+{
+    int32_t frame = context->site.frame;
+    return frame != NO_FRAME &&
+           profile_frame(process->recorded->profile, frame).function == function &&
+           (!context->is_call || strcmp(name_of(process, frame), "???") == 0);
+}
+
+/* A stub's cost goes to the line that calls it. */
+static Site locate(const ProcessProfile *process, const Context *context, int32_t position)
+{
+    if (position == NO_FRAME)
+        return context->site.frame != NO_FRAME
+                   ? context->site
+                   : add_named_frame(process, context->site, NULL, NULL);
+    FrameKey key = code_map_position(process->recorded->code, position);
+    Site site = key.parent != NO_FRAME
+                    ? add_frame(process, locate(process, context, key.parent), key.function)
+                : is_in_frame(process, context, key.function)
+                    ? context->site
+                    : add_frame(process, context->site, key.function);
+    return (Site){site.frame, key.file, key.line};
+}
+
+/* In the profile of a PHP script, other programs are one sum. */
+static int32_t find_position(const ProcessProfile *process, uint64_t address)
+{
+    return process->recorded->profile->has_php_functions
+               ? NO_FRAME
+               : code_map_find(process->recorded->code, process->mapping, address);
+}
+
+static Context define_call(const ProcessProfile *process, const Context *parent,
+                           const EngineContext *call)
+{
+    /* The dynamic linker stands between the first call of a library's function and that function.
+     */
+    if (call->kind == CONTEXT_JUMP &&
+        g_str_has_prefix(name_of(process, parent->site.frame), "_dl_runtime_resolve")) {
+        FrameKey linker = profile_frame(process->recorded->profile, parent->site.frame);
+        return (Context){{linker.parent, linker.file, linker.line}, true, true};
+    }
+    return (Context){call->value != 0 ? locate(process, parent, find_position(process, call->value))
+                                      : parent->site,
+                     true, true};
+}
+
+/* A function's first instruction may be that of an inlined call. */
+static int32_t find_outermost(const ProcessProfile *process, int32_t position)
+{
+    while (position != NO_FRAME &&
+           code_map_position(process->recorded->code, position).parent != NO_FRAME)
+        position = code_map_position(process->recorded->code, position).parent;
+    return position;
+}
+
+static Context define_function(const ProcessProfile *process, const Context *parent,
+                               uint64_t address)
+{
+    int32_t position = find_outermost(process, find_position(process, address));
+    if (position == NO_FRAME)
+        return *parent;
+    return (Context){add_frame(process, parent->site,
+                               code_map_position(process->recorded->code, position).function),
+                     true, false};
+}
+
+static Context define(const ProcessProfile *process, const Context *parent,
+                      const EngineContext *context)
+{
+    const GArray *functions = process->php_functions;
+    switch (context->kind) {
+    case CONTEXT_CALL:
+    case CONTEXT_JUMP:
+        return define_call(process, parent, context);
+    case CONTEXT_FUNCTION:
+        return define_function(process, parent, context->value);
+    case CONTEXT_FOLDED:
+        return (Context){add_named_frame(process, parent->site, FOLDED_FRAMES, NULL), true, true};
+    case CONTEXT_PHP_LINE:
+        return (Context){
+            {parent->site.frame, parent->site.file, (uint32_t)context->value}, true, false};
+    case CONTEXT_PHP_FUNCTION:
+        if (context->value >= functions->len ||
+            g_array_index(functions, uint32_t, context->value) == 0)
+            return (Context){0};
+        return (Context){add_frame(process, parent->site,
+                                   g_array_index(functions, uint32_t, context->value) - 1),
+                         true, false};
+    default:
+        return (Context){0};
+    }
+}
+
+static bool read_context(ProcessProfile *process, const void *record)
+{
+    static const Context root = {{NO_FRAME, 0, 0}, true, true};
+    const EngineContext *message = record;
+    const Context *parent = find_context(process, message->parent);
+    Context context = message->kind == CONTEXT_ROOT ? root
+                      : parent                      ? define(process, parent, message)
+                                                    : (Context){0};
+    if (message->number >= CONTEXT_LIMIT || !context.is_defined)
+        return false;
+    make_room(process->contexts, message->number);
+    g_array_index(process->contexts, Context, message->number) = context;
+    return true;
+}
+
+static bool read_instruction(ProcessProfile *process, const void *record)
+{
+    const EngineInstruction *message = record;
+    if (message->stretch >= STRETCH_LIMIT ||
+        (message->branch != 0 && message->branch != EVENT_BC && message->branch != EVENT_BI))
+        return false;
+    make_room(process->stretches, message->stretch);
+    Stretch *stretch = &g_array_index(process->stretches, Stretch, message->stretch);
+    GArray *parts = process->parts;
+    if (message->index == 0)
+        *stretch = (Stretch){parts->len, 0};
+    if (stretch->first + stretch->count != parts->len)
+        return false;
+    Part fresh = {.position = find_position(process, message->address)};
+    if (stretch->count == 0 ||
+        g_array_index(parts, Part, parts->len - 1).position != fresh.position) {
+        g_array_append_val(parts, fresh);
+        stretch->count++;
+    }
+    Part *part = &g_array_index(parts, Part, parts->len - 1);
+    *part = (Part){fresh.position,
+                   part->fetches + message->fetches,
+                   part->reads + message->reads,
+                   part->writes + message->writes,
+                   message->branch,
+                   message->is_entry};
+    return true;
+}
+
+/* The sums wrap around, which the check of the profile's totals would notice. */
+static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site site)
+{
+    if (origin.thread != process->thread)
+        process->phase = engine_profile_phase(
+            process->recorded, thread_phases_innermost(process->phases, origin.thread));
+    process->thread = origin.thread;
+    CostMap *samples = &process->recorded->profile->samples;
+    uint32_t row = cost_map_insert(
+        samples, (CostKey){.sample = {site.frame, site.file, site.line, process->phase}});
+    return (uint64_t *)cost_map_row(samples, row);
+}
+
+static Site locate_cost(const ProcessProfile *process, const Context *context, int32_t position)
+{
+    if (!process->recorded->profile->has_php_functions)
+        return locate(process, context, position);
+    Site root = add_named_frame(process, (Site){NO_FRAME, 0, 0}, "{php}", PROFILE_PHP_OBJECT);
+    return add_named_frame(process, root, OTHER_PROCESSES, PROFILE_PHP_OBJECT);
+}
+
+static bool read_runs(ProcessProfile *process, const void *record)
+{
+    const EngineRuns *message = record;
+    const Context *context = find_context(process, message->origin.context);
+    if (!context || message->stretch >= process->stretches->len)
+        return false;
+    Stretch stretch = g_array_index(process->stretches, Stretch, message->stretch);
+    for (uint32_t i = stretch.first; i < stretch.first + stretch.count; i++) {
+        const Part *part = &g_array_index(process->parts, Part, i);
+        int32_t position =
+            part->is_entry ? find_outermost(process, part->position) : part->position;
+        uint64_t *costs =
+            find_sample(process, message->origin, locate_cost(process, context, position));
+        costs[EVENT_IR] += message->runs * part->fetches;
+        costs[EVENT_DR] += message->runs * part->reads;
+        costs[EVENT_DW] += message->runs * part->writes;
+        costs[CALLS] += part->is_entry ? message->runs : 0;
+        if (part->branch != 0) {
+            costs[part->branch] += message->runs;
+            costs[part->branch + 1] += message->mispredictions;
+        }
+    }
+    return true;
+}
+
+static bool read_misses(ProcessProfile *process, const void *record)
+{
+    const EngineMisses *message = record;
+    const Context *context = find_context(process, message->origin.context);
+    if (!context || message->event > EVENT_DW)
+        return false;
+    uint64_t *costs =
+        find_sample(process, message->origin,
+                    locate_cost(process, context, find_position(process, message->address)));
+    costs[message->event + 1] += message->first_level;
+    costs[message->event + 2] += message->last_level;
+    return true;
+}
+
+static bool read_context_costs(ProcessProfile *process, const void *record)
+{
+    const EngineContextCosts *message = record;
+    const Context *context = find_context(process, message->origin.context);
+    if (!context || context->site.frame == NO_FRAME)
+        return false;
+    uint64_t *costs = find_sample(process, message->origin, context->site);
+    for (size_t event = 0; event < ENGINE_EVENT_COUNT; event++)
+        costs[event] += message->costs.events[event];
+    costs[CALLS] += message->calls;
+    return true;
+}
+
+static bool read_php_function(ProcessProfile *process, Slice body)
+{
+    uint64_t number = CONTEXT_LIMIT;
+    if (body.length >= sizeof number)
+        memcpy(&number, body.start, sizeof number);
+    if (number >= CONTEXT_LIMIT)
+        return false;
+    body = slice_skip(body, sizeof number);
+    g_autofree char *name = slice_copy(slice_take_until(&body, '\0'));
+    g_autofree char *file = slice_copy(body);
+    make_room(process->php_functions, number);
+    g_array_index(process->php_functions, uint32_t, number) =
+        code_map_add_function(process->recorded->code, name, file, PROFILE_PHP_OBJECT) + 1;
+    return true;
+}
+
+bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMapping mapping,
+                          Slice body)
+{
+    static const struct {
+        size_t size;
+        bool (*read)(ProcessProfile *process, const void *record);
+    } records[] = {
+        [ENGINE_CONTEXTS] = {sizeof(EngineContext), read_context},
+        [ENGINE_STRETCHES] = {sizeof(EngineInstruction), read_instruction},
+        [ENGINE_RUNS] = {sizeof(EngineRuns), read_runs},
+        [ENGINE_MISSES] = {sizeof(EngineMisses), read_misses},
+        [ENGINE_CONTEXT_COSTS] = {sizeof(EngineContextCosts), read_context_costs},
+    };
+    if (message == ENGINE_PHP_FUNCTION)
+        return read_php_function(process, body);
+    process->mapping = mapping;
+    process->thread = -1;
+    union {
+        EngineContext context;
+        EngineInstruction instruction;
+        EngineRuns runs;
+        EngineMisses misses;
+        EngineContextCosts costs;
+    } record;
+    for (size_t size = records[message].size; body.length >= size; body = slice_skip(body, size))
+        if (!records[message].read(process, memcpy(&record, body.start, size)))
+            return false;
+    return body.length == 0;
+}

@@ -1,0 +1,28 @@
+/* The functions and source lines of one ELF file, from libdw. */
+#pragma once
+
+#include "base/slice.h"
+#include "run/profile/debug_info.h"
+
+typedef struct Symbols Symbols;
+
+/* NULL if `path` is no ELF file, or no longer that inode. More is read only when it is needed. */
+Symbols *symbols_open(const char *path, uint64_t inode);
+void symbols_free(Symbols *symbols);
+
+/*
+ * As debug_info_find, with the function's name, for the instruction at this offset in the file.
+ * Returns 0 for a stub by which the file calls a library.
+ */
+size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE_PLACE_LIMIT]);
+
+/* The offsets at which functions start, as sorted uint32_t. */
+GArray *symbols_list_functions(Symbols *symbols);
+
+/* The address and size of what has this name. The size is 0 if there is nothing. */
+GElf_Sym symbols_find_name(Symbols *symbols, const char *name);
+
+/* False if no part of the file is loaded at that address. */
+bool symbols_offset_of(const Symbols *symbols, uint64_t address, uint64_t *offset);
+
+Slice symbols_bytes(const Symbols *symbols);

@@ -519,5 +519,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
-	bench/examples/strings.php bench/marks.py bench/php_profile.py bench/examples/benchcli.ini \
+	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
 	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/running.py

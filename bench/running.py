@@ -85,11 +85,11 @@ def make_inputs() -> None:
     subprocess.run([*gcc, WORK / "source.i", source], check=True)
 
 
-def long_programs() -> None:
+def list_long_programs() -> dict[str, Words]:
     make_inputs()
     parser = sorted(Path("/usr/share/php/PhpParser").glob("*.php"))
     cc1 = subprocess.check_output(["gcc", "-print-prog-name=cc1"], text=True).strip()
-    commands: dict[str, Words] = {
+    return {
         "php-parse": [PHP, "/usr/bin/php-parse", "--pretty-print", *parser * 2],
         "python tokenize": ["/usr/bin/python3", "-m", "tokenize", WORK / "source.py"],
         "gzip": ["/usr/bin/gzip", "-c", WORK / "text"],
@@ -97,6 +97,10 @@ def long_programs() -> None:
         "cc1 -O2": [cc1, "-quiet", "-O2", WORK / "source.i", "-o", "/dev/null"],
         "zstd -12": ["/usr/bin/zstd", "--single-thread", "-12", "-c", WORK / "text"],
     }
+
+
+def long_programs() -> None:
+    commands = list_long_programs()
     print_heading()
     first, later = zip(*(compare(name, command, 3) for name, command in commands.items()))
     print(

@@ -35,7 +35,7 @@ static FILE *open_stream(Descriptor descriptor, bool compressed)
     Descriptor copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     if (!compressed)
         return fdopen(copy, "w");
-    gzFile file = gzdopen(copy, "wb");
+    gzFile file = gzdopen(copy, "wb1");
     cookie_io_functions_t functions = {.write = write_compressed, .close = close_compressed};
     return file ? fopencookie(file, "w", functions) : NULL;
 }

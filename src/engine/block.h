@@ -6,6 +6,7 @@
 
 #include "engine/counters.h"
 #include "engine/first_level.h"
+#include "engine/mappings.h"
 #include "engine/php/follow.h"
 
 /* Valgrind ends a block after at most 100 instructions, and unrolls only short loops. */
@@ -46,7 +47,8 @@ typedef struct {
     Addr address; /* of its code */
     Addr entry;   /* that the program jumps to; it differs where valgrind redirects a function */
     bool can_be_kept;
-    bool starts_function; /* only in a profile of machine code */
+    CodeFunction function; /* this and the next only in a profile of machine code */
+    bool starts_function;
     size_t access_count, check_count, exit_count, instruction_count;
     Access accesses[BLOCK_ITEM_LIMIT];
     Check checks[BLOCK_ITEM_LIMIT];

@@ -26,6 +26,8 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
     context->depth = above->depth;
     if (kind == CONTEXT_CALL || kind == CONTEXT_JUMP || kind == CONTEXT_PHP_FUNCTION)
         context->depth++;
+    if (kind == CONTEXT_FUNCTION)
+        context->size_without_lines = mappings_find_function(value).size_without_lines;
     context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
     return number;
 }
@@ -44,12 +46,12 @@ uint32_t contexts_root(ThreadId thread)
 /* The deepest stop growing first, so that a program's later work still gets its outer frames. */
 static bool has_room_under(const Context *parent)
 {
-    uint32_t eighths = parent->depth < SHALLOW       ? 4
-                       : parent->depth < 2 * SHALLOW ? 3
-                       : parent->depth < 4 * SHALLOW ? 2
-                                                     : 1;
+    uint32_t sixteenths = parent->depth < SHALLOW       ? 4
+                          : parent->depth < 2 * SHALLOW ? 3
+                          : parent->depth < 4 * SHALLOW ? 2
+                                                        : 1;
     return !parent->folded && parent->depth < DEPTH_LIMIT &&
-           contexts.count < contexts.limit / 8 * eighths;
+           contexts.count < contexts.limit / 16 * sixteenths;
 }
 
 static bool is_twice_in(uint32_t number, Key function)

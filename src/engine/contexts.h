@@ -10,6 +10,7 @@ typedef struct {
     uint32_t folded;     /* the CONTEXT_FOLDED at or above it, or 0 */
     uint32_t sent_epoch;
     uint16_t depth, thread;
+    uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
 } Context;
 
 extern Table contexts;

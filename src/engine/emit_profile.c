@@ -22,8 +22,11 @@ static void call(Addr function, Register argument)
 {
     if (argument != NO_REGISTER)
         x86_with_register(code, MOV64_M_R, argument, RAX);
+    bool is_within_block =
+        function == (Addr)stretch_runs_claim || function == (Addr)stretch_runs_count;
     x86_load(code, R11, function);
-    x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(&trampoline_helper));
+    x86_with_memory(code, CALL_M, NO_REGISTER,
+                    x86_at(is_within_block ? &trampoline_helper : &trampoline_helper_at_exit));
 }
 
 static void call_if(Condition condition, Addr function, Register argument)

@@ -108,7 +108,7 @@ static __attribute__((noinline)) bool simulate_any(Addr address, uint32_t size, 
     if (last != (address & mask))
         is_miss |= use_line(cache, last);
     return is_miss && last_level_enqueue((Miss){address, instruction, current_tag, (uint16_t)size,
-                                                (uint16_t)event});
+                                                (uint8_t)event, false});
 }
 
 /*
@@ -124,7 +124,7 @@ INLINE bool simulate(FirstLevel *cache, Addr address, uint32_t size, Addr instru
                  slot_of(geometry, cache->lines[slot]) == slot || cache->displaced_counts[set] > 0))
         return simulate_any(address, size, instruction, event);
     bool is_full = last_level_enqueue(
-        (Miss){address, instruction, current_tag, (uint16_t)size, (uint16_t)event});
+        (Miss){address, instruction, current_tag, (uint16_t)size, (uint8_t)event, false});
     cache->lines[slot] = address >> geometry.line_bits << geometry.line_bits;
     uint64_t **way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
     free_slot(cache, geometry, (size_t)(*way - cache->times));

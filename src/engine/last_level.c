@@ -69,7 +69,7 @@ INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
 INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
 {
     const Miss *end = miss_queue.misses + miss_queue.count;
-    for (const Miss *miss = miss_queue.misses; miss < end; miss++) {
+    for (Miss *miss = miss_queue.misses; miss < end; miss++) {
         Addr ahead = miss[PREFETCH_DISTANCE].address;
         __builtin_prefetch((char *)sets +
                            first_way(geometry, ahead >> geometry.line_bits) * tag_size);
@@ -80,9 +80,10 @@ INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
             is_miss |= use_line(geometry, last);
         misses.events[miss->event + 1]++;
         misses.events[miss->event + 2] += is_miss;
-        if (UNLIKELY(options.wants_profile))
-            profile_add_miss(miss, is_miss);
+        miss->misses_last_level = is_miss;
     }
+    if (options.wants_profile)
+        profile_add_misses(miss_queue.misses, miss_queue.count);
     miss_queue.count = 0;
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     Addr instruction; /* this and the next are meaningful only for a profile */
     uint32_t context_tag;
     uint16_t size;
-    uint16_t event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+    uint8_t event;          /* EVENT_IR, EVENT_DR or EVENT_DW */
+    bool misses_last_level; /* once it has been simulated */
 } Miss;
 
 enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };

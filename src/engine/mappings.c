@@ -6,7 +6,7 @@
 typedef struct CodeFile {
     struct CodeFile *next;
     ULong device, inode;
-    uint32_t *starts;
+    EngineFunction *functions;
     size_t count;
 } CodeFile;
 
@@ -76,25 +76,28 @@ static const CodeFile *find_file(const NSegment *segment)
             return file;
     CodeFile *file = VG_(malloc)("mappings", sizeof *file);
     *file = (CodeFile){files, segment->dev, segment->ino, NULL, 0};
-    file->starts = mappings_ask(ENGINE_FUNCTIONS, segment->start, &file->count);
-    file->count /= sizeof *file->starts;
+    file->functions = mappings_ask(ENGINE_FUNCTIONS, segment->start, &file->count);
+    file->count /= sizeof *file->functions;
     return files = file;
 }
 
-Addr mappings_function_of(Addr address)
+CodeFunction mappings_find_function(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
     if (!segment || segment->kind != SkFileC || !segment->hasX)
-        return 0;
+        return (CodeFunction){0};
     Addr bias = segment->start - (Addr)segment->offset;
     const CodeFile *file = find_file(segment);
     size_t low = 0;
     for (size_t high = file->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (bias + file->starts[middle] <= address)
+        if (bias + file->functions[middle].offset <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 ? bias + file->starts[low - 1] : 0;
+    if (low == 0)
+        return (CodeFunction){0};
+    return (CodeFunction){bias + file->functions[low - 1].offset,
+                          file->functions[low - 1].size_without_lines};
 }

@@ -17,5 +17,21 @@ void mappings_announce_new(Addr address);
 /* Asks about the file at `address`. Returns the content of the answer, for VG_(free), or NULL. */
 void *mappings_ask(EngineMessage question, Addr address, size_t *size);
 
-/* The start of the nearest function at or before `address` in its file, or 0. */
-Addr mappings_function_of(Addr address);
+typedef struct {
+    Addr start;
+    uint32_t size_without_lines;
+} CodeFunction;
+
+/* The nearest function that starts at or before `address` in its file, or zeros. */
+CodeFunction mappings_find_function(Addr address);
+
+static inline Addr mappings_function_of(Addr address)
+{
+    return mappings_find_function(address).start;
+}
+
+/* The function's start stands for all its addresses, if they have no lines to tell them apart. */
+static inline Addr code_function_blur(CodeFunction function, Addr address)
+{
+    return address - function.start < function.size_without_lines ? function.start : address;
+}

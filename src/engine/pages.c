@@ -19,6 +19,11 @@ size_t pages_room_for_code(void)
     return MAX(MIN(limit.rlim_cur / SHARE_OF_LIMIT, MOST_CODE), LARGE_PAGE_SIZE);
 }
 
+size_t pages_scale_limit(size_t limit)
+{
+    return limit * pages_room_for_code() / MOST_CODE;
+}
+
 void pages_prefer_large(void *start, size_t size)
 {
     SYSTEM_CALL(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES);

@@ -19,3 +19,6 @@ void *pages_allocate_dense(size_t size);
 
 /* The room for translated code, which other tables follow. It is less under a ulimit -v. */
 size_t pages_room_for_code(void);
+
+/* A number of entries, lowered as much as that room is. */
+size_t pages_scale_limit(size_t limit);

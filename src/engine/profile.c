@@ -11,15 +11,18 @@ ProfileKind profile_kind;
 
 uint64_t profile_start(void)
 {
-    if (!options.wants_profile)
-        return 0;
-    mappings_announce_all();
-    contexts_init();
-    uint64_t php_key = php_follow_start();
-    profile_kind = php_key != 0 ? PROFILE_OF_PHP : PROFILE_OF_CODE;
+    uint64_t php_key = 0;
+    if (options.wants_profile) {
+        mappings_announce_all();
+        contexts_init();
+        php_key = php_follow_start();
+        profile_kind = php_key != 0 ? PROFILE_OF_PHP : PROFILE_OF_CODE;
+    }
     if (profile_kind == PROFILE_OF_CODE) {
         call_stack_init();
         stretch_runs_init();
+    } else {
+        stretch_runs_give_up_slots();
     }
     return php_key;
 }
@@ -41,12 +44,12 @@ void profile_end_thread(ThreadId thread)
         call_stack_end_thread(thread);
 }
 
-void profile_add_miss(const Miss *miss, bool misses_last_level)
+void profile_add_misses(const Miss *misses, size_t count)
 {
     if (profile_kind == PROFILE_OF_CODE)
-        stretch_runs_add_miss(miss, misses_last_level);
+        stretch_runs_add_misses(misses, count);
     else
-        php_tallies_add_miss(miss, misses_last_level);
+        php_tallies_add_misses(misses, count);
 }
 
 void profile_send(void)
@@ -71,7 +74,7 @@ void profile_send_before_unmapping(Addr start, size_t size)
     for (Addr address = start; address - start < size; address = segment->end + 1) {
         if (profile_kind != PROFILE_OF_CODE || !(segment = VG_(am_find_nsegment)(address)))
             return;
-        if (segment->hasT && segment->kind == SkFileC) {
+        if (segment->hasT) {
             profile_send();
             profile_restart();
             return;

@@ -14,7 +14,7 @@ uint64_t profile_start(void);
 void profile_switch_to(ThreadId thread);
 void profile_end_thread(ThreadId thread);
 
-void profile_add_miss(const Miss *miss, bool misses_last_level);
+void profile_add_misses(const Miss *misses, size_t count);
 
 /* Sends the costs since the last call. */
 void profile_send(void);

@@ -115,7 +115,7 @@ typedef struct {
  * is the path of a file to open in its place, or empty.
  *
  * The answers to ENGINE_FUNCTIONS and ENGINE_PHP_LAYOUT are paths too, or empty. The first file has
- * the sorted uint32_t offsets at which functions start, and the second an EnginePhpLayout.
+ * each EngineFunction in the order of their offsets, and the second an EnginePhpLayout.
  */
 #define ENGINE_ANSWER_FILE "answer."
 
@@ -197,6 +197,12 @@ typedef struct {
     uint64_t calls;
     EngineCosts costs;
 } EngineContextCosts;
+
+typedef struct {
+    uint32_t offset; /* in the file */
+    uint32_t
+        size_without_lines; /* 0 if it has source lines; otherwise its instructions are all alike */
+} EngineFunction;
 
 /* What differs between builds of PHP. */
 typedef struct {

@@ -25,30 +25,64 @@ typedef struct {
     uint64_t first_level, last_level;
 } Misses;
 
+/* In a function without lines, stretches with equal events are one. */
+typedef struct {
+    Key key; /* the function, and the events */
+    uint64_t definition;
+} SharedDefinition;
+
 Slot stretch_slots[STRETCH_LIMIT] __attribute__((aligned(VKI_PAGE_SIZE)));
 
 static Definition *definitions;
 static StaticCosts *instructions;
 static size_t definition_count, definition_limit, instruction_count;
 static Table runs, misses;
+static Table shared; /* of SharedDefinition */
 
 void stretch_runs_init(void)
 {
-    definition_limit = MIN(STRETCH_LIMIT, pages_room_for_code() / 128);
+    definition_limit = MAX(pages_scale_limit(STRETCH_LIMIT), 4 * BLOCK_STRETCH_LIMIT);
     definitions = pages_allocate_growing(definition_limit * sizeof *definitions);
     instructions =
         pages_allocate_growing(definition_limit * INSTRUCTIONS_PER_STRETCH * sizeof *instructions);
+    table_init(&shared, sizeof(SharedDefinition), STRETCH_LIMIT);
     table_init(&runs, sizeof(Runs), RUNS_LIMIT);
     table_init(&misses, sizeof(Misses), MISSES_LIMIT);
     pages_prefer_large(stretch_slots, sizeof stretch_slots);
 }
 
-uint32_t stretch_runs_define(Addr block, const Stretch *stretch, const StaticCosts *of_block)
+void stretch_runs_give_up_slots(void)
+{
+    SYSTEM_CALL(__NR_munmap, (Addr)stretch_slots, sizeof stretch_slots);
+}
+
+static uint32_t define(Addr block, const Stretch *stretch, const StaticCosts *of_block)
 {
     definitions[definition_count] = (Definition){*stretch, (uint32_t)instruction_count, 0, block};
     for (size_t i = 0; i < stretch->count; i++)
         instructions[instruction_count++] = of_block[stretch->first + i];
-    return (uint32_t)definition_count++ * TAG_SCALE;
+    return (uint32_t)definition_count++;
+}
+
+uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *stretch,
+                             const StaticCosts *of_block)
+{
+    StaticCosts sum = stretch->sum;
+    if (block + sum.offset - function.start >= function.size_without_lines ||
+        table_is_full(&shared) || stretch->transfer == TRANSFER_ENTRY ||
+        stretch->transfer == TRANSFER_JUMP)
+        return define(block, stretch, of_block) * TAG_SCALE;
+    Stretch plain = {{0, sum.fetches, sum.reads, sum.writes},
+                     stretch->branch,
+                     .transfer =
+                         stretch->transfer == TRANSFER_CALL ? TRANSFER_CALL : TRANSFER_NONE};
+    Key key = {function.start, (uint32_t)sum.reads << 16 | sum.writes,
+               (uint32_t)sum.fetches << 16 | (uint32_t)plain.branch << 8 | plain.transfer};
+    uint32_t number = table_find(&shared, key);
+    if (number == 0)
+        ((SharedDefinition *)table_row(&shared, number = table_add(&shared, key)))->definition =
+            define(function.start, &plain, of_block);
+    return (uint32_t)((const SharedDefinition *)table_row(&shared, number))->definition * TAG_SCALE;
 }
 
 bool stretch_runs_are_nearly_full(void)
@@ -60,6 +94,7 @@ bool stretch_runs_are_nearly_full(void)
 void stretch_runs_forget(void)
 {
     definition_count = instruction_count = 0;
+    table_clear(&shared);
 }
 
 static void empty_slot(Slot *slot)
@@ -79,7 +114,7 @@ static uint32_t find_next_context(uint32_t context, const Definition *definition
     case TRANSFER_CALL:
         return contexts_child(context, CONTEXT_CALL, last);
     case TRANSFER_JUMP:
-        return call_stack_jump(context, last,
+        return call_stack_jump(context, code_function_blur(mappings_find_function(last), last),
                                definition->block + (Addr)(int64_t)definition->stretch.target);
     default:
         return context;
@@ -180,15 +215,33 @@ static void send_misses(void)
     table_clear(&misses);
 }
 
-void stretch_runs_add_miss(const Miss *miss, bool misses_last_level)
+static void add_miss(Key key, bool misses_last_level)
 {
-    Key key = {miss->instruction, context_of_tag(miss->context_tag), miss->event};
     uint32_t number = table_find(&misses, key);
     if (number == 0 && table_is_full(&misses))
         send_misses();
     Misses *row = table_row(&misses, number != 0 ? number : table_add(&misses, key));
     row->first_level++;
     row->last_level += misses_last_level;
+}
+
+/* The table is far larger than the processor's caches, so all its places are fetched ahead. */
+void stretch_runs_add_misses(const Miss *queued, size_t count)
+{
+    Key keys[MISS_QUEUE_SIZE];
+    const uint32_t *slots[MISS_QUEUE_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t number = context_of_tag(queued[i].context_tag);
+        CodeFunction function = {context_at(number)->key.value,
+                                 context_at(number)->size_without_lines};
+        keys[i] =
+            (Key){code_function_blur(function, queued[i].instruction), number, queued[i].event};
+        __builtin_prefetch(slots[i] = &misses.slots[key_hash(keys[i]) & misses.mask]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(table_row(&misses, *slots[i]));
+    for (size_t i = 0; i < count; i++)
+        add_miss(keys[i], queued[i].misses_last_level);
 }
 
 void stretch_runs_send(void)

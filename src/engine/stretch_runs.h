@@ -8,6 +8,7 @@
 #include "engine/contexts.h"
 #include "engine/counters.h"
 #include "engine/last_level.h"
+#include "engine/mappings.h"
 
 /* `counts` and `other_counts` are for the two predictions of a branch. */
 typedef struct {
@@ -26,8 +27,12 @@ extern Slot stretch_slots[STRETCH_LIMIT];
 
 void stretch_runs_init(void);
 
+/* In place of that, as the slots count against a ulimit -v. */
+void stretch_runs_give_up_slots(void);
+
 /* Returns the stretch's tag. */
-uint32_t stretch_runs_define(Addr block, const Stretch *stretch, const StaticCosts *instructions);
+uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *stretch,
+                             const StaticCosts *instructions);
 
 /* Whether another block might find no room. */
 bool stretch_runs_are_nearly_full(void);
@@ -41,7 +46,7 @@ void stretch_runs_claim(Addr unused, uint32_t offset);
 /* Counts one run of a stretch that has no branch. */
 void stretch_runs_count(Addr unused, uint32_t stretch_tag);
 
-void stretch_runs_add_miss(const Miss *miss, bool misses_last_level);
+void stretch_runs_add_misses(const Miss *queued, size_t count);
 
 /* Sends the costs since the last call. */
 void stretch_runs_send(void);

@@ -6,8 +6,7 @@ enum { FEWEST_SLOTS = 256 };
 
 void table_init(Table *table, size_t row_size, size_t limit)
 {
-    while (limit * row_size > pages_room_for_code() / 2)
-        limit /= 2;
+    limit = pages_scale_limit(limit);
     *table = (Table){pages_allocate_growing(limit * row_size),
                      pages_allocate_growing(4 * limit * sizeof *table->slots),
                      (uint32_t)row_size,

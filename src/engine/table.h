@@ -30,10 +30,15 @@ static inline void *table_row(const Table *table, uint32_t number)
     return table->rows + (size_t)number * table->row_size;
 }
 
+static inline uint64_t key_hash(Key key)
+{
+    return hash_mix(key.value, (uint64_t)key.owner << 32 | key.kind);
+}
+
 /* The slot that holds the key's row, or else a free one. */
 INLINE uint32_t *table_slot(const Table *table, Key key)
 {
-    for (uint64_t probe = hash_mix(key.value, (uint64_t)key.owner << 32 | key.kind);; probe++) {
+    for (uint64_t probe = key_hash(key);; probe++) {
         uint32_t *slot = &table->slots[probe & table->mask];
         const Key *known = table_row(table, *slot);
         if (*slot == 0 ||

@@ -92,17 +92,22 @@ trampoline \access
 drain:  mov $last_level_drain, %r11d
         jmp call_with_vectors_saved
 
-trampoline helper
+.macro  helper name, function
+trampoline \name
 .irp    register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
         push %\register
 .endr
         mov %rax, %rdi
         mov %rcx, %rsi
-        call call_with_vectors_saved
+        call \function
 .irp    register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
         pop %\register
 .endr
         ret
+.endm
+
+helper  helper, call_with_vectors_saved
+helper  helper_at_exit, *%r11
 
 call_with_vectors_saved:
         sub $168, %rsp

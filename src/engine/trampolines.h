@@ -14,6 +14,9 @@ extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
 /* Calls the function in R11 with RAX and RCX, and keeps every other register. */
 extern Trampoline trampoline_helper;
 
+/* The same where the block is about to be left, and so has nothing in vector registers. */
+extern Trampoline trampoline_helper_at_exit;
+
 /* Called, with a LinkRequest after the call. */
 extern Trampoline trampoline_link;
 

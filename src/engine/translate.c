@@ -22,7 +22,7 @@ typedef struct {
     uint16_t guest_size, host_size;
     uint8_t guest_instruction_count, after_first_fetch;
     bool starts_function;
-    uint8_t register_updates; /* which decide the loads that the optimiser drops */
+    uint16_t register_updates; /* which decide the loads that the optimiser drops */
     Stretch stretches[];
 } Record;
 
@@ -166,7 +166,7 @@ static void send_to_keep(Record *record, const VexTranslateArgs *job)
     if (!options.translations || !block.can_be_kept || may_depend_on_later_code(record) ||
         !is_fixed_code(job, &register_updates))
         return;
-    record->register_updates = (uint8_t)register_updates;
+    record->register_updates = (uint16_t)register_updates;
     record->translation.checksum = kept_checksum(&record->translation);
     for (size_t sent = 0; sent < record->translation.size; sent += PIECE_SIZE)
         channel_append(ENGINE_TRANSLATIONS, (const uint8_t *)record + sent,
@@ -191,15 +191,18 @@ static void install(const Record *record, const VexTranslateArgs *job)
                     (uint32_t)(Addr)counters_cells(stretch));
         if (stretch->tag_offset != 0)
             fill_in(job->host_bytes + stretch->tag_offset,
-                    stretch_runs_define(job->guest_bytes_addr, stretch, instructions_of(record)));
+                    stretch_runs_define(job->guest_bytes_addr, block.function, stretch,
+                                        instructions_of(record)));
     }
 }
 
 WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
 {
     code_cache_make_room();
-    block.starts_function = profile_kind == PROFILE_OF_CODE && instrument_is_enabled() &&
-                            mappings_function_of(job->guest_bytes_addr) == job->guest_bytes_addr;
+    bool follows_calls = profile_kind == PROFILE_OF_CODE && instrument_is_enabled();
+    block.function =
+        follows_calls ? mappings_find_function(job->guest_bytes_addr) : (CodeFunction){0};
+    block.starts_function = block.function.start == job->guest_bytes_addr;
     /* Redirected and hooked functions depend on more than their own code. */
     bool is_ordinary = !job->preamble_function && job->disp_cp_xindir &&
                        !hooks_find(job->guest_bytes_addr) && instrument_is_enabled();

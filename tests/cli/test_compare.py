@@ -249,7 +249,7 @@ def test_a_baseline_catches_swapped_loops_and_names_the_function():
     words += ["--baseline", "data/h.csv", "calls", "--"]
     assert benchcli(*words, "001").stdout == ""
     shown = benchcli(*words, "512", code=1).stdout
-    assert re.search(r"data_l1_miss .* regression  walk \(calls.c\)", shown)
+    assert re.search(r"data_l1_miss .* regression  walk, calls.c:\d+", shown)
     assert len(read_csv("data/h.csv")) == 3
 
     found = tables("compare", Path("data/h.csv").absolute(), code=1, cwd="/")

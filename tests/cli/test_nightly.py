@@ -58,7 +58,7 @@ def test_ten_nights_with_two_planted_regressions():
             f"table step on {when}" in " ".join(mails[number].split())
             and "idle" not in mails[number]
         )
-        assert re.search(rf" {metric} .*regression  {function} \(app.c\)", mails[number])
+        assert re.search(rf" {metric} .*regression  {function}, app.c:\d+", mails[number])
     assert "instruction" not in mails[7]
 
     results = Path("my clone/benchcli-results")

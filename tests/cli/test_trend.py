@@ -136,14 +136,14 @@ def test_prune_keeps_the_latest_the_monthly_and_both_sides_of_a_step():
     assert "Removed 43 profiles, and kept 7" in benchcli("prune", "h.csv", "p", "--keep", 3).stdout
     left = [row["night"] for row in rows if Path(row["profile"]).exists()]
     assert left == [0, 19, 20, 31, 47, 48, 49] and all(path.exists() for path in others)
-    assert steps()[0]["cause"] == "grow (a.c)"
+    assert steps()[0]["cause"] == "grow, a.c:2"
 
 
 def test_a_drift_is_explained_after_its_first_profile_is_gone():
     rows = series([1000, 1000, 1004, 1008, 1012])
     keep_profiles(rows)
     Path(rows[1]["profile"]).unlink()
-    assert [(row["kind"], row["cause"]) for row in steps()] == [("drift", "grow (a.c)")]
+    assert [(row["kind"], row["cause"]) for row in steps()] == [("drift", "grow, a.c:2")]
 
 
 def test_a_run_with_another_setup_between_two_nights_hides_no_step():
@@ -168,9 +168,9 @@ def test_a_phase_gets_only_the_causes_of_its_own_change():
     keep_profiles(rows)
     write_history("h.csv", *rows, *phases)
     assert {row["phase"]: row["cause"] for row in steps()} == {
-        "": "grow (a.c)",
+        "": "grow, a.c:2",
         "small": "",
-        "big": "grow (a.c)",
+        "big": "grow, a.c:2",
     }
     assert {row["phase"] for row in tables("compare", "h.csv", code=1)["causes"]} == {"", "big"}
 
@@ -201,5 +201,5 @@ def test_rows_that_are_redirected_name_their_profiles_from_their_file():
 def test_the_latest_steps_have_causes_in_the_view_and_all_have_them_in_the_data():
     keep_profiles(series([value for n in range(46) for value in [1000 + 100 * n] * 3]))
     shown = benchcli("trend", "h.csv", "--limit", "instruction=1%", code=1).stdout
-    assert shown.count("grow (a.c)") == 40 and "5 earlier ones are left out" in shown
-    assert [step["cause"] for step in steps()] == ["grow (a.c)"] * 45
+    assert shown.count("grow, a.c:2") == 40 and "5 earlier ones are left out" in shown
+    assert [step["cause"] for step in steps()] == ["grow, a.c:2"] * 45

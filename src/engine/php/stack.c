@@ -4,7 +4,7 @@
 #include "engine/php/tallies.h"
 #include "engine/text.h"
 
-enum { HINT_COUNT = 1 << 12 };
+enum { LEVEL_LIMIT = 2000000, HINT_COUNT = 1 << 12 };
 
 PhpLevel *php_stack_top;
 
@@ -28,7 +28,7 @@ static uint32_t stage_context(PhpPseudoFunction stage)
 
 void php_stack_init(uint32_t root)
 {
-    level_limit = pages_room_for_code() / sizeof *levels;
+    level_limit = pages_scale_limit(LEVEL_LIMIT);
     php_stack_top = levels = pages_allocate(level_limit * sizeof *levels);
     new_frames = pages_allocate(level_limit * sizeof(Addr));
     php_root = contexts_child(root, CONTEXT_PHP_FUNCTION, PHP_ROOT);

@@ -34,11 +34,14 @@ void php_tallies_count_call(uint32_t context)
     list(context)->calls++;
 }
 
-void php_tallies_add_miss(const Miss *miss, bool misses_last_level)
+void php_tallies_add_misses(const Miss *misses, size_t count)
 {
-    uint64_t *levels = tallies[context_of_tag(miss->context_tag)].misses[miss->event / EVENT_DR];
-    levels[0]++;
-    levels[1] += misses_last_level;
+    for (const Miss *miss = misses; miss < misses + count; miss++) {
+        uint64_t *levels =
+            tallies[context_of_tag(miss->context_tag)].misses[miss->event / EVENT_DR];
+        levels[0]++;
+        levels[1] += miss->misses_last_level;
+    }
 }
 
 static void send(uint32_t context)

@@ -21,7 +21,7 @@ void php_tallies_init(void);
 void php_tallies_use(uint32_t context);
 
 void php_tallies_count_call(uint32_t context);
-void php_tallies_add_miss(const Miss *miss, bool misses_last_level);
+void php_tallies_add_misses(const Miss *misses, size_t count);
 
 /* Sends the costs since the last call. */
 void php_tallies_send(void);

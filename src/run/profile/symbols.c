@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/regex.h"
+#include "engine/protocol.h"
 #include "run/profile/address_ranges.h"
 
 #include <fcntl.h>
@@ -262,7 +263,9 @@ static size_t length_without_cold(const char *symbol)
 GArray *symbols_list_functions(Symbols *symbols)
 {
     load_functions(symbols);
-    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(EngineFunction));
+    Dwarf_Addr bias = 0;
+    bool has_lines = dwfl_module_getdwarf(symbols->module, &bias) != NULL;
     for (size_t i = 0; i < symbols->function_ranges->len; i++) {
         const Function *function =
             &g_array_index(symbols->functions, Function,
@@ -270,7 +273,12 @@ GArray *symbols_list_functions(Symbols *symbols)
         uint64_t offset = 0;
         if ((!function->symbol || !function->symbol[length_without_cold(function->symbol)]) &&
             symbols_offset_of(symbols, function->start, &offset) && offset <= UINT32_MAX)
-            g_array_append_vals(offsets, &(uint32_t){(uint32_t)offset}, 1);
+            g_array_append_vals(
+                offsets,
+                &(EngineFunction){
+                    (uint32_t)offset,
+                    has_lines ? 0 : (uint32_t)MIN(function->end - function->start, UINT32_MAX)},
+                1);
     }
     return offsets;
 }

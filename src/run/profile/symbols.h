@@ -16,7 +16,7 @@ void symbols_free(Symbols *symbols);
  */
 size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE_PLACE_LIMIT]);
 
-/* The offsets at which functions start, as sorted uint32_t. */
+/* A sorted array of EngineFunction. */
 GArray *symbols_list_functions(Symbols *symbols);
 
 /* The address and size of what has this name. The size is 0 if there is nothing. */

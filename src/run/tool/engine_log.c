@@ -13,6 +13,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #define GARBLED_ERROR                                                                              \
     "the engine's messages are garbled; does the benchmark write to valgrind's log?"
@@ -281,8 +282,11 @@ static void answer_with_file(const EngineLog *reader, const Process *process, Sl
     g_autofree char *path =
         g_strdup_printf("%s/content.%" PRId64, reader->run.scratch, process->pid);
     g_autoptr(GError) error = NULL;
-    if (content.length > 0 && !g_file_set_contents_full(path, content.start, (gssize)content.length,
-                                                        G_FILE_SET_CONTENTS_NONE, 0600, &error))
+    /* GLib would sync a file that it replaces. */
+    unlink(path);
+    if (content.length > 0 &&
+        !g_file_set_contents_full(path, content.start, (gssize)content.length,
+                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
         run_data_fail(reader->run.data, "%s", error->message);
     answer(reader, process, content.length > 0 && !error ? path : "", asked_us);
 }
@@ -295,9 +299,10 @@ static void read_functions(EngineLog *reader, Process *process, const Body *body
                            ? code_map_symbols(recorded->code, process->mapping)
                            : NULL;
     g_autoptr(GArray) offsets = symbols ? symbols_list_functions(symbols) : NULL;
-    answer_with_file(
-        reader, process,
-        offsets ? (Slice){offsets->data, offsets->len * sizeof(uint32_t)} : slice_of(""), asked_us);
+    answer_with_file(reader, process,
+                     offsets ? (Slice){offsets->data, offsets->len * sizeof(EngineFunction)}
+                             : slice_of(""),
+                     asked_us);
 }
 
 static void read_php_layout(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)

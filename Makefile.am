@@ -476,6 +476,7 @@ TEST_FILES = \
 	tests/cli/programs/own_name.c \
 	tests/cli/programs/phases.go \
 	tests/cli/programs/random.c \
+	tests/cli/programs/stacks.cc \
 	tests/cli/programs/tree.c \
 	tests/cli/support.py \
 	tests/cli/test_cluster.py \
@@ -503,6 +504,7 @@ TEST_FILES = \
 	tests/cli/test_repeatable.py \
 	tests/cli/test_report.py \
 	tests/cli/test_safety.py \
+	tests/cli/test_stacks.py \
 	tests/cli/test_suite.py \
 	tests/cli/test_targets.py \
 	tests/cli/test_trend.py \

@@ -87,12 +87,19 @@ static CallFrame *find_moved(Addr pushed_at, Addr target)
     return NULL;
 }
 
+/* A function that has a frame pointer sets the stack pointer before it jumps. */
+static bool is_tail_call(Addr stack_pointer, Addr target)
+{
+    if (call_top > call_frames)
+        return stack_pointer == call_top->stack_pointer;
+    return mappings_function_of(target) == target && find_spilled(stack_pointer, SPILLED_CALL);
+}
+
 void call_stack_recover(Addr target)
 {
     Addr stack_pointer = VG_(get_SP)(running);
     Addr pushed_at = stack_pointer - sizeof(Addr);
-    /* This is a tail call by a function that had a frame pointer. */
-    if (stack_pointer == call_top->stack_pointer || mappings_function_of(target) == target)
+    if (is_tail_call(stack_pointer, target))
         return;
     const Spilled *old = find_spilled(pushed_at, SPILLED_CALL);
     CallFrame *frame = find_unwound(pushed_at, 0);
@@ -181,7 +188,7 @@ static void start_handler(ThreadId thread, Int signal UNUSED, Bool is_on_other_s
 {
     call_stack_switch_to(thread);
     call_stack_spill();
-    save(&(CallFrame){0, VG_(get_SP)(thread), current_tag}, SPILLED_SIGNAL);
+    save(&(CallFrame){VG_(get_IP)(thread), VG_(get_SP)(thread), current_tag}, SPILLED_SIGNAL);
     current_tag =
         context_tag(contexts_child(context_of_tag(current_tag), CONTEXT_CALL, VG_(get_IP)(thread)));
 }
@@ -190,7 +197,17 @@ static void end_handler(ThreadId thread, Int signal UNUSED)
 {
     call_stack_switch_to(thread);
     call_stack_spill();
-    const Spilled *interrupted = find_spilled(VG_(get_SP)(thread), SPILLED_SIGNAL);
+    Addr stack_pointer = VG_(get_SP)(thread);
+    const Spilled *interrupted = find_spilled(stack_pointer, SPILLED_SIGNAL);
+    const Spilled *above = find_spilled(stack_pointer + sizeof(Addr), SPILLED_SIGNAL);
+    /* Go's handler stops a goroutine by making it seem to have called a function. */
+    if (above && is_readable(stack_pointer, sizeof(Addr)) &&
+        *(const Addr *)stack_pointer == above->return_address) {
+        *++call_top = (CallFrame){above->return_address, stack_pointer, above->tag};
+        current_tag = context_tag(contexts_child(context_of_tag((uint32_t)above->tag), CONTEXT_CALL,
+                                                 above->return_address));
+        return;
+    }
     current_tag = interrupted ? (uint32_t)interrupted->tag : context_tag(contexts_root(thread));
 }
 

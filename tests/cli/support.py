@@ -5,6 +5,7 @@ import io
 import json
 import os
 import platform
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -32,8 +33,8 @@ needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the en
 engine = pytest.param("engine", marks=needs_engine)
 
 PHP_VERSION = subprocess.check_output(["php", "-r", "echo PHP_VERSION_ID;"], env={"PATH": PATH})
-HAS_EXTENSION = int(PHP_VERSION) >= 80200
-needs_extension = pytest.mark.skipif(not HAS_EXTENSION, reason="the extension needs PHP 8.2")
+FOLLOWS_PHP = int(PHP_VERSION) >= 80200 and platform.machine() == "x86_64"
+needs_php_names = pytest.mark.skipif(not FOLLOWS_PHP, reason="the engine follows PHP 8.2 and later")
 
 COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
     data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read
@@ -191,3 +192,19 @@ def night(number):
 
 def phases(*words, **options):
     return {row["phase"]: row for row in run("--phases", *words, **options)}
+
+
+def folded(*words):
+    """From each stack of `flame` to its self cost, or to its two costs."""
+    benchcli("flame", "-o", "stacks.folded", *words)
+    found = [re.fullmatch(r"(.*?)((?: \d+)+)", line) for line in read_lines("stacks.folded")]
+    costs = {match[1]: [int(word) for word in match[2].split()] for match in found}
+    return {stack: cost[0] if len(cost) == 1 else tuple(cost) for stack, cost in costs.items()}
+
+
+def read_lines(path):
+    return Path(path).read_text().splitlines()
+
+
+def functions(*words):
+    return {row["function"]: row for row in tables("top", "--all", *words)["functions"]}

@@ -169,7 +169,10 @@ def test_phps_extensions_and_settings_are_setup(line, named):
 
 @pytest.mark.parametrize(
     "option, named",
-    [("--env=PYTHONDEVMODE=1", "PYTHONDEVMODE (unset) -> 1"), ("--interpreter=python3 -X dev", "-X dev")],
+    [
+        ("--env=PYTHONDEVMODE=1", "PYTHONDEVMODE (unset) -> 1"),
+        ("--interpreter=python3 -X dev", "-X dev"),
+    ],
 )
 def test_given_variables_and_interpreter_options_are_setup(option, named):
     script = write("a.py", "print(sum(len(str(i)) for i in range(9999)))")

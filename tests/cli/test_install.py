@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import BENCHCLI, ENGINE, HAS_EXTENSION, ROOT, benchcli, environment, write
+from support import BENCHCLI, ENGINE, FOLLOWS_PHP, ROOT, benchcli, environment, write
 
 BUILD = Path(BENCHCLI).parent
 
@@ -37,7 +37,7 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
             assert (prefix / name).is_file()
 
         work = write(f"{stage}/work/a.php", "<?php function mine() {} mine();").parent
-        suite = f"[a]\nscript = a.php\nphp-functions = {HAS_EXTENSION}\nphases = yes\n"
+        suite = f"[a]\nscript = a.php\nphp-functions = {FOLLOWS_PHP}\nphases = yes\n"
         write(work / "benchcli.ini", suite)
         work.chmod(0o777)
         user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
@@ -50,7 +50,7 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
         [profile] = work.glob("benchcli-results/profiles/*")
         assert ("engine-" in (work / "benchcli-results/history.csv").read_text()) == ENGINE.exists()
         top = output_of(prefix / "bin/benchcli", "top", profile, **options)
-        assert ("mine" if HAS_EXTENSION else "whole profile") in top
+        assert ("mine" if FOLLOWS_PHP else "whole profile") in top
 
         shutil.rmtree(work)
         output_of(*make, "uninstall", env=environment())

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import BENCHCLI, ROOT, counts, environment, needs_extension, read_csv, run_one, write
+from support import BENCHCLI, ROOT, counts, environment, needs_php_names, read_csv, run_one, write
 
 PAGE = ROOT / "docs/tutorial.md"
 
@@ -80,7 +80,7 @@ def masked(output):
     return [" ".join(line.split()) for line in output.splitlines()]
 
 
-@needs_extension
+@needs_php_names
 def test_the_tutorial_finds_the_regression_and_shows_the_real_output(monkeypatch):
     Path("shop").mkdir()
     monkeypatch.chdir("shop")

@@ -12,6 +12,7 @@ static PhpLevel *levels;
 static const PhpFrame **new_frames; /* the innermost first */
 static size_t level_limit;
 static uint32_t php_root;
+static bool fiber_starts; /* its first frame has been the running one, and is not yet a level */
 
 /* By a hash of a frame's address: the level that it had last. */
 static uint32_t hints[HINT_COUNT];
@@ -154,8 +155,9 @@ static __attribute__((noinline)) bool rebuild(const PhpFrame *frame)
         if (php_stack_top + 2 >= levels + level_limit ||
             !(frame->function ? push_frame(frame, is_call) : push_delegators(frame, is_call)))
             return false;
-        is_call &= !is_fiber(frame->function);
+        is_call &= fiber_starts || !is_fiber(frame->function);
     }
+    fiber_starts = false;
     return true;
 }
 
@@ -165,6 +167,8 @@ bool php_stack_return_to(const PhpFrame *frame)
         return true;
     bool is_below = php_stack_top > levels && is_at(php_stack_top - 1, frame);
     php_stack_top -= is_below;
+    fiber_starts |= !is_below && frame && php_stack_top > levels &&
+                    frame->caller == php_stack_top->frame && is_fiber(frame->function);
     return is_below;
 }
 

@@ -479,6 +479,7 @@ TEST_FILES = \
 	tests/cli/programs/stacks.cc \
 	tests/cli/programs/tree.c \
 	tests/cli/support.py \
+	tests/cli/test_causes.py \
 	tests/cli/test_cluster.py \
 	tests/cli/test_compare.py \
 	tests/cli/test_counters.py \
@@ -486,6 +487,7 @@ TEST_FILES = \
 	tests/cli/test_engine.py \
 	tests/cli/test_engine_counts.py \
 	tests/cli/test_failures.py \
+	tests/cli/test_flame.py \
 	tests/cli/test_gate.py \
 	tests/cli/test_history.py \
 	tests/cli/test_install.py \

@@ -67,6 +67,13 @@ def main() -> None:
         what = f"top / callgrind_annotate, {producer} {profile.stat().st_size / 1e6:.0f} MB"
         show(f"{what}, CPU", (before.cpu + after.cpu) / 2, peer.cpu, "s", "at most 0.01")
         show(f"{what}, peak", after.peak_mb, peer.peak_mb, "MB", "")
+    for producer, profile in ("Xdebug", short), ("callgrind", callgrind_profile()):
+        flame, top = side_by_side(
+            5,
+            lambda: measure([BENCHCLI, "flame", "-o", WORK / "flame.svg", profile]),
+            lambda: measure([BENCHCLI, "top", profile]),
+        )
+        show(f"flame / top, {producer}, CPU", flame.cpu, top.cpu, "s", "at most 3")
     long, usual = (measure([BENCHCLI, "top", path]) for path in (xdebug_profile(2000), short))
     show("peak on ten times the Xdebug file / on it", long.peak_mb, usual.peak_mb, "MB", "flat")
 

@@ -126,7 +126,7 @@ bool stacks_sum_up(Profile *profile)
     return fits;
 }
 
-bool phase_is_within(const char *phase, const char *wanted)
+static bool phase_is_within(const char *phase, const char *wanted)
 {
     return !*wanted || (g_str_has_prefix(phase, wanted) && strchr("/", phase[strlen(wanted)]));
 }

@@ -25,8 +25,5 @@ bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_fun
 /* Works out the totals, functions, lines and calls afresh. Fails on overflow. */
 bool stacks_sum_up(Profile *profile);
 
-/* Whether a sample's phase is `wanted` or lies within it. Every one lies within "". */
-bool phase_is_within(const char *phase, const char *wanted);
-
 /* Drops the costs of all other phases. */
 bool stacks_keep_phase(Profile *profile, const char *phase, GError **error);

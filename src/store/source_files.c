@@ -123,7 +123,8 @@ const GPtrArray *sources_find(Sources *sources, const char *file, uint32_t line_
     Source *source = g_hash_table_lookup(sources->by_name, file);
     if (!source)
         source = load(sources, file);
-    if (source->lines && line_needed > source->lines->len)
+    /* PHP ends a script on the line after its last. */
+    if (source->lines && line_needed > source->lines->len + 1)
         notice(sources, source, file, " is shorter than the file that was profiled");
     return source->lines;
 }

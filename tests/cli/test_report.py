@@ -11,7 +11,18 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import benchcli, night, read_csv, refusal, start, wait_until, write, write_history
+from support import (
+    needs_browser,
+    seen_in_browser,
+    benchcli,
+    night,
+    read_csv,
+    refusal,
+    start,
+    wait_until,
+    write,
+    write_history,
+)
 
 TAG = "<img src=x onerror=\"document.title='run'\"></script>"
 
@@ -54,18 +65,10 @@ def history(own_folders):
 
 def visit(page, *flags):
     write("visited.html", Path(page).read_text() + VISITOR)
-    words = """chromium --headless --disable-gpu --disable-quic --no-first-run
-        --disable-background-networking --disable-component-update --disable-sync
-        --user-data-dir=browser --window-size=1280,900 --dump-dom""".split()
-    words += ["--no-sandbox"] * (os.geteuid() == 0)
-    env = {"PATH": os.environ["PATH"], "HOME": os.getcwd()}
-    done = subprocess.run(
-        [*words, *flags, "visited.html"], capture_output=True, env=env, timeout=300
-    )
-    return json.loads(html.unescape(done.stdout.decode().split("SEEN")[1]))
+    return seen_in_browser("visited.html", *flags)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+@needs_browser
 def test_the_page_in_a_browser():
     assert benchcli("report", "h.csv", "-o", "r.html").stdout == ""
     assert not re.search(r"https?:|url\(|<link|<script src", Path("r.html").read_text())

@@ -80,7 +80,7 @@ static void gather_library_calls(Annotation *annotation)
     g_autofree bool *is_own = own_code_find(profile);
     g_autoptr(EventStacks) stacks =
         profile_has_stacks(profile)
-            ? event_stacks_select(profile, sort_quantity(annotation), "")
+            ? event_stacks_select(profile, sort_quantity(annotation), NULL)
             : event_stacks_sketch(profile, sort_quantity(annotation), is_own);
     g_autofree OwnLine *own_lines = event_stacks_find_own(stacks, is_own);
     for (size_t i = 0; i < stacks->samples->len; i++) {

@@ -30,18 +30,63 @@ void event_stacks_add_sample(EventStacks *stacks, Sample sample)
         g_array_append_val(stacks->samples, sample);
 }
 
+GHashTable *event_stacks_index_phases(const Profile *profile)
+{
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GString) path = g_string_new("");
+    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++) {
+        for (g_string_assign(path, profile_text(profile, profile->samples.keys[row].sample.phase));
+             path->len > 0;) {
+            GArray *rows = g_hash_table_lookup(index, path->str);
+            if (!rows)
+                g_hash_table_insert(index, g_strdup(path->str),
+                                    rows = g_array_new(FALSE, FALSE, sizeof row));
+            g_array_append_val(rows, row);
+            const char *slash = strrchr(path->str, '/');
+            g_string_truncate(path, slash ? (size_t)(slash - path->str) : 0);
+        }
+    }
+    return index;
+}
+
+/* A phase gets only its own frames, so that the time for many phases stays that for all samples. */
+static int32_t copy_frames(EventStacks *stacks, const Profile *profile, int32_t frame,
+                           GHashTable *copies)
+{
+    g_autoptr(GArray) missing = NULL;
+    void *copy = GINT_TO_POINTER(NO_FRAME);
+    for (; frame != NO_FRAME &&
+           !g_hash_table_lookup_extended(copies, GINT_TO_POINTER(frame), NULL, &copy);
+         frame = profile_frame(profile, frame).parent)
+        missing =
+            g_array_append_val(missing ? missing : g_array_new(FALSE, FALSE, sizeof frame), frame);
+    int32_t parent = frame != NO_FRAME ? GPOINTER_TO_INT(copy) : NO_FRAME;
+    for (size_t i = missing ? missing->len : 0; i-- > 0;) {
+        FrameKey key = profile_frame(profile, g_array_index(missing, int32_t, i));
+        key.parent = parent;
+        parent = event_stacks_add_frame(stacks, key);
+        g_hash_table_insert(copies, GINT_TO_POINTER(g_array_index(missing, int32_t, i)),
+                            GINT_TO_POINTER(parent));
+    }
+    return parent;
+}
+
 EventStacks *event_stacks_select(const Profile *profile, const EventColumn *event,
-                                 const char *phase)
+                                 const GArray *rows)
 {
     EventStacks *stacks = event_stacks_new();
-    g_array_append_vals(stacks->frames, profile->frames.keys, cost_map_count(&profile->frames));
-    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++) {
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    if (!rows)
+        g_array_append_vals(stacks->frames, profile->frames.keys, cost_map_count(&profile->frames));
+    for (uint32_t i = 0; i < (rows ? rows->len : cost_map_count(&profile->samples)); i++) {
+        uint32_t row = rows ? g_array_index(rows, uint32_t, i) : i;
         SampleKey key = profile->samples.keys[row].sample;
         const int64_t *costs = cost_map_row(&profile->samples, row);
-        if (phase_is_within(profile_text(profile, key.phase), phase))
-            event_stacks_add_sample(stacks, (Sample){key.frame, key.file, key.line,
-                                                     event_column_cost(event, costs),
-                                                     costs[profile->events.count]});
+        event_stacks_add_sample(
+            stacks,
+            (Sample){rows ? copy_frames(stacks, profile, key.frame, copies) : key.frame, key.file,
+                     key.line, event_column_cost(event, costs), costs[profile->events.count]});
     }
     return stacks;
 }

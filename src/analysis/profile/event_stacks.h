@@ -28,9 +28,12 @@ static inline FrameKey event_stacks_frame(const EventStacks *stacks, int32_t fra
     return g_array_index(stacks->frames, FrameKey, frame);
 }
 
-/* For a profile that has stacks. `phase` is "" for all. */
+/* From the path of each phase to a GArray of the uint32_t rows of the samples within it. */
+GHashTable *event_stacks_index_phases(const Profile *profile);
+
+/* For a profile that has stacks. `rows` is one of those arrays, or NULL for all samples. */
 EventStacks *event_stacks_select(const Profile *profile, const EventColumn *event,
-                                 const char *phase);
+                                 const GArray *rows);
 
 /*
  * For any profile with PROFILE_LINES. Each of the user's functions is a root with its lines, and

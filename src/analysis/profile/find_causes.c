@@ -2,7 +2,6 @@
 
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/line_changes.h"
-#include "model/stacks.h"
 
 enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
 enum { LEAST_PHASE_PERCENT = 75, MOST_PHASE_PERCENT = 150 };
@@ -29,13 +28,16 @@ static int compare_sizes(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-static GArray *list_suspects(const Pairing *pairing, const GArray *lines, int64_t sign)
+static GArray *list_suspects(const GArray *lines, int64_t sign)
 {
-    GArray *suspects =
-        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Suspect)), pairing->pairs->len);
+    GArray *suspects = g_array_new(FALSE, TRUE, sizeof(Suspect));
+    g_auto(CostMap) rows;
+    cost_map_init(&rows, 1);
     for (size_t i = 0; i < lines->len; i++) {
         const LineChange *line = &g_array_index(lines, LineChange, i);
-        Suspect *suspect = &g_array_index(suspects, Suspect, line->pair);
+        uint32_t row = cost_map_insert(&rows, (CostKey){.words = {line->pair}});
+        Suspect *suspect =
+            &g_array_index(g_array_set_size(suspects, cost_map_count(&rows)), Suspect, row);
         suspect->pair = line->pair;
         for (Side side = 0; side < SIDE_COUNT; side++)
             suspect->costs[side] = number_add_saturating(suspect->costs[side], line->costs[side]);
@@ -115,7 +117,7 @@ static Cause describe(const LineMap *map, const Suspect *suspect, double share)
 
 static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, GArray *causes)
 {
-    g_autoptr(GArray) suspects = list_suspects(map->pairing, lines, sign);
+    g_autoptr(GArray) suspects = list_suspects(lines, sign);
     net_out_moves(map->pairing, suspects);
     int64_t whole = 0;
     for (size_t i = 0; i < suspects->len; i++)
@@ -148,33 +150,31 @@ static bool is_about_whole_change(const Pairing *pairing, const char *metric, in
     return share >= LEAST_PHASE_PERCENT && share <= MOST_PHASE_PERCENT;
 }
 
-static bool has_phase(const Profile *profile, const char *phase)
-{
-    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++)
-        if (phase_is_within(profile_text(profile, profile->samples.keys[row].sample.phase), phase))
-            return profile_has_stacks(profile);
-    return false;
-}
-
 GArray *causes_find(const ProfileSource *source, CauseQuery query)
 {
     const char *before = query.profiles[SIDE_BEFORE];
     const char *after = query.profiles[SIDE_AFTER];
     const LineMap *map =
         source && *before && *after ? source->load(before, after, source->context) : NULL;
-    GArray *causes = causes_new();
     if (!map)
-        return causes;
-    const Pairing *pairing = map->pairing;
-    bool is_apart = has_phase(pairing->profiles[SIDE_BEFORE], query.phase) &&
-                    has_phase(pairing->profiles[SIDE_AFTER], query.phase);
-    if (*query.phase && !is_apart && !is_about_whole_change(pairing, query.metric, query.change))
-        return causes;
-    g_autoptr(GArray) lines =
-        line_changes_find(map, (LineQuery){query.metric, is_apart ? query.phase : "", true}, NULL);
-    if (lines)
-        list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
-    return causes;
+        return causes_new();
+    bool is_apart = map->has_stacks &&
+                    g_hash_table_contains(map->phases[SIDE_BEFORE], query.phase) &&
+                    g_hash_table_contains(map->phases[SIDE_AFTER], query.phase);
+    if (*query.phase && !is_apart &&
+        !is_about_whole_change(map->pairing, query.metric, query.change))
+        return causes_new();
+    LineQuery wanted = {query.metric, is_apart ? query.phase : "", true};
+    g_autofree char *key =
+        g_strconcat(query.change > 0 ? "+" : "-", wanted.event, " ", wanted.phase, NULL);
+    GArray *causes = g_hash_table_lookup(map->causes, key);
+    if (!causes) {
+        g_hash_table_insert(map->causes, g_steal_pointer(&key), causes = causes_new());
+        g_autoptr(GArray) lines = line_changes_find(map, wanted, NULL);
+        if (lines)
+            list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
+    }
+    return g_array_ref(causes);
 }
 
 void causes_add_to_view(const GArray *causes, Table *table)

@@ -86,7 +86,7 @@ FlameGraph *flame_build(Profile *before, Profile *after, const char *event, cons
     for (Side side = before ? SIDE_BEFORE : SIDE_AFTER; side < SIDE_COUNT; side++)
         stacks[side] = graph->is_estimated
                            ? stacks_estimate(profiles[side], &columns[side])
-                           : event_stacks_select(profiles[side], &columns[side], "");
+                           : event_stacks_select(profiles[side], &columns[side], NULL);
     g_autoptr(Pairing) pairing = before ? pairing_new(before, after, NULL, error) : NULL;
     Builder builder = {graph, .pairing = pairing};
     cost_map_init(&builder.index, 1);

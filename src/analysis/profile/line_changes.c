@@ -1,7 +1,6 @@
 #include "analysis/profile/line_changes.h"
 
 #include "analysis/profile/shared_tree.h"
-#include "model/stacks.h"
 
 typedef struct {
     const LineMap *map;
@@ -91,17 +90,17 @@ GArray *line_changes_find(const LineMap *map, LineQuery query, GError **error)
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (!event_column_find(profiles[side], query.event, &events[side], error))
             return NULL;
-    bool has_stacks =
-        profile_has_stacks(profiles[SIDE_BEFORE]) && profile_has_stacks(profiles[SIDE_AFTER]);
     SideStacks sides[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
         sides[side].stacks =
-            has_stacks ? event_stacks_select(profiles[side], &events[side], query.phase)
-                       : event_stacks_sketch(profiles[side], &events[side], map->is_own[side]);
+            map->has_stacks
+                ? event_stacks_select(profiles[side], &events[side],
+                                      g_hash_table_lookup(map->phases[side], query.phase))
+                : event_stacks_sketch(profiles[side], &events[side], map->is_own[side]);
         sides[side].own_lines = event_stacks_find_own(sides[side].stacks, map->is_own[side]);
     }
     g_autoptr(SharedTree) tree =
-        has_stacks && query.blames_callers ? shared_tree_new(map, sides) : NULL;
+        map->has_stacks && query.blames_callers ? shared_tree_new(map, sides) : NULL;
     Sums sums = {map, .changes = g_array_new(FALSE, FALSE, sizeof(LineChange))};
     CostMap *maps[] = {&sums.rows, &sums.owners, &sums.callees};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *event;
-    const char *phase; /* "" for all; otherwise both profiles need stacks */
+    const char *phase; /* "" for all; otherwise both profiles must have it */
 
     /* A function that is as it was, and is only called more by an edited one, counts in that call.
      */

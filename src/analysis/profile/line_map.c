@@ -1,7 +1,9 @@
 #include "analysis/profile/line_map.h"
 
 #include "analysis/profile/align_lines.h"
+#include "analysis/profile/event_stacks.h"
 #include "analysis/profile/own_code.h"
+#include "model/stacks.h"
 
 #define ANY_FUNCTION UINT32_MAX
 
@@ -89,7 +91,7 @@ static void add_line(Version *version, uint32_t group, uint64_t hash, LineKey pl
     g_array_append_val(version->places, place);
 }
 
-/* Its start is line 0, with a hash that no line of text has. */
+/* Its start is line 0, with a hash that no text has. PHP ends a script on a line after the last. */
 static void add_hashed_files(const LineMap *map, Version *version, Side side)
 {
     const Profile *profile = map->pairing->profiles[side];
@@ -100,8 +102,9 @@ static void add_hashed_files(const LineMap *map, Version *version, Side side)
         StringId group = map->file_of[side][file];
         add_line(version, group, UINT16_MAX + 1 + group, (LineKey){ANY_FUNCTION, file, 0, 0});
         version->starts[file] = version->lines->len;
-        for (uint32_t i = 0; i < hashes->len; i++)
-            add_line(version, group, g_array_index(hashes, uint16_t, i),
+        for (uint32_t i = 0; i <= hashes->len; i++)
+            add_line(version, group,
+                     i < hashes->len ? g_array_index(hashes, uint16_t, i) : UINT32_MAX - group,
                      (LineKey){ANY_FUNCTION, file, i + 1, 0});
     }
 }
@@ -246,6 +249,10 @@ LineMap *line_map_new(const Pairing *pairing)
     LineMap *map = g_new(LineMap, 1);
     *map =
         (LineMap){pairing, string_pool_new(), .is_edited = g_new0(bool, pairing->pairs->len + 1)};
+    map->has_stacks = profile_has_stacks(pairing->profiles[SIDE_BEFORE]) &&
+                      profile_has_stacks(pairing->profiles[SIDE_AFTER]);
+    map->causes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     cost_map_init(&map->moves, 2);
     Version versions[SIDE_COUNT];
     name_files(map, versions);
@@ -255,6 +262,7 @@ LineMap *line_map_new(const Pairing *pairing)
                       g_hash_table_size(pairing->profiles[SIDE_AFTER]->sources) > 0;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Version *version = &versions[side];
+        map->phases[side] = event_stacks_index_phases(pairing->profiles[side]);
         version->lines = g_array_new(FALSE, FALSE, sizeof(AlignedLine));
         version->places = g_array_new(FALSE, FALSE, sizeof(LineKey));
         version->starts = g_new0(uint32_t, string_pool_count(pairing->profiles[side]->strings));
@@ -285,9 +293,11 @@ void line_map_free(LineMap *map)
     string_pool_free(map->files);
     cost_map_clear(&map->moves);
     for (Side side = 0; side < SIDE_COUNT; side++) {
+        g_hash_table_unref(map->phases[side]);
         g_free(map->is_own[side]);
         g_free(map->file_of[side]);
     }
+    g_hash_table_unref(map->causes);
     g_free(map->is_edited);
     g_free(map);
 }

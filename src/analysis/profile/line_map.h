@@ -10,6 +10,10 @@ typedef struct {
     bool *is_own[SIDE_COUNT];      /* by function; an edited file is the user's, wherever it lies */
     StringId *file_of[SIDE_COUNT]; /* from a profile's StringId to one in `files` */
     CostMap moves;                 /* from a LineKey of the earlier side to a file and line */
+
+    bool has_stacks;                /* on both sides */
+    GHashTable *phases[SIDE_COUNT]; /* see event_stacks_index_phases */
+    GHashTable *causes; /* the arrays of Cause found so far, since many phases ask for the same */
 } LineMap;
 
 /* The profiles need PROFILE_LINES. */

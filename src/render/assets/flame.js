@@ -58,7 +58,8 @@ function place(frame, start, width) {
     element.setAttribute("x", `${start}%`);
     element.setAttribute("width", `${width}%`);
     if (width >= NARROWEST_LABEL && !element.querySelector("text")) {
-        add(element, SVG, "text", { x: 4, y: 13 }).textContent = frame.name;
+        const label = frame.name.replace(/^(?:[A-Za-z_]\w*\\(?!x\d))+/, "");
+        add(element, SVG, "text", { x: 4, y: 13 }).textContent = label;
     }
 }
 

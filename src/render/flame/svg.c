@@ -1,6 +1,7 @@
 #include "render/flame/flame.h"
 
 #include "base/number.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "render/assets.h"
 
@@ -88,6 +89,14 @@ static void write_counts(const Picture *picture, const char *what, const int64_t
           stream);
 }
 
+/* A label has little room, and PHP's namespaces would fill it. */
+static const char *without_namespace(const char *name)
+{
+    static FixedRegex namespace = {.pattern = "^(?:[A-Za-z_]\\w*\\\\(?!x\\d))+"};
+    RegexMatch match;
+    return regex_matches(&namespace, slice_of(name), &match) ? name + match.groups[0].length : name;
+}
+
 /* A frame is an svg element of its own, which clips its label. */
 static void write_frame(const Picture *picture, int32_t index, double start, size_t depth)
 {
@@ -110,7 +119,7 @@ static void write_frame(const Picture *picture, int32_t index, double start, siz
     fputs("\"/>", stream);
     if (width >= NARROWEST_LABEL) {
         fputs("<text x=\"4\" y=\"13\">", stream);
-        text_write_markup(stream, name);
+        text_write_markup(stream, without_namespace(name));
         fputs("</text>", stream);
     }
     fputs("</svg>\n", stream);

@@ -7,7 +7,7 @@ build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib
 test_packages=(g++ php-cli libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
     python3-openpyxl parallel groff-base zsh clang musl-tools golang-go)
 # shellcheck disable=SC2034
-lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy)
+lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy node-typescript)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then

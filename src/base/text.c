@@ -17,7 +17,9 @@ char *text_printable(Slice text)
 {
     GString *printable = g_string_sized_new(text.length);
     while (text.length > 0) {
-        size_t size = printable_size(text);
+        size_t size = 0;
+        for (size_t more = 1; more > 0 && size < text.length; size += more)
+            more = printable_size(slice_skip(text, size));
         if (size > 0)
             g_string_append_len(printable, text.start, (gssize)size);
         else

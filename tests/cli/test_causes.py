@@ -45,7 +45,8 @@ SPLIT = [
     ("    for (int j = 0; j < 900000; j++)\n        sum ^= j;\n", "    mix();\n"),
     (
         "APART static void count",
-        "APART static void mix(void)\n{\n    for (int j = 0; j < 900000; j++)\n        sum ^= j;\n}\nAPART static void count",
+        "APART static void mix(void)\n{\n    for (int j = 0; j < 900000; j++)\n"
+        "        sum ^= j;\n}\nAPART static void count",
     ),
 ]
 
@@ -123,7 +124,8 @@ def test_lines_that_only_moved_have_not_changed(tool):
 
 @needs_php_names
 def test_generated_names_are_one_function_and_an_edited_library_is_the_users():
-    template = "eval('class T_%s { static function show() { for ($i = 0; $i < 99999; $i++); } }'); T_%s::show();"
+    template = "eval('class T_%s { static function show() { for ($i = 0; $i < 99999; $i++); } }');"
+    template += "T_%s::show();"
     for name, steps in ("0123456789abcdef" * 4, 1000), ("fedcba9876543210" * 4, 20000):
         write("vendor/b.php", f"<?php function library() {{\nfor ($i = 0; $i < {steps}; $i++);\n}}")
         script = write(

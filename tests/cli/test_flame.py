@@ -42,7 +42,8 @@ VISITOR = """<script><![CDATA[
 const named = (name) => [...document.querySelectorAll("#frames > svg")]
     .filter((frame) => frame.firstChild.textContent.startsWith(name + "\\n"));
 const widths = () => ["helper", "shared"].flatMap(named)
-    .map((frame) => Math.round(frame.querySelector("rect").getBoundingClientRect().width / innerWidth * 100));
+    .map((frame) => frame.querySelector("rect").getBoundingClientRect().width)
+    .map((width) => Math.round(width / innerWidth * 100));
 const seen = { whole: widths() };
 named("helper")[0].dispatchEvent(new MouseEvent("click", { bubbles: true }));
 seen.zoomed = widths();
@@ -55,7 +56,7 @@ document.querySelector("input").dispatchEvent(new Event("input"));
 seen.matched = document.getElementById("matched").textContent;
 seen.found = document.querySelectorAll(".found").length;
 seen.scripts = document.querySelectorAll("script").length;
-document.documentElement.firstElementChild.textContent = "SE" + "EN" + JSON.stringify(seen) + "SE" + "EN";
+document.querySelector("title").textContent = "SE" + "EN" + JSON.stringify(seen) + "SE" + "EN";
 ]]></script></svg>"""
 
 

@@ -111,7 +111,8 @@ def test_the_real_path_of_the_tree_is_a_folder(tree_folder):
 def test_text_files_get_real_paths_back(tree_folder):
     script = """<?php
         for ($i = 0; $i < 40; $i++) {
-            file_put_contents("draft", __DIR__ . "/a:" . dirname(__DIR__) . "\\n" . json_encode(__FILE__));
+            $text = __DIR__ . "/a:" . dirname(__DIR__) . "\\n" . json_encode(__FILE__);
+            file_put_contents("draft", $text);
             touch("draft", 1000);
             rename("draft", "saved$i");
         }

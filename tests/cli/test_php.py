@@ -166,7 +166,8 @@ def test_a_planted_regression_is_put_on_its_function(planted, event, function, t
 
 def test_a_built_in_function_is_under_the_line_that_calls_it():
     profile(
-        "function f($list) {\n$sum = 0;\nfor ($i = 0; $i < 99; $i++)\n$sum += in_array(-$i, $list);\n} f(range(1, 999));"
+        "function f($list) {\n$sum = 0;\nfor ($i = 0; $i < 99; $i++)\n"
+        "$sum += in_array(-$i, $list);\n} f(range(1, 999));"
     )
     assert folded("a.out")["{php};{main};f;in_array"] > 99 * 999
     assert functions("a.out")["in_array"]["calls"] == 99
@@ -198,7 +199,8 @@ def test_a_generator_is_under_the_one_that_yields_from_it():
 
 @pytest.mark.parametrize("php", [OPCACHE, JIT + "tracing", JIT + "function"])
 def test_opcache_and_the_jit_keep_the_functions_apart(php):
-    code = """function f($n) { for ($i = $x = 0; $i < $n; $i++) { $x = ($x * 3 + $i) % 999; } return $x; }
+    code = """function f($n) {
+            for ($i = $x = 0; $i < $n; $i++) { $x = ($x * 3 + $i) % 999; } return $x; }
         function g($n) { return f($n) + strlen(md5("$n")); }
         function h($n) { return f(3 * $n); }
         for ($i = $sum = 0; $i < 2000; $i++) { $sum += g(200 + $i % 2) + h(200); }"""
@@ -231,7 +233,8 @@ def test_children_have_names_if_they_are_php():
 
 
 def test_each_phase_of_a_profile_equals_its_row():
-    code = "function f() { md5(1); } getenv('/dev/null/benchcli/begin/a'); f(); getenv('/dev/null/benchcli/end/a');"
+    code = "function f() { md5(1); } getenv('/dev/null/benchcli/begin/a');"
+    code += "f(); getenv('/dev/null/benchcli/end/a');"
     rows = phases("--profiles=p", "--interpreter", PHP, write("a.php", f"<?php {code}"))
     assert list(rows) == ["", "startup", "script", "script/a", "shutdown"]
     for name in list(rows)[1:]:

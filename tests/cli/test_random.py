@@ -63,7 +63,8 @@ def test_a_seed_costs_no_instruction(tree):
 
 def test_temporary_names_do_not_collide_under_jobs():
     text = """<?php $name = bin2hex(random_bytes(8));
-        file_exists($name) and exit(1); fopen($name, 'x') or exit(1); usleep(700000); unlink($name);"""
+        file_exists($name) and exit(1); fopen($name, 'x') or exit(1);
+        usleep(700000); unlink($name);"""
     rows = run("-j4", "--runs=2", "--timeout=60", write("a.php", text), write("b.php", text))
     assert counts(rows[0]) == counts(rows[1])
 

@@ -1,11 +1,7 @@
 import datetime
-import html
-import json
 import os
 import re
 import resource
-import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 

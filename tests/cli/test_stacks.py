@@ -116,7 +116,7 @@ def test_a_profile_changes_no_count_and_adds_up(command):
 
 def test_inlined_code_is_one_function_under_its_caller():
     write("sum.h", "static volatile int sum;\nstatic inline void add(int i)\n{\n    sum += i;\n}")
-    text = '#include "sum.h"\nint main(void)\n{\n    for (int i = 0; i < 99999; i++)\n        add(i);\n}'
+    text = '#include "sum.h"\nint main(void)\n{\nfor (int i = 0; i < 99999; i++)\nadd(i);\n}'
     profile = run_one("--profiles=kept", compile_c(write("a.c", text), "a"))["profile"]
     rows = [
         row

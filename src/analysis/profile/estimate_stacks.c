@@ -3,7 +3,7 @@
 #include "model/stacks.h"
 
 /* Past this many frames, calls of less than the total over FINEST are folded. */
-enum { FRAME_LIMIT = 100000, FINEST = 50000, DEPTH_LIMIT = 1000 };
+enum { FRAME_LIMIT = 25000, FINEST = 10000, DEPTH_LIMIT = 1000 };
 
 typedef struct {
     uint32_t callee;
@@ -130,8 +130,9 @@ EventStacks *stacks_estimate(Profile *profile, const EventColumn *event)
     int64_t total = 0;
     for (uint32_t function = 0; function < graph.count; function++)
         total = number_add_saturating(total, functions[function].self);
-    add_roots(&graph, total);
-    if (graph.stacks->frames->len > FRAME_LIMIT) {
+    if (graph.count <= FRAME_LIMIT)
+        add_roots(&graph, total);
+    if (graph.count > FRAME_LIMIT || graph.stacks->frames->len > FRAME_LIMIT) {
         g_array_set_size(graph.stacks->frames, 0);
         g_array_set_size(graph.stacks->samples, 0);
         graph.smallest = MAX(total / FINEST, 2);

@@ -5,31 +5,60 @@ const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const NARROWEST_LABEL = 1;
 
-const frames = [];
-for (const element of document.getElementById("frames").children) {
-    const lines = element.firstChild.textContent.split("\n");
+/**
+ * @typedef {object} Frame
+ * @property {SVGElement} element
+ * @property {string} name
+ * @property {string} details
+ * @property {number} start in percent of the whole, like `width`
+ * @property {number} width
+ * @property {number} top
+ * @property {Frame | undefined} parent
+ * @property {Frame[]} children
+ */
+
+/** @type {Frame[]} */
+const allFrames = [];
+for (const element of document.querySelectorAll("svg")) {
+    if (element.parentElement?.id !== "frames") {
+        continue;
+    }
+    const lines = (element.firstChild?.textContent ?? "").split("\n");
+    /** @type {Frame} */
     const frame = {
         element,
         name: lines[0],
         details: lines.filter(Boolean).join("  ·  "),
-        start: parseFloat(element.getAttribute("x")),
-        width: parseFloat(element.getAttribute("width")),
+        start: parseFloat(element.getAttribute("x") ?? ""),
+        width: parseFloat(element.getAttribute("width") ?? ""),
         top: Number(element.getAttribute("y")),
-        parent: frames.at(-1),
+        parent: allFrames.at(-1),
         children: [],
     };
     while (frame.parent && frame.parent.top >= frame.top) {
         frame.parent = frame.parent.parent;
     }
     frame.parent?.children.push(frame);
-    frames.push(frame);
+    allFrames.push(frame);
 }
-const frameOf = new Map(frames.map((frame) => [frame.element, frame]));
+/** @type {Map<Element | null, Frame>} */
+const frameByElement = new Map(allFrames.map((frame) => [frame.element, frame]));
 
+/** @param {Event} event */
+function frameOf(event) {
+    return event.target instanceof Element && frameByElement.get(event.target.closest("svg"));
+}
+
+/**
+ * @param {Element} parent
+ * @param {string} namespace
+ * @param {string} name
+ * @param {Record<string, string | number>} attributes
+ */
 function add(parent, namespace, name, attributes) {
     const element = document.createElementNS(namespace, name);
     for (const [key, value] of Object.entries(attributes)) {
-        element.setAttribute(key, value);
+        element.setAttribute(key, String(value));
     }
     return parent.appendChild(element);
 }
@@ -39,30 +68,36 @@ const holder = add(document.documentElement, SVG, "foreignObject", {
     width: "100%",
     height: 40,
 });
-const controls = add(holder, HTML, "div", { id: "controls" });
-const search = add(controls, HTML, "input", {
+const controls = add(holder, HTML, "div", {id: "controls"});
+const search = /** @type {HTMLInputElement} */ (add(controls, HTML, "input", {
     type: "search",
     placeholder: "Search names",
     "aria-label": "Search names",
-});
-const reset = add(controls, HTML, "button", { type: "button" });
-const matched = add(controls, HTML, "b", { id: "matched", role: "status" });
-const details = add(controls, HTML, "span", { id: "details", role: "status" });
+}));
+const reset = add(controls, HTML, "button", {type: "button"});
+const matched = add(controls, HTML, "b", {id: "matched", role: "status"});
+const details = add(controls, HTML, "span", {id: "details", role: "status"});
 reset.textContent = "Reset zoom";
 details.textContent = "Click a frame to zoom, or use the arrow keys.";
 
-let chosen = frames[0];
+let chosen = allFrames[0];
 
+/**
+ * @param {Frame} frame
+ * @param {number} start
+ * @param {number} width
+ */
 function place(frame, start, width) {
     const element = frame.element;
     element.setAttribute("x", `${start}%`);
     element.setAttribute("width", `${width}%`);
     if (width >= NARROWEST_LABEL && !element.querySelector("text")) {
         const label = frame.name.replace(/^(?:[A-Za-z_]\w*\\(?!x\d))+/, "");
-        add(element, SVG, "text", { x: 4, y: 13 }).textContent = label;
+        add(element, SVG, "text", {x: 4, y: 13}).textContent = label;
     }
 }
 
+/** @param {Frame} target */
 function zoom(target) {
     const above = new Set();
     for (let frame = target.parent; frame; frame = frame.parent) {
@@ -70,8 +105,8 @@ function zoom(target) {
     }
     const within = new Set([target]);
     const scale = 100 / target.width;
-    for (const frame of frames) {
-        if (within.has(frame.parent)) {
+    for (const frame of allFrames) {
+        if (frame.parent && within.has(frame.parent)) {
             within.add(frame);
         }
         if (within.has(frame)) {
@@ -92,8 +127,9 @@ function find() {
     const wanted = search.value.toLowerCase();
     const covered = new Set();
     let share = 0;
-    for (const frame of frames) {
-        const matches = Boolean(wanted && frame.parent) && frame.name.toLowerCase().includes(wanted);
+    for (const frame of allFrames) {
+        const matches =
+            Boolean(wanted && frame.parent) && frame.name.toLowerCase().includes(wanted);
         frame.element.classList.toggle("found", matches);
         if (matches && !covered.has(frame.parent)) {
             share += frame.width;
@@ -105,6 +141,7 @@ function find() {
     matched.textContent = wanted ? `${share.toFixed(2)}% matched` : "";
 }
 
+/** @param {string} key */
 function neighbour(key) {
     const siblings = chosen.parent?.children ?? [];
     const index = siblings.indexOf(chosen);
@@ -113,18 +150,18 @@ function neighbour(key) {
         ArrowDown: [...chosen.children].sort((a, b) => b.width - a.width)[0],
         ArrowLeft: siblings[index - 1],
         ArrowRight: siblings[index + 1],
-        Escape: frames[0],
+        Escape: allFrames[0],
     }[key];
 }
 
 document.addEventListener("click", (event) => {
-    const frame = frameOf.get(event.target.closest("svg"));
+    const frame = frameOf(event);
     if (frame) {
         zoom(frame);
     }
 });
 document.addEventListener("pointerover", (event) => {
-    const frame = frameOf.get(event.target.closest("svg"));
+    const frame = frameOf(event);
     if (frame) {
         details.textContent = frame.details;
     }
@@ -137,4 +174,4 @@ document.addEventListener("keydown", (event) => {
     }
 });
 search.addEventListener("input", find);
-reset.addEventListener("click", () => zoom(frames[0]));
+reset.addEventListener("click", () => zoom(allFrames[0]));

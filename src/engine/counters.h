@@ -57,7 +57,7 @@ void counters_forget(void);
 uint64_t *counters_cells(const Stretch *stretch);
 
 /* Adds what the cells of a branch have counted. */
-void counters_add_branches(EngineCosts *costs, BranchKind branch, const Cells cells);
+void counters_add_branches(EngineCosts *costs, BranchKind branch, const Cells of_branch);
 
 /* All 13 events since the program started or counters_restart. */
 EngineCosts counters_read(void);

@@ -32,7 +32,7 @@ void stretch_runs_give_up_slots(void);
 
 /* Returns the stretch's tag. */
 uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *stretch,
-                             const StaticCosts *instructions);
+                             const StaticCosts *of_block);
 
 /* Whether another block might find no room. */
 bool stretch_runs_are_nearly_full(void);

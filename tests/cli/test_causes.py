@@ -142,3 +142,24 @@ def test_annotate_puts_lines_with_source_first():
     write("a.out", "events: Ir\nfl=gone.c\nfn=far\n7 900\nfl=a.c\nfn=near\n1 5\n2 9\n")
     assert [row["line"] for row in tables("annotate", "a.out")["lines"]] == [2, 1, 7]
     assert [row["line"] for row in tables("annotate", "--match=^far", "a.out")["lines"]] == [7]
+
+
+@needs_php_names
+def test_a_closure_that_is_added_above_others_is_the_cause():
+    old = "array_map(fn ($n) => md5($n), $list);\narray_map(fn ($n) => sha1($n), $list);"
+    for new in "", "array_map(fn ($n) => abs($n), $list);\n":
+        script = write("a.php", f"<?php $list = range(1, 9999);\n{new}{old}")
+        benchcli("run", "-o", "h.csv", "--profiles=p", script)
+    assert {line for _, line, _ in causes()} == {2}
+
+
+def test_an_inlined_lambda_is_the_users_code():
+    text = """#include <algorithm>
+        static volatile int sum;
+        int main() { static int list[99999]; std::for_each(list, list + 99999, [](int) {
+            for (int i = 0; i < %d; i++) sum = i;
+        }); }"""
+    for steps in 9, 19:
+        compile_c(write("a.cc", text % steps), "a", "-O2", compiler="g++")
+        benchcli("run", "-o", "h.csv", "--profiles=p", "a")
+    assert causes() == [("operator()", 4, "")]

@@ -12,7 +12,7 @@ static bool has_no_profile(const char *name G_GNUC_UNUSED, void *context G_GNUC_
     return false;
 }
 
-static const Pairing *load_nothing(const char *before G_GNUC_UNUSED,
+static const LineMap *load_nothing(const char *before G_GNUC_UNUSED,
                                    const char *after G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
 {
     return NULL;

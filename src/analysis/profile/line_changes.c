@@ -5,14 +5,26 @@
 typedef struct {
     const LineMap *map;
     GArray *changes;
-    CostMap rows;    /* by pair and line; in step with `changes` */
-    CostMap owners;  /* by line alone: the first of the later side's changes there */
+    CostMap rows; /* by pair and line; in step with `changes` */
+    CostMap
+        owners; /* by line, with and without a name: the first of the later side's changes there */
     CostMap callees; /* by change and callee: the rise */
 } Sums;
 
 static CostKey key_of(uint32_t pair, SharedLine place)
 {
     return (CostKey){.line = {pair, place.file, place.line, place.is_gone}};
+}
+
+/* Closures and anonymous classes get other numbers when one is added above them. */
+static uint32_t hash_without_numbers(const Sums *sums, uint32_t pair)
+{
+    uint64_t hash = 0;
+    for (const char *name = pairing_pair(sums->map->pairing, pair)->name; *name; name++) {
+        hash = hash_mix(hash, (unsigned char)*name);
+        name += *name == '#' ? strspn(name + 1, "0123456789") : 0;
+    }
+    return (uint32_t)hash;
 }
 
 /* A line that is now in another function takes its earlier cost along. The later side comes first.
@@ -22,15 +34,19 @@ static uint32_t find_change(Sums *sums, Side side, uint32_t pair, SharedLine pla
     uint32_t row = 0;
     if (cost_map_find(&sums->rows, key_of(pair, place), &row))
         return row;
-    if (side == SIDE_BEFORE && cost_map_find(&sums->owners, key_of(NO_PAIR, place), &row))
-        return (uint32_t)*cost_map_row(&sums->owners, row);
+    const CostKey owners[] = {key_of(hash_without_numbers(sums, pair), place),
+                              key_of(NO_PAIR, place)};
+    for (size_t i = 0; i < G_N_ELEMENTS(owners) && place.line != 0; i++) {
+        bool is_known = cost_map_find(&sums->owners, owners[i], &row);
+        if (is_known && side == SIDE_BEFORE)
+            return (uint32_t)*cost_map_row(&sums->owners, row);
+        if (!is_known && side == SIDE_AFTER) {
+            row = cost_map_insert(&sums->owners, owners[i]);
+            *cost_map_row(&sums->owners, row) = sums->changes->len;
+        }
+    }
     LineChange change = {pair, place, {0, 0}, NO_PAIR};
     g_array_append_val(sums->changes, change);
-    if (side == SIDE_AFTER && place.line != 0 &&
-        !cost_map_find(&sums->owners, key_of(NO_PAIR, place), &row)) {
-        row = cost_map_insert(&sums->owners, key_of(NO_PAIR, place));
-        *cost_map_row(&sums->owners, row) = sums->changes->len - 1;
-    }
     return cost_map_insert(&sums->rows, key_of(pair, place));
 }
 

@@ -36,8 +36,10 @@ static bool load(const Arguments *arguments, ProfilePair *pair, GError **error)
     if (!settings_flag(arguments->settings, KEY_diff))
         return (pair->sides[SIDE_AFTER] =
                     profile_operands_load_sum(arguments, PROFILE_ALL, error)) != NULL;
-    if (g_strv_length(arguments->operands) > 2)
-        return error_set(error, "--diff takes two profiles, or one history");
+    if (g_strv_length(arguments->operands) > 2) {
+        error_set(error, "--diff takes two profiles, or one history");
+        return false;
+    }
     return profile_operands_load_pair(arguments, PROFILE_ALL, true, pair, error);
 }
 

@@ -61,8 +61,10 @@ static bool load(const Arguments *arguments, ProfilePair *pair, GError **error)
     if (settings_flag(arguments->settings, KEY_single))
         return (pair->sides[SIDE_AFTER] = profile_operands_load_sum(arguments, detail, error)) !=
                NULL;
-    if (g_strv_length(arguments->operands) > 2)
-        return error_set(error, "give one or two profiles, or add them all up with --single");
+    if (g_strv_length(arguments->operands) > 2) {
+        error_set(error, "give one or two profiles, or add them all up with --single");
+        return false;
+    }
     return profile_operands_load_pair(arguments, detail, false, pair, error);
 }
 

@@ -91,11 +91,19 @@ static bool is_fiber(const PhpFunction *function)
     return function && function->type == PHP_BUILT_IN && !function->name;
 }
 
-/* A frame that only leads to __call stands for its caller. */
+/* One frame only leads to __call, and opcache's optimiser makes up another. Each stands for its
+ * caller. */
+static bool is_real(const PhpFunction *function)
+{
+    bool is_compiling =
+        php_stack_top->is_task && context_at(php_stack_top->context)->key.value == PHP_COMPILE;
+    return !(function->flags & PHP_IS_TRAMPOLINE) && (function->name || !is_compiling);
+}
+
 static bool push_frame(const PhpFrame *frame, bool is_call)
 {
     const PhpFunction *function = frame->function;
-    bool is_named = function && !(function->flags & PHP_IS_TRAMPOLINE);
+    bool is_named = function && is_real(function);
     uint32_t number =
         is_named ? php_functions_find(function, php_stack_top == levels) : PHP_UNREADABLE;
     if (php_stack_top == levels && levels->context == php_root)
@@ -198,6 +206,8 @@ void php_stack_start_task(PhpPseudoFunction task, Addr stack_pointer)
 /* A fiber that runs within a task is on another stack, and its returns end nothing. */
 void php_stack_end_tasks(Addr stack_pointer)
 {
-    while (php_stack_top->is_task && php_stack_top->task_stack_pointer < stack_pointer)
+    enum { FIBER_DISTANCE = 1 << 20 };
+    while (php_stack_top->is_task &&
+           stack_pointer - php_stack_top->task_stack_pointer - 1 < FIBER_DISTANCE)
         php_stack_top--;
 }

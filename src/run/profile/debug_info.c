@@ -183,7 +183,11 @@ size_t debug_info_find(DebugInfo *info, uint64_t address, SourcePlace places[SOU
     size_t count = CLAMP(depth, 1, SOURCE_PLACE_LIMIT);
     for (int32_t index = innermost; index >= 0;
          index = g_array_index(unit->scopes, Scope, index).caller) {
-        SourcePlace call = read_scope(info, &g_array_index(unit->scopes, Scope, index));
+        Scope *scope = &g_array_index(unit->scopes, Scope, index);
+        /* GCC's lambdas and Go's inlined functions do not say where they are defined. */
+        if (!read_scope(info, scope).home)
+            scope->call.home = place.file;
+        SourcePlace call = scope->call;
         if (--depth < count)
             places[depth] = (SourcePlace){call.function, call.home, place.file, place.line};
         place = call;

@@ -15,10 +15,10 @@ typedef struct {
 
 /* `work_tree` may be NULL. */
 EngineProfile *engine_profile_new(const char *work_tree);
-void engine_profile_free(EngineProfile *profile);
+void engine_profile_free(EngineProfile *recorded);
 
 /* `path` may be NULL, for no phase. */
-StringId engine_profile_phase(EngineProfile *profile, char *const *path);
+StringId engine_profile_phase(EngineProfile *recorded, char *const *path);
 
 /* NULL if its costs overflow. */
-Profile *engine_profile_finish(EngineProfile *profile);
+Profile *engine_profile_finish(EngineProfile *recorded);

@@ -346,6 +346,8 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
     };
     if (message == ENGINE_PHP_FUNCTION)
         return read_php_function(process, body);
+    if (message >= G_N_ELEMENTS(records) || !records[message].read)
+        return false;
     process->mapping = mapping;
     process->thread = -1;
     union {

@@ -6,7 +6,7 @@
 Test(chacha, gives_the_published_block)
 {
     ChachaKey key;
-    for (uint8_t i = 0; i < sizeof key; i++)
+    for (size_t i = 0; i < sizeof key; i++)
         ((uint8_t *)&key)[i] = i;
     ChachaBlock block = chacha_block(&key, 0x4a000000, UINT64_C(0x0900000000000001));
     cr_assert_eq(block.words[0], 0xe4e7f110);

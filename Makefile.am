@@ -41,10 +41,12 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
 	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
 	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
+	src/analysis/results/growth.c src/analysis/results/growth.h \
 	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
 	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
+	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
 	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
@@ -61,6 +63,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h \
 	src/analysis/trend/trend_report.c src/analysis/trend/trend_report.h \
+	src/base/assets.h \
 	src/base/csv_field.c src/base/csv_field.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
@@ -82,6 +85,7 @@ libbenchcli_a_SOURCES = \
 	src/model/events.c src/model/events.h \
 	src/model/extra_cells.c src/model/extra_cells.h \
 	src/model/flame_graph.c src/model/flame_graph.h \
+	src/model/function_pattern.c src/model/function_pattern.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/metrics.def \
 	src/model/profile.c src/model/profile.h \
@@ -110,7 +114,6 @@ libbenchcli_a_SOURCES = \
 	src/parse/results_json.c src/parse/results_json.h \
 	src/parse/stat_lines.c src/parse/stat_lines.h \
 	src/parse/summary.c src/parse/summary.h \
-	src/render/assets.h \
 	src/render/csv.c \
 	src/render/flame/flame.h \
 	src/render/flame/folded.c \
@@ -125,17 +128,26 @@ libbenchcli_a_SOURCES = \
 	src/render/text.c \
 	src/render/xlsx.h \
 	src/render/xlsx_check.c src/render/xlsx_check.h \
+	src/run/collect/function_phases.c src/run/collect/function_phases.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
 	src/run/collect/phase_stack.c src/run/collect/phase_stack.h \
 	src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
+	src/run/collect/request_phases.c src/run/collect/request_phases.h \
 	src/run/collect/run_data.c src/run/collect/run_data.h \
 	src/run/collect/stats_files.c src/run/collect/stats_files.h \
 	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
+	src/run/framework/framework.c src/run/framework/framework.h \
+	src/run/framework/go.c \
+	src/run/framework/google_benchmark.c \
+	src/run/framework/phpbench.c \
 	src/run/measure.c src/run/measure.h \
 	src/run/output_capture.c src/run/output_capture.h \
 	src/run/phase_log.c src/run/phase_log.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/definitions.c src/run/plan/definitions.h \
+	src/run/plan/framework_targets.c src/run/plan/framework_targets.h \
 	src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/php_options.c src/run/plan/php_options.h \
 	src/run/plan/php_setup.c src/run/plan/php_setup.h \
 	src/run/plan/plan.c src/run/plan/plan.h \
 	src/run/plan/program.c src/run/plan/program.h \
@@ -197,7 +209,7 @@ libbenchcli_a_SOURCES = \
 	src/store/suite/syntax.c src/store/suite/syntax.h
 
 # Each becomes a string in the program, named like asset_flame_js.
-ASSETS = src/render/assets/flame.css src/render/assets/flame.js
+ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -322,6 +334,7 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/emit_profile.c \
 	src/engine/first_level.c src/engine/first_level.h \
 	src/engine/fixed_paths.c src/engine/fixed_paths.h \
+	src/engine/frameworks.c src/engine/frameworks.h \
 	src/engine/generate.c src/engine/generate.h \
 	src/engine/hash.h \
 	src/engine/hooks.c src/engine/hooks.h \
@@ -353,6 +366,7 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/table.c src/engine/table.h \
 	src/engine/text.c src/engine/text.h \
 	src/engine/threads.c src/engine/threads.h \
+	src/engine/timer.c src/engine/timer.h \
 	src/engine/trampolines.S src/engine/trampolines.h \
 	src/engine/translate.c src/engine/translate.h \
 	src/engine/x86.c src/engine/x86.h

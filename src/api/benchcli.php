@@ -6,7 +6,8 @@
  *     $tree = Benchcli\phase('parse', fn () => parse($text));
  *     Benchcli\count('parser.nodes', $tree->size);
  *
- * A mark is made with getenv, because open_basedir would stop a file check.
+ * A mark is made with getenv, because open_basedir would stop a file check. Without its second
+ * argument, php-cgi would look twice.
  */
 
 declare(strict_types=1);
@@ -15,17 +16,17 @@ namespace Benchcli;
 
 function begin(string $name): void
 {
-    \getenv('/dev/null/benchcli/begin/' . $name);
+    \getenv('/dev/null/benchcli/begin/' . $name, true);
 }
 
 function end(string $name): void
 {
-    \getenv('/dev/null/benchcli/end/' . $name);
+    \getenv('/dev/null/benchcli/end/' . $name, true);
 }
 
 function count(string $name, int $amount = 1): void
 {
-    \getenv('/dev/null/benchcli/count/' . $name . '=' . $amount);
+    \getenv('/dev/null/benchcli/count/' . $name . '=' . $amount, true);
 }
 
 /** Runs $work as a phase, which ends even if it throws, and returns its result. */

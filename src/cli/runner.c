@@ -5,7 +5,15 @@
 #include <unistd.h>
 
 const Option benchmark_options[] = {
-    {KEY_interpreter, 0, "COMMAND", "run scripts with this, such as 'php -d opcache.jit=on'"},
+    {KEY_interpreter, 0, "COMMAND", "run scripts with this, such as 'php -d zend.assertions=1'"},
+    {KEY_jit, 0, NULL, "turn on PHP's opcache and its JIT"},
+    {KEY_requests, 0, "N", "serve N requests in one php-cgi, and add the phases cold and warm"},
+    {KEY_url, 0, "URL", "the address of those requests, such as /shop?page=2"},
+    {KEY_method, 0, "NAME", "their method (default: GET, or POST with a body)"},
+    {KEY_header, 0, "'NAME: VALUE'", "one of their headers; may be repeated"},
+    {KEY_body, 0, "TEXT", "their body; --stdin takes it from a file"},
+    {KEY_iterations, 0, "N",
+     "run each benchmark of a framework N times (default: 100, or phpbench's revolutions)"},
     {KEY_timeout, 0, "TIME", "stop a run after so many seconds, or 10m, or 2h"},
     {KEY_stdin, 0, "FILE", "the benchmark's standard input (default: empty)"},
     {KEY_expect, 0, "REGEX", "fail a run whose output does not match; may be repeated"},

@@ -95,6 +95,21 @@ static bool is_tail_call(Addr stack_pointer, Addr target)
     return mappings_function_of(target) == target && find_spilled(stack_pointer, SPILLED_CALL);
 }
 
+/* Where Go has moved a stack whose frames were spilled, the tree of contexts still has the caller.
+ */
+static uint32_t find_caller(Addr target)
+{
+    uint32_t context = context_of_tag(current_tag);
+    while (context_at(context)->key.kind == CONTEXT_FUNCTION ||
+           context_at(context)->key.kind == CONTEXT_JUMP)
+        context = context_at(context)->key.owner;
+    Key call = context_at(context)->key;
+    Key caller = context_at(call.owner)->key;
+    bool returns_there = call.kind == CONTEXT_CALL && caller.kind == CONTEXT_FUNCTION &&
+                         caller.value != target && caller.value == mappings_function_of(target);
+    return returns_there ? call.owner : contexts_root(running);
+}
+
 void call_stack_recover(Addr target)
 {
     Addr stack_pointer = VG_(get_SP)(running);
@@ -112,7 +127,7 @@ void call_stack_recover(Addr target)
         return_to(frame);
         return;
     }
-    current_tag = fits ? (uint32_t)old->tag : context_tag(contexts_root(running));
+    current_tag = fits ? (uint32_t)old->tag : context_tag(find_caller(target));
     call_stack_spill();
 }
 

@@ -5,7 +5,7 @@
 #include "engine/random.h"
 #include "engine/text.h"
 
-static bool is_go;
+static bool is_go, makes_name;
 
 void clock_seeds_start_go(void)
 {
@@ -99,10 +99,41 @@ static void check_ruby(ThreadId thread, UInt number, const UWord *arguments)
     }
 }
 
+void clock_seeds_make_temporary_name(GuestState *guest UNUSED)
+{
+    makes_name = true;
+}
+
+/* glibc makes the name from the clock, and for one time in 22 also takes random bytes. */
+static void check_name(UInt number, const UWord *arguments)
+{
+    enum { NANOSECONDS = 1000000000 };
+    if (makes_name && number == __NR_clock_gettime)
+        ((struct vki_timespec *)arguments[1])->tv_nsec = random_draw_number() % NANOSECONDS;
+    makes_name = false;
+}
+
+/* php-cgi prints how long its requests took, which it asks from one place before and after them. */
+static void check_elapsed_time(ThreadId thread, UInt number, const UWord *arguments)
+{
+    static Addr highest;
+    static struct vki_timeval first;
+    struct vki_timeval *time = (struct vki_timeval *)arguments[0];
+    if (number != __NR_gettimeofday || !time || VG_(get_SP)(thread) < highest)
+        return;
+    if (VG_(get_SP)(thread) > highest)
+        first = *time;
+    highest = VG_(get_SP)(thread);
+    *time = first;
+}
+
 void clock_seeds_after_system_call(ThreadId thread, UInt number, const UWord *arguments)
 {
+    if (options.splits_requests)
+        check_elapsed_time(thread, number, arguments);
     if (!options.supplies_random_bytes)
         return;
+    check_name(number, arguments);
     if (number == __NR_time)
         check_time(thread, arguments[0]);
     if (is_go)

@@ -10,3 +10,6 @@
 void clock_seeds_start_go(void);
 
 void clock_seeds_after_system_call(ThreadId thread, UInt number, const UWord *arguments);
+
+/* A hook for mkstemp and its like. */
+void clock_seeds_make_temporary_name(GuestState *guest);

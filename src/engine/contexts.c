@@ -13,6 +13,13 @@ Table contexts;
 uint32_t current_tag;
 uint32_t definitions_epoch = 1;
 
+static uint32_t find_patterns(ContextKind kind, uint64_t value)
+{
+    return kind == CONTEXT_FUNCTION       ? mappings_find_function(value).patterns
+           : kind == CONTEXT_PHP_FUNCTION ? php_functions_patterns((uint32_t)value)
+                                          : 0;
+}
+
 static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
 {
     uint32_t number = table_find(&contexts, (Key){value, parent, kind});
@@ -28,6 +35,7 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
         context->depth++;
     if (kind == CONTEXT_FUNCTION)
         context->size_without_lines = mappings_find_function(value).size_without_lines;
+    context->patterns = above->patterns | find_patterns(kind, value);
     context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
     return number;
 }
@@ -84,6 +92,13 @@ uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
     if (has_room_under(above))
         return is_function ? add_function(parent, kind, value) : add(parent, kind, value);
     uint32_t folded = above->folded ? above->folded : add(parent, CONTEXT_FOLDED, 0);
+    /* A function that is a phase keeps what it calls under it. */
+    if (find_patterns(kind, value) & ~context_at(folded)->patterns) {
+        uint32_t function = add(folded, kind, value);
+        if (function != folded)
+            context_at(function)->folded = add(function, CONTEXT_FOLDED, 0);
+        return function;
+    }
     return kind == CONTEXT_PHP_FUNCTION ? add(folded, kind, value) : folded;
 }
 

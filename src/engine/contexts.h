@@ -7,9 +7,10 @@
 typedef struct {
     Key key;             /* its value, its parent and its ContextKind */
     uint32_t stands_for; /* its own number, or that of the context to use in its place */
-    uint32_t folded;     /* the CONTEXT_FOLDED at or above it, or 0 */
+    uint32_t folded;     /* the CONTEXT_FOLDED that its calls go to, or 0 */
     uint32_t sent_epoch;
     uint16_t depth, thread;
+    uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
 } Context;
 

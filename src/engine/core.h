@@ -26,6 +26,8 @@
 #include <pub_tool_tooliface.h>
 #include <pub_tool_vkiscnums.h>
 
+typedef VexGuestAMD64State GuestState;
+
 /* More than the program and its loader have. */
 enum { STARTUP_SEGMENT_LIMIT = 64 };
 

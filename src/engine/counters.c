@@ -19,6 +19,9 @@ static size_t count = 1;
 
 static EngineCosts earlier; /* added to every reading; it wraps around in order to subtract */
 
+static EngineCosts at_pause;
+static bool is_paused;
+
 bool counters_are_nearly_full(void)
 {
     return count + BLOCK_STRETCH_LIMIT > COUNTER_LIMIT;
@@ -61,7 +64,7 @@ static void add_counter(EngineCosts *costs, size_t number)
         counters_add_branches(costs, each.offset, cells[number]);
 }
 
-EngineCosts counters_read(void)
+static EngineCosts add_up(void)
 {
     EngineCosts costs = last_level_misses();
     for (size_t event = 0; event < ENGINE_EVENT_COUNT; event++)
@@ -69,6 +72,25 @@ EngineCosts counters_read(void)
     for (size_t number = 1; number < count; number++)
         add_counter(&costs, number);
     return costs;
+}
+
+EngineCosts counters_read(void)
+{
+    return is_paused ? at_pause : add_up();
+}
+
+void counters_set_counting(bool counts)
+{
+    EngineCosts now = add_up();
+    for (size_t event = 0; counts && event < ENGINE_EVENT_COUNT; event++)
+        earlier.events[event] -= now.events[event] - at_pause.events[event];
+    at_pause = now;
+    is_paused = !counts;
+}
+
+bool counters_are_counting(void)
+{
+    return !is_paused;
 }
 
 void counters_forget(void)
@@ -81,7 +103,8 @@ void counters_forget(void)
 
 void counters_restart(void)
 {
-    EngineCosts inherited = counters_read();
+    EngineCosts inherited = add_up();
+    at_pause = (EngineCosts){0};
     for (size_t event = 0; event < ENGINE_EVENT_COUNT; event++)
         earlier.events[event] -= inherited.events[event];
 }

@@ -62,5 +62,9 @@ void counters_add_branches(EngineCosts *costs, BranchKind branch, const Cells of
 /* All 13 events since the program started or counters_restart. */
 EngineCosts counters_read(void);
 
+/* To be called only to change it. What happens while it is off is simulated, but not counted. */
+void counters_set_counting(bool counts);
+bool counters_are_counting(void);
+
 /* For a forked child. */
 void counters_restart(void);

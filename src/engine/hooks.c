@@ -1,12 +1,15 @@
 #include "engine/hooks.h"
 
+#include "engine/clock_seeds.h"
+#include "engine/frameworks.h"
 #include "engine/interpreter.h"
 #include "engine/marks.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 #include "engine/php/follow.h"
 #include "engine/symbols.h"
 
-enum { HOOK_LIMIT = 32 };
+enum { HOOK_LIMIT = 128 };
 
 static struct {
     Addr address;
@@ -14,6 +17,7 @@ static struct {
 } hooks[HOOK_LIMIT];
 
 static size_t hook_count;
+static Hook **on_return; /* by ThreadId */
 static Addr php_code;
 static bool has_started, has_found_go, has_found_symbols;
 
@@ -40,7 +44,8 @@ Addr hooks_php_code(void)
 EngineStart hooks_start_program(void)
 {
     has_started = true;
-    return (EngineStart){.is_php = php_code != 0 && options.wants_phases,
+    return (EngineStart){.is_php =
+                             php_code != 0 && options.wants_phases && options.timer == TIMER_NONE,
                          .is_go = has_found_go,
                          .has_no_symbols = !has_found_symbols};
 }
@@ -53,6 +58,31 @@ void hooks_add(Addr address, Hook *hook)
     }
 }
 
+static void note_return(GuestState *guest)
+{
+    Hook **waiting = &on_return[VG_(get_running_tid)()];
+    Hook *hook = *waiting;
+    *waiting = NULL;
+    if (hook)
+        hook(guest);
+}
+
+/* The code that is returned to may have been translated without the hook. */
+void hooks_call_on_return(GuestState *guest, Hook *hook)
+{
+    if (!on_return)
+        on_return = pages_allocate(VG_N_THREADS * sizeof *on_return);
+    Addr address = *(const Addr *)guest->guest_RSP;
+    if (!hooks_find(address)) {
+        hooks_add(address, note_return);
+        VG_(discard_translations)(address, 1, ENGINE_NAME);
+    }
+    if (hooks_find(address) == note_return)
+        on_return[VG_(get_running_tid)()] = hook;
+    else
+        hook(guest);
+}
+
 static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
 {
     Addr address = segment->start + offset - (uint64_t)segment->offset;
@@ -63,11 +93,16 @@ static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
 static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_COUNT])
 {
     /* Only libc's own: one that stands in front of it would make each mark twice. */
-    if (offsets[FUNCTION_LIBC_START])
+    if (offsets[FUNCTION_LIBC_START]) {
         add_hook(segment, offsets[FUNCTION_GETENV], marks_check_variable);
+        for (Function function = FUNCTION_MKSTEMP; function <= FUNCTION_MKDTEMP; function++)
+            add_hook(segment, offsets[function], clock_seeds_make_temporary_name);
+    }
     if (offsets[FUNCTION_PHP_SCRIPT] && !has_started) {
         php_code = segment->start;
         add_hook(segment, offsets[FUNCTION_PHP_SCRIPT], interpreter_start_php_script);
+        add_hook(segment, offsets[FUNCTION_PHP_REQUEST], interpreter_start_php_request);
+        add_hook(segment, offsets[FUNCTION_PHP_ROUTER], interpreter_start_php_script);
         add_hook(segment, offsets[FUNCTION_PHP_EVAL], interpreter_start_php_script);
         add_hook(segment, offsets[FUNCTION_PHP_COMPILE], interpreter_start_php_compiling);
         add_hook(segment, offsets[FUNCTION_PHP_COMPILE_STRING], php_follow_compile);
@@ -76,6 +111,9 @@ static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_C
         add_hook(segment, offsets[FUNCTION_PHP_EXECUTE], interpreter_finish_compiling);
         add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], interpreter_finish_php_script);
     }
+    for (Function function = 0; function < FUNCTION_COUNT; function++)
+        if (offsets[function] != 0 && frameworks_find_hook(function))
+            add_hook(segment, offsets[function], frameworks_find_hook(function));
     add_hook(segment, offsets[FUNCTION_PYTHON_SCRIPT], interpreter_start_compiling);
     add_hook(segment, offsets[FUNCTION_PYTHON_EVAL], interpreter_finish_compiling);
     add_hook(segment, offsets[FUNCTION_PYTHON_SHUTDOWN], interpreter_finish_script);

@@ -4,7 +4,8 @@
 #include "engine/core.h"
 #include "engine/protocol.h"
 
-typedef void Hook(Addr first_argument);
+/* It may change the general registers. */
+typedef void Hook(GuestState *guest);
 
 /* For the function that starts at `address`, or NULL. */
 Hook *hooks_find(Addr address);
@@ -17,6 +18,9 @@ EngineStart hooks_start_program(void);
 
 /* For a function that has not yet run. */
 void hooks_add(Addr address, Hook *hook);
+
+/* From a hook: calls `hook` once, when the thread has returned from this function. */
+void hooks_call_on_return(GuestState *guest, Hook *hook);
 
 /* The start of the code of PHP, or 0 in another program. */
 Addr hooks_php_code(void);

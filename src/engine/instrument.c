@@ -337,9 +337,13 @@ static bool is_unused_operand(Scan *scan, const IRStmt *put)
 
 static void call_hook(Scan *scan, Hook *hook)
 {
-    IRExpr *first_argument = assign(scan, Ity_I64, IRExpr_Get(GUEST_OFFSET(guest_RDI), Ity_I64));
-    addStmtToIRSB(scan->out, IRStmt_Dirty(unsafeIRDirty_0_N(0, "hook", (void *)(Addr)hook,
-                                                            mkIRExprVec_1(first_argument))));
+    IRDirty *call = unsafeIRDirty_0_N(0, "hook", (void *)(Addr)hook, mkIRExprVec_1(IRExpr_GSPTR()));
+    call->nFxState = 1;
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = GUEST_OFFSET(guest_RAX);
+    call->fxState[0].size = GUEST_OFFSET(guest_CC_OP) - GUEST_OFFSET(guest_RAX);
+    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    addStmtToIRSB(scan->out, IRStmt_Dirty(call));
 }
 
 static void start_block(Scan *scan, const VgCallbackClosure *closure, const IRSB *in)

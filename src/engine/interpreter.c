@@ -2,6 +2,7 @@
 
 #include "engine/channel.h"
 #include "engine/counters.h"
+#include "engine/hooks.h"
 #include "engine/options.h"
 #include "engine/php/follow.h"
 #include "engine/profile.h"
@@ -23,26 +24,26 @@ static void enter(State next)
     state = next;
 }
 
-void interpreter_start_compiling(Addr unused UNUSED)
+void interpreter_start_compiling(GuestState *guest UNUSED)
 {
     if (state == STARTING || state == RUNNING)
         enter(COMPILING);
 }
 
-void interpreter_finish_compiling(Addr unused UNUSED)
+void interpreter_finish_compiling(GuestState *guest UNUSED)
 {
     if (state == COMPILING)
         enter(RUNNING);
 }
 
-void interpreter_start_script(Addr unused UNUSED)
+void interpreter_start_script(GuestState *guest UNUSED)
 {
     if (state != LOST)
         enter(RUNNING);
 }
 
 /* A compilation that never ended means that this build has inlined the function that ends it. */
-void interpreter_finish_script(Addr unused UNUSED)
+void interpreter_finish_script(GuestState *guest UNUSED)
 {
     if (state == COMPILING)
         state = LOST;
@@ -50,41 +51,70 @@ void interpreter_finish_script(Addr unused UNUSED)
         enter(ENDING);
 }
 
+static PhpStage php_stage;
+
 static void send_stage(const char *stage)
 {
-    if (!options.wants_phases)
+    if (!options.wants_phases || options.timer != TIMER_NONE)
         return;
     profile_send();
     EngineReading reading = threads_read(VG_(get_running_tid)());
     channel_send(ENGINE_STAGE, &reading, sizeof reading, stage);
 }
 
-void interpreter_start_php_script(Addr unused)
+static bool enter_php_stage(PhpStage next)
 {
-    static bool has_started;
-    if (!has_started)
-        send_stage(STAGE_SCRIPT);
-    has_started = true;
-    interpreter_start_script(unused);
+    static const char *const names[] = {PHP_STAGE_NAMES};
+    bool has_begun = php_stage_advance(&php_stage, next);
+    if (has_begun && !options.splits_requests)
+        send_stage(names[next]);
+    return has_begun;
+}
+
+void interpreter_start_php_request(GuestState *guest UNUSED)
+{
+    static unsigned count;
+    char name[sizeof ENGINE_REQUEST_PHASE "4294967295"];
+    VG_(sprintf)(name, ENGINE_REQUEST_PHASE "%u", ++count);
+    if (options.splits_requests)
+        send_stage(name);
+    if (enter_php_stage(PHP_STAGE_STARTUP))
+        php_follow_set_stage(PHP_STARTUP);
+}
+
+void interpreter_start_php_script(GuestState *guest)
+{
+    if (!enter_php_stage(PHP_STAGE_SCRIPT))
+        return;
+    interpreter_start_script(guest);
     php_follow_start_script();
 }
 
-void interpreter_start_php_compiling(Addr unused)
+void interpreter_start_php_compiling(GuestState *guest)
 {
-    interpreter_start_compiling(unused);
-    php_follow_compile(unused);
+    if (php_stage == PHP_STAGE_SCRIPT)
+        interpreter_start_compiling(guest);
+    php_follow_compile(guest);
 }
 
-void interpreter_finish_php_script(Addr unused)
+static void finish_php_request(GuestState *guest UNUSED)
 {
     send_stage(STAGE_SHUTDOWN);
-    interpreter_finish_script(unused);
-    php_follow_shut_down();
+}
+
+void interpreter_finish_php_script(GuestState *guest)
+{
+    if (!enter_php_stage(PHP_STAGE_SHUTDOWN))
+        return;
+    interpreter_finish_script(guest);
+    php_follow_set_stage(PHP_SHUTDOWN);
+    if (options.splits_requests)
+        hooks_call_on_return(guest, finish_php_request);
 }
 
 void interpreter_send_overhead(void)
 {
-    if (state != RUNNING && state != ENDING)
+    if ((state != RUNNING && state != ENDING) || options.timer != TIMER_NONE)
         return;
     enter(state);
     channel_send(ENGINE_OVERHEAD, &overhead, sizeof overhead, NULL);
@@ -94,4 +124,5 @@ void interpreter_send_overhead(void)
 void interpreter_restart(void)
 {
     state_start = overhead = (EngineCosts){0};
+    options.splits_requests = false;
 }

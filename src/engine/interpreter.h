@@ -7,15 +7,16 @@
 #include "engine/core.h"
 
 /* Hooks. */
-void interpreter_start_compiling(Addr unused);
-void interpreter_finish_compiling(Addr unused);
-void interpreter_start_script(Addr unused);
-void interpreter_finish_script(Addr unused);
+void interpreter_start_compiling(GuestState *guest);
+void interpreter_finish_compiling(GuestState *guest);
+void interpreter_start_script(GuestState *guest);
+void interpreter_finish_script(GuestState *guest);
 
 /* As those, and they also tell PHP's phases and profile. */
-void interpreter_start_php_script(Addr unused);
-void interpreter_start_php_compiling(Addr unused);
-void interpreter_finish_php_script(Addr unused);
+void interpreter_start_php_request(GuestState *guest);
+void interpreter_start_php_script(GuestState *guest);
+void interpreter_start_php_compiling(GuestState *guest);
+void interpreter_finish_php_script(GuestState *guest);
 
 /* To be called before an exec or exit. */
 void interpreter_send_overhead(void);

@@ -20,6 +20,7 @@
 #include "engine/random.h"
 #include "engine/saved_paths.h"
 #include "engine/threads.h"
+#include "engine/timer.h"
 #include "engine/trampolines.h"
 #include "engine/translate.h"
 
@@ -40,11 +41,13 @@ static void before_first_instruction(ThreadId thread UNUSED)
     has_started = true;
     process_start();
     process_announce_translations(translate_init(profile_start()));
+    timer_init();
 }
 
 static void before_running(ThreadId thread, ULong blocks_done UNUSED)
 {
     threads_switch_to(thread);
+    timer_switch_to(thread);
     profile_switch_to(thread);
 }
 

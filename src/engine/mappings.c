@@ -99,5 +99,6 @@ CodeFunction mappings_find_function(Addr address)
     if (low == 0)
         return (CodeFunction){0};
     return (CodeFunction){bias + file->functions[low - 1].offset,
-                          file->functions[low - 1].size_without_lines};
+                          file->functions[low - 1].size_without_lines,
+                          file->functions[low - 1].patterns};
 }

@@ -19,7 +19,7 @@ void *mappings_ask(EngineMessage question, Addr address, size_t *size);
 
 typedef struct {
     Addr start;
-    uint32_t size_without_lines;
+    uint32_t size_without_lines, patterns;
 } CodeFunction;
 
 /* The nearest function that starts at or before `address` in its file, or zeros. */

@@ -6,6 +6,7 @@
 #include "engine/profile.h"
 #include "engine/text.h"
 #include "engine/threads.h"
+#include "engine/timer.h"
 #include "probe/protocol.h"
 
 /*
@@ -32,7 +33,10 @@ static void check_path(ThreadId thread, Addr address, bool is_system_call)
     if (!skip_prefix(path, MARK_PREFIX))
         return;
     const char *mark = path + sizeof MARK_PREFIX - 1;
-    if (!skip_prefix(mark, "begin/") && !skip_prefix(mark, "end/")) {
+    if (options.timer != TIMER_NONE &&
+        (VG_STREQ(mark, "timer/start") || VG_STREQ(mark, "timer/stop"))) {
+        timer_set_running(VG_STREQ(mark, "timer/start"));
+    } else if (!skip_prefix(mark, "begin/") && !skip_prefix(mark, "end/")) {
         uint64_t number = threads_number(thread);
         channel_send(ENGINE_OTHER_MARK, &number, sizeof number, mark);
     } else if (options.wants_phases) {
@@ -70,7 +74,7 @@ void marks_check_system_call(ThreadId thread, UInt number, const UWord *argument
         check_path(thread, path, true);
 }
 
-void marks_check_variable(Addr name)
+void marks_check_variable(GuestState *guest)
 {
-    check_path(VG_(get_running_tid)(), name, false);
+    check_path(VG_(get_running_tid)(), guest->guest_RDI, false);
 }

@@ -12,4 +12,4 @@ bool marks_is_file_check(UInt number, const UWord *arguments);
 void marks_check_system_call(ThreadId thread, UInt number, const UWord *arguments, SysRes result);
 
 /* A Hook. */
-void marks_check_variable(Addr name);
+void marks_check_variable(GuestState *guest);

@@ -45,6 +45,12 @@ static Bool read_option(const HChar *argument)
         options.random_stream = VG_(strtoull16)(value, NULL);
     else if ((value = skip_prefix(argument, "--engine-since=")))
         options.since_us = VG_(strtoll10)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-timer=")))
+        options.timer = VG_STREQ(value, "running") ? TIMER_RUNNING : TIMER_STOPPED;
+    else if ((value = skip_prefix(argument, "--engine-iterations=")))
+        options.iterations = VG_(strtoll10)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-requests=")))
+        options.splits_requests = VG_STREQ(value, "yes");
     else if (VG_STREQ(argument, "--engine-random"))
         options.supplies_random_bytes = true;
     else if (VG_STREQ(argument, "--engine-phases"))
@@ -55,6 +61,7 @@ static Bool read_option(const HChar *argument)
         options.is_portable = true;
     else
         return skip_prefix(argument, ENGINE_TREE_OPTION) ||
+               skip_prefix(argument, ENGINE_FUNCTION_OPTION) ||
                skip_prefix(argument, ENGINE_HOME_OPTION);
     return True;
 }
@@ -84,14 +91,17 @@ void options_check(void)
     }
 }
 
+const char *options_next(const char *name, Word *position)
+{
+    const char *value = NULL;
+    while (!value && *position < VG_(sizeXA)(VG_(args_for_valgrind)))
+        value = skip_prefix(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), (*position)++), name);
+    return value;
+}
+
 const char *options_find(const char *name)
 {
-    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
-        const char *value = skip_prefix(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), name);
-        if (value)
-            return value;
-    }
-    return NULL;
+    return options_next(name, &(Word){0});
 }
 
 void options_pass_on(const char *name, const char *value)

@@ -16,6 +16,9 @@ static inline bool geometry_equals(Geometry a, Geometry b)
     return a.sets == b.sets && a.ways == b.ways && a.line_bits == b.line_bits;
 }
 
+/* Whether only a framework's timed work counts, and if so how the program starts. */
+typedef enum { TIMER_NONE, TIMER_STOPPED, TIMER_RUNNING } TimerOption;
+
 typedef struct {
     Geometry instructions, data, last_level;
     const char *log;          /* where messages go */
@@ -25,6 +28,9 @@ typedef struct {
     int64_t since_us;         /* when benchcli began its runs, by the calendar */
     uint64_t random_stream;
     bool supplies_random_bytes;
+    TimerOption timer;
+    int64_t iterations;   /* to impose on Google Benchmark, or 0 */
+    bool splits_requests; /* each of PHP's is a phase */
     bool wants_phases;
     bool wants_profile;
     bool is_portable; /* use no vector instructions */
@@ -42,3 +48,6 @@ const char *options_find(const char *name);
 
 /* Sets an option for the engine of the next program, after an exec. */
 void options_pass_on(const char *name, const char *value);
+
+/* Steps through the values of an option that may be repeated. `*position` starts at 0. */
+const char *options_next(const char *name, Word *position);

@@ -2,10 +2,13 @@
 
 #include "engine/channel.h"
 #include "engine/clock_seeds.h"
+#include "engine/frameworks.h"
 #include "engine/hooks.h"
 #include "engine/interpreter.h"
+#include "engine/options.h"
 #include "engine/profile.h"
 #include "engine/threads.h"
+#include "engine/timer.h"
 
 static EngineFork last_fork;
 static bool is_forking;
@@ -52,8 +55,10 @@ void process_start(void)
 {
     EngineStart start = hooks_start_program();
     channel_send(ENGINE_START, &start, sizeof start, NULL);
-    if (start.is_go)
+    if (start.is_go) {
         clock_seeds_start_go();
+        frameworks_check_go_arguments();
+    }
 }
 
 void process_announce_translations(uint64_t key)
@@ -79,8 +84,11 @@ static bool is_exec(UInt number)
 
 void process_before_system_call(ThreadId thread, UInt number)
 {
-    if (is_exec(number))
-        send_last_counts(ENGINE_EXEC, thread);
+    if (!is_exec(number))
+        return;
+    timer_before_exec();
+    options_pass_on("--engine-requests=", "no");
+    send_last_counts(ENGINE_EXEC, thread);
 }
 
 void process_after_system_call(UInt number)

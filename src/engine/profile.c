@@ -8,6 +8,7 @@
 #include "engine/stretch_runs.h"
 
 ProfileKind profile_kind;
+bool profile_is_recording = true;
 
 uint64_t profile_start(void)
 {
@@ -60,6 +61,12 @@ void profile_send(void)
         stretch_runs_send();
     else if (profile_kind == PROFILE_OF_PHP)
         php_tallies_send();
+}
+
+void profile_set_recording(bool records)
+{
+    profile_send();
+    profile_is_recording = records;
 }
 
 void profile_restart(void)

@@ -19,6 +19,10 @@ void profile_add_misses(const Miss *misses, size_t count);
 /* Sends the costs since the last call. */
 void profile_send(void);
 
+/* While it is off, costs are dropped where they would be sent. */
+void profile_set_recording(bool records);
+extern bool profile_is_recording;
+
 /* In a forked child, of which benchcli knows nothing yet. */
 void profile_restart(void);
 

@@ -69,6 +69,8 @@ typedef enum {
     ENGINE_MAY_CREATE,       /* a question with no text: may it make a file with a random name? */
     ENGINE_BYTECODE,         /* a question: see below */
     ENGINE_SAVED_PATH,       /* a question: the descriptor of a file that now holds a fixed path */
+    ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
+    ENGINE_CALIBRATES, /* nothing: a framework chooses its number of iterations by the clock */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -118,6 +120,13 @@ typedef struct {
  * each EngineFunction in the order of their offsets, and the second an EnginePhpLayout.
  */
 #define ENGINE_ANSWER_FILE "answer."
+
+/* With --engine-requests=yes, each of PHP's requests is a stage with this name and its number. */
+#define ENGINE_REQUEST_PHASE "request "
+
+/* A pattern for functions that must not be folded. Each has a bit, in their order. */
+#define ENGINE_FUNCTION_OPTION "--engine-function="
+enum { ENGINE_FUNCTION_LIMIT = 32 };
 
 /* The file in the scratch folder that holds the key of the run's random bytes. */
 #define ENGINE_KEY_FILE "key"
@@ -202,6 +211,7 @@ typedef struct {
     uint32_t offset; /* in the file */
     uint32_t
         size_without_lines; /* 0 if it has source lines; otherwise its instructions are all alike */
+    uint32_t patterns;      /* that it matches */
 } EngineFunction;
 
 /* What differs between builds of PHP. */

@@ -177,12 +177,17 @@ void random_after_system_call(UInt number, const UWord *arguments, SysRes result
         draw_into_pieces((const struct vki_iovec *)arguments[1], sr_Res(result));
 }
 
-/* Valgrind wants 32 bits, and above them the flag that means success. */
-static ULong draw_for_instruction(void)
+uint32_t random_draw_number(void)
 {
     uint32_t value = 0;
     draw(&value, sizeof value);
-    return 1ULL << 32 | value;
+    return value;
+}
+
+/* Valgrind wants 32 bits, and above them the flag that means success. */
+static ULong draw_for_instruction(void)
+{
+    return 1ULL << 32 | random_draw_number();
 }
 
 WRAPPER(ULong, amd64g_dirtyhelper_RDRAND, (void))

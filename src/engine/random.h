@@ -13,3 +13,5 @@ void random_note_use(void);
 
 void random_before_system_call(UInt number, const UWord *arguments);
 void random_after_system_call(UInt number, const UWord *arguments, SysRes result);
+
+uint32_t random_draw_number(void);

@@ -4,6 +4,7 @@
 #include "engine/channel.h"
 #include "engine/mappings.h"
 #include "engine/pages.h"
+#include "engine/profile.h"
 
 /* A table that is full is sent, so these limit only the engine's memory. */
 enum { RUNS_LIMIT = 1 << 21, MISSES_LIMIT = 1 << 20, INSTRUCTIONS_PER_STRETCH = 8 };
@@ -183,6 +184,8 @@ static void send_row(Runs *row)
     Slot *slot = &stretch_slots[((tag + row->key.value * TAG_SCALE) & SLOT_MASK) / sizeof(Slot)];
     if (slot->tag == tag)
         empty_slot(slot);
+    if (!profile_is_recording)
+        return;
     const Stretch *stretch = &definitions[row->key.value].stretch;
     if (stretch->transfer == TRANSFER_ENTRY) {
         /* A loop that goes back to a function's first instruction makes no call. */
@@ -205,7 +208,7 @@ static void send_runs(void)
 
 static void send_misses(void)
 {
-    for (uint32_t number = 1; number <= misses.count; number++) {
+    for (uint32_t number = 1; profile_is_recording && number <= misses.count; number++) {
         const Misses *row = table_row(&misses, number);
         EngineMisses message = {contexts_send(row->key.owner), row->key.value, row->key.kind,
                                 row->first_level, row->last_level};
@@ -233,7 +236,7 @@ void stretch_runs_add_misses(const Miss *queued, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint32_t number = context_of_tag(queued[i].context_tag);
         CodeFunction function = {context_at(number)->key.value,
-                                 context_at(number)->size_without_lines};
+                                 context_at(number)->size_without_lines, 0};
         keys[i] =
             (Key){code_function_blur(function, queued[i].instruction), number, queued[i].event};
         __builtin_prefetch(slots[i] = &misses.slots[key_hash(keys[i]) & misses.mask]);

@@ -6,6 +6,7 @@
 
 #define GO_SECTION ".go.buildinfo"
 
+/* A name that ends in * stands for all that start so. */
 static const char *const function_names[FUNCTION_COUNT] = {
     [FUNCTION_GETENV] = "getenv",
     [FUNCTION_LIBC_START] = "__libc_start_main",
@@ -23,6 +24,23 @@ static const char *const function_names[FUNCTION_COUNT] = {
     [FUNCTION_RUBY_SCRIPT] = "ruby_run_node",
     [FUNCTION_PERL_SCRIPT] = "perl_run",
     [FUNCTION_PERL_SHUTDOWN] = "perl_destruct",
+    [FUNCTION_MKSTEMP] = "mkstemp",
+    [FUNCTION_MKOSTEMP] = "mkostemp",
+    [FUNCTION_MKSTEMPS] = "mkstemps",
+    [FUNCTION_MKDTEMP] = "mkdtemp",
+    [FUNCTION_PHP_REQUEST] = "php_request_startup",
+    [FUNCTION_PHP_ROUTER] = "zend_execute_scripts",
+    [FUNCTION_GOOGLE_OLD_STATE] = "_ZN9benchmark5StateC1El*",
+    [FUNCTION_GOOGLE_STATE] = "_ZN9benchmark5StateC1ENS*",
+    [FUNCTION_GOOGLE_START] = "_ZN9benchmark5State16StartKeepRunningEv",
+    [FUNCTION_GOOGLE_FINISH] = "_ZN9benchmark5State17FinishKeepRunningEv",
+    [FUNCTION_GOOGLE_PAUSE] = "_ZN9benchmark5State11PauseTimingEv",
+    [FUNCTION_GOOGLE_RESUME] = "_ZN9benchmark5State12ResumeTimingEv",
+    [FUNCTION_GO_RUN] = "testing.(*B).runN",
+    [FUNCTION_GO_START] = "testing.(*B).StartTimer",
+    [FUNCTION_GO_STOP] = "testing.(*B).StopTimer",
+    [FUNCTION_GO_RESET] = "testing.(*B).ResetTimer",
+    [FUNCTION_GO_MONITOR] = "runtime.sysmon",
 };
 
 typedef struct {
@@ -63,8 +81,11 @@ static void note_function(const char *name, uint64_t offset, Symbols *symbols)
         note_request(name, symbols);
     for (Function function = 0; function < FUNCTION_COUNT; function++) {
         const char *wanted = function_names[function];
-        const char *rest = *name == *wanted ? skip_prefix(name, wanted) : NULL;
-        if (rest && (*rest == '\0' || *rest == '@'))
+        const char *rest = name;
+        for (; *wanted && *rest == *wanted; rest++)
+            wanted++;
+        if (*wanted ? *wanted == '*' && !wanted[1] && !VG_(strchr)(rest, '.')
+                    : *rest == '\0' || *rest == '@')
             symbols->offsets[function] = offset;
     }
 }

@@ -84,7 +84,7 @@ static void start_thread(ThreadId parent, ThreadId child UNUSED)
 void threads_after_system_call(UInt number, SysRes result)
 {
     enum { TIMED_OUT = 110 };
-    if (activity.started == 0)
+    if (activity.started == 0 || !counters_are_counting())
         return;
     activity.sleeps += number == __NR_sched_yield || number == __NR_nanosleep ||
                        number == __NR_clock_nanosleep ||

@@ -45,6 +45,7 @@ typedef struct {
     const char *extra_cells; /* in other columns of a history; see model/extra_cells.h */
     bool time_lacks_seconds; /* a spreadsheet has cut it to the minute or the day */
     bool repeats_parent;     /* a forked process in a log, whose counts include its parent's */
+    bool is_function;        /* a phase of --function, which may overlap the others */
 } Result;
 
 typedef GPtrArray Results; /* of Result, from result_copy */
@@ -96,6 +97,9 @@ Result result_blank(void);
 
 /* The row and its text in one block, for g_free. */
 Result *result_copy(const Result *result);
+
+/* Between a name that the user gave a framework's file, and that of one of its benchmarks. */
+#define BENCHMARK_NAME_SEPARATOR ": "
 
 /* The phase of the rows that result_script_row makes. */
 #define PHASE_OF_SCRIPT "own work"

@@ -9,6 +9,9 @@
 #define SETUP_BUILD "build" /* of the interpreter */
 #define SETUP_OPTIONS "interpreter_options"
 #define SETUP_LIBC_BUILD "libc_build"
+#define SETUP_REQUESTS "requests"     /* only in the row of the whole run */
+#define SETUP_ITERATIONS "iterations" /* of a framework's benchmark */
+#define SETUP_PARAMETER "parameter."  /* and the name of a numeric one of the suite */
 #define SETUP_CPU "cpu"
 #define SETUP_PROCESSORS "processors" /* only if threads ran */
 #define SETUP_PHP_EXTENSIONS "php_extensions"

@@ -1,6 +1,7 @@
 #include "model/stacks.h"
 
 #include "base/text.h"
+#include "model/function_pattern.h"
 
 bool profile_has_stacks(const Profile *profile)
 {
@@ -152,18 +153,19 @@ static bool reject_phase(const Profile *profile, const char *phase, GError **err
 
 bool stacks_keep_phase(Profile *profile, const char *phase, GError **error)
 {
-    bool is_found = false;
     CostMap *samples = &profile->samples;
     bool has_stacks = profile_has_stacks(profile);
-    for (uint32_t row = 0; row < cost_map_count(samples); row++) {
-        bool is_within =
+    g_autofree bool *is_kept = g_new(bool, cost_map_count(samples) + 1);
+    bool is_marked = false;
+    for (uint32_t row = 0; row < cost_map_count(samples); row++)
+        is_marked |= is_kept[row] =
             phase_is_within(profile_text(profile, samples->keys[row].sample.phase), phase);
-        is_found |= is_within;
-        if (!is_within)
-            memset(cost_map_row(samples, row), 0, samples->width * sizeof(int64_t));
-    }
-    if (!is_found)
+    g_autofree bool *in_function = is_marked ? NULL : function_pattern_find_frames(profile, phase);
+    if (!is_marked && !in_function)
         return reject_phase(profile, phase, error);
+    for (uint32_t row = 0; row < cost_map_count(samples); row++)
+        if (in_function ? !in_function[samples->keys[row].sample.frame] : !is_kept[row])
+            memset(cost_map_row(samples, row), 0, samples->width * sizeof(int64_t));
     if (!has_stacks || !stacks_sum_up(profile))
         return error_set(error, "only some of the profiles have phases; read them one at a time");
     return true;

@@ -25,5 +25,5 @@ bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_fun
 /* Works out the totals, functions, lines and calls afresh. Fails on overflow. */
 bool stacks_sum_up(Profile *profile);
 
-/* Drops the costs of all other phases. */
+/* Drops the costs of all other phases. A name that is no phase may be a pattern for functions. */
 bool stacks_keep_phase(Profile *profile, const char *phase, GError **error);

@@ -27,6 +27,23 @@
 #define STAGE_SCRIPT "script"
 #define STAGE_SHUTDOWN "shutdown"
 
+/*
+ * A stage begins only after the one before it, and the first again with each later request. So the
+ * request that PHP shuts down after preloading is part of start-up.
+ */
+typedef enum { PHP_STAGE_STARTUP, PHP_STAGE_SCRIPT, PHP_STAGE_SHUTDOWN, PHP_STAGE_COUNT } PhpStage;
+
+#define PHP_STAGE_NAMES STAGE_STARTUP, STAGE_SCRIPT, STAGE_SHUTDOWN
+
+/* Returns whether `next` has begun. */
+static inline _Bool php_stage_advance(PhpStage *current, PhpStage next)
+{
+    if ((*current + 1) % PHP_STAGE_COUNT != next)
+        return 0;
+    *current = next;
+    return 1;
+}
+
 /* A MARK is what follows this in a path that the benchmark checks. */
 #define MARK_PREFIX "/dev/null/benchcli/"
 

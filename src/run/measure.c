@@ -4,6 +4,7 @@
 #include "probe/protocol.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
+#include "run/plan/definitions.h"
 #include "run/plan/plan.h"
 #include "run/plan/run_setup.h"
 #include "run/prepare.h"
@@ -105,15 +106,37 @@ static void check_file_cache(const Benchmark *benchmark, RunData *data)
                       "that folder in the work tree, or pass --real-paths");
 }
 
+static void check_script(const Benchmark *benchmark, RunData *data)
+{
+    const char *file = benchmark->program->file;
+    if (benchmark->needs_opcache && benchmark->php_setup &&
+        php_setup_lacks_opcache(benchmark->php_setup))
+        run_data_fail(data, "its PHP does not load opcache; install the package php-opcache, or "
+                            "add zend_extension=opcache to php.ini");
+    if (benchmark->tool->requests > 0 && benchmark->tool->driver != &driver_engine)
+        run_data_warn(data, "only the engine gives the phases cold and warm");
+    if (g_str_has_suffix(file, "/phpbench") || g_str_has_suffix(file, "/phpbench.phar"))
+        run_data_warn(data, "these counts are mostly phpbench's own; name its *Bench.php files or "
+                            "their folder instead");
+    if (!benchmark->framework && script_only_defines(file))
+        run_data_warn(data, "it only defines things and runs nothing, so these are the counts of "
+                            "starting up; add a call");
+}
+
 static void complete_run_data(const Run *run)
 {
     const Evidence *evidence = &run->evidence;
     run->driver->reader_finish(run->reader, &evidence->outcome.end);
-    if (evidence->data->counts.instruction == 0)
+    const Framework *framework = evidence->benchmark->framework;
+    if (evidence->data->counts.instruction == 0 && framework)
+        run_data_fail(evidence->data, "%s timed nothing; %s", framework->name,
+                      framework->if_nothing_counts);
+    else if (evidence->data->counts.instruction == 0)
         run_data_fail(evidence->data, "no instruction of it was counted; does --valgrind-arg, or "
                                       "the benchmark itself, turn counting off?");
     check_probe(evidence->benchmark, evidence->data);
     check_file_cache(evidence->benchmark, evidence->data);
+    check_script(evidence->benchmark, evidence->data);
     output_counters_finish(run->output_counters);
     stats_files_read(run->stats_files, evidence->data);
 }
@@ -160,8 +183,12 @@ static void add_rows(const Run *run, Measurement *measurement)
     row.counts = data->counts;
     row.counters = counters;
     row.processes = data->processes;
-    row.output_hash = hash;
-    g_ptr_array_add(measurement->rows, result_copy(&row));
+    /* A framework prints its times. */
+    row.output_hash = run->evidence.benchmark->framework ? "" : hash;
+    Result whole = row;
+    g_autofree char *whole_setup = run_setup_of_whole_run(run->evidence.benchmark, setup);
+    whole.setup = whole_setup;
+    g_ptr_array_add(measurement->rows, result_copy(&whole));
     phase_tree_add_rows(measurement->phases, &row, measurement->rows);
     measurement->profile = take_profile(data, &row);
 }
@@ -178,8 +205,14 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, data);
     g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
-    ToolRun tool_run = {benchmark->tool,   scratch, log, tracker, data, benchmark->own_environment,
-                        context->interrupt};
+    ToolRun tool_run = {benchmark->tool,
+                        scratch,
+                        log,
+                        tracker,
+                        data,
+                        benchmark->own_environment,
+                        context->interrupt,
+                        measurement->phases};
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
                .driver = benchmark->tool->driver,
                .reader = benchmark->tool->driver->reader_new(&tool_run),

@@ -16,6 +16,8 @@ struct OutputCapture {
     GString *windows[2];
     GPtrArray *unseen; /* of the benchmark's Regex */
     const Regex *gave_up;
+    const Regex *failure; /* or NULL */
+    char *failure_found;
     const char *work_tree; /* that the benchmark sees at a fixed path, or NULL */
 };
 
@@ -23,6 +25,7 @@ OutputCapture *output_capture_new(const Benchmark *benchmark)
 {
     OutputCapture *capture = g_new0(OutputCapture, 1);
     capture->work_tree = benchmark->tool->work_tree;
+    capture->failure = benchmark->failure;
     capture->tail = g_string_new("");
     capture->windows[STREAM_OUTPUT] = g_string_new("");
     capture->windows[STREAM_ERRORS] = g_string_new("");
@@ -39,11 +42,16 @@ void output_capture_free(OutputCapture *capture)
     g_string_free(capture->windows[STREAM_OUTPUT], TRUE);
     g_string_free(capture->windows[STREAM_ERRORS], TRUE);
     g_ptr_array_unref(capture->unseen);
+    g_free(capture->failure_found);
     g_free(capture);
 }
 
 static void search(OutputCapture *capture, Slice text)
 {
+    RegexMatch match;
+    if (capture->failure && !capture->failure_found &&
+        regex_search(capture->failure, text, 0, &match) == REGEX_FOUND)
+        capture->failure_found = text_excerpt(match.groups[match.groups[1].start ? 1 : 0]);
     for (unsigned i = capture->unseen->len; i-- > 0;) {
         RegexOutcome outcome = regex_search(capture->unseen->pdata[i], text, 0, NULL);
         if (outcome == REGEX_FOUND)
@@ -83,7 +91,7 @@ void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes)
     if (stream == STREAM_OUTPUT)
         capture->checksum = crc32_z(capture->checksum, (const Bytef *)bytes.start, bytes.length);
     feed_tail(capture->tail, bytes);
-    if (capture->unseen->len > 0)
+    if (capture->unseen->len > 0 || capture->failure)
         feed_window(capture, capture->windows[stream], bytes);
 }
 
@@ -91,6 +99,8 @@ bool output_capture_finish(OutputCapture *capture, GError **error)
 {
     for (Stream stream = STREAM_OUTPUT; stream <= STREAM_ERRORS; stream++)
         search(capture, (Slice){capture->windows[stream]->str, capture->windows[stream]->len});
+    if (capture->failure_found)
+        return error_set(error, "it reported \"%s\"", capture->failure_found);
     if (capture->unseen->len == 0)
         return true;
     const Regex *missing = capture->unseen->pdata[0];

@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputCapture, output_capture_free)
 /* For STREAM_OUTPUT and STREAM_ERRORS. */
 void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes);
 
-/* Fails if expected output did not appear. */
+/* Fails if expected output did not appear, or output that means a failure did. */
 bool output_capture_finish(OutputCapture *capture, GError **error);
 
 /* The `output_hash` column. */

@@ -55,6 +55,9 @@ void phase_log_add(PhaseLog *log, const Measurement *measurement, int64_t time)
     g_autoptr(GString) line = g_string_new("");
     for (size_t i = 0; measurement_is_ok(measurement) && i < calls->len; i++) {
         const PhaseCall *call = calls->pdata[i];
+        /* Of the warm requests, only the median is kept. */
+        if (!*call->phase->path)
+            continue;
         g_autofree Result *row =
             tally_row(&call->tally, call->phase->path, measurement->rows->pdata[0]);
         row->time_utc = time;

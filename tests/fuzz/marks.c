@@ -1,6 +1,5 @@
 /*
- * All that a running benchmark can send: marks, and the messages of the engine, the probe and the
- * extension.
+ * All that a running benchmark can send: marks, and the messages of the engine and the probe.
  */
 #include "fuzz.h"
 
@@ -40,10 +39,14 @@ static void feed(Slice log, const ToolDriver *driver)
     g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(true);
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
-    Tool tool = {.valgrind = &(Valgrind){0}, .wants_profile = true, .wants_phases = true};
+    Tool tool = {.valgrind = &(Valgrind){0},
+                 .wants_profile = true,
+                 .wants_phases = true,
+                 .functions = (char *[]){"f*", NULL},
+                 .requests = (int64_t)log.length % 3};
     g_autofree char *folder = scratch_folder_new(NULL);
-    void *reader = driver->reader_new(
-        &(ToolRun){&tool, folder, NULL, tracker, data, NULL, &(Interrupt){.is_requested = true}});
+    void *reader = driver->reader_new(&(ToolRun){&tool, folder, NULL, tracker, data, NULL,
+                                                 &(Interrupt){.is_requested = true}, tree});
     feed_lines(log, driver, reader, folder);
     driver->reader_finish(reader, &(ProcessEnd){0});
     driver->reader_free(reader);

@@ -1,5 +1,6 @@
 #include "analysis/profile/event_stacks.h"
 
+#include "model/function_pattern.h"
 #include "model/stacks.h"
 
 EventStacks *event_stacks_new(void)
@@ -48,6 +49,21 @@ GHashTable *event_stacks_index_phases(const Profile *profile)
         }
     }
     return index;
+}
+
+bool event_stacks_find_phase(GHashTable *index, const Profile *profile, const char *phase)
+{
+    if (g_hash_table_contains(index, phase))
+        return true;
+    g_autofree bool *is_within = function_pattern_find_frames(profile, phase);
+    if (!is_within)
+        return false;
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++)
+        if (is_within[profile->samples.keys[row].sample.frame])
+            g_array_append_val(rows, row);
+    g_hash_table_insert(index, g_strdup(phase), rows);
+    return true;
 }
 
 /* A phase gets only its own frames, so that the time for many phases stays that for all samples. */

@@ -31,6 +31,9 @@ static inline FrameKey event_stacks_frame(const EventStacks *stacks, int32_t fra
 /* From the path of each phase to a GArray of the uint32_t rows of the samples within it. */
 GHashTable *event_stacks_index_phases(const Profile *profile);
 
+/* Looks a phase up there, or else adds it as a pattern for functions. False if it is neither. */
+bool event_stacks_find_phase(GHashTable *index, const Profile *profile, const char *phase);
+
 /* For a profile that has stacks. `rows` is one of those arrays, or NULL for all samples. */
 EventStacks *event_stacks_select(const Profile *profile, const EventColumn *event,
                                  const GArray *rows);

@@ -158,9 +158,10 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
         source && *before && *after ? source->load(before, after, source->context) : NULL;
     if (!map)
         return causes_new();
-    bool is_apart = map->has_stacks &&
-                    g_hash_table_contains(map->phases[SIDE_BEFORE], query.phase) &&
-                    g_hash_table_contains(map->phases[SIDE_AFTER], query.phase);
+    bool is_apart = map->has_stacks && *query.phase;
+    for (Side side = 0; side < SIDE_COUNT && is_apart; side++)
+        is_apart =
+            event_stacks_find_phase(map->phases[side], map->pairing->profiles[side], query.phase);
     if (*query.phase && !is_apart &&
         !is_about_whole_change(map->pairing, query.metric, query.change))
         return causes_new();

@@ -2,6 +2,7 @@
 
 #include "analysis/results/batch_picker.h"
 #include "analysis/results/gate_rules.h"
+#include "analysis/results/growth.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 
@@ -482,6 +483,8 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
 
     g_autoptr(GPtrArray) old_samples = samples_group(before);
     g_autoptr(GPtrArray) new_samples = samples_group(after);
+    comparison->growths[SIDE_BEFORE] = growths_find(old_samples);
+    comparison->growths[SIDE_AFTER] = growths_find(new_samples);
     g_autoptr(GHashTable) old_index = index_samples(old_samples);
     g_autoptr(GHashTable) new_index = index_samples(new_samples);
     g_autoptr(GHashTable) totals = g_hash_table_new(g_str_hash, g_str_equal);
@@ -513,6 +516,8 @@ void comparison_free(Comparison *comparison)
     g_tree_unref(comparison->setups);
     g_ptr_array_unref(comparison->own_work);
     g_tree_unref(comparison->one_sided);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_ptr_array_unref(comparison->growths[side]);
     g_string_chunk_free(comparison->strings);
     g_free(comparison);
 }

@@ -52,6 +52,7 @@ typedef struct {
         risen_with_threads; /* and those that would if their threads' noise was known to be low */
     bool has_failure;       /* a benchmark failed on the later side, or is absent from it */
     Counters *one_sided;    /* for each metric, how often only one side had it */
+    GPtrArray *growths[SIDE_COUNT];
     GStringChunk *strings;
 } Comparison;
 

@@ -1,5 +1,6 @@
 #include "analysis/results/compare_report.h"
 
+#include "analysis/results/growth.h"
 #include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
 #include "model/setup.h"
@@ -297,6 +298,8 @@ void comparison_report(const Comparison *comparison, bool shows_all, Report *rep
         add_outcome_view(&g_array_index(comparison->outcomes, Outcome, i), report);
     if (!shows_all)
         add_brief_view(comparison, report);
+    growths_report_changes(comparison->growths[SIDE_BEFORE], comparison->growths[SIDE_AFTER],
+                           report);
     if (shows_all || !has_metrics(comparison))
         add_totals_view(comparison, shows_all, report);
     add_missing_view(comparison, shows_all, report);

@@ -2,6 +2,7 @@
 
 #include "base/regex.h"
 #include "model/counters.h"
+#include "model/result.h"
 
 #include <math.h>
 
@@ -81,9 +82,23 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
     return true;
 }
 
+/* A framework's benchmark has the limits of its file's section. */
+static const char *find_section(const Limits *limits, const char *benchmark, GHashTable **rules)
+{
+    g_autofree char *name = g_strdup(benchmark);
+    void *section = NULL;
+    *rules = NULL;
+    for (char *end = name;
+         end && !g_hash_table_lookup_extended(limits->for_one, name, &section, (void **)rules);)
+        if ((end = g_strrstr(name, BENCHMARK_NAME_SEPARATOR)))
+            *end = '\0';
+    return section ? section : benchmark;
+}
+
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
 {
-    GHashTable *own = g_hash_table_lookup(limits->for_one, benchmark);
+    GHashTable *own = NULL;
+    find_section(limits, benchmark, &own);
     const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
     if (!rule && own)
         rule = g_hash_table_lookup(own, metric);
@@ -119,7 +134,8 @@ bool limits_name_a_counter(const Limits *limits)
 
 void limits_note_measured(Limits *limits, const char *benchmark)
 {
-    g_hash_table_add(limits->measured, g_strdup(benchmark));
+    GHashTable *rules = NULL;
+    g_hash_table_add(limits->measured, g_strdup(find_section(limits, benchmark, &rules)));
 }
 
 /* True if `edits` insertions, deletions or replacements are enough to turn one into the other. */

@@ -64,17 +64,20 @@ void phase_summary_add_phases(Report *report, const GPtrArray *samples)
     Tree tree = start_tree(report, samples->pdata[0]);
     Counts whole = sample_medians(samples->pdata[0]);
     Counts rest = whole;
+    bool may_overlap = false;
     for (size_t i = 1; i < samples->len; i++) {
         const char *path = sample_first(samples->pdata[i])->phase;
-        g_autofree char *title = indent(path);
+        bool is_function = sample_first(samples->pdata[i])->is_function;
+        g_autofree char *title = is_function ? g_strdup(path) : indent(path);
         Counts counts = sample_medians(samples->pdata[i]);
         add_line(&tree, title, &counts, samples->pdata[i]);
+        may_overlap |= is_function;
         if (!strchr(path, '/'))
             counts_subtract(&rest, &counts);
     }
     /* Medians need not add up, and the times of processes that run side by side overlap. */
     rest.peak_rss_kb = NO_NUMBER;
-    if (rest.values[tree.shown[0]] > 0 && !tree.shows_spread)
+    if (rest.values[tree.shown[0]] > 0 && !tree.shows_spread && !may_overlap)
         add_line(&tree, "(in no phase)", &rest, NULL);
     add_line(&tree, "total", &whole, samples->pdata[0]);
     table_set_tone(tree.table, TONE_STRONG);

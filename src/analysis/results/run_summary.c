@@ -1,5 +1,6 @@
 #include "analysis/results/run_summary.h"
 
+#include "analysis/results/growth.h"
 #include "analysis/results/phase_summary.h"
 #include "analysis/results/sample.h"
 
@@ -60,7 +61,7 @@ static void add_failure(Table *table, const char *name, Status status)
     table_set_tone(table, TONE_BAD);
 }
 
-static void add_summary(Report *report, const GPtrArray *samples)
+static void add_summary(Report *report, const GPtrArray *samples, bool wants_total)
 {
     Table *table = start_summary(report);
     Counts total = {0};
@@ -78,7 +79,7 @@ static void add_summary(Report *report, const GPtrArray *samples)
         counted++;
         has_overlap |= sample_first(sample)->repeats_parent;
     }
-    if (counted > 1 && !has_overlap) {
+    if (wants_total && counted > 1 && !has_overlap) {
         g_autofree char *name = g_strdup_printf("total of %zu", counted);
         add_counts(table, name, &total);
         table_set_tone(table, TONE_STRONG);
@@ -197,10 +198,12 @@ void run_summary_report(const Results *rows, Report *report)
             (counts_any_measured(&counts) && counts.wall_us == NO_NUMBER))
             g_ptr_array_add(listed, whole);
     }
+    g_autoptr(GPtrArray) growths = growths_find(listed);
     if (listed->len == 1 && sample_status(listed->pdata[0]) == STATUS_OK)
         add_detail(report, listed->pdata[0]);
     else if (listed->len > 0)
-        add_summary(report, listed);
+        add_summary(report, listed, growths->len == 0);
+    growths_report(growths, report);
     for (size_t i = 0; i < benchmarks->len; i++)
         add_parts(report, benchmarks->pdata[i]);
     for (size_t i = 0; i < listed->len; i++) {

@@ -88,8 +88,10 @@ static void add_entry(Differences *found, const char *name, Setup *old, Setup *n
     const char *before = setup_get(old, name);
     const char *after = setup_get(new, name);
     bool has_both_php = *setup_get(old, SETUP_PHP_INI) && *setup_get(new, SETUP_PHP_INI);
-    bool may_be_unset = g_ascii_isupper(*name) || strcmp(name, SETUP_OPTIONS) == 0 ||
-                        (has_both_php && g_str_has_prefix(name, SETUP_PHP_SETTING));
+    bool may_be_unset =
+        g_ascii_isupper(*name) ||
+        g_strv_contains(NAMES(SETUP_OPTIONS, SETUP_REQUESTS, SETUP_ITERATIONS), name) ||
+        (has_both_php && g_str_has_prefix(name, SETUP_PHP_SETTING));
     if (strcmp(before, after) == 0 || is_told_otherwise(name, found->major->str))
         return;
     if (is_path(name))

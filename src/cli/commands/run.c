@@ -33,6 +33,8 @@ static const Option run_options[] = {
     {KEY_phases, 0, NULL,
      "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
      "marks"},
+    {KEY_function, 0, "NAME",
+     "add a phase with every call of this function; * stands for any text; may be repeated"},
     {KEY_phase_log, 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
     {KEY_counter, 0, "NAME=REGEX",
      "add up the numbers that the first group matches in the output; may be repeated"},

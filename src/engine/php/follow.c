@@ -121,7 +121,7 @@ static void call_without_frame(const PhpOpcode *opcode)
 }
 
 /* At the opcode that ends the interpreter's loop, R14 is not the running frame. */
-void php_follow_opcode(const VexGuestAMD64State *state)
+void php_follow_opcode(const GuestState *state)
 {
     if (!update_stack())
         return;
@@ -153,12 +153,12 @@ static void start_task(PhpPseudoFunction task)
     run_at_top();
 }
 
-void php_follow_compile(Addr unused UNUSED)
+void php_follow_compile(GuestState *guest UNUSED)
 {
     start_task(PHP_COMPILE);
 }
 
-void php_follow_collect(Addr unused UNUSED)
+void php_follow_collect(GuestState *guest UNUSED)
 {
     start_task(PHP_COLLECT);
 }
@@ -182,11 +182,11 @@ void php_follow_start_script(void)
     php_follow_frame();
 }
 
-void php_follow_shut_down(void)
+void php_follow_set_stage(PhpPseudoFunction stage)
 {
     if (!is_following)
         return;
-    php_stack_set_stage(PHP_SHUTDOWN);
+    php_stack_set_stage(stage);
     php_follow_frame();
 }
 

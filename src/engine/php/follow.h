@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/counters.h"
+#include "engine/php/functions.h"
 
 typedef struct {
     Addr frame;
@@ -41,14 +42,14 @@ void php_follow_note_shared(Addr start, size_t size);
 /* For translated code. */
 void php_follow_return(void);
 void php_follow_frame(void);
-void php_follow_opcode(const VexGuestAMD64State *state);
+void php_follow_opcode(const GuestState *state);
 void php_follow_compiled(void);
 void php_follow_end_task(void);
 
 /* These may be called whether or not PHP is followed. The last two are hooks. */
 void php_follow_start_script(void);
-void php_follow_shut_down(void);
-void php_follow_compile(Addr unused);
-void php_follow_collect(Addr unused);
+void php_follow_set_stage(PhpPseudoFunction stage);
+void php_follow_compile(GuestState *guest);
+void php_follow_collect(GuestState *guest);
 
 void php_follow_switch_to(ThreadId thread);

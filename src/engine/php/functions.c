@@ -2,7 +2,10 @@
 
 #include "engine/channel.h"
 #include "engine/contexts.h"
+#include "engine/options.h"
 #include "engine/text.h"
+
+#include <pub_tool_seqmatch.h>
 
 enum { NAME_SIZE = 512, FUNCTION_LIMIT = 1 << 19 };
 
@@ -10,6 +13,7 @@ typedef struct {
     Key key;    /* a hash of the text */
     char *text; /* its name, a zero, and its file */
     uint32_t size, sent_epoch;
+    uint64_t patterns;
 } Function;
 
 typedef enum {
@@ -39,6 +43,10 @@ static uint32_t number_of(const char *name, const char *file)
     function->text = VG_(malloc)("php_functions", size);
     function->size = (uint32_t)size;
     copy_bytes(function->text, text, size);
+    Word position = 0;
+    const char *pattern = NULL;
+    for (uint64_t bit = 1; (pattern = options_next(ENGINE_FUNCTION_OPTION, &position)); bit <<= 1)
+        function->patterns |= VG_(string_match)(pattern, name) ? bit : 0;
     return number;
 }
 
@@ -169,6 +177,11 @@ uint32_t php_functions_find(const PhpFunction *function, bool is_outermost)
         return ((const Alias *)table_row(&aliases, known))->number;
     uint32_t number = read_function(function, is_outermost);
     return find_alias(ALIAS_OF_FUNCTION, hash)->number = number;
+}
+
+uint32_t php_functions_patterns(uint32_t number)
+{
+    return (uint32_t)((const Function *)table_row(&functions, number))->patterns;
 }
 
 void php_functions_send(uint32_t number)

@@ -26,3 +26,6 @@ void php_functions_forget_addresses(void);
 
 /* Defines the function for benchcli, unless that is done. */
 void php_functions_send(uint32_t number);
+
+/* The patterns of --function that its name matches. */
+uint32_t php_functions_patterns(uint32_t number);

@@ -48,7 +48,7 @@ void php_stack_set_stage(PhpPseudoFunction stage)
         levels->running = stage_context(PHP_STARTUP);
     }
     levels->context = stage_context(stage);
-    if (stage == PHP_SHUTDOWN)
+    if (stage != PHP_ROOT)
         php_tallies_count_call(levels->running = levels->context);
 }
 

@@ -26,7 +26,7 @@ bool php_stack_update(const PhpFrame *frame);
 
 void php_stack_set_line(uint32_t line);
 
-/* PHP_ROOT while the script runs, and then PHP_SHUTDOWN. */
+/* PHP_STARTUP, PHP_ROOT while the script runs, or PHP_SHUTDOWN. */
 void php_stack_set_stage(PhpPseudoFunction stage);
 
 /* The stack pointers are the processor's. */

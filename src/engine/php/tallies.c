@@ -2,6 +2,7 @@
 
 #include "engine/channel.h"
 #include "engine/pages.h"
+#include "engine/profile.h"
 
 PhpTally *php_tally;
 
@@ -57,13 +58,15 @@ static void send(uint32_t context)
     for (BranchKind kind = BRANCH_NOT_TAKEN; kind <= BRANCH_INDIRECT; kind++)
         counters_add_branches(&message.costs, kind, tally->branches[kind - BRANCH_NOT_TAKEN]);
     channel_append(ENGINE_CONTEXT_COSTS, &message, sizeof message);
-    tallies[context] = (PhpTally){0};
 }
 
 void php_tallies_send(void)
 {
-    for (size_t i = 0; i < listed_count; i++)
-        send(listed[i]);
+    for (size_t i = 0; i < listed_count; i++) {
+        if (profile_is_recording)
+            send(listed[i]);
+        tallies[listed[i]] = (PhpTally){0};
+    }
     listed_count = 0;
     list(context_of_tag(current_tag));
 }

@@ -2,19 +2,40 @@
 #include "probe/cachegrind/wrap.h"
 #include "probe/send.h"
 
-static void enter_script(void)
+static void enter(PhpStage next)
 {
-    static bool has_entered;
-    if (!has_entered)
-        send_stage(STAGE_SCRIPT);
-    has_entered = true;
+    static const char *const names[] = {PHP_STAGE_NAMES};
+    static PhpStage current;
+    if (php_stage_advance(&current, next))
+        send_stage(names[next]);
+}
+
+WRAP_PROGRAM(php_request_startup, (void))
+{
+    OrigFn original;
+    VALGRIND_GET_ORIG_FN(original);
+    enter(PHP_STAGE_STARTUP);
+    long result = 0;
+    CALL_FN_W_v(result, original);
+    return result;
+}
+
+/* For the router of php -S. It takes up to three files. */
+WRAP_PROGRAM(zend_execute_scripts, (long type, void *value, long count, void *a, void *b, void *c))
+{
+    OrigFn original;
+    VALGRIND_GET_ORIG_FN(original);
+    enter(PHP_STAGE_SCRIPT);
+    long result = 0;
+    CALL_FN_W_6W(result, original, type, value, count, a, b, c);
+    return result;
 }
 
 WRAP_PROGRAM(php_execute_script, (void *file))
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    enter_script();
+    enter(PHP_STAGE_SCRIPT);
     long result = 0;
     CALL_FN_W_W(result, original, file);
     return result;
@@ -25,7 +46,7 @@ WRAP_PROGRAM(zend_eval_string_ex, (const char *code, void *value, const char *na
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    enter_script();
+    enter(PHP_STAGE_SCRIPT);
     long result = 0;
     CALL_FN_W_WWWW(result, original, code, value, name, handles);
     return result;
@@ -35,7 +56,7 @@ WRAP_PROGRAM(php_request_shutdown, (void *unused))
 {
     OrigFn original;
     VALGRIND_GET_ORIG_FN(original);
-    send_stage(STAGE_SHUTDOWN);
+    enter(PHP_STAGE_SHUTDOWN);
     long result = 0;
     CALL_FN_W_W(result, original, unused);
     return result;

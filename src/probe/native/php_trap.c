@@ -13,18 +13,20 @@
 
 extern char php_execute_script[] __attribute__((weak));
 extern char zend_eval_string_ex[] __attribute__((weak));
+extern char zend_execute_scripts[] __attribute__((weak));
 extern char php_request_shutdown[] __attribute__((weak));
+extern char php_request_startup[] __attribute__((weak));
 
-enum { TRAP_COUNT = 3, BREAKPOINT = 0xcc };
+enum { TRAP_COUNT = 5, BREAKPOINT = 0xcc };
 
 static struct {
     char *address;
-    const char *stage;
+    PhpStage stage;
     char original;
 } traps[TRAP_COUNT] = {
-    {php_execute_script, STAGE_SCRIPT, 0},
-    {zend_eval_string_ex, STAGE_SCRIPT, 0},
-    {php_request_shutdown, STAGE_SHUTDOWN, 0},
+    {php_execute_script, PHP_STAGE_SCRIPT, 0},   {zend_eval_string_ex, PHP_STAGE_SCRIPT, 0},
+    {zend_execute_scripts, PHP_STAGE_SCRIPT, 0}, {php_request_shutdown, PHP_STAGE_SHUTDOWN, 0},
+    {php_request_startup, PHP_STAGE_STARTUP, 0},
 };
 
 static StageHandler *on_stage;
@@ -37,6 +39,19 @@ static bool patch(char *address, char byte)
     *address = byte;
     mprotect(page, 1, PROT_READ | PROT_EXEC);
     return true;
+}
+
+/* Only the ways into the next stage have a breakpoint. */
+static bool set_traps(PhpStage current)
+{
+    bool are_set = true;
+    for (size_t i = 0; i < TRAP_COUNT; i++) {
+        char wanted = traps[i].original;
+        if (php_stage_advance(&(PhpStage){current}, traps[i].stage))
+            wanted = (char)BREAKPOINT;
+        are_set &= *traps[i].address == wanted || patch(traps[i].address, wanted);
+    }
+    return are_set;
 }
 
 static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *context)
@@ -52,11 +67,9 @@ static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *c
     }
     int saved_errno = errno;
     --*next_instruction;
-    /* The earlier traps are no longer needed, and nor is the other way into the script. */
-    for (size_t i = 0; i < TRAP_COUNT; i++)
-        if (i <= hit || traps[i].stage == traps[hit].stage)
-            patch(traps[i].address, traps[i].original);
-    on_stage(traps[hit].stage);
+    static const char *const names[] = {PHP_STAGE_NAMES};
+    set_traps(traps[hit].stage);
+    on_stage(names[traps[hit].stage]);
     errno = saved_errno;
 }
 
@@ -67,12 +80,9 @@ bool php_trap_stages(StageHandler *handler)
             return false;
     on_stage = handler;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
-    for (size_t i = 0; i < TRAP_COUNT; i++) {
+    for (size_t i = 0; i < TRAP_COUNT; i++)
         traps[i].original = *traps[i].address;
-        if (!patch(traps[i].address, (char)BREAKPOINT))
-            return false;
-    }
-    return true;
+    return set_traps(PHP_STAGE_STARTUP);
 }
 
 #else

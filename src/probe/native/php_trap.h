@@ -1,6 +1,7 @@
 /*
  * PHP's stages in a native run. PHP calls its own functions directly, so no library can stand in
- * for them. Each gets a breakpoint that fires once, and the script runs at full speed.
+ * for them. Each gets a breakpoint that fires once in each request, and the script runs at full
+ * speed.
  */
 #pragma once
 

@@ -1,9 +1,9 @@
 #include "render/flame/flame.h"
 
+#include "base/assets.h"
 #include "base/number.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "render/assets.h"
 
 #include <math.h>
 

@@ -24,7 +24,8 @@ typedef struct {
 struct PhaseStack {
     PhaseTracker *tracker;
     GArray *frames;
-    int64_t thread;   /* that marks phases, or 0 */
+    int64_t thread; /* that marks phases, or 0 */
+    bool is_before_script;
     size_t cut_short; /* phases that ended with PHP's script, and whose own ends may still come */
 };
 
@@ -61,6 +62,7 @@ PhaseStack *phase_stack_new(PhaseTracker *tracker)
 PhaseStack *phase_stack_copy(const PhaseStack *stack)
 {
     PhaseStack *copy = phase_stack_new(stack->tracker);
+    copy->is_before_script = stack->is_before_script;
     g_array_append_vals(copy->frames, stack->frames->data, stack->frames->len);
     return copy;
 }
@@ -276,6 +278,7 @@ static void begin_stage(PhaseStack *stack, Slice stage)
 void phase_stack_start_program(PhaseStack *stack, Slice stage)
 {
     stack->thread = 0;
+    stack->is_before_script = stage.length > 0;
     for (size_t i = 0; i < stack->frames->len; i++)
         frame_at(stack, i)->is_own = false;
     if (stage.length > 0)
@@ -297,16 +300,17 @@ void phase_stack_next_stage(PhaseStack *stack, Slice stage)
         leave(stack, "the script");
     if (!innermost(stack))
         return;
-    if (slice_equals(stage, STAGE_SHUTDOWN) &&
-        strcmp(innermost(stack)->phase->name, STAGE_STARTUP) == 0)
-        run_data_warn(stack->tracker->data,
-                      "PHP was not seen to start a script, so \"startup\" holds all that it did");
+    stack->is_before_script = false;
     leave(stack, "");
     begin_stage(stack, stage);
 }
 
 void phase_stack_close(PhaseStack *stack, const char *owner)
 {
+    const Frame *last = innermost(stack);
+    if (last && last->is_stage && !last->is_inherited && stack->is_before_script)
+        run_data_warn(stack->tracker->data,
+                      "PHP was not seen to start a script, so \"startup\" holds all that it did");
     while (innermost(stack))
         leave(stack, owner);
 }

@@ -1,5 +1,7 @@
 #include "run/collect/phase_tree.h"
 
+#include "base/text.h"
+
 static void phase_free(void *data)
 {
     Phase *phase = data;
@@ -19,6 +21,7 @@ PhaseTree *phase_tree_new(bool keeps_calls)
 {
     PhaseTree *tree = g_new(PhaseTree, 1);
     tree->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, phase_free);
+    tree->renamed = g_ptr_array_new_with_free_func(phase_free);
     tree->outermost = g_ptr_array_new();
     tree->calls = keeps_calls ? g_ptr_array_new_with_free_func(call_free) : NULL;
     return tree;
@@ -29,6 +32,7 @@ void phase_tree_free(PhaseTree *tree)
     if (!tree)
         return;
     g_hash_table_unref(tree->by_path);
+    g_ptr_array_unref(tree->renamed);
     g_ptr_array_unref(tree->outermost);
     g_clear_pointer(&tree->calls, g_ptr_array_unref);
     g_free(tree);
@@ -60,7 +64,12 @@ static void add_rows(const GPtrArray *phases, const Result *whole, Results *rows
 {
     for (size_t i = 0; i < phases->len; i++) {
         const Phase *phase = phases->pdata[i];
-        g_ptr_array_add(rows, tally_row(&phase->tally, phase->path, whole));
+        if (!*phase->path ||
+            (phase->tally.counts.calls == 0 && phase->tally.counts.instruction == 0))
+            continue;
+        Result *row = tally_row(&phase->tally, phase->path, whole);
+        row->is_function = phase->is_function;
+        g_ptr_array_add(rows, row);
         add_rows(phase->children, whole, rows);
     }
 }
@@ -68,6 +77,36 @@ static void add_rows(const GPtrArray *phases, const Result *whole, Results *rows
 void phase_tree_add_rows(const PhaseTree *tree, const Result *whole, Results *rows)
 {
     add_rows(tree->outermost, whole, rows);
+}
+
+static void change_paths(PhaseTree *tree, Phase *phase, size_t old_length, const char *name)
+{
+    size_t own_length = strlen(phase->name);
+    bool is_top = phase->name == phase->path;
+    g_hash_table_steal(tree->by_path, phase->path);
+    text_replace(&phase->path,
+                 name ? g_strconcat(name, phase->path + old_length, NULL) : g_strdup(""));
+    phase->name = phase->path + (is_top || !name ? 0 : strlen(phase->path) - own_length);
+    g_ptr_array_add(tree->renamed, phase);
+    for (size_t i = 0; i < phase->children->len; i++)
+        change_paths(tree, phase->children->pdata[i], old_length, name);
+}
+
+void phase_tree_rename(PhaseTree *tree, Phase *phase, const char *name)
+{
+    change_paths(tree, phase, strlen(phase->path), name);
+}
+
+static void reset_phase(void *path G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
+{
+    Phase *phase = data;
+    g_clear_pointer(&phase->tally.counters, g_tree_unref);
+    phase->tally.counts = (Counts){0};
+}
+
+void phase_tree_reset(PhaseTree *tree)
+{
+    g_hash_table_foreach(tree->by_path, reset_phase, NULL);
 }
 
 void tally_add(Tally *tally, const Counts *work)

@@ -14,6 +14,7 @@ typedef struct {
     const char *name; /* the end of the path */
     Tally tally;      /* over all its calls */
     GPtrArray *children;
+    bool is_function; /* of --function, so it may overlap the others */
 } Phase;
 
 /* One call of a phase. */
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     GHashTable *by_path;
+    GPtrArray *renamed;   /* of Phase; these are no longer found by their paths */
     GPtrArray *outermost; /* of Phase, like all children in the order of their first calls */
     GPtrArray *calls;     /* of PhaseCall, in the order in which they began; NULL if not kept */
 } PhaseTree;
@@ -37,6 +39,12 @@ Phase *phase_tree_call(PhaseTree *tree, Phase *parent, const char *name, PhaseCa
 
 /* Adds a row like `whole` for each phase, outer ones first. Metrics that it lacks, they lack. */
 void phase_tree_add_rows(const PhaseTree *tree, const Result *whole, Results *rows);
+
+/* Gives an outermost phase another name, or with NULL leaves it out. Its path is then "". */
+void phase_tree_rename(PhaseTree *tree, Phase *phase, const char *name);
+
+/* Sets all counts to 0. A phase that is not called again gets no row. */
+void phase_tree_reset(PhaseTree *tree);
 
 /* Adds up all that was measured, but keeps the higher peak. */
 void tally_add(Tally *tally, const Counts *work);

@@ -1,8 +1,10 @@
 #include "run/plan/benchmark.h"
 
 #include "base/text.h"
+#include "engine/protocol.h"
 #include "probe/protocol.h"
 #include "run/collect/output_counters.h"
+#include "run/plan/php_options.h"
 #include "run/plan/provenance.h"
 #include "run/plan/steady_threads.h"
 #include "run/process/environment.h"
@@ -71,6 +73,10 @@ static bool read_environment(Benchmark *benchmark, const Settings *settings, GEr
     benchmark->environment = environment_build(settings, benchmark->program->lead_folder, error);
     if (!benchmark->environment)
         return false;
+    const char *const *variable = benchmark->framework ? benchmark->framework->variables : NULL;
+    for (; variable && *variable; variable += 2)
+        benchmark->environment =
+            g_environ_setenv(benchmark->environment, variable[0], variable[1], FALSE);
     benchmark->own_environment = g_strdupv(benchmark->environment);
     benchmark->prepare_environment = environment_of_caller(settings);
     return true;
@@ -139,16 +145,54 @@ static bool read_tool(Benchmark *benchmark, const char *name, const Settings *se
     return true;
 }
 
+static bool check_functions(char *const *patterns, GError **error)
+{
+    if (g_strv_length((char **)patterns) > ENGINE_FUNCTION_LIMIT)
+        return error_set(error, "more than the limit of %d functions; a * can join several",
+                         ENGINE_FUNCTION_LIMIT);
+    for (char *const *pattern = patterns; *pattern; pattern++)
+        if (!**pattern || !text_is_printable(*pattern) ||
+            g_strv_contains((const char *const *)pattern + 1, *pattern))
+            return error_set(error, "give each function once, by a name in printable text");
+    return true;
+}
+
+/* What picks a part of the run, which only the engine can do. Other tools count all requests as
+ * one. */
+static bool read_parts(Benchmark *benchmark, const Target *target, const Settings *settings,
+                       GError **error)
+{
+    Tool *tool = benchmark->tool;
+    const Framework *framework = target->framework;
+    if (!php_options_count_requests(settings, &tool->requests, error) ||
+        !check_functions(tool->functions, error))
+        return false;
+    if (tool->driver != &driver_engine && (framework || *tool->functions))
+        return error_set(
+            error, "only the engine can measure %s apart, and the tool is %s; pass --tool=engine",
+            framework ? "the benchmarks of a framework" : "a function", tool->kind->name);
+    tool->wants_phases |= tool->requests > 0 && tool->driver == &driver_engine;
+    tool->follows_timer = framework != NULL;
+    tool->iterations = target->variant.engine_sets_iterations ? target->variant.iterations : 0;
+    benchmark->needs_opcache = benchmark->program->language == language_php &&
+                               (tool->requests > 0 || settings_flag(settings, KEY_jit));
+    const char *failure = framework            ? framework->failure
+                          : tool->requests > 0 ? "Status: 5\\d\\d[^\\r\\n]*(?=\\r\\n[\\w-]+: )"
+                                               : NULL;
+    return !failure || (benchmark->failure = regex_new(failure, error));
+}
+
 static void free_regex(void *regex)
 {
     regex_free(regex);
 }
 
-Benchmark *benchmark_new(const char *name, Program *program, const Settings *settings,
+Benchmark *benchmark_new(const Target *target, Program *program, const Settings *settings,
                          GHashTable *answers, GError **error)
 {
     g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
     benchmark->program = program;
+    benchmark->framework = target->framework;
     benchmark->folder = g_strdup(settings_text(settings, KEY_folder, NULL));
     benchmark->prepare = g_strdup(settings_text(settings, KEY_prepare, NULL));
     benchmark->expected = g_ptr_array_new_with_free_func(free_regex);
@@ -162,7 +206,8 @@ Benchmark *benchmark_new(const char *name, Program *program, const Settings *set
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
         read_expected(benchmark, settings, error) && read_environment(benchmark, settings, error) &&
         read_project(benchmark, settings, error) &&
-        read_tool(benchmark, name, settings, answers, error);
+        read_tool(benchmark, target->name, settings, answers, error) &&
+        read_parts(benchmark, target, settings, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;
 }
 
@@ -176,6 +221,7 @@ void benchmark_free(Benchmark *benchmark)
     g_strfreev(benchmark->own_environment);
     g_free(benchmark->project);
     g_ptr_array_unref(benchmark->expected);
+    regex_free(benchmark->failure);
     g_clear_pointer(&benchmark->counter_patterns, g_ptr_array_unref);
     g_strfreev(benchmark->stats_files);
     g_free(benchmark->blank_row);
@@ -198,6 +244,11 @@ char **benchmark_words(const Benchmark *benchmark)
         g_strv_builder_add(words, "-dopcache.file_update_protection=0");
     if (benchmark->tool->valgrind)
         steady_threads_add_options(program, benchmark->environment, words);
-    g_strv_builder_addv(words, (const char **)program->words + 1);
+    const char *code = benchmark->framework ? benchmark->framework->php_code : NULL;
+    for (char **word = program->words + 1; *word; word++) {
+        if (code && strcmp(*word, program->file) == 0)
+            g_strv_builder_add_many(words, "-r", g_steal_pointer(&code), "--", NULL);
+        g_strv_builder_add(words, *word);
+    }
     return g_strv_builder_end(words);
 }

@@ -6,6 +6,7 @@
 #include "model/result.h"
 #include "run/plan/php_setup.h"
 #include "run/plan/program.h"
+#include "run/plan/targets.h"
 #include "run/tool/tool.h"
 
 typedef struct Benchmark {
@@ -20,8 +21,11 @@ typedef struct Benchmark {
     char *input;            /* the file that is its standard input */
     char *prepare;          /* a shell command to run before each run, or NULL */
     char **prepare_environment;
-    GPtrArray *expected; /* of Regex */
-    int64_t timeout_us;  /* 0 for none */
+    GPtrArray *expected;        /* of Regex */
+    Regex *failure;             /* for output that means that it failed, or NULL */
+    const Framework *framework; /* or NULL */
+    bool needs_opcache;
+    int64_t timeout_us; /* 0 for none */
     int64_t runs, warmups;
     bool wants_phase_calls;
     GPtrArray *counter_patterns;
@@ -36,11 +40,11 @@ typedef struct Benchmark {
      * plan_settle gives the benchmark to run.
      */
     struct Plan *plan;
-    const struct Target *target;
+    const Target *target;
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. `answers` is as in a ToolRequest. */
-Benchmark *benchmark_new(const char *name, Program *program, const Settings *settings,
+Benchmark *benchmark_new(const Target *target, Program *program, const Settings *settings,
                          GHashTable *answers, GError **error);
 void benchmark_free(Benchmark *benchmark);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Benchmark, benchmark_free)

@@ -3,7 +3,7 @@
 #include "base/regex.h"
 
 static const Language languages[] = {
-    {" .php .phar ", "php", "php", {"-r", "echo PHP_BINARY;"}},
+    {" .php .phar ", "php", "php|php-cgi", {"-r", "echo PHP_BINARY;"}},
     {" .py ", "python3", "python|pypy", {"-c", "import sys; print(sys.executable)"}},
     {" .rb ", "ruby", "ruby", {"-e", "print RbConfig.ruby"}},
     {" .pl ", "perl", "perl", {"-e", "print $^X"}},

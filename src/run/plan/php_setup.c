@@ -1,8 +1,10 @@
 #include "run/plan/php_setup.h"
 
+#include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "engine/protocol.h"
+#include "run/plan/php_options.h"
 #include "run/process/environment.h"
 #include "run/process/helper_command.h"
 #include "run/process/work_tree.h"
@@ -32,11 +34,34 @@ struct PhpSetup {
     char *output; /* NULL until the thread has been joined */
 };
 
+/* php-cgi has no -r. A file would have the user's own files put around it. */
+static char *ask_cgi(const PhpSetup *php)
+{
+    g_autofree char *folder = scratch_folder_new(NULL);
+    if (!folder)
+        return NULL;
+    g_autofree char *path = g_build_filename(folder, "query.php", NULL);
+    g_autofree char *code = g_strconcat("<?php ", query, NULL);
+    g_file_set_contents(path, code, -1, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)php->words);
+    g_strv_builder_add_many(builder,
+                            "-dauto_prepend_file=", "-dauto_append_file=", "-dopen_basedir=", "-q",
+                            path, NULL);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    char *output =
+        helper_command_output((const char *const *)words, php->environment, php->folder, NULL);
+    scratch_folder_remove(folder);
+    return output;
+}
+
 static void *ask(void *data)
 {
     const PhpSetup *php = data;
-    g_autofree char *output =
-        helper_command_output((const char *const *)php->words, php->environment, php->folder, NULL);
+    g_autofree char *output = php_is_cgi(php->words[0])
+                                  ? ask_cgi(php)
+                                  : helper_command_output((const char *const *)php->words,
+                                                          php->environment, php->folder, NULL);
     const char *start = output ? strstr(output, START_LINE) : NULL;
     return work_tree_fix_paths(php->work_tree, start ? start + strlen(START_LINE) : "");
 }
@@ -66,6 +91,10 @@ static char **list_words(const Program *program)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, program->words[0]);
     for (char **word = program->words + 1; *word && **word == '-'; word++) {
+        if (word[1] && strcmp(*word, "-T") == 0) {
+            word++;
+            continue;
+        }
         if (word[1] && regex_matches(&with_value, slice_of(*word), NULL))
             g_strv_builder_add(words, *word++);
         else if (!regex_matches(&alone, slice_of(*word), NULL))
@@ -73,7 +102,9 @@ static char **list_words(const Program *program)
         g_strv_builder_add(words, *word);
     }
     /* A preloaded script is the user's code, and must run only in the benchmark. */
-    g_strv_builder_add_many(words, "-dopcache.preload=", "-r", query, NULL);
+    g_strv_builder_add(words, "-dopcache.preload=");
+    if (!php_is_cgi(program->words[0]))
+        g_strv_builder_add_many(words, "-r", query, NULL);
     return g_strv_builder_end(words);
 }
 
@@ -140,6 +171,12 @@ bool php_setup_shares_file_cache(PhpSetup *php)
     static FixedRegex outside = {.pattern = "(?m)^.opcache\\.file_cache=(?!" ENGINE_TREE_PATH ")/"};
     Slice settings = slice_of(wait_for_output(php));
     return regex_matches(&is_on, settings, NULL) && regex_matches(&outside, settings, NULL);
+}
+
+bool php_setup_lacks_opcache(PhpSetup *php)
+{
+    const char *output = wait_for_output(php);
+    return *output && !strstr(output, "Zend OPcache");
 }
 
 void php_setup_describe(PhpSetup *php, Setup *setup)

@@ -19,3 +19,5 @@ void php_setup_describe(PhpSetup *php, Setup *setup);
 
 /* Whether opcache keeps compiled scripts in a folder outside the work tree. It waits likewise. */
 bool php_setup_shares_file_cache(PhpSetup *php);
+
+bool php_setup_lacks_opcache(PhpSetup *php);

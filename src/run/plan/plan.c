@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "run/plan/php_options.h"
 #include "run/plan/provenance.h"
 #include "run/plan/run_setup.h"
 #include "run/plan/targets.h"
@@ -10,6 +11,7 @@
 #include "store/kept_profiles.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void free_benchmark(void *benchmark)
@@ -111,7 +113,29 @@ static bool spool_input(Plan *plan, Benchmark *benchmark, GError **error)
     return true;
 }
 
-static void describe(Plan *plan, Benchmark *benchmark, const char *name, const Settings *settings)
+/* Each request reads its own copy of the body from standard input. */
+static bool prepare_requests(Plan *plan, Benchmark *benchmark, const Settings *settings,
+                             GError **error)
+{
+    g_autofree char *body = g_strdup(settings_text(settings, KEY_body, NULL));
+    size_t size = body ? strlen(body) : 0;
+    if (body && settings_find(settings, KEY_stdin))
+        return error_set(error, "give a request's body as body or as stdin, not both");
+    if (!body && !g_file_get_contents(benchmark->input, &body, &size, error))
+        return false;
+    Descriptor spool = size > 0 ? memfd_create("body", MFD_CLOEXEC) : -1;
+    g_array_append_val(plan->spools, spool);
+    for (int64_t i = 0; size > 0 && i < benchmark->tool->requests; i++)
+        if (!descriptor_write_all(spool, (Slice){body, size}))
+            return error_set_errno(error, "cannot keep the body of the requests");
+    if (size > 0)
+        text_replace(&benchmark->input, g_strdup_printf("/proc/self/fd/%d", spool));
+    return php_options_describe_request(benchmark->program, settings, size, &benchmark->environment,
+                                        error);
+}
+
+static void describe(Plan *plan, Benchmark *benchmark, const Target *target,
+                     const Settings *settings)
 {
     const Valgrind *valgrind = benchmark->tool->valgrind;
     g_autofree char *caches = valgrind ? caches_describe(valgrind->caches) : g_strdup("");
@@ -120,7 +144,7 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     g_autofree char *command = secrets_mask(line);
     Result row = result_blank();
     row.tool = benchmark->tool->description;
-    row.benchmark = name;
+    row.benchmark = target->name;
     row.label = settings_text(settings, KEY_label, "");
     if (!(row.revision = settings_text(settings, KEY_revision, NULL)))
         row.revision = find_revision(plan, benchmark, settings);
@@ -129,7 +153,7 @@ static void describe(Plan *plan, Benchmark *benchmark, const char *name, const S
     row.libc = libc;
     row.host = g_get_host_name();
     row.command = command;
-    g_autofree char *setup = run_setup_before(benchmark, settings);
+    g_autofree char *setup = run_setup_before(benchmark, target);
     row.setup = setup;
     if (benchmark->program->language == language_php)
         benchmark->php_setup =
@@ -162,11 +186,15 @@ static Program *find_program(const Target *target, bool *is_unsettled, GError **
     if (is_unsettled)
         error = NULL;
     Program *program = NULL;
-    if (check_files(target->settings, error)) {
+    if (target->problem) {
+        error_set(error, "%s", target->problem);
+    } else if (check_files(target->settings, error)) {
         program = target->file ? program_for_file(target->file, target->words, &lookup, error)
                                : program_for_command(target->words, &lookup, error);
         if (!program)
             target_blame(target, error);
+        else if (!php_options_apply(program, target->settings, error))
+            g_clear_pointer(&program, program_free);
     }
     if (program || !is_unsettled)
         return program;
@@ -179,10 +207,14 @@ static Benchmark *make_benchmark(Plan *plan, const Target *target, const Setting
 {
     Program *program = find_program(target, is_unsettled, error);
     g_autoptr(Benchmark) benchmark =
-        program ? benchmark_new(target->name, program, settings, plan->answers, error) : NULL;
+        program ? benchmark_new(target, program, settings, plan->answers, error) : NULL;
     if (!benchmark || !spool_input(plan, benchmark, error))
         return NULL;
-    describe(plan, benchmark, target->name, settings);
+    bool is_found = !is_unsettled || !*is_unsettled;
+    if (is_found && benchmark->tool->requests > 0 &&
+        !prepare_requests(plan, benchmark, settings, error))
+        return NULL;
+    describe(plan, benchmark, target, settings);
     return g_steal_pointer(&benchmark);
 }
 

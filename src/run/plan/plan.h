@@ -6,7 +6,7 @@
 
 #include "run/plan/benchmark.h"
 
-/* A diagnosis is one run under callgrind, for a profile that names PHP's functions. */
+/* A diagnosis is one run for a profile, by the engine or else by callgrind. */
 typedef enum { PLAN_ROWS, PLAN_DIAGNOSIS } PlanPurpose;
 
 typedef struct Plan {

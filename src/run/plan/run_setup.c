@@ -77,14 +77,19 @@ static void describe_interpreter_options(const Benchmark *benchmark, Setup *setu
         setup_set(setup, SETUP_OPTIONS, masked);
 }
 
-char *run_setup_before(const Benchmark *benchmark, const Settings *settings)
+char *run_setup_before(const Benchmark *benchmark, const Target *target)
 {
-    g_autoptr(Setup) setup = setup_unpack("");
+    g_autoptr(Setup) setup = setup_unpack(target->parameters ? target->parameters : "");
+    g_autofree char *iterations = g_strdup_printf("%" G_GINT64_FORMAT, target->variant.iterations);
+    /* phpbench's revolutions are part of the code. */
+    if (target->variant.iterations > 0 &&
+        (!target->framework->php_code || settings_find(target->settings, KEY_iterations)))
+        setup_set(setup, SETUP_ITERATIONS, iterations);
     const Program *program = benchmark->program;
     const Tool *tool = benchmark->tool;
     setup_set(setup, SETUP_CPU, describe_processor(tool));
     environment_describe(benchmark->own_environment, benchmark->project, setup);
-    environment_describe_given(settings, benchmark->project, setup);
+    environment_describe_given(target->settings, benchmark->project, setup);
     /* PHP's are known by the settings that they make. */
     if (program->uses_given_interpreter && program->language != language_php)
         describe_interpreter_options(benchmark, setup);
@@ -112,5 +117,14 @@ char *run_setup_after(const Benchmark *benchmark, const RunData *data)
         setup_set(setup, SETUP_PROCESSORS, number_grouped(count_usable_processors()).text);
     if (benchmark->php_setup)
         php_setup_describe(benchmark->php_setup, setup);
+    return setup_pack(setup);
+}
+
+char *run_setup_of_whole_run(const Benchmark *benchmark, const char *of_phases)
+{
+    g_autoptr(Setup) setup = setup_unpack(of_phases);
+    g_autofree char *requests = g_strdup_printf("%" G_GINT64_FORMAT, benchmark->tool->requests);
+    if (benchmark->tool->requests > 0)
+        setup_set(setup, SETUP_REQUESTS, requests);
     return setup_pack(setup);
 }

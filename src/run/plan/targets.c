@@ -1,8 +1,12 @@
 #include "run/plan/targets.h"
 
 #include "base/file.h"
+#include "base/regex.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "model/table.h"
+#include "run/plan/definitions.h"
+#include "run/plan/framework_targets.h"
 #include "run/plan/provenance.h"
 #include "run/process/executable.h"
 #include "store/suite/suite.h"
@@ -34,6 +38,15 @@ static const char *last_parts(const char *file, size_t count)
     return file;
 }
 
+/* Cargo adds a hash, which changes with the compiler and the dependencies. */
+static char *name_of_file(const char *path_end, const char *file)
+{
+    static FixedRegex from_cargo = {.pattern = "/(?:deps|examples)/[^/]+(-[0-9a-f]{16})\\z"};
+    RegexMatch match;
+    size_t cut = regex_matches(&from_cargo, slice_of(file), &match) ? match.groups[1].length : 0;
+    return g_strndup(path_end, strlen(path_end) - cut);
+}
+
 static char *name_with_arguments(const char *start, char *const *arguments)
 {
     g_autofree char *printable = text_printable(slice_of(start));
@@ -59,6 +72,41 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+static bool is_hidden(const char *name)
+{
+    return name[0] == '.' || g_str_has_suffix(name, "~");
+}
+
+/* phpbench looks in all the folders below too. */
+static void list_phpbench_files(const char *folder, bool is_top, GPtrArray *paths)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (is_hidden(name) || g_strv_contains(NAMES("vendor", "node_modules"), name))
+            continue;
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            list_phpbench_files(path, false, paths);
+        else if (!is_top && g_str_has_suffix(name, "Bench.php") &&
+                 framework_find(path, (char *[]){NULL}))
+            g_ptr_array_add(paths, path_resolve_folder(path));
+    }
+}
+
+/* Beside phpbench's classes, these are their helpers. */
+static void drop_helpers(GPtrArray *scripts)
+{
+    bool has_classes = false;
+    for (size_t i = 0; i < scripts->len && !has_classes; i++)
+        has_classes = framework_find(scripts->pdata[i], (char *[]){NULL}) == &framework_phpbench;
+    for (guint i = scripts->len; has_classes && i-- > 0;) {
+        const char *path = scripts->pdata[i];
+        if (g_str_has_suffix(path, "/bootstrap.php") ||
+            (!g_str_has_suffix(path, "Bench.php") && script_only_defines(path)))
+            g_free(g_ptr_array_remove_index(scripts, i));
+    }
+}
+
 static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
@@ -67,11 +115,12 @@ static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
     GPtrArray *scripts = g_ptr_array_new();
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (name[0] != '.' && !g_str_has_suffix(name, "~") &&
-            g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        if (!is_hidden(name) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
             (language_of_script(name) || file_has_shebang(path)))
             g_ptr_array_add(scripts, path_resolve_folder(path));
     }
+    list_phpbench_files(folder, true, scripts);
+    drop_helpers(scripts);
     bool found = scripts->len > 0;
     g_ptr_array_sort(scripts, compare_paths);
     g_ptr_array_extend_and_steal(paths, scripts);
@@ -115,11 +164,26 @@ typedef struct {
     const Settings *options;
 } Lister;
 
-static void target_free(void *data)
+Target *target_copy(const Target *target)
+{
+    Target *copy = g_memdup2(target, sizeof *target);
+    copy->name = g_strdup(target->name);
+    copy->origin = g_strdup(target->origin);
+    copy->file = g_strdup(target->file);
+    copy->parameters = g_strdup(target->parameters);
+    copy->problem = g_strdup(target->problem);
+    copy->words = g_strdupv(target->words);
+    g_ptr_array_ref(copy->settings);
+    return copy;
+}
+
+void target_free(void *data)
 {
     Target *target = data;
     g_free(target->name);
     g_free(target->origin);
+    g_free(target->parameters);
+    g_free(target->problem);
     g_free(target->file);
     g_strfreev(target->words);
     g_ptr_array_unref(target->settings);
@@ -134,7 +198,8 @@ static Target *add_target(const Lister *lister, const char *name, const char *fi
     *target = (Target){.name = secrets_mask(settings_text(lister->options, KEY_name, name)),
                        .file = g_strdup(file),
                        .words = g_strdupv((char **)lister->trailing),
-                       .settings = settings_new()};
+                       .settings = settings_new(),
+                       .has_given_name = own || settings_find(lister->options, KEY_name)};
     if (own)
         settings_add_all(target->settings, own);
     settings_add_all(target->settings, lister->options);
@@ -165,6 +230,7 @@ static bool add_suite(const Lister *lister, const char *path, GError **error)
         Target *target = add_target(lister, name, settings_text(entry->settings, KEY_script, NULL),
                                     entry->settings);
         target->origin = g_strdup(entry->origin);
+        target->parameters = g_strdup(entry->parameters);
         target->needs_interpreter = entry->needs_interpreter;
         if (!prepend_words(target, KEY_args, error) || !prepend_words(target, KEY_command, error))
             return false;
@@ -181,9 +247,9 @@ static bool add_files(const Lister *lister, char *const *operands, GError **erro
     for (size_t i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         if (!suite_is_named(file)) {
-            g_autofree char *name =
-                name_with_arguments(distinct_name(file, files, usual_counts), lister->trailing);
-            add_target(lister, name, file, NULL);
+            g_autofree char *start = name_of_file(distinct_name(file, files, usual_counts), file);
+            g_autofree char *name = name_with_arguments(start, lister->trailing);
+            add_target(lister, name, file, NULL)->is_optional = files->len > 1;
             continue;
         }
         g_autofree char *near = path_relative_to(file, ".");
@@ -197,8 +263,9 @@ static void add_command(const Lister *lister)
 {
     const char *start = lister->trailing[0];
     g_autofree char *file = strchr(start, '/') ? path_resolve_folder(start) : NULL;
-    g_autofree char *name = name_with_arguments(
-        file ? last_parts(file, usual_part_count(file)) : start, lister->trailing + 1);
+    g_autofree char *own =
+        file ? name_of_file(last_parts(file, usual_part_count(file)), file) : NULL;
+    g_autofree char *name = name_with_arguments(own ? own : start, lister->trailing + 1);
     add_target(lister, name, NULL, NULL);
 }
 
@@ -237,9 +304,10 @@ GPtrArray *targets_list(char *const *operands, char *const *trailing, const Sett
                         GError **error)
 {
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(target_free);
-    bool is_whole = add_all(&(Lister){targets, trailing, options}, operands, error) &&
-                    check_names(targets, error);
-    return is_whole ? g_steal_pointer(&targets) : NULL;
+    if (!add_all(&(Lister){targets, trailing, options}, operands, error))
+        return NULL;
+    g_autoptr(GPtrArray) expanded = framework_targets_expand(targets, error);
+    return expanded && check_names(expanded, error) ? g_steal_pointer(&expanded) : NULL;
 }
 
 bool target_blame(const Target *target, GError **error)

@@ -1,9 +1,11 @@
 /*
- * Turns what the user typed after `benchcli run` into named targets. No program is looked for yet.
+ * Turns what the user typed after `benchcli run` into named targets. Only a framework is run, to
+ * list its benchmarks.
  */
 #pragma once
 
 #include "model/settings.h"
+#include "run/framework/framework.h"
 
 typedef struct Target {
     char *name;
@@ -12,6 +14,15 @@ typedef struct Target {
     char **words; /* the file's arguments, or the whole command */
     Settings *settings;
     bool needs_interpreter;
+    bool has_given_name; /* from a suite or --name */
+    bool is_optional;    /* it is one of several files, and is left out if it is a framework's base
+                            class */
+    char *problem;       /* why its benchmarks could not be listed, or NULL */
+    char *parameters;    /* the suite's numeric ones, packed as a Setup */
+
+    /* For one benchmark of a framework. `words` are then the file's arguments. */
+    const Framework *framework;
+    FrameworkCase variant; /* without its names and arguments */
 } Target;
 
 /*
@@ -21,6 +32,9 @@ typedef struct Target {
  */
 GPtrArray *targets_list(char *const *operands, char *const *trailing, const Settings *options,
                         GError **error);
+
+Target *target_copy(const Target *target);
+void target_free(void *target);
 
 /* Puts the target's origin before an error that is already set. Returns false. */
 bool target_blame(const Target *target, GError **error);

@@ -40,6 +40,13 @@ StringId engine_profile_phase(EngineProfile *recorded, char *const *path)
     return recorded->phases->len - 1;
 }
 
+void engine_profile_reset(EngineProfile *recorded)
+{
+    size_t width = recorded->profile->samples.width;
+    cost_map_clear(&recorded->profile->samples);
+    cost_map_init(&recorded->profile->samples, width);
+}
+
 static bool name_phases(EngineProfile *recorded)
 {
     Profile *profile = recorded->profile;

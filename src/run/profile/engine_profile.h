@@ -20,5 +20,8 @@ void engine_profile_free(EngineProfile *recorded);
 /* `path` may be NULL, for no phase. */
 StringId engine_profile_phase(EngineProfile *recorded, char *const *path);
 
+/* Drops the costs so far. */
+void engine_profile_reset(EngineProfile *recorded);
+
 /* NULL if its costs overflow. */
 Profile *engine_profile_finish(EngineProfile *recorded);

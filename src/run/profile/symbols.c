@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "engine/protocol.h"
+#include "model/function_pattern.h"
 #include "run/profile/address_ranges.h"
 
 #include <fcntl.h>
@@ -260,7 +261,32 @@ static size_t length_without_cold(const char *symbol)
                                                           : strlen(symbol);
 }
 
-GArray *symbols_list_functions(Symbols *symbols)
+/* These are valgrind's names for libc's start-up, and for a function that replaces another. */
+static char *name_function(const Function *function)
+{
+    static FixedRegex start_up = {.pattern = "^(?:_start|__libc_start_(?:call_)?main)\\z"};
+    static FixedRegex replacement = {.pattern = "^_vg[rw]\\d{5}ZU_[^_]+_(.+)"};
+    RegexMatch match;
+    if (!function->symbol)
+        return g_strdup_printf("0x%016" PRIx64, function->start);
+    if (regex_matches(&start_up, slice_of(function->symbol), NULL))
+        return g_strdup("(below main)");
+    if (regex_matches(&replacement, slice_of(function->symbol), &match))
+        return slice_copy(match.groups[1]);
+    g_autofree char *symbol = g_strndup(function->symbol, length_without_cold(function->symbol));
+    return symbol_demangle(symbol);
+}
+
+static uint32_t match_patterns(const Function *function, char *const *patterns)
+{
+    g_autofree char *name = *patterns ? name_function(function) : NULL;
+    uint32_t bits = 0;
+    for (size_t i = 0; patterns[i]; i++)
+        bits |= (uint32_t)function_pattern_matches(patterns[i], name) << i;
+    return bits;
+}
+
+GArray *symbols_list_functions(Symbols *symbols, char *const *patterns)
 {
     load_functions(symbols);
     GArray *offsets = g_array_new(FALSE, FALSE, sizeof(EngineFunction));
@@ -277,26 +303,11 @@ GArray *symbols_list_functions(Symbols *symbols)
                 offsets,
                 &(EngineFunction){
                     (uint32_t)offset,
-                    has_lines ? 0 : (uint32_t)MIN(function->end - function->start, UINT32_MAX)},
+                    has_lines ? 0 : (uint32_t)MIN(function->end - function->start, UINT32_MAX),
+                    match_patterns(function, patterns)},
                 1);
     }
     return offsets;
-}
-
-/* These are valgrind's names for libc's start-up, and for a function that replaces another. */
-static char *name_function(const Function *function)
-{
-    static FixedRegex start_up = {.pattern = "^(?:_start|__libc_start_(?:call_)?main)\\z"};
-    static FixedRegex replacement = {.pattern = "^_vg[rw]\\d{5}ZU_[^_]+_(.+)"};
-    RegexMatch match;
-    if (!function->symbol)
-        return g_strdup_printf("0x%016" PRIx64, function->start);
-    if (regex_matches(&start_up, slice_of(function->symbol), NULL))
-        return g_strdup("(below main)");
-    if (regex_matches(&replacement, slice_of(function->symbol), &match))
-        return slice_copy(match.groups[1]);
-    g_autofree char *symbol = g_strndup(function->symbol, length_without_cold(function->symbol));
-    return symbol_demangle(symbol);
 }
 
 size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE_PLACE_LIMIT])

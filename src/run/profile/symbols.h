@@ -17,7 +17,7 @@ void symbols_free(Symbols *symbols);
 size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE_PLACE_LIMIT]);
 
 /* A sorted array of EngineFunction. */
-GArray *symbols_list_functions(Symbols *symbols);
+GArray *symbols_list_functions(Symbols *symbols, char *const *patterns);
 
 /* The address and size of what has this name. The size is 0 if there is nothing. */
 GElf_Sym symbols_find_name(Symbols *symbols, const char *name);

@@ -114,6 +114,19 @@ static void fix_paths(const char *tree, char **words, char ***environment, GPtrA
             text_replace(variable, work_tree_fix_paths(tree, *variable));
 }
 
+static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
+{
+    for (char **pattern = tool->functions; *pattern; pattern++)
+        g_ptr_array_add(arguments, g_strconcat(ENGINE_FUNCTION_OPTION, *pattern, NULL));
+    if (tool->requests > 0)
+        g_ptr_array_add(arguments, g_strdup("--engine-requests=yes"));
+    if (tool->follows_timer)
+        g_ptr_array_add(arguments, g_strdup("--engine-timer=stopped"));
+    if (tool->iterations > 0)
+        g_ptr_array_add(arguments,
+                        g_strdup_printf("--engine-iterations=%" G_GINT64_FORMAT, tool->iterations));
+}
+
 static bool wrap_command(const ToolRun *run, char ***words, char ***environment, GError **error)
 {
     const Tool *tool = run->tool;
@@ -131,7 +144,8 @@ static bool wrap_command(const ToolRun *run, char ***words, char ***environment,
         g_ptr_array_add(arguments, g_strconcat("--engine-translations=", tool->translations, NULL));
     if (tool->wants_phases)
         g_ptr_array_add(arguments, g_strdup("--engine-phases"));
-    if (tool->wants_profile)
+    add_measuring_options(tool, arguments);
+    if (tool->wants_profile || *tool->functions)
         g_ptr_array_add(arguments, g_strdup("--engine-profile"));
     g_ptr_array_add(arguments, NULL);
     valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);

@@ -2,6 +2,8 @@
 
 #include "base/line_buffer.h"
 #include "probe/protocol.h"
+#include "run/collect/function_phases.h"
+#include "run/collect/request_phases.h"
 #include "run/collect/thread_phases.h"
 #include "run/profile/php_layout.h"
 #include "run/profile/process_profile.h"
@@ -209,6 +211,29 @@ static void read_other_mark(EngineLog *reader G_GNUC_UNUSED, Process *process, c
     thread_phases_count(process->phases, body->thread, body->rest);
 }
 
+static void read_timer_reset(EngineLog *reader, Process *process, const Body *body)
+{
+    RunData *data = reader->run.data;
+    advance(reader, process, &body->reading);
+    Counts untimed = data->counts;
+    counts_subtract(&data->counts, &untimed);
+    g_tree_remove_all(data->counters);
+    phase_tree_reset(reader->run.phases);
+    if (reader->profile)
+        engine_profile_reset(reader->profile);
+}
+
+static void read_calibrates(EngineLog *reader, Process *process G_GNUC_UNUSED,
+                            const Body *body G_GNUC_UNUSED)
+{
+    run_data_fail(
+        reader->run.data,
+        "it runs a benchmark framework that repeats its work until some time has passed, so "
+        "its counts say nothing of that work; name the framework's own executable as the "
+        "target, as from go test -c, and build it before benchcli starts");
+    reader->run.data->must_stop = true;
+}
+
 static void read_mapping(EngineLog *reader, Process *process, const Body *body)
 {
     if (reader->profile)
@@ -298,7 +323,8 @@ static void read_functions(EngineLog *reader, Process *process, const Body *body
     Symbols *symbols = recorded && !recorded->profile->has_php_functions
                            ? code_map_symbols(recorded->code, process->mapping)
                            : NULL;
-    g_autoptr(GArray) offsets = symbols ? symbols_list_functions(symbols) : NULL;
+    g_autoptr(GArray) offsets =
+        symbols ? symbols_list_functions(symbols, reader->run.tool->functions) : NULL;
     answer_with_file(reader, process,
                      offsets ? (Slice){offsets->data, offsets->len * sizeof(EngineFunction)}
                              : slice_of(""),
@@ -369,6 +395,8 @@ static const struct {
     [ENGINE_DREW_RANDOM] = {0, read_drew_random},
     [ENGINE_MAY_CREATE] = {0, read_may_create},
     [ENGINE_SAVED_PATH] = {0, read_saved_path},
+    [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
+    [ENGINE_CALIBRATES] = {0, read_calibrates},
     [ENGINE_BYTECODE] = {0, read_bytecode},
 };
 
@@ -440,7 +468,9 @@ void *engine_log_new(const ToolRun *run)
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
     reader->processes = process_table_new(sizeof(Process), process_free);
-    reader->profile = run->tool->wants_profile ? engine_profile_new(run->tool->work_tree) : NULL;
+    reader->profile = run->tool->wants_profile || *run->tool->functions
+                          ? engine_profile_new(run->tool->work_tree)
+                          : NULL;
     reader->translations =
         run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
     return reader;
@@ -500,6 +530,12 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
         run_data_fail(data, GARBLED_ERROR);
     if (reader->translations)
         new_translations_save(reader->translations);
+    const Tool *tool = reader->run.tool;
+    if (tool->requests > 0)
+        request_phases_summarise(reader->run.phases, (size_t)tool->requests, data);
     if (reader->profile && !data->error)
         finish_profile(reader);
+    function_phases_add(reader->run.phases, tool->functions, data);
+    if (!tool->wants_profile)
+        g_clear_pointer(&data->profile, profile_free);
 }

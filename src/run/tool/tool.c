@@ -15,7 +15,8 @@ static const char *const names[TOOL_COUNT + 1] = {
 static Tool *set_up(size_t id, const ToolRequest *request, GError **error)
 {
     g_autoptr(Tool) tool = g_new(Tool, 1);
-    *tool = (Tool){&tool_kinds[id], drivers[id], .wants_phases = request->wants_phases};
+    *tool = (Tool){&tool_kinds[id], drivers[id], .wants_phases = request->wants_phases,
+                   .functions = settings_list(request->settings, KEY_function)};
     if (!seed_read(request->settings, &tool->seed, error))
         return NULL;
     return tool->driver->set_up(tool, request, error) ? g_steal_pointer(&tool) : NULL;
@@ -39,6 +40,7 @@ void tool_free(Tool *tool)
     valgrind_free(tool->valgrind);
     g_free(tool->description);
     g_free(tool->probe);
+    g_strfreev(tool->functions);
     g_free(tool->translations);
     g_free(tool->work_tree);
     g_free(tool);

@@ -21,6 +21,12 @@ typedef struct {
     bool makes_random_bytes;
     bool wants_phases, wants_profile;
     bool wants_c_functions; /* PHP's own in the profile, and not the script's */
+
+    /* These need the engine. */
+    char **functions;   /* patterns, each of which is a phase */
+    int64_t requests;   /* that PHP serves, or 0 */
+    bool follows_timer; /* only what a framework times is counted */
+    int64_t iterations; /* that the engine imposes on the framework, or 0 */
 } Tool;
 
 typedef struct {
@@ -50,6 +56,7 @@ typedef struct {
     RunData *data;
     char **environment; /* the benchmark's, with real paths */
     const Interrupt *interrupt;
+    PhaseTree *phases;
 } ToolRun;
 
 struct ToolDriver {

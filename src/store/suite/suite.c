@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/regex.h"
+#include "base/secrets.h"
 #include "base/text.h"
+#include "model/setup.h"
 #include "store/suite/parameters.h"
 #include "store/suite/syntax.h"
 
@@ -20,6 +22,7 @@ static void entry_free(void *data)
 {
     SuiteEntry *entry = data;
     g_free(entry->name);
+    g_free(entry->parameters);
     g_free(entry->origin);
     g_ptr_array_unref(entry->settings);
     g_free(entry);
@@ -105,6 +108,23 @@ static char *name_variant(const Section *section, GPtrArray *parameters, GError 
     return values->len > 0 ? g_strdup_printf("%s (%s)", start, values->str) : g_strdup(start);
 }
 
+static char *pack_numbers(const GPtrArray *parameters)
+{
+    static FixedRegex number = {.pattern = "(?i)^\\d{1,15}(?:\\.\\d+)?(?:e\\d\\d?)?\\z"};
+    g_autoptr(Setup) setup = setup_unpack("");
+    for (size_t i = 0; i < parameters->len; i++) {
+        const Parameter *parameter = parameters->pdata[i];
+        const char *value = parameter->values->pdata[parameter->current];
+        g_autofree char *name = g_strconcat(SETUP_PARAMETER, parameter->name, NULL);
+        g_autofree char *assignment = g_strconcat(parameter->name, "=", value, NULL);
+        g_autofree char *masked = secrets_mask(assignment);
+        if (parameter->is_used && parameter->values->len > 1 &&
+            regex_matches(&number, slice_of(value), NULL) && strcmp(masked, assignment) == 0)
+            setup_set(setup, name, value);
+    }
+    return setup_pack(setup);
+}
+
 static bool add_variant(Expander *expander, const Section *section, const Settings *settings,
                         GPtrArray *parameters, GError **error)
 {
@@ -114,7 +134,7 @@ static bool add_variant(Expander *expander, const Section *section, const Settin
                          "fewer parameters",
                          section->origin, ENTRY_LIMIT, SIZE_LIMIT >> 20);
     SuiteEntry *entry = g_new(SuiteEntry, 1);
-    *entry = (SuiteEntry){NULL, g_strdup(section->origin), settings_new(), false};
+    *entry = (SuiteEntry){NULL, g_strdup(section->origin), settings_new(), NULL, false};
     g_ptr_array_add(expander->entries, entry);
     settings_add(entry->settings, KEY_folder, expander->folder, section->origin);
     for (size_t i = 0; i < settings->len; i++)
@@ -127,6 +147,7 @@ static bool add_variant(Expander *expander, const Section *section, const Settin
     entry->needs_interpreter =
         strchr(interpreter, '{') || settings_find(section->settings, KEY_interpreter);
     entry->name = name_variant(section, parameters, error);
+    entry->parameters = pack_numbers(parameters);
     expander->size += entry->name ? strlen(entry->name) : 0;
     return entry->name != NULL;
 }

@@ -11,6 +11,7 @@ typedef struct {
     char *origin;
     /* Either `script` or `command`, and always `folder`. Paths are absolute. */
     Settings *settings;
+    char *parameters;       /* those whose values are numbers, packed as a Setup */
     bool needs_interpreter; /* its `interpreter` is more than a default for all */
 } SuiteEntry;
 

@@ -20,6 +20,10 @@ static const SuiteKey keys[] = {
     {KEY_c_functions, VALUE_FLAG, false, false}, {KEY_php_functions, VALUE_FLAG, false, false},
     {KEY_tool, VALUE_TEXT, false, false},        {KEY_I1, VALUE_TEXT, false, false},
     {KEY_D1, VALUE_TEXT, false, false},          {KEY_LL, VALUE_TEXT, false, false},
+    {KEY_requests, VALUE_TEXT, false, false},    {KEY_url, VALUE_PATTERN, false, false},
+    {KEY_method, VALUE_TEXT, false, false},      {KEY_header, VALUE_PATTERN, true, true},
+    {KEY_body, VALUE_PATTERN, false, false},     {KEY_jit, VALUE_FLAG, false, false},
+    {KEY_function, VALUE_PATTERN, true, false},  {KEY_iterations, VALUE_TEXT, false, false},
     {KEY_valgrind_arg, VALUE_TEXT, true, false},
 };
 

@@ -53,8 +53,8 @@ static void send_reading(int pid, EngineMessage message, uint64_t thread, uint64
 static void read_log(size_t piece_size)
 {
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(scene.tree, scene.data);
-    void *reader = driver_engine.reader_new(
-        &(ToolRun){.tool = &(Tool){0}, .tracker = tracker, .data = scene.data});
+    void *reader = driver_engine.reader_new(&(ToolRun){
+        .tool = &(Tool){.functions = (char *[]){NULL}}, .tracker = tracker, .data = scene.data});
     for (size_t done = 0; done < scene.log->len; done += piece_size)
         driver_engine.reader_feed(
             reader, (Slice){scene.log->str + done, MIN(piece_size, scene.log->len - done)});

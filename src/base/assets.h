@@ -1,0 +1,4 @@
+/* The scripts and styles in src/assets/, which the build turns into these strings. */
+#pragma once
+
+extern const char asset_flame_css[], asset_flame_js[], asset_phpbench_php[];

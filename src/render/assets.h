@@ -1,4 +1,0 @@
-/* The scripts and styles in src/render/assets/, which the build turns into these strings. */
-#pragma once
-
-extern const char asset_flame_css[], asset_flame_js[];

@@ -1,0 +1,63 @@
+/* The benchmark frameworks whose benchmarks benchcli lists, and runs one at a time. */
+#pragma once
+
+#include "base/error.h"
+#include "base/slice.h"
+
+#include <stdint.h>
+
+/* One benchmark of a framework. */
+typedef struct {
+    char *name;
+    char *long_name;    /* for where two files have that name; or NULL */
+    char **arguments;   /* for the file, in place of the user's */
+    int64_t iterations; /* that it makes, or 0 if it has a number of its own */
+    bool engine_sets_iterations;
+} FrameworkCase;
+
+typedef struct {
+    const char *file;
+    char *const *interpreter; /* its words; empty for an executable */
+    char *const *arguments;
+    char **environment;
+    const char *folder; /* may be NULL */
+    int64_t iterations; /* that the user wants, or 0 */
+} FrameworkQuery;
+
+typedef struct {
+    const char *name;
+
+    /* Looks only at the file's name and content, and the user's arguments. */
+    bool (*recognises)(const char *file, Slice content, char *const *arguments);
+
+    /* Adds to an array of FrameworkCase. */
+    bool (*list)(const FrameworkQuery *query, GPtrArray *cases, GError **error);
+
+    const char *php_code; /* runs in place of the file, which is its first argument; or NULL */
+    const char *const *variables; /* names and values in turn, unless the user sets them; or NULL */
+    const char *failure; /* a pattern for output that means that a benchmark failed; or NULL */
+    const char *if_nothing_counts; /* the likely cause */
+} Framework;
+
+extern const Framework framework_phpbench, framework_google_benchmark, framework_go;
+
+enum { FRAMEWORK_USUAL_ITERATIONS = 100 };
+
+/* NULL for a file of none. */
+const Framework *framework_find(const char *file, char *const *arguments);
+
+GPtrArray *framework_cases_new(void);
+
+/* For the frameworks themselves. */
+
+/* Takes over the name. The arguments are `first`, which may be NULL, and then `more`. */
+FrameworkCase *framework_add_case(GPtrArray *cases, char *name, char *const *first,
+                                  const char *const *more);
+
+/* The lines that the words of the query and `more` print. NULL if they fail, unless `may_fail`. */
+char **framework_ask(const FrameworkQuery *query, const char *const *more, bool may_fail,
+                     GError **error);
+
+/* Whether an ELF file holds this text. It comes in two parts, so that benchcli's own file does not.
+ */
+bool framework_holds_text(Slice content, const char *start, const char *rest);

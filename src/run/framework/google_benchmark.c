@@ -1,0 +1,65 @@
+/* Google Benchmark. Before 1.8 it has no option for the number of iterations, so the engine sets
+ * that. */
+#include "base/regex.h"
+#include "model/table.h"
+#include "run/framework/framework.h"
+
+static bool recognises(const char *file G_GNUC_UNUSED, Slice content,
+                       char *const *arguments G_GNUC_UNUSED)
+{
+    /* A shared library's user calls the first, and a program that has the library in it has the
+     * second. */
+    return framework_holds_text(content, "_ZN9benchmark5State17", "FinishKeepRunningEv") ||
+           framework_holds_text(content, "Failed to match any bench", "marks against regex");
+}
+
+/* The library may use POSIX's patterns, in which only these characters may be escaped. */
+static char *make_filter(const char *name)
+{
+    GString *filter = g_string_new("--benchmark_filter=^");
+    for (const char *next = name; *next; next++)
+        g_string_append_printf(filter, strchr(".[\\()*+?{|^$", *next) ? "\\%c" : "%c", *next);
+    return g_string_free(g_string_append_c(filter, '$'), FALSE);
+}
+
+static int64_t find_iterations(const FrameworkQuery *query)
+{
+    static FixedRegex option = {.pattern = "^--benchmark_min_time=([1-9]\\d{0,11})x\\z"};
+    int64_t iterations = query->iterations > 0 ? query->iterations : FRAMEWORK_USUAL_ITERATIONS;
+    RegexMatch match;
+    for (char *const *argument = query->arguments; *argument; argument++)
+        if (regex_matches(&option, slice_of(*argument), &match))
+            number_parse(match.groups[1], &iterations);
+    return iterations;
+}
+
+/* What the program prints by itself is also there when no benchmark is listed. */
+static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
+{
+    g_auto(GStrv) lines = framework_ask(query, NAMES("--benchmark_list_tests=true"), false, error);
+    g_auto(GStrv) others =
+        lines ? framework_ask(query, NAMES("--benchmark_list_tests=true", "--benchmark_filter=^$"),
+                              true, NULL)
+              : NULL;
+    for (char **line = lines; lines && *line; line++) {
+        if (!**line || (others && g_strv_contains((const char *const *)others, *line)))
+            continue;
+        g_autofree char *filter = make_filter(*line);
+        FrameworkCase *one =
+            framework_add_case(cases, g_strdup(*line), query->arguments,
+                               NAMES(filter, "--benchmark_min_time=0.000000001",
+                                     "--benchmark_min_warmup_time=0.000000001",
+                                     "--benchmark_repetitions=1", "--benchmark_format=csv"));
+        one->engine_sets_iterations = !strstr(*line, "/iterations:");
+        one->iterations = one->engine_sets_iterations ? find_iterations(query) : 0;
+    }
+    return lines != NULL;
+}
+
+const Framework framework_google_benchmark = {
+    .name = "Google Benchmark",
+    .recognises = recognises,
+    .list = list,
+    .failure = "(?m)^\".*\",+true,\"(.*)\"$",
+    .if_nothing_counts =
+        "it was skipped, or the library is linked into a stripped program; keep the symbols"};

@@ -1,0 +1,135 @@
+#include "run/plan/framework_targets.h"
+
+#include "base/secrets.h"
+#include "base/text.h"
+#include "model/result.h"
+#include "run/plan/definitions.h"
+#include "run/plan/program.h"
+#include "run/process/environment.h"
+#include "run/process/executable.h"
+
+enum { ITERATION_LIMIT = 1000000000 };
+
+/* A command may name the file too: as its first word, or as the script of PHP. */
+static Target *as_file(const Target *target)
+{
+    Target *copy = target_copy(target);
+    if (target->file)
+        return copy;
+    const char *folder = settings_text(target->settings, KEY_folder, NULL);
+    char **word = target->words;
+    bool is_script = word[1] && language_of_interpreter(word[0]) == language_php &&
+                     g_str_has_suffix(word[1], ".php");
+    copy->file = is_script
+                     ? path_resolve_from(*++word, folder)
+                     : executable_find(*word, environment_search_path(target->settings), folder);
+    g_strfreev(copy->words);
+    copy->words = g_strdupv(word + 1);
+    if (is_script) {
+        g_autofree char *php = g_shell_quote(target->words[0]);
+        g_autoptr(Settings) shared = g_steal_pointer(&copy->settings);
+        settings_add_all(copy->settings = settings_new(), shared);
+        settings_add(copy->settings, KEY_interpreter, php, "--interpreter");
+    }
+    return copy;
+}
+
+static bool list_cases(const Target *target, const Framework *framework, GPtrArray *cases,
+                       GError **error)
+{
+    const Settings *settings = target->settings;
+    FrameworkQuery query = {target->file, NULL, target->words,
+                            .folder = settings_text(settings, KEY_folder, NULL)};
+    g_auto(GStrv) interpreter = NULL;
+    if (!settings_number(settings, KEY_iterations, 1, ITERATION_LIMIT, &query.iterations, error) ||
+        !settings_words(settings, KEY_interpreter, &interpreter, error))
+        return false;
+    ProgramLookup lookup = {environment_search_path(settings), query.folder, interpreter};
+    g_autoptr(Program) program = program_for_file(target->file, (char *[]){NULL}, &lookup, error);
+    g_auto(GStrv) environment =
+        program ? environment_build(settings, program->lead_folder, error) : NULL;
+    if (!environment)
+        return false;
+    g_clear_pointer(&program->words[g_strv_length(program->words) - 1], g_free);
+    query.interpreter = program->words;
+    query.environment = environment;
+    return framework->list(&query, cases, error);
+}
+
+static char *join_names(const char *outer, const char *inner)
+{
+    g_autofree char *printable = text_printable(slice_of(inner));
+    g_autofree char *whole =
+        outer ? g_strconcat(outer, BENCHMARK_NAME_SEPARATOR, printable, NULL) : NULL;
+    return secrets_mask(whole ? whole : printable);
+}
+
+/* `long_names` has, for each target, what to call it if another has its name. */
+static void add_cases(const Target *file, const Framework *framework, const GPtrArray *cases,
+                      GPtrArray *targets, GPtrArray *long_names)
+{
+    for (size_t i = 0; i < cases->len; i++) {
+        const FrameworkCase *one = cases->pdata[i];
+        Target *target = target_copy(file);
+        text_replace(&target->name,
+                     join_names(file->has_given_name ? file->name : NULL, one->name));
+        g_strfreev(target->words);
+        target->words = g_strdupv(one->arguments);
+        target->framework = framework;
+        target->variant =
+            (FrameworkCase){.iterations = one->iterations, one->engine_sets_iterations};
+        g_ptr_array_add(targets, target);
+        g_ptr_array_add(long_names,
+                        join_names(file->has_given_name || !one->long_name ? file->name : NULL,
+                                   one->long_name ? one->long_name : one->name));
+    }
+}
+
+/* In a suite, a file that cannot be listed fails alone. */
+static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_names, GError **error)
+{
+    Target *file = as_file(target);
+    const Framework *framework = file->file ? framework_find(file->file, file->words) : NULL;
+    g_autoptr(GPtrArray) cases = framework_cases_new();
+    g_autoptr(GError) problem = NULL;
+    if (framework && list_cases(file, framework, cases, &problem))
+        add_cases(file, framework, cases, targets, long_names);
+    bool is_base_class =
+        framework && !problem && target->is_optional && script_only_defines(file->file);
+    target_free(file);
+    if (problem && !target->origin) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    if (cases->len == 0 && !is_base_class) {
+        Target *plain = target_copy(target);
+        plain->problem = problem ? g_strdup(problem->message) : NULL;
+        g_ptr_array_add(targets, plain);
+        g_ptr_array_add(long_names, NULL);
+    }
+    return true;
+}
+
+GPtrArray *framework_targets_expand(const GPtrArray *targets, GError **error)
+{
+    g_autoptr(GPtrArray) expanded = g_ptr_array_new_with_free_func(target_free);
+    g_autoptr(GPtrArray) long_names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < targets->len; i++)
+        if (!expand(targets->pdata[i], expanded, long_names, error))
+            return NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < expanded->len; i++)
+        if (!g_hash_table_add(seen, ((Target *)expanded->pdata[i])->name))
+            g_hash_table_add(shared, g_strdup(((Target *)expanded->pdata[i])->name));
+    for (size_t i = 0; i < expanded->len; i++) {
+        Target *target = expanded->pdata[i];
+        if (long_names->pdata[i] && g_hash_table_contains(shared, target->name))
+            text_replace(&target->name, g_strdup(long_names->pdata[i]));
+    }
+    if (expanded->len > 0)
+        return g_steal_pointer(&expanded);
+    error_set(error, "these files have no benchmarks; a phpbench subject is a public method whose "
+                     "name starts with bench");
+    return NULL;
+}

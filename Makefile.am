@@ -430,6 +430,7 @@ unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
 	tests/unit/analysis/profile/call_cycles.c \
+	tests/unit/analysis/results/power_fit.c \
 	tests/unit/analysis/trend/change_points.c \
 	tests/unit/base/number.c \
 	tests/unit/base/secrets.c \
@@ -502,7 +503,10 @@ TEST_FILES = \
 	tests/cli/test_engine_counts.py \
 	tests/cli/test_failures.py \
 	tests/cli/test_flame.py \
+	tests/cli/test_frameworks.py \
+	tests/cli/test_functions.py \
 	tests/cli/test_gate.py \
+	tests/cli/test_growth.py \
 	tests/cli/test_history.py \
 	tests/cli/test_install.py \
 	tests/cli/test_limits.py \
@@ -519,6 +523,7 @@ TEST_FILES = \
 	tests/cli/test_random.py \
 	tests/cli/test_repeatable.py \
 	tests/cli/test_report.py \
+	tests/cli/test_requests.py \
 	tests/cli/test_safety.py \
 	tests/cli/test_stacks.py \
 	tests/cli/test_suite.py \
@@ -529,7 +534,8 @@ TEST_FILES = \
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	NEWS README.md \
-	docs/architecture.md docs/columns.md docs/comparing.md docs/engine.md docs/installing.md \
+	docs/architecture.md docs/columns.md docs/comparing.md docs/engine.md docs/frameworks.md \
+	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
 	docs/repeatability.md docs/running.md docs/tutorial.md
 

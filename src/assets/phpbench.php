@@ -144,6 +144,10 @@ function run_subject(\ReflectionClass $class, string $name, int $index, int $rev
 
 function load(string $path): void
 {
+    if (!is_file($path)) {
+        fwrite(STDERR, "$path is missing; run composer install, or mend runner.bootstrap\n");
+        exit(1);
+    }
     require_once $path;
 }
 
@@ -153,6 +157,9 @@ function main(string $file, array $words): void
     gc_disable();
     ob_start();
     $settings = find_settings($file);
+    foreach (array_filter($settings['runner.php_config'] ?? [], 'is_scalar') as $name => $value) {
+        ini_set($name, (string) $value);
+    }
     if (isset($settings['runner.bootstrap'])) {
         load($settings['runner.bootstrap']);
     }

@@ -120,7 +120,9 @@ char **output_capture_last_lines(const OutputCapture *capture)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (Slice rest = slice_trim((Slice){capture->tail->str, capture->tail->len});
          rest.length > 0;) {
-        g_autofree char *printable = text_printable(slice_take_until(&rest, '\n'));
+        Slice text = slice_take_until(&rest, '\n');
+        text.length -= text.length > 0 && text.start[text.length - 1] == '\r';
+        g_autofree char *printable = text_printable(text);
         g_autofree char *restored = work_tree_restore_paths(capture->work_tree, printable);
         GString *line = g_string_new(restored);
         g_string_replace(line, "\\x09", "    ", 0);

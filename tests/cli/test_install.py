@@ -94,4 +94,5 @@ def test_the_docs_show_only_real_options_and_link_to_real_places(options_by_comm
             assert set(re.findall(r" (--[\w-]+)", rest)) <= set(options_by_command[command]), page
         for name, anchor in re.findall(r"\]\(([\w/.]*)#?([\w-]*)\)", text):
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
-            assert anchor in ["", *(line.lower().replace(" ", "-") for line in headings)], page
+            anchors = [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings]
+            assert anchor in ["", *anchors], page

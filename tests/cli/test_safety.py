@@ -12,7 +12,6 @@ from support import (
     counts,
     environment,
     needs_engine,
-    needs_extension,
     read_csv,
     start,
     wait_until,
@@ -79,7 +78,6 @@ def test_temp_files_are_private():
     assert modes == [0o700, 0o600] and stat.S_IMODE(os.stat("log.csv").st_mode) == 0o666
 
 
-@needs_extension
 def test_no_variable_reaches_a_row_a_profile_or_a_report():
     write("a.php", "<?php echo getenv('A'), getenv('B'), getenv('C');")
     write("benchcli.ini", "[a]\nscript = a.php\nenv A = secret1\nphp-functions = yes\n")

@@ -26,6 +26,9 @@ static double layout_percent(const GatePair *pair, MetricId id)
 /* A short script's own work is so little that other heap addresses could pass a percentage. */
 enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
 
+/* In a row of a few thousand instructions, so could the cycles of this many misses. */
+enum { FEW_MISSES = 200 };
+
 /* A garbage collection in another thread may fall in any phase, whatever its size. */
 #define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
 
@@ -67,14 +70,16 @@ static bool costs_more_than(const Counts *base, MetricId id, double rise, double
 static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
 {
     static const MetricId movable[] = {METRIC_instruction_l1_miss, METRIC_data_l1_miss,
-                                       METRIC_branch_misprediction};
+                                       METRIC_branch_misprediction, METRIC_l2_miss};
     if (id == METRIC_instruction)
         return true;
     if (id != METRIC_estimated_cycles)
         return costs_more_than(&pair->before, id, rise, layout_percent(pair, id));
     for (size_t i = 0; i < G_N_ELEMENTS(movable); i++) {
         double part = rise_of(pair, movable[i]);
-        if (part > 0 && !is_more_than_layout(pair, movable[i], part))
+        bool is_of_layout =
+            movable[i] != METRIC_l2_miss && !is_more_than_layout(pair, movable[i], part);
+        if (part > 0 && (part <= FEW_MISSES || is_of_layout))
             rise -= cost_of(movable[i], part);
     }
     return costs_more_than(&pair->before, id, rise, metrics[id].limit.percent);

@@ -47,7 +47,7 @@ static char *list_near_names(const Profile *profile, const char *pattern)
             g_autofree char *known = shorten(name);
             bool is_near = edits > MOST_EDITS
                                ? strstr(known, wanted) != NULL
-                               : 3 * edits <= strlen(wanted) && count_edits(wanted, known) == edits;
+                               : 2 * edits < strlen(wanted) && count_edits(wanted, known) == edits;
             if (is_near && !g_str_has_suffix(name, "'2") && !g_ptr_array_find(near, name, NULL))
                 g_ptr_array_add(near, (void *)name);
         }

@@ -84,7 +84,9 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
 
 /* When the collector runs depends on time. The limit makes it run before memory runs out. */
 static const char *const variables[] = {
-    "GOMAXPROCS", "1", "GOGC", "off", "GOMEMLIMIT", "4GiB", "GODEBUG", "asyncpreemptoff=1", NULL};
+    "GOMAXPROCS", "1",    "GOGC",    "off",
+    "GOMEMLIMIT", "4GiB", "GODEBUG", "asyncpreemptoff=1,memprofilerate=0",
+    NULL};
 
 const Framework framework_go = {.name = "Go's testing package",
                                 .recognises = recognises,

@@ -52,7 +52,9 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
 	src/analysis/results/shards.c src/analysis/results/shards.h \
 	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
+	src/analysis/trend/bisect.c src/analysis/trend/bisect.h \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
+	src/analysis/trend/culprits.c src/analysis/trend/culprits.h \
 	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
 	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
 	src/analysis/trend/noise.c src/analysis/trend/noise.h \
@@ -78,6 +80,7 @@ libbenchcli_a_SOURCES = \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
 	src/base/timestamp.c src/base/timestamp.h \
+	src/model/batch_order.c src/model/batch_order.h \
 	src/model/caches.c src/model/caches.h \
 	src/model/cause.c src/model/cause.h \
 	src/model/cost_map.c src/model/cost_map.h \
@@ -91,6 +94,7 @@ libbenchcli_a_SOURCES = \
 	src/model/profile.c src/model/profile.h \
 	src/model/report.c src/model/report.h \
 	src/model/result.c src/model/result.h \
+	src/model/revision.c src/model/revision.h \
 	src/model/setting_keys.def \
 	src/model/settings.c src/model/settings.h \
 	src/model/setup.c src/model/setup.h \
@@ -140,6 +144,13 @@ libbenchcli_a_SOURCES = \
 	src/run/framework/go.c \
 	src/run/framework/google_benchmark.c \
 	src/run/framework/phpbench.c \
+	src/run/git/checkout.c src/run/git/checkout.h \
+	src/run/git/commits.c src/run/git/commits.h \
+	src/run/git/export.c src/run/git/export.h \
+	src/run/git/folder_tree.c src/run/git/folder_tree.h \
+	src/run/git/git.c src/run/git/git.h \
+	src/run/git/measured_commits.c src/run/git/measured_commits.h \
+	src/run/git/overlay.c src/run/git/overlay.h \
 	src/run/measure.c src/run/measure.h \
 	src/run/output_capture.c src/run/output_capture.h \
 	src/run/phase_log.c src/run/phase_log.h \
@@ -174,6 +185,9 @@ libbenchcli_a_SOURCES = \
 	src/run/profile/php_layout.c src/run/profile/php_layout.h \
 	src/run/profile/process_profile.c src/run/profile/process_profile.h \
 	src/run/profile/symbols.c src/run/profile/symbols.h \
+	src/run/revision/build.c src/run/revision/build.h \
+	src/run/revision/project.c src/run/revision/project.h \
+	src/run/revision/remembered.c src/run/revision/remembered.h \
 	src/run/run_status.c src/run/run_status.h \
 	src/run/tool/cachegrind.c \
 	src/run/tool/cachegrind_log.c src/run/tool/cachegrind_log.h \
@@ -216,8 +230,12 @@ assets.c: $(ASSETS)
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed-assets $(ASSETS)) >$@.new && mv $@.new $@
 
 libcommands_a_SOURCES = \
+	src/cli/batch_names.c src/cli/batch_names.h \
+	src/cli/change_flames.c src/cli/change_flames.h \
 	src/cli/command.c src/cli/command.h \
 	src/cli/commands/annotate.c \
+	src/cli/commands/bisect.c \
+	src/cli/commands/check.c \
 	src/cli/commands/compare.c \
 	src/cli/commands/diff.c \
 	src/cli/commands/flame.c \
@@ -230,6 +248,7 @@ libcommands_a_SOURCES = \
 	src/cli/commands/run.c \
 	src/cli/commands/top.c \
 	src/cli/commands/trend.c \
+	src/cli/commit_columns.c src/cli/commit_columns.h \
 	src/cli/console.c src/cli/console.h \
 	src/cli/gate.c src/cli/gate.h \
 	src/cli/help.c src/cli/help.h \
@@ -238,8 +257,10 @@ libcommands_a_SOURCES = \
 	src/cli/profile_loader.c src/cli/profile_loader.h \
 	src/cli/profile_operands.c src/cli/profile_operands.h \
 	src/cli/profile_options.c src/cli/profile_options.h \
+	src/cli/revision_runner.c src/cli/revision_runner.h \
 	src/cli/row_output.c src/cli/row_output.h \
 	src/cli/run_again.c src/cli/run_again.h \
+	src/cli/run_revisions.c src/cli/run_revisions.h \
 	src/cli/runner.c src/cli/runner.h
 
 if HAVE_XLSX
@@ -431,6 +452,7 @@ unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
 	tests/unit/analysis/profile/call_cycles.c \
 	tests/unit/analysis/results/power_fit.c \
+	tests/unit/analysis/trend/bisect.c \
 	tests/unit/analysis/trend/change_points.c \
 	tests/unit/base/number.c \
 	tests/unit/base/secrets.c \
@@ -493,8 +515,10 @@ TEST_FILES = \
 	tests/cli/programs/random.c \
 	tests/cli/programs/stacks.cc \
 	tests/cli/programs/tree.c \
+	tests/cli/repository.py \
 	tests/cli/support.py \
 	tests/cli/test_causes.py \
+	tests/cli/test_check.py \
 	tests/cli/test_cluster.py \
 	tests/cli/test_compare.py \
 	tests/cli/test_counters.py \
@@ -515,6 +539,7 @@ TEST_FILES = \
 	tests/cli/test_native.py \
 	tests/cli/test_nightly.py \
 	tests/cli/test_parse.py \
+	tests/cli/test_past.py \
 	tests/cli/test_paths.py \
 	tests/cli/test_phases.py \
 	tests/cli/test_php.py \

@@ -30,6 +30,13 @@ function find_settings(string $file): array
     return $settings ?? [];
 }
 
+function read_constant(\ReflectionClass|\ReflectionMethod $owner, string $class, string $name): int
+{
+    $home = $owner instanceof \ReflectionMethod ? $owner->getDeclaringClass() : $owner;
+    $near = in_array($class, ['self', 'static'], true) ? $home->name : "{$home->getNamespaceName()}\\$class";
+    return (new \ReflectionClassConstant(class_exists($near) ? $near : $class, $name))->getValue();
+}
+
 /** @return list<array{string, list<int|string>, bool}> each name, its values, and whether it extends */
 function read_metadata(\ReflectionClass|\ReflectionMethod $owner): array
 {
@@ -38,8 +45,11 @@ function read_metadata(\ReflectionClass|\ReflectionMethod $owner): array
     preg_match_all($annotation, (string) $owner->getDocComment(), $annotations, PREG_SET_ORDER);
     foreach ($annotations as $match) {
         $text = preg_replace('/\bextend\s*=\s*true/i', '', $match[2] ?? '', -1, $extends);
-        preg_match_all('/"([^"]*)"|\d+/', $text, $values, PREG_SET_ORDER);
-        $values = array_map(fn (array $value): int|string => $value[1] ?? (int) $value[0], $values);
+        preg_match_all('/"([^"]*)"|([\w\\\\]+)::(\w+)|\d+/', $text, $values, PREG_SET_ORDER);
+        $is_used = in_array($match[1], ['Revs', 'Warmup'], true);
+        $values = array_map(fn (array $value): int|string => $is_used && isset($value[3])
+            ? read_constant($owner, $value[2], $value[3])
+            : $value[1] ?? (int) $value[0], $values);
         $found[] = [$match[1], $values, $extends > 0];
     }
     foreach ($owner->getAttributes() as $attribute) {
@@ -100,7 +110,7 @@ function list_subjects(\ReflectionClass $class, array $settings, int $iterations
             continue;
         }
         $counts = $iterations ? [$iterations] : $metadata['Revs'] ?? $settings['runner.revs'] ?? 1;
-        $counts = array_unique((array) $counts);
+        $counts = array_unique((array) $counts) ?: throw new \ValueError("$method->name has no number in Revs");
         foreach (combine_parameters($class, $metadata['ParamProviders'] ?? []) as $index => [$keys]) {
             foreach ($counts as $count) {
                 $variant = implode(',', count($counts) > 1 ? [...$keys, "revs=$count"] : $keys);
@@ -131,9 +141,17 @@ function run_subject(\ReflectionClass $class, string $name, int $index, int $rev
     foreach ($metadata['BeforeMethods'] ?? [] as $method) {
         $benchmark->$method($parameters);
     }
+    $has_ended = false;
+    register_shutdown_function(static function () use (&$has_ended): void {
+        if (!$has_ended && !((error_get_last()['type'] ?? 0) & (E_ERROR | E_COMPILE_ERROR))) {
+            fwrite(STDERR, "the subject ended PHP before its revolutions were done\n");
+            exit(1);
+        }
+    });
     $loop($benchmark, $parameters, $metadata['Warmup'][0] ?? 0, 'NONE', 'NONE');
     $timer = '/dev/null/benchcli/timer';
     $loop($benchmark, $parameters, $revolutions, "$timer/start", "$timer/stop");
+    $has_ended = true;
     foreach ($metadata['AfterMethods'] ?? [] as $method) {
         $benchmark->$method($parameters);
     }

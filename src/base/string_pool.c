@@ -80,3 +80,8 @@ size_t string_pool_count(const StringPool *pool)
 {
     return pool->strings->len;
 }
+
+void string_pool_rename(StringPool *pool, StringId id, const char *text)
+{
+    g_array_index(pool->strings, Slice, id) = slice_of(g_string_chunk_insert(pool->storage, text));
+}

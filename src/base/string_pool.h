@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StringPool, string_pool_free)
 
 StringId string_pool_add(StringPool *pool, Slice text);
 
+/* For a pool that nothing more is added to, as the new text cannot be looked up. */
+void string_pool_rename(StringPool *pool, StringId id, const char *text);
+
 /* Valid for the life of the pool. */
 const char *string_pool_text(const StringPool *pool, StringId id);
 Slice string_pool_slice(const StringPool *pool, StringId id);

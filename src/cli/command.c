@@ -2,14 +2,12 @@
 
 extern const Command command_run, command_parse, command_compare, command_trend, command_report,
     command_profile, command_top, command_diff, command_annotate, command_flame, command_merge,
-    command_prune;
+    command_prune, command_check, command_bisect;
 
 const Command *const commands[] = {
-    &command_run,   &command_parse,  &command_compare,
-    &command_trend, &command_report, &command_profile,
-    &command_top,   &command_diff,   &command_annotate,
-    &command_flame, &command_merge,  &command_prune,
-    NULL,
+    &command_run,      &command_check,  &command_bisect,  &command_parse, &command_compare,
+    &command_trend,    &command_report, &command_profile, &command_top,   &command_diff,
+    &command_annotate, &command_flame,  &command_merge,   &command_prune, NULL,
 };
 
 const char program_description[] =

@@ -29,7 +29,7 @@ typedef struct {
     Interrupt *interrupt;
 } Arguments;
 
-enum { OPTION_GROUP_LIMIT = 6 };
+enum { OPTION_GROUP_LIMIT = 9 };
 
 typedef struct {
     const char *name;

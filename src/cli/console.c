@@ -13,6 +13,7 @@ const Option format_options[] = {
 };
 
 static bool progress_is_shown;
+static char stage[200];
 
 static bool is_capable_terminal(int descriptor)
 {
@@ -81,12 +82,27 @@ void console_messages(const GPtrArray *messages)
         console_message(messages->pdata[i]);
 }
 
+void console_set_stage(const char *text)
+{
+    g_strlcpy(stage, text, sizeof stage);
+}
+
+char *console_time_left(int64_t spent_us, size_t done, size_t total)
+{
+    if (done == 0 || done >= total)
+        return g_strdup("");
+    long seconds =
+        (long)((double)spent_us / G_USEC_PER_SEC * (double)(total - done) / (double)done) + 1;
+    return g_strdup_printf(", %ld:%02ld left", seconds / 60, seconds % 60);
+}
+
 void console_progress(const char *line)
 {
     if ((!*line && !progress_is_shown) || !is_capable_terminal(STDERR_FILENO))
         return;
     size_t width = terminal_width(STDERR_FILENO);
-    g_autofree char *printable = text_printable(slice_of(line));
+    g_autofree char *whole = g_strconcat(*line ? stage : "", line, NULL);
+    g_autofree char *printable = text_printable(slice_of(whole));
     g_autofree char *fitted = text_shorten(printable, (width > 1 ? width : 80) - 1);
     fprintf(stderr, "\r%s\033[K", fitted);
     progress_is_shown = *line != '\0';

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
+#include "run/plan/targets.h"
 #include "store/suite/suite.h"
 
 const Option limit_options[] = {
@@ -72,6 +73,16 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
             text_replace(&gate->suite, g_strdup(path));
     }
     return entries ? g_steal_pointer(&gate) : NULL;
+}
+
+bool gate_add_targets(const Gate *gate, const GPtrArray *targets, GError **error)
+{
+    for (size_t i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        if (!limits_add(gate->limits, target->name, target->settings, error))
+            return false;
+    }
+    return true;
 }
 
 void gate_name_suite(const Gate *gate, Report *report)

@@ -24,6 +24,9 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
 void gate_free(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_free)
 
+/* Takes the limits of an array of Target. */
+bool gate_add_targets(const Gate *gate, const GPtrArray *targets, GError **error);
+
 /* Says which suite file gave limits: in the view or, for formats without one, on stderr. */
 void gate_name_suite(const Gate *gate, Report *report);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/results/batch_picker.h"
 #include "base/timestamp.h"
+#include "cli/batch_names.h"
 #include "cli/profile_options.h"
 #include "model/stacks.h"
 #include "parse/callgrind.h"
@@ -12,7 +13,7 @@ const Option profile_source_options[] = {
     {KEY_phase, 0, "NAME", "take only the costs of this phase, with those within it"},
     {KEY_filter, 0, "REGEX", "pick one benchmark of a history by its name"},
     {KEY_before, 0, "BATCH",
-     "a history's earlier batch: a label, a revision, or a date such as 2026-12-05"},
+     "a history's earlier batch: a label, a commit, branch or tag, or a date such as 2026-12-05"},
     {KEY_after, 0, "BATCH", "its later or only batch (default: the latest)"},
     {0},
 };
@@ -65,11 +66,12 @@ static char *find_profile(const Results *rows, const char *path, const char *sel
 }
 
 /* `earlier` may be NULL. It gets the profile of the batch before, if there is such a batch. */
-static char *pick_from_history(const char *path, const Settings *settings, SettingKey key,
-                               char **earlier, GError **error)
+static char *pick_from_history(const char *path, Settings *settings, SettingKey key, char **earlier,
+                               GError **error)
 {
     g_autoptr(Regex) filter = NULL;
-    if (!profile_view_pattern(settings, KEY_filter, &filter, error))
+    if (!profile_view_pattern(settings, KEY_filter, &filter, error) ||
+        !batch_name_resolve(settings, key, path, error))
         return NULL;
     const char *selector = settings_text(settings, key, NULL);
     g_autoptr(BatchPicker) picker = batch_picker_new(selector, filter);
@@ -97,7 +99,7 @@ static bool check_no_picking(const Settings *settings, const char *path, GError 
     return true;
 }
 
-static char *resolve(const char *operand, const Settings *settings, SettingKey key, GError **error)
+static char *resolve(const char *operand, Settings *settings, SettingKey key, GError **error)
 {
     return is_history(operand) ? pick_from_history(operand, settings, key, NULL, error)
                                : g_strdup(operand);
@@ -119,7 +121,7 @@ static Profile *keep_phase(Profile *loaded, const Settings *settings, GError **e
 
 Profile *profile_operands_load_sum(const Arguments *arguments, ProfileDetail detail, GError **error)
 {
-    const Settings *settings = arguments->settings;
+    Settings *settings = arguments->settings;
     char **paths = arguments->operands;
     g_autofree char *picked = NULL;
     if (!paths[1] && is_history(paths[0])) {
@@ -143,7 +145,7 @@ void profile_pair_clear(ProfilePair *pair)
 
 static bool find_pair(const Arguments *arguments, char **before, char **after, GError **error)
 {
-    const Settings *settings = arguments->settings;
+    Settings *settings = arguments->settings;
     const char *first = arguments->operands[0];
     const char *last = arguments->operands[arguments->operands[1] ? 1 : 0];
     if (!is_history(first) && !is_history(last) && !check_no_picking(settings, first, error))

@@ -24,6 +24,7 @@ struct RowOutput {
     char *file;
     int64_t time;
     Results *rows;
+    Result *commit; /* holds the columns that describe it; or NULL */
 };
 
 static bool check_extension(const char *path, GError **error)
@@ -75,6 +76,7 @@ void row_output_free(RowOutput *output)
     history_writer_free(output->history);
     g_ptr_array_unref(output->rows);
     g_free(output->file);
+    g_free(output->commit);
     g_free(output);
 }
 
@@ -110,6 +112,26 @@ int64_t row_output_time(const RowOutput *output)
     return output->time;
 }
 
+bool row_output_is_saved(const RowOutput *output)
+{
+    return output->history || output->render == render_csv || output->render == render_json;
+}
+
+void row_output_set_commit(RowOutput *output, const Result *columns)
+{
+    g_free(output->commit);
+    output->commit = result_copy(columns);
+}
+
+static void add_commit(Result *row, const Result *commit)
+{
+    row->position = commit->position;
+    if (*row->phase || strcmp(row->revision, commit->revision) != 0)
+        return;
+    row->subject = commit->subject;
+    row->author = commit->author;
+}
+
 bool row_output_add(RowOutput *output, const Results *rows, GError **error)
 {
     if (rows->len == 0)
@@ -121,6 +143,8 @@ bool row_output_add(RowOutput *output, const Results *rows, GError **error)
             *row.profile ? kept_profile_name(output->file, row.profile) : NULL;
         row.time_utc = output->time;
         row.profile = profile ? profile : "";
+        if (output->commit)
+            add_commit(&row, output->commit);
         g_ptr_array_add(stamped, result_copy(&row));
     }
     bool saved = !output->history || save(output, stamped, error);

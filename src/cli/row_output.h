@@ -18,6 +18,12 @@ int64_t row_output_time(const RowOutput *output);
 /* The file that the rows go to, from which they name their profiles; or "-". */
 const char *row_output_file(const RowOutput *output);
 
+/* False if people see only a summary of the rows. */
+bool row_output_is_saved(const RowOutput *output);
+
+/* Gives later rows its position and, if they are of its revision, its subject and author. */
+void row_output_set_commit(RowOutput *output, const Result *columns);
+
 /* Saves the rows at once, with the batch's time, and profile paths as seen from the history. */
 bool row_output_add(RowOutput *output, const Results *rows, GError **error);
 

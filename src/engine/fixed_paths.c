@@ -18,6 +18,7 @@ enum { TREE_DEPTH = 7, HOME = TREE_DEPTH };
 
 static Alias aliases[TREE_DEPTH + 1];
 static const char *tree;
+static const char *original; /* the work tree of which `tree` is another revision, or NULL */
 
 static const char *parent_of(const char *folder)
 {
@@ -47,6 +48,7 @@ bool fixed_paths_are_used(void)
     static bool has_looked;
     if (!has_looked && VG_(args_for_valgrind) && VG_(args_the_exename)) {
         has_looked = true;
+        original = options_find(ENGINE_ORIGINAL_OPTION);
         if ((tree = options_find(ENGINE_TREE_OPTION)))
             make_aliases(options_find(ENGINE_HOME_OPTION));
     }
@@ -118,11 +120,25 @@ static bool resolve_climb(const char *path, char whole[VKI_PATH_MAX])
     return true;
 }
 
+/* An absolute path, as in Python's editable installs, must not lead to the code of the work tree.
+ */
+static bool find_counterpart(const char *path, char real[VKI_PATH_MAX])
+{
+    const char *rest = original ? skip_prefix(path, original) : NULL;
+    struct vki_stat status;
+    if (!rest || *rest != '/' || !rest[1])
+        return false;
+    VG_(snprintf)(real, VKI_PATH_MAX, "%s%s", tree, rest);
+    return read_status(VKI_AT_FDCWD, real, &status);
+}
+
 bool fixed_paths_to_real(int folder, const char *path, char real[VKI_PATH_MAX])
 {
     char whole[VKI_PATH_MAX];
     if (!tree)
         return false;
+    if (find_counterpart(path, real))
+        return true;
     if (folder != VKI_AT_FDCWD || !skip_prefix(path, "../../../../../../../") ||
         !resolve_climb(path, whole))
         return replace_aliases(folder, path, real);

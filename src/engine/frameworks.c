@@ -53,6 +53,21 @@ static void stop(GuestState *guest UNUSED)
     timer_set_running(false);
 }
 
+static void run_own_timer(GuestState *guest UNUSED)
+{
+    timer_set_own(true);
+}
+
+static void start_own(GuestState *guest)
+{
+    hooks_call_on_return(guest, run_own_timer);
+}
+
+static void stop_own(GuestState *guest UNUSED)
+{
+    timer_set_own(false);
+}
+
 /* A round is one call of the benchmark, in each of its threads. */
 static struct {
     int64_t count;
@@ -69,8 +84,11 @@ static void start_round(ULong *iterations)
         process_end();
         VG_(exit)(0);
     }
-    if (rounds.has_finished)
+    if (rounds.has_finished) {
+        timer_forget_own();
         timer_reset();
+    }
+    timer_set_own(false);
     rounds.has_finished = false;
     if (rounds.count == 1)
         *iterations = 1;
@@ -92,7 +110,7 @@ static void make_state(GuestState *guest)
 static void finish_round(GuestState *guest)
 {
     rounds.has_finished = true;
-    stop(guest);
+    stop_own(guest);
 }
 
 static void report_google(GuestState *guest UNUSED)
@@ -102,11 +120,28 @@ static void report_google(GuestState *guest UNUSED)
 
 /* The testing.B that ran last. The one around a sub-benchmark has a timer too. */
 static Addr go_benchmark;
+static bool has_launched;
 
 static void run_go(GuestState *guest)
 {
-    go_benchmark = guest->guest_RAX;
+    if (!has_launched)
+        go_benchmark = guest->guest_RAX;
     stop(guest);
+}
+
+/* A sibling whose name is the start of the wanted one runs once too, but is not launched. */
+static void launch_go(GuestState *guest)
+{
+    go_benchmark = guest->guest_RAX;
+    has_launched = true;
+}
+
+static void skip_go(GuestState *guest)
+{
+    if (guest->guest_RAX != go_benchmark)
+        return;
+    stop(guest);
+    timer_reset();
 }
 
 static void start_go(GuestState *guest)
@@ -141,11 +176,13 @@ Hook *frameworks_find_hook(Function function)
 {
     static Hook *const hooks[FUNCTION_COUNT] = {[FUNCTION_GOOGLE_OLD_STATE] = make_old_state,
                                                 [FUNCTION_GOOGLE_STATE] = make_state,
-                                                [FUNCTION_GOOGLE_START] = start,
+                                                [FUNCTION_GOOGLE_START] = start_own,
                                                 [FUNCTION_GOOGLE_FINISH] = finish_round,
-                                                [FUNCTION_GOOGLE_PAUSE] = stop,
-                                                [FUNCTION_GOOGLE_RESUME] = start,
+                                                [FUNCTION_GOOGLE_PAUSE] = stop_own,
+                                                [FUNCTION_GOOGLE_RESUME] = start_own,
                                                 [FUNCTION_GO_RUN] = run_go,
+                                                [FUNCTION_GO_LAUNCH] = launch_go,
+                                                [FUNCTION_GO_SKIP] = skip_go,
                                                 [FUNCTION_GO_START] = start_go,
                                                 [FUNCTION_GO_STOP] = stop_go,
                                                 [FUNCTION_GO_RESET] = reset_go,

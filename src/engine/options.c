@@ -62,6 +62,7 @@ static Bool read_option(const HChar *argument)
     else
         return skip_prefix(argument, ENGINE_TREE_OPTION) ||
                skip_prefix(argument, ENGINE_FUNCTION_OPTION) ||
+               skip_prefix(argument, ENGINE_ORIGINAL_OPTION) ||
                skip_prefix(argument, ENGINE_HOME_OPTION);
     return True;
 }

@@ -69,6 +69,7 @@ typedef enum {
     ENGINE_MAY_CREATE,       /* a question with no text: may it make a file with a random name? */
     ENGINE_BYTECODE,         /* a question: see below */
     ENGINE_SAVED_PATH,       /* a question: the descriptor of a file that now holds a fixed path */
+    ENGINE_NEW_SESSION,      /* a question: the descriptor of a session file that PHP has made */
     ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
     ENGINE_CALIBRATES, /* nothing: a framework chooses its number of iterations by the clock */
     ENGINE_MESSAGE_COUNT
@@ -142,6 +143,7 @@ enum { ENGINE_KEY_SIZE = 32 };
 
 /* The options that give their real paths. */
 #define ENGINE_TREE_OPTION "--engine-tree="
+#define ENGINE_ORIGINAL_OPTION "--engine-original="
 #define ENGINE_HOME_OPTION "--engine-home="
 
 /* The path is empty for code that no file holds. */

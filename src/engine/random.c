@@ -4,6 +4,7 @@
 #include "engine/chacha.h"
 #include "engine/channel.h"
 #include "engine/hash.h"
+#include "engine/hooks.h"
 #include "engine/marks.h"
 #include "engine/options.h"
 #include "engine/path_arguments.h"
@@ -163,12 +164,29 @@ static void answer_getrandom(void *start, size_t size, UWord flags)
         draw(start, size);
 }
 
+/* The next run would make up the same id, and PHP fails if its file is still there. */
+static void report_session(const UWord *arguments, Int descriptor)
+{
+    char path[VKI_PATH_MAX];
+    struct vki_stat status;
+    read_string(arguments[1], path, sizeof path);
+    if (!skip_prefix(file_name_of(path), "sess_") ||
+        sr_isError(SYSTEM_CALL(__NR_fstat, (UWord)descriptor, (Addr)&status)) ||
+        status.st_size != 0)
+        return;
+    char number[sizeof "2147483647"];
+    VG_(sprintf)(number, "%d", descriptor);
+    channel_ask(ENGINE_NEW_SESSION, number, path);
+}
+
 /* The kernel has checked the arguments, and its bytes are overwritten. */
 void random_after_system_call(UInt number, const UWord *arguments, SysRes result)
 {
     if (!options.supplies_random_bytes || sr_isError(result) || sr_Res(result) == 0)
         return;
-    if (number == __NR_getrandom)
+    if (number == __NR_openat && (arguments[2] & VKI_O_CREAT) && hooks_php_code() != 0)
+        report_session(arguments, (Int)sr_Res(result));
+    else if (number == __NR_getrandom)
         answer_getrandom((void *)arguments[0], sr_Res(result), (UInt)arguments[2]);
     else if ((number == __NR_read || number == __NR_pread64) && is_random_device(arguments[0]))
         draw((void *)arguments[1], sr_Res(result));

@@ -3,15 +3,24 @@
 #include "engine/channel.h"
 #include "engine/counters.h"
 #include "engine/options.h"
+#include "engine/pages.h"
 #include "engine/profile.h"
 #include "engine/threads.h"
 
-static bool is_running = true, is_in_ignored_thread;
-static ThreadId ignored_thread = VG_INVALID_THREADID;
+static bool is_running = true;
+static ThreadId ignored_thread = UINT32_MAX;
+
+typedef enum { OWN_NONE, OWN_STOPPED, OWN_RUNNING } OwnTimer;
+
+static uint8_t *own_timers; /* by ThreadId */
+static size_t running_count;
+static ThreadId current_thread;
 
 static void update(void)
 {
-    bool counts = is_running && !is_in_ignored_thread;
+    OwnTimer own = own_timers ? own_timers[current_thread] : OWN_NONE;
+    bool counts =
+        own != OWN_NONE ? own == OWN_RUNNING : is_running && current_thread != ignored_thread;
     if (counts == counters_are_counting())
         return;
     profile_set_recording(counts);
@@ -27,6 +36,25 @@ void timer_set_running(bool runs)
 {
     is_running = runs;
     update();
+}
+
+void timer_set_own(bool runs)
+{
+    if (!own_timers)
+        own_timers = pages_allocate(VG_N_THREADS);
+    current_thread = VG_(get_running_tid)();
+    running_count -= own_timers[current_thread] == OWN_RUNNING;
+    running_count += runs;
+    own_timers[current_thread] = runs ? OWN_RUNNING : OWN_STOPPED;
+    timer_set_running(running_count > 0);
+}
+
+void timer_forget_own(void)
+{
+    if (own_timers)
+        VG_(memset)(own_timers, OWN_NONE, VG_N_THREADS);
+    running_count = 0;
+    timer_set_running(false);
 }
 
 bool timer_is_running(void)
@@ -49,7 +77,7 @@ void timer_ignore_thread(ThreadId thread)
 
 void timer_switch_to(ThreadId thread)
 {
-    is_in_ignored_thread = thread == ignored_thread;
+    current_thread = thread;
     update();
 }
 

@@ -8,6 +8,10 @@ void timer_init(void);
 void timer_set_running(bool runs);
 bool timer_is_running(void);
 
+/* For a timer of the running thread. A thread with none counts while that of any other runs. */
+void timer_set_own(bool runs);
+void timer_forget_own(void);
+
 /* Drops all that was counted. */
 void timer_reset(void);
 

@@ -33,6 +33,9 @@ const ResultField result_fields[] = {
     FIELD(thread_sleeps, FIELD_NUMBER)
     FIELD(script, FIELD_COUNTERS)
     FIELD(setup, FIELD_TEXT)
+    FIELD(subject, FIELD_TEXT)
+    FIELD(author, FIELD_TEXT)
+    FIELD(position, FIELD_TEXT)
 };
 /* clang-format on */
 

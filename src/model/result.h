@@ -38,8 +38,10 @@ typedef struct {
     const char *command;
     int64_t threads;
     int64_t thread_sleeps;
-    const char *script; /* packed as counters are */
-    const char *setup;  /* see model/setup.h */
+    const char *script;           /* packed as counters are */
+    const char *setup;            /* see model/setup.h */
+    const char *subject, *author; /* of the commit; only in the row of a whole run */
+    const char *position;         /* see model/batch_order.h */
 
     /* These are no columns. */
     const char *extra_cells; /* in other columns of a history; see model/extra_cells.h */
@@ -64,7 +66,7 @@ typedef struct {
     size_t offset;
 } ResultField;
 
-enum { RESULT_FIELD_COUNT = METRIC_COUNT + 21 };
+enum { RESULT_FIELD_COUNT = METRIC_COUNT + 24 };
 
 /* In column order. */
 extern const ResultField result_fields[RESULT_FIELD_COUNT];

@@ -29,9 +29,10 @@ static void track_free(void *data)
 Timeline *timeline_new(void)
 {
     Timeline *timeline = g_new(Timeline, 1);
-    *timeline = (Timeline){g_ptr_array_new_with_free_func(track_free),
-                           g_array_new(FALSE, FALSE, sizeof(int64_t)), g_string_chunk_new(1 << 16),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *timeline = (Timeline){
+        g_ptr_array_new_with_free_func(track_free), g_array_new(FALSE, FALSE, sizeof(BatchOrder)),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free), g_string_chunk_new(1 << 16),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return timeline;
 }
 
@@ -40,7 +41,8 @@ void timeline_free(Timeline *timeline)
     if (!timeline)
         return;
     g_ptr_array_unref(timeline->tracks);
-    g_array_unref(timeline->times);
+    g_array_unref(timeline->batches);
+    g_hash_table_unref(timeline->commits);
     g_string_chunk_free(timeline->strings);
     g_hash_table_unref(timeline->setups);
     g_free(timeline);
@@ -75,15 +77,21 @@ const Series *track_find_series(const Track *track, const char *metric)
     return NULL;
 }
 
-static int compare_with_point(const void *time, const void *point)
+static int compare_with_point(const void *order, const void *point)
 {
-    return number_compare(time, &((const BatchPoint *)point)->time);
+    return batch_order_compare(*(const BatchOrder *)order, ((const BatchPoint *)point)->order);
 }
 
-const BatchPoint *track_find_point(const Track *track, int64_t time)
+const BatchPoint *track_find_point(const Track *track, BatchOrder order)
 {
-    return bsearch(&time, track->points->data, track->points->len, sizeof(BatchPoint),
+    return bsearch(&order, track->points->data, track->points->len, sizeof(BatchPoint),
                    compare_with_point);
+}
+
+CommitText timeline_commit(const Timeline *timeline, const char *revision)
+{
+    const CommitText *text = g_hash_table_lookup(timeline->commits, revision);
+    return text ? *text : (CommitText){"", ""};
 }
 
 double series_last_change(const Series *series)
@@ -122,8 +130,8 @@ static int compare_by_end(const void *left, const void *right)
 {
     const TrackChange *a = left;
     const TrackChange *b = right;
-    return number_compare(&track_point(a->track, a->change->end)->time,
-                          &track_point(b->track, b->change->end)->time);
+    return batch_order_compare(change_end(a->track, a->change)->order,
+                               change_end(b->track, b->change)->order);
 }
 
 GArray *timeline_list_changes(const Timeline *timeline)

@@ -1,6 +1,7 @@
 /* A history by benchmark and batch: the values of some metrics, and their steps and drifts. */
 #pragma once
 
+#include "model/batch_order.h"
 #include "model/cause.h"
 #include "model/result.h"
 #include "model/verdict.h"
@@ -10,7 +11,7 @@ typedef enum { REPEATING_UNKNOWN, REPEATING_YES, REPEATING_NO } Repeating;
 
 /* One batch of one track. Its repeated runs are reduced to their median. */
 typedef struct {
-    int64_t time;
+    BatchOrder order;
     bool time_lacks_seconds;
     Status status;
     const char *revision, *output_hash, *profile;
@@ -49,8 +50,13 @@ typedef struct Track {
 } Track;
 
 typedef struct {
-    GPtrArray *tracks; /* in the order of their first rows, but with phases after their run */
-    GArray *times;     /* of int64_t: every batch, oldest first */
+    const char *subject, *author;
+} CommitText;
+
+typedef struct {
+    GPtrArray *tracks;   /* in the order of their first rows, but with phases after their run */
+    GArray *batches;     /* of BatchOrder, oldest first */
+    GHashTable *commits; /* from a revision to its CommitText */
     GStringChunk *strings;
     GHashTable *setups;
 } Timeline;
@@ -65,8 +71,11 @@ Series *track_add_series(Track *track, const char *metric, Limit limit);
 
 /* NULL if the track has no values of the metric. */
 const Series *track_find_series(const Track *track, const char *metric);
-/* NULL if the track has no point at that time. */
-const BatchPoint *track_find_point(const Track *track, int64_t time);
+/* NULL if the track has no point in that batch. */
+const BatchPoint *track_find_point(const Track *track, BatchOrder order);
+
+/* Both are "" if the history does not say. */
+CommitText timeline_commit(const Timeline *timeline, const char *revision);
 
 static inline const BatchPoint *track_point(const Track *track, size_t point)
 {
@@ -83,9 +92,14 @@ static inline int64_t series_value(const Series *series, size_t point)
     return g_array_index(series->values, int64_t, point);
 }
 
-static inline int64_t timeline_time(const Timeline *timeline, size_t batch)
+static inline int64_t point_date(const BatchPoint *point)
 {
-    return g_array_index(timeline->times, int64_t, batch);
+    return batch_order_date(point->order);
+}
+
+static inline BatchOrder timeline_batch(const Timeline *timeline, size_t batch)
+{
+    return g_array_index(timeline->batches, BatchOrder, batch);
 }
 
 /* The change from the previous good batch to the latest batch, in percent, or NAN. */
@@ -98,6 +112,11 @@ typedef struct {
     const Track *track;
     TrendChange *change;
 } TrackChange;
+
+static inline const BatchPoint *change_end(const Track *track, const TrendChange *change)
+{
+    return track_point(track, change->end);
+}
 
 /* An array of TrackChange: the changes of all tracks, oldest first. */
 GArray *timeline_list_changes(const Timeline *timeline);

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+/* GitHub takes 65,536 characters. */
+enum { COMMENT_BYTES = 60000, COMMENT_CELL_WIDTH = 300 };
+
 /* Names must not become markup, links or mentions in a pull request. */
 static void write_escaped(FILE *stream, const char *text)
 {
@@ -68,4 +71,31 @@ void render_markdown(FILE *stream, const Report *report, RenderStyle style G_GNU
             fputc('\n', stream);
         }
     }
+}
+
+static void shorten(Table *table, const char **text)
+{
+    g_autofree char *printable = text_printable(slice_of(*text));
+    g_autofree char *shorter = text_shorten(printable, COMMENT_CELL_WIDTH);
+    *text = g_string_chunk_insert(table->strings, shorter);
+}
+
+void render_comment(FILE *stream, const Report *report, RenderStyle style)
+{
+    for (size_t i = 0; i < report->view->len; i++) {
+        Table *table = report->view->pdata[i];
+        shorten(table, &table->name);
+        for (size_t cell = 0; cell < table->cells->len; cell++)
+            if (table_column(table, cell % table->columns->len)->type == COLUMN_TEXT)
+                shorten(table, &g_array_index(table->cells, Cell, cell).text);
+    }
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    FILE *draft = open_memstream(&text, &size);
+    render_markdown(draft, report, style);
+    fclose(draft);
+    const char *end = size > COMMENT_BYTES ? memrchr(text, '\n', COMMENT_BYTES) : NULL;
+    fwrite(text, 1, end ? (size_t)(end - text) : MIN(size, COMMENT_BYTES), stream);
+    if (size > COMMENT_BYTES)
+        fputs("\n\nThe rest does not fit a comment; the other formats have it.\n", stream);
 }

@@ -16,6 +16,10 @@ typedef void Renderer(FILE *stream, const Report *report, RenderStyle style);
 
 Renderer render_text, render_csv, render_json, render_markdown;
 
+/* Markdown that fits a comment on a pull request: long cells are shortened, and late rows left out.
+ */
+Renderer render_comment;
+
 /* NULL if there is no such format. */
 Renderer *renderer_find(const char *name);
 

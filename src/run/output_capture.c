@@ -24,12 +24,14 @@ struct OutputCapture {
 OutputCapture *output_capture_new(const Benchmark *benchmark)
 {
     OutputCapture *capture = g_new0(OutputCapture, 1);
-    capture->work_tree = benchmark->tool->work_tree;
-    capture->failure = benchmark->failure;
     capture->tail = g_string_new("");
     capture->windows[STREAM_OUTPUT] = g_string_new("");
     capture->windows[STREAM_ERRORS] = g_string_new("");
     capture->unseen = g_ptr_array_new();
+    if (!benchmark)
+        return capture;
+    capture->work_tree = benchmark->tool->work_tree;
+    capture->failure = benchmark->failure;
     g_ptr_array_extend(capture->unseen, benchmark->expected, NULL, NULL);
     return capture;
 }
@@ -95,11 +97,17 @@ void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes)
         feed_window(capture, capture->windows[stream], bytes);
 }
 
+const char *output_capture_failure(OutputCapture *capture)
+{
+    /* An error says more than the status that it causes. */
+    for (int stream = STREAM_ERRORS; stream >= STREAM_OUTPUT; stream--)
+        search(capture, (Slice){capture->windows[stream]->str, capture->windows[stream]->len});
+    return capture->failure_found;
+}
+
 bool output_capture_finish(OutputCapture *capture, GError **error)
 {
-    for (Stream stream = STREAM_OUTPUT; stream <= STREAM_ERRORS; stream++)
-        search(capture, (Slice){capture->windows[stream]->str, capture->windows[stream]->len});
-    if (capture->failure_found)
+    if (output_capture_failure(capture))
         return error_set(error, "it reported \"%s\"", capture->failure_found);
     if (capture->unseen->len == 0)
         return true;

@@ -8,12 +8,16 @@
 
 typedef struct OutputCapture OutputCapture;
 
+/* With no benchmark, it expects nothing. */
 OutputCapture *output_capture_new(const Benchmark *benchmark);
 void output_capture_free(OutputCapture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputCapture, output_capture_free)
 
 /* For STREAM_OUTPUT and STREAM_ERRORS. */
 void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes);
+
+/* The first output that means a failure, or NULL. */
+const char *output_capture_failure(OutputCapture *capture);
 
 /* Fails if expected output did not appear, or output that means a failure did. */
 bool output_capture_finish(OutputCapture *capture, GError **error);

@@ -1,6 +1,7 @@
 #include "run/run_status.h"
 
 #include "base/regex.h"
+#include "base/text.h"
 #include "run/process/environment.h"
 
 #include <signal.h>
@@ -24,6 +25,9 @@ static Status find_status(const Evidence *evidence, char **cause)
         *cause =
             g_strconcat(evidence->data->has_started ? "it " : "valgrind could not start it, and ",
                         ending, NULL);
+        if (evidence->benchmark->tool->requests > 0 && output_capture_failure(evidence->capture))
+            text_replace(cause, g_strdup_printf("%s, after \"%s\"", *cause,
+                                                output_capture_failure(evidence->capture)));
         return WIFSIGNALED(outcome->end.wait_status) ? STATUS_SIGNAL : STATUS_FAILED;
     }
     if (evidence->data->crash_signal != 0) {

@@ -51,7 +51,16 @@ FIRST_COLUMNS = [
 ]
 
 
-COLUMNS = [*FIRST_COLUMNS, "threads", "thread_sleeps", "script", "setup"]
+COLUMNS = [
+    *FIRST_COLUMNS,
+    "threads",
+    "thread_sleeps",
+    "script",
+    "setup",
+    "subject",
+    "author",
+    "position",
+]
 
 
 def environment(**more):

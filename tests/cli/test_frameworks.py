@@ -29,6 +29,7 @@ static void broken(benchmark::State &state) { state.SkipWithError("no disk"); }
 BENCHMARK(sum)->Arg(1)->Arg(3);
 BENCHMARK(sum)->Name("own")->Arg(1)->Iterations(10);
 BENCHMARK(sum)->Name("long")->Arg(1)->MinTime(5);
+BENCHMARK(sum)->Name("four")->Arg(1)->Threads(4);
 BENCHMARK(paused);
 BENCHMARK(broken);
 BENCHMARK_MAIN();
@@ -42,6 +43,9 @@ func TestSlow(t *testing.T) { t.Fatal("no test runs") }
 func BenchmarkSum(b *testing.B) { spin(900000); b.ResetTimer(); for i := 0; i < b.N; i++ { spin(SIZE) } }
 func BenchmarkSub(b *testing.B) {
     b.Run("x (3)", func(b *testing.B) { for i := 0; i < b.N; i++ { b.StopTimer(); spin(9000); b.StartTimer(); spin(3 * SIZE) } })
+    b.Run("a/b", func(b *testing.B) { for i := 0; i < b.N; i++ { spin(SIZE) } })
+    b.Run("a", func(b *testing.B) { spin(10) })
+    b.Run("late", func(b *testing.B) { if b.N > 1 { b.Skip() } })
 }
 func BenchmarkBroken(b *testing.B) { b.Fatal("no disk") }
 """
@@ -119,9 +123,10 @@ def test_a_row_holds_the_benchmarks_own_work(build, once, thrice, broken):
 
 
 def test_google_benchmark_keeps_own_numbers_and_pauses():
-    found = costs(build_google(1000), "--filter", "^(sum/1|own|long|paused)")
+    found = costs(build_google(1000), "--filter", "^(sum/1|own|long|four|paused)")
     once = found.pop("sum/1")
     expected = {"own/1/iterations:10": once / 10, "long/1/min_time:5.000": once, "paused": once}
+    expected["four/1/threads:4"] = 4 * once
     assert found == pytest.approx(expected, rel=0.02)
     twice = costs("--iterations", 200, "--", "./google", "--benchmark_filter=sum/1")
     assert twice == pytest.approx({"sum/1": 2 * once}, rel=0.01)
@@ -181,3 +186,28 @@ def test_cargos_hash_is_no_part_of_a_name():
     os.makedirs("release/deps")
     program = compile_c(write("a.c", "int main(void) {}"), "release/deps/parse-0123456789abcdef")
     assert run_one(program)["benchmark"] == "deps/parse"
+
+
+def test_go_counts_neither_a_sibling_nor_a_skipped_benchmark():
+    found = costs(build_go(1000), "--filter", "Sum|a/b|late", code=3)
+    assert found["BenchmarkSub/a/b"] == pytest.approx(found["BenchmarkSum"], rel=0.01)
+    assert found["BenchmarkSub/late"] is None
+    assert benchcli("run", "--list", "--", "go", "test", "-bench=.").stdout == "go test -bench=.\n"
+
+
+def test_odd_phpbench_classes_fail_alone_and_a_suite_takes_their_folder():
+    write("b/BrokenBench.php", "<?php class BrokenBench extends Missing {}")
+    write(
+        "b/OddBench.php",
+        """<?php class OddBench { const N = 7;
+        /** @Revs(self::N) */ function benchConstant() {}
+        function benchExit() { exit(0); } }""",
+    )
+    write("benchcli.ini", "[all]\nscript = b")
+    rows = {row["benchmark"]: row for row in run(code=3)}
+    assert "iterations=7" in rows.pop("all: OddBench::benchConstant")["setup"]
+    assert {name: row["status"] for name, row in rows.items()} == {
+        "all": "failed",
+        "all: OddBench::benchExit": "failed",
+    }
+    assert run_one("b", "--filter", "Constant")["status"] == "ok"

@@ -80,12 +80,13 @@ requests = 3
 url = https://shop.example/cart?page=2
 method = put
 header = Cookie: user=7
+header = Cookie: tab=2
 header = Content-Type: application/json
 body = {"count": 1}
 """,
     )
     run()
-    expected = ["PUT", "/cart?page=2", "shop.example", {"page": "2"}, {"user": "7"}]
+    expected = ["PUT", "/cart?page=2", "shop.example", {"page": "2"}, {"user": "7", "tab": "2"}]
     expected += ["application/json", '{"count": 1}', True]
     assert [json.loads(line) for line in open("seen")] == [expected] * 3
 
@@ -98,7 +99,9 @@ def test_a_failure_of_any_request_fails_the_row(failure, request_number):
         f"""<?php file_put_contents('count', 'x', FILE_APPEND);
         if (strlen(file_get_contents('count')) == {request_number}) {{ {failure} }}""",
     )
-    assert failed_run("--requests", 3, "index.php")[0]["status"] == "failed"
+    row, message = failed_run("--requests", 3, "index.php")
+    assert row["status"] == "failed"
+    assert ("503" if "503" in failure else "missing()") in message.splitlines()[0]
 
 
 def test_a_missing_php_cgi_names_its_package():
@@ -143,3 +146,18 @@ def test_preloading_is_part_of_start_up(tool):
     php = f"php -dopcache.enable_cli=1 -dopcache.preload={preload} -dopcache.preload_user={user}"
     rows = phases("--tool", tool, "--interpreter", php, "loop.php")
     assert rows["script"]["counters"] == {"n": 1}
+
+
+@needs_engine
+def test_a_page_with_a_session_runs_again_and_leaves_none():
+    write("sessions/sess_mine", "a|i:1;")
+    write("index.php", "<?php session_save_path('sessions'); session_start(); $_SESSION['a'] = 1;")
+    assert [requests(6, "index.php")[""]["status"] for _ in range(3)] == ["ok"] * 3
+    assert os.listdir("sessions") == ["sess_mine"]
+
+
+@needs_php_names
+def test_compiling_adds_no_calls():
+    write("lib.php", "<?php function limit() { return strtolower('A') . str_repeat('b', 3); }")
+    write("index.php", "<?php function load() { require 'lib.php'; return limit(); } load();")
+    assert requests(3, "--function=load", "index.php")["load"]["calls"] == 3

@@ -30,8 +30,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Timeline) timeline = timeline_builder_finish(builder, NULL);
     if (!timeline || timeline->tracks->len == 0)
         return 0;
-    int64_t known_till = size % 2 ? NO_NUMBER : timeline_time(timeline, timeline->times->len / 2);
-    trend_find_changes(timeline, (TrendWindow){NO_NUMBER, known_till});
+    BatchOrder known_till =
+        size % 2 ? NO_BATCH : timeline_batch(timeline, timeline->batches->len / 2);
+    trend_find_changes(timeline, (TrendWindow){NO_BATCH, known_till});
     g_autoptr(Report) report = report_new();
     trend_find_causes(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL}, 0);
     trend_report(timeline, true, report);

@@ -3,11 +3,13 @@
 #include "analysis/results/setup_diff.h"
 #include "analysis/results/taking_turns.h"
 #include "base/timestamp.h"
+#include "model/batch_order.h"
+#include "model/revision.h"
 
 #define UNNAMED_ROW "#1"
 
 typedef struct {
-    int64_t time;
+    BatchOrder order;
     Results *rows; /* empty until there is such a batch */
 } Batch;
 
@@ -25,7 +27,7 @@ typedef struct {
     GHashTable *by_setup;
     Recent *last_used;
     GPtrArray *batches; /* those of every Recent */
-    int64_t latest_time;
+    BatchOrder latest;
     bool is_wanted;
 } Candidates;
 
@@ -99,18 +101,21 @@ static bool is_commit_prefix(const char *revision, const char *selector)
 bool batch_is_selected(const Result *row, const char *selector)
 {
     if (!selector || strcmp(row->label, selector) == 0 || strcmp(row->revision, selector) == 0 ||
-        is_commit_prefix(row->revision, selector))
+        (!revision_is_commit(selector) && is_commit_prefix(row->revision, selector)))
         return true;
     return strlen(selector) >= strlen("2026-12") && selector[4] == '-' &&
            row->time_utc != NO_NUMBER &&
-           g_str_has_prefix(timestamp_format(row->time_utc).text, selector);
+           (g_str_has_prefix(timestamp_format(batch_order_date(batch_order_of(row))).text,
+                             selector) ||
+            strcmp(timestamp_format(row->time_utc).text, selector) == 0);
 }
 
 static bool is_past_bound(const BatchPicker *picker, const Result *row)
 {
     const Candidates *other =
         picker->bound ? g_hash_table_lookup(picker->bound->by_name, row->benchmark) : NULL;
-    return picker->bound && (!other || row->time_utc >= other->latest_time);
+    return picker->bound &&
+           (!other || batch_order_compare(batch_order_of(row), other->latest) >= 0);
 }
 
 static Candidates *find_candidates(BatchPicker *picker, const char *name)
@@ -121,7 +126,7 @@ static Candidates *find_candidates(BatchPicker *picker, const char *name)
     candidates = g_new(Candidates, 1);
     *candidates =
         (Candidates){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, recent_free), NULL,
-                     g_ptr_array_new(), NO_NUMBER, regex_filter_keeps(picker->filter, name)};
+                     g_ptr_array_new(), NO_BATCH, regex_filter_keeps(picker->filter, name)};
     g_hash_table_insert(picker->by_name, g_strdup(name), candidates);
     g_ptr_array_add(picker->in_order, candidates);
     return candidates;
@@ -139,8 +144,8 @@ static Recent *find_recent(Candidates *candidates, const Result *row)
         recent->tool = g_strdup(row->tool);
         recent->caches = g_strdup(row->caches);
         for (size_t i = 0; i < KEPT; i++) {
-            recent->good[i] = (Batch){NO_NUMBER, results_new()};
-            recent->bad[i] = (Batch){NO_NUMBER, results_new()};
+            recent->good[i] = (Batch){NO_BATCH, results_new()};
+            recent->bad[i] = (Batch){NO_BATCH, results_new()};
             g_ptr_array_add(candidates->batches, &recent->good[i]);
             g_ptr_array_add(candidates->batches, &recent->bad[i]);
         }
@@ -166,18 +171,18 @@ static RowCount *find_row_count(BatchPicker *picker, int64_t time)
     return count;
 }
 
-static void keep(Batch batches[KEPT], const Result *row)
+static void keep(Batch batches[KEPT], const Result *row, BatchOrder order)
 {
     size_t place = 0;
-    while (place < KEPT && row->time_utc < batches[place].time)
+    while (place < KEPT && batch_order_compare(order, batches[place].order) < 0)
         place++;
     if (place == KEPT)
         return;
-    if (row->time_utc > batches[place].time) {
+    if (batch_order_compare(order, batches[place].order) > 0) {
         Results *reused = batches[KEPT - 1].rows;
         memmove(&batches[place + 1], &batches[place], (KEPT - 1 - place) * sizeof *batches);
         g_ptr_array_set_size(reused, 0);
-        batches[place] = (Batch){row->time_utc, reused};
+        batches[place] = (Batch){order, reused};
     }
     g_ptr_array_add(batches[place].rows, result_copy(row));
 }
@@ -190,8 +195,10 @@ bool batch_picker_add(const Result *row, void *picker, GError **error G_GNUC_UNU
     if (!candidates->is_wanted)
         return true;
     Recent *recent = find_recent(candidates, row);
-    keep(row->status == STATUS_OK ? recent->good : recent->bad, row);
-    candidates->latest_time = MAX(candidates->latest_time, row->time_utc);
+    BatchOrder order = batch_order_of(row);
+    keep(row->status == STATUS_OK ? recent->good : recent->bad, row, order);
+    if (batch_order_compare(order, candidates->latest) > 0)
+        candidates->latest = order;
     find_row_count(picker, row->time_utc)->rows++;
     return true;
 }
@@ -214,11 +221,12 @@ static const Result *first_row(const Batch *batch)
     return batch->rows->len > 0 ? batch->rows->pdata[0] : NULL;
 }
 
-static void add_rows_at(const Candidates *candidates, int64_t time, bool only_good, Results *rows)
+static void add_rows_at(const Candidates *candidates, BatchOrder order, bool only_good,
+                        Results *rows)
 {
     for (size_t i = 0; candidates->is_wanted && i < candidates->batches->len; i++) {
         const Batch *batch = candidates->batches->pdata[i];
-        if (batch->time == time && first_row(batch) &&
+        if (batch_order_compare(batch->order, order) == 0 && first_row(batch) &&
             (!only_good || first_row(batch)->status == STATUS_OK))
             g_ptr_array_extend(rows, batch->rows, NULL, NULL);
     }
@@ -227,7 +235,7 @@ static void add_rows_at(const Candidates *candidates, int64_t time, bool only_go
 static Results *latest_rows(const Candidates *candidates)
 {
     Results *rows = g_ptr_array_new();
-    add_rows_at(candidates, candidates->latest_time, false, rows);
+    add_rows_at(candidates, candidates->latest, false, rows);
     return rows;
 }
 
@@ -239,10 +247,15 @@ Results *batch_picker_latest(const BatchPicker *picker)
     return rows;
 }
 
-static int compare_by_time(const void *left, const void *right)
+static int compare_by_order(const void *left, const void *right)
 {
-    return number_compare(&(*(const Batch *const *)left)->time,
-                          &(*(const Batch *const *)right)->time);
+    return batch_order_compare((*(const Batch *const *)left)->order,
+                               (*(const Batch *const *)right)->order);
+}
+
+static bool is_before_latest(const Batch *batch, const Candidates *candidates)
+{
+    return batch_order_compare(batch->order, candidates->latest) < 0;
 }
 
 static bool is_good(const Batch *batch)
@@ -288,7 +301,7 @@ static const Batch *find_other_series(const Candidates *candidates)
     for (size_t i = 0; i < candidates->batches->len; i++)
         if (first_row(candidates->batches->pdata[i]) && is_good(candidates->batches->pdata[i]))
             g_ptr_array_add(batches, candidates->batches->pdata[i]);
-    g_ptr_array_sort(batches, compare_by_time);
+    g_ptr_array_sort(batches, compare_by_order);
     g_autofree Turn *turns = g_new(Turn, batches->len);
     for (size_t i = 0; i < batches->len; i++)
         turns[i] = turn_of(first_row(batches->pdata[i]));
@@ -299,7 +312,7 @@ static const Batch *find_other_series(const Candidates *candidates)
         if (!*revision ||
             strcmp(revision, first_row(batches->pdata[batches->len - 1])->revision) != 0)
             break;
-        if (batch->time < candidates->latest_time && i + 1 < batches->len &&
+        if (is_before_latest(batch, candidates) && i + 1 < batches->len &&
             !is_seen[turns[i].series])
             return batch;
         is_seen[turns[i].series] = true;
@@ -314,7 +327,7 @@ bool batch_picker_next_series(BatchPicker *picker)
         Candidates *candidates = picker->in_order->pdata[i];
         const Batch *batch = candidates->is_wanted ? find_other_series(candidates) : NULL;
         candidates->is_wanted = batch != NULL;
-        candidates->latest_time = batch ? batch->time : NO_NUMBER;
+        candidates->latest = batch ? batch->order : NO_BATCH;
         has_any |= batch != NULL;
     }
     return has_any;
@@ -332,7 +345,7 @@ static void add_earlier(const Candidates *candidates, const Result *later, bool 
     g_autoptr(GPtrArray) best = g_ptr_array_new();
     for (size_t i = 0; i < candidates->batches->len; i++) {
         Batch *batch = candidates->batches->pdata[i];
-        if (!first_row(batch) || (is_same_history && batch->time >= candidates->latest_time))
+        if (!first_row(batch) || (is_same_history && !is_before_latest(batch, candidates)))
             continue;
         int order = best->len > 0 ? rank(batch, later) - rank(best->pdata[0], later) : 0;
         if (order > 0)
@@ -342,11 +355,11 @@ static void add_earlier(const Candidates *candidates, const Result *later, bool 
     }
     if (best->len == 0)
         return;
-    g_ptr_array_sort(best, compare_by_time);
+    g_ptr_array_sort(best, compare_by_order);
     const Batch *batch = later && later->status == STATUS_OK && is_good(best->pdata[0])
                              ? pick_in_series(best, later)
                              : best->pdata[best->len - 1];
-    add_rows_at(candidates, batch->time, is_good(batch), rows);
+    add_rows_at(candidates, batch->order, is_good(batch), rows);
 }
 
 Results *batch_picker_earlier(const BatchPicker *picker, const Results *later, bool is_same_history)
@@ -366,17 +379,19 @@ Results *batch_picker_earlier(const BatchPicker *picker, const Results *later, b
     return rows;
 }
 
-/* The latest time at which any benchmark ran that has run again since. */
-static int64_t last_repeated_time(const BatchPicker *picker)
+/* The latest batch in which any benchmark ran that has run again since. */
+static BatchOrder last_repeated_batch(const BatchPicker *picker)
 {
-    int64_t time = NO_NUMBER;
+    BatchOrder last = NO_BATCH;
     for (size_t i = 0; i < picker->in_order->len; i++) {
         const Candidates *candidates = picker->in_order->pdata[i];
-        for (size_t j = 0; j < candidates->batches->len; j++)
-            if (((const Batch *)candidates->batches->pdata[j])->time < candidates->latest_time)
-                time = MAX(time, ((const Batch *)candidates->batches->pdata[j])->time);
+        for (size_t j = 0; j < candidates->batches->len; j++) {
+            const Batch *batch = candidates->batches->pdata[j];
+            if (is_before_latest(batch, candidates) && batch_order_compare(batch->order, last) > 0)
+                last = batch->order;
+        }
     }
-    return time;
+    return last;
 }
 
 Results *batch_picker_drop_retired(BatchPicker *picker)
@@ -386,17 +401,17 @@ Results *batch_picker_drop_retired(BatchPicker *picker)
     for (size_t i = 0; i < latest->len; i++) {
         const Result *row = latest->pdata[i];
         find_row_count(picker, row->time_utc)->latest_rows++;
-        if (!newest || row->time_utc > newest->time_utc)
+        if (!newest || batch_order_compare(batch_order_of(row), batch_order_of(newest)) > 0)
             newest = row;
     }
-    int64_t repeated_time = last_repeated_time(picker);
+    BatchOrder repeated = last_repeated_batch(picker);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     Results *absent = g_ptr_array_new();
     for (size_t i = 0; newest && i < latest->len; i++) {
         const Result *row = latest->pdata[i];
         const RowCount *count = find_row_count(picker, row->time_utc);
         bool has_failed = row->status != STATUS_OK;
-        bool missed_two = row->time_utc < repeated_time;
+        bool missed_two = batch_order_compare(batch_order_of(row), repeated) < 0;
         if (count->latest_rows == count->rows && !(has_failed && missed_two))
             continue;
         Candidates *candidates = find_candidates(picker, row->benchmark);

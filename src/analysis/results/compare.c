@@ -334,7 +334,7 @@ static void note_missing(Comparer *comparer, const Result *row, Side side)
     Missing missing = {row, side,
                        sample               ? status_names[sample_status(sample)]
                        : side == SIDE_AFTER ? "lost"
-                                            : "gained"};
+                                            : REASON_GAINED};
     g_array_append_val(comparer->comparison->missing, missing);
     comparer->comparison->has_failure |= side == SIDE_AFTER && !*row->phase;
 }
@@ -465,11 +465,28 @@ const Change *outcome_main_change(const Outcome *outcome)
     return best;
 }
 
-Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
-                           GError **error)
+GPtrArray *comparison_main_outcomes(const Comparison *comparison)
 {
-    g_assert(before->len > 0 && after->len > 0);
-    g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
+    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        const Outcome *rival = g_hash_table_lookup(best, outcome->after->benchmark);
+        const Change *change = outcome_main_change(outcome);
+        if (change && (!rival || change_tells_more(change, outcome_main_change(rival))))
+            g_hash_table_insert(best, (void *)outcome->after->benchmark, outcome);
+    }
+    GPtrArray *picked = g_ptr_array_new();
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        if (g_hash_table_lookup(best, outcome->after->benchmark) == outcome)
+            g_ptr_array_add(picked, outcome);
+    }
+    return picked;
+}
+
+static Comparison *comparison_empty(void)
+{
+    Comparison *comparison = g_new0(Comparison, 1);
     comparison->outcomes = g_array_new(FALSE, FALSE, sizeof(Outcome));
     g_array_set_clear_func(comparison->outcomes, clear_outcome);
     comparison->missing = g_array_new(FALSE, FALSE, sizeof(Missing));
@@ -480,7 +497,32 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
     comparison->own_work = results_new();
     comparison->one_sided = counters_new();
     comparison->strings = g_string_chunk_new(1024);
+    return comparison;
+}
 
+Comparison *comparison_of_new_rows(const Results *rows)
+{
+    Comparison *comparison = comparison_empty();
+    g_autoptr(GPtrArray) samples = samples_group(rows);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        comparison->growths[side] = g_ptr_array_new();
+    for (size_t i = 0; i < samples->len; i++) {
+        Status status = sample_status(samples->pdata[i]);
+        Missing missing = {sample_first(samples->pdata[i]),
+                           status == STATUS_OK ? SIDE_BEFORE : SIDE_AFTER,
+                           status == STATUS_OK ? REASON_GAINED : status_names[status]};
+        comparison->has_failure |= status != STATUS_OK;
+        if (!*missing.row->phase)
+            g_array_append_val(comparison->missing, missing);
+    }
+    return comparison;
+}
+
+Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
+                           GError **error)
+{
+    g_assert(before->len > 0 && after->len > 0);
+    g_autoptr(Comparison) comparison = comparison_empty();
     g_autoptr(GPtrArray) old_samples = samples_group(before);
     g_autoptr(GPtrArray) new_samples = samples_group(after);
     comparison->growths[SIDE_BEFORE] = growths_find(old_samples);

@@ -20,6 +20,7 @@ typedef struct {
 /* The significant change that stands for it in a brief view, or NULL if it has none. */
 const Change *outcome_main_change(const Outcome *outcome);
 
+#define REASON_GAINED "gained"
 #define REASON_NOT_RUN "not run"
 
 typedef struct {
@@ -65,6 +66,12 @@ typedef struct {
 /* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */
 Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,
                            GError **error);
+
+/* For rows that have nothing to be compared with. */
+Comparison *comparison_of_new_rows(const Results *rows);
+
+/* For each benchmark that has a significant change, the outcome that tells most; worst first. */
+GPtrArray *comparison_main_outcomes(const Comparison *comparison);
 
 /*
  * Lists the benchmarks of these rows as not run. A change in their last batch still counts, but

@@ -3,6 +3,8 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
+#include "model/batch_order.h"
+#include "model/revision.h"
 #include "model/setup.h"
 
 #include <math.h>
@@ -99,8 +101,10 @@ static char *describe_batches(const Result *before, const Result *after)
 {
     if (*before->label && *after->label && strcmp(before->label, after->label) != 0)
         return g_strdup_printf(", %s -> %s", before->label, after->label);
-    if (*before->revision && *after->revision && strcmp(before->revision, after->revision) != 0)
-        return g_strdup_printf(", %s -> %s", before->revision, after->revision);
+    if (*before->revision && *after->revision && strcmp(before->revision, after->revision) != 0) {
+        g_autofree char *later = revision_describe(after->revision, after->subject);
+        return g_strdup_printf(", %s -> %s", revision_for_people(before->revision), later);
+    }
     if (before->time_utc == NO_NUMBER || after->time_utc == NO_NUMBER ||
         before->time_utc == after->time_utc)
         return g_strdup("");
@@ -133,29 +137,9 @@ static void add_outcome_view(const Outcome *outcome, Report *report)
         table_set_footnote(table, "But note: ", outcome->notes);
 }
 
-/* For each benchmark that has a significant change, the outcome that tells most; worst first. */
-static GPtrArray *pick_main_outcomes(const Comparison *comparison)
-{
-    g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < comparison->outcomes->len; i++) {
-        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
-        const Outcome *rival = g_hash_table_lookup(best, outcome->after->benchmark);
-        const Change *change = outcome_main_change(outcome);
-        if (change && (!rival || change_tells_more(change, outcome_main_change(rival))))
-            g_hash_table_insert(best, (void *)outcome->after->benchmark, outcome);
-    }
-    GPtrArray *picked = g_ptr_array_new();
-    for (size_t i = 0; i < comparison->outcomes->len; i++) {
-        Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
-        if (g_hash_table_lookup(best, outcome->after->benchmark) == outcome)
-            g_ptr_array_add(picked, outcome);
-    }
-    return picked;
-}
-
 static void add_brief_view(const Comparison *comparison, Report *report)
 {
-    g_autoptr(GPtrArray) outcomes = pick_main_outcomes(comparison);
+    g_autoptr(GPtrArray) outcomes = comparison_main_outcomes(comparison);
     if (outcomes->len == 0)
         return;
     Table *table = report_add_view(report, "", NULL, 0);
@@ -310,12 +294,12 @@ void comparison_note_older_rows(const Results *rows, Report *report)
 {
     int64_t latest = NO_NUMBER;
     for (size_t i = 0; i < rows->len; i++)
-        latest = MAX(latest, ((const Result *)rows->pdata[i])->time_utc);
+        latest = MAX(latest, batch_order_of(rows->pdata[i]).place);
     const Result *example = NULL;
     g_autoptr(GHashTable) older = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < rows->len; i++) {
         const Result *row = rows->pdata[i];
-        if (row->time_utc < latest) {
+        if (batch_order_of(row).place < latest) {
             example = row;
             g_hash_table_add(older, (void *)row->benchmark);
         }

@@ -12,7 +12,6 @@
 typedef struct {
     GPtrArray *growths;
     GHashTable *by_key;
-    GHashTable *whole_only; /* the growths in which some cost includes start-up */
 } Finder;
 
 static void growth_free(void *data)
@@ -29,13 +28,13 @@ static bool is_in_number(char character)
     return g_ascii_isdigit(character) || character == '.';
 }
 
-/* A framework's rows hold no start-up, and a script's say how much of them is its own work. */
-static int64_t find_cost(const Results *sample, Setup *setup, bool *has_startup)
+/* The less start-up a cost holds, the surer the fit. */
+static int64_t find_cost(const Results *sample)
 {
     Result own;
-    bool is_script = result_script_row(sample_first(sample), &own);
-    *has_startup = !is_script && !*setup_get(setup, SETUP_ITERATIONS);
-    return is_script ? own.counts.instruction : sample_spread(sample, METRIC_instruction).median;
+    return result_script_row(sample_first(sample), &own)
+               ? own.counts.instruction
+               : sample_spread(sample, METRIC_instruction).median;
 }
 
 /* The value may stand in the name more than once. A wrong place gives a growth of one point, which
@@ -45,8 +44,7 @@ static void add_points(Finder *finder, const Results *sample, Setup *setup, cons
     const char *name = sample_first(sample)->benchmark;
     const char *parameter = entry + strlen(SETUP_PARAMETER);
     const char *value = setup_get(setup, entry);
-    bool has_startup = false;
-    FitPoint point = {g_ascii_strtod(value, NULL), (double)find_cost(sample, setup, &has_startup)};
+    FitPoint point = {g_ascii_strtod(value, NULL), (double)find_cost(sample)};
     for (const char *at = name; point.size > 0 && point.cost > 0 && (at = strstr(at, value));
          at++) {
         const char *rest = at + strlen(value);
@@ -64,8 +62,6 @@ static void add_points(Finder *finder, const Results *sample, Setup *setup, cons
             g_hash_table_insert(finder->by_key, growth->benchmark, growth);
         }
         g_array_append_val(growth->points, point);
-        if (has_startup)
-            g_hash_table_add(finder->whole_only, growth);
     }
 }
 
@@ -94,14 +90,12 @@ GPtrArray *growths_find(const GPtrArray *samples)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) whole_only = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < samples->len; i++)
-        add_sample(&(Finder){all, by_key, whole_only}, samples->pdata[i]);
+        add_sample(&(Finder){all, by_key}, samples->pdata[i]);
     GPtrArray *growths = g_ptr_array_new_with_free_func(growth_free);
     for (size_t i = 0; i < all->len; i++) {
         Growth *growth = all->pdata[i];
-        growth->exponent = power_fit((FitPoint *)growth->points->data, growth->points->len,
-                                     g_hash_table_contains(whole_only, growth));
+        growth->exponent = power_fit((FitPoint *)growth->points->data, growth->points->len);
         if (point_at(growth, 0).size == last_point(growth).size) {
             growth_free(growth);
             continue;

@@ -1,12 +1,15 @@
 #include "analysis/results/power_fit.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 /* At the smaller sizes, terms of a lower order would hide the exponent. */
 enum { MOST_POINTS = 4, MOST_HUNDREDTHS = 600 };
 
-#define FLAT_RATIO 1.01
+/* Reading a longer number costs this much. */
+#define FLAT_DIFFERENCE 1000
+#define FLAT_SHARE 0.001
 #define MOST_ERROR 0.2
 
 static int compare_sizes(const void *left, const void *right)
@@ -29,9 +32,8 @@ static double error_of(const FitPoint *points, size_t count, double exponent)
         one_power += ones[i] * powers[i];
         power_power += powers[i] * powers[i];
     }
-    double startup = count < 3 ? 0
-                               : fmax(0, (one * power_power - power * one_power) /
-                                             (one_one * power_power - one_power * one_power));
+    double startup = fmax(0, (one * power_power - power * one_power) /
+                                 (one_one * power_power - one_power * one_power));
     double factor = fmax(0, (power - startup * one_power) / power_power);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -39,7 +41,7 @@ static double error_of(const FitPoint *points, size_t count, double exponent)
     return sum / (double)count;
 }
 
-double power_fit(FitPoint *points, size_t count, bool has_startup)
+double power_fit(FitPoint *points, size_t count)
 {
     qsort(points, count, sizeof *points, compare_sizes);
     if (count > MOST_POINTS) {
@@ -51,10 +53,10 @@ double power_fit(FitPoint *points, size_t count, bool has_startup)
         lowest = fmin(lowest, points[i].cost);
         highest = fmax(highest, points[i].cost);
     }
-    if (count < (has_startup ? 3U : 2U))
+    if (count < 3)
         return (double)NAN;
-    if (highest < FLAT_RATIO * lowest)
-        return has_startup && highest > lowest * 1.0001 ? (double)NAN : 0;
+    if (highest - lowest < fmax(FLAT_DIFFERENCE, FLAT_SHARE * lowest))
+        return 0;
     int best = 0;
     double least = HUGE_VAL;
     for (int hundredths = 1; hundredths <= MOST_HUNDREDTHS; hundredths++) {

@@ -1,7 +1,6 @@
 /* Fits cost = start-up + factor x size^exponent to a few points. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -10,6 +9,6 @@ typedef struct {
 
 /*
  * The exponent, to two decimals, or NAN if no such curve is near the points. Sorts them by size.
- * Two points are enough only if the costs hold no start-up.
+ * It needs three.
  */
-double power_fit(FitPoint *points, size_t count, bool has_startup);
+double power_fit(FitPoint *points, size_t count);

@@ -6,16 +6,22 @@
 
 #include <math.h>
 
-static int compare_by_time(const void *left, const void *right, void *track)
+static int compare_by_order(const void *left, const void *right, void *track)
 {
-    return number_compare(&track_point(track, *(const size_t *)left)->time,
-                          &track_point(track, *(const size_t *)right)->time);
+    return batch_order_compare(track_point(track, *(const size_t *)left)->order,
+                               track_point(track, *(const size_t *)right)->order);
+}
+
+static bool is_same_batch(const BatchPoint *a, const BatchPoint *b)
+{
+    return batch_order_compare(a->order, b->order) == 0;
 }
 
 static bool has_no_repeated_runs(const Track *track)
 {
     for (size_t i = 1; i < track->points->len; i++)
-        if (track_point(track, i - 1)->time >= track_point(track, i)->time)
+        if (batch_order_compare(track_point(track, i - 1)->order, track_point(track, i)->order) >=
+            0)
             return false;
     return true;
 }
@@ -31,14 +37,14 @@ static bool take_medians(const Track *track, Series *series, const size_t *order
     for (size_t i = 0, next = 0; i < points->len; i++) {
         const BatchPoint *point = &g_array_index(points, BatchPoint, i);
         size_t count = 0;
-        for (; next < track->points->len && track_point(track, order[next])->time == point->time;
+        for (; next < track->points->len && is_same_batch(track_point(track, order[next]), point);
              next++) {
             runs[count] = series_value(series, order[next]);
             count += runs[count] != NO_NUMBER && point->status == STATUS_OK;
         }
         Spread spread = spread_of(runs, count);
         if (point->time_lacks_seconds && limit_is_passed(series->limit, spread.low, spread.high))
-            return sample_set_cut_time(track->benchmark, point->time, error);
+            return sample_set_cut_time(track->benchmark, point->order.time, error);
         g_array_append_val(medians, spread.median);
         if (count > 0 && spread.median != 0) {
             range_sum += fabs(spread_percent(spread)) / 100;
@@ -58,7 +64,7 @@ static void note_repeating(const Track *track, const Series *series, const size_
     for (size_t i = 0, first = 0, next = 0; i < points->len; i++, first = next) {
         BatchPoint *point = &g_array_index(points, BatchPoint, i);
         bool are_equal = true;
-        for (; next < track->points->len && track_point(track, order[next])->time == point->time;
+        for (; next < track->points->len && is_same_batch(track_point(track, order[next]), point);
              next++)
             are_equal &= counts_are_nearly_equal(series_value(series, order[first]),
                                                  series_value(series, order[next]));
@@ -75,14 +81,14 @@ bool track_take_medians(Track *track, GError **error)
     g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < count; i++)
         g_array_append_val(indexes, i);
-    g_array_sort_with_data(indexes, compare_by_time, track);
+    g_array_sort_with_data(indexes, compare_by_order, track);
     const size_t *order = (const size_t *)indexes->data;
 
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(BatchPoint));
     for (size_t i = 0; i < count; i++) {
         const BatchPoint *run = track_point(track, order[i]);
         BatchPoint *last = i > 0 ? &g_array_index(points, BatchPoint, points->len - 1) : NULL;
-        if (!last || last->time != run->time)
+        if (!last || !is_same_batch(last, run))
             g_array_append_vals(points, run, 1);
         else if (last->revision != run->revision || last->setup != run->setup)
             return batch_set_mixed(track->benchmark, error);

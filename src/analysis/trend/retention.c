@@ -15,9 +15,9 @@ static GHashTable *list_spare_points(const Track *track, size_t latest_count)
             continue;
         /* A drift is noticed late, and then needs a profile from long ago. */
         if (later && good_count > latest_count &&
-            strncmp(timestamp_format(point->time).text, timestamp_format(later->time).text,
-                    strlen("2026-12")) == 0)
-            g_hash_table_add(spare, (void *)&later->time);
+            strncmp(timestamp_format(point_date(point)).text,
+                    timestamp_format(point_date(later)).text, strlen("2026-12")) == 0)
+            g_hash_table_add(spare, (void *)&later->order.time);
         later = point;
         good_count++;
     }
@@ -35,8 +35,10 @@ GHashTable *retention_list(const Timeline *timeline, size_t latest_count)
                                 list_spare_points(track, latest_count));
         GHashTable *spare = g_hash_table_lookup(list, track->benchmark);
         for (size_t j = 0; spare && j < track->changes->len; j++) {
-            g_hash_table_remove(spare, &track_point(track, track_change(track, j)->start)->time);
-            g_hash_table_remove(spare, &track_point(track, track_change(track, j)->end)->time);
+            g_hash_table_remove(spare,
+                                &track_point(track, track_change(track, j)->start)->order.time);
+            g_hash_table_remove(spare,
+                                &track_point(track, track_change(track, j)->end)->order.time);
         }
     }
     return list;

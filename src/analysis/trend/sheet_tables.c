@@ -10,7 +10,7 @@ static void add_summary_row(Table *table, const Track *track, const GPtrArray *n
     const BatchPoint *point = track_point(track, last);
     table_add_text(table, track->benchmark);
     table_add_text(table, status_names[point->status]);
-    table_add_number(table, point->time);
+    table_add_number(table, point_date(point));
     table_add_text(table, point->revision);
     for (size_t i = 0; i < names->len; i++) {
         const Series *series = track_find_series(track, names->pdata[i]);
@@ -45,8 +45,8 @@ typedef struct {
 
 static int compare_by_time(const void *left, const void *right)
 {
-    return number_compare(&((const Entry *)left)->point->time,
-                          &((const Entry *)right)->point->time);
+    return batch_order_compare(((const Entry *)left)->point->order,
+                               ((const Entry *)right)->point->order);
 }
 
 /* Adds a column for each track that has the metric, and returns their values, oldest first. */
@@ -98,10 +98,12 @@ SparseTable *sheet_of_metric(const Timeline *timeline, const char *metric, bool 
     table_add_text_columns(table->sample, NAMES("revision"));
     add_sample_row(table->sample, entries);
     for (size_t i = 0; i < entries->len; table->row_count++) {
-        int64_t time = g_array_index(entries, Entry, i).point->time;
-        g_array_append_vals(table->cells, &(SparseCell){0, {.number = time}}, 1);
+        BatchOrder order = g_array_index(entries, Entry, i).point->order;
+        g_array_append_vals(table->cells, &(SparseCell){0, {.number = batch_order_date(order)}}, 1);
         revision.value.text = "";
-        for (; i < entries->len && g_array_index(entries, Entry, i).point->time == time; i++) {
+        for (; i < entries->len &&
+               batch_order_compare(g_array_index(entries, Entry, i).point->order, order) == 0;
+             i++) {
             g_array_append_val(table->cells, g_array_index(entries, Entry, i).cell);
             if (!*revision.value.text)
                 revision.value.text = g_array_index(entries, Entry, i).point->revision;
@@ -126,7 +128,7 @@ GPtrArray *sheets_of_metrics(const Timeline *timeline, bool has_phases)
 static int64_t last_change_time(const Track *track)
 {
     return track->changes->len > 0
-               ? track_point(track, track_change(track, track->changes->len - 1)->end)->time
+               ? track_point(track, track_change(track, track->changes->len - 1)->end)->order.place
                : 0;
 }
 

@@ -108,7 +108,7 @@ static void add_point(Timeline *timeline, Track *track, const Result *row)
     const BatchPoint *last =
         track->points->len > 0 ? track_point(track, track->points->len - 1) : NULL;
     BatchPoint point = {
-        .time = row->time_utc,
+        .order = batch_order_of(row),
         .time_lacks_seconds = row->time_lacks_seconds,
         .status = row->status,
         .revision = g_string_chunk_insert_const(timeline->strings, row->revision),
@@ -121,6 +121,16 @@ static void add_point(Timeline *timeline, Track *track, const Result *row)
                                                       : REPEATING_YES,
     };
     g_array_append_val(track->points, point);
+    GArray *batches = timeline->batches;
+    if (batches->len > 0 &&
+        batch_order_compare(timeline_batch(timeline, batches->len - 1), point.order) == 0)
+        return;
+    g_array_append_val(batches, point.order);
+    if (!*row->subject || g_hash_table_contains(timeline->commits, point.revision))
+        return;
+    CommitText text = {g_string_chunk_insert(timeline->strings, row->subject),
+                       g_string_chunk_insert_const(timeline->strings, row->author)};
+    g_hash_table_insert(timeline->commits, (void *)point.revision, g_memdup2(&text, sizeof text));
 }
 
 static void fill_gap(Series *series, size_t length)
@@ -160,9 +170,6 @@ bool timeline_builder_add(const Result *row, void *context, GError **error)
     if (!draft->track)
         return true;
     add_point(builder->timeline, draft->track, row);
-    GArray *times = builder->timeline->times;
-    if (times->len == 0 || timeline_time(builder->timeline, times->len - 1) != row->time_utc)
-        g_array_append_val(times, row->time_utc);
     if (row->status != STATUS_OK)
         return true;
     for (MetricId id = 0; id < METRIC_COUNT; id++)
@@ -199,15 +206,15 @@ static bool complete_track(Track *track, GError **error)
     return true;
 }
 
-static void sort_times(GArray *times)
+static void sort_batches(GArray *batches)
 {
-    g_array_sort(times, number_compare);
-    int64_t *all = (int64_t *)times->data;
+    g_array_sort(batches, batch_order_compare_items);
+    BatchOrder *all = (BatchOrder *)batches->data;
     unsigned count = 0;
-    for (size_t i = 0; i < times->len; i++)
-        if (count == 0 || all[i] != all[count - 1])
+    for (size_t i = 0; i < batches->len; i++)
+        if (count == 0 || batch_order_compare(all[i], all[count - 1]) != 0)
             all[count++] = all[i];
-    g_array_set_size(times, count);
+    g_array_set_size(batches, count);
 }
 
 static int compare_tracks(const void *left, const void *right, void *ranks)
@@ -233,7 +240,7 @@ Timeline *timeline_builder_finish(TimelineBuilder *builder, GError **error)
         if (track->series->len > 0)
             limits_note_measured(builder->query.limits, track->benchmark);
     }
-    sort_times(builder->timeline->times);
+    sort_batches(builder->timeline->batches);
     g_ptr_array_sort_with_data(tracks, compare_tracks, builder->ranks);
     return g_steal_pointer(&builder->timeline);
 }

@@ -31,10 +31,10 @@ static SeriesPoint *list_points(const Track *track, const Series *series, const 
 }
 
 /* `track` may be NULL. */
-static Counts counts_at(const Track *track, int64_t time)
+static Counts counts_at(const Track *track, BatchOrder order)
 {
     Counts counts = counts_unmeasured();
-    const BatchPoint *point = track ? track_find_point(track, time) : NULL;
+    const BatchPoint *point = track ? track_find_point(track, order) : NULL;
     for (size_t i = 0; point && i < track->series->len; i++) {
         const Series *series = track->series->pdata[i];
         MetricId id = metric_find(series->metric);
@@ -51,10 +51,10 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
     Result new = point_as_row(after);
     new.phase = track->phase;
     bool has_threads = before->has_racing_threads || after->has_racing_threads;
-    GatePair pair = {counts_at(track, before->time),
-                     counts_at(track, after->time),
-                     counts_at(whole, before->time),
-                     counts_at(whole, after->time),
+    GatePair pair = {counts_at(track, before->order),
+                     counts_at(track, after->order),
+                     counts_at(whole, before->order),
+                     counts_at(whole, after->order),
                      .is_own_work = strcmp(track->phase, PHASE_OF_SCRIPT) == 0,
                      .is_interpreted = *new.runtime != '\0',
                      .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
@@ -98,7 +98,8 @@ static void find_in_run(Timeline *timeline, Track *track, const Series *series, 
     g_autofree SeriesPoint *points = list_points(track, series, indexes, run->len);
     SeriesView view = {points, run->len, series->limit, series->run_range};
     size_t known = 0;
-    while (known < view.count && track_point(track, indexes[known])->time <= window.known_till)
+    while (known < view.count &&
+           batch_order_compare(track_point(track, indexes[known])->order, window.known_till) <= 0)
         known++;
     if (known == view.count)
         return;
@@ -109,7 +110,7 @@ static void find_in_run(Timeline *timeline, Track *track, const Series *series, 
         change.series = series;
         change.start = indexes[change.start];
         change.end = indexes[change.end];
-        if (track_point(track, change.end)->time >= window.since)
+        if (batch_order_compare(change_end(track, &change)->order, window.since) > 0)
             add_change(timeline, track, change);
     }
 }
@@ -123,18 +124,18 @@ static int compare_changes(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-static bool has_change_at(const Track *track, int64_t time)
+static bool has_change_at(const Track *track, BatchOrder order)
 {
     size_t low = 0;
     for (size_t high = track->changes->len; low < high;) {
         size_t middle = (low + high) / 2;
-        if (track_point(track, track_change(track, middle)->end)->time < time)
+        if (batch_order_compare(change_end(track, track_change(track, middle))->order, order) < 0)
             low = middle + 1;
         else
             high = middle;
     }
     return low < track->changes->len &&
-           track_point(track, track_change(track, low)->end)->time == time;
+           batch_order_compare(change_end(track, track_change(track, low))->order, order) == 0;
 }
 
 /* A script's own work stays only for what its run and its phases have not already shown. */
@@ -142,9 +143,9 @@ static void trim_own_work(Track *own, const Track *script_phase)
 {
     unsigned kept = 0;
     for (size_t i = 0; i < own->changes->len; i++) {
-        int64_t time = track_point(own, track_change(own, i)->end)->time;
-        if (!has_change_at(own->whole, time) &&
-            !(script_phase && has_change_at(script_phase, time)))
+        BatchOrder order = change_end(own, track_change(own, i))->order;
+        if (!has_change_at(own->whole, order) &&
+            !(script_phase && has_change_at(script_phase, order)))
             g_array_index(own->changes, TrendChange, kept++) = *track_change(own, i);
     }
     g_array_set_size(own->changes, kept);
@@ -189,7 +190,7 @@ void trend_find_changes(Timeline *timeline, TrendWindow window)
 static const char *profile_at(const Track *track, size_t point)
 {
     const BatchPoint *whole =
-        track->whole ? track_find_point(track->whole, track_point(track, point)->time) : NULL;
+        track->whole ? track_find_point(track->whole, track_point(track, point)->order) : NULL;
     return whole ? whole->profile : "";
 }
 

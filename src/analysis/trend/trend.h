@@ -4,13 +4,13 @@
 #include "analysis/profile/find_causes.h"
 #include "model/timeline.h"
 
-/* Either time may be NO_NUMBER, for no bound. */
+/* Either may be NO_BATCH, for no bound. */
 typedef struct {
-    int64_t since;      /* leaves out the changes that ended before this time */
-    int64_t known_till; /* leaves out those that the batches up to this time already showed */
+    BatchOrder since;      /* leaves out the changes that ended up to here */
+    BatchOrder known_till; /* leaves out those that the batches up to here already showed */
 } TrendWindow;
 
-#define WHOLE_HISTORY ((TrendWindow){NO_NUMBER, NO_NUMBER})
+#define WHOLE_HISTORY ((TrendWindow){NO_BATCH, NO_BATCH})
 
 /* Fills each track's changes. */
 void trend_find_changes(Timeline *timeline, TrendWindow window);

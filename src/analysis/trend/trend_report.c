@@ -3,6 +3,7 @@
 #include "analysis/profile/find_causes.h"
 #include "analysis/results/change.h"
 #include "base/timestamp.h"
+#include "model/revision.h"
 
 enum { MOST_LINES = 40 };
 
@@ -15,7 +16,7 @@ static void add_step(Table *steps, const Track *track, const TrendChange *change
     table_add_text(steps, track->phase);
     table_add_text(steps, change->series->metric);
     table_add_text(steps, trend_change_kind(change));
-    table_add_number(steps, after->time);
+    table_add_number(steps, after->order.time);
     table_add_text(steps, before->revision);
     table_add_text(steps, after->revision);
     table_add_number(steps, change->before);
@@ -23,7 +24,7 @@ static void add_step(Table *steps, const Track *track, const TrendChange *change
     table_add_real(steps, number_percent_change(change->before, change->after));
     table_add_text(steps, verdict_names[change->verdict]);
     table_add_text(steps, cause);
-    table_add_number(steps, before->time);
+    table_add_number(steps, before->order.time);
     table_add_text(steps, change->note);
 }
 
@@ -46,16 +47,20 @@ Table *trend_steps_table(const Timeline *timeline)
     return steps;
 }
 
-static char *describe_revisions(const BatchPoint *before, const BatchPoint *after)
+static char *describe_revisions(const Timeline *timeline, const BatchPoint *before,
+                                const BatchPoint *after)
 {
     if (!*before->revision || !*after->revision)
         return g_strdup("");
+    g_autofree char *later =
+        revision_describe(after->revision, timeline_commit(timeline, after->revision).subject);
     return before->revision == after->revision
-               ? g_strdup_printf("still at %s", after->revision)
-               : g_strdup_printf("%s -> %s", before->revision, after->revision);
+               ? g_strdup_printf("still at %s", revision_for_people(after->revision))
+               : g_strdup_printf("%s -> %s", revision_for_people(before->revision), later);
 }
 
-static Table *start_view(const Track *track, const TrendChange *change, Report *report)
+static Table *start_view(const Timeline *timeline, const Track *track, const TrendChange *change,
+                         Report *report)
 {
     const BatchPoint *before = track_point(track, change->start);
     const BatchPoint *after = track_point(track, change->end);
@@ -63,11 +68,11 @@ static Table *start_view(const Track *track, const TrendChange *change, Report *
     g_autoptr(GString) heading = g_string_new(title);
     if (trend_change_is_drift(change))
         g_string_append_printf(heading, ": drift from %s to %s",
-                               timestamp_format_day(before->time).text,
-                               timestamp_format_day(after->time).text);
+                               timestamp_format_day(point_date(before)).text,
+                               timestamp_format_day(point_date(after)).text);
     else
-        g_string_append_printf(heading, ": step on %s", timestamp_format(after->time).text);
-    g_autofree char *revisions = describe_revisions(before, after);
+        g_string_append_printf(heading, ": step on %s", timestamp_format(point_date(after)).text);
+    g_autofree char *revisions = describe_revisions(timeline, before, after);
     if (*revisions)
         g_string_append_printf(heading, ", %s", revisions);
     Table *table = report_add_view(report, heading->str, NULL, 0);
@@ -92,10 +97,11 @@ static void add_to_view(Table *view, const TrendChange *change)
 
 static void add_verdict(const Timeline *timeline, TrendCount count, Report *report)
 {
-    size_t batches = timeline->times->len;
+    size_t batches = timeline->batches->len;
     g_autofree char *extent = g_strdup_printf(
         "The history has %s batch%s, the latest from %s.", number_grouped((int64_t)batches).text,
-        batches == 1 ? "" : "es", timestamp_format(timeline_time(timeline, batches - 1)).text);
+        batches == 1 ? "" : "es",
+        timestamp_format(batch_order_date(timeline_batch(timeline, batches - 1))).text);
     const char *setup = count.of_setup > 0 ? "The setup changed. " : "";
     if (count.regressions > 0)
         report_add_note(report, "%s%s regression%s. %s", setup,
@@ -114,9 +120,9 @@ static bool starts_table(const GArray *all, size_t index)
            item->change->end != item[-1].change->end;
 }
 
-static int64_t end_time(TrackChange item)
+static BatchOrder end_of(TrackChange item)
 {
-    return track_point(item.track, item.change->end)->time;
+    return change_end(item.track, item.change)->order;
 }
 
 /* One line stands for all of a benchmark's changes that end in one batch. */
@@ -124,7 +130,7 @@ static bool starts_line(const GArray *all, size_t index)
 {
     const TrackChange *item = &g_array_index(all, TrackChange, index);
     return index == 0 || item->track->benchmark != item[-1].track->benchmark ||
-           end_time(*item) != end_time(item[-1]);
+           batch_order_compare(end_of(*item), end_of(item[-1])) != 0;
 }
 
 size_t trend_count_hidden_changes(const Timeline *timeline)
@@ -159,17 +165,17 @@ static GArray *pick_lines(const GArray *all)
     return lines;
 }
 
-static void add_line(Table *table, TrackChange item)
+static void add_line(const Timeline *timeline, Table *table, TrackChange item)
 {
     const BatchPoint *before = track_point(item.track, item.change->start);
     const BatchPoint *after = track_point(item.track, item.change->end);
     g_autofree char *title = result_title(item.track->benchmark, item.track->phase);
     g_autofree char *when =
         trend_change_is_drift(item.change)
-            ? g_strdup_printf("drift from %s to %s", timestamp_format_day(before->time).text,
-                              timestamp_format_day(after->time).text)
-            : g_strconcat("step on ", timestamp_format(after->time).text, NULL);
-    g_autofree char *revisions = describe_revisions(before, after);
+            ? g_strdup_printf("drift from %s to %s", timestamp_format_day(point_date(before)).text,
+                              timestamp_format_day(point_date(after)).text)
+            : g_strconcat("step on ", timestamp_format(point_date(after)).text, NULL);
+    g_autofree char *revisions = describe_revisions(timeline, before, after);
     Change change = as_change(item.change);
     table_add_text(table, title);
     table_add_text(table, when);
@@ -178,7 +184,8 @@ static void add_line(Table *table, TrackChange item)
                            *item.change->note ? item.change->note : item.change->setup_changes);
 }
 
-static void add_brief_view(const GArray *lines, size_t most, Report *report)
+static void add_brief_view(const Timeline *timeline, const GArray *lines, size_t most,
+                           Report *report)
 {
     size_t hidden = lines->len - MIN(lines->len, most);
     if (lines->len == 0)
@@ -187,7 +194,7 @@ static void add_brief_view(const GArray *lines, size_t most, Report *report)
     table_add_text_columns(table, NAMES("benchmark", "when", "revision"));
     change_add_brief_columns(table);
     for (size_t i = hidden; i < lines->len; i++)
-        add_line(table, g_array_index(lines, TrackChange, i));
+        add_line(timeline, table, g_array_index(lines, TrackChange, i));
     if (hidden > 0)
         report_add_note(report, "%s earlier ones are left out; --all shows them.",
                         number_grouped((int64_t)hidden).text);
@@ -207,12 +214,13 @@ TrendCount trend_report(const Timeline *timeline, TrendDetail detail, Report *re
     add_verdict(timeline, count, report);
 
     if (detail != TREND_EVERY_COUNT)
-        add_brief_view(lines, detail == TREND_LATEST_LINES ? MOST_LINES : SIZE_MAX, report);
+        add_brief_view(timeline, lines, detail == TREND_LATEST_LINES ? MOST_LINES : SIZE_MAX,
+                       report);
     Table *view = NULL;
     for (size_t i = 0; detail == TREND_EVERY_COUNT && i < all->len; i++) {
         TrackChange item = g_array_index(all, TrackChange, i);
         if (starts_table(all, i))
-            view = start_view(item.track, item.change, report);
+            view = start_view(timeline, item.track, item.change, report);
         add_to_view(view, item.change);
     }
     return count;

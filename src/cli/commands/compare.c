@@ -1,12 +1,13 @@
 #include "analysis/results/compare_report.h"
 #include "analysis/results/sample.h"
+#include "cli/batch_names.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "store/row_formats.h"
 
 static const Option compare_options[] = {
     {KEY_before, 0, "BATCH",
-     "the earlier batch: a label, a revision, or a date such as 2026-12-05"},
+     "the earlier batch: a label, a commit, branch or tag, or a date such as 2026-12-05"},
     {KEY_after, 0, "BATCH", "the later batch"},
     {0},
 };
@@ -169,7 +170,8 @@ static ExitCode compare(const Arguments *arguments, GError **error)
     Renderer *render = console_renderer(settings, render_text, error);
     g_autoptr(Gate) gate =
         render ? gate_new_with_suite(settings, paths[paths[1] ? 1 : 0], error) : NULL;
-    if (!gate)
+    if (!gate || !batch_name_resolve(arguments->settings, KEY_before, paths[0], error) ||
+        !batch_name_resolve(arguments->settings, KEY_after, paths[paths[1] ? 1 : 0], error))
         return EXIT_ERROR;
     g_auto(Source) before = {.path = paths[0],
                              .selector = settings_text(settings, KEY_before, NULL)};

@@ -15,11 +15,6 @@ static const Option flame_options[] = {
     {0},
 };
 
-static bool is_svg(Slice start)
-{
-    return slice_contains(start, "class=\"benchcli-flame\"");
-}
-
 static bool is_speedscope(Slice start)
 {
     return slice_contains(start, "speedscope.app/file-format-schema");
@@ -40,7 +35,7 @@ typedef struct {
 
 static const Format *find_format(const char *path, GError **error)
 {
-    static const Format formats[] = {{".svg", flame_write_svg, is_svg},
+    static const Format formats[] = {{".svg", flame_write_svg, flame_is_svg},
                                      {".folded", flame_write_folded, is_folded},
                                      {".json", flame_write_speedscope, is_speedscope}};
     g_autofree char *name = g_ascii_strdown(path, -1);

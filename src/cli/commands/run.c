@@ -1,25 +1,22 @@
+#include "cli/commit_columns.h"
 #include "cli/console.h"
 #include "cli/gate.h"
+#include "cli/revision_runner.h"
 #include "cli/row_output.h"
 #include "cli/run_again.h"
+#include "cli/run_revisions.h"
 #include "cli/runner.h"
 #include "run/phase_log.h"
 #include "run/plan/shard.h"
 #include "run/plan/targets.h"
-#include "run/process/process.h"
 #include "store/kept_profiles.h"
 #include "store/row_formats.h"
 
-enum { JOB_LIMIT = 1024 };
-
 static const Option run_options[] = {
-    {KEY_jobs, 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
-    {KEY_tool, 0, "engine|cachegrind|callgrind|native",
-     "the measuring tool; the default is benchcli's own engine, which gives cachegrind's counts "
-     "faster, "
-     "and native takes real time and memory"},
     {KEY_list, 0, NULL, "print the benchmarks' names, and run nothing"},
-    {KEY_shard, 0, "I/N", "split the benchmarks into N stable parts, and run only part I"},
+    {KEY_revisions, 0, "A..B",
+     "measure the commits of this range, along the first parent, that the history lacks"},
+    {KEY_every, 0, "N", "of those, only every Nth and the last"},
     {KEY_profiles, 0, "DIR",
      "keep a profile of each run in DIR, so that compare and trend can name the functions behind a "
      "change"},
@@ -28,18 +25,7 @@ static const Option run_options[] = {
      "functions"},
     {KEY_baseline, 0, "FILE",
      "compare with the latest rows in FILE, run again what rose, and exit 1 on a regression"},
-    {KEY_runs, 0, "N", "run each benchmark N times, with a row for each"},
-    {KEY_warmup, 0, "N", "first run each benchmark N times without recording a row"},
-    {KEY_phases, 0, NULL,
-     "add a row for each phase: PHP's startup, script and shutdown, and those that the benchmark "
-     "marks"},
-    {KEY_function, 0, "NAME",
-     "add a phase with every call of this function; * stands for any text; may be repeated"},
     {KEY_phase_log, 0, "FILE", "as --phases, and write a CSV row for each single call to FILE"},
-    {KEY_counter, 0, "NAME=REGEX",
-     "add up the numbers that the first group matches in the output; may be repeated"},
-    {KEY_counters_from, 0, "FILE",
-     "take counters from a statistics file that the benchmark writes; may be repeated"},
     {0},
 };
 
@@ -71,15 +57,6 @@ static bool deliver(Measurement *measurement, void *context, GError **error)
     /* The row is saved even if its profile cannot be. */
     bool kept = !measurement->profile || keep_profile(destinations, measurement, error);
     return row_output_add(destinations->output, measurement->rows, kept ? error : NULL) && kept;
-}
-
-static bool read_jobs(const Settings *settings, int64_t *jobs, GError **error)
-{
-    bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
-    *jobs = automatic ? count_usable_processors() : 1;
-    if (automatic)
-        return true;
-    return settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
 }
 
 /* The rows to compare with, from a file that was read before the runs. */
@@ -117,9 +94,11 @@ static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const 
     const Settings *settings = gate->settings;
     int64_t jobs = 1;
     g_autoptr(RowOutput) output =
-        read_jobs(settings, &jobs, error) ? row_output_open(settings, error) : NULL;
+        runner_read_jobs(settings, &jobs, error) ? row_output_open(settings, error) : NULL;
     if (!output)
         return EXIT_ERROR;
+    if (plan->benchmarks->len > 0)
+        commit_columns_describe_head(output, plan->benchmarks->pdata[0]);
     const char *log_path = settings_text(settings, KEY_phase_log, NULL);
     g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
     if (log_path && !log)
@@ -148,20 +127,11 @@ static GPtrArray *select_targets(const GPtrArray *targets, const Gate *gate, Sha
                                  GError **error)
 {
     g_autoptr(GPtrArray) selected = g_ptr_array_new();
-    bool is_any_matched = false;
-    for (size_t i = 0; i < targets->len; i++) {
-        Target *target = targets->pdata[i];
-        if (!limits_add(gate->limits, target->name, target->settings, error))
-            return NULL;
-        bool is_matched = regex_filter_keeps(gate->filter, target->name);
-        is_any_matched |= is_matched;
-        if (is_matched && shard_holds(shard, target->name))
-            g_ptr_array_add(selected, target);
-    }
-    if (is_any_matched)
-        return g_steal_pointer(&selected);
-    error_set(error, "no benchmark's name matches --filter; see --list");
-    return NULL;
+    return gate_add_targets(gate, targets, error) &&
+                   (runner_select(targets, gate->filter, shard, selected) ||
+                    error_set(error, NO_NAME_MATCHES))
+               ? g_steal_pointer(&selected)
+               : NULL;
 }
 
 static ExitCode list_targets(const GPtrArray *targets, const Settings *settings, GError **error)
@@ -189,6 +159,10 @@ static ExitCode run(const Arguments *arguments, GError **error)
             "--limit needs --baseline FILE; or give it to compare, trend or benchcli-nightly");
         return EXIT_ERROR;
     }
+    if (settings_find(settings, KEY_revisions))
+        return run_revisions(arguments, error);
+    if (!run_revisions_check_unused(settings, error))
+        return EXIT_ERROR;
     Shard shard;
     g_autoptr(Gate) gate = shard_read(settings, &shard, error) ? gate_new(settings, error) : NULL;
     g_autoptr(GPtrArray) targets =
@@ -214,8 +188,8 @@ const Command command_run = {
     .description = "Measures each TARGET: a script, an executable, a folder of scripts, or a suite "
                    "file (*.ini). With none, it reads benchcli.ini. Each ARG is passed to every "
                    "target. Prints a summary on a terminal, and CSV rows elsewhere.",
-    .options = {row_output_options, format_options, run_options, benchmark_options, limit_options,
-                gate_options},
+    .options = {row_output_options, format_options, run_options, measuring_options,
+                benchmark_options, revision_options, limit_options, gate_options},
     .takes_trailing = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "analysis/results/batch_picker.h"
 #include "analysis/trend/trend_report.h"
 #include "base/timestamp.h"
+#include "cli/batch_names.h"
 #include "cli/console.h"
 #include "cli/load_timeline.h"
 
@@ -8,7 +9,7 @@
 
 static const Option trend_options[] = {
     {KEY_since, 0, "WHEN",
-     "only changes from a date such as 2026-12-05 on, or after a label or revision"},
+     "only changes from a date such as 2026-12-05 on, or after a label, commit, branch or tag"},
     {KEY_new, 0, NULL,
      "only changes that the latest batch revealed; outside a terminal, print nothing if there are "
      "none"},
@@ -21,7 +22,7 @@ static const Option trend_options[] = {
 typedef struct {
     const Setting *setting; /* or NULL */
     bool is_typed;
-    int64_t time;
+    BatchOrder order;
 } TimeBound;
 
 enum { SINCE, NEW_SINCE, BOUND_COUNT };
@@ -29,11 +30,13 @@ enum { SINCE, NEW_SINCE, BOUND_COUNT };
 static TimeBound read_bound(const Settings *settings, SettingKey key)
 {
     static const char start_of_year[] = "0000-01-01 00:00:00";
-    TimeBound bound = {settings_find(settings, key), false, NO_NUMBER};
+    TimeBound bound = {settings_find(settings, key), false, NO_BATCH};
     size_t length = bound.setting ? strlen(bound.setting->value) : 0;
     if (length >= strlen("2026-12") && length <= strlen(start_of_year)) {
         g_autofree char *whole = g_strconcat(bound.setting->value, start_of_year + length, NULL);
-        bound.is_typed = timestamp_parse(slice_of(g_strdelimit(whole, "T", ' ')), &bound.time);
+        int64_t time = NO_NUMBER;
+        bound.is_typed = timestamp_parse(slice_of(g_strdelimit(whole, "T", ' ')), &time);
+        bound.order = bound.is_typed ? batch_order_at(time) : NO_BATCH;
     }
     return bound;
 }
@@ -41,8 +44,9 @@ static TimeBound read_bound(const Settings *settings, SettingKey key)
 static bool find_bounds(const Result *row, void *context, GError **error G_GNUC_UNUSED)
 {
     for (TimeBound *bound = context; bound < (TimeBound *)context + BOUND_COUNT; bound++)
-        if (bound->setting && !bound->is_typed && batch_is_selected(row, bound->setting->value))
-            bound->time = MAX(bound->time, row->time_utc);
+        if (bound->setting && !bound->is_typed && batch_is_selected(row, bound->setting->value) &&
+            batch_order_compare(batch_order_of(row), bound->order) > 0)
+            bound->order = batch_order_of(row);
     return true;
 }
 
@@ -50,14 +54,16 @@ static bool make_window(const TimeBound *bounds, const Timeline *timeline, const
                         TrendWindow *window, GError **error)
 {
     for (const TimeBound *bound = bounds; bound < bounds + BOUND_COUNT; bound++)
-        if (bound->setting && bound->time == NO_NUMBER)
+        if (bound->setting && bound->order.time == NO_NUMBER)
             return setting_reject(
                 bound->setting, error,
                 "is not a date such as 2026-12-05, nor a batch's label or revision");
-    bool names_batch = bounds[SINCE].setting && !bounds[SINCE].is_typed;
-    *window = (TrendWindow){bounds[SINCE].time + names_batch, bounds[NEW_SINCE].time};
-    if (settings_flag(settings, KEY_new))
-        window->known_till = timeline_time(timeline, timeline->times->len - 1) - 1;
+    *window = (TrendWindow){bounds[SINCE].order, bounds[NEW_SINCE].order};
+    window->since.time -= bounds[SINCE].is_typed;
+    if (settings_flag(settings, KEY_new)) {
+        window->known_till = timeline_batch(timeline, timeline->batches->len - 1);
+        window->known_till.time--;
+    }
     return true;
 }
 
@@ -67,15 +73,18 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     const char *path = arguments->operands[0];
     Renderer *render = console_renderer(settings, render_text, error);
     g_autoptr(Gate) gate = render ? gate_new_with_suite(settings, path, error) : NULL;
+    if (!gate || !batch_name_resolve(arguments->settings, KEY_since, path, error) ||
+        !batch_name_resolve(arguments->settings, KEY_new_since, path, error))
+        return EXIT_ERROR;
     TimeBound bounds[BOUND_COUNT] = {read_bound(settings, KEY_since),
                                      read_bound(settings, KEY_new_since)};
     TimelineRequest request = {path, NAMES(NULL), find_bounds, bounds};
-    g_autoptr(Timeline) timeline = gate ? timeline_load(&request, gate, error) : NULL;
+    g_autoptr(Timeline) timeline = timeline_load(&request, gate, error);
     TrendWindow window = WHOLE_HISTORY;
     if (!timeline || !make_window(bounds, timeline, settings, &window, error))
         return EXIT_ERROR;
 
-    bool wants_only_new = window.known_till != NO_NUMBER;
+    bool wants_only_new = window.known_till.time != NO_NUMBER;
     TrendDetail detail = settings_flag(settings, KEY_all)                  ? TREND_EVERY_COUNT
                          : wants_only_new || !console_shows_view(settings) ? TREND_ALL_LINES
                                                                            : TREND_LATEST_LINES;

@@ -91,13 +91,16 @@ static bool is_fiber(const PhpFunction *function)
     return function && function->type == PHP_BUILT_IN && !function->name;
 }
 
+static bool is_compiling(void)
+{
+    return php_stack_top->is_task && context_at(php_stack_top->context)->key.value == PHP_COMPILE;
+}
+
 /* One frame only leads to __call, and opcache's optimiser makes up another. Each stands for its
  * caller. */
 static bool is_real(const PhpFunction *function)
 {
-    bool is_compiling =
-        php_stack_top->is_task && context_at(php_stack_top->context)->key.value == PHP_COMPILE;
-    return !(function->flags & PHP_IS_TRAMPOLINE) && (function->name || !is_compiling);
+    return !(function->flags & PHP_IS_TRAMPOLINE) && (function->name || !is_compiling());
 }
 
 static bool push_frame(const PhpFrame *frame, bool is_call)
@@ -157,6 +160,9 @@ static __attribute__((noinline)) bool rebuild(const PhpFrame *frame)
             return false;
         new_frames[count++] = frame;
     }
+    /* The optimiser calls built-in functions from a frame that has no caller. */
+    if (known < php_stack_top && is_compiling())
+        return true;
     php_stack_top = known;
     for (bool is_call = true; count > 0;) {
         frame = new_frames[--count];

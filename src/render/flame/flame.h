@@ -1,6 +1,7 @@
 /* The formats of a flame graph. */
 #pragma once
 
+#include "base/slice.h"
 #include "model/flame_graph.h"
 
 #include <stdio.h>
@@ -10,6 +11,9 @@ typedef void FlameWriter(FILE *stream, const FlameGraph *graph);
 /* One file that needs no network. Without script it is still a picture, with exact counts on hover.
  */
 FlameWriter flame_write_svg;
+
+/* True for the start of such a file. */
+bool flame_is_svg(Slice start);
 
 /* A line for each stack: its names between semicolons, and its self cost on each side. */
 FlameWriter flame_write_folded;

@@ -192,3 +192,8 @@ void flame_write_svg(FILE *stream, const FlameGraph *graph)
     write_frames(&picture);
     fprintf(stream, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", asset_flame_js);
 }
+
+bool flame_is_svg(Slice start)
+{
+    return slice_contains(start, "class=\"benchcli-flame\"");
+}

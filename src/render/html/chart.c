@@ -40,9 +40,10 @@ static void fit_values(Frame *frame)
 
 static int x_of(const Frame *frame, size_t point)
 {
-    int64_t start = track_point(frame->track, frame->first)->time;
-    int64_t span = track_point(frame->track, frame->track->points->len - 1)->time - start;
-    int64_t time = track_point(frame->track, point)->time;
+    int64_t start = batch_order_date(track_point(frame->track, frame->first)->order);
+    int64_t span =
+        batch_order_date(track_point(frame->track, frame->track->points->len - 1)->order) - start;
+    int64_t time = batch_order_date(track_point(frame->track, point)->order);
     return span > 0 ? frame->left + (int)((time - start) * (frame->right - frame->left) / span)
                     : frame->right;
 }
@@ -111,7 +112,7 @@ static void write_points(FILE *stream, const Frame *frame, const bool *is_drawn,
         const BatchPoint *point = track_point(frame->track, i);
         if (!is_drawn[i] || series_value(frame->series, i) == NO_NUMBER)
             continue;
-        g_string_assign(caption, timestamp_format(point->time).text);
+        g_string_assign(caption, timestamp_format(point_date(point)).text);
         g_string_append(g_string_append_c(caption, ' '), point->revision);
         fprintf(stream, "%" PRIu32 " %" PRId64 " ",
                 string_pool_add(captions, slice_of(caption->str)), series_value(frame->series, i));
@@ -129,9 +130,11 @@ static void write_axes(FILE *stream, const Frame *frame)
                 RIGHT, LEFT, y + (i == 0 ? ABOVE : BELOW), number_grouped(levels[i]).text);
     }
     const Track *track = frame->track;
-    fprintf(stream, "<text x=%d y=%d>%s</text><text x=%d y=%d text-anchor=end>%s</text>", LEFT,
-            DATES, timestamp_format_day(track_point(track, 0)->time).text, RIGHT, DATES,
-            timestamp_format_day(track_point(track, track->points->len - 1)->time).text);
+    fprintf(
+        stream, "<text x=%d y=%d>%s</text><text x=%d y=%d text-anchor=end>%s</text>", LEFT, DATES,
+        timestamp_format_day(batch_order_date(track_point(track, 0)->order)).text, RIGHT, DATES,
+        timestamp_format_day(batch_order_date(track_point(track, track->points->len - 1)->order))
+            .text);
 }
 
 static void write_failures(FILE *stream, const Frame *frame)
@@ -144,7 +147,7 @@ static void write_failures(FILE *stream, const Frame *frame)
         last_x = x_of(frame, i);
         fprintf(stream,
                 "<path class=failure d=\"M%d %dl12 12m0-12l-12 12\"><title>%s: %s</title></path>",
-                last_x - 6, BOTTOM + 28, timestamp_format(point->time).text,
+                last_x - 6, BOTTOM + 28, timestamp_format(point_date(point)).text,
                 status_names[point->status]);
     }
 }

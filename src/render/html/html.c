@@ -62,15 +62,15 @@ static void write_head(const Page *page, const char *title)
     write_between(stream, "<title>", title, " - benchcli</title>\n");
     fprintf(stream, "<style>\n%s</style>\n", page_style);
     write_between(stream, "<h1>", title, "</h1>\n");
-    size_t count = page->timeline->times->len;
+    size_t count = page->timeline->batches->len;
     fprintf(
         stream,
         "<p class=faint>%s batch%s from %s to %s UTC. Changes are since the batch before, and "
         "benchmarks that just failed or regressed come first. <a href=#steps>Latest steps</a></p>\n"
         "<input id=filter type=search placeholder=\"Filter by name\" aria-label=Filter hidden>\n",
         number_grouped((int64_t)count).text, count == 1 ? "" : "es",
-        timestamp_format_day(timeline_time(page->timeline, 0)).text,
-        timestamp_format(timeline_time(page->timeline, count - 1)).text);
+        timestamp_format_day(batch_order_date(timeline_batch(page->timeline, 0))).text,
+        timestamp_format(batch_order_date(timeline_batch(page->timeline, count - 1))).text);
 }
 
 static const char *latest_class(const Track *track, const Series *series)
@@ -102,9 +102,11 @@ static void write_overview_row(const Page *page, size_t index, const GPtrArray *
     write_between(stream, "", track->benchmark, "</a>");
     if (last->status != STATUS_OK)
         fprintf(stream, " <b class=regression>%s</b>", status_names[last->status]);
-    if (last->time <
-        timeline_time(page->timeline, page->timeline->times->len - 1) - SECONDS_PER_DAY / 2)
-        fprintf(stream, "<br><small>last run %s</small>", timestamp_format_day(last->time).text);
+    if (point_date(last) <
+        batch_order_date(timeline_batch(page->timeline, page->timeline->batches->len - 1)) -
+            SECONDS_PER_DAY / 2)
+        fprintf(stream, "<br><small>last run %s</small>",
+                timestamp_format_day(point_date(last)).text);
     for (size_t i = 0; i < names->len; i++) {
         const Series *series = track_find_series(track, names->pdata[i]);
         fputs("<td class=number>", stream);
@@ -145,7 +147,7 @@ static void write_change_row(FILE *stream, const Entry *entry, bool names_track)
     const BatchPoint *before = track_point(entry->track, change->start);
     const BatchPoint *after = track_point(entry->track, change->end);
     write_between(stream, "<tr data-name=\"", entry->track->benchmark, "\">");
-    fprintf(stream, "<td class=day>%s", timestamp_format_day(after->time).text);
+    fprintf(stream, "<td class=day>%s", timestamp_format_day(point_date(after)).text);
     if (names_track) {
         g_autofree char *title = result_title(entry->track->benchmark, entry->track->phase);
         fprintf(stream, "<td class=name><a href=#b%zu>", entry->section);
@@ -153,7 +155,8 @@ static void write_change_row(FILE *stream, const Entry *entry, bool names_track)
     }
     write_between(stream, "<td>", metric_title(change->series->metric), "");
     if (trend_change_is_drift(change))
-        fprintf(stream, " <small>drift since %s</small>", timestamp_format_day(before->time).text);
+        fprintf(stream, " <small>drift since %s</small>",
+                timestamp_format_day(point_date(before)).text);
     fprintf(stream, "<td class=number>%s &rarr; %s<td class=number>",
             number_grouped(change->before).text, number_grouped(change->after).text);
     write_percent(stream, verdict_names[change->verdict],
@@ -172,8 +175,8 @@ static int compare_latest_first(const void *left, const void *right)
 {
     const Entry *a = left;
     const Entry *b = right;
-    return number_compare(&track_point(b->track, b->change->end)->time,
-                          &track_point(a->track, a->change->end)->time);
+    return number_compare(&change_end(b->track, b->change)->order.place,
+                          &change_end(a->track, a->change)->order.place);
 }
 
 static void write_changes(FILE *stream, GArray *entries, size_t most, bool names_tracks)

@@ -87,8 +87,8 @@ static void add_phase(PhaseTree *tree, const char *pattern, const int64_t *inclu
     if (costs[0] == 0) {
         g_autofree char *near = list_near_names(profile, pattern);
         run_data_fail(data,
-                      "no function named %s ran%s%s%s; if it is inlined, build with -g so that it "
-                      "can still be found",
+                      "no function named %s ran%s%s%s; if it is inlined or the program is "
+                      "stripped, build with -g",
                       pattern, *near ? " (these did: " : "", near, *near ? ")" : "");
     } else if (!is_whole) {
         run_data_fail(

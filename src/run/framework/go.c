@@ -20,7 +20,7 @@ static bool recognises(const char *file G_GNUC_UNUSED, Slice content, char *cons
 {
     return (find_option(arguments, "test.bench") || !find_option(arguments, "test.run")) &&
            framework_holds_text(content, "\xff Go ", "buildinf:") &&
-           framework_holds_text(content, "testing.Main", "Start");
+           framework_holds_text(content, "testing.(*B).", "runN");
 }
 
 static int64_t find_iterations(const FrameworkQuery *query)

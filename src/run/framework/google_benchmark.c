@@ -60,6 +60,6 @@ const Framework framework_google_benchmark = {
     .name = "Google Benchmark",
     .recognises = recognises,
     .list = list,
-    .failure = "(?m)^\".*\",+true,\"(.*)\"$",
+    .failure = "(?m)^\".*\",{8}(?:true|false),\"(.*)\"$",
     .if_nothing_counts =
         "it was skipped, or the library is linked into a stripped program; keep the symbols"};

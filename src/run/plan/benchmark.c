@@ -15,6 +15,10 @@
 
 enum { RUN_LIMIT = 100000 };
 
+#define PHP_FAILURE                                                                                \
+    "Status: 5\\d\\d[^\\r\\n]*(?=\\r\\n[\\w-]+: )|PHP Fatal error: .{1,200}|JIT is "               \
+    "incompatible.{1,200}"
+
 static bool read_timeout(Benchmark *benchmark, const Settings *settings, GError **error)
 {
     static FixedRegex duration = {.pattern =
@@ -172,13 +176,14 @@ static bool read_parts(Benchmark *benchmark, const Target *target, const Setting
             error, "only the engine can measure %s apart, and the tool is %s; pass --tool=engine",
             framework ? "the benchmarks of a framework" : "a function", tool->kind->name);
     tool->wants_phases |= tool->requests > 0 && tool->driver == &driver_engine;
+    tool->original_tree = target->original_tree;
     tool->follows_timer = framework != NULL;
     tool->iterations = target->variant.engine_sets_iterations ? target->variant.iterations : 0;
     benchmark->needs_opcache = benchmark->program->language == language_php &&
                                (tool->requests > 0 || settings_flag(settings, KEY_jit));
-    const char *failure = framework            ? framework->failure
-                          : tool->requests > 0 ? "Status: 5\\d\\d[^\\r\\n]*(?=\\r\\n[\\w-]+: )"
-                                               : NULL;
+    const char *failure = framework && framework->failure ? framework->failure
+                          : benchmark->needs_opcache      ? PHP_FAILURE
+                                                          : NULL;
     return !failure || (benchmark->failure = regex_new(failure, error));
 }
 

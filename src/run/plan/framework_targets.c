@@ -85,11 +85,12 @@ static void add_cases(const Target *file, const Framework *framework, const GPtr
     }
 }
 
-/* In a suite, a file that cannot be listed fails alone. */
+/* Among several, a file that cannot be listed fails alone. */
 static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_names, GError **error)
 {
     Target *file = as_file(target);
-    const Framework *framework = file->file ? framework_find(file->file, file->words) : NULL;
+    const Framework *framework =
+        file->file && !file->problem ? framework_find(file->file, file->words) : NULL;
     g_autoptr(GPtrArray) cases = framework_cases_new();
     g_autoptr(GError) problem = NULL;
     if (framework && list_cases(file, framework, cases, &problem))
@@ -97,15 +98,18 @@ static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_nam
     bool is_base_class =
         framework && !problem && target->is_optional && script_only_defines(file->file);
     target_free(file);
-    if (problem && !target->origin) {
+    if (problem && !target_fails_alone(target) && !target->is_optional) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
     if (cases->len == 0 && !is_base_class) {
         Target *plain = target_copy(target);
-        plain->problem = problem ? g_strdup(problem->message) : NULL;
+        if (problem)
+            text_replace(&plain->problem, g_strdup(problem->message));
         g_ptr_array_add(targets, plain);
-        g_ptr_array_add(long_names, NULL);
+        g_ptr_array_add(long_names, target->is_optional && target->has_given_name && target->file
+                                        ? join_names(target->name, strrchr(target->file, '/') + 1)
+                                        : NULL);
     }
     return true;
 }

@@ -71,6 +71,9 @@ bool php_options_apply(Program *program, const Settings *settings, GError **erro
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, php);
+    /* Xdebug turns the JIT off, and no server runs it. */
+    if (jit || requests)
+        g_strv_builder_add(words, "-dxdebug.mode=off");
     if (jit)
         g_strv_builder_add_many(words, "-dopcache.enable=1", "-dopcache.enable_cli=1",
                                 "-dopcache.jit=tracing", "-dopcache.jit_buffer_size=64M", NULL);
@@ -134,7 +137,16 @@ static bool describe_header(const Setting *header, char ***environment, GError *
         g_ascii_strup(parts.groups[1].start, (gssize)parts.groups[1].length), "-", '_');
     g_autofree char *variable =
         g_strconcat(strcmp(name, "CONTENT_TYPE") == 0 ? "" : "HTTP_", name, NULL);
-    set_part(environment, variable, parts.groups[2], "");
+    /* As a server does with a header that comes twice. */
+    const char *earlier = g_str_has_prefix(variable, "HTTP_") && strcmp(name, "HOST") != 0
+                              ? g_environ_getenv(*environment, variable)
+                              : NULL;
+    g_autofree char *value = g_strconcat(earlier ? earlier : "",
+                                         !earlier                      ? ""
+                                         : strcmp(name, "COOKIE") == 0 ? "; "
+                                                                       : ", ",
+                                         parts.groups[2].start, NULL);
+    set(environment, variable, value);
     return true;
 }
 

@@ -303,7 +303,7 @@ static bool add_target(Plan *plan, const Target *target, GError **error)
     /* In a suite, one missing program must not cost the other benchmarks their rows. */
     bool is_unsettled = settings_find(target->settings, KEY_prepare) != NULL;
     Benchmark *benchmark =
-        make_for_purpose(plan, target, target->origin ? &is_unsettled : NULL, error);
+        make_for_purpose(plan, target, target_fails_alone(target) ? &is_unsettled : NULL, error);
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/regex.h"
+#include "model/revision.h"
 #include "model/table.h"
 #include "run/process/executable.h"
 #include "run/process/helper_command.h"
@@ -12,8 +13,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { COMMIT_DIGITS = 12 };
 
 char *provenance_work_tree(const char *folder)
 {
@@ -89,8 +88,8 @@ char *provenance_revision(const char *work_tree, const char *own_output, char **
     RegexMatch match;
     if (!status || !regex_matches(&commit, slice_of(status), &match))
         return g_strdup("");
-    return g_strdup_printf("g%.*s%s", COMMIT_DIGITS, match.groups[1].start,
-                           regex_matches(&change, slice_of(status), NULL) ? "-dirty" : "");
+    return revision_of_commit(match.groups[1].start,
+                              regex_matches(&change, slice_of(status), NULL));
 }
 
 /* Starting PHP to ask would add a tenth to a short run. */

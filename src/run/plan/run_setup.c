@@ -81,9 +81,7 @@ char *run_setup_before(const Benchmark *benchmark, const Target *target)
 {
     g_autoptr(Setup) setup = setup_unpack(target->parameters ? target->parameters : "");
     g_autofree char *iterations = g_strdup_printf("%" G_GINT64_FORMAT, target->variant.iterations);
-    /* phpbench's revolutions are part of the code. */
-    if (target->variant.iterations > 0 &&
-        (!target->framework->php_code || settings_find(target->settings, KEY_iterations)))
+    if (target->variant.iterations > 0)
         setup_set(setup, SETUP_ITERATIONS, iterations);
     const Program *program = benchmark->program;
     const Tool *tool = benchmark->tool;

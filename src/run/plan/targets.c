@@ -4,6 +4,7 @@
 #include "base/regex.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "model/result.h"
 #include "model/table.h"
 #include "run/plan/definitions.h"
 #include "run/plan/framework_targets.h"
@@ -221,18 +222,49 @@ static bool prepend_words(Target *target, SettingKey key, GError **error)
     return true;
 }
 
+static Target *add_entry(const Lister *lister, const SuiteEntry *entry, const char *name,
+                         const char *file, GError **error)
+{
+    g_autofree char *whole = name_with_arguments(name, lister->trailing);
+    Target *target = add_target(lister, whole, file, entry->settings);
+    target->origin = g_strdup(entry->origin);
+    target->parameters = g_strdup(entry->parameters);
+    target->needs_interpreter = entry->needs_interpreter;
+    return prepend_words(target, KEY_args, error) && prepend_words(target, KEY_command, error)
+               ? target
+               : NULL;
+}
+
+/* A framework's benchmarks get names of their own later. */
+static bool add_folder_entry(const Lister *lister, const SuiteEntry *entry, const char *folder,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (!list_folder(folder, files, error))
+        return setting_blame(settings_find(entry->settings, KEY_script), error);
+    for (size_t i = 0; i < files->len; i++) {
+        const char *file = files->pdata[i];
+        g_autofree char *name =
+            framework_find(file, (char *[]){NULL})
+                ? g_strdup(entry->name)
+                : g_strconcat(entry->name, BENCHMARK_NAME_SEPARATOR, last_parts(file, 1), NULL);
+        Target *target = add_entry(lister, entry, name, file, error);
+        if (!target)
+            return false;
+        target->is_optional = true;
+    }
+    return true;
+}
+
 static bool add_suite(const Lister *lister, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) entries = suite_load(path, error);
     for (size_t i = 0; entries && i < entries->len; i++) {
         const SuiteEntry *entry = entries->pdata[i];
-        g_autofree char *name = name_with_arguments(entry->name, lister->trailing);
-        Target *target = add_target(lister, name, settings_text(entry->settings, KEY_script, NULL),
-                                    entry->settings);
-        target->origin = g_strdup(entry->origin);
-        target->parameters = g_strdup(entry->parameters);
-        target->needs_interpreter = entry->needs_interpreter;
-        if (!prepend_words(target, KEY_args, error) || !prepend_words(target, KEY_command, error))
+        const char *script = settings_text(entry->settings, KEY_script, NULL);
+        if (script && g_file_test(script, G_FILE_TEST_IS_DIR)
+                ? !add_folder_entry(lister, entry, script, error)
+                : !add_entry(lister, entry, entry->name, script, error))
             return false;
     }
     return entries != NULL;
@@ -300,14 +332,25 @@ static bool check_names(const GPtrArray *targets, GError **error)
     return true;
 }
 
+GPtrArray *targets_list_files(char *const *operands, char *const *trailing, const Settings *options,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(target_free);
+    return add_all(&(Lister){files, trailing, options}, operands, error) ? g_steal_pointer(&files)
+                                                                         : NULL;
+}
+
+GPtrArray *targets_expand(const GPtrArray *files, GError **error)
+{
+    g_autoptr(GPtrArray) expanded = framework_targets_expand(files, error);
+    return expanded && check_names(expanded, error) ? g_steal_pointer(&expanded) : NULL;
+}
+
 GPtrArray *targets_list(char *const *operands, char *const *trailing, const Settings *options,
                         GError **error)
 {
-    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(target_free);
-    if (!add_all(&(Lister){targets, trailing, options}, operands, error))
-        return NULL;
-    g_autoptr(GPtrArray) expanded = framework_targets_expand(targets, error);
-    return expanded && check_names(expanded, error) ? g_steal_pointer(&expanded) : NULL;
+    g_autoptr(GPtrArray) files = targets_list_files(operands, trailing, options, error);
+    return files ? targets_expand(files, error) : NULL;
 }
 
 bool target_blame(const Target *target, GError **error)

@@ -20,6 +20,9 @@ typedef struct Target {
     char *problem;       /* why its benchmarks could not be listed, or NULL */
     char *parameters;    /* the suite's numeric ones, packed as a Setup */
 
+    /* For a target in the checkout of a revision, which fails alone if it cannot run; or NULL. */
+    const char *original_tree;
+
     /* For one benchmark of a framework. `words` are then the file's arguments. */
     const Framework *framework;
     FrameworkCase variant; /* without its names and arguments */
@@ -32,6 +35,16 @@ typedef struct Target {
  */
 GPtrArray *targets_list(char *const *operands, char *const *trailing, const Settings *options,
                         GError **error);
+
+/* The two steps of that. The first runs nothing, and gives one target for a framework's file. */
+GPtrArray *targets_list_files(char *const *operands, char *const *trailing, const Settings *options,
+                              GError **error);
+GPtrArray *targets_expand(const GPtrArray *files, GError **error);
+
+static inline bool target_fails_alone(const Target *target)
+{
+    return target->origin || target->original_tree || target->problem;
+}
 
 Target *target_copy(const Target *target);
 void target_free(void *target);

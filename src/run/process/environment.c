@@ -179,8 +179,10 @@ void environment_describe_given(const Settings *settings, const char *work_tree,
     size_t position = 0;
     for (const Setting *setting; (setting = settings_next(settings, KEY_env, &position));) {
         g_auto(GStrv) parts = g_strsplit(setting->value, "=", 2);
-        /* A value that is passed on may be a job's number or token, and new each time. */
-        if (parts[1])
-            describe_variable(parts[0], parts[1], work_tree, setup);
+        g_autofree char *fixed = work_tree_fix_paths(work_tree, setting->value);
+        /* A value that is passed on may be a job's number, and new each time. Any may be a secret.
+         */
+        if (parts[1] && *parts[1] && !g_strv_contains(kept_variables, parts[0]))
+            setup_set_hash(setup, parts[0], slice_of(fixed));
     }
 }

@@ -11,19 +11,34 @@ bool path_is_within(const char *path, const char *folder)
     return g_str_has_prefix(path, folder) && (path[length] == '/' || path[length] == '\0');
 }
 
-char *work_tree_fix_paths(const char *tree, const char *text)
+static char *replace_folder(const char *from, const char *to, const char *text, const char *leads,
+                            const char *ends)
 {
-    GString *fixed = g_string_new("");
+    GString *moved = g_string_new("");
     for (const char *next = text; *next;) {
-        if (tree && (next == text || strchr("=:,", next[-1])) && g_str_has_prefix(next, tree) &&
-            strchr("/:,\n", next[strlen(tree)])) {
-            g_string_append(fixed, ENGINE_TREE_PATH);
-            next += strlen(tree);
+        if (from && (next == text || strchr(leads, next[-1])) && g_str_has_prefix(next, from) &&
+            strchr(ends, next[strlen(from)])) {
+            g_string_append(moved, to);
+            next += strlen(from);
         } else {
-            g_string_append_c(fixed, *next++);
+            g_string_append_c(moved, *next++);
         }
     }
-    return g_string_free(fixed, FALSE);
+    return g_string_free(moved, FALSE);
+}
+
+char *work_tree_fix_paths(const char *tree, const char *text)
+{
+    return replace_folder(tree, ENGINE_TREE_PATH, text, "=:,", "/:,\n");
+}
+
+char *work_tree_move_paths(const char *from, const char *to, const char *text)
+{
+    g_autofree char *moved = replace_folder(from, to, text, "=:, '\"(IL", "/:,\n '\";)");
+    /* What is beside the first folder is not beside the second. */
+    g_autofree char *left = g_strconcat(to, "/..", NULL);
+    g_autofree char *original = g_strconcat(from, "/..", NULL);
+    return replace_folder(left, original, moved, "=:, '\"(IL", "/");
 }
 
 /* Also with slashes as PHP's JSON has them. */

@@ -11,5 +11,8 @@ bool path_is_within(const char *path, const char *folder);
  */
 char *work_tree_fix_paths(const char *tree, const char *text);
 
+/* The same for any two folders, and also after a space or a quote, as in a shell command. */
+char *work_tree_move_paths(const char *from, const char *to, const char *text);
+
 /* `text` with real paths for the fixed ones, for the user to read. */
 char *work_tree_restore_paths(const char *tree, const char *text);

@@ -140,6 +140,8 @@ static bool wrap_command(const ToolRun *run, char ***words, char ***environment,
     }
     if (tool->work_tree)
         fix_paths(tool->work_tree, *words, environment, arguments);
+    if (tool->work_tree && tool->original_tree)
+        g_ptr_array_add(arguments, g_strconcat(ENGINE_ORIGINAL_OPTION, tool->original_tree, NULL));
     if (tool->translations)
         g_ptr_array_add(arguments, g_strconcat("--engine-translations=", tool->translations, NULL));
     if (tool->wants_phases)

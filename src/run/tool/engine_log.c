@@ -362,6 +362,12 @@ static void read_saved_path(EngineLog *reader, Process *process, const Body *bod
     answer(reader, process, "", g_get_monotonic_time());
 }
 
+static void read_new_session(EngineLog *reader, Process *process, const Body *body)
+{
+    saved_paths_add_session(reader->saved_paths, process->pid, body->rest);
+    answer(reader, process, "", g_get_monotonic_time());
+}
+
 static const struct {
     size_t size; /* of the struct that starts its body */
     void (*read)(EngineLog *reader, Process *process, const Body *body); /* of a known process */
@@ -395,6 +401,7 @@ static const struct {
     [ENGINE_DREW_RANDOM] = {0, read_drew_random},
     [ENGINE_MAY_CREATE] = {0, read_may_create},
     [ENGINE_SAVED_PATH] = {0, read_saved_path},
+    [ENGINE_NEW_SESSION] = {0, read_new_session},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
     [ENGINE_CALIBRATES] = {0, read_calibrates},
     [ENGINE_BYTECODE] = {0, read_bytecode},

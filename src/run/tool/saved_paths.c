@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The latest files are kept open, as a file is often renamed soon after it is written. */
 enum { MOST_OPEN = 32 };
@@ -17,13 +18,15 @@ struct SavedPaths {
     const char *tree;
     GQueue open;       /* of Descriptor */
     GHashTable *paths; /* of those that were closed */
+    GPtrArray *sessions;
 };
 
 SavedPaths *saved_paths_new(const char *tree)
 {
     SavedPaths *saved = g_new(SavedPaths, 1);
     *saved = (SavedPaths){tree, G_QUEUE_INIT,
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          g_ptr_array_new_with_free_func(g_free)};
     return saved;
 }
 
@@ -38,10 +41,23 @@ static void close_oldest(SavedPaths *saved)
         g_hash_table_add(saved->paths, path);
 }
 
+static char *link_of(int64_t pid, Slice descriptor)
+{
+    return g_strdup_printf("/proc/%" PRId64 "/fd/%.*s", pid, (int)descriptor.length,
+                           descriptor.start);
+}
+
+void saved_paths_add_session(SavedPaths *saved, int64_t pid, Slice descriptor)
+{
+    g_autofree char *link = link_of(pid, descriptor);
+    g_autofree char *path = g_file_read_link(link, NULL);
+    if (path && g_str_has_prefix(strrchr(path, '/') ? strrchr(path, '/') : "", "/sess_"))
+        g_ptr_array_add(saved->sessions, g_steal_pointer(&path));
+}
+
 void saved_paths_add(SavedPaths *saved, int64_t pid, Slice descriptor)
 {
-    g_autofree char *link =
-        g_strdup_printf("/proc/%" PRId64 "/fd/%.*s", pid, (int)descriptor.length, descriptor.start);
+    g_autofree char *link = link_of(pid, descriptor);
     Descriptor file = open(link, O_PATH | O_CLOEXEC);
     if (file >= 0)
         g_queue_push_tail(&saved->open, GINT_TO_POINTER(file));
@@ -83,6 +99,9 @@ static bool restore_file(const char *tree, const char *path)
 
 void saved_paths_restore(SavedPaths *saved, RunData *data)
 {
+    for (size_t i = 0; i < saved->sessions->len; i++)
+        unlink(saved->sessions->pdata[i]);
+    g_ptr_array_set_size(saved->sessions, 0);
     while (saved->open.length > 0)
         close_oldest(saved);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(saved->paths), (GCompareFunc)strcmp);
@@ -102,5 +121,6 @@ void saved_paths_restore(SavedPaths *saved, RunData *data)
 void saved_paths_free(SavedPaths *saved)
 {
     g_hash_table_unref(saved->paths);
+    g_ptr_array_unref(saved->sessions);
     g_free(saved);
 }

@@ -12,11 +12,12 @@ typedef struct ToolDriver ToolDriver;
 typedef struct {
     const ToolKind *kind;
     const ToolDriver *driver;
-    char *description;  /* the `tool` column */
-    Valgrind *valgrind; /* NULL if it simulates nothing */
-    char *probe;        /* the library to load into the benchmark, or NULL */
-    char *translations; /* the folder where the engine's are kept, or NULL */
-    char *work_tree;    /* that it shows at a fixed path, or NULL */
+    char *description;         /* the `tool` column */
+    Valgrind *valgrind;        /* NULL if it simulates nothing */
+    char *probe;               /* the library to load into the benchmark, or NULL */
+    char *translations;        /* the folder where the engine's are kept, or NULL */
+    char *work_tree;           /* that it shows at a fixed path, or NULL */
+    const char *original_tree; /* of which that is another revision, or NULL */
     Seed seed;
     bool makes_random_bytes;
     bool wants_phases, wants_profile;

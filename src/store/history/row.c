@@ -118,7 +118,8 @@ static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, siz
     }
     default:
         cell.text = csv_field_unguard(text.start);
-        if (!g_utf8_validate_len(text.start, text.length, NULL) || is_spreadsheet_error(text) ||
+        if (!g_utf8_validate_len(text.start, text.length, NULL) ||
+            (is_spreadsheet_error(text) && field->offset != offsetof(Result, subject)) ||
             (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
             return reject(text, field, "is not a list of NAME=NUMBER", error);
     }

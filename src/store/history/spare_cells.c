@@ -11,6 +11,14 @@ static bool is_spare(const ResultField *field)
     return field && field->offset > offsetof(Result, command);
 }
 
+/* Nothing in a cell may look like the start of the next, or like the command's own quotes. */
+static void append_text(GString *text, const char *name, const char *value)
+{
+    g_string_append_printf(text, LEAD "%s:", name);
+    for (; *value; value++)
+        g_string_append_printf(text, strchr("#'%", *value) ? "%%%02X" : "%c", *value);
+}
+
 char *spare_cells_join(const HistoryLayout *layout, const Result *row)
 {
     GString *text = g_string_new(row->command);
@@ -22,13 +30,16 @@ char *spare_cells_join(const HistoryLayout *layout, const Result *row)
         if (field->type == FIELD_NUMBER && cell.number != NO_NUMBER)
             g_string_append_printf(text, LEAD "%s:%" PRId64, field->name, cell.number);
         else if (field->type != FIELD_NUMBER && *cell.text)
-            g_string_append_printf(text, LEAD "%s:%s", field->name, cell.text);
+            append_text(text, field->name, cell.text);
     }
     return g_string_free(text, FALSE);
 }
 
-static bool take_cell(Result *row, const char *text)
+static bool take_cell(Result *row, char *text)
 {
+    g_autofree char *plain = strchr(text, '%') ? g_uri_unescape_string(text, NULL) : NULL;
+    if (plain && g_utf8_validate(plain, -1, NULL))
+        memcpy(text, plain, strlen(plain) + 1);
     Slice value = slice_of(text);
     const ResultField *field = result_field_find(slice_take_until(&value, ':'));
     Cell cell = {.text = value.start};

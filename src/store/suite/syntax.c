@@ -24,6 +24,7 @@ static const SuiteKey keys[] = {
     {KEY_method, VALUE_TEXT, false, false},      {KEY_header, VALUE_PATTERN, true, true},
     {KEY_body, VALUE_PATTERN, false, false},     {KEY_jit, VALUE_FLAG, false, false},
     {KEY_function, VALUE_PATTERN, true, false},  {KEY_iterations, VALUE_TEXT, false, false},
+    {KEY_build, VALUE_SHELL, false, false},      {KEY_copy, VALUE_PATH, true, false},
     {KEY_valgrind_arg, VALUE_TEXT, true, false},
 };
 

@@ -13,14 +13,13 @@ Test(power_fit, finds_the_exponent_behind_any_start_up)
         FitPoint points[] = {{1000, 0}, {10, 0}, {200, 0}};
         for (size_t i = 0; i < 3; i++)
             points[i].cost = startup + 500 * pow(points[i].size, exponent);
-        cr_assert_float_eq(power_fit(points, 3, true), exponent, 0.011);
+        cr_assert_float_eq(power_fit(points, 3), exponent, 0.011);
     }
 }
 
 Test(power_fit, gives_none_where_the_points_do_not_tell)
 {
-    cr_assert(isnan(power_fit((FitPoint[]){{10, 900}, {20, 1800}}, 2, true)));
-    cr_assert(isnan(power_fit((FitPoint[]){{10, 900}, {20, 5000}, {30, 1000}}, 3, true)));
-    cr_assert_float_eq(power_fit((FitPoint[]){{10, 900}, {20, 1800}}, 2, false), 1, 0.001);
-    cr_assert_eq(power_fit((FitPoint[]){{10, 900}, {20, 900}, {30, 900}}, 3, true), 0);
+    cr_assert(isnan(power_fit((FitPoint[]){{10, 900}, {20, 1800}}, 2)));
+    cr_assert(isnan(power_fit((FitPoint[]){{10, 900}, {20, 5000}, {30, 1000}}, 3)));
+    cr_assert_eq(power_fit((FitPoint[]){{10, 900}, {20, 900}, {30, 900}}, 3), 0);
 }

@@ -1,0 +1,89 @@
+#include "cli/change_flames.h"
+
+#include "analysis/profile/flame.h"
+#include "base/output.h"
+#include "model/stacks.h"
+#include "parse/callgrind.h"
+#include "render/flame/flame.h"
+
+enum { NAME_BYTES = 100 };
+
+const Option flames_options[] = {
+    {KEY_flames, 0, "DIR", "write a flame graph of each regression to this folder"},
+    {0},
+};
+
+static Profile *load(const Results *rows, const char *benchmark, const char *phase)
+{
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (!*row->profile || strcmp(row->benchmark, benchmark) != 0)
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Profile) profile =
+            callgrind_load_one(row->profile, PROFILE_CALLS | PROFILE_AND_STACKS, &error);
+        return profile && (!phase || stacks_keep_phase(profile, phase, &error))
+                   ? g_steal_pointer(&profile)
+                   : NULL;
+    }
+    return NULL;
+}
+
+/* NULL for what no profile has, such as a counter. */
+static FlameGraph *draw(const Outcome *outcome, const Change *change, const Results *before,
+                        const Results *after)
+{
+    const Result *row = outcome->after;
+    const char *phase = *row->phase && strcmp(row->phase, PHASE_OF_SCRIPT) != 0 ? row->phase : NULL;
+    g_autoptr(Profile) old = load(before, row->benchmark, phase);
+    g_autoptr(Profile) new = load(after, row->benchmark, phase);
+    g_autoptr(GError) error = NULL;
+    return old && new ? flame_build(old, new, change->metric, phase, &error) : NULL;
+}
+
+/* Two names may be the same once they are fit for a file. */
+static char *choose_path(const char *folder, const char *benchmark, GHashTable *paths)
+{
+    g_autofree char *name = g_strcanon(g_strndup(benchmark, NAME_BYTES),
+                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
+    char *path = g_strdup_printf("%s/%s.svg", folder, name);
+    for (unsigned number = 2; g_hash_table_contains(paths, path); number++) {
+        g_free(path);
+        path = g_strdup_printf("%s/%s-%u.svg", folder, name, number);
+    }
+    g_hash_table_add(paths, path);
+    return path;
+}
+
+static bool write_graph(const FlameGraph *graph, const char *path, GError **error)
+{
+    g_autoptr(Output) output =
+        output_may_replace(path, flame_is_svg, "a flame graph of benchcli's", error)
+            ? output_open(path, error)
+            : NULL;
+    if (output)
+        flame_write_svg(output_stream(output), graph);
+    return output && output_commit(output, error);
+}
+
+bool change_flames_write(const Settings *settings, const Comparison *comparison,
+                         const Results *before, const Results *after, GError **error)
+{
+    const char *folder = settings_text(settings, KEY_flames, NULL);
+    if (!folder || comparison->regressed == 0)
+        return true;
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return error_set_errno(error, "cannot make %s", folder);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) outcomes = comparison_main_outcomes(comparison);
+    for (size_t i = 0; i < outcomes->len; i++) {
+        const Outcome *outcome = outcomes->pdata[i];
+        const Change *change = outcome_main_change(outcome);
+        g_autoptr(FlameGraph) graph =
+            change->verdict == VERDICT_REGRESSION ? draw(outcome, change, before, after) : NULL;
+        if (graph &&
+            !write_graph(graph, choose_path(folder, outcome->after->benchmark, paths), error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,211 @@
+#include "cli/revision_runner.h"
+
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "cli/console.h"
+#include "run/git/folder_tree.h"
+#include "run/git/git.h"
+#include "store/kept_profiles.h"
+
+#include <unistd.h>
+
+const Option revision_options[] = {
+    {KEY_build, 0, "COMMAND", "a shell command that makes each revision ready, such as make"},
+    {KEY_copy, 0, "PATH",
+     "give each revision the work tree's copy of this, such as vendor; may be repeated"},
+    {KEY_fresh, 0, NULL, "forget earlier builds and remembered rows first"},
+    {0},
+};
+
+RevisionRunner *revision_runner_new(const Arguments *arguments, const char *tree,
+                                    char *const *operands, bool copies_new_scripts, GError **error)
+{
+    const Settings *settings = arguments->settings;
+    g_autoptr(RevisionRunner) runner = g_new(RevisionRunner, 1);
+    *runner = (RevisionRunner){arguments, .gate = gate_new(settings, error)};
+    if (!runner->gate || !shard_read(settings, &runner->shard, error) ||
+        !runner_read_jobs(settings, &runner->jobs, error))
+        return NULL;
+    g_autoptr(GPtrArray) files = targets_list_files(operands, arguments->trailing, settings, error);
+    if (!files || !gate_add_targets(runner->gate, files, error) ||
+        !interrupt_watch(arguments->interrupt, error))
+        return NULL;
+    if (!(runner->project = project_open(tree, g_steal_pointer(&files), copies_new_scripts,
+                                         settings_flag(settings, KEY_fresh), error)))
+        return NULL;
+    runner->scratch = g_build_filename(runner->project->checkout->home, "profiles", NULL);
+    folder_remove(runner->scratch);
+    return g_steal_pointer(&runner);
+}
+
+void revision_runner_free(RevisionRunner *runner)
+{
+    if (!runner)
+        return;
+    console_progress("");
+    console_set_stage("");
+    if (runner->scratch)
+        folder_remove(runner->scratch);
+    g_free(runner->scratch);
+    project_free(runner->project);
+    gate_free(runner->gate);
+    g_free(runner);
+}
+
+static void show_build_output(Slice bytes, void *settings)
+{
+    if (settings_flag(settings, KEY_show_output)) {
+        descriptor_write_all(STDERR_FILENO, bytes);
+        return;
+    }
+    bytes = slice_trim(bytes);
+    const char *newline = memrchr(bytes.start, '\n', bytes.length);
+    g_autofree char *last =
+        text_excerpt(newline ? slice_between(newline + 1, bytes.start + bytes.length) : bytes);
+    g_autofree char *line = g_strconcat("building: ", last, NULL);
+    console_progress(line);
+}
+
+typedef struct {
+    const Project *project;
+    RevisionRun *run;
+} Collector;
+
+static bool collect(Measurement *measurement, void *context, GError **error)
+{
+    const Collector *collector = context;
+    const Target *target = measurement->benchmark->target;
+    bool is_absent = target && !target->problem && target->file &&
+                     !g_file_test(target->file, G_FILE_TEST_EXISTS);
+    if (is_absent)
+        g_hash_table_add(collector->run->absent, target->name);
+    for (size_t i = 0; !is_absent && i < measurement->messages->len; i++)
+        g_ptr_array_add(collector->run->messages,
+                        project_restore_paths(collector->project, measurement->messages->pdata[i]));
+    g_autofree char *profile = NULL;
+    if (measurement->profile) {
+        project_restore_profile(collector->project, measurement->profile);
+        g_autofree char *folder =
+            g_canonicalize_filename(measurement->benchmark->profile_folder, NULL);
+        if (!(profile = kept_profile_save(measurement->profile, folder, timestamp_now(),
+                                          measurement->benchmark->blank_row->benchmark, error)))
+            return false;
+    }
+    for (size_t i = 0; i < measurement->rows->len; i++) {
+        Result row = *(const Result *)measurement->rows->pdata[i];
+        g_autofree char *command = project_restore_paths(collector->project, row.command);
+        row.command = command;
+        row.profile = i == 0 && profile ? profile : "";
+        g_ptr_array_add(collector->run->rows, result_copy(&row));
+    }
+    return true;
+}
+
+static Plan *make_plan(const RevisionRunner *runner, const RevisionRequest *request,
+                       RevisionRun *run, GError **error)
+{
+    g_autoptr(GPtrArray) selected = g_ptr_array_new();
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+    run->has_match = runner_select(run->targets, runner->gate->filter, runner->shard, selected);
+    for (size_t i = 0; i < selected->len; i++) {
+        Target *target = selected->pdata[i];
+        if (request->wants && !request->wants(target->name, request->context))
+            continue;
+        if (request->profiles)
+            settings_add(target->settings, KEY_profiles, request->profiles, "");
+        g_ptr_array_add(wanted, target);
+    }
+    return plan_new(wanted, PLAN_ROWS, error);
+}
+
+RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *request,
+                          GError **error)
+{
+    const Arguments *arguments = runner->arguments;
+    g_autoptr(RevisionRun) run = g_new(RevisionRun, 1);
+    *run = (RevisionRun){.rows = results_new(),
+                         .build_failures = g_ptr_array_new_with_free_func(g_free),
+                         .messages = g_ptr_array_new_with_free_func(g_free),
+                         .absent = g_hash_table_new(g_str_hash, g_str_equal)};
+    BuildWatch watch = {arguments->interrupt, show_build_output, arguments->settings};
+    console_progress(*runner->project->recipe ? "building" : "checking out");
+    run->targets = project_prepare(runner->project, request->commit, request->changes, &watch,
+                                   run->build_failures, error);
+    /* Ctrl-C also ends git, which is no error of its own. */
+    if (arguments->interrupt->signal != 0)
+        g_clear_error(error);
+    if (!run->targets || !(run->plan = make_plan(runner, request, run, error)))
+        return NULL;
+    for (size_t i = 0; i < run->build_failures->len; i++)
+        text_replace((char **)&run->build_failures->pdata[i],
+                     project_restore_paths(runner->project, run->build_failures->pdata[i]));
+    if (run->plan->warning)
+        g_ptr_array_add(run->messages, g_strdup(run->plan->warning));
+    return runner_run_round((Round){run->plan->benchmarks, 0}, arguments, (size_t)runner->jobs,
+                            collect, &(Collector){runner->project, run}, error)
+               ? g_steal_pointer(&run)
+               : NULL;
+}
+
+void revision_run_free(RevisionRun *run)
+{
+    if (!run)
+        return;
+    plan_free(run->plan);
+    g_hash_table_unref(run->absent);
+    g_clear_pointer(&run->targets, g_ptr_array_unref);
+    g_ptr_array_unref(run->rows);
+    g_ptr_array_unref(run->build_failures);
+    g_ptr_array_unref(run->messages);
+    g_free(run);
+}
+
+void revision_print_lines(const char *name, const GPtrArray *lines)
+{
+    for (size_t i = 0; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
+        g_autofree char *whole =
+            *line == ' ' ? g_strdup(line) : g_strdup_printf("%s: %s", name, line);
+        console_message(whole);
+    }
+}
+
+void revision_run_explain(const RevisionRunner *runner, const RevisionRun *run, const char *name)
+{
+    revision_print_lines(name, run->build_failures->len > 0 ? run->build_failures : run->messages);
+    bool has_failure = run->build_failures->len > 0;
+    for (size_t i = 0; i < run->rows->len; i++) {
+        const Result *row = run->rows->pdata[i];
+        g_autofree char *message =
+            g_strdup_printf("%s: %s: failed: git does not have its file, and no build made it",
+                            name, row->benchmark);
+        if (g_hash_table_contains(run->absent, row->benchmark))
+            console_message(message);
+        has_failure |= row->status != STATUS_OK;
+    }
+    if (has_failure)
+        revision_runner_hint_at_ignored(runner);
+}
+
+void revision_runner_hint_at_ignored(const RevisionRunner *runner)
+{
+    enum { MOST_NAMED = 5 };
+    const Project *project = runner->project;
+    g_auto(GStrv) ignored = git_ask_list(
+        project->tree,
+        NAMES("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
+        NULL);
+    g_autoptr(GString) names = g_string_new("");
+    size_t count = 0;
+    for (char **path = ignored; ignored && *path && count < MOST_NAMED; path++) {
+        g_autofree char *copy = g_build_filename(project->checkout->folder, *path, NULL);
+        if (!g_file_test(copy, G_FILE_TEST_EXISTS))
+            g_string_append_printf(names, "%s%s", count++ > 0 ? ", " : "", *path);
+    }
+    g_autofree char *hint =
+        g_strdup_printf("  it ran in a checkout without what git ignores, such as %s; if it needs "
+                        "that, give --copy PATH or --build COMMAND",
+                        names->str);
+    if (count > 0)
+        console_message(hint);
+}

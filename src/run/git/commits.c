@@ -1,0 +1,179 @@
+#include "run/git/commits.h"
+
+#include "base/text.h"
+#include "model/revision.h"
+#include "model/table.h"
+#include "run/git/git.h"
+
+#define FORMAT "--format=%H%n%P%n%ct%n%aN%n%s"
+
+enum { ID, PARENTS, TIME, AUTHOR, SUBJECT, FIELD_COUNT };
+enum { TEXT_WIDTH = 200 };
+
+void commit_free(Commit *commit)
+{
+    if (!commit)
+        return;
+    g_free(commit->id);
+    g_free(commit->revision);
+    g_free(commit->subject);
+    g_free(commit->author);
+    g_free(commit->merged);
+    g_free(commit);
+}
+
+static char *clean(const char *text)
+{
+    g_autofree char *printable = text_printable(slice_of(text));
+    return text_shorten(printable, TEXT_WIDTH);
+}
+
+static Commit *parse_commit(const char *entry)
+{
+    g_auto(GStrv) fields = g_strsplit(entry, "\n", FIELD_COUNT);
+    if (g_strv_length(fields) < FIELD_COUNT)
+        return NULL;
+    const char *second = strchr(fields[PARENTS], ' ');
+    Commit *commit = g_new(Commit, 1);
+    *commit = (Commit){g_strdup(fields[ID]),
+                       revision_of_commit(fields[ID], false),
+                       clean(fields[SUBJECT]),
+                       clean(fields[AUTHOR]),
+                       second ? g_strndup(second + 1, strcspn(second + 1, " ")) : NULL,
+                       g_ascii_strtoll(fields[TIME], NULL, 10)};
+    return commit;
+}
+
+static GPtrArray *read_log(const char *tree, const char *walk, const char *name, GError **error)
+{
+    g_auto(GStrv) entries =
+        git_ask_list(tree,
+                     NAMES("log", "-z", FORMAT, "--no-show-signature", "--encoding=UTF-8",
+                           "--reverse", walk, "--end-of-options", name, "--"),
+                     error);
+    if (!entries)
+        return NULL;
+    GPtrArray *commits = g_ptr_array_new_with_free_func((GDestroyNotify)commit_free);
+    for (char **entry = entries; *entry; entry++) {
+        Commit *commit = parse_commit(*entry);
+        if (commit)
+            g_ptr_array_add(commits, commit);
+    }
+    return commits;
+}
+
+static Commit *find_exactly(const char *tree, const char *name)
+{
+    g_autoptr(GPtrArray) found =
+        strstr(name, "..") || *name == '^' ? NULL : read_log(tree, "--max-count=1", name, NULL);
+    return found && found->len > 0 ? g_ptr_array_steal_index(found, 0) : NULL;
+}
+
+static bool is_shallow(const char *tree)
+{
+    g_autofree char *answer = git_ask(tree, NAMES("rev-parse", "--is-shallow-repository"), NULL);
+    return g_strcmp0(answer, "true") == 0;
+}
+
+#define FETCH_ALL "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+
+static void explain_absence(const char *tree, GError **error)
+{
+    g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
+    if (cause && is_shallow(tree))
+        error_set(error, "%s, as this clone is shallow; run " FETCH_ALL, cause->message);
+    else if (cause)
+        error_set(error, "%s; check the name, or run git fetch", cause->message);
+}
+
+Commit *commit_find(const char *tree, const char *name, GError **error)
+{
+    Commit *commit = find_exactly(tree, revision_for_people(name));
+    g_autofree char *remote = g_strconcat("origin/", name, NULL);
+    if (commit || (commit = find_exactly(tree, remote)))
+        return commit;
+    error_set(error, "git knows no commit \"%s\"", name);
+    explain_absence(tree, error);
+    return NULL;
+}
+
+char *commits_default_branch(const char *tree, GError **error)
+{
+    static const char *const usual[] = {"refs/remotes/origin/HEAD", "refs/remotes/origin/main",
+                                        "refs/remotes/origin/master", "refs/heads/main",
+                                        "refs/heads/master"};
+    g_autofree char *listed = git_ask(tree,
+                                      NAMES("for-each-ref", "--format=%(refname)", usual[0],
+                                            usual[1], usual[2], usual[3], usual[4]),
+                                      error);
+    if (!listed)
+        return NULL;
+    g_auto(GStrv) present = g_strsplit(listed, "\n", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+        if (g_strv_contains((const char *const *)present, usual[i]))
+            return g_strdup(strchr(usual[i] + strlen("refs/"), '/') + 1);
+    if (is_shallow(tree))
+        error_set(error, "this clone is shallow, and lacks the default branch; run " FETCH_ALL);
+    else
+        error_set(error, "there is no origin/HEAD, main or master; name the base, as in: benchcli "
+                         "check develop");
+    return NULL;
+}
+
+Commit *commit_find_merge_base(const char *tree, const char *branch, GError **error)
+{
+    g_autofree char *id =
+        git_ask(tree, NAMES("merge-base", "--end-of-options", "HEAD", branch), NULL);
+    if (id)
+        return commit_find(tree, id, error);
+    g_autoptr(Commit) tip = commit_find(tree, branch, error);
+    if (tip && (id = git_ask(tree, NAMES("merge-base", "HEAD", tip->id), NULL)))
+        return commit_find(tree, id, error);
+    if (tip) {
+        error_set(error, "HEAD and %s have no commit in common", branch);
+        explain_absence(tree, error);
+    }
+    return NULL;
+}
+
+GPtrArray *commits_list(const char *tree, const char *range, GError **error)
+{
+    GPtrArray *commits = read_log(tree, "--first-parent", range, NULL);
+    if (!commits) {
+        error_set(error, "git knows no range \"%s\"", range);
+        explain_absence(tree, error);
+    }
+    return commits;
+}
+
+bool commits_check_order(const char *tree, const Commit *older, const Commit *newer, GError **error)
+{
+    g_autofree char *answer =
+        git_ask(tree, NAMES("merge-base", "--is-ancestor", older->id, newer->id), NULL);
+    if (answer && strcmp(older->id, newer->id) != 0)
+        return true;
+    return error_set(error, "%s is not an ancestor of %s; %s", revision_for_people(older->revision),
+                     revision_for_people(newer->revision),
+                     is_shallow(tree) ? "this clone is shallow, so run " FETCH_ALL
+                                      : "name the older commit first, or their merge base");
+}
+
+static char **list_revisions(const char *tree, const char *const *words, GError **error)
+{
+    g_autofree char *output = git_ask(tree, words, error);
+    char **lines = output ? g_strsplit(output, "\n", -1) : NULL;
+    for (char **line = lines; lines && *line; line++)
+        text_replace(line, revision_of_commit(*line, false));
+    return lines;
+}
+
+char **commit_list_ancestors(const char *tree, const Commit *commit, GError **error)
+{
+    return list_revisions(tree, NAMES("rev-list", commit->id, "--"), error);
+}
+
+char **commit_list_descendants(const char *tree, const Commit *commit, GError **error)
+{
+    return list_revisions(
+        tree, NAMES("rev-list", "--ancestry-path", "--all", "--not", commit->id, "--"), error);
+}

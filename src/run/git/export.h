@@ -1,0 +1,11 @@
+/*
+ * Writes the files of a commit and of its submodules into a folder, changing only those that
+ * differ. Nothing is written to the user's repository, so nothing can be left behind there.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* With `has_tags`, git describe works in the folder. */
+bool git_export(const char *tree, const char *commit, const char *folder, bool has_tags,
+                GError **error);

@@ -1,0 +1,242 @@
+"""check compares the work tree with its base."""
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from repository import commit, set_work, snapshot, start_project, start_repository, take_count
+from support import (
+    BENCHCLI,
+    benchcli,
+    environment,
+    git,
+    needs_engine,
+    needs_php_names,
+    on_terminal,
+    refusal,
+    start,
+    tables,
+    wait_until,
+    write,
+)
+
+pytestmark = needs_engine
+
+LIBRARY = "<?php\nfunction work() {{\n    for ($i = 0; $i < {}; $i++) md5($i);\n}}\n"
+
+
+def regressed(*words, **options):
+    changes = tables("check", *words, code=1, **options)["changes"]
+    return {row["benchmark"] for row in changes if row["verdict"] == "regression"}
+
+
+def test_an_unchanged_tree_has_equal_counts_and_the_base_is_remembered():
+    start_project()
+    first = tables("check")
+    assert first["changes"] == [] and first["totals"][0]["before"] > 500_000
+    assert (take_count(), take_count("builds.runs")) == (2, 4)
+    assert tables("check") == first
+    assert (take_count(), take_count("builds.runs")) == (1, 2)
+    for words in ["--fresh"], ["--D1", "16384,8,64"]:
+        benchcli("check", *words)
+        assert take_count() == 2
+
+
+@pytest.mark.parametrize(
+    "state", ["unstaged", "staged", "committed", "detached", "assumed", "linked"]
+)
+def test_a_regression_has_its_line_and_nothing_of_the_users_changes(state):
+    start_project()
+    if state == "linked":
+        git("worktree", "add", "-q", "../linked")
+        os.chdir("../linked")
+    git("checkout", "-q", *(["--detach"] if state == "detached" else ["-b", "topic"]))
+    write("stashed", "")
+    git("stash", "-q", "-u")
+    set_work(second=120000)
+    if state in ("committed", "detached"):
+        commit()
+    elif state in ("staged", "assumed"):
+        git(*(["add"] if state == "staged" else ["update-index", "--assume-unchanged"]), "app.c")
+    before = snapshot()
+    found = tables("check", "--flames", "../flames", code=1)
+    assert snapshot() == before
+    cause = found["causes"][0]
+    assert (cause["benchmark"], cause["function"], cause["line"]) == ("second", "second", 9)
+    assert cause["file"] == os.path.abspath("app.c")
+    assert os.listdir("../flames") == ["second.svg"]
+
+
+def test_the_base_is_where_the_branch_left():
+    start_project()
+    git("branch", "topic")
+    set_work(first=50000)
+    commit()
+    git("checkout", "-q", "topic")
+    assert "No count changed" in benchcli("check").stdout
+    git("branch", "-m", "main", "trunk")
+    assert "name the base" in refusal("check")
+    assert tables("check", "trunk")["changes"] == []
+
+
+@needs_php_names
+def test_what_the_base_cannot_run_is_new():
+    start_repository()
+    write("lib.php", LIBRARY.format(1000))
+    write("old.php", "<?php require 'lib.php'; work();")
+    write("broken.php", "<?php missing();")
+    commit()
+    write("new.php", "<?php require 'lib.php'; work();")
+    write("broken.php", "<?php echo 1;")
+    found = tables("check", "old.php", "new.php", "broken.php")
+    assert {(row["benchmark"], row["reason"]) for row in found["missing"]} == {
+        ("new.php", "gained"),
+        ("broken.php", "gained"),
+    }
+    assert [row["reason"] for row in tables("check", "main", "new.php")["missing"]] == ["gained"]
+    os.remove("lib.php")
+    assert "lib.php" in benchcli("check", "old.php", code=3).stderr
+
+
+@needs_php_names
+@pytest.mark.parametrize("way", ["autoloader", "link", "absolute path", "variable"])
+def test_the_base_never_runs_the_work_trees_code(way):
+    start_repository()
+    here = os.getcwd()
+    write(".gitignore", "vendor/")
+    write("src/lib.php", LIBRARY.format(1000))
+    write("bench/a.php", "<?php require __DIR__ . '/../vendor/autoload.php'; work();")
+    commit()
+    loads = {
+        "autoloader": "__DIR__ . '/../src/lib.php'",
+        "link": "__DIR__ . '/own/lib.php'",
+        "absolute path": f"'{here}/src/lib.php'",
+        "variable": "getenv('CODE') . '/lib.php'",
+    }
+    write("vendor/autoload.php", f"<?php require {loads[way]};")
+    os.symlink(f"{here}/src", "vendor/own")
+    write("src/lib.php", LIBRARY.format(1100))
+    os.chdir("bench")
+    assert "such as vendor/" in benchcli("check", "a.php", code=3).stderr
+    assert regressed(
+        "a.php", "--copy", "../vendor", "--env", "CODE", env={"CODE": f"{here}/src"}
+    ) == {"bench/a.php"}
+
+
+def test_what_one_run_leaves_does_not_reach_the_next():
+    start_repository()
+    write("a.sh", "[ -d cache ] || { mkdir cache; seq 50000 >cache/numbers; }")
+    commit()
+    for _ in range(2):
+        assert tables("check", "a.sh")["changes"] == []
+
+
+def test_an_executable_that_the_base_does_not_build_is_not_left_over():
+    start_project()
+    write("Makefile", "all:\n")
+    base = commit()
+    git("revert", "-n", "HEAD")
+    for _ in range(2):
+        assert len(tables("check", base, "--D1", f"{16384 << _},8,64")["missing"]) == 2
+
+
+def test_a_failed_build_shows_its_last_lines():
+    start_project()
+    set_work(extra="oops")
+    assert re.search(r"the work tree: the build .* status 2.*\n(  \|.*\n)*.*oops", refusal("check"))
+    commit()
+    set_work()
+    done = benchcli("check", code=2)
+    assert "the base: the build" in done.stderr and "Nothing could be compared" in done.stdout
+
+
+def test_submodules_are_at_each_sides_commit():
+    start_project()
+    os.chdir("..")
+    git("init", "-q", "outer")
+    os.chdir("outer")
+    git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "../project", "lib")
+    write("benchcli.ini", "[a]\nbuild = make -s -C lib\nscript = lib/app\nargs = 1")
+    commit()
+    assert tables("check", "HEAD")["changes"] == []
+    os.chdir("lib")
+    set_work(first=120000)
+    os.chdir("..")
+    assert regressed("HEAD") == {"a"}
+    git("-C", "lib", "commit", "-qam", "more")
+    assert regressed("HEAD") == {"a"}
+    commit()
+    assert regressed("HEAD~") == {"a"}
+
+
+def test_a_shallow_clone_says_what_to_fetch():
+    start_project()
+    git("checkout", "-qb", "topic")
+    set_work(first=120000)
+    commit()
+    git("clone", "-q", "--depth=1", f"file://{os.getcwd()}", "../shallow")
+    os.chdir("../shallow")
+    advice = refusal("check", "main").split("; run ")[1]
+    subprocess.run(advice, shell=True, check=True, capture_output=True)
+    assert regressed("main") == {"first"}
+
+
+def test_two_checks_at_once_and_one_that_is_killed():
+    start_project()
+    set_work(first=120000)
+    before = snapshot()
+    waiting = Path("../waiting").absolute()
+    build = f"[ -e {waiting} ] || {{ echo broken >app; touch {waiting}; sleep 100; }}; make -s"
+    stuck = start("check", "--build", build)
+    wait_until(waiting.exists)
+    assert regressed("--build", build) == {"first"}
+    stuck.send_signal(signal.SIGKILL)
+    stuck.communicate()
+    assert regressed("--build", build) == {"first"}
+    assert snapshot() == before
+
+
+def test_a_hook_can_run_it_and_a_build_can_ask_git():
+    start_project()
+    git("tag", "v1")
+    hook = (
+        f"#!/bin/sh\nexec {BENCHCLI} check HEAD --build 'git describe --tags | grep v1 && make -s'"
+    )
+    write(".git/hooks/pre-commit", hook, 0o755)
+    for work, code in (100001, 0), (120000, 1):
+        set_work(first=work)
+        words = [
+            "git",
+            "-c",
+            "user.name=a",
+            "-c",
+            "user.email=a@example.invalid",
+            "commit",
+            "-am",
+            "a",
+        ]
+        assert subprocess.run(words, env=environment(), capture_output=True).returncode == code
+
+
+def test_markdown_fits_a_comment():
+    start_repository()
+    write("a.sh", "seq 1000")
+    commit()
+    write("a.sh", "seq 90000")
+    sizes = ", ".join(map(str, range(12)))
+    write(
+        "benchcli.ini",
+        f"[{'<' * 3000} {{n}}]\nscript = a.sh\nparameter n = {sizes}\nphases = yes\n".replace(
+            "<" * 3000, "<@" * 3000
+        ),
+    )
+    text = benchcli("check", "--all", "--format", "markdown", "-j2", code=1).stdout
+    assert text.startswith("Regression in 12 of 12") and 20_000 < len(text) < 65_536
+
+
+def test_a_terminal_shows_the_stage():
+    start_project()
+    shown = on_terminal("check")
+    assert "the base: building" in shown and "the work tree: [1/2]" in shown

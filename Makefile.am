@@ -292,8 +292,8 @@ $(man1_MANS) $(bash_DATA) $(zsh_DATA): make-manual$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./make-manual $(@F) >$@.new && mv $@.new $@
 
 uninstall-hook:
-	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/docs' \
-		'$(DESTDIR)$(docdir)' 2>/dev/null
+	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/docs/ci' \
+		'$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)' 2>/dev/null
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -559,14 +559,15 @@ TEST_FILES = \
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	NEWS README.md \
-	docs/architecture.md docs/columns.md docs/comparing.md docs/engine.md docs/frameworks.md \
+	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/commits.md \
+	 docs/comparing.md docs/engine.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
 	docs/repeatability.md docs/running.md docs/tutorial.md
 
 EXTRA_DIST = $(ASSETS) scripts/embed-assets \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
-	scripts/check-includes scripts/common.sh scripts/fuzz scripts/lint scripts/quickstart scripts/test \
+	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
-	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/running.py
+	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py

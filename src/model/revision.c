@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { SUBJECT_WIDTH = 72 };
+enum { SUBJECT_WIDTH = 50 };
 
 char *revision_of_commit(const char *commit, bool is_dirty)
 {
@@ -25,7 +25,10 @@ const char *revision_for_people(const char *revision)
 char *revision_describe(const char *revision, const char *subject)
 {
     g_autofree char *printable = text_printable(slice_of(subject));
-    g_autofree char *start = text_shorten(printable, SUBJECT_WIDTH);
-    return *subject ? g_strdup_printf("%s \"%s\"", revision_for_people(revision), start)
+    bool is_cut = g_utf8_strlen(printable, -1) > SUBJECT_WIDTH;
+    g_autofree char *start =
+        is_cut ? g_utf8_substring(printable, 0, SUBJECT_WIDTH - 3) : g_strdup(printable);
+    return *subject ? g_strdup_printf("%s \"%s%s\"", revision_for_people(revision), start,
+                                      is_cut ? "..." : "")
                     : g_strdup(revision_for_people(revision));
 }

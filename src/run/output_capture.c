@@ -5,7 +5,7 @@
 
 #include <zlib.h>
 
-enum { TAIL_BYTES = 2048, TAIL_LINES = 10 };
+enum { TAIL_BYTES = 2048, TAIL_LINES = 10, FAILURE_BYTES = 250 };
 
 /* Expected output is looked for in windows that overlap, so a match may be that long. */
 enum { WINDOW_BYTES = 1 << 20, OVERLAP_BYTES = 64 << 10 };
@@ -48,12 +48,20 @@ void output_capture_free(OutputCapture *capture)
     g_free(capture);
 }
 
+static char *describe_failure(const OutputCapture *capture, Slice found)
+{
+    g_autofree char *printable =
+        text_printable((Slice){found.start, MIN(found.length, FAILURE_BYTES)});
+    return work_tree_restore_paths(capture->work_tree, printable);
+}
+
 static void search(OutputCapture *capture, Slice text)
 {
     RegexMatch match;
     if (capture->failure && !capture->failure_found &&
         regex_search(capture->failure, text, 0, &match) == REGEX_FOUND)
-        capture->failure_found = text_excerpt(match.groups[match.groups[1].start ? 1 : 0]);
+        capture->failure_found =
+            describe_failure(capture, match.groups[match.groups[1].start ? 1 : 0]);
     for (unsigned i = capture->unseen->len; i-- > 0;) {
         RegexOutcome outcome = regex_search(capture->unseen->pdata[i], text, 0, NULL);
         if (outcome == REGEX_FOUND)

@@ -163,3 +163,16 @@ def test_an_inlined_lambda_is_the_users_code():
         compile_c(write("a.cc", text % steps), "a", "-O2", compiler="g++")
         benchcli("run", "-o", "h.csv", "--profiles=p", "a")
     assert causes() == [("operator()", 4, "")]
+
+
+@needs_php_names
+def test_a_scripts_own_work_has_a_cause_although_its_compilation_changed_more():
+    unused = "".join(f"function unused{i}() {{ return {i}; }}" for i in range(20))
+    for name, count, more in ("a.csv", 100, ""), ("b.csv", 110, unused):
+        write(
+            "a.php",
+            f"<?php\nfunction work() {{ for ($i = 0; $i < {count}; $i++) md5($i); }}\nwork();\n{more}",
+        )
+        benchcli("run", "a.php", "--profiles", "p", "-o", name)
+    cause = tables("compare", "a.csv", "b.csv", code=1)["causes"][0]
+    assert (cause["phase"], cause["function"], cause["line"]) == ("own work", "work", 2)

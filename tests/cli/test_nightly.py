@@ -53,7 +53,8 @@ def test_ten_nights_with_two_planted_regressions():
         (3, "instruction", "checksum"),
         (7, "data_l1_miss", "walk_table"),
     ]:
-        when = f"{rows[number]['time_utc']} {revisions[number - 1]} -> {revisions[number]}"
+        commits = f'{revisions[number - 1][1:]} -> {revisions[number][1:]} "change"'
+        when = f"{rows[number]['time_utc']} {commits}"
         assert (
             f"table step on {when}" in " ".join(mails[number].split())
             and "idle" not in mails[number]

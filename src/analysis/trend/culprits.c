@@ -37,8 +37,9 @@ static void add_data(Table *table, const Culprit *culprit, const Change *change)
 
 static Table *start_view(const Culprit *culprit, Report *report)
 {
-    g_autofree char *commit = revision_describe(culprit->revision, culprit->subject);
-    g_autofree char *heading = g_strdup_printf("%s, by %s", commit, culprit->author);
+    g_autofree char *heading =
+        g_strdup_printf("%s \"%s\", by %s", revision_for_people(culprit->revision),
+                        culprit->subject, culprit->author);
     Table *table = report_add_view(report, heading, NULL, 0);
     table_add_text_columns(table, NAMES("benchmark"));
     change_add_brief_columns(table);

@@ -182,7 +182,11 @@ void environment_describe_given(const Settings *settings, const char *work_tree,
         g_autofree char *fixed = work_tree_fix_paths(work_tree, setting->value);
         /* A value that is passed on may be a job's number, and new each time. Any may be a secret.
          */
-        if (parts[1] && *parts[1] && !g_strv_contains(kept_variables, parts[0]))
+        if (!parts[1] || !*parts[1] || g_strv_contains(kept_variables, parts[0]))
+            continue;
+        if (strlen(parts[1]) == 1)
+            setup_set(setup, parts[0], parts[1]);
+        else
             setup_set_hash(setup, parts[0], slice_of(fixed));
     }
 }

@@ -9,7 +9,8 @@ Test(bisect, finds_the_first_bad_commit_that_builds)
         int count = g_rand_int_range(random, 2, 300);
         size_t culprit = g_rand_int_range(random, 1, count);
         size_t broken = g_rand_int_range(random, 1, count);
-        size_t broken_end = MIN(count - 1, broken + (round % 2) * g_rand_int_range(random, 1, 20));
+        size_t length = round % 2 ? g_rand_int_range(random, 1, 20) : 0;
+        size_t broken_end = MIN((size_t)count - 1, broken + length);
         g_autofree Finding *findings = g_new0(Finding, count);
         findings[count - 1] = FINDING_BAD;
         size_t steps = 0;

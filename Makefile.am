@@ -25,17 +25,16 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
 	src/analysis/profile/event_stacks.c src/analysis/profile/event_stacks.h \
 	src/analysis/profile/find_causes.c src/analysis/profile/find_causes.h \
-	src/analysis/profile/flame.c src/analysis/profile/flame.h \
-	src/analysis/profile/grouping.c src/analysis/profile/grouping.h \
-	src/analysis/profile/inclusive.c src/analysis/profile/inclusive.h \
-	src/analysis/profile/line_changes.c src/analysis/profile/line_changes.h \
-	src/analysis/profile/line_map.c src/analysis/profile/line_map.h \
-	src/analysis/profile/match_functions.c src/analysis/profile/match_functions.h \
-	src/analysis/profile/own_code.c src/analysis/profile/own_code.h \
-	src/analysis/profile/ranking.c src/analysis/profile/ranking.h \
-	src/analysis/profile/rename.c src/analysis/profile/rename.h \
-	src/analysis/profile/shared_tree.c src/analysis/profile/shared_tree.h \
-	src/analysis/profile/top.c src/analysis/profile/top.h \
+	src/analysis/profile/flame.c src/analysis/profile/flame.h src/analysis/profile/grouping.c \
+	src/analysis/profile/grouping.h src/analysis/profile/inclusive.c \
+	src/analysis/profile/inclusive.h src/analysis/profile/line_changes.c \
+	src/analysis/profile/line_changes.h src/analysis/profile/line_map.c \
+	src/analysis/profile/line_map.h src/analysis/profile/match_functions.c \
+	src/analysis/profile/match_functions.h src/analysis/profile/own_code.c \
+	src/analysis/profile/own_code.h src/analysis/profile/ranking.c \
+	src/analysis/profile/ranking.h src/analysis/profile/rename.c \
+	src/analysis/profile/rename.h src/analysis/profile/shared_tree.c \
+	src/analysis/profile/shared_tree.h src/analysis/profile/top.c src/analysis/profile/top.h \
 	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
 	src/analysis/results/change.c src/analysis/results/change.h \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
@@ -54,176 +53,119 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
 	src/analysis/trend/bisect.c src/analysis/trend/bisect.h \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
-	src/analysis/trend/culprits.c src/analysis/trend/culprits.h \
-	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
-	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
-	src/analysis/trend/noise.c src/analysis/trend/noise.h \
+	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
+	src/analysis/trend/headline.h src/analysis/trend/median_runs.c \
+	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
+	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
 	src/analysis/trend/retention.c src/analysis/trend/retention.h \
 	src/analysis/trend/segments.c src/analysis/trend/segments.h \
 	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
+	src/analysis/trend/standing.c src/analysis/trend/standing.h \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
-	src/analysis/trend/trend.c src/analysis/trend/trend.h \
-	src/analysis/trend/trend_report.c src/analysis/trend/trend_report.h \
-	src/base/assets.h \
-	src/base/csv_field.c src/base/csv_field.h \
-	src/base/error.c src/base/error.h \
-	src/base/file.c src/base/file.h \
-	src/base/hash_index.c src/base/hash_index.h \
-	src/base/input.c src/base/input.h \
-	src/base/line_buffer.c src/base/line_buffer.h \
-	src/base/number.c src/base/number.h \
-	src/base/output.c src/base/output.h \
-	src/base/regex.c src/base/regex.h \
-	src/base/secrets.c src/base/secrets.h \
-	src/base/slice.h \
-	src/base/string_pool.c src/base/string_pool.h \
-	src/base/text.c src/base/text.h \
-	src/base/timestamp.c src/base/timestamp.h \
-	src/model/batch_order.c src/model/batch_order.h \
-	src/model/caches.c src/model/caches.h \
-	src/model/cause.c src/model/cause.h \
-	src/model/cost_map.c src/model/cost_map.h \
-	src/model/counters.c src/model/counters.h \
-	src/model/events.c src/model/events.h \
-	src/model/extra_cells.c src/model/extra_cells.h \
-	src/model/flame_graph.c src/model/flame_graph.h \
-	src/model/function_pattern.c src/model/function_pattern.h \
-	src/model/metric.c src/model/metric.h \
-	src/model/metrics.def \
-	src/model/profile.c src/model/profile.h \
-	src/model/report.c src/model/report.h \
-	src/model/result.c src/model/result.h \
-	src/model/revision.c src/model/revision.h \
-	src/model/setting_keys.def \
-	src/model/settings.c src/model/settings.h \
-	src/model/setup.c src/model/setup.h \
-	src/model/sparse_table.h \
-	src/model/stacks.c src/model/stacks.h \
-	src/model/table.c src/model/table.h \
-	src/model/timeline.c src/model/timeline.h \
-	src/model/tool_kind.c src/model/tool_kind.h \
-	src/model/tools.def \
-	src/model/verdict.c src/model/verdict.h \
-	src/parse/callgrind.c src/parse/callgrind.h \
-	src/parse/callgrind/body.c src/parse/callgrind/body.h \
-	src/parse/callgrind/header.c src/parse/callgrind/header.h \
-	src/parse/callgrind/reader.c src/parse/callgrind/reader.h \
-	src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
-	src/parse/counter_lines.c src/parse/counter_lines.h \
-	src/parse/llvm_stats.c src/parse/llvm_stats.h \
-	src/parse/log.c src/parse/log.h \
-	src/parse/mark.c src/parse/mark.h \
-	src/parse/profile_row.c src/parse/profile_row.h \
-	src/parse/results_json.c src/parse/results_json.h \
-	src/parse/stat_lines.c src/parse/stat_lines.h \
-	src/parse/summary.c src/parse/summary.h \
-	src/render/csv.c \
-	src/render/flame/flame.h \
-	src/render/flame/folded.c \
-	src/render/flame/speedscope.c \
-	src/render/flame/svg.c \
-	src/render/html/chart.c src/render/html/chart.h \
-	src/render/html/html.c src/render/html/html.h \
-	src/render/html/page_assets.c src/render/html/page_assets.h \
-	src/render/json.c \
-	src/render/markdown.c \
-	src/render/render.c src/render/render.h \
-	src/render/text.c \
-	src/render/xlsx.h \
-	src/render/xlsx_check.c src/render/xlsx_check.h \
+	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
+	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
+	src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
+	src/base/hash_index.c src/base/hash_index.h src/base/input.c src/base/input.h \
+	src/base/line_buffer.c src/base/line_buffer.h src/base/number.c src/base/number.h \
+	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
+	src/base/regex.c src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/slice.h \
+	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
+	src/base/timestamp.c src/base/timestamp.h src/model/batch_order.c src/model/batch_order.h \
+	src/model/caches.c src/model/caches.h src/model/cause.c src/model/cause.h \
+	src/model/cost_map.c src/model/cost_map.h src/model/counters.c src/model/counters.h \
+	src/model/events.c src/model/events.h src/model/extra_cells.c src/model/extra_cells.h \
+	src/model/flame_graph.c src/model/flame_graph.h src/model/function_pattern.c \
+	src/model/function_pattern.h src/model/metric.c src/model/metric.h src/model/metrics.def \
+	src/model/profile.c src/model/profile.h src/model/report.c src/model/report.h \
+	src/model/result.c src/model/result.h src/model/revision.c src/model/revision.h \
+	src/model/setting_keys.def src/model/settings.c src/model/settings.h src/model/setup.c \
+	src/model/setup.h src/model/sparse_table.h src/model/stacks.c src/model/stacks.h \
+	src/model/story.c src/model/story.h src/model/table.c src/model/table.h \
+	src/model/timeline.c src/model/timeline.h src/model/tool_kind.c src/model/tool_kind.h \
+	src/model/tools.def src/model/verdict.c src/model/verdict.h src/parse/callgrind.c \
+	src/parse/callgrind.h src/parse/callgrind/body.c src/parse/callgrind/body.h \
+	src/parse/callgrind/header.c src/parse/callgrind/header.h src/parse/callgrind/reader.c \
+	src/parse/callgrind/reader.h src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
+	src/parse/counter_lines.c src/parse/counter_lines.h src/parse/llvm_stats.c \
+	src/parse/llvm_stats.h src/parse/log.c src/parse/log.h src/parse/mark.c src/parse/mark.h \
+	src/parse/profile_row.c src/parse/profile_row.h src/parse/results_json.c \
+	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h \
+	src/parse/summary.c src/parse/summary.h src/render/csv.c src/render/flame/flame.h \
+	src/render/flame/folded.c src/render/flame/speedscope.c src/render/flame/svg.c \
+	src/render/html/data.c src/render/html/html.c src/render/html/html.h \
+	src/render/html/overview.c src/render/html/packed_series.c \
+	src/render/html/packed_series.h src/render/html/page.h src/render/html/regressions.c \
+	src/render/json.c src/render/markdown.c src/render/render.c src/render/render.h \
+	src/render/text.c src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
 	src/run/collect/function_phases.c src/run/collect/function_phases.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
-	src/run/collect/phase_stack.c src/run/collect/phase_stack.h \
-	src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
-	src/run/collect/request_phases.c src/run/collect/request_phases.h \
-	src/run/collect/run_data.c src/run/collect/run_data.h \
+	src/run/collect/phase_stack.c src/run/collect/phase_stack.h src/run/collect/phase_tree.c \
+	src/run/collect/phase_tree.h src/run/collect/request_phases.c \
+	src/run/collect/request_phases.h src/run/collect/run_data.c src/run/collect/run_data.h \
 	src/run/collect/stats_files.c src/run/collect/stats_files.h \
 	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
-	src/run/framework/framework.c src/run/framework/framework.h \
-	src/run/framework/go.c \
-	src/run/framework/google_benchmark.c \
-	src/run/framework/phpbench.c \
-	src/run/git/checkout.c src/run/git/checkout.h \
-	src/run/git/commits.c src/run/git/commits.h \
-	src/run/git/export.c src/run/git/export.h \
-	src/run/git/folder_tree.c src/run/git/folder_tree.h \
-	src/run/git/git.c src/run/git/git.h \
-	src/run/git/measured_commits.c src/run/git/measured_commits.h \
-	src/run/git/overlay.c src/run/git/overlay.h \
-	src/run/measure.c src/run/measure.h \
-	src/run/output_capture.c src/run/output_capture.h \
-	src/run/phase_log.c src/run/phase_log.h \
-	src/run/plan/benchmark.c src/run/plan/benchmark.h \
-	src/run/plan/definitions.c src/run/plan/definitions.h \
-	src/run/plan/framework_targets.c src/run/plan/framework_targets.h \
-	src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_options.c src/run/plan/php_options.h \
-	src/run/plan/php_setup.c src/run/plan/php_setup.h \
-	src/run/plan/plan.c src/run/plan/plan.h \
-	src/run/plan/program.c src/run/plan/program.h \
-	src/run/plan/provenance.c src/run/plan/provenance.h \
-	src/run/plan/run_setup.c src/run/plan/run_setup.h \
-	src/run/plan/shard.c src/run/plan/shard.h \
-	src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
-	src/run/plan/targets.c src/run/plan/targets.h \
-	src/run/pool.c src/run/pool.h \
-	src/run/prepare.c src/run/prepare.h \
-	src/run/process/environment.c src/run/process/environment.h \
-	src/run/process/executable.c src/run/process/executable.h \
+	src/run/framework/framework.c src/run/framework/framework.h src/run/framework/go.c \
+	src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
+	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
+	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
+	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h \
+	src/run/git/git.c src/run/git/git.h src/run/git/measured_commits.c \
+	src/run/git/measured_commits.h src/run/git/overlay.c src/run/git/overlay.h \
+	src/run/git/remote.c src/run/git/remote.h src/run/measure.c src/run/measure.h \
+	src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h \
+	src/run/plan/benchmark.c src/run/plan/benchmark.h src/run/plan/definitions.c \
+	src/run/plan/definitions.h src/run/plan/framework_targets.c \
+	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
+	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
+	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
+	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
+	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
+	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
+	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
-	src/run/process/interrupt.c src/run/process/interrupt.h \
-	src/run/process/private_folder.c src/run/process/private_folder.h \
-	src/run/process/process.c src/run/process/process.h \
-	src/run/process/seed.c src/run/process/seed.h \
-	src/run/process/work_tree.c src/run/process/work_tree.h \
-	src/run/profile/address_ranges.c src/run/profile/address_ranges.h \
-	src/run/profile/code_map.c src/run/profile/code_map.h \
+	src/run/process/interrupt.c src/run/process/interrupt.h src/run/process/private_folder.c \
+	src/run/process/private_folder.h src/run/process/process.c src/run/process/process.h \
+	src/run/process/seed.c src/run/process/seed.h src/run/process/work_tree.c \
+	src/run/process/work_tree.h src/run/profile/address_ranges.c \
+	src/run/profile/address_ranges.h src/run/profile/code_map.c src/run/profile/code_map.h \
 	src/run/profile/debug_info.c src/run/profile/debug_info.h \
 	src/run/profile/engine_profile.c src/run/profile/engine_profile.h \
 	src/run/profile/php_layout.c src/run/profile/php_layout.h \
 	src/run/profile/process_profile.c src/run/profile/process_profile.h \
-	src/run/profile/symbols.c src/run/profile/symbols.h \
-	src/run/revision/build.c src/run/revision/build.h \
-	src/run/revision/project.c src/run/revision/project.h \
-	src/run/revision/remembered.c src/run/revision/remembered.h \
-	src/run/run_status.c src/run/run_status.h \
-	src/run/tool/cachegrind.c \
-	src/run/tool/cachegrind_log.c src/run/tool/cachegrind_log.h \
-	src/run/tool/cachegrind_process.c src/run/tool/cachegrind_process.h \
-	src/run/tool/engine.c \
-	src/run/tool/engine_log.c src/run/tool/engine_log.h \
-	src/run/tool/native.c \
-	src/run/tool/native_log.c src/run/tool/native_log.h \
-	src/run/tool/probe_message.c src/run/tool/probe_message.h \
-	src/run/tool/process_table.c src/run/tool/process_table.h \
-	src/run/tool/python_compiler.c src/run/tool/python_compiler.h \
-	src/run/tool/saved_paths.c src/run/tool/saved_paths.h \
-	src/run/tool/tool.c src/run/tool/tool.h \
-	src/run/tool/translations.c src/run/tool/translations.h \
-	src/run/tool/valgrind.c src/run/tool/valgrind.h \
+	src/run/profile/symbols.c src/run/profile/symbols.h src/run/revision/build.c \
+	src/run/revision/build.h src/run/revision/project.c src/run/revision/project.h \
+	src/run/revision/remembered.c src/run/revision/remembered.h src/run/run_status.c \
+	src/run/run_status.h src/run/tool/cachegrind.c src/run/tool/cachegrind_log.c \
+	src/run/tool/cachegrind_log.h src/run/tool/cachegrind_process.c \
+	src/run/tool/cachegrind_process.h src/run/tool/engine.c src/run/tool/engine_log.c \
+	src/run/tool/engine_log.h src/run/tool/native.c src/run/tool/native_log.c \
+	src/run/tool/native_log.h src/run/tool/probe_message.c src/run/tool/probe_message.h \
+	src/run/tool/process_table.c src/run/tool/process_table.h src/run/tool/python_compiler.c \
+	src/run/tool/python_compiler.h src/run/tool/saved_paths.c src/run/tool/saved_paths.h \
+	src/run/tool/tool.c src/run/tool/tool.h src/run/tool/translations.c \
+	src/run/tool/translations.h src/run/tool/valgrind.c src/run/tool/valgrind.h \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
 	src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
-	src/store/history/layout.c src/store/history/layout.h \
-	src/store/history/reader.c src/store/history/reader.h \
-	src/store/history/row.c src/store/history/row.h \
-	src/store/history/spare_cells.c src/store/history/spare_cells.h \
-	src/store/history/torn_row.c src/store/history/torn_row.h \
-	src/store/history/writer.c src/store/history/writer.h \
-	src/store/kept_profiles.c src/store/kept_profiles.h \
-	src/store/profile_writer.c src/store/profile_writer.h \
-	src/store/row_formats.c src/store/row_formats.h \
-	src/store/source_files.c src/store/source_files.h \
-	src/store/source_hashes.c src/store/source_hashes.h \
-	src/store/stack_writer.c src/store/stack_writer.h \
-	src/store/suite/parameters.c src/store/suite/parameters.h \
-	src/store/suite/suite.c src/store/suite/suite.h \
+	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
+	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
+	src/store/history/row.c src/store/history/row.h src/store/history/spare_cells.c \
+	src/store/history/spare_cells.h src/store/history/torn_row.c src/store/history/torn_row.h \
+	src/store/history/writer.c src/store/history/writer.h src/store/kept_profiles.c \
+	src/store/kept_profiles.h src/store/profile_writer.c src/store/profile_writer.h \
+	src/store/row_formats.c src/store/row_formats.h src/store/source_files.c \
+	src/store/source_files.h src/store/source_hashes.c src/store/source_hashes.h \
+	src/store/stack_writer.c src/store/stack_writer.h src/store/suite/parameters.c \
+	src/store/suite/parameters.h src/store/suite/suite.c src/store/suite/suite.h \
 	src/store/suite/syntax.c src/store/suite/syntax.h
 
 # Each becomes a string in the program, named like asset_flame_js.
-ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php
+ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
+	src/assets/report_chart.js src/assets/report_data.js src/assets/report_page.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -244,6 +186,7 @@ libcommands_a_SOURCES = \
 	src/cli/commands/profile.c \
 	src/cli/commands/prune.c \
 	src/cli/commands/report.c \
+	src/cli/commands/report_html.c \
 	src/cli/commands/report_job.h \
 	src/cli/commands/run.c \
 	src/cli/commands/top.c \

@@ -12,7 +12,7 @@ BENCHMARKS = 100
 
 
 def make_history(nights: int) -> Path:
-    """One real row, repeated with steps; every other benchmark is noisy."""
+    """One real row, repeated with steps; every other benchmark has threads and is noisy."""
     path = WORK / f"history-{nights}.csv"
     if path.exists():
         return path
@@ -33,7 +33,8 @@ def make_history(nights: int) -> Path:
                     levels[number] *= chance.choice([0.93, 1.07])
                 scale = levels[number] * (1 + number % 2 * chance.gauss(0, 0.003))
                 scaled = {name: int(count * scale) for name, count in counts.items()}
-                writer.writerow({**row, **scaled, "benchmark": f"bench/case-{number}.php"})
+                own = {"benchmark": f"bench/case-{number}.php", "thread_sleeps": number % 2 * 50}
+                writer.writerow({**row, **scaled, **own})
     return path
 
 

@@ -2,3 +2,5 @@
 #pragma once
 
 extern const char asset_flame_css[], asset_flame_js[], asset_phpbench_php[];
+extern const char asset_report_css[], asset_report_data_js[], asset_report_chart_js[],
+    asset_report_page_js[];

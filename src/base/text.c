@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include <stdint.h>
 
 enum { EXCERPT_BYTES = 60 };
 
@@ -116,4 +117,18 @@ void text_write_markup(FILE *stream, const char *text)
     g_autofree char *printable = text_printable(slice_of(text));
     g_autofree char *escaped = g_markup_escape_text(printable, -1);
     fputs(escaped, stream);
+}
+
+/* GLib takes a byte at a time, so whole words of ASCII are passed over first. */
+bool text_is_utf8(Slice text)
+{
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    for (uint64_t word; text.length >= sizeof word; text = slice_skip(text, sizeof word)) {
+        memcpy(&word, text.start, sizeof word);
+        if ((word | (word - each_byte)) & (each_byte << 7))
+            break;
+    }
+    while (text.length > 0 && (signed char)text.start[0] > 0)
+        text = slice_skip(text, 1);
+    return text.length == 0 || g_utf8_validate_len(text.start, text.length, NULL);
 }

@@ -11,6 +11,9 @@ char *text_printable(Slice text);
 /* True if text_printable would change nothing. */
 bool text_is_printable(const char *text);
 
+/* True for valid UTF-8 without a NUL. */
+bool text_is_utf8(Slice text);
+
 /* The start of `text`, printable and short enough to quote in a message. */
 char *text_excerpt(Slice text);
 

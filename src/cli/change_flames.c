@@ -13,32 +13,42 @@ const Option flames_options[] = {
     {0},
 };
 
-static Profile *load(const Results *rows, const char *benchmark, const char *phase)
+static Profile *load(const char *path, const char *phase)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Profile) profile =
+        callgrind_load_one(path, PROFILE_CALLS | PROFILE_AND_STACKS, &error);
+    return profile && (!phase || stacks_keep_phase(profile, phase, &error))
+               ? g_steal_pointer(&profile)
+               : NULL;
+}
+
+FlameGraph *change_flame_draw(const char *before, const char *after, const char *metric,
+                              const char *phase)
+{
+    phase = *phase && strcmp(phase, PHASE_OF_SCRIPT) != 0 ? phase : NULL;
+    g_autoptr(Profile) old = load(before, phase);
+    g_autoptr(Profile) new = old ? load(after, phase) : NULL;
+    g_autoptr(GError) error = NULL;
+    return new ? flame_build(old, new, metric, phase, &error) : NULL;
+}
+
+static const char *find_profile(const Results *rows, const char *benchmark)
 {
     for (size_t i = 0; i < rows->len; i++) {
         const Result *row = rows->pdata[i];
-        if (!*row->profile || strcmp(row->benchmark, benchmark) != 0)
-            continue;
-        g_autoptr(GError) error = NULL;
-        g_autoptr(Profile) profile =
-            callgrind_load_one(row->profile, PROFILE_CALLS | PROFILE_AND_STACKS, &error);
-        return profile && (!phase || stacks_keep_phase(profile, phase, &error))
-                   ? g_steal_pointer(&profile)
-                   : NULL;
+        if (*row->profile && strcmp(row->benchmark, benchmark) == 0)
+            return row->profile;
     }
-    return NULL;
+    return "";
 }
 
-/* NULL for what no profile has, such as a counter. */
 static FlameGraph *draw(const Outcome *outcome, const Change *change, const Results *before,
                         const Results *after)
 {
     const Result *row = outcome->after;
-    const char *phase = *row->phase && strcmp(row->phase, PHASE_OF_SCRIPT) != 0 ? row->phase : NULL;
-    g_autoptr(Profile) old = load(before, row->benchmark, phase);
-    g_autoptr(Profile) new = load(after, row->benchmark, phase);
-    g_autoptr(GError) error = NULL;
-    return old && new ? flame_build(old, new, change->metric, phase, &error) : NULL;
+    return change_flame_draw(find_profile(before, row->benchmark),
+                             find_profile(after, row->benchmark), change->metric, row->phase);
 }
 
 /* Two names may be the same once they are fit for a file. */

@@ -3,8 +3,14 @@
 
 #include "analysis/results/compare.h"
 #include "cli/command.h"
+#include "model/flame_graph.h"
 
 extern const Option flames_options[];
+
+/* From the paths of two profiles. NULL if one is gone, or lacks the metric or the phase, which may
+ * be "". */
+FlameGraph *change_flame_draw(const char *before, const char *after, const char *metric,
+                              const char *phase);
 
 /* The rows name their profiles by absolute paths. Does nothing without that option. */
 bool change_flames_write(const Settings *settings, const Comparison *comparison,

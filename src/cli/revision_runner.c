@@ -136,9 +136,6 @@ RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *r
         g_clear_error(error);
     if (!run->targets || !(run->plan = make_plan(runner, request, run, error)))
         return NULL;
-    for (size_t i = 0; i < run->build_failures->len; i++)
-        text_replace((char **)&run->build_failures->pdata[i],
-                     project_restore_paths(runner->project, run->build_failures->pdata[i]));
     if (run->plan->warning)
         g_ptr_array_add(run->messages, g_strdup(run->plan->warning));
     return runner_run_round((Round){run->plan->benchmarks, 0}, arguments, (size_t)runner->jobs,
@@ -177,7 +174,8 @@ void revision_run_explain(const RevisionRunner *runner, const RevisionRun *run, 
     for (size_t i = 0; i < run->rows->len; i++) {
         const Result *row = run->rows->pdata[i];
         g_autofree char *message =
-            g_strdup_printf("%s: %s: failed: git does not have its file, and no build made it",
+            g_strdup_printf("%s: %s: failed: git does not have its file, and no build made it; "
+                            "give --build for a program, or --copy for a new script",
                             name, row->benchmark);
         if (g_hash_table_contains(run->absent, row->benchmark))
             console_message(message);
@@ -202,10 +200,10 @@ void revision_runner_hint_at_ignored(const RevisionRunner *runner)
         if (!g_file_test(copy, G_FILE_TEST_EXISTS))
             g_string_append_printf(names, "%s%s", count++ > 0 ? ", " : "", *path);
     }
-    g_autofree char *hint =
-        g_strdup_printf("  it ran in a checkout without what git ignores, such as %s; if it needs "
-                        "that, give --copy PATH or --build COMMAND",
-                        names->str);
+    g_autofree char *hint = g_strdup_printf(
+        "  it ran in a checkout without what git ignores, such as %s; give --build COMMAND for "
+        "what is built, and --copy PATH for anything else that it needs",
+        names->str);
     if (count > 0)
         console_message(hint);
 }

@@ -59,3 +59,9 @@ void counts_subtract(Counts *counts, const Counts *less)
 {
     add_multiple(counts, less, -1);
 }
+
+const char *metric_title(const char *name)
+{
+    MetricId id = metric_find(name);
+    return id < METRIC_COUNT ? metrics[id].title : name;
+}

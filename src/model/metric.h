@@ -47,6 +47,9 @@ extern const Metric metrics[METRIC_COUNT];
 /* METRIC_COUNT if there is no such metric. */
 MetricId metric_find(const char *name);
 
+/* What people call it. A counter has only its name. */
+const char *metric_title(const char *name);
+
 Counts counts_unmeasured(void);
 bool counts_any_measured(const Counts *counts);
 

@@ -158,9 +158,13 @@ bool result_script_row(const Result *whole, Result *row)
     for (Slice rest = slice_of(whole->script); rest.length > 0;) {
         Slice value = slice_take_until(&rest, ' ');
         Slice name = slice_take_until(&value, '=');
-        for (MetricId id = 0; id < METRIC_COUNT; id++)
-            if (metrics[id].limit.enabled && slice_equals(name, metrics[id].name))
-                number_parse(value, &row->counts.values[id]);
+        MetricId id = 0;
+        while (id < METRIC_COUNT &&
+               !(metrics[id].limit.enabled && metrics[id].name[0] == name.start[0] &&
+                 slice_equals(name, metrics[id].name)))
+            id++;
+        if (id < METRIC_COUNT)
+            number_parse(value, &row->counts.values[id]);
     }
     return true;
 }

@@ -38,6 +38,7 @@ typedef struct {
     const char *setup_changes; /* may be "" */
     const char *note;          /* may be "" */
     GArray *causes;            /* of Cause; NULL until trend_find_causes */
+    const char *profiles[2];   /* those that the causes are from, as the rows name them */
 } TrendChange;
 
 /* One benchmark, or one phase of it. */
@@ -100,6 +101,13 @@ static inline int64_t point_date(const BatchPoint *point)
 static inline BatchOrder timeline_batch(const Timeline *timeline, size_t batch)
 {
     return g_array_index(timeline->batches, BatchOrder, batch);
+}
+
+/* True for the first track of each benchmark, which is that of its whole run if it has one. */
+static inline bool timeline_starts_benchmark(const Timeline *timeline, size_t track)
+{
+    const Track *const *tracks = (const Track *const *)timeline->tracks->pdata;
+    return track == 0 || tracks[track]->benchmark != tracks[track - 1]->benchmark;
 }
 
 /* The change from the previous good batch to the latest batch, in percent, or NAN. */

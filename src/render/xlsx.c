@@ -26,6 +26,8 @@ struct Workbook {
     lxw_format *text_heading, *number_heading;
     lxw_worksheet *sheet;
     lxw_row_t row; /* the next */
+    lxw_row_t header_row;
+    const char *headline; /* for the next sheet, or NULL */
     unsigned continuations;
     GHashTable *sheet_names; /* by the names of their tables */
     lxw_error failure;
@@ -69,7 +71,8 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
     workbook->file = file;
     errno = 0;
     workbook->sheet_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    workbook->text_heading = add_heading_format(file, LXW_ALIGN_LEFT, 0);
+    workbook->text_heading = add_heading_format(file, LXW_ALIGN_LEFT, 1);
+    format_set_indent(workbook->formats[COLUMN_TEXT] = workbook_add_format(file), 1);
     /* The indent keeps it clear of the filter's button. */
     workbook->number_heading = add_heading_format(file, LXW_ALIGN_RIGHT, 2);
     for (size_t type = 0; type < G_N_ELEMENTS(patterns); type++)
@@ -116,17 +119,22 @@ static void write_text(Workbook *workbook, lxw_col_t column, const char *text, l
               worksheet_write_string(workbook->sheet, workbook->row, column, fitted, format));
 }
 
+static double excel_date(int64_t time)
+{
+    return (double)time / SECONDS_PER_DAY + DAYS_BEFORE_1970;
+}
+
 static void write_cell(Workbook *workbook, lxw_col_t column, ColumnType type, Cell cell)
 {
     double number = (double)NAN;
     if (type == COLUMN_TEXT || type == COLUMN_COUNTERS)
-        write_text(workbook, column, cell.text, NULL);
+        write_text(workbook, column, cell.text, workbook->formats[COLUMN_TEXT]);
     else if (type == COLUMN_SHARE || type == COLUMN_PERCENT || type == COLUMN_REAL)
         number = cell.real / (type == COLUMN_REAL ? 1 : 100);
     else if (cell.number == NO_NUMBER)
         return;
     else if (type == COLUMN_TIME)
-        number = (double)cell.number / SECONDS_PER_DAY + DAYS_BEFORE_1970;
+        number = excel_date(cell.number);
     else if (llabs(cell.number) > LARGEST_EXACT)
         write_text(workbook, column, number_grouped(cell.number).text, NULL);
     else
@@ -158,26 +166,43 @@ static bool start_sheet(Workbook *workbook, const char *name)
     return workbook->sheet != NULL;
 }
 
+/* One merged cell, so that the sentence wraps and is all in view. */
+static void write_headline(Workbook *workbook)
+{
+    enum { COLUMNS = 6, HEIGHT = 54, SIZE = 13 };
+    lxw_format *format = workbook_add_format(workbook->file);
+    g_autofree char *text = cell_text(g_steal_pointer(&workbook->headline));
+    format_set_bold(format);
+    format_set_font_size(format, SIZE);
+    format_set_text_wrap(format);
+    format_set_align(format, LXW_ALIGN_VERTICAL_CENTER);
+    worksheet_set_row(workbook->sheet, 0, HEIGHT, NULL);
+    check(workbook, worksheet_merge_range(workbook->sheet, 0, 0, 0, COLUMNS - 1, text, format));
+    workbook->row = 1;
+}
+
 static void start_table(Workbook *workbook, const char *name, const Table *table)
 {
     if (table->columns->len > LXW_COL_MAX)
         check(workbook, LXW_ERROR_WORKSHEET_INDEX_OUT_OF_RANGE);
     if (workbook->failure || !start_sheet(workbook, name))
         return;
+    if (workbook->headline)
+        write_headline(workbook);
+    workbook->header_row = workbook->row;
     for (lxw_col_t i = 0; i < (lxw_col_t)table->columns->len; i++) {
         worksheet_set_column(workbook->sheet, i, i, column_width(table, i), NULL);
         write_text(workbook, i, table_column(table, i)->name,
                    column_is_text(table_column(table, i)) ? workbook->text_heading
                                                           : workbook->number_heading);
     }
-    worksheet_freeze_panes(workbook->sheet, 1, 1);
-    workbook->row = 1;
+    worksheet_freeze_panes(workbook->sheet, ++workbook->row, workbook->header_row == 0);
 }
 
 static void fit_filter(Workbook *workbook, const Table *table)
 {
     if (!workbook->failure)
-        worksheet_autofilter(workbook->sheet, 0, 0, workbook->row - 1,
+        worksheet_autofilter(workbook->sheet, workbook->header_row, 0, workbook->row - 1,
                              (lxw_col_t)(table->columns->len - 1));
 }
 
@@ -232,6 +257,12 @@ void xlsx_add_table(Workbook *workbook, const Table *table)
     xlsx_add_rows(workbook, table);
 }
 
+void xlsx_add_table_under(Workbook *workbook, const char *headline, const Table *table)
+{
+    workbook->headline = headline;
+    xlsx_add_table(workbook, table);
+}
+
 void xlsx_add_sparse_table(Workbook *workbook, const SparseTable *table)
 {
     const Table *head = table->sample;
@@ -256,6 +287,19 @@ static char *reference(const char *sheet, lxw_row_t first, lxw_row_t last, lxw_c
     return g_strdup_printf("='%s'!%s", sheet, cells);
 }
 
+/* A spreadsheet would round the ends of the axis out by years. */
+static void fit_dates(lxw_chart_axis *axis, const GArray *cells)
+{
+    guint last = cells->len - 1;
+    while (g_array_index(cells, SparseCell, last).column != 0)
+        last--;
+    double start = floor(excel_date(g_array_index(cells, SparseCell, 0).value.number));
+    chart_axis_set_min(axis, start);
+    chart_axis_set_max(
+        axis,
+        fmax(ceil(excel_date(g_array_index(cells, SparseCell, last).value.number)), start + 1));
+}
+
 static lxw_chart *make_chart(Workbook *workbook, const SparseTable *values, lxw_col_t column)
 {
     const Table *table = values->sample;
@@ -277,9 +321,13 @@ static lxw_chart *make_chart(Workbook *workbook, const SparseTable *values, lxw_
     g_autofree char *title = g_strdup_printf("%s: %s", sheet, name);
     chart_title_set_name(chart, title);
     chart_title_set_name_font(chart, &(lxw_chart_font){.size = 11});
+    fit_dates(chart->x_axis, values->cells);
     chart_axis_set_num_format(chart->x_axis, "yyyy-mm-dd");
     chart_axis_set_num_font(chart->x_axis, &(lxw_chart_font){.rotation = -30});
     chart_axis_set_num_format(chart->y_axis, "#,##0");
+    /* From 0, so that a change looks as large as it is, and alike in every chart. */
+    if (table_cell(table, 0, column).number > 0)
+        chart_axis_set_min(chart->y_axis, 0);
     chart_axis_major_gridlines_set_line(chart->y_axis, &(lxw_chart_line){.color = 0xD8DEE4});
     chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
     return chart;

@@ -12,6 +12,7 @@ bool xlsx_close(Workbook *workbook, const char *name, GError **error);
 
 /* A sheet named after the table, with a frozen header and filters. */
 void xlsx_add_table(Workbook *workbook, const Table *table);
+void xlsx_add_table_under(Workbook *workbook, const char *headline, const Table *table);
 void xlsx_add_sparse_table(Workbook *workbook, const SparseTable *table);
 /* More rows for the last sheet. Those past a sheet's limit go on in another. */
 void xlsx_add_rows(Workbook *workbook, const Table *table);

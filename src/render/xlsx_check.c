@@ -88,7 +88,8 @@ bool xlsx_is_whole(const char *path)
 static bool lists_report_sheets(const Part *part)
 {
     static FixedRegex sheets = {
-        .pattern = "rupBuild=\"4505\".*<sheets><sheet name=\"summary\"[^>]*><sheet name=\"steps\""};
+        .pattern = "rupBuild=\"4505\".*<sheets>(?:<sheet name=\"regressions\"[^>]*>)?<sheet "
+                   "name=\"summary\"[^>]*><sheet name=\"steps\""};
     return slice_equals(part->name, "xl/workbook.xml") &&
            regex_matches(&sheets, slice_of(part->head->str), NULL);
 }

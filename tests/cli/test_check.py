@@ -261,3 +261,70 @@ def test_the_commands_of_the_ci_recipes(service):
     assert subprocess.run(["bash", "-eo", "pipefail", "-c", command], env=env).returncode == 1
     assert "first, app.c:5" in Path("verdict.md").read_text()
     assert os.listdir("flames") == ["first.svg"]
+
+
+ARCHIVE = """CFLAGS = -O2
+app: main.c lib.a
+\tgcc $(CFLAGS) main.c lib.a -o app
+lib.a: $(patsubst %.c,%.o,$(wildcard work*.c))
+\tar rs lib.a $^
+"""
+WORK = '#include "size.h"\nvolatile long n; void work(void) {{ while (n < SIZE * {}) n++; }}'
+
+
+@pytest.mark.parametrize("change", ["flags", "header", "rename", "source"])
+def test_a_change_that_make_would_miss_is_built(change):
+    start_repository()
+    write("Makefile", ARCHIVE)
+    write(".gitignore", "app\n*.[ao]\n")
+    write("size.h", "#ifndef SIZE\n#define SIZE 100000\n#endif\n")
+    write("main.c", "void work(void); int main(void) { work(); }")
+    write("work.c", WORK.format(1))
+    write("work_other.c", "int other;")
+    commit()
+    if change == "flags":
+        write("Makefile", ARCHIVE.replace("-O2", "-O2 -DSIZE=200000"))
+    elif change == "header":
+        write("size.h", "#define SIZE 200000\n")
+    else:
+        os.remove("work.c")
+        write("work.c" if change == "source" else "work_new.c", WORK.format(2))
+    assert regressed("app", "--build", f"make >>{Path('../log').absolute()}") == {"app"}
+    compiled = Path("../log").read_text().count("-o work_other.o")
+    assert compiled == (1 if change == "source" else 2)
+
+
+def test_a_benchmark_that_writes_to_what_was_built_raises_no_alarm():
+    start_repository()
+    write("Makefile", "rows:\n\tseq 300 >rows\n")
+    write("a.sh", "while read -r line; do :; done <rows; seq 300 >>rows")
+    commit()
+    assert tables("check", "a.sh", "--build", "make")["changes"] == []
+
+
+def test_what_is_built_from_the_work_tree_is_not_copied():
+    start_project()
+    subprocess.run(["make", "-s"], check=True)
+    assert "includes app, which is built" in refusal("check", "--copy", "app")
+    write("out/CMakeCache.txt", "")
+    assert "includes out/CMakeCache.txt" in refusal("check", "--copy", "out")
+
+
+@pytest.mark.parametrize("way", ["link", "virtualenv"])
+def test_no_path_leads_cachegrind_to_the_work_tree(way):
+    start_repository()
+    write(".gitignore", ".venv")
+    write("src/lib.sh", "seq 1000")
+    write(".venv/own.pth", f"{os.getcwd()}/src\n")
+    os.symlink(f"{os.getcwd()}/src", "own")
+    write("a.sh", ". own/lib.sh" if way == "link" else 'read -r at <.venv/own.pth; . "$at/lib.sh"')
+    commit()
+    write("src/lib.sh", "seq 90000")
+    assert regressed("a.sh", "--tool=cachegrind", "--copy", ".venv") == {"a.sh"}
+
+
+def test_bisect_says_what_it_lacks():
+    first = start_project()
+    commit()
+    assert "give two commits" in refusal("bisect", f"{first}..HEAD")
+    assert "Nothing was compared" in benchcli("bisect", first, "HEAD", "--build=", code=3).stdout

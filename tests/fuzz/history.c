@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "analysis/trend/standing.h"
 #include "analysis/trend/timeline_builder.h"
 #include "analysis/trend/trend.h"
 #include "analysis/trend/trend_report.h"
@@ -16,6 +17,12 @@ static const LineMap *load_nothing(const char *before G_GNUC_UNUSED,
                                    const char *after G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
 {
     return NULL;
+}
+
+static StepDetails explain_nothing(const Regression *regression G_GNUC_UNUSED,
+                                   void *context G_GNUC_UNUSED)
+{
+    return (StepDetails){0};
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -38,7 +45,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     trend_report(timeline, true, report);
     fuzz_render(report);
     FILE *page = fopen("/dev/null", "w");
-    render_html(page, timeline, "title");
+    g_autoptr(Story) story = story_new(timeline, NULL);
+    render_html(page, &(PageSource){story, "title", "https://example.org/", explain_nothing, NULL});
     fclose(page);
     return 0;
 }

@@ -59,6 +59,15 @@ static const char *source_of(const LineMap *map, const AnnotateQuery *query,
     return text + strspn(text, " ");
 }
 
+static char *describe_place(const LineMap *map, const LineChange *change)
+{
+    const char *file =
+        function_place(file_of(map, change), pairing_pair(map->pairing, change->pair)->object);
+    return change->place.line != 0
+               ? g_strdup_printf("%s:%" G_GUINT32_FORMAT, file, change->place.line)
+               : g_strdup(file);
+}
+
 static void add_section(const LineMap *map, const AnnotateQuery *query, const EventChange *event,
                         const GArray *lines, Report *report)
 {
@@ -69,11 +78,7 @@ static void add_section(const LineMap *map, const AnnotateQuery *query, const Ev
     Table *table = report_add_view(report, event->event, columns, G_N_ELEMENTS(columns));
     for (size_t i = 0; i < MIN(lines->len, query->limit); i++) {
         const LineChange *change = &g_array_index(lines, LineChange, i);
-        const char *file =
-            function_place(file_of(map, change), pairing_pair(map->pairing, change->pair)->object);
-        g_autofree char *place = change->place.line != 0 ? g_strdup_printf("%s:%" G_GUINT32_FORMAT,
-                                                                           file, change->place.line)
-                                                         : g_strdup(file);
+        g_autofree char *place = describe_place(map, change);
         table_add_number(table, change->costs[SIDE_BEFORE]);
         table_add_number(table, change->costs[SIDE_AFTER]);
         table_add_number(table, line_change_size(change));
@@ -136,4 +141,38 @@ bool annotate_diff_report(const LineMap *map, const AnnotateQuery *query, Report
     add_data(map, query, rows, report);
     diff_note_setups(map->pairing, report);
     return true;
+}
+
+Table *annotate_diff_brief(const LineMap *map, LineQuery query)
+{
+    enum { MOST_LINES = 8, LEAST_SHARE = 1000 };
+    static const Column columns[] = {{"line", COLUMN_TEXT, false},
+                                     {"change", COLUMN_CHANGE, false},
+                                     {"function", COLUMN_TEXT, false},
+                                     {"before", COLUMN_NUMBER, false},
+                                     {"after", COLUMN_NUMBER, false}};
+    for (Side side = 0; side < SIDE_COUNT && *query.phase; side++)
+        if (!map->has_stacks ||
+            !event_stacks_find_phase(map->phases[side], map->pairing->profiles[side], query.phase))
+            query.phase = "";
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) lines = line_changes_find(map, query, &error);
+    if (!lines || lines->len == 0)
+        return NULL;
+    g_array_sort(lines, compare_sizes);
+    g_autoptr(Table) table = table_new("lines", columns, G_N_ELEMENTS(columns));
+    int64_t least = ABS(line_change_size(&g_array_index(lines, LineChange, 0))) / LEAST_SHARE;
+    for (size_t i = 0; i < MIN(lines->len, MOST_LINES); i++) {
+        const LineChange *change = &g_array_index(lines, LineChange, i);
+        if (ABS(line_change_size(change)) <= least)
+            break;
+        g_autofree char *place = describe_place(map, change);
+        g_autofree char *marked = g_strconcat(place, change->place.is_gone ? " (gone)" : "", NULL);
+        table_add_text(table, marked);
+        table_add_number(table, line_change_size(change));
+        table_add_text(table, function_of(map, change));
+        table_add_number(table, change->costs[SIDE_BEFORE]);
+        table_add_number(table, change->costs[SIDE_AFTER]);
+    }
+    return table_row_count(table) > 0 ? g_steal_pointer(&table) : NULL;
 }

@@ -70,3 +70,9 @@ void change_add_brief_cells(Table *table, const Change *change, const char *note
     table_add_text(table, both ? both : cause ? cause : note);
     table_set_tone(table, verdict_tones[change->verdict]);
 }
+
+Change change_of_trend(const TrendChange *change)
+{
+    return (Change){change->series->metric, change->before, change->after, change->verdict,
+                    .causes = change->causes};
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/report.h"
+#include "model/timeline.h"
 #include "model/verdict.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     bool is_minor;       /* a count that has no limit, and is part of others that do */
     GArray *causes;      /* of Cause, for a regression; or NULL */
 } Change;
+
+Change change_of_trend(const TrendChange *change);
 
 /* True if `change` should stand for their benchmark rather than `other`. */
 bool change_tells_more(const Change *change, const Change *other);

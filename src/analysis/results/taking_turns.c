@@ -44,7 +44,8 @@ static GHashTable *find_separate(const Turn *turns, size_t count, NameOf *name_o
     g_autoptr(GHashTable) returning = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) returns = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < count; i++) {
-        if (i > 0 && strcmp(name_of(&turns[i - 1]), name_of(&turns[i])) == 0)
+        if (i > 0 && (name_of(&turns[i - 1]) == name_of(&turns[i]) ||
+                      strcmp(name_of(&turns[i - 1]), name_of(&turns[i])) == 0))
             continue;
         if (g_hash_table_add(seen, (void *)name_of(&turns[i])))
             continue;

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Each block of points takes its noise from the window around it, since noise can come and go. */
 enum { BLOCK = 30, WINDOW = 60, FEWEST_TO_TRUST = 5, FEWEST_FLIPS = 3 };
@@ -26,17 +25,26 @@ typedef struct {
     size_t count;
 } Changes;
 
-static int compare_reals(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
+/* Quickselect, which takes a fraction of the time of a sort. */
 static double ranked(Changes *changes, size_t rank)
 {
-    qsort(changes->values, changes->count, sizeof(double), compare_reals);
-    return changes->values[rank];
+    double *values = changes->values;
+    for (size_t low = 0, high = changes->count; high - low > 1;) {
+        double pivot = values[rank];
+        values[rank] = values[high - 1];
+        size_t smaller = low;
+        for (size_t i = low; i + 1 < high; i++) {
+            double value = values[i];
+            values[i] = values[smaller];
+            values[smaller] = value;
+            smaller += value < pivot;
+        }
+        values[high - 1] = values[smaller];
+        values[smaller] = pivot;
+        low = smaller < rank ? smaller + 1 : smaller == rank ? rank : low;
+        high = smaller > rank ? smaller : smaller == rank ? rank : high;
+    }
+    return values[rank];
 }
 
 /* The median finds the outliers. The root mean square of the rest is the steadier estimate. */
@@ -49,8 +57,11 @@ static double deviation_of(Changes changes)
     double bound = OUTLIER_DEVIATIONS * MAD_TO_DEVIATION * ranked(&changes, middle);
     double squares = 0;
     size_t kept = 0;
-    for (; kept < changes.count && changes.values[kept] <= bound; kept++)
-        squares += changes.values[kept] * changes.values[kept];
+    for (size_t i = 0; i < changes.count; i++) {
+        bool is_kept = changes.values[i] <= bound;
+        squares += is_kept ? changes.values[i] * changes.values[i] : 0;
+        kept += is_kept;
+    }
     return sqrt(squares / (double)MAX(kept, 1));
 }
 
@@ -70,7 +81,7 @@ static double flip_size(Changes *with_same_code)
     if (with_same_code->count < 2 * FEWEST_FLIPS)
         return 0;
     double fall = -ranked(with_same_code, FEWEST_FLIPS - 1);
-    double rise = with_same_code->values[with_same_code->count - FEWEST_FLIPS];
+    double rise = ranked(with_same_code, with_same_code->count - FEWEST_FLIPS);
     return fmax(0, fmin(rise, fall));
 }
 
@@ -87,11 +98,11 @@ typedef struct {
 
 static void add_pair(Window *window, const SeriesPoint *before, const SeriesPoint *after)
 {
-    double size = fmax(1, (fabs((double)before->value) + fabs((double)after->value)) / 2);
+    double size = MAX(1, (fabs((double)before->value) + fabs((double)after->value)) / 2);
     double change = ((double)after->value - (double)before->value) / size;
     bool is_repeat = counts_are_nearly_equal(before->value, after->value);
-    window->least_size = fmin(window->least_size, size);
-    window->least_change = fmin(window->least_change, fabs(change));
+    window->least_size = MIN(window->least_size, size);
+    window->least_change = MIN(window->least_change, fabs(change));
     window->repeats += before->value == after->value;
     window->unexplained += !after->has_new_code && !is_repeat;
     window->all.values[window->all.count++] = change;

@@ -186,12 +186,13 @@ bool segments_start_at(const Segments *segments, size_t point)
 
 static Level level_of(const Segments *segments, Span span)
 {
-    double mean = mean_of(segments, span);
     /* A double would lose the last digits of a count above 2^53. */
-    bool is_single = span.end - span.start == 1 || fabs(mean) >= 0x1p62;
-    return (Level){is_single ? segments->points[segments->sources[span.start]].value
-                             : llround(mean),
-                   segments->noise[span.start] * fmax(1, fabs(mean)) / sqrt(length_of(span))};
+    int64_t first = segments->points[segments->sources[span.start]].value;
+    if (span.end - span.start == 1)
+        return (Level){first, segments->noise[span.start] * MAX(1, fabs((double)first))};
+    double mean = mean_of(segments, span);
+    return (Level){fabs(mean) >= 0x1p62 ? first : llround(mean),
+                   segments->noise[span.start] * MAX(1, fabs(mean)) / sqrt(length_of(span))};
 }
 
 Level segments_level_before(const Segments *segments, size_t point)

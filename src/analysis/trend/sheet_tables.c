@@ -1,8 +1,63 @@
 #include "analysis/trend/sheet_tables.h"
 
+#include "model/revision.h"
+
 #include <math.h>
 
 enum { MOST_CHARTED = 30 };
+
+static void add_regression(Table *table, const Story *story, const Regression *regression)
+{
+    const TrendChange *change = regression->change;
+    const BatchPoint *end = change_end(regression->track, change);
+    bool is_drift = trend_change_is_drift(change);
+    size_t commit_count = story_count_commits(story, regression);
+    g_autofree char *several = g_strdup_printf("(one of the %zu commits up to this)", commit_count);
+    CommitText commit = is_drift           ? (CommitText){"(a drift over many batches)", ""}
+                        : commit_count > 1 ? (CommitText){several, ""}
+                                           : timeline_commit(story->timeline, end->revision);
+    g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
+    g_autofree char *cause = change->causes && change->causes->len > 0
+                                 ? cause_title(&g_array_index(change->causes, Cause, 0))
+                                 : NULL;
+    table_add_text(table, title);
+    table_add_text(table, regression->fixed_at          ? "fixed"
+                          : regression->is_partly_fixed ? "partly undone"
+                                                        : "stands");
+    table_add_real(table, number_percent_change(change->before, change->after));
+    table_add_text(table, metric_title(change->series->metric));
+    table_add_text(table, revision_for_people(end->revision));
+    table_add_text(table, commit.subject);
+    table_add_text(table, commit.author);
+    table_add_text(table, cause);
+    table_add_number(table, point_date(end));
+    table_add_number(table, change->before);
+    table_add_number(table, change->after);
+    table_add_text(table,
+                   revision_for_people(track_point(regression->track, change->start)->revision));
+    table_add_text(table, regression->fixed_at ? revision_for_people(regression->fixed_at->revision)
+                                               : NULL);
+}
+
+Table *sheet_regressions(const Story *story)
+{
+    static const Column columns[] = {
+        {"benchmark", COLUMN_TEXT, false},     {"state", COLUMN_TEXT, false},
+        {"change", COLUMN_PERCENT, false},     {"count", COLUMN_TEXT, false},
+        {"first seen at", COLUMN_TEXT, false}, {"subject", COLUMN_TEXT, false},
+        {"author", COLUMN_TEXT, false},        {"cause", COLUMN_TEXT, false},
+        {"time_utc", COLUMN_TIME, false},      {"before", COLUMN_NUMBER, false},
+        {"after", COLUMN_NUMBER, false},       {"last good at", COLUMN_TEXT, false},
+        {"fixed at", COLUMN_TEXT, false}};
+    Table *table = table_new("regressions", columns, G_N_ELEMENTS(columns));
+    for (const GPtrArray *const *commits =
+             (const GPtrArray *[]){story->standing, story->fixed, NULL};
+         *commits; commits++)
+        for (size_t i = 0; i < (*commits)->len; i++)
+            for (size_t j = 0; j < ((const GArray *)(*commits)->pdata[i])->len; j++)
+                add_regression(table, story, regression_at((*commits)->pdata[i], j));
+    return table;
+}
 
 static void add_summary_row(Table *table, const Track *track, const GPtrArray *names)
 {
@@ -16,6 +71,12 @@ static void add_summary_row(Table *table, const Track *track, const GPtrArray *n
         const Series *series = track_find_series(track, names->pdata[i]);
         table_add_number(table, series ? series_value(series, last) : NO_NUMBER);
         table_add_real(table, series ? series_last_change(series) : (double)NAN);
+    }
+    for (size_t i = 0; i < names->len; i++) {
+        const Series *series = track_find_series(track, names->pdata[i]);
+        Standing standing = series ? series_standing(track, series) : (Standing){NAN, NAN, NAN};
+        table_add_real(table, standing.since_month);
+        table_add_real(table, standing.since_best);
     }
 }
 
@@ -31,6 +92,13 @@ Table *sheet_summary(const Timeline *timeline)
         g_autofree char *change = g_strconcat(names->pdata[i], " change", NULL);
         table_add_column(table, (Column){names->pdata[i], COLUMN_NUMBER, false});
         table_add_column(table, (Column){change, COLUMN_PERCENT, false});
+    }
+    for (size_t i = 0; i < names->len; i++) {
+        g_autofree char *month =
+            g_strdup_printf("%s over %d batches", (const char *)names->pdata[i], MONTH_BATCHES);
+        g_autofree char *best = g_strconcat(names->pdata[i], " since best", NULL);
+        table_add_column(table, (Column){month, COLUMN_PERCENT, false});
+        table_add_column(table, (Column){best, COLUMN_PERCENT, false});
     }
     for (size_t i = 0; i < timeline->tracks->len; i++)
         if (!*((const Track *)timeline->tracks->pdata[i])->phase)

@@ -3,9 +3,13 @@
 
 #include "model/counters.h"
 #include "model/sparse_table.h"
+#include "model/story.h"
 #include "model/timeline.h"
 
-/* A row for each benchmark: its latest batch, and its change since the one before. */
+/* A row for each regression, those that stand first. */
+Table *sheet_regressions(const Story *story);
+
+/* A row for each benchmark: its latest batch, and its changes since earlier ones. */
 Table *sheet_summary(const Timeline *timeline);
 
 /*

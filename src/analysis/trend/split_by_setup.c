@@ -51,15 +51,21 @@ GPtrArray *series_split_by_setup(const Track *track, const Series *series)
     g_autofree size_t *points = g_new(size_t, track->points->len);
     g_autofree Turn *turns = g_new(Turn, track->points->len);
     size_t count = 0;
+    bool has_one_setup = true;
     for (size_t point = 0; point < track->points->len; point++) {
         const Result *setup = track_point(track, point)->setup;
+        has_one_setup &= setup == track_point(track, 0)->setup;
         points[count] = point;
         turns[count] = (Turn){setup->host, setup->label, series_value(series, point), 0};
         count += turns[count].value != NO_NUMBER;
     }
-    size_t series_count = turns_assign_series(turns, count);
-
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    if (has_one_setup) {
+        g_ptr_array_add(runs, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(size_t)), points,
+                                                  (guint)count));
+        return runs;
+    }
+    size_t series_count = turns_assign_series(turns, count);
     g_autofree Link *links = g_new(Link, count + 1);
     for (size_t number = 0; number < series_count; number++) {
         size_t length = 0;

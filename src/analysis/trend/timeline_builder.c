@@ -4,9 +4,10 @@
 #include "model/counters.h"
 
 /* A track that is being filled. Until it is finished, each row is a point of its own. */
-typedef struct {
+typedef struct Draft {
     Track *track; /* NULL if the filter leaves it out */
     bool judges_own_work;
+    struct Draft *own_work; /* once it has a row */
     Series *of_metric[METRIC_COUNT];
     GHashTable *of_counter; /* from name to Series, or to NULL */
 } Draft;
@@ -17,7 +18,8 @@ struct TimelineBuilder {
     Timeline *timeline;
     GHashTable *drafts; /* by "BENCHMARK\nPHASE" */
     GString *key;
-    GHashTable *ranks; /* from a track's benchmark to its place in the order */
+    const char *revision; /* of the last row */
+    GHashTable *ranks;    /* from a track's benchmark to its place in the order */
 };
 
 static void draft_free(void *data)
@@ -30,10 +32,13 @@ static void draft_free(void *data)
 TimelineBuilder *timeline_builder_new(const TimelineQuery *query)
 {
     TimelineBuilder *builder = g_new(TimelineBuilder, 1);
-    *builder = (TimelineBuilder){
-        *query,           limits_name_a_counter(query->limits),
-        timeline_new(),   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, draft_free),
-        g_string_new(""), g_hash_table_new(NULL, NULL)};
+    *builder = (TimelineBuilder){*query,
+                                 limits_name_a_counter(query->limits),
+                                 timeline_new(),
+                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, draft_free),
+                                 g_string_new(""),
+                                 NULL,
+                                 g_hash_table_new(NULL, NULL)};
     for (const char *const *name = query->also; *name; name++)
         builder->wants_counters |= metric_find(*name) == METRIC_COUNT;
     return builder;
@@ -103,16 +108,25 @@ static const Result *share_setup(Timeline *timeline, const Result *row, const Re
     return g_hash_table_lookup(timeline->setups, key);
 }
 
-static void add_point(Timeline *timeline, Track *track, const Result *row)
+/* `likely` is in the timeline's strings, and saves the search. */
+static const char *share_text(Timeline *timeline, const char *text, const char *likely)
 {
+    return likely && strcmp(text, likely) == 0
+               ? likely
+               : g_string_chunk_insert_const(timeline->strings, text);
+}
+
+static void add_point(TimelineBuilder *builder, Track *track, const Result *row)
+{
+    Timeline *timeline = builder->timeline;
     const BatchPoint *last =
         track->points->len > 0 ? track_point(track, track->points->len - 1) : NULL;
     BatchPoint point = {
         .order = batch_order_of(row),
         .time_lacks_seconds = row->time_lacks_seconds,
         .status = row->status,
-        .revision = g_string_chunk_insert_const(timeline->strings, row->revision),
-        .output_hash = g_string_chunk_insert_const(timeline->strings, row->output_hash),
+        .revision = builder->revision = share_text(timeline, row->revision, builder->revision),
+        .output_hash = share_text(timeline, row->output_hash, last ? last->output_hash : NULL),
         .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
         .setup = share_setup(timeline, row, last ? last->setup : NULL),
         .has_racing_threads = result_has_racing_threads(row),
@@ -148,6 +162,24 @@ static void add_value(const Track *track, Series *series, int64_t value)
     g_array_append_val(series->values, value);
 }
 
+static void add_counts(const Draft *draft, const Counts *counts)
+{
+    for (MetricId id = 0; id < METRIC_COUNT; id++)
+        if (draft->of_metric[id])
+            add_value(draft->track, draft->of_metric[id], counts->values[id]);
+}
+
+/* A script's own work has the point of its whole run. */
+static void add_own_work(TimelineBuilder *builder, Draft *draft, const Result *row)
+{
+    if (!draft->own_work)
+        draft->own_work = find_draft(builder, row);
+    BatchPoint point = *track_point(draft->track, draft->track->points->len - 1);
+    point.profile = "";
+    g_array_append_val(draft->own_work->track->points, point);
+    add_counts(draft->own_work, &row->counts);
+}
+
 static void add_counters(TimelineBuilder *builder, Draft *draft, Slice packed)
 {
     int64_t value = 0;
@@ -169,16 +201,15 @@ bool timeline_builder_add(const Result *row, void *context, GError **error)
     Draft *draft = find_draft(builder, row);
     if (!draft->track)
         return true;
-    add_point(builder->timeline, draft->track, row);
+    add_point(builder, draft->track, row);
     if (row->status != STATUS_OK)
         return true;
-    for (MetricId id = 0; id < METRIC_COUNT; id++)
-        add_value(draft->track, draft->of_metric[id], row->counts.values[id]);
+    add_counts(draft, &row->counts);
     if (builder->wants_counters)
         add_counters(builder, draft, slice_of(row->counters));
     Result own_work;
     if (draft->judges_own_work && result_script_row(row, &own_work))
-        return timeline_builder_add(&own_work, builder, error);
+        add_own_work(builder, draft, &own_work);
     return true;
 }
 

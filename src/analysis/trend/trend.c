@@ -1,8 +1,10 @@
 #include "analysis/trend/trend.h"
 
 #include "analysis/results/gate_rules.h"
+#include "analysis/results/limits.h"
 #include "analysis/trend/new_changes.h"
 #include "analysis/trend/split_by_setup.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 static Result point_as_row(const BatchPoint *point)
@@ -67,6 +69,7 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
 
 static void add_change(Timeline *timeline, Track *track, TrendChange change)
 {
+    static GMutex strings_lock;
     const BatchPoint *start = track_point(track, change.start);
     const BatchPoint *end = track_point(track, change.end);
     GatePair pair = make_pair(track, start, end);
@@ -85,6 +88,7 @@ static void add_change(Timeline *timeline, Track *track, TrendChange change)
                                  ? g_strdup_printf("host %s -> %s", before.host, after.host)
                                  : g_strdup_printf("label %s -> %s", before.label, after.label));
     }
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&strings_lock);
     change.setup_changes = g_string_chunk_insert_const(
         timeline->strings, change.verdict == VERDICT_SETUP ? setup : "");
     change.note = g_string_chunk_insert_const(timeline->strings, notes);
@@ -169,20 +173,44 @@ static void trim_all_own_work(Timeline *timeline)
     }
 }
 
+/* Most series never move by as much as their limit. */
+static bool may_have_changes(const Series *series)
+{
+    int64_t least = INT64_MAX;
+    int64_t most = NO_NUMBER;
+    for (size_t i = 0; i < series->values->len; i++) {
+        int64_t value = series_value(series, i);
+        least = value != NO_NUMBER ? MIN(least, value) : least;
+        most = MAX(most, value);
+    }
+    return series->limit.enabled && least < most &&
+           (least < 0 || limit_is_passed(series->limit, least, most));
+}
+
+typedef struct {
+    Timeline *timeline;
+    TrendWindow window;
+} Search;
+
+/* It writes only to its own track's changes, so several may run at once. */
+static void find_in_track(void *data, void *context)
+{
+    Track *track = data;
+    const Search *search = context;
+    for (size_t i = 0; i < track->series->len; i++) {
+        const Series *series = track->series->pdata[i];
+        g_autoptr(GPtrArray) runs =
+            may_have_changes(series) ? series_split_by_setup(track, series) : NULL;
+        for (size_t j = 0; runs && j < runs->len; j++)
+            find_in_run(search->timeline, track, series, runs->pdata[j], search->window);
+    }
+    g_array_sort(track->changes, compare_changes);
+}
+
 void trend_find_changes(Timeline *timeline, TrendWindow window)
 {
-    for (size_t i = 0; i < timeline->tracks->len; i++) {
-        Track *track = timeline->tracks->pdata[i];
-        for (size_t j = 0; j < track->series->len; j++) {
-            const Series *series = track->series->pdata[j];
-            if (!series->limit.enabled)
-                continue;
-            g_autoptr(GPtrArray) runs = series_split_by_setup(track, series);
-            for (size_t k = 0; k < runs->len; k++)
-                find_in_run(timeline, track, series, runs->pdata[k], window);
-        }
-        g_array_sort(track->changes, compare_changes);
-    }
+    Search search = {timeline, window};
+    parallel_for_each(timeline->tracks, find_in_track, &search);
     trim_all_own_work(timeline);
 }
 
@@ -221,6 +249,7 @@ void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t
             change->series->metric,
             number_difference(change->before, change->after),
             track->phase};
+        memcpy(change->profiles, query.profiles, sizeof change->profiles);
         change->causes = causes_find(change->verdict == VERDICT_SETUP ? NULL : profiles, query);
     }
 }

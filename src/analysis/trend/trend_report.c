@@ -142,12 +142,6 @@ size_t trend_count_hidden_changes(const Timeline *timeline)
     return first_shown;
 }
 
-static Change as_change(const TrendChange *change)
-{
-    return (Change){change->series->metric, change->before, change->after, change->verdict,
-                    .causes = change->causes};
-}
-
 /* For each line, the change that tells most. */
 static GArray *pick_lines(const GArray *all)
 {
@@ -157,8 +151,8 @@ static GArray *pick_lines(const GArray *all)
         if (starts_line(all, i))
             g_array_append_val(lines, item);
         TrackChange *line = &g_array_index(lines, TrackChange, lines->len - 1);
-        Change change = as_change(item.change);
-        Change shown = as_change(line->change);
+        Change change = change_of_trend(item.change);
+        Change shown = change_of_trend(line->change);
         if (change_tells_more(&change, &shown))
             *line = item;
     }
@@ -176,7 +170,7 @@ static void add_line(const Timeline *timeline, Table *table, TrackChange item)
                               timestamp_format_day(point_date(after)).text)
             : g_strconcat("step on ", timestamp_format(point_date(after)).text, NULL);
     g_autofree char *revisions = describe_revisions(timeline, before, after);
-    Change change = as_change(item.change);
+    Change change = change_of_trend(item.change);
     table_add_text(table, title);
     table_add_text(table, when);
     table_add_text(table, revisions);

@@ -286,6 +286,8 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
             "Regression in %u of %zu benchmark%s, %s -> %s. Measured %zu of the %zu commits.",
             culprits->len, compared, number_plural(compared), name_at(bisection, 0),
             name_at(bisection, last), bisection->tried_count, last + 1);
+    else if (compared == 0)
+        report_add_note(report, "Nothing was compared, since no benchmark ran at both ends.");
     else
         report_add_note(report, "No regression in %zu benchmark%s, %s -> %s.", compared,
                         number_plural(compared), name_at(bisection, 0), name_at(bisection, last));
@@ -297,6 +299,10 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
 
 static GPtrArray *list_range(const char *tree, char *const *names, GError **error)
 {
+    if (!names[1] || strstr(names[0], "..")) {
+        error_set(error, "give two commits, as in: benchcli bisect v1.0 main");
+        return NULL;
+    }
     g_autoptr(Commit) good = commit_find(tree, names[0], error);
     g_autoptr(Commit) bad = good ? commit_find(tree, names[1], error) : NULL;
     if (!bad || !commits_check_order(tree, good, bad, error))
@@ -339,7 +345,7 @@ const Command command_bisect = {
                    "The targets are those of run. Exits 1 if it finds one.",
     .options = {revision_options, flames_options, limit_options, format_options, measuring_options,
                 benchmark_options},
-    .least_operands = 2,
+    .least_operands = 1,
     .takes_trailing = true,
     .run = bisect,
 };

@@ -5,6 +5,7 @@
 #include "cli/revision_runner.h"
 #include "cli/run_again.h"
 #include "model/revision.h"
+#include "run/git/git.h"
 #include "run/revision/remembered.h"
 
 /* Profiles are named by absolute paths, so the rows need no file to start from. */
@@ -34,11 +35,14 @@ static void check_clear(Check *check)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
+/* A program that is yet to be built is not there, but git ignores its name. */
 static bool names_target(const char *tree, const char *operand)
 {
-    g_autoptr(Commit) commit =
-        g_file_test(operand, G_FILE_TEST_EXISTS) ? commit_find(tree, operand, NULL) : NULL;
-    return !commit && g_file_test(operand, G_FILE_TEST_EXISTS);
+    g_autoptr(Commit) commit = commit_find(tree, operand, NULL);
+    g_autofree char *ignored =
+        commit ? NULL
+               : git_ask(".", NAMES("--no-literal-pathspecs", "check-ignore", "--", operand), NULL);
+    return !commit && (ignored || g_file_test(operand, G_FILE_TEST_EXISTS));
 }
 
 static bool start(Check *check, const Arguments *arguments, GError **error)

@@ -1,10 +1,13 @@
 #include "analysis/trend/sheet_tables.h"
+#include "analysis/trend/standing.h"
 #include "base/file.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
-#include "render/html/html.h"
+#include "model/revision.h"
 #include "render/render.h"
 #include "render/xlsx_check.h"
+#include "run/git/commits.h"
+#include "run/git/git.h"
 #include "store/history/layout.h"
 #include "store/row_formats.h"
 
@@ -14,15 +17,11 @@ static const Option report_options[] = {
      "the count or counter of a .csv (default instruction); in the other formats, one more to "
      "show"},
     {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
+    {KEY_title, 0, "TEXT", "the page's title (default: after the project)"},
+    {KEY_commit_url, 0, "URL",
+     "link commits to this address and their id (default: from the remote origin)"},
     {0},
 };
-
-static bool write_html(const ReportJob *job, GError **error G_GNUC_UNUSED)
-{
-    g_autofree char *title = g_path_get_basename(job->history);
-    render_html(output_stream(job->output), job->timeline, title);
-    return true;
-}
 
 static bool write_csv(const ReportJob *job, GError **error)
 {
@@ -42,8 +41,8 @@ typedef struct {
 } ReportFormat;
 
 static const ReportFormat formats[] = {
-    {".html", write_html, true, false},
-    {".htm", write_html, true, false},
+    {".html", report_write_html, true, false},
+    {".htm", report_write_html, true, false},
     {".csv", write_csv, false, false},
 #ifdef HAVE_XLSX
     {".xlsx", report_write_xlsx, true, true},
@@ -128,6 +127,32 @@ static bool survey_row(const Result *row, void *context, GError **error G_GNUC_U
     return true;
 }
 
+/* NULL if the latest batches have none. */
+static char *find_latest_commit(const Timeline *timeline)
+{
+    const BatchPoint *latest = NULL;
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        const BatchPoint *last = track_point(track, track->points->len - 1);
+        if (revision_is_commit(last->revision) &&
+            (!latest || batch_order_compare(last->order, latest->order) > 0))
+            latest = last;
+    }
+    return latest ? g_strndup(revision_for_people(latest->revision), REVISION_DIGITS) : NULL;
+}
+
+/* The work tree around the history, or else around the working folder, that has the commit. */
+static char *find_repository(const char *history, const char *id)
+{
+    g_autofree char *folder = g_path_get_dirname(history);
+    for (const char *const *place = NAMES(folder, "."); *place; place++) {
+        g_autoptr(Commit) commit = commit_find(*place, id, NULL);
+        if (commit)
+            return git_ask(*place, NAMES("rev-parse", "--show-toplevel"), NULL);
+    }
+    return NULL;
+}
+
 static bool write_report(ReportJob job, const ReportFormat *format, GError **error)
 {
     g_autoptr(Counters) counters = counters_new();
@@ -141,6 +166,12 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
         return false;
     if (format->needs_changes)
         timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
+    g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
+    g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
+    g_autoptr(GHashTable) places = repository ? commits_number_line(repository, latest) : NULL;
+    g_autoptr(Story) story = format->needs_changes ? story_new(timeline, places) : NULL;
+    job.story = story;
+    job.repository = repository;
     g_autoptr(Output) output = job.output = output_open(job.name, error);
     return output && format->write(&job, error) && output_commit(output, error);
 }
@@ -164,7 +195,8 @@ const Command command_report = {
     .name = "report",
     .summary = "write a history as a page of charts or a spreadsheet",
     .usage = "[OPTION]... HISTORY -o FILE",
-    .description = "Writes one HTML page with charts and steps, an Excel workbook, or a CSV table "
+    .description = "Writes one HTML page with the regressions, their commits and lines, and "
+                   "charts; an Excel workbook; or a CSV table "
                    "of one metric with batches down and benchmarks across.",
     .options = {report_options, limit_options, suite_options},
     .least_operands = 1,

@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "cli/gate.h"
 #include "model/counters.h"
-#include "model/timeline.h"
+#include "model/story.h"
 
 typedef struct {
     const char *history;
@@ -12,6 +12,8 @@ typedef struct {
     const Gate *gate;
     const char *metric; /* the one of a .csv */
     const Timeline *timeline;
+    const Story *story;     /* not for a .csv */
+    const char *repository; /* the work tree that has its commits, or NULL */
     Output *output;
     /* Only for a workbook: */
     size_t row_count;
@@ -20,4 +22,4 @@ typedef struct {
 
 typedef bool ReportWriter(const ReportJob *job, GError **error);
 
-ReportWriter report_write_xlsx;
+ReportWriter report_write_html, report_write_xlsx;

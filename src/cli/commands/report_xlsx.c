@@ -52,6 +52,8 @@ bool report_write_xlsx(const ReportJob *job, GError **error)
         xlsx_open(output_draft_path(job->output), job->row_count > LARGE_ROW_COUNT, error);
     if (!workbook)
         return false;
+    g_autoptr(Table) regressions = sheet_regressions(job->story);
+    xlsx_add_table_under(workbook, job->story->headline, regressions);
     g_autoptr(Table) summary = sheet_summary(job->timeline);
     xlsx_add_table(workbook, summary);
     g_autoptr(Table) steps = trend_steps_table(job->timeline);

@@ -11,6 +11,7 @@ typedef void FlameWriter(FILE *stream, const FlameGraph *graph);
 /* One file that needs no network. Without script it is still a picture, with exact counts on hover.
  */
 FlameWriter flame_write_svg;
+void flame_write_small_svg(FILE *stream, const FlameGraph *graph, size_t most_frames);
 
 /* True for the start of such a file. */
 bool flame_is_svg(Slice start);

@@ -28,7 +28,7 @@ static int compare_falling(const void *left, const void *right)
            (*(const double *)left > *(const double *)right);
 }
 
-static void measure(Picture *picture)
+static void measure(Picture *picture, size_t most_frames)
 {
     size_t count = picture->graph->nodes->len;
     for (int32_t index = (int32_t)count; --index > 0;) {
@@ -37,11 +37,11 @@ static void measure(Picture *picture)
         picture->widths[node->parent] += picture->widths[index];
     }
     picture->widths[0] = MAX(picture->widths[0], 1);
-    if (count <= MOST_FRAMES)
+    if (count <= most_frames)
         return;
     g_autofree double *sorted = g_memdup2(picture->widths, count * sizeof *sorted);
     qsort(sorted, count, sizeof *sorted, compare_falling);
-    picture->narrowest = sorted[MOST_FRAMES];
+    picture->narrowest = sorted[most_frames];
 }
 
 static bool is_drawn(const Picture *picture, int32_t index)
@@ -173,11 +173,11 @@ static size_t count_rows(const Picture *picture)
     return rows;
 }
 
-void flame_write_svg(FILE *stream, const FlameGraph *graph)
+void flame_write_small_svg(FILE *stream, const FlameGraph *graph, size_t most_frames)
 {
     g_autofree double *widths = g_new0(double, graph->nodes->len);
     Picture picture = {stream, graph, widths, 0};
-    measure(&picture);
+    measure(&picture, most_frames);
     fprintf(stream,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"benchcli-flame\" width=\"100%%\" "
             "height=\"%zu\">\n<title>",
@@ -191,6 +191,11 @@ void flame_write_svg(FILE *stream, const FlameGraph *graph)
     fputs("<g id=\"frames\">\n", stream);
     write_frames(&picture);
     fprintf(stream, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", asset_flame_js);
+}
+
+void flame_write_svg(FILE *stream, const FlameGraph *graph)
+{
+    flame_write_small_svg(stream, graph, MOST_FRAMES);
 }
 
 bool flame_is_svg(Slice start)

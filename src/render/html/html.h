@@ -1,9 +1,23 @@
-/* Writes the HTML report of a timeline. */
+/* The report page: one file that needs no network. Its tables need no script. */
 #pragma once
 
-#include "model/timeline.h"
+#include "model/flame_graph.h"
+#include "model/story.h"
 
 #include <stdio.h>
 
-/* One page that needs no other file. Without its script, only hovering and filtering are lost. */
-void render_html(FILE *stream, const Timeline *timeline, const char *title);
+/* What a regression's two profiles say. Either may be NULL. */
+typedef struct {
+    Table *lines;
+    FlameGraph *flame;
+} StepDetails;
+
+typedef struct {
+    const Story *story;
+    const char *title;
+    const char *commit_url; /* to which a commit's id is appended, or NULL */
+    StepDetails (*explain)(const Regression *regression, void *context);
+    void *context;
+} PageSource;
+
+void render_html(FILE *stream, const PageSource *source);

@@ -1,9 +1,11 @@
 #include "run/git/checkout.h"
 
 #include "base/timestamp.h"
+#include "run/git/built_files.h"
 #include "run/git/export.h"
 #include "run/git/folder_tree.h"
 #include "run/process/private_folder.h"
+#include "run/process/work_tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +19,7 @@ enum { UNUSED_DAYS = 14, HASH_DIGITS = 12 };
 #define LOCK "lock"     /* its time is that of the last use */
 #define ORIGIN "origin" /* the user's tree */
 #define RECIPE "recipe"
-#define BUILT "built"   /* all that was in the folder after the last build */
+#define BUILT "built"   /* see built_files.h */
 #define COPIES "copies" /* see overlay.h */
 
 static char *find_parent(GError **error)
@@ -112,7 +114,7 @@ static bool take_free_home(Checkout *checkout, const char *parent, GError **erro
 Checkout *checkout_open(const char *tree, const char *recipe, bool is_fresh, GError **error)
 {
     g_autoptr(Checkout) checkout = g_new(Checkout, 1);
-    *checkout = (Checkout){.tree = tree, .lock = -1};
+    *checkout = (Checkout){.tree = tree, .lock = -1, .has_build = *recipe != '\0'};
     g_autofree char *parent = find_parent(error);
     if (!parent || !take_free_home(checkout, parent, error))
         return NULL;
@@ -140,55 +142,64 @@ void checkout_free(Checkout *checkout)
     g_free(checkout);
 }
 
-typedef struct {
-    const char *folder;
-    GHashTable *built;
-} Cleaner;
-
-/* A cache that one side's run has filled would change the counts of the other. */
-static bool remove_if_new(const char *path, bool is_folder G_GNUC_UNUSED, void *context)
+/* Git checks out a link as it is, also one that leads into the work tree. */
+static bool move_link(const char *path, EntryKind kind, void *context)
 {
-    const Cleaner *cleaner = context;
-    if (g_hash_table_contains(cleaner->built, path))
+    const Checkout *checkout = context;
+    g_autofree char *link =
+        kind == ENTRY_LINK ? g_build_filename(checkout->folder, path, NULL) : NULL;
+    g_autofree char *target = link ? g_file_read_link(link, NULL) : NULL;
+    if (!target || !path_is_within(target, checkout->tree) ||
+        path_is_within(target, checkout->folder))
         return true;
-    folder_remove_within(cleaner->folder, path);
-    return false;
+    g_autofree char *moved = g_strconcat(checkout->folder, target + strlen(checkout->tree), NULL);
+    return unlink(link) == 0 && symlink(moved, link) == 0;
 }
 
-bool checkout_switch(Checkout *checkout, const char *commit, Overlay *overlay, bool has_tags,
-                     GError **error)
+static bool write_files(Checkout *checkout, const CheckoutContents *contents, GHashTable *copies,
+                        GError **error)
+{
+    overlay_remove_unwanted(contents->overlay, checkout->folder, copies);
+    if (!folder_make_within(checkout->home, checkout->folder + strlen(checkout->home) + 1, error) ||
+        !git_export(checkout->tree, contents->commit, checkout->folder, checkout->has_build,
+                    error) ||
+        !overlay_apply(contents->overlay, checkout->tree, checkout->folder, copies, error))
+        return false;
+    folder_walk(checkout->folder, "", move_link, checkout);
+    return true;
+}
+
+bool checkout_switch(Checkout *checkout, const CheckoutContents *contents, GError **error)
 {
     g_autofree char *built_path = g_build_filename(checkout->home, BUILT, NULL);
     g_autofree char *copies_path = g_build_filename(checkout->home, COPIES, NULL);
-    g_autoptr(GHashTable) built = name_file_read(built_path, false);
+    g_autoptr(GHashTable) built = name_file_read(built_path, true);
     g_autoptr(GHashTable) copies = built ? name_file_read(copies_path, true) : NULL;
     unlink(built_path);
     unlink(copies_path);
-    checkout->has_older_files = copies != NULL;
-    if (copies) {
-        folder_walk(checkout->folder, "", remove_if_new, &(Cleaner){checkout->folder, built});
-        overlay_remove_unwanted(overlay, checkout->folder, copies);
-    } else {
-        folder_remove_within(checkout->home, "tree");
-        copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    checkout->has_older_files = copies && built_files_restore(built, checkout->folder);
+    if (checkout->has_older_files) {
+        for (size_t i = 0; i < contents->outdated->len; i++) {
+            folder_remove_within(checkout->folder, contents->outdated->pdata[i]);
+            g_hash_table_remove(built, contents->outdated->pdata[i]);
+        }
+        if (!write_files(checkout, contents, copies, error))
+            return false;
+        checkout->has_older_files = built_files_allow_update(built, checkout->folder);
     }
-    return folder_make_within(checkout->home, checkout->folder + strlen(checkout->home) + 1,
-                              error) &&
-           git_export(checkout->tree, commit, checkout->folder, has_tags, error) &&
-           overlay_apply(overlay, checkout->tree, checkout->folder, copies, error) &&
-           name_file_write(copies_path, copies, true, error);
-}
-
-static bool add_path(const char *path, bool is_folder G_GNUC_UNUSED, void *paths)
-{
-    g_hash_table_add(paths, g_strdup(path));
-    return true;
+    if (!checkout->has_older_files) {
+        folder_remove_within(checkout->home, "tree");
+        g_clear_pointer(&copies, g_hash_table_unref);
+        copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        if (!write_files(checkout, contents, copies, error))
+            return false;
+    }
+    return name_file_write(copies_path, copies, true, error);
 }
 
 bool checkout_note_built(Checkout *checkout, GError **error)
 {
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) built = built_files_list(checkout->folder, checkout->has_build);
     g_autofree char *path = g_build_filename(checkout->home, BUILT, NULL);
-    folder_walk(checkout->folder, "", add_path, paths);
-    return name_file_write(path, paths, false, error);
+    return name_file_write(path, built, true, error);
 }

@@ -12,6 +12,7 @@ typedef struct {
     char *home;       /* holds the folder, and what else is kept with it */
     char *folder;
     Descriptor lock;
+    bool has_build;
     bool has_older_files; /* from the build of another revision */
 } Checkout;
 
@@ -21,9 +22,14 @@ Checkout *checkout_open(const char *tree, const char *recipe, bool is_fresh, GEr
 void checkout_free(Checkout *checkout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
 
-/* Gives the folder the commit's files and the overlay's, and removes what benchmarks have left. */
-bool checkout_switch(Checkout *checkout, const char *commit, Overlay *overlay, bool has_tags,
-                     GError **error);
+typedef struct {
+    const char *commit;
+    Overlay *overlay;
+    const GPtrArray *outdated; /* paths of what the last build made, which must not stay */
+} CheckoutContents;
+
+/* Gives the folder these files, and removes what benchmarks have left. */
+bool checkout_switch(Checkout *checkout, const CheckoutContents *contents, GError **error);
 
 /* Call it after the build. Without that, as after a crash, the next switch starts from nothing. */
 bool checkout_note_built(Checkout *checkout, GError **error);

@@ -177,3 +177,16 @@ char **commit_list_descendants(const char *tree, const Commit *commit, GError **
     return list_revisions(
         tree, NAMES("rev-list", "--ancestry-path", "--all", "--not", commit->id, "--"), error);
 }
+
+GHashTable *commits_number_line(const char *tree, const char *newest)
+{
+    g_autofree char *listed =
+        git_ask(tree, NAMES("rev-list", "--first-parent", "--max-count=100000", newest), NULL);
+    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (Slice rest = slice_of(listed ? listed : ""); rest.length > 0;) {
+        g_autofree char *id = slice_copy(slice_take_until(&rest, '\n'));
+        g_hash_table_insert(places, revision_of_commit(id, false),
+                            GUINT_TO_POINTER(g_hash_table_size(places) + 1));
+    }
+    return places;
+}

@@ -28,6 +28,10 @@ Commit *commit_find_merge_base(const char *tree, const char *branch, GError **er
 /* An array of Commit: those of a range such as A..B along the first parent, oldest first. */
 GPtrArray *commits_list(const char *tree, const char *range, GError **error);
 
+/* From the revision of each of the latest commits along the first parent to its place: 1 for
+ * `newest`. */
+GHashTable *commits_number_line(const char *tree, const char *newest);
+
 /* Fails unless `older` is an ancestor of `newer`. */
 bool commits_check_order(const char *tree, const Commit *older, const Commit *newer,
                          GError **error);

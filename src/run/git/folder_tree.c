@@ -1,6 +1,7 @@
 #include "run/git/folder_tree.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,16 @@ static bool is_real_folder(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static EntryKind find_kind(DIR *entries, const struct dirent *entry)
+{
+    struct stat status = {.st_mode = (mode_t)DTTOIF(entry->d_type)};
+    if (entry->d_type == DT_UNKNOWN)
+        fstatat(dirfd(entries), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    return S_ISDIR(status.st_mode)   ? ENTRY_FOLDER
+           : S_ISLNK(status.st_mode) ? ENTRY_LINK
+                                     : ENTRY_FILE;
 }
 
 void folder_walk(const char *top, const char *start, FolderVisitor *visit, void *context)
@@ -20,10 +31,8 @@ void folder_walk(const char *top, const char *start, FolderVisitor *visit, void 
             strcmp(entry->d_name, ".git") == 0)
             continue;
         g_autofree char *path = g_strconcat(start, *start ? "/" : "", entry->d_name, NULL);
-        g_autofree char *whole =
-            entry->d_type == DT_UNKNOWN ? g_build_filename(top, path, NULL) : NULL;
-        bool is_folder = whole ? is_real_folder(whole) : entry->d_type == DT_DIR;
-        if (visit(path, is_folder, context) && is_folder)
+        EntryKind kind = find_kind(entries, entry);
+        if (visit(path, kind, context) && kind == ENTRY_FOLDER)
             folder_walk(top, path, visit, context);
     }
     if (entries)

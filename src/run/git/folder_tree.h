@@ -3,8 +3,10 @@
 
 #include "base/error.h"
 
+typedef enum { ENTRY_FILE, ENTRY_FOLDER, ENTRY_LINK } EntryKind;
+
 /* Returns whether to enter it, if it is a folder. `path` is from the top. */
-typedef bool FolderVisitor(const char *path, bool is_folder, void *context);
+typedef bool FolderVisitor(const char *path, EntryKind kind, void *context);
 
 /* Visits what is under TOP/START, but not what is named .git. `start` may be "". */
 void folder_walk(const char *top, const char *start, FolderVisitor *visit, void *context);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash_index.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "model/table.h"
 #include "run/git/folder_tree.h"
@@ -71,9 +72,9 @@ bool overlay_add_changes(Overlay *overlay, const char *tree, GError **error)
     return true;
 }
 
-static bool add_found(const char *path, bool is_folder, void *overlay)
+static bool add_found(const char *path, EntryKind kind, void *overlay)
 {
-    if (!is_folder)
+    if (kind != ENTRY_FOLDER)
         g_hash_table_add(overlay, g_strdup(path));
     return true;
 }
@@ -157,6 +158,24 @@ static bool copy_file(const char *from, const char *to, mode_t mode, GError **er
     return sent == 0 || error_set_errno(error, "cannot copy %s to %s", from, to);
 }
 
+/* A virtualenv has the work tree's path in these, and would import its code at every revision. */
+static bool move_python_paths(const char *tree, const char *checkout, const char *copy,
+                              GError **error)
+{
+    static FixedRegex names = {
+        .pattern = "\\.(?:pth|egg-link)\\z|/__editable__[^/]*\\.py\\z|venv[^/]*/bin/[^/]+\\z"};
+    enum { MOST_BYTES = 1 << 16 };
+    g_auto(Descriptor) file =
+        regex_matches(&names, slice_of(copy), NULL) ? open(copy, O_RDWR | O_CLOEXEC) : -1;
+    g_autoptr(GString) text = file >= 0 ? descriptor_read_at(file, 0, MOST_BYTES) : NULL;
+    if (!text || text->len == MOST_BYTES || strlen(text->str) != text->len ||
+        !strstr(text->str, tree))
+        return true;
+    g_autofree char *moved = work_tree_move_paths(tree, checkout, text->str);
+    return (ftruncate(file, 0) == 0 && descriptor_write_all(file, slice_of(moved))) ||
+           error_set_errno(error, "cannot write %s", copy);
+}
+
 static char *describe_pair(const char *from, const char *to)
 {
     g_autofree char *source = file_fingerprint(from);
@@ -183,6 +202,8 @@ static bool apply_one(const char *path, const char *tree, const char *checkout, 
         return true;
     if (S_ISLNK(status.st_mode) ? !copy_link(tree, checkout, from, to, error)
                                 : !copy_file(from, to, status.st_mode, error))
+        return false;
+    if (S_ISREG(status.st_mode) && !move_python_paths(tree, checkout, to, error))
         return false;
     g_hash_table_insert(copies, g_strdup(path), describe_pair(from, to));
     return true;

@@ -34,7 +34,7 @@ char *work_tree_fix_paths(const char *tree, const char *text)
 
 char *work_tree_move_paths(const char *from, const char *to, const char *text)
 {
-    g_autofree char *moved = replace_folder(from, to, text, "=:, '\"(IL", "/:,\n '\";)");
+    g_autofree char *moved = replace_folder(from, to, text, "=:, '\"(IL!\n", "/:,\n '\";)");
     /* What is beside the first folder is not beside the second. */
     g_autofree char *left = g_strconcat(to, "/..", NULL);
     g_autofree char *original = g_strconcat(from, "/..", NULL);

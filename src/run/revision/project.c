@@ -1,5 +1,6 @@
 #include "run/revision/project.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "model/table.h"
 #include "run/git/folder_tree.h"
@@ -56,6 +57,41 @@ static bool is_elf(const char *path)
     return file_read_start(path, &start) && g_str_has_prefix(start.bytes, ELFMAG);
 }
 
+/* From the top of `tree`, if the target runs an executable that is in there. */
+static char *find_executable(const char *tree, const Target *target)
+{
+    g_autofree char *file = path_resolve_from(target->file ? target->file : target->words[0],
+                                              settings_text(target->settings, KEY_folder, NULL));
+    return is_elf(file) ? path_in_tree(tree, file) : NULL;
+}
+
+static gboolean is_build_state(void *path, void *value G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    static FixedRegex names = {
+        .pattern =
+            "\\A(?:[^/]+/"
+            "){0,2}(?:CMakeCache\\.txt|config\\.status|build\\.ninja|\\.rustc_info\\.json)\\z"};
+    return regex_matches(&names, slice_of(path), NULL);
+}
+
+/* What was built from the work tree has its code, whichever revision it is copied to. */
+static bool check_copies(const Project *project, GError **error)
+{
+    g_autofree char *built = g_strdup(g_hash_table_find(project->copies, is_build_state, NULL));
+    for (size_t i = 0; !built && i < project->files->len; i++) {
+        g_autofree char *path = find_executable(project->tree, project->files->pdata[i]);
+        g_autofree char *whole = path ? g_build_filename(project->tree, path, NULL) : NULL;
+        if (path && g_hash_table_contains(project->copies, path) &&
+            !g_file_test(whole, G_FILE_TEST_IS_SYMLINK))
+            built = g_steal_pointer(&path);
+    }
+    return !built ||
+           error_set(error,
+                     "copy includes %s, which is built from the work tree, so every revision would "
+                     "run the same code; leave it out, and give --build COMMAND",
+                     built);
+}
+
 static bool add_new_scripts(Project *project, GError **error)
 {
     g_auto(GStrv) listed = git_ask_list(
@@ -103,7 +139,7 @@ Project *project_open(const char *tree, GPtrArray *files, bool copies_new_script
     for (size_t i = 0; i < files->len; i++)
         if (!add_copies(project, files->pdata[i], seen, error))
             return NULL;
-    if ((copies_new_scripts && !add_new_scripts(project, error)) ||
+    if (!check_copies(project, error) || (copies_new_scripts && !add_new_scripts(project, error)) ||
         !(project->checkout = checkout_open(project->tree, project->recipe, is_fresh, error)))
         return NULL;
     move_environment(project);
@@ -161,28 +197,24 @@ static Target *move_target(const Project *project, const Target *original, const
 }
 
 /* One that this revision does not build would otherwise stay, with the code of another. */
-static GPtrArray *remove_executables(const Project *project, const GPtrArray *targets)
+static GPtrArray *list_executables(const Project *project, const GPtrArray *targets)
 {
-    GPtrArray *removed = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; *project->recipe && i < targets->len; i++) {
-        const Target *target = targets->pdata[i];
-        g_autofree char *file =
-            path_resolve_from(target->file ? target->file : target->words[0],
-                              settings_text(target->settings, KEY_folder, NULL));
-        g_autofree char *path = path_in_tree(project->checkout->folder, file);
-        if (path && is_elf(file)) {
-            folder_remove_within(project->checkout->folder, path);
-            g_ptr_array_add(removed, g_steal_pointer(&file));
-        }
+        char *path = find_executable(project->checkout->folder, targets->pdata[i]);
+        if (path)
+            g_ptr_array_add(paths, path);
     }
-    return removed;
+    return paths;
 }
 
-static bool all_exist(const GPtrArray *paths)
+static bool all_exist(const char *folder, const GPtrArray *paths)
 {
-    for (size_t i = 0; i < paths->len; i++)
-        if (!g_file_test(paths->pdata[i], G_FILE_TEST_EXISTS))
+    for (size_t i = 0; i < paths->len; i++) {
+        g_autofree char *whole = g_build_filename(folder, paths->pdata[i], NULL);
+        if (!g_file_test(whole, G_FILE_TEST_EXISTS))
             return false;
+    }
     return true;
 }
 
@@ -213,17 +245,18 @@ GPtrArray *project_prepare(Project *project, const Commit *commit, Overlay *chan
     g_hash_table_foreach(project->copies, add_to_overlay, overlay);
     if (changes)
         g_hash_table_foreach(changes, add_to_overlay, overlay);
-    g_autoptr(GPtrArray) removed = remove_executables(project, targets);
+    g_autoptr(GPtrArray) executables = list_executables(project, targets);
     /* What another revision has built may be why a build fails, so it gets a second try from
      * nothing. */
     do {
         g_ptr_array_set_size(failures, 0);
-        if (!checkout_switch(project->checkout, commit->id, overlay, *project->recipe != '\0',
-                             error) ||
+        if (!checkout_switch(project->checkout,
+                             &(CheckoutContents){commit->id, overlay, executables}, error) ||
             !make_folders(project, targets, error) ||
             !build_targets(targets, watch, failures, error))
             return NULL;
-    } while (project->checkout->has_older_files && (failures->len > 0 || !all_exist(removed)));
+    } while (project->checkout->has_older_files &&
+             (failures->len > 0 || !all_exist(project->checkout->folder, executables)));
     return checkout_note_built(project->checkout, error) ? targets_expand(targets, error) : NULL;
 }
 

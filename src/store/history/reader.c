@@ -1,5 +1,6 @@
 #include "store/history/reader.h"
 
+#include "store/history/plain_line.h"
 #include "store/history/row.h"
 
 #include <csv.h>
@@ -22,6 +23,7 @@ typedef struct {
     size_t line;     /* the one being parsed */
     size_t row_line; /* the one on which this row began */
     size_t row_bytes;
+    bool libcsv_is_in_row;
     GString *text; /* this row's cells, each with a NUL */
     Slice cells[HISTORY_COLUMN_LIMIT];
     size_t cell_count;
@@ -110,9 +112,6 @@ static bool check_length(const Reader *reader, bool is_terminated, GError **erro
 static bool read_row(Reader *reader, bool is_terminated, GError **error)
 {
     size_t count = MIN(reader->cell_count, HISTORY_COLUMN_LIMIT);
-    const char *next = reader->text->str;
-    for (size_t i = 0; i < count; next += reader->cells[i++].length + 1)
-        reader->cells[i].start = next;
     if (reader->filled_count == 0 ||
         (reader->filled_count == 1 && slice_starts_with(reader->cells[0], "# ")))
         return true;
@@ -147,13 +146,58 @@ static void on_cell(void *bytes, size_t length, void *data)
         reader->filled_count = reader->cell_count;
 }
 
+static void end_row(Reader *reader, bool is_terminated)
+{
+    if (!reader->error)
+        read_row(reader, is_terminated, &reader->error);
+    reader->cell_count = reader->filled_count = reader->row_bytes = 0;
+    g_string_truncate(reader->text, 0);
+}
+
 static void on_row(int terminator, void *data)
 {
     Reader *reader = data;
-    if (!reader->error)
-        read_row(reader, terminator != -1, &reader->error);
-    reader->cell_count = reader->filled_count = reader->row_bytes = 0;
-    g_string_truncate(reader->text, 0);
+    const char *next = reader->text->str;
+    for (size_t i = 0; i < MIN(reader->cell_count, HISTORY_COLUMN_LIMIT);
+         next += reader->cells[i++].length + 1)
+        reader->cells[i].start = next;
+    reader->libcsv_is_in_row = false;
+    end_row(reader, terminator != -1);
+}
+
+/* `line` is a whole row with its line end. False if it needs libcsv. */
+static bool take_plain_line(Reader *reader, Slice line)
+{
+    size_t length = line.length - 1 - (line.length > 1 && line.start[line.length - 2] == '\r');
+    char *copy = g_string_set_size(reader->text, line.length + sizeof(uint64_t))->str;
+    memcpy(copy, line.start, length);
+    size_t count = plain_line_split(copy, length, reader->layout.separator, reader->cells,
+                                    HISTORY_COLUMN_LIMIT);
+    if (count == 0) {
+        g_string_truncate(reader->text, 0);
+        return false;
+    }
+    for (reader->cell_count = count; count > 0 && reader->cells[count - 1].length == 0;)
+        count--;
+    reader->filled_count = count;
+    end_row(reader, true);
+    return true;
+}
+
+/* The line end goes in by itself, so that a row which ends there is known to be the last. */
+static void feed_libcsv(Reader *reader, struct csv_parser *parser, Slice piece)
+{
+    size_t body = piece.length;
+    while (body > 0 && (piece.start[body - 1] == '\r' || piece.start[body - 1] == '\n'))
+        body--;
+    size_t taken = csv_parse(parser, piece.start, body, on_cell, on_row, reader);
+    reader->libcsv_is_in_row |= body > 0;
+    if (taken == body)
+        taken +=
+            csv_parse(parser, piece.start + body, piece.length - body, on_cell, on_row, reader);
+    if (taken < piece.length && !reader->error)
+        error_set(&reader->error, "a quote is out of place or not closed; quote the whole cell, "
+                                  "and double the quotes in it");
 }
 
 /* Line by line, as libcsv itself counts no lines. */
@@ -170,12 +214,8 @@ static void feed(Reader *reader, struct csv_parser *parser, Slice bytes)
         if (reader->row_bytes > ROW_SIZE_LIMIT)
             error_set(&reader->error,
                       "the row is longer than the limit of 16 MiB; is a quote not closed?");
-        else if (csv_parse(parser, piece.start, piece.length, on_cell, on_row, reader) <
-                     piece.length &&
-                 !reader->error)
-            error_set(&reader->error,
-                      "a quote is out of place or not closed; quote the whole cell, "
-                      "and double the quotes in it");
+        else if (reader->libcsv_is_in_row || !end || !take_plain_line(reader, piece))
+            feed_libcsv(reader, parser, piece);
         reader->line += end != NULL;
         bytes = slice_skip(bytes, piece.length);
     }

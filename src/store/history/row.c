@@ -15,6 +15,7 @@ void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
 {
     *decoder =
         (RowDecoder){.layout = layout,
+                     .blank = result_blank(),
                      .has_status = history_layout_has(layout, "status"),
                      .has_phase = history_layout_has(layout, "phase"),
                      .has_time = history_layout_has(layout, "time_utc"),
@@ -41,7 +42,7 @@ static bool is_spreadsheet_error(Slice cell)
 static bool reject(Slice cell, const ResultField *field, const char *problem, GError **error)
 {
     g_autofree char *excerpt = text_excerpt(cell);
-    if (!g_utf8_validate_len(cell.start, cell.length, NULL))
+    if (!text_is_utf8(cell))
         problem = "is not UTF-8; save the file as \"CSV UTF-8\"";
     else if (is_spreadsheet_error(cell))
         problem = "is a spreadsheet's error; restore the value, or use the original file";
@@ -118,12 +119,28 @@ static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, siz
     }
     default:
         cell.text = csv_field_unguard(text.start);
-        if (!g_utf8_validate_len(text.start, text.length, NULL) ||
+        if (!text_is_utf8(text) ||
             (is_spreadsheet_error(text) && field->offset != offsetof(Result, subject)) ||
             (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
             return reject(text, field, "is not a list of NAME=NUMBER", error);
     }
     result_set(row, field, cell);
+    return true;
+}
+
+/* Most cells are such. Up to 18 digits cannot overflow. */
+static bool read_plain_count(const ResultField *field, Slice text, Result *row)
+{
+    if (field->type != FIELD_NUMBER || text.length > 18)
+        return false;
+    int64_t value = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned digit = (unsigned char)text.start[i] - (unsigned)'0';
+        if (digit > 9)
+            return false;
+        value = value * 10 + digit;
+    }
+    memcpy((char *)row + field->offset, &value, sizeof value);
     return true;
 }
 
@@ -174,7 +191,7 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
                 GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    *row = result_blank();
+    *row = decoder->blank;
     *date = (CellDate){{NO_NUMBER, NO_NUMBER}, false};
     row->status = STATUS_COUNT;
     g_string_truncate(decoder->extra_cells, 0);
@@ -182,7 +199,8 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
         if (!decoder->layout->fields[i])
             extra_cells_append(decoder->extra_cells, history_layout_extra_name(decoder->layout, i),
                                csv_field_unguard(cells[i].start));
-        else if (cells[i].length > 0)
+        else if (cells[i].length > 0 &&
+                 !read_plain_count(decoder->layout->fields[i], cells[i], row))
             read_cell(decoder, cells, count, i, row, date, &failure);
     }
     row->extra_cells = decoder->extra_cells->str;

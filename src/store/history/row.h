@@ -8,6 +8,7 @@
 /* Cells have no white space at their ends, and end in NUL. */
 typedef struct {
     const HistoryLayout *layout;
+    Result blank;
     NumberHabits habits;
     bool has_status, has_phase, has_time;
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */

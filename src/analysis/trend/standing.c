@@ -1,0 +1,191 @@
+#include "analysis/trend/standing.h"
+
+#include "analysis/results/change.h"
+#include "analysis/results/limits.h"
+#include "analysis/trend/headline.h"
+
+#include <math.h>
+
+/* A fall this near to the size of a rise undoes that rise, and not a later one. */
+#define SAME_SIZE_SHARE 0.1
+
+/* A fall looks at only so many of the latest rises for its match. */
+enum { MOST_CANDIDATES = 100 };
+
+typedef struct {
+    size_t index; /* of its Regression */
+    int64_t left; /* the part of the rise that no fall has undone */
+} OpenRise;
+
+static int64_t size_of(const TrendChange *change)
+{
+    return number_difference(MIN(change->before, change->after),
+                             MAX(change->before, change->after));
+}
+
+static bool has_same_size(const TrendChange *rise, const TrendChange *fall)
+{
+    double ratio = (double)rise->after / (double)rise->before - 1;
+    return fabs((double)size_of(fall) / (double)size_of(rise) - 1) <= SAME_SIZE_SHARE ||
+           fabs(((double)fall->before / (double)fall->after - 1) / ratio - 1) <=
+               SAME_SIZE_SHARE / 10;
+}
+
+/* Any other fall undoes the latest rises first. */
+static void apply_fall(const Track *track, const TrendChange *fall, GArray *open,
+                       GArray *regressions)
+{
+    for (guint i = open->len; i-- > 0 && open->len - i <= MOST_CANDIDATES;) {
+        Regression *regression =
+            &g_array_index(regressions, Regression, g_array_index(open, OpenRise, i).index);
+        if (has_same_size(regression->change, fall) && !regression->is_partly_fixed) {
+            regression->fixed_at = change_end(track, fall);
+            g_array_remove_index(open, i);
+            return;
+        }
+    }
+    for (int64_t credit = size_of(fall); credit > 0 && open->len > 0;) {
+        OpenRise *rise = &g_array_index(open, OpenRise, open->len - 1);
+        Regression *regression = &g_array_index(regressions, Regression, rise->index);
+        int64_t undone = MIN(credit, rise->left);
+        credit -= undone;
+        rise->left -= undone;
+        regression->is_partly_fixed =
+            limit_is_passed(fall->series->limit, regression->change->before,
+                            regression->change->before + rise->left);
+        if (regression->is_partly_fixed)
+            return;
+        regression->fixed_at = change_end(track, fall);
+        g_array_set_size(open, open->len - 1);
+    }
+}
+
+static void follow_series(const Track *track, const Series *series, GArray *regressions)
+{
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenRise));
+    for (size_t i = 0; i < track->changes->len; i++) {
+        const TrendChange *change = track_change(track, i);
+        if (change->series == series && change->verdict == VERDICT_HELPED)
+            apply_fall(track, change, open, regressions);
+        if (change->series != series || change->verdict != VERDICT_REGRESSION)
+            continue;
+        g_array_append_vals(open, &(OpenRise){regressions->len, size_of(change)}, 1);
+        g_array_append_vals(regressions, &(Regression){track, change, NULL, false}, 1);
+    }
+}
+
+static const BatchPoint *end_of(const Regression *regression)
+{
+    return change_end(regression->track, regression->change);
+}
+
+static int compare_latest_first(const void *left, const void *right)
+{
+    return batch_order_compare(end_of(right)->order, end_of(left)->order);
+}
+
+static int compare_largest_first(const void *left, const void *right)
+{
+    return (regression_percent(left) < regression_percent(right)) -
+           (regression_percent(left) > regression_percent(right));
+}
+
+static bool tells_more(const Regression *regression, const Regression *other)
+{
+    Change first = change_of_trend(regression->change);
+    Change second = change_of_trend(other->change);
+    return !regression->fixed_at != !other->fixed_at ? !regression->fixed_at
+                                                     : change_tells_more(&first, &second);
+}
+
+/* The sort is stable, so one benchmark's regressions of one batch stay together. */
+static void keep_main_ones(GArray *regressions)
+{
+    g_array_sort(regressions, compare_latest_first);
+    guint kept = 0;
+    for (size_t i = 0; i < regressions->len; i++) {
+        Regression next = *regression_at(regressions, i);
+        Regression *last = kept > 0 ? &g_array_index(regressions, Regression, kept - 1) : NULL;
+        if (!last || last->track->benchmark != next.track->benchmark ||
+            compare_latest_first(last, &next) != 0)
+            g_array_index(regressions, Regression, kept++) = next;
+        else if (tells_more(&next, last))
+            *last = next;
+    }
+    g_array_set_size(regressions, kept);
+}
+
+/* Benchmarks that ran in separate batches may still have one commit. */
+static char *commit_key(const Regression *regression)
+{
+    const BatchPoint *start = track_point(regression->track, regression->change->start);
+    const BatchPoint *end = end_of(regression);
+    bool has_commit = *end->revision && end->revision != start->revision;
+    return g_strdup_printf("%d %d %" G_GINT64_FORMAT " %s %s", regression->fixed_at != NULL,
+                           trend_change_is_drift(regression->change),
+                           has_commit ? 0 : end->order.time, start->revision, end->revision);
+}
+
+static void group_by_commit(Story *story, const GArray *regressions)
+{
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < regressions->len; i++) {
+        const Regression *regression = regression_at(regressions, i);
+        g_autofree char *key = commit_key(regression);
+        GArray *group = g_hash_table_lookup(groups, key);
+        if (!group) {
+            group = g_array_new(FALSE, FALSE, sizeof(Regression));
+            g_hash_table_insert(groups, g_steal_pointer(&key), group);
+            g_ptr_array_add(regression->fixed_at ? story->fixed : story->standing, group);
+        }
+        g_array_append_vals(group, regression, 1);
+    }
+    for (size_t i = 0; i < story->fixed->len; i++)
+        g_array_sort(story->fixed->pdata[i], compare_largest_first);
+    for (size_t i = 0; i < story->standing->len; i++) {
+        GArray *group = story->standing->pdata[i];
+        g_array_sort(group, compare_largest_first);
+        for (size_t j = 0; j < group->len; j++) {
+            const Regression *regression = regression_at(group, j);
+            const Regression *rival =
+                g_hash_table_lookup(story->worst, regression->track->benchmark);
+            if (!rival || regression_percent(regression) > regression_percent(rival))
+                g_hash_table_insert(story->worst, (void *)regression->track->benchmark,
+                                    (void *)regression);
+        }
+    }
+}
+
+static bool is_new(const Regression *regression)
+{
+    return regression->change->end + 1 == regression->track->points->len;
+}
+
+static int compare_urgency(const void *left, const void *right)
+{
+    const Regression *a = regression_at(*(const GArray *const *)left, 0);
+    const Regression *b = regression_at(*(const GArray *const *)right, 0);
+    return is_new(a) != is_new(b) ? is_new(b) - is_new(a) : compare_largest_first(a, b);
+}
+
+Story *story_new(const Timeline *timeline, GHashTable *commit_places)
+{
+    g_autoptr(GArray) regressions = g_array_new(FALSE, FALSE, sizeof(Regression));
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        for (size_t j = 0; !track_is_retired(timeline, track) && j < track->series->len; j++)
+            follow_series(track, track->series->pdata[j], regressions);
+    }
+    keep_main_ones(regressions);
+    Story *story = g_new(Story, 1);
+    *story = (Story){timeline,
+                     commit_places,
+                     NULL,
+                     g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                     g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                     g_hash_table_new(NULL, NULL)};
+    group_by_commit(story, regressions);
+    g_ptr_array_sort(story->standing, compare_urgency);
+    story->headline = story_make_headline(story);
+    return story;
+}

@@ -1,0 +1,257 @@
+/* The page's block of JSON. report_data.js has its types. */
+#include "base/text.h"
+#include "model/revision.h"
+#include "render/html/packed_series.h"
+#include "render/html/page.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* docs/nightly.md states these. */
+enum {
+    SERIES_BUDGET = 3000000,
+    LATEST_POINTS = 60,
+    MOST_BUCKETS = 256,
+    FEWEST_BUCKETS = 4,
+    MOST_STEPS = 20
+};
+
+typedef struct {
+    size_t buckets;       /* into which a series' older points are thinned, or 0 to keep all */
+    bool keeps_main_ones; /* the first series of each whole run stays as it is */
+} Thinning;
+
+typedef struct {
+    const Timeline *timeline;
+    Thinning thinning;
+    size_t bytes;
+} Packer;
+
+static json_t *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *json_packed(PackedSeries *series, size_t *bytes)
+{
+    g_autofree char *text = packed_series_finish(series);
+    *bytes += strlen(text);
+    return json_string_nocheck(text);
+}
+
+static json_t *json_percent(double percent)
+{
+    return json_string(page_percent(percent).text);
+}
+
+static size_t find_batch(const Timeline *timeline, BatchOrder order)
+{
+    const BatchOrder *found = bsearch(&order, timeline->batches->data, timeline->batches->len,
+                                      sizeof order, batch_order_compare_items);
+    return (size_t)(found - (const BatchOrder *)timeline->batches->data);
+}
+
+static void mark_extremes(const Series *series, size_t start, size_t end, bool *is_kept)
+{
+    size_t lowest = start;
+    size_t highest = start;
+    for (size_t i = start; i < end; i++) {
+        int64_t value = series_value(series, i);
+        if (value > series_value(series, highest))
+            highest = i;
+        if (value != NO_NUMBER &&
+            (value < series_value(series, lowest) || series_value(series, lowest) == NO_NUMBER))
+            lowest = i;
+    }
+    is_kept[lowest] = is_kept[highest] = true;
+}
+
+/* Of older points, it keeps the lowest and highest of each bucket. */
+static bool *choose_points(const Track *track, const Series *series, size_t buckets)
+{
+    size_t count = track->points->len;
+    size_t older = count - MIN(count, MIN(LATEST_POINTS, 4 * buckets));
+    size_t width = buckets > 0 ? MAX(older / buckets, 1) : 1;
+    bool *is_kept = g_new0(bool, count);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        end = start < older ? MIN(start + width, older) : start + 1;
+        mark_extremes(series, start, end, is_kept);
+    }
+    return is_kept;
+}
+
+static double size_of_step(const TrendChange *change)
+{
+    return fabs((double)change->after - (double)change->before) /
+           fmax(fabs((double)change->before), 1);
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    double a = size_of_step(*(const TrendChange *const *)left);
+    double b = size_of_step(*(const TrendChange *const *)right);
+    return (a < b) - (a > b);
+}
+
+/* The series' largest changes, and its latest. */
+static GPtrArray *choose_steps(const Track *track, const Series *series)
+{
+    GPtrArray *steps = g_ptr_array_new();
+    for (size_t i = 0; i < track->changes->len; i++)
+        if (track_change(track, i)->series == series)
+            g_ptr_array_add(steps, (void *)track_change(track, i));
+    if (steps->len <= MOST_STEPS)
+        return steps;
+    void *latest = g_ptr_array_steal_index(steps, steps->len - 1);
+    g_ptr_array_sort(steps, compare_steps);
+    g_ptr_array_set_size(steps, MOST_STEPS - 1);
+    g_ptr_array_add(steps, latest);
+    return steps;
+}
+
+static json_t *pack_series(Packer *packer, const Track *track, const Series *series,
+                           const size_t *batches)
+{
+    bool is_main = !*track->phase && series == track->series->pdata[0];
+    g_autofree bool *is_kept = choose_points(
+        track, series, is_main && packer->thinning.keeps_main_ones ? 0 : packer->thinning.buckets);
+    json_t *steps = json_array();
+    g_autoptr(GPtrArray) chosen = choose_steps(track, series);
+    for (size_t i = 0; i < chosen->len; i++) {
+        const TrendChange *change = chosen->pdata[i];
+        is_kept[change->start] = is_kept[change->end] = true;
+        json_array_append_new(steps, json_pack("[III]", (json_int_t)batches[change->start],
+                                               (json_int_t)batches[change->end],
+                                               (json_int_t)change->verdict));
+        packer->bytes += sizeof "[1000,1001,0]";
+    }
+    PackedSeries values = packed_series_start();
+    for (size_t i = 0; i < track->points->len; i++)
+        if (is_kept[i] && series_value(series, i) != NO_NUMBER)
+            packed_series_add(&values, batches[i], series_value(series, i));
+    Standing standing = series_standing(track, series);
+    packer->bytes +=
+        sizeof "{count:instruction_l1_miss,limit:1,values:,steps:,since:[+0.00%,+0.00%,+0.00%]}";
+    return json_pack("{sosfsoso s[ooo]}", "count", json_text(series->metric), "limit",
+                     series->limit.percent, "values", json_packed(&values, &packer->bytes), "steps",
+                     steps, "since", json_percent(standing.since_last),
+                     json_percent(standing.since_month), json_percent(standing.since_best));
+}
+
+static json_t *pack_track(Packer *packer, const Track *track)
+{
+    g_autofree size_t *batches = g_new(size_t, track->points->len);
+    PackedSeries failures = packed_series_start();
+    for (size_t i = 0; i < track->points->len; i++) {
+        batches[i] = find_batch(packer->timeline, track_point(track, i)->order);
+        if (track_point(track, i)->status != STATUS_OK)
+            packed_series_add(&failures, batches[i], 0);
+    }
+    json_t *all = json_array();
+    for (size_t i = 0; i < track->series->len; i++)
+        json_array_append_new(all, pack_series(packer, track, track->series->pdata[i], batches));
+    return json_pack("{sosososIso}", "benchmark", json_text(track->benchmark), "phase",
+                     json_text(track->phase), "failures", json_packed(&failures, &packer->bytes),
+                     "last", (json_int_t)batches[track->points->len - 1], "series", all);
+}
+
+/* Thins more and more, until the series fit their budget. */
+static json_t *pack_tracks(const Timeline *timeline, bool *is_thinned)
+{
+    for (Thinning thinning = {0, true};;) {
+        Packer packer = {timeline, thinning, 0};
+        bool is_last_try = !thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS;
+        json_auto_t *tracks = json_array();
+        for (size_t i = 0;
+             i < timeline->tracks->len && (is_last_try || packer.bytes <= SERIES_BUDGET); i++)
+            json_array_append_new(tracks, pack_track(&packer, timeline->tracks->pdata[i]));
+        *is_thinned = thinning.buckets > 0;
+        if (is_last_try || packer.bytes <= SERIES_BUDGET)
+            return json_incref(tracks);
+        if (thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS * 4)
+            thinning = (Thinning){MOST_BUCKETS, false};
+        else
+            thinning.buckets = thinning.buckets > 0 ? thinning.buckets / 2 : MOST_BUCKETS;
+    }
+}
+
+/* A batch has the revision of its first benchmark that has one. */
+static const char **list_revisions(const Timeline *timeline)
+{
+    const char **revisions = g_new0(const char *, timeline->batches->len);
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        for (size_t j = 0; timeline_starts_benchmark(timeline, i) && j < track->points->len; j++) {
+            const char **revision = &revisions[find_batch(timeline, track_point(track, j)->order)];
+            *revision = text_is_empty(*revision) ? track_point(track, j)->revision : *revision;
+        }
+    }
+    return revisions;
+}
+
+static json_t *pack_batches(const Timeline *timeline)
+{
+    g_autofree const char **revisions = list_revisions(timeline);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    PackedSeries times = packed_series_start();
+    PackedSeries dates = packed_series_start();
+    PackedSeries of_batch = packed_series_start();
+    json_t *commits = json_array();
+    for (size_t i = 0; i < timeline->batches->len; i++) {
+        const char *revision = revisions[i] ? revisions[i] : "";
+        if (!g_hash_table_contains(numbers, revision)) {
+            CommitText text = timeline_commit(timeline, revision);
+            g_hash_table_insert(numbers, (void *)revision,
+                                GSIZE_TO_POINTER(json_array_size(commits)));
+            json_array_append_new(commits,
+                                  json_pack("[ooo]", json_text(revision_for_people(revision)),
+                                            json_text(text.subject), json_text(text.author)));
+        }
+        packed_series_add(&times, i, timeline_batch(timeline, i).time);
+        packed_series_add(&dates, i, batch_order_date(timeline_batch(timeline, i)));
+        packed_series_add(&of_batch, i,
+                          (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, revision)));
+    }
+    size_t bytes = 0;
+    return json_pack("{sosososo}", "times", json_packed(&times, &bytes), "dates",
+                     json_packed(&dates, &bytes), "commitOf", json_packed(&of_batch, &bytes),
+                     "commits", commits);
+}
+
+static json_t *list_counts(const Timeline *timeline)
+{
+    g_autoptr(GPtrArray) names = timeline_metrics(timeline);
+    json_t *counts = json_array();
+    for (size_t i = 0; i < names->len; i++)
+        json_array_append_new(counts, json_pack("[oo]", json_text(names->pdata[i]),
+                                                json_text(metric_title(names->pdata[i]))));
+    return counts;
+}
+
+/* With no "<" in it, nothing can end the script element. */
+static int write_escaped(const char *bytes, size_t size, void *stream)
+{
+    for (const char *end; (end = memchr(bytes, '<', size));
+         size -= (size_t)(end + 1 - bytes), bytes = end + 1)
+        fprintf(stream, "%.*s\\u003c", (int)(end - bytes), bytes);
+    fwrite(bytes, 1, size, stream);
+    return 0;
+}
+
+void page_write_data(const Page *page)
+{
+    bool is_thinned = false;
+    json_t *tracks = pack_tracks(page->timeline, &is_thinned);
+    json_t *verdicts = json_array();
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_array_append_new(verdicts, json_string(verdict_names[verdict]));
+    json_auto_t *data = json_pack(
+        "{sssososososbsosO}", "alphabet", packed_series_alphabet, "commitUrl",
+        json_text(page->source->commit_url ? page->source->commit_url : ""), "counts",
+        list_counts(page->timeline), "verdicts", verdicts, "batches", pack_batches(page->timeline),
+        "isThinned", is_thinned, "tracks", tracks, "flames", page->flames);
+    fputs("<script id=data type=application/json>", page->stream);
+    json_dump_callback(data, write_escaped, page->stream, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    fputs("</script>\n", page->stream);
+}

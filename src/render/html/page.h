@@ -1,0 +1,27 @@
+/* What the writers of the page's parts share. */
+#pragma once
+
+#include "render/html/html.h"
+
+#include <jansson.h>
+
+typedef struct {
+    FILE *stream;
+    const PageSource *source;
+    const Timeline *timeline;
+    json_t *flames; /* an array: each SVG deflated, in base64 */
+    size_t explained_count, flame_bytes;
+} Page;
+
+/* `text` stays text; the other two are markup. */
+void page_write(const Page *page, const char *start, const char *text, const char *end);
+
+/* A link to the track's chart, with the change's two sides picked unless that is NULL. */
+void page_link_chart(const Page *page, const Track *track, const TrendChange *change);
+
+/* "+1.25%", or "" if it is not finite. */
+NumberText page_percent(double percent);
+
+void page_write_regressions(Page *page);
+void page_write_overview(const Page *page);
+void page_write_data(const Page *page);

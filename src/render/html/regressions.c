@@ -1,0 +1,210 @@
+/* The page's list of regressions, with a card for each commit. */
+#include "base/timestamp.h"
+#include "model/revision.h"
+#include "render/flame/flame.h"
+#include "render/html/page.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+/* docs/nightly.md states these. */
+enum { MOST_STANDING = 60, MOST_FIXED = 20, MOST_ROWS = 10, OPEN_CARDS = 8 };
+enum { MOST_EXPLAINED = 40, FLAME_BUDGET = 800000, FLAME_FRAMES = 800 };
+
+static char *pack_flame(const FlameGraph *graph)
+{
+    g_autofree char *svg = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&svg, &size);
+    flame_write_small_svg(stream, graph, FLAME_FRAMES);
+    fclose(stream);
+    uLongf packed_size = compressBound(size);
+    g_autofree Bytef *packed = g_malloc(packed_size);
+    return compress(packed, &packed_size, (const Bytef *)svg, size) == Z_OK
+               ? g_base64_encode(packed, packed_size)
+               : g_strdup("");
+}
+
+static void write_lines(const Page *page, const Table *lines)
+{
+    fputs("<div class=wide><table class=lines><tr>", page->stream);
+    for (size_t column = 0; column < lines->columns->len; column++)
+        page_write(page, column_is_text(table_column(lines, column)) ? "<th>" : "<th class=number>",
+                   table_column(lines, column)->name, "");
+    for (size_t row = 0; row < table_row_count(lines); row++) {
+        fputs("\n<tr>", page->stream);
+        for (size_t column = 0; column < lines->columns->len; column++) {
+            g_autofree char *text =
+                cell_display(table_column(lines, column)->type, table_cell(lines, row, column));
+            page_write(page,
+                       column_is_text(table_column(lines, column)) ? "<td class=name>"
+                                                                   : "<td class=number>",
+                       text, "");
+        }
+    }
+    fputs("</table></div>", page->stream);
+}
+
+static void write_details(Page *page, const Regression *regression)
+{
+    if (page->explained_count == MOST_EXPLAINED || page->flame_bytes >= FLAME_BUDGET)
+        return;
+    StepDetails details = page->source->explain(regression, page->source->context);
+    g_autoptr(Table) lines = details.lines;
+    g_autoptr(FlameGraph) graph = details.flame;
+    if (!lines && !graph)
+        return;
+    page->explained_count++;
+    g_autofree char *key = g_strdup_printf(
+        "%" G_GINT64_FORMAT " %s", change_end(regression->track, regression->change)->order.time,
+        regression->track->benchmark);
+    page_write(page, "<tr class=more><td colspan=5><details data-step=\"", key, "\"");
+    g_autofree char *flame = graph ? pack_flame(graph) : NULL;
+    page->flame_bytes += flame ? strlen(flame) : 0;
+    bool has_flame = flame && page->flame_bytes <= FLAME_BUDGET;
+    if (has_flame) {
+        fprintf(page->stream, " data-flame=%zu", json_array_size(page->flames));
+        json_array_append_new(page->flames, json_string(flame));
+    }
+    fprintf(page->stream, "><summary>Changed lines%s</summary>",
+            has_flame ? " and flame graph" : "");
+    if (lines)
+        write_lines(page, lines);
+    fputs("</details>\n", page->stream);
+}
+
+static void write_revision(const Page *page, const char *start, const char *revision)
+{
+    const char *id = revision_for_people(revision);
+    bool has_link = page->source->commit_url && revision_is_commit(revision);
+    fputs(start, page->stream);
+    if (has_link) {
+        page_write(page, "<a href=\"", page->source->commit_url, "");
+        fprintf(page->stream, "%.*s\">", REVISION_DIGITS, id);
+    }
+    page_write(page, "<code>", id, has_link ? "</code></a>" : "</code>");
+}
+
+static void write_row(Page *page, const Regression *regression)
+{
+    const TrendChange *change = regression->change;
+    const BatchPoint *fix = regression->fixed_at;
+    g_autofree char *cause = change->causes && change->causes->len > 0
+                                 ? cause_title(&g_array_index(change->causes, Cause, 0))
+                                 : NULL;
+    fputs("<tr><td class=name>", page->stream);
+    page_link_chart(page, regression->track, change);
+    fprintf(page->stream, "<td class=\"number%s\"><b>%s</b>", fix ? "" : " regression",
+            page_percent(regression_percent(regression)).text);
+    page_write(page, "<td>", metric_title(change->series->metric), "");
+    fprintf(page->stream, "<td class=\"number spare\">%s &rarr; %s",
+            number_grouped(change->before).text, number_grouped(change->after).text);
+    page_write(page, "<td class=\"name cause\">", cause ? cause : "", "");
+    if (*change->note)
+        page_write(page, " <small>", change->note, "</small>");
+    if (regression->is_partly_fixed)
+        fputs(" <small class=helped>partly undone since</small>", page->stream);
+    if (fix) {
+        fprintf(page->stream, " <small class=helped>fixed on %s",
+                timestamp_format_day(point_date(fix)).text);
+        if (*fix->revision)
+            write_revision(page, ", at ", fix->revision);
+        fputs("</small>", page->stream);
+    }
+    fputc('\n', page->stream);
+    write_details(page, regression);
+}
+
+static void write_heading(const Page *page, const Regression *first, size_t commit_count)
+{
+    const char *before = track_point(first->track, first->change->start)->revision;
+    const char *after = change_end(first->track, first->change)->revision;
+    const char *subject = timeline_commit(page->timeline, after).subject;
+    fputs("<h3>", page->stream);
+    if (trend_change_is_drift(first->change))
+        fputs("A drift over many batches", page->stream);
+    else if (!*after || after == before)
+        fputs(*after ? "A rise with no new commit" : "A rise", page->stream);
+    else if (commit_count > 1)
+        fprintf(page->stream, "One of %zu commits", commit_count);
+    else
+        page_write(page, "", *subject ? subject : revision_for_people(after), "");
+    fputs("</h3>\n", page->stream);
+}
+
+/* Only the last commit of a batch is known, so an author is named as the cause only if there is no
+ * other. */
+static void write_commit(const Page *page, const Regression *first)
+{
+    const BatchPoint *start = track_point(first->track, first->change->start);
+    const BatchPoint *end = change_end(first->track, first->change);
+    CommitText text = timeline_commit(page->timeline, end->revision);
+    size_t commit_count = story_count_commits(page->source->story, first);
+    bool is_drift = trend_change_is_drift(first->change);
+    bool has_commit = !is_drift && *end->revision && end->revision != start->revision;
+    write_heading(page, first, commit_count);
+    fputs("<p class=faint>", page->stream);
+    if (is_drift)
+        fprintf(page->stream, "%s to ", timestamp_format_day(point_date(start)).text);
+    fputs(timestamp_format_day(point_date(end)).text, page->stream);
+    if (*end->revision)
+        write_revision(page, commit_count == 1 ? ", in " : ", first seen at ", end->revision);
+    if (has_commit && commit_count > 1 && *text.subject)
+        page_write(page, " (", text.subject, ")");
+    else if (has_commit && *text.author)
+        page_write(page, " by ", text.author, "");
+    if (commit_count != 1 && *start->revision && start->revision != end->revision)
+        write_revision(page, "; last good at ", start->revision);
+    if (has_commit && commit_count != 1 && revision_is_commit(start->revision) &&
+        revision_is_commit(end->revision))
+        fprintf(page->stream,
+                ". Any commit in between may be the cause: <code>benchcli bisect %.*s %.*s</code>",
+                REVISION_DIGITS, revision_for_people(start->revision), REVISION_DIGITS,
+                revision_for_people(end->revision));
+    fputs("</p>\n", page->stream);
+}
+
+static void write_card(Page *page, const GArray *commit)
+{
+    fputs("<article>", page->stream);
+    write_commit(page, regression_at(commit, 0));
+    fputs("<table class=rises><tr class=unseen><th>benchmark<th>change<th>count<th>before and "
+          "after<th>cause\n",
+          page->stream);
+    for (size_t i = 0; i < MIN(commit->len, MOST_ROWS); i++)
+        write_row(page, regression_at(commit, i));
+    fputs("</table>", page->stream);
+    if (commit->len > MOST_ROWS)
+        fprintf(page->stream, "<p class=faint>%u more benchmarks rose by less.</p>",
+                commit->len - MOST_ROWS);
+    fputs("</article>\n", page->stream);
+}
+
+static void write_cards(Page *page, const GPtrArray *commits, size_t most)
+{
+    size_t shown = MIN(commits->len, most);
+    for (size_t i = 0; i < shown; i++) {
+        if (i == OPEN_CARDS)
+            fprintf(page->stream, "<details><summary>%zu more</summary>\n", shown - i);
+        write_card(page, commits->pdata[i]);
+    }
+    if (commits->len > shown)
+        fprintf(
+            page->stream,
+            "<p class=faint><code>benchcli trend --all</code> and the workbook have %s more.</p>\n",
+            number_grouped((int64_t)(commits->len - shown)).text);
+    fputs(shown > OPEN_CARDS ? "</details></section>\n" : "</section>\n", page->stream);
+}
+
+void page_write_regressions(Page *page)
+{
+    const Story *story = page->source->story;
+    if (story->standing->len > 0) {
+        fputs("<section id=standing><h2>Regressions that still stand</h2>\n", page->stream);
+        write_cards(page, story->standing, MOST_STANDING);
+    }
+    if (story->fixed->len > 0) {
+        fputs("<section id=fixed><h2>Regressions that were fixed</h2>\n", page->stream);
+        write_cards(page, story->fixed, MOST_FIXED);
+    }
+}

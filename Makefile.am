@@ -66,15 +66,16 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
 	src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
-	src/base/hash_index.c src/base/hash_index.h src/base/input.c src/base/input.h \
-	src/base/line_buffer.c src/base/line_buffer.h src/base/number.c src/base/number.h \
-	src/base/output.c src/base/output.h src/base/parallel.c src/base/parallel.h \
-	src/base/regex.c src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/slice.h \
-	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
-	src/base/timestamp.c src/base/timestamp.h src/model/batch_order.c src/model/batch_order.h \
-	src/model/caches.c src/model/caches.h src/model/cause.c src/model/cause.h \
-	src/model/cost_map.c src/model/cost_map.h src/model/counters.c src/model/counters.h \
-	src/model/events.c src/model/events.h src/model/extra_cells.c src/model/extra_cells.h \
+	src/base/hash_index.c src/base/hash_index.h src/base/heap.c src/base/heap.h \
+	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
+	src/base/number.c src/base/number.h src/base/output.c src/base/output.h \
+	src/base/parallel.c src/base/parallel.h src/base/regex.c src/base/regex.h \
+	src/base/secrets.c src/base/secrets.h src/base/slice.h src/base/string_pool.c \
+	src/base/string_pool.h src/base/text.c src/base/text.h src/base/timestamp.c \
+	src/base/timestamp.h src/model/batch_order.c src/model/batch_order.h src/model/caches.c \
+	src/model/caches.h src/model/cause.c src/model/cause.h src/model/cost_map.c \
+	src/model/cost_map.h src/model/counters.c src/model/counters.h src/model/events.c \
+	src/model/events.h src/model/extra_cells.c src/model/extra_cells.h \
 	src/model/flame_graph.c src/model/flame_graph.h src/model/function_pattern.c \
 	src/model/function_pattern.h src/model/metric.c src/model/metric.h src/model/metrics.def \
 	src/model/profile.c src/model/profile.h src/model/report.c src/model/report.h \
@@ -85,6 +86,7 @@ libbenchcli_a_SOURCES = \
 	src/model/timeline.c src/model/timeline.h src/model/tool_kind.c src/model/tool_kind.h \
 	src/model/tools.def src/model/verdict.c src/model/verdict.h src/parse/callgrind.c \
 	src/parse/callgrind.h src/parse/callgrind/body.c src/parse/callgrind/body.h \
+	src/parse/callgrind/cost_run.c src/parse/callgrind/cost_run.h \
 	src/parse/callgrind/header.c src/parse/callgrind/header.h src/parse/callgrind/reader.c \
 	src/parse/callgrind/reader.h src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
 	src/parse/counter_lines.c src/parse/counter_lines.h src/parse/llvm_stats.c \

@@ -1,5 +1,6 @@
 #include "parse/callgrind.h"
 
+#include "base/heap.h"
 #include "base/output.h"
 #include "base/regex.h"
 #include "parse/callgrind/body.h"
@@ -35,6 +36,7 @@ bool callgrind_read(Input *input, Profile *profile, GError **error)
                               .function_by_name = function_by_name};
     bool whole = read_blocks(input, &reader, error);
     callgrind_forget_stacks(&reader);
+    g_free(reader.known_counts);
     g_free(reader.objects.entries);
     g_free(reader.files.entries);
     g_free(reader.functions.entries);
@@ -92,6 +94,7 @@ bool callgrind_read_files(char *const *paths, Profile *profile, GError **error)
 
 Profile *callgrind_load_for_viewing(char *const *paths, ProfileDetail detail, GError **error)
 {
+    heap_expect_growth();
     g_auto(GStrv) files = callgrind_drop_thread_bases(paths);
     g_autoptr(Profile) profile = profile_new(detail);
     profile->may_be_cut_short = true;

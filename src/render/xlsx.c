@@ -113,10 +113,13 @@ static char *cell_text(const char *text)
 
 static void write_text(Workbook *workbook, lxw_col_t column, const char *text, lxw_format *format)
 {
-    g_autofree char *fitted = *text ? cell_text(text) : NULL;
-    if (fitted)
-        check(workbook,
-              worksheet_write_string(workbook->sheet, workbook->row, column, fitted, format));
+    size_t plain = 0;
+    while (g_ascii_isprint(text[plain]))
+        plain++;
+    g_autofree char *fitted = text[plain] || plain > WIDEST_TEXT ? cell_text(text) : NULL;
+    if (*text)
+        check(workbook, worksheet_write_string(workbook->sheet, workbook->row, column,
+                                               fitted ? fitted : text, format));
 }
 
 static double excel_date(int64_t time)

@@ -6,6 +6,7 @@
  */
 #include "parse/callgrind/body.h"
 
+#include "parse/callgrind/cost_run.h"
 #include "parse/callgrind/header.h"
 #include "parse/callgrind/stacks.h"
 
@@ -255,16 +256,6 @@ HOT Destination find_self(CallgrindReader *reader, ProfileDetail detail)
     return to;
 }
 
-HOT bool starts_position(char character)
-{
-    /* One look-up, where four comparisons would be four branches to mispredict. */
-    static const bool starts[256] = {
-        ['0'] = true, ['1'] = true, ['2'] = true, ['3'] = true, ['4'] = true,
-        ['5'] = true, ['6'] = true, ['7'] = true, ['8'] = true, ['9'] = true,
-        ['+'] = true, ['-'] = true, ['*'] = true};
-    return starts[(unsigned char)character];
-}
-
 HOT const char *add_counts(CallgrindReader *reader, const char *cursor, Destination to)
 {
     size_t event_count = reader->event_count;
@@ -296,9 +287,29 @@ HOT const char *read_cost_line_for(CallgrindReader *reader, const char *cursor,
     return find_call(reader, detail, &to) ? add_counts(reader, cursor, to) : NULL;
 }
 
+/* Returns `cursor` itself if its line must be read alone. */
+static const char *read_cost_run(CallgrindReader *reader, const char *cursor)
+{
+    CostRun run;
+    cost_run_read(reader, cursor, &run);
+    if (run.line_count == 0)
+        return cursor;
+    Destination to = find_self(reader, PROFILE_FUNCTIONS);
+    reader->line_number += run.line_count - 1;
+    for (size_t column = 0; column < reader->event_count; column++)
+        if (!add_count(reader, to, column, run.sums[column]))
+            return fail(reader, "a sum of costs overflows 64 bits");
+    return run.end;
+}
+
 HOT const char *read_cost_line(CallgrindReader *reader, const char *cursor)
 {
     ProfileDetail detail = reader->profile->detail;
+    const char *next = reader->known_counts && reader->expectation == EXPECT_COST
+                           ? read_cost_run(reader, cursor)
+                           : cursor;
+    if (next != cursor)
+        return next;
     return G_LIKELY(detail == PROFILE_FUNCTIONS)
                ? read_cost_line_for(reader, cursor, PROFILE_FUNCTIONS)
                : read_cost_line_for(reader, cursor, detail);
@@ -334,7 +345,14 @@ HOT const char *read_calls(CallgrindReader *reader, const char *cursor)
 static const char *read_header(CallgrindReader *reader, const char *cursor)
 {
     const char *newline = end_of_line(cursor);
-    return callgrind_read_header(reader, slice_between(cursor, newline)) ? newline + 1 : NULL;
+    size_t event_count = reader->event_count;
+    if (!callgrind_read_header(reader, slice_between(cursor, newline)))
+        return NULL;
+    if (reader->event_count != event_count && reader->profile->detail != PROFILE_LINES) {
+        g_free(reader->known_counts);
+        reader->known_counts = known_counts_new(reader->event_count);
+    }
+    return newline + 1;
 }
 
 static const char *read_rare_line(CallgrindReader *reader, const char *cursor)
@@ -425,6 +443,7 @@ bool callgrind_read_block(CallgrindReader *reader, Slice block)
 {
     const char *cursor = block.start;
     const char *end = block.start + block.length;
+    reader->block_end = end;
     while (cursor && cursor < end) {
         reader->line_number++;
         if (G_UNLIKELY(reader->in_command || reader->event_count == 0) &&

@@ -39,6 +39,8 @@ typedef struct {
     const char *path;
     GError **error;
     size_t line_number;
+    const char *block_end;
+    struct KnownCounts *known_counts; /* see cost_run.h; or NULL */
 
     Producer producer;
     bool is_blank_so_far;
@@ -94,4 +96,14 @@ static inline bool callgrind_accepts_cut(const CallgrindReader *reader)
 static inline bool is_blank(char character)
 {
     return character == ' ' || character == '\t' || character == '\r';
+}
+
+static inline bool starts_position(char character)
+{
+    /* One look-up, where four comparisons would be four branches to mispredict. */
+    static const bool starts[256] = {
+        ['0'] = true, ['1'] = true, ['2'] = true, ['3'] = true, ['4'] = true,
+        ['5'] = true, ['6'] = true, ['7'] = true, ['8'] = true, ['9'] = true,
+        ['+'] = true, ['-'] = true, ['*'] = true};
+    return starts[(unsigned char)character];
 }

@@ -1,0 +1,21 @@
+/*
+ * Adds up a run of self cost lines in the spelling that valgrind writes. The instructions of one
+ * loop have the same few lines of counts, so it remembers each by its text.
+ */
+#pragma once
+
+#include "parse/callgrind/reader.h"
+
+enum { RUN_EVENT_LIMIT = 16 };
+
+typedef struct {
+    const char *end;
+    size_t line_count;              /* 0 if the first line is not plain */
+    uint32_t sums[RUN_EVENT_LIMIT]; /* by column */
+} CostRun;
+
+/* For one number of events. NULL where it would not pay. Free it with g_free. */
+struct KnownCounts *known_counts_new(size_t event_count);
+
+/* `cursor` is at a cost line in the reader's block. */
+void cost_run_read(const CallgrindReader *reader, const char *cursor, CostRun *run);

@@ -395,27 +395,16 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
 unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
 unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/analysis/profile/call_cycles.c \
-	tests/unit/analysis/results/power_fit.c \
-	tests/unit/analysis/trend/bisect.c \
-	tests/unit/analysis/trend/change_points.c \
-	tests/unit/base/number.c \
-	tests/unit/base/secrets.c \
-	tests/unit/base/text.c \
-	tests/unit/engine/chacha.c \
-	tests/unit/model/events.c \
-	tests/unit/parse/callgrind.c \
-	tests/unit/parse/llvm_stats.c \
-	tests/unit/parse/log.c \
-	tests/unit/parse/mark.c \
-	tests/unit/render/formats.c \
-	tests/unit/run/plan/shard.c \
-	tests/unit/run/process/interrupt.c \
-	tests/unit/run/tool/cachegrind_log.c \
-	tests/unit/run/tool/engine_log.c \
-	tests/unit/run/tool/native_log.c \
-	tests/unit/run/tool/translations.c \
-	tests/unit/store/history/reader.c \
+	tests/unit/analysis/profile/call_cycles.c tests/unit/analysis/results/power_fit.c \
+	tests/unit/analysis/trend/bisect.c tests/unit/analysis/trend/change_points.c \
+	tests/unit/base/number.c tests/unit/base/secrets.c tests/unit/base/text.c \
+	tests/unit/engine/chacha.c tests/unit/model/events.c tests/unit/parse/callgrind.c \
+	tests/unit/parse/cost_run.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
+	tests/unit/parse/mark.c tests/unit/render/formats.c tests/unit/run/git/remote.c \
+	tests/unit/run/plan/shard.c tests/unit/run/process/interrupt.c \
+	tests/unit/run/tool/cachegrind_log.c tests/unit/run/tool/engine_log.c \
+	tests/unit/run/tool/native_log.c tests/unit/run/tool/translations.c \
+	tests/unit/store/history/plain_line.c tests/unit/store/history/reader.c \
 	tests/unit/support.c tests/unit/support.h
 endif
 
@@ -434,7 +423,7 @@ check-cli: all
 # For scripts/fuzz, which configures with clang.
 fuzz-%: $(srcdir)/tests/fuzz/%.c libbenchcli.a
 	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -I$(srcdir)/tests/fuzz -o $@ $< libbenchcli.a \
-		$(LIBRARY_LIBS)
+		$(LIBRARY_LIBS) $(if $(filter translations,$*),-std=gnu11 $(ENGINE_CPPFLAGS))
 
 print-lint-flags:
 	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit -Itests/fuzz \
@@ -445,60 +434,25 @@ print-lint-flags:
 .PHONY: check-cli print-lint-flags
 
 TEST_FILES = \
-	tests/cli/conftest.py \
-	tests/cli/generator.py \
-	tests/cli/programs/calls.c \
-	tests/cli/programs/exact_loop.s \
-	tests/cli/programs/exact_tree.s \
-	tests/cli/programs/features.php \
-	tests/cli/programs/loader.c \
-	tests/cli/programs/marks.c \
-	tests/cli/programs/nightly.c \
-	tests/cli/programs/openmp.c \
-	tests/cli/programs/own_name.c \
-	tests/cli/programs/phases.go \
-	tests/cli/programs/random.c \
-	tests/cli/programs/stacks.cc \
-	tests/cli/programs/tree.c \
-	tests/cli/repository.py \
-	tests/cli/support.py \
-	tests/cli/test_causes.py \
-	tests/cli/test_check.py \
-	tests/cli/test_cluster.py \
-	tests/cli/test_compare.py \
-	tests/cli/test_counters.py \
-	tests/cli/test_counts.py \
-	tests/cli/test_engine.py \
-	tests/cli/test_engine_counts.py \
-	tests/cli/test_failures.py \
-	tests/cli/test_flame.py \
-	tests/cli/test_frameworks.py \
-	tests/cli/test_functions.py \
-	tests/cli/test_gate.py \
-	tests/cli/test_growth.py \
-	tests/cli/test_history.py \
-	tests/cli/test_install.py \
-	tests/cli/test_limits.py \
-	tests/cli/test_machines.py \
-	tests/cli/test_merge.py \
-	tests/cli/test_native.py \
-	tests/cli/test_nightly.py \
-	tests/cli/test_parse.py \
-	tests/cli/test_past.py \
-	tests/cli/test_paths.py \
-	tests/cli/test_phases.py \
-	tests/cli/test_php.py \
-	tests/cli/test_producers.py \
-	tests/cli/test_profiles.py \
-	tests/cli/test_random.py \
-	tests/cli/test_repeatable.py \
-	tests/cli/test_report.py \
-	tests/cli/test_requests.py \
-	tests/cli/test_safety.py \
-	tests/cli/test_stacks.py \
-	tests/cli/test_suite.py \
-	tests/cli/test_targets.py \
-	tests/cli/test_trend.py \
+	tests/cli/conftest.py tests/cli/generator.py tests/cli/programs/calls.c \
+	tests/cli/programs/exact_loop.s tests/cli/programs/exact_tree.s \
+	tests/cli/programs/features.php tests/cli/programs/loader.c tests/cli/programs/marks.c \
+	tests/cli/programs/nightly.c tests/cli/programs/openmp.c tests/cli/programs/own_name.c \
+	tests/cli/programs/phases.go tests/cli/programs/random.c tests/cli/programs/stacks.cc \
+	tests/cli/programs/tree.c tests/cli/repository.py tests/cli/support.py \
+	tests/cli/test_causes.py tests/cli/test_check.py tests/cli/test_cluster.py \
+	tests/cli/test_compare.py tests/cli/test_counters.py tests/cli/test_counts.py \
+	tests/cli/test_engine.py tests/cli/test_engine_counts.py tests/cli/test_failures.py \
+	tests/cli/test_flame.py tests/cli/test_frameworks.py tests/cli/test_functions.py \
+	tests/cli/test_gate.py tests/cli/test_growth.py tests/cli/test_history.py \
+	tests/cli/test_install.py tests/cli/test_limits.py tests/cli/test_machines.py \
+	tests/cli/test_merge.py tests/cli/test_native.py tests/cli/test_nightly.py \
+	tests/cli/test_parse.py tests/cli/test_past.py tests/cli/test_paths.py \
+	tests/cli/test_phases.py tests/cli/test_php.py tests/cli/test_producers.py \
+	tests/cli/test_profiles.py tests/cli/test_random.py tests/cli/test_release_1_0.py \
+	tests/cli/test_repeatable.py tests/cli/test_report.py tests/cli/test_report_page.py \
+	tests/cli/test_requests.py tests/cli/test_safety.py tests/cli/test_stacks.py \
+	tests/cli/test_suite.py tests/cli/test_targets.py tests/cli/test_trend.py \
 	tests/cli/test_tutorial.py
 
 # With their folder, so that the links between them hold.
@@ -515,4 +469,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
+	bench/shop bench/pictures.py \
 	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""check beside the same job typed by hand, and what the git commands add to their builds and runs."""
+"""check beside the same job typed by hand, and what the git commands add to their runs."""
 import os
 import shutil
 import subprocess
@@ -74,10 +74,12 @@ def main() -> None:
         lambda: run("--profiles", str(WORK / "profiles")),
     )
     print(
-        f"check at -j2, beside {peer.wall:.1f} s by hand: {peer.wall / cold.wall:.1f}x with no translations,"
+        f"check at -j2, beside {peer.wall:.1f} s by hand: "
+        f"{peer.wall / cold.wall:.1f}x with no translations,"
     )
     print(
-        f"  {peer.wall / first.wall:.1f}x for both sides, {peer.wall / second.wall:.1f}x the second time"
+        f"  {peer.wall / first.wall:.1f}x for both sides, "
+        f"{peer.wall / second.wall:.1f}x the second time"
     )
     print(f"the second check, beside its runs alone: {second.wall / runs.wall:.3f}")
     past, plain = side_by_side(

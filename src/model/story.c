@@ -38,7 +38,7 @@ Standing series_standing(const Track *track, const Series *series)
 {
     size_t last = series->values->len - 1;
     int64_t latest = series_value(series, last);
-    Standing standing = {series_last_change(series), NAN, NAN};
+    Standing standing = {series_last_change(series), (double)NAN, (double)NAN};
     for (size_t point = last, steps = 0;
          latest != NO_NUMBER && steps < MONTH_BATCHES && point-- > 0;) {
         if (series_value(series, point) == NO_NUMBER)

@@ -4,6 +4,8 @@
 
 #include "model/timeline.h"
 
+#include <math.h>
+
 /* It stands for all of one benchmark's counts and phases that rose in one batch. */
 typedef struct {
     const Track *track;
@@ -16,6 +18,8 @@ typedef struct {
 typedef struct {
     double since_last, since_month, since_best;
 } Standing;
+
+#define NO_STANDING ((Standing){(double)NAN, (double)NAN, (double)NAN})
 
 enum { MONTH_BATCHES = 30 };
 

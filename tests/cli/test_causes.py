@@ -171,7 +171,8 @@ def test_a_scripts_own_work_has_a_cause_although_its_compilation_changed_more():
     for name, count, more in ("a.csv", 100, ""), ("b.csv", 110, unused):
         write(
             "a.php",
-            f"<?php\nfunction work() {{ for ($i = 0; $i < {count}; $i++) md5($i); }}\nwork();\n{more}",
+            f"<?php\nfunction work() {{ for ($i = 0; $i < {count}; $i++) md5($i); }}\n"
+            f"work();\n{more}",
         )
         benchcli("run", "a.php", "--profiles", "p", "-o", name)
     cause = tables("compare", "a.csv", "b.csv", code=1)["causes"][0]

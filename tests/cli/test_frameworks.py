@@ -21,7 +21,8 @@ pytestmark = needs_engine
 
 GOOGLE = """#include <benchmark/benchmark.h>
 static void spin(long n) { for (long i = 0; i < n; i++) benchmark::DoNotOptimize(i); }
-static void sum(benchmark::State &state) { spin(900000); for (auto _ : state) spin(SIZE * state.range(0)); }
+static void sum(benchmark::State &state)
+{ spin(900000); for (auto _ : state) spin(SIZE * state.range(0)); }
 static void paused(benchmark::State &state) {
     for (auto _ : state) { state.PauseTiming(); spin(9000); state.ResumeTiming(); spin(SIZE); }
 }
@@ -40,9 +41,11 @@ var total int
 //go:noinline
 func spin(n int) { for i := 0; i < n; i++ { total += i } }
 func TestSlow(t *testing.T) { t.Fatal("no test runs") }
-func BenchmarkSum(b *testing.B) { spin(900000); b.ResetTimer(); for i := 0; i < b.N; i++ { spin(SIZE) } }
+func BenchmarkSum(b *testing.B) {
+    spin(900000); b.ResetTimer(); for i := 0; i < b.N; i++ { spin(SIZE) } }
 func BenchmarkSub(b *testing.B) {
-    b.Run("x (3)", func(b *testing.B) { for i := 0; i < b.N; i++ { b.StopTimer(); spin(9000); b.StartTimer(); spin(3 * SIZE) } })
+    b.Run("x (3)", func(b *testing.B) {
+        for i := 0; i < b.N; i++ { b.StopTimer(); spin(9000); b.StartTimer(); spin(3 * SIZE) } })
     b.Run("a/b", func(b *testing.B) { for i := 0; i < b.N; i++ { spin(SIZE) } })
     b.Run("a", func(b *testing.B) { spin(10) })
     b.Run("late", func(b *testing.B) { if b.N > 1 { b.Skip() } })
@@ -157,7 +160,8 @@ def test_phpbench_subjects_are_listed_and_split_into_shards():
 def test_a_subject_has_a_cause_and_its_sections_limit():
     write(
         "benchcli.ini",
-        "[hash]\nscript = bench/hash/HashBench.php\nlimit instruction = 50%\nlimit estimated_cycles = off",
+        "[hash]\nscript = bench/hash/HashBench.php\n"
+        "limit instruction = 50%\nlimit estimated_cycles = off",
     )
     for name, size in ("a.csv", 1000), ("b.csv", 1200), ("c.csv", 2000):
         build_php(size)

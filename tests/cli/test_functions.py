@@ -21,8 +21,10 @@ namespace shop {
 __attribute__((noipa)) long count(int n) { return n < 2 ? n : count(n - 1) + count(n - 2); }
 __attribute__((noipa)) long count_twice(int n) { return count(n) + count(n); }
 }
-__attribute__((always_inline)) static inline void spin(int n) { for (volatile int i = 0; i < n; i = i + 1); }
-int main(int argc, char **) { spin(1000 * argc); return shop::count_twice(15) + shop::count(10) == 0; }
+__attribute__((always_inline)) static inline void spin(int n)
+{ for (volatile int i = 0; i < n; i = i + 1); }
+int main(int argc, char **)
+{ spin(1000 * argc); return shop::count_twice(15) + shop::count(10) == 0; }
 """
 
 

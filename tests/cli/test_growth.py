@@ -3,7 +3,8 @@ import pytest
 from support import benchcli, compile_c, tables, write
 
 PROGRAM = """#include <stdlib.h>
-int main(int argc, char **argv) { long n = atol(argv[1]); for (volatile long i = 0; i < WORK; i++); }"""
+int main(int argc, char **argv)
+{ long n = atol(argv[1]); for (volatile long i = 0; i < WORK; i++); }"""
 SUITE = """[work]
 script = work
 parameter n = 100, 300, 1000

@@ -8,8 +8,6 @@ from pathlib import Path
 import openpyxl
 import pytest
 from support import (
-    needs_browser,
-    seen_in_browser,
     benchcli,
     night,
     read_csv,
@@ -21,24 +19,6 @@ from support import (
 )
 
 TAG = "<img src=x onerror=\"document.title='run'\"></script>"
-
-# Points at the left edge of the first chart, types in the filter, and writes down what it sees.
-VISITOR = """<script>
-const chart = document.querySelector('.chart'), box = chart.getBoundingClientRect();
-chart.dispatchEvent(new PointerEvent('pointermove', {bubbles: true, clientX: box.left + 1}));
-const all = selector => [...document.querySelectorAll(selector)];
-const seen = {
-  tip: tip.textContent, images: document.images.length, title: document.title,
-  names: all('#overview a').map(link => link.textContent),
-  marks: all('.shift.regression').length, failures: all('.failure').length,
-  paper: getComputedStyle(document.body).backgroundColor,
-  overflows: document.documentElement.scrollWidth > innerWidth,
-};
-filter.value = '1+1';
-filter.dispatchEvent(new Event('input'));
-seen.filtered = all('section:not([hidden]) h2').map(heading => heading.textContent);
-document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN';
-</script>"""
 
 
 @pytest.fixture(autouse=True)
@@ -59,56 +39,33 @@ def history(own_folders):
     write_history("h.csv", *rows, {"benchmark": "plain", "phase": "script", "instruction": 2**60})
 
 
-def visit(page, *flags):
-    write("visited.html", Path(page).read_text() + VISITOR)
-    return seen_in_browser("visited.html", *flags)
-
-
-@needs_browser
-def test_the_page_in_a_browser():
-    assert benchcli("report", "h.csv", "-o", "r.html").stdout == ""
-    assert not re.search(r"https?:|url\(|<link|<script src", Path("r.html").read_text())
-    assert visit("r.html") == {
-        "tip": f"1,000\n{night(0)} r0{TAG}",
-        "images": 0,
-        "title": "h.csv - benchcli",
-        "names": ["plain", TAG, "=1+1"],
-        "marks": 3,
-        "failures": 2,
-        "paper": "rgb(255, 255, 255)",
-        "overflows": False,
-        "filtered": ["=1+1"],
-    }
-    assert visit("r.html", "--blink-settings=preferredColorScheme=0")["paper"] == "rgb(18, 22, 28)"
-
-
-def test_a_long_series_is_thinned_but_keeps_its_extremes():
-    values = [1_000_000 + number % 2 for number in range(5000)]
-    values[1234], values[2345] = 1_005_000, 996_000
-    write_history("h.csv", *({"night": n, "instruction": v} for n, v in enumerate(values)))
-    benchcli("report", "h.csv", "-o", "r.html")
-    drawn = re.search('data-points="(.*?)"', Path("r.html").read_text())[1].split()[1::2]
-    assert len(drawn) < 400 and {"1005000", "996000"} <= set(drawn)
-
-
 def test_the_workbook():
     benchcli("report", "h.csv", "-o", "r.xlsx")
     book = openpyxl.load_workbook("r.xlsx")
-    assert book.sheetnames == ["summary", "steps", "charts", "instruction", "data_l1_miss", "rows"]
+    assert book.sheetnames[:4] == ["regressions", "summary", "steps", "charts"]
+    assert book.sheetnames[4:] == ["instruction", "data_l1_miss", "rows"]
+    [headline, *_], _, *rows = book["regressions"].values
+    assert headline.startswith("3 of 3 benchmarks are worse than they were, above all ")
+    assert {row[:4] for row in rows} == {
+        (name, "stands", 0.2, "instructions") for name in ("plain", TAG, "=1+1")
+    }
     header, *rows = book["instruction"].values
     assert header == ("time_utc", "plain", TAG, "=1+1", "revision")
     assert [row[:4] for row in rows[:2]] == [
         (datetime.datetime(2026, 1, 1, 3), 1000, 1000, 1000),
         (datetime.datetime(2026, 1, 2, 3), 1000, None, 1000),
     ]
-    assert list(book["summary"].values)[1][4:] == (1200, 0.2, 5000, 0)
+    assert list(book["summary"].values)[1][4:] == (1200, 0.2, 5000, 0, 0.2, 0.2, 0, 0)
     header, *rows = book["rows"].values
     assert header[-2:] == ("nodes", "counters.status") and rows[6][-2:] == (2, 1)
     assert len(rows) == 10 and rows[9][4] == f"{2**60:,}"
     for sheet in book:
         assert all(cell.data_type != "f" for row in sheet for cell in row)
-        assert sheet.title == "charts" or (sheet.freeze_panes == "B2" and sheet.auto_filter.ref)
-    assert sum("charts/chart" in name for name in zipfile.ZipFile("r.xlsx").namelist()) == 6
+        frozen = "A3" if sheet.title == "regressions" else "B2"
+        assert sheet.title == "charts" or (sheet.freeze_panes == frozen and sheet.auto_filter.ref)
+    archive = zipfile.ZipFile("r.xlsx")
+    charts = [archive.read(name) for name in archive.namelist() if "charts/chart" in name]
+    assert len(charts) == 6 and all(b'<c:min val="0"/>' in chart for chart in charts)
 
 
 def test_a_large_workbook_is_whole():
@@ -166,13 +123,7 @@ def test_counters_of_any_name_get_sheets():
     write_history("h.csv", {"counters": "a/b=1 a:b=2 rows=3"})
     benchcli("report", "h.csv", "-o", "r.xlsx", "--metric=a/b", "--limit=a:b=1", "--limit=rows=1")
     book = openpyxl.load_workbook("r.xlsx")
-    assert [book[name]["B2"].value for name in book.sheetnames[3:-1]] == [1, 2, 3]
-
-
-def test_a_night_with_a_failed_run_has_no_chart():
-    write_history("h.csv", {"instruction": 5}, {"status": "failed"})
-    benchcli("report", "h.csv", "-o", "r.html")
-    assert "No run has given counts" in Path("r.html").read_text()
+    assert [book[name]["B2"].value for name in book.sheetnames[4:-1]] == [1, 2, 3]
 
 
 def test_only_a_report_is_replaced():

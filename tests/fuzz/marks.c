@@ -1,12 +1,7 @@
-/*
- * All that a running benchmark can send: marks, and the messages of the engine and the probe.
- */
-#include "fuzz.h"
+/* Marks and summaries, as they come from the probe and from cachegrind. */
+#include "tool_log.h"
 
-#include "analysis/results/run_summary.h"
-#include "base/file.h"
 #include "parse/summary.h"
-#include "run/tool/tool.h"
 
 #include <inttypes.h>
 
@@ -34,37 +29,9 @@ static void feed_lines(Slice log, const ToolDriver *driver, void *reader, const 
     }
 }
 
-static void feed(Slice log, const ToolDriver *driver)
-{
-    g_autoptr(RunData) data = run_data_new();
-    g_autoptr(PhaseTree) tree = phase_tree_new(true);
-    g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
-    Tool tool = {.valgrind = &(Valgrind){0},
-                 .wants_profile = true,
-                 .wants_phases = true,
-                 .functions = (char *[]){"f*", NULL},
-                 .requests = (int64_t)log.length % 3};
-    g_autofree char *folder = scratch_folder_new(NULL);
-    void *reader = driver->reader_new(&(ToolRun){&tool, folder, NULL, tracker, data, NULL,
-                                                 &(Interrupt){.is_requested = true}, tree});
-    feed_lines(log, driver, reader, folder);
-    driver->reader_finish(reader, &(ProcessEnd){0});
-    driver->reader_free(reader);
-    scratch_folder_remove(folder);
-    Result whole = result_blank();
-    whole.counts = data->counts;
-    g_autoptr(Results) rows = results_new();
-    results_collect(&whole, rows, NULL);
-    phase_tree_add_rows(tree, &whole, rows);
-    g_autoptr(Report) report = report_new();
-    run_summary_report(rows, report);
-    fuzz_render(report);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    feed((Slice){(const char *)data, size}, &driver_native);
-    feed((Slice){(const char *)data, size}, &driver_cachegrind);
-    feed((Slice){(const char *)data, size}, &driver_engine);
+    fuzz_log((Slice){(const char *)data, size}, &driver_native, feed_lines);
+    fuzz_log((Slice){(const char *)data, size}, &driver_cachegrind, feed_lines);
     return 0;
 }

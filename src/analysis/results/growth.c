@@ -57,7 +57,7 @@ static void add_points(Finder *finder, const Results *sample, Setup *setup, cons
         if (!growth) {
             growth = g_new(Growth, 1);
             *growth = (Growth){g_steal_pointer(&pattern), g_strdup(parameter),
-                               g_array_new(FALSE, FALSE, sizeof(FitPoint)), NAN};
+                               g_array_new(FALSE, FALSE, sizeof(FitPoint)), (double)NAN};
             g_ptr_array_add(finder->growths, growth);
             g_hash_table_insert(finder->by_key, growth->benchmark, growth);
         }

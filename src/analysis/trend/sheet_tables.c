@@ -74,7 +74,7 @@ static void add_summary_row(Table *table, const Track *track, const GPtrArray *n
     }
     for (size_t i = 0; i < names->len; i++) {
         const Series *series = track_find_series(track, names->pdata[i]);
-        Standing standing = series ? series_standing(track, series) : (Standing){NAN, NAN, NAN};
+        Standing standing = series ? series_standing(track, series) : NO_STANDING;
         table_add_real(table, standing.since_month);
         table_add_real(table, standing.since_best);
     }

@@ -68,7 +68,7 @@ static void write_row(const Page *page, const Track *track, const char *metric)
 {
     const Series *series = track_find_series(track, metric);
     int64_t latest = series ? series_value(series, track->points->len - 1) : NO_NUMBER;
-    Standing standing = series ? series_standing(track, series) : (Standing){NAN, NAN, NAN};
+    Standing standing = series ? series_standing(track, series) : NO_STANDING;
     page_write(page, "<tr data-name=\"", track->benchmark, "\"><td class=name>");
     page_link_chart(page, track, NULL);
     fprintf(page->stream,

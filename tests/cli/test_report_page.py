@@ -1,0 +1,200 @@
+"""The report page: what its markup says without script, and what it does in a browser."""
+import html
+import random
+import re
+from pathlib import Path
+
+import pytest
+from repository import commit, set_work, start_project
+from support import (
+    benchcli,
+    git,
+    needs_browser,
+    needs_engine,
+    night,
+    seen_in_browser,
+    write,
+    write_history,
+)
+
+TAG = "<img src=x onerror=\"document.title='run'\"></script>"
+VISITOR = """<script>
+const all = selector => [...document.querySelectorAll(selector)];
+const texts = selector => all(selector).map(element => element.textContent);
+const press = (...keys) => keys.forEach(
+  key => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key})));
+const type = (element, value, event) => {
+  element.value = value;
+  element.dispatchEvent(new Event(event));
+};
+const names = () => texts('#overview tr:not([hidden]) .name');
+const seen = {};
+%s
+document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN';
+</script>"""
+
+
+def report(*words):
+    assert benchcli("report", "h.csv", "-o", "r.html", *words).stdout == ""
+    return Path("r.html").read_text()
+
+
+def write_series(**series):
+    rows = [
+        {"night": n, "benchmark": name, "instruction": value, "revision": f"r{n}"}
+        for name, values in series.items()
+        for n, value in enumerate(values)
+    ]
+    write_history("h.csv", *sorted(rows, key=lambda row: row["night"]))
+
+
+def as_text(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
+
+
+def headline(page):
+    return as_text(re.search("<p id=headline.*", page)[0])
+
+
+def cards(page, section):
+    found = re.search(f"(?s)<section id={section}>.*?</section>", page)
+    return [as_text(card) for card in found[0].split("<article>")[1:]] if found else []
+
+
+def visit(script, address="", *flags):
+    page = write("visited.html", Path("r.html").read_text() + VISITOR % script)
+    return seen_in_browser(f"{page.as_uri()}#{address}", *flags)
+
+
+def test_the_top_tells_what_still_stands():
+    write_series(
+        a=[1000, 1320, 1320, 1320, 1320],
+        b=[2000, 2200, 2200, 4774, 4774],
+        c=[1000, 1000, 1500, 1500, 1000],
+        d=[1000] * 5,
+    )
+    page = report()
+    assert headline(page) == (
+        "2 of 4 benchmarks are worse than they were, above all b (+117.0% instructions) since r3, "
+        "and a (+32.0% instructions) since r1."
+    )
+    largest, other = cards(page, "standing")
+    assert "b +117.00%" in largest and re.search(r"a \+32.00%.* b \+10.00%", other)
+    [fixed] = cards(page, "fixed")
+    assert "c +50.00%" in fixed and "fixed on 2026-01-05, at r4" in fixed
+    rows = [as_text(row).split()[:5] for row in re.findall("<tr data-name.*", page)]
+    assert rows[:3] == [
+        ["b", "0.00%", "+138.70%", "+138.70%", "4,774"],
+        ["a", "0.00%", "+32.00%", "+32.00%", "1,320"],
+        ["c", "-33.33%", "0.00%", "0.00%", "1,000"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "values, standing, fixed",
+    [
+        ([1000, 1100, 1600, 1500], ["+45.45%"], ["+10.00%"]),
+        ([1000, 1100, 1600, 1100], ["+10.00%"], ["+45.45%"]),
+        ([1000, 1100, 1600, 900], [], ["+45.45%", "+10.00%"]),
+        ([1000, 1500, 1500, 1200], ["+50.00%"], []),
+        ([1000, 500, 500, 600], ["+20.00%"], []),
+    ],
+)
+def test_a_fall_undoes_the_rise_of_its_size_or_else_the_latest(values, standing, fixed):
+    write_series(a=values)
+    page = report()
+    for section, sizes in ("standing", standing), ("fixed", fixed):
+        assert [re.search(r"\+\S+%", card)[0] for card in cards(page, section)] == sizes
+
+
+def test_a_history_with_nothing_to_tell():
+    write_series(a=[1000, 1001])
+    assert headline(report()) == "No count has regressed."
+    write_history("h.csv", {"instruction": 5}, {"night": 1, "status": "failed"})
+    assert headline(report()).endswith("a failed in its latest batch.")
+
+
+@needs_engine
+def test_a_commit_is_named_only_if_no_other_can_be_the_cause():
+    first = start_project()
+    git("remote", "add", "origin", "https://user:secret@example.org/team/shop.git")
+    set_work(second=150000)
+    guilty = commit("Do <more>")
+    for subject in "One", "Two":
+        last = commit(subject)
+    words = ["-o", "h.csv", "--profiles", "../profiles"]
+    benchcli("run", "--revisions", first, *words)
+    benchcli("run", "--revisions", f"{last}^!", *words)
+    [card] = cards(report(), "standing")
+    assert card.startswith("One of 3 commits") and f"benchcli bisect {first} {last}" in card
+    assert "by test" not in card
+    benchcli("run", "--revisions", f"{first}..{last}", *words)
+    page = report()
+    [card] = cards(page, "standing")
+    assert card.startswith("Do <more>") and f"in {guilty} by test" in card
+    assert "second, app.c:9" in card and re.search(r"app.c:9 \+\d\d\d,000 second", card)
+    assert f'href="https://example.org/team/shop/commit/{guilty}"' in page
+    assert "<h1>Benchmarks of shop</h1>" in page and "secret" not in page
+    assert "data-flame=0" in page
+
+
+@needs_browser
+@pytest.mark.parametrize("scheme, paper", [(1, "rgb(255, 255, 255)"), (0, "rgb(18, 22, 28)")])
+def test_users_text_stays_text(scheme, paper):
+    text = {"revision": TAG, "subject": TAG, "author": TAG}
+    rows = [
+        {"night": n, "benchmark": TAG, "instruction": 2**60 + n * 2**58 + 1} for n in (0, 1)
+    ]
+    write_history("h.csv", rows[0], {**rows[1], **text}, {"status": "failed"})
+    page = report("--title", TAG)
+    assert not re.search(r"https?:|url\(|<link|<script src", page.replace("http://www.w3.org", ""))
+    script = """entries.forEach(entry => entry.chart.show());
+        Object.assign(seen, {images: document.images.length, title: document.title, names: names(),
+            readouts: texts('.readout'), paper: getComputedStyle(document.body).backgroundColor,
+            overflows: document.documentElement.scrollWidth > innerWidth});"""
+    flags = [f"--blink-settings=preferredColorScheme={scheme}", "--window-size=500,800"]
+    assert visit(script, "", *flags) == {
+        "images": 0,
+        "title": f"{TAG} - benchcli",
+        "names": ["a", TAG],
+        "readouts": [
+            "No run has given counts.",
+            f"{2**60 + 2**58 + 1:,} (+25.00%){night(1)} {TAG} {TAG}, by {TAG}",
+        ],
+        "paper": paper,
+        "overflows": False,
+    }
+
+
+@needs_browser
+def test_a_view_is_made_by_keyboard_and_sent_in_the_address():
+    write_series(a=[1000] * 8, b=[1000, 1001, 1002, 1200, 1201, 1202, 1203, 1204], ab=[900] * 8)
+    report()
+    look = """Object.assign(seen, {address: location.hash.slice(1), names: names(),
+        change: texts('.comparison td'), dots: document.activeElement.querySelector('.dots')
+            .getAttribute('d').split('M').length - 1});"""
+    script = """press('Home', 'ArrowRight', 'Enter', 'End', 'ArrowLeft', 'Enter', '+');
+        type(filterBox, 'B', 'input');
+        all('#overview th button')[0].click();"""
+    made = visit(script + look, "chart=b")
+    assert made["names"] == ["ab", "b"] and made["dots"] == 4
+    assert made["change"] == ["instructions", "+20.18%", "1,001", "1,203"]
+    assert visit(look, made["address"]) == made
+
+
+@needs_browser
+def test_a_history_past_the_budget_keeps_extremes_steps_and_the_latest_batches():
+    chance = random.Random(1)
+    series = {
+        f"b{n}": [10**17 + chance.randrange(10**14) for _ in range(3000)] for n in range(120)
+    }
+    values = series["b0"]
+    values[1234] += 5 * 10**14
+    values[2000:] = [2 * value for value in values[2000:]]
+    write_series(**series)
+    assert len(report()) < 3_500_000
+    script = """seen.points = unpack(tracksOf.get('b0')[0].series[0].values)
+        .map(point => [point.batch, String(point.value)]);"""
+    points = {batch: int(value) for batch, value in visit(script)["points"]}
+    assert len(points) < 1000 and all(values[batch] == value for batch, value in points.items())
+    assert {1234, 1999, 2000, *range(2940, 3000)} <= set(points)

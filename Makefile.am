@@ -459,7 +459,7 @@ TEST_FILES = \
 nobase_dist_doc_DATA = \
 	NEWS README.md \
 	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/commits.md \
-	 docs/comparing.md docs/engine.md docs/frameworks.md \
+	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
 	docs/repeatability.md docs/running.md docs/tutorial.md

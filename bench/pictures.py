@@ -9,7 +9,7 @@ from harness import BENCHCLI, ROOT, WORK
 
 SHOP = WORK / "shop"
 SUITE = """[orders]
-script = orders.php
+command = php orders.php
 
 [import]
 command = php -r 'require "shop.php"; load_stock(20000);'
@@ -62,8 +62,8 @@ def main() -> None:
     run(BENCHCLI, "report", "history.csv", "-o", "report.html")
     sides = ["--before", "HEAD~2", "--after", "HEAD~1"]
     run(BENCHCLI, "flame", "history.csv", "--filter", "orders", *sides, "-o", "flame.svg")
-    photograph("report.html", "report.png", 860)
-    photograph("flame.svg", "flame.png", 330)
+    photograph("report.html", "report.png", 980)
+    photograph("flame.svg", "flame.png", 236)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* docs/nightly.md states these. */
+/* docs/reports.md states these. */
 enum {
     SERIES_BUDGET = 3000000,
     LATEST_POINTS = 60,

@@ -7,7 +7,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* docs/nightly.md states these. */
+/* docs/reports.md states these. */
 enum { MOST_STANDING = 60, MOST_FIXED = 20, MOST_ROWS = 10, OPEN_CARDS = 8 };
 enum { MOST_EXPLAINED = 40, FLAME_BUDGET = 800000, FLAME_FRAMES = 800 };
 

@@ -54,7 +54,8 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/bisect.c src/analysis/trend/bisect.h \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
 	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
-	src/analysis/trend/headline.h src/analysis/trend/median_runs.c \
+	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
+	src/analysis/trend/latest_level.h src/analysis/trend/median_runs.c \
 	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
 	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
 	src/analysis/trend/retention.c src/analysis/trend/retention.h \

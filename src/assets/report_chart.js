@@ -109,6 +109,7 @@ class Chart {
         const times = (/** @type {number[]} */ batches) =>
             batches.map(batch => batchTimes[batch]).join("-");
         changeAddress({
+            step: "",
             chart: this.name,
             phase: this.track.phase,
             count: this.series?.count ?? "",

@@ -49,8 +49,7 @@ function writeOverviewRow(row, track, count) {
         row.cells[LAST_COLUMN + i].className = `number ${
         !isPast ? "faint" : parseFloat(text) > 0 ? "regression" : "helped"}`;
     }
-    row.cells[LATEST_COLUMN].textContent =
-        latest?.batch === track.last ? grouped(latest.value) : "";
+    row.cells[LATEST_COLUMN].textContent = latest && series?.since[2] ? grouped(latest.value) : "";
     row.cells[row.cells.length - 1].replaceChildren(latest ? drawSparkline(points) : "");
 }
 
@@ -139,7 +138,9 @@ function prepareSteps() {
         const step = details.dataset.step;
         details.ontoggle = () => {
             if (step && (details.open || readAddress().get("step") === step))
-                changeAddress({step: details.open ? step : ""});
+                changeAddress(
+                    details.open ? {step, chart: "", phase: "", count: "", zoom: "", pick: ""} :
+                                   {step: ""});
             if (details.open && details.dataset.flame && !details.querySelector("iframe"))
                 showFlame(details);
         };

@@ -17,6 +17,11 @@ bool revision_is_commit(const char *revision)
     return !*rest || strcmp(rest, "-dirty") == 0;
 }
 
+bool revision_is_dirty(const char *revision)
+{
+    return revision_is_commit(revision) && revision[1 + REVISION_DIGITS];
+}
+
 const char *revision_for_people(const char *revision)
 {
     return revision + revision_is_commit(revision);

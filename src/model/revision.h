@@ -12,6 +12,8 @@ char *revision_of_commit(const char *commit, bool is_dirty);
 /* True for such a revision, dirty or not, and false for other text that the user gave. */
 bool revision_is_commit(const char *revision);
 
+bool revision_is_dirty(const char *revision);
+
 /* As git takes it: without the "g". */
 const char *revision_for_people(const char *revision);
 

@@ -1,25 +1,22 @@
-/* What a report leads with: the regressions of a timeline, by commit, and whether they still stand.
- */
+/* What a report leads with: a timeline's regressions by commit, and whether they still stand. */
 #pragma once
 
 #include "model/timeline.h"
-
-#include <math.h>
 
 /* It stands for all of one benchmark's counts and phases that rose in one batch. */
 typedef struct {
     const Track *track;
     const TrendChange *change;
+    int64_t left;               /* the part of the rise that no fall has undone */
     const BatchPoint *fixed_at; /* NULL while it stands */
-    bool is_partly_fixed;
+    bool has_own_series;        /* as one of several hosts or labels */
 } Regression;
 
-/* How far a series' latest value is from earlier ones, in percent; NAN where that is not known. */
+/* A series' latest value, and its change in percent since earlier ones; NAN where there is none. */
 typedef struct {
+    int64_t latest;
     double since_last, since_month, since_best;
 } Standing;
-
-#define NO_STANDING ((Standing){(double)NAN, (double)NAN, (double)NAN})
 
 enum { MONTH_BATCHES = 30 };
 
@@ -28,26 +25,53 @@ typedef struct {
     GHashTable *commit_places; /* as from commits_number_line, or NULL */
     char *headline;
     /* For each commit, an array of Regression, largest first. */
-    GPtrArray *standing; /* those of the latest batch, and then the largest first */
-    GPtrArray *fixed;    /* latest first */
-    GHashTable *worst;   /* from a benchmark to its largest Regression that stands */
+    GPtrArray *standing;   /* those of the latest batch, and then the largest first */
+    GPtrArray *fixed;      /* latest first */
+    GHashTable *worst;     /* from a benchmark to its largest Regression that stands */
+    GHashTable *standings; /* from each Series to its Standing */
 } Story;
 
 void story_free(Story *story);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Story, story_free)
 
-Standing series_standing(const Track *track, const Series *series);
+/* `series` may be NULL. */
+Standing story_standing(const Story *story, const Series *series);
 
+/* What is left of it while it stands, and otherwise its whole size. */
 double regression_percent(const Regression *regression);
+
+bool regression_is_partly_undone(const Regression *regression);
 
 static inline const Regression *regression_at(const GArray *commit, size_t index)
 {
     return &g_array_index(commit, Regression, index);
 }
 
-/* How many commits came between a change's two sides, of which any may be its cause. 0 if that is
- * not known. */
-size_t story_count_commits(const Story *story, const Regression *regression);
+/* What came between a regression's two sides. A batch knows only its own last commit. */
+typedef enum {
+    ORIGIN_DRIFT,
+    ORIGIN_NO_REVISION,
+    ORIGIN_SAME_REVISION,
+    ORIGIN_UNCOMMITTED,
+    ORIGIN_ONE_REVISION, /* one commit, or a name that the user gave */
+    ORIGIN_SEVERAL_COMMITS,
+    ORIGIN_UNCOUNTED_COMMITS,
+} OriginKind;
 
-/* True if the other benchmarks have long run without it. */
+typedef struct {
+    OriginKind kind;
+    const BatchPoint *start, *end;
+    size_t commit_count; /* or 0 */
+} Origin;
+
+Origin story_origin(const Story *story, const Regression *regression);
+
+/* The commit's subject, or a phrase such as "One of 3 commits". */
+char *story_origin_title(const Story *story, Origin origin);
+
+/* True if the other benchmarks have long run without it, or its benchmark no longer has this phase.
+ */
 bool track_is_retired(const Timeline *timeline, const Track *track);
+
+/* Its latest change that came with another setup, or NULL. */
+const TrendChange *track_last_setup_change(const Track *track);

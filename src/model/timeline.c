@@ -94,15 +94,6 @@ CommitText timeline_commit(const Timeline *timeline, const char *revision)
     return text ? *text : (CommitText){"", ""};
 }
 
-double series_last_change(const Series *series)
-{
-    int64_t latest = series_value(series, series->values->len - 1);
-    for (size_t point = series->values->len - 1; latest != NO_NUMBER && point-- > 0;)
-        if (series_value(series, point) != NO_NUMBER)
-            return number_percent_change(series_value(series, point), latest);
-    return (double)NAN;
-}
-
 GPtrArray *timeline_metrics(const Timeline *timeline)
 {
     GPtrArray *names = g_ptr_array_new();

@@ -110,9 +110,6 @@ static inline bool timeline_starts_benchmark(const Timeline *timeline, size_t tr
     return track == 0 || tracks[track]->benchmark != tracks[track - 1]->benchmark;
 }
 
-/* The change from the previous good batch to the latest batch, in percent, or NAN. */
-double series_last_change(const Series *series);
-
 /* The names of the metrics that any track has, and then of the first few counters. */
 GPtrArray *timeline_metrics(const Timeline *timeline);
 

@@ -52,6 +52,7 @@ def test_its_reports_are_replaced():
 def test_the_suite_runs_and_the_history_goes_on():
     old = Path("history.csv").read_bytes()
     write("rows", "20000")
+    Path("sum.c.txt").rename("sum.c")
     for factor in 2, 3:
         compile_c("sum.c", "sum", f"-DFACTOR={factor}")
         benchcli("run", "-o", "history.csv", "--label", f"factor {factor}", code=3)

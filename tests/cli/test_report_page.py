@@ -2,6 +2,7 @@
 import html
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ const type = (element, value, event) => {
   element.value = value;
   element.dispatchEvent(new Event(event));
 };
-const names = () => texts('#overview tr:not([hidden]) .name');
+const names = () => texts('#overview tr:not([hidden]) a');
 const seen = {};
 %s
 document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN';
@@ -81,9 +82,8 @@ def test_the_top_tells_what_still_stands():
     largest, other = cards(page, "standing")
     assert "b +117.00%" in largest and re.search(r"a \+32.00%.* b \+10.00%", other)
     [fixed] = cards(page, "fixed")
-    assert "c +50.00%" in fixed and "fixed on 2026-01-05, at r4" in fixed
-    rows = [as_text(row).split()[:5] for row in re.findall("<tr data-name.*", page)]
-    assert rows[:3] == [
+    assert "c +50.00%" in fixed and "fixed on 2026-01-05, first seen at r4" in fixed
+    assert overview(page)[:3] == [
         ["b", "0.00%", "+138.70%", "+138.70%", "4,774"],
         ["a", "0.00%", "+32.00%", "+32.00%", "1,320"],
         ["c", "-33.33%", "0.00%", "0.00%", "1,000"],
@@ -96,7 +96,8 @@ def test_the_top_tells_what_still_stands():
         ([1000, 1100, 1600, 1500], ["+45.45%"], ["+10.00%"]),
         ([1000, 1100, 1600, 1100], ["+10.00%"], ["+45.45%"]),
         ([1000, 1100, 1600, 900], [], ["+45.45%", "+10.00%"]),
-        ([1000, 1500, 1500, 1200], ["+50.00%"], []),
+        ([1000, 1500, 1500, 1200], ["+20.00%"], []),
+        ([1000, 2000, 1090], ["+9.00%"], []),
         ([1000, 500, 500, 600], ["+20.00%"], []),
     ],
 )
@@ -109,9 +110,72 @@ def test_a_fall_undoes_the_rise_of_its_size_or_else_the_latest(values, standing,
 
 def test_a_history_with_nothing_to_tell():
     write_series(a=[1000, 1001])
-    assert headline(report()) == "No count has regressed."
+    assert headline(report()) == "No regression was found."
     write_history("h.csv", {"instruction": 5}, {"night": 1, "status": "failed"})
-    assert headline(report()).endswith("a failed in its latest batch.")
+    assert headline(report()) == (
+        "No count has been measured twice, so nothing can be judged yet. "
+        "a failed in its latest batch."
+    )
+
+
+def overview(page):
+    return [as_text(row).split()[:5] for row in re.findall("<tr data-name.*", page)]
+
+
+def test_hosts_that_take_turns_are_not_mixed():
+    values = {"one": [1000, 1000, 1500, 1500], "two": [2000, 2000, 2000, 2000]}
+    rows = [
+        {"night": n, "host": host, "instruction": values[host][n // 2]}
+        for n, host in enumerate(["one", "two"] * 4)
+    ]
+    write_history("h.csv", *rows)
+    page = report()
+    [card] = cards(page, "standing")
+    assert "+50.00%" in card and "on one" in card
+    assert overview(page) == [["a", "0.00%", "0.00%", "0.00%", "2,000"]]
+
+
+def test_a_change_of_setup_hides_nothing():
+    def write_nights(*nights):
+        write_history(
+            "h.csv",
+            *(
+                {"night": n, "instruction": value, "libc": libc}
+                for n, (value, libc) in enumerate(nights)
+            ),
+        )
+
+    write_nights((1000, "glibc-2.36"), (1500, "glibc-2.36"), (1000, "glibc-2.37"))
+    assert headline(report()) == "No regression still stands."
+    write_nights((1000, "glibc-2.36"), (2000, "glibc-2.37"))
+    assert "a rose when its setup changed" in headline(report())
+
+
+def test_what_no_longer_runs_does_not_stand():
+    rows = [{"night": 10 * n, "instruction": 10**6} for n in range(4)]
+    for n, value in enumerate([100000, 200000]):
+        rows.append({"night": 10 * n, "phase": "load", "instruction": value})
+        rows.append({"night": 10 * n, "benchmark": "old", "instruction": value})
+    write_history("h.csv", *sorted(rows, key=lambda row: row["night"]))
+    assert headline(report()) == "No regression was found. old no longer runs, and is left out."
+
+
+def test_the_best_level_needs_no_step_and_another_tool_hides_no_count():
+    rows = [{"night": n, "instruction": value} for n, value in enumerate([1000, 1009])]
+    write_history("h.csv", *rows, {"night": 2, "tool": "native", "wall_us": 5})
+    assert overview(report()) == [["a", "+0.90%", "+0.90%", "+0.90%", "1,009"]]
+
+
+@needs_engine
+def test_a_revert_fixes_the_regression_in_its_own_function():
+    start = start_project()
+    for subject, first, second in ("Base", 1, 1), ("One", 2, 1), ("Two", 2, 2), ("Revert", 1, 2):
+        set_work(100000 * first, 100000 * second, "second();")
+        commit(subject)
+    words = ["--filter", "first", "-o", "h.csv", "--profiles", "../profiles"]
+    benchcli("run", "--revisions", f"{start}..", *words)
+    page = report()
+    assert [card[:3] for card in cards(page, "standing") + cards(page, "fixed")] == ["Two", "One"]
 
 
 @needs_engine
@@ -136,6 +200,12 @@ def test_a_commit_is_named_only_if_no_other_can_be_the_cause():
     assert f'href="https://example.org/team/shop/commit/{guilty}"' in page
     assert "<h1>Benchmarks of shop</h1>" in page and "secret" not in page
     assert "data-flame=0" in page
+    shutil.rmtree(".git")
+    page = report()
+    assert "Do &lt;more" not in re.search("(?s)<header>.*?</h3>", page)[0]
+    assert (
+        f"first seen at {guilty}" in headline(page) and "by test" not in cards(page, "standing")[0]
+    )
 
 
 @needs_browser

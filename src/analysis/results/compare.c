@@ -217,7 +217,8 @@ static void estimate_noise(GatePair *pair, const Results *before, const Results 
     enum { FEWEST_RUNS = 3, RANGES = 3 };
     double range = 0;
     bool has_sleeps = false;
-    for (const Results *const *side = (const Results *[]){before, after, NULL}; *side; side++) {
+    const Results *const sides[] = {before, after};
+    for (const Results *const *side = sides; side < sides + G_N_ELEMENTS(sides); side++) {
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_instruction)));
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_estimated_cycles)));
         for (size_t i = 0; i < (*side)->len; i++)

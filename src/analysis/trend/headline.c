@@ -5,30 +5,35 @@
 
 #include <math.h>
 
+static void append_origin(GString *text, const Story *story, Origin origin)
+{
+    const char *revision = origin.end->revision;
+    g_autofree char *commit =
+        revision_describe(revision, timeline_commit(story->timeline, revision).subject);
+    if (origin.kind == ORIGIN_DRIFT)
+        g_string_append_printf(text, "little by little since %s",
+                               timestamp_format_day(point_date(origin.start)).text);
+    else if (origin.kind == ORIGIN_ONE_REVISION)
+        g_string_append_printf(text, "since %s", commit);
+    else if (origin.kind == ORIGIN_SEVERAL_COMMITS)
+        g_string_append_printf(text, "since one of the %zu commits up to %s", origin.commit_count,
+                               revision_for_people(revision));
+    else
+        g_string_append_printf(
+            text, "since %s%s%s", timestamp_format_day(point_date(origin.end)).text,
+            *revision && origin.kind != ORIGIN_SAME_REVISION ? ", first seen at " : "",
+            origin.kind != ORIGIN_SAME_REVISION ? revision_for_people(revision) : "");
+}
+
 static void append_regression(GString *text, const Story *story, const Regression *regression)
 {
-    size_t commit_count = story_count_commits(story, regression);
-    const TrendChange *change = regression->change;
-    const BatchPoint *start = track_point(regression->track, change->start);
-    const BatchPoint *end = change_end(regression->track, change);
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
     g_autofree char *size = isfinite(regression_percent(regression))
                                 ? g_strdup_printf("%+.1f%%", regression_percent(regression))
-                                : g_strconcat("+", number_grouped(change->after).text, NULL);
-    g_string_append_printf(text, "%s (%s %s) ", title, size, metric_title(change->series->metric));
-    g_autofree char *commit =
-        revision_describe(end->revision, timeline_commit(story->timeline, end->revision).subject);
-    if (trend_change_is_drift(change))
-        g_string_append_printf(text, "little by little since %s",
-                               timestamp_format_day(point_date(start)).text);
-    else if (commit_count > 1)
-        g_string_append_printf(text, "since one of the %zu commits up to %s", commit_count,
-                               revision_for_people(end->revision));
-    else
-        g_string_append_printf(text, "since %s",
-                               *commit && start->revision != end->revision
-                                   ? commit
-                                   : timestamp_format_day(point_date(end)).text);
+                                : g_strconcat("+", number_grouped(regression->left).text, NULL);
+    g_string_append_printf(text, "%s (%s %s) ", title, size,
+                           metric_title(regression->change->series->metric));
+    append_origin(text, story, story_origin(story, regression));
 }
 
 /* The commit whose largest regression is the largest, other than `taken`; or NULL. */
@@ -52,39 +57,88 @@ static void append_worse(GString *text, const Story *story, size_t total)
     bool names_all = story->standing->len <= 2 && worst->len == 1 && (!next || next->len == 1);
     g_string_append_printf(text, "%zu of %zu benchmark%s %s%s", count, total, number_plural(total),
                            count == 1 ? "is worse than it was" : "are worse than they were",
-                           names_all ? ": " : ", above all ");
+                           names_all || count == 1 ? ": " : ", above all ");
     append_regression(text, story, regression_at(worst, 0));
     if (next)
         append_regression(g_string_append(text, ", and "), story, regression_at(next, 0));
     g_string_append_c(text, '.');
 }
 
+/* Some benchmarks, of which the first is named. */
+typedef struct {
+    const char *first, *last;
+    size_t count;
+} Names;
+
+static void add_name(Names *names, const char *benchmark)
+{
+    names->count += benchmark != names->last;
+    names->first = names->first ? names->first : benchmark;
+    names->last = benchmark;
+}
+
+static void append_names(GString *text, Names names, const char *of_one, const char *of_several)
+{
+    if (names.count == 1)
+        g_string_append_printf(text, " %s %s.", names.first, of_one);
+    else if (names.count > 1)
+        g_string_append_printf(text, " %s and %zu more %s.", names.first, names.count - 1,
+                               of_several);
+}
+
+static bool is_judged(const Track *track)
+{
+    for (size_t i = 0; i < track->series->len; i++) {
+        const Series *series = track->series->pdata[i];
+        size_t count = 0;
+        for (size_t point = 0; series->limit.enabled && count < 2 && point < series->values->len;
+             point++)
+            count += series_value(series, point) != NO_NUMBER;
+        if (count == 2)
+            return true;
+    }
+    return false;
+}
+
+static bool rose_with_setup(const Track *track)
+{
+    const TrendChange *change = track_last_setup_change(track);
+    return change && trend_change_is_rise(change) &&
+           change->end + MONTH_BATCHES >= track->points->len;
+}
+
 char *story_make_headline(const Story *story)
 {
-    const Timeline *timeline = story->timeline;
-    size_t total = 0;
-    size_t failed_count = 0;
-    const char *failed = NULL;
-    for (size_t i = 0; i < timeline->tracks->len; i++) {
-        const Track *track = timeline->tracks->pdata[i];
-        if (!timeline_starts_benchmark(timeline, i) || track_is_retired(timeline, track))
+    Names current = {0};
+    Names failed = {0};
+    Names retired = {0};
+    Names unjudged = {0};
+    bool has_verdict = false;
+    for (size_t i = 0; i < story->timeline->tracks->len; i++) {
+        const Track *track = story->timeline->tracks->pdata[i];
+        bool is_retired = track_is_retired(story->timeline, track);
+        if (timeline_starts_benchmark(story->timeline, i))
+            add_name(is_retired ? &retired : &current, track->benchmark);
+        if (is_retired)
             continue;
-        total++;
-        if (track_point(track, track->points->len - 1)->status != STATUS_OK && failed_count++ == 0)
-            failed = track->benchmark;
+        has_verdict |= is_judged(track);
+        if (track_point(track, track->points->len - 1)->status != STATUS_OK)
+            add_name(&failed, track->benchmark);
+        if (rose_with_setup(track))
+            add_name(&unjudged, track->benchmark);
     }
     GString *text = g_string_new("");
     if (story->standing->len > 0)
-        append_worse(text, story, total);
-    else if (timeline->batches->len == 1)
-        g_string_append(text, "There is only one batch, so nothing can be compared yet.");
+        append_worse(text, story, current.count);
+    else if (!has_verdict)
+        g_string_append(text, "No count has been measured twice, so nothing can be judged yet.");
     else
-        g_string_append(text, story->fixed->len > 0 ? "Every regression has been fixed."
-                                                    : "No count has regressed.");
-    if (failed_count == 1)
-        g_string_append_printf(text, " %s failed in its latest batch.", failed);
-    else if (failed_count > 1)
-        g_string_append_printf(text, " %s and %zu more failed in their latest batch.", failed,
-                               failed_count - 1);
+        g_string_append(text, story->fixed->len > 0 ? "No regression still stands."
+                                                    : "No regression was found.");
+    append_names(text, unjudged, "rose when its setup changed, which cannot be judged",
+                 "rose when their setup changed, which cannot be judged");
+    append_names(text, failed, "failed in its latest batch", "failed in their latest batch");
+    append_names(text, retired, "no longer runs, and is left out",
+                 "no longer run, and are left out");
     return g_string_free(text, FALSE);
 }

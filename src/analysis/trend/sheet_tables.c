@@ -2,39 +2,34 @@
 
 #include "model/revision.h"
 
-#include <math.h>
-
 enum { MOST_CHARTED = 30 };
 
 static void add_regression(Table *table, const Story *story, const Regression *regression)
 {
     const TrendChange *change = regression->change;
     const BatchPoint *end = change_end(regression->track, change);
-    bool is_drift = trend_change_is_drift(change);
-    size_t commit_count = story_count_commits(story, regression);
-    g_autofree char *several = g_strdup_printf("(one of the %zu commits up to this)", commit_count);
-    CommitText commit = is_drift           ? (CommitText){"(a drift over many batches)", ""}
-                        : commit_count > 1 ? (CommitText){several, ""}
-                                           : timeline_commit(story->timeline, end->revision);
+    Origin origin = story_origin(story, regression);
+    g_autofree char *subject = story_origin_title(story, origin);
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
     g_autofree char *cause = change->causes && change->causes->len > 0
                                  ? cause_title(&g_array_index(change->causes, Cause, 0))
                                  : NULL;
     table_add_text(table, title);
-    table_add_text(table, regression->fixed_at          ? "fixed"
-                          : regression->is_partly_fixed ? "partly undone"
-                                                        : "stands");
-    table_add_real(table, number_percent_change(change->before, change->after));
+    table_add_text(table, regression->fixed_at                      ? "fixed"
+                          : regression_is_partly_undone(regression) ? "partly undone"
+                                                                    : "stands");
+    table_add_real(table, regression_percent(regression));
     table_add_text(table, metric_title(change->series->metric));
     table_add_text(table, revision_for_people(end->revision));
-    table_add_text(table, commit.subject);
-    table_add_text(table, commit.author);
+    table_add_text(table, subject);
+    table_add_text(table, origin.kind == ORIGIN_ONE_REVISION
+                              ? timeline_commit(story->timeline, end->revision).author
+                              : NULL);
     table_add_text(table, cause);
     table_add_number(table, point_date(end));
     table_add_number(table, change->before);
     table_add_number(table, change->after);
-    table_add_text(table,
-                   revision_for_people(track_point(regression->track, change->start)->revision));
+    table_add_text(table, revision_for_people(origin.start->revision));
     table_add_text(table, regression->fixed_at ? revision_for_people(regression->fixed_at->revision)
                                                : NULL);
 }
@@ -59,7 +54,8 @@ Table *sheet_regressions(const Story *story)
     return table;
 }
 
-static void add_summary_row(Table *table, const Track *track, const GPtrArray *names)
+static void add_summary_row(Table *table, const Story *story, const Track *track,
+                            const GPtrArray *names)
 {
     size_t last = track->points->len - 1;
     const BatchPoint *point = track_point(track, last);
@@ -68,20 +64,20 @@ static void add_summary_row(Table *table, const Track *track, const GPtrArray *n
     table_add_number(table, point_date(point));
     table_add_text(table, point->revision);
     for (size_t i = 0; i < names->len; i++) {
-        const Series *series = track_find_series(track, names->pdata[i]);
-        table_add_number(table, series ? series_value(series, last) : NO_NUMBER);
-        table_add_real(table, series ? series_last_change(series) : (double)NAN);
+        Standing standing = story_standing(story, track_find_series(track, names->pdata[i]));
+        table_add_number(table, standing.latest);
+        table_add_real(table, standing.since_last);
     }
     for (size_t i = 0; i < names->len; i++) {
-        const Series *series = track_find_series(track, names->pdata[i]);
-        Standing standing = series ? series_standing(track, series) : NO_STANDING;
+        Standing standing = story_standing(story, track_find_series(track, names->pdata[i]));
         table_add_real(table, standing.since_month);
         table_add_real(table, standing.since_best);
     }
 }
 
-Table *sheet_summary(const Timeline *timeline)
+Table *sheet_summary(const Story *story)
 {
+    const Timeline *timeline = story->timeline;
     static const Column columns[] = {{"benchmark", COLUMN_TEXT, false},
                                      {"status", COLUMN_TEXT, false},
                                      {"time_utc", COLUMN_TIME, false},
@@ -102,7 +98,7 @@ Table *sheet_summary(const Timeline *timeline)
     }
     for (size_t i = 0; i < timeline->tracks->len; i++)
         if (!*((const Track *)timeline->tracks->pdata[i])->phase)
-            add_summary_row(table, timeline->tracks->pdata[i], names);
+            add_summary_row(table, story, timeline->tracks->pdata[i], names);
     return table;
 }
 

@@ -10,7 +10,7 @@
 Table *sheet_regressions(const Story *story);
 
 /* A row for each benchmark: its latest batch, and its changes since earlier ones. */
-Table *sheet_summary(const Timeline *timeline);
+Table *sheet_summary(const Story *story);
 
 /*
  * Batches down and benchmarks across, between the columns time_utc and revision. The table is named

@@ -60,7 +60,7 @@ GPtrArray *series_split_by_setup(const Track *track, const Series *series)
         count += turns[count].value != NO_NUMBER;
     }
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    if (has_one_setup) {
+    if (has_one_setup && count > 0) {
         g_ptr_array_add(runs, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(size_t)), points,
                                                   (guint)count));
         return runs;

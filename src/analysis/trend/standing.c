@@ -3,19 +3,16 @@
 #include "analysis/results/change.h"
 #include "analysis/results/limits.h"
 #include "analysis/trend/headline.h"
+#include "analysis/trend/latest_level.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* A fall this near to the size of a rise undoes that rise, and not a later one. */
+/* A fall this near to the size of a rise is taken for its revert. */
 #define SAME_SIZE_SHARE 0.1
 
 /* A fall looks at only so many of the latest rises for its match. */
 enum { MOST_CANDIDATES = 100 };
-
-typedef struct {
-    size_t index; /* of its Regression */
-    int64_t left; /* the part of the rise that no fall has undone */
-} OpenRise;
 
 static int64_t size_of(const TrendChange *change)
 {
@@ -23,54 +20,90 @@ static int64_t size_of(const TrendChange *change)
                              MAX(change->before, change->after));
 }
 
-static bool has_same_size(const TrendChange *rise, const TrendChange *fall)
+static const char *function_of(const TrendChange *change)
 {
-    double ratio = (double)rise->after / (double)rise->before - 1;
-    return fabs((double)size_of(fall) / (double)size_of(rise) - 1) <= SAME_SIZE_SHARE ||
-           fabs(((double)fall->before / (double)fall->after - 1) / ratio - 1) <=
-               SAME_SIZE_SHARE / 10;
+    return change->causes && change->causes->len > 0
+               ? g_array_index(change->causes, Cause, 0).function
+               : NULL;
 }
 
-/* Any other fall undoes the latest rises first. */
+/* Higher for a rise that this fall is more likely to undo. */
+static int rate_match(const Regression *rise, const TrendChange *fall)
+{
+    bool has_same_cause =
+        function_of(fall) && g_strcmp0(function_of(fall), function_of(rise->change)) == 0;
+    return 2 * has_same_cause +
+           (fabs((double)size_of(fall) / (double)rise->left - 1) <= SAME_SIZE_SHARE);
+}
+
+static Regression *open_rise(const GArray *open, GArray *regressions, size_t index)
+{
+    return &g_array_index(regressions, Regression, g_array_index(open, size_t, index));
+}
+
+/* `open` has the indexes of the series' regressions that stand. Of equal matches, the latest wins.
+ */
 static void apply_fall(const Track *track, const TrendChange *fall, GArray *open,
                        GArray *regressions)
 {
-    for (guint i = open->len; i-- > 0 && open->len - i <= MOST_CANDIDATES;) {
-        Regression *regression =
-            &g_array_index(regressions, Regression, g_array_index(open, OpenRise, i).index);
-        if (has_same_size(regression->change, fall) && !regression->is_partly_fixed) {
-            regression->fixed_at = change_end(track, fall);
-            g_array_remove_index(open, i);
-            return;
-        }
-    }
     for (int64_t credit = size_of(fall); credit > 0 && open->len > 0;) {
-        OpenRise *rise = &g_array_index(open, OpenRise, open->len - 1);
-        Regression *regression = &g_array_index(regressions, Regression, rise->index);
+        guint best = open->len - 1;
+        for (guint i = best; i-- > 0 && open->len - i <= MOST_CANDIDATES;)
+            if (rate_match(open_rise(open, regressions, i), fall) >
+                rate_match(open_rise(open, regressions, best), fall))
+                best = i;
+        Regression *rise = open_rise(open, regressions, best);
         int64_t undone = MIN(credit, rise->left);
         credit -= undone;
         rise->left -= undone;
-        regression->is_partly_fixed =
-            limit_is_passed(fall->series->limit, regression->change->before,
-                            regression->change->before + rise->left);
-        if (regression->is_partly_fixed)
+        if (limit_is_passed(fall->series->limit, rise->change->before,
+                            rise->change->before + rise->left))
             return;
-        regression->fixed_at = change_end(track, fall);
-        g_array_set_size(open, open->len - 1);
+        rise->fixed_at = change_end(track, fall);
+        g_array_remove_index(open, best);
+        /* What a revert overshoots by is no fix of another regression. */
+        if (!limit_is_passed(fall->series->limit, fall->after, fall->after + credit))
+            return;
     }
 }
 
-static void follow_series(const Track *track, const Series *series, GArray *regressions)
+static int compare_indexes(const void *left, const void *right)
 {
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenRise));
+    return (*(const size_t *)left > *(const size_t *)right) -
+           (*(const size_t *)left < *(const size_t *)right);
+}
+
+/* A fall that comes with another setup counts too, as the benchmark is then no worse than it was.
+ */
+static void follow_run(const Track *track, const Series *series, const SetupRun *run,
+                       bool has_others, GArray *regressions)
+{
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t i = 0; i < track->changes->len; i++) {
         const TrendChange *change = track_change(track, i);
-        if (change->series == series && change->verdict == VERDICT_HELPED)
-            apply_fall(track, change, open, regressions);
-        if (change->series != series || change->verdict != VERDICT_REGRESSION)
+        if (change->series != series ||
+            !bsearch(&change->end, run->data, run->len, sizeof(size_t), compare_indexes))
             continue;
-        g_array_append_vals(open, &(OpenRise){regressions->len, size_of(change)}, 1);
-        g_array_append_vals(regressions, &(Regression){track, change, NULL, false}, 1);
+        if (!trend_change_is_rise(change))
+            apply_fall(track, change, open, regressions);
+        if (change->verdict != VERDICT_REGRESSION)
+            continue;
+        g_array_append_vals(open, &(size_t){regressions->len}, 1);
+        g_array_append_vals(regressions,
+                            &(Regression){track, change, size_of(change), NULL, has_others}, 1);
+    }
+}
+
+static void follow_track(Story *story, const Track *track, GArray *regressions)
+{
+    for (size_t i = 0; i < track->series->len; i++) {
+        const Series *series = track->series->pdata[i];
+        g_autoptr(GPtrArray) runs = series_split_by_setup(track, series);
+        Standing standing = series_find_standing(track, series, runs);
+        g_hash_table_insert(story->standings, (void *)series,
+                            g_memdup2(&standing, sizeof standing));
+        for (size_t j = 0; !track_is_retired(story->timeline, track) && j < runs->len; j++)
+            follow_run(track, series, runs->pdata[j], runs->len > 1, regressions);
     }
 }
 
@@ -170,20 +203,18 @@ static int compare_urgency(const void *left, const void *right)
 
 Story *story_new(const Timeline *timeline, GHashTable *commit_places)
 {
-    g_autoptr(GArray) regressions = g_array_new(FALSE, FALSE, sizeof(Regression));
-    for (size_t i = 0; i < timeline->tracks->len; i++) {
-        const Track *track = timeline->tracks->pdata[i];
-        for (size_t j = 0; !track_is_retired(timeline, track) && j < track->series->len; j++)
-            follow_series(track, track->series->pdata[j], regressions);
-    }
-    keep_main_ones(regressions);
     Story *story = g_new(Story, 1);
     *story = (Story){timeline,
                      commit_places,
                      NULL,
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                     g_hash_table_new(NULL, NULL)};
+                     g_hash_table_new(NULL, NULL),
+                     g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_autoptr(GArray) regressions = g_array_new(FALSE, FALSE, sizeof(Regression));
+    for (size_t i = 0; i < timeline->tracks->len; i++)
+        follow_track(story, timeline->tracks->pdata[i], regressions);
+    keep_main_ones(regressions);
     group_by_commit(story, regressions);
     g_ptr_array_sort(story->standing, compare_urgency);
     story->headline = story_make_headline(story);

@@ -153,6 +153,8 @@ static ExitCode report_all_new(const Check *check, Report *report)
 {
     g_autoptr(Comparison) comparison = comparison_of_new_rows(check->work->rows);
     comparison_report(comparison, false, report);
+    if (!check->base_lacks_build && !comparison->has_failure)
+        report_add_note(report, "To run a new script at the base too, name it with --copy.");
     return comparison->has_failure   ? EXIT_BENCHMARK_FAILED
            : check->base_lacks_build ? EXIT_ERROR
                                      : EXIT_DONE;

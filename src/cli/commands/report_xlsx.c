@@ -54,7 +54,7 @@ bool report_write_xlsx(const ReportJob *job, GError **error)
         return false;
     g_autoptr(Table) regressions = sheet_regressions(job->story);
     xlsx_add_table_under(workbook, job->story->headline, regressions);
-    g_autoptr(Table) summary = sheet_summary(job->timeline);
+    g_autoptr(Table) summary = sheet_summary(job->story);
     xlsx_add_table(workbook, summary);
     g_autoptr(Table) steps = trend_steps_table(job->timeline);
     xlsx_add_table(workbook, steps);

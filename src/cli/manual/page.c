@@ -57,7 +57,11 @@ void print_manual_page(void)
         printf(".TP\n%d\n%s\n", code, exit_code_meanings[code]);
     puts(".SH ENVIRONMENT\n.TP\nNO_COLOR\nturns colour off\n"
          ".TP\nTMPDIR\nwhere valgrind's files stay while a benchmark runs\n"
+         ".TP\nXDG_CACHE_HOME, XDG_STATE_HOME\ntake the place of ~/.cache and ~/.local/state\n"
          ".SH FILES\n.TP\nbenchcli.ini\nthe suite that run reads if it has no target\n"
+         ".TP\n~/.cache/benchcli\nup to 1 GB of translations, and the checkouts of check and "
+         "bisect; it may be removed\n"
+         ".TP\n~/.local/state/benchcli/secret\nthe key of the benchmarks' random bytes\n"
          ".SH EXAMPLES\n.nf\nbenchcli run \\-o history.csv script.php\n"
          "benchcli compare history.csv\nbenchcli profile script.php\n.fi\n"
          ".SH SEE ALSO\n.BR valgrind (1),\n.BR \"benchcli\\-nightly \\-\\-help\" ,\n"

@@ -66,7 +66,8 @@ HOT const char *read_number(CallgrindReader *reader, const char *word, int64_t *
 static const char *read_source_line(CallgrindReader *reader, const char *cursor)
 {
     if (*cursor == '*')
-        return cursor + 1;
+        return ends_word(cursor[1]) ? cursor + 1
+                                    : callgrind_fail_on_word(reader, cursor, "is not a position");
     bool relative = *cursor == '+' || *cursor == '-';
     int64_t value = 0;
     cursor = read_number(reader, cursor, &value);

@@ -22,7 +22,7 @@ typedef struct {
 } Thinning;
 
 typedef struct {
-    const Timeline *timeline;
+    const Story *story;
     Thinning thinning;
     size_t bytes;
 } Packer;
@@ -130,7 +130,7 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
     for (size_t i = 0; i < track->points->len; i++)
         if (is_kept[i] && series_value(series, i) != NO_NUMBER)
             packed_series_add(&values, batches[i], series_value(series, i));
-    Standing standing = series_standing(track, series);
+    Standing standing = story_standing(packer->story, series);
     packer->bytes +=
         sizeof "{count:instruction_l1_miss,limit:1,values:,steps:,since:[+0.00%,+0.00%,+0.00%]}";
     return json_pack("{sosfsoso s[ooo]}", "count", json_text(series->metric), "limit",
@@ -144,7 +144,7 @@ static json_t *pack_track(Packer *packer, const Track *track)
     g_autofree size_t *batches = g_new(size_t, track->points->len);
     PackedSeries failures = packed_series_start();
     for (size_t i = 0; i < track->points->len; i++) {
-        batches[i] = find_batch(packer->timeline, track_point(track, i)->order);
+        batches[i] = find_batch(packer->story->timeline, track_point(track, i)->order);
         if (track_point(track, i)->status != STATUS_OK)
             packed_series_add(&failures, batches[i], 0);
     }
@@ -157,10 +157,11 @@ static json_t *pack_track(Packer *packer, const Track *track)
 }
 
 /* Thins more and more, until the series fit their budget. */
-static json_t *pack_tracks(const Timeline *timeline, bool *is_thinned)
+static json_t *pack_tracks(const Story *story, bool *is_thinned)
 {
+    const Timeline *timeline = story->timeline;
     for (Thinning thinning = {0, true};;) {
-        Packer packer = {timeline, thinning, 0};
+        Packer packer = {story, thinning, 0};
         bool is_last_try = !thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS;
         json_auto_t *tracks = json_array();
         for (size_t i = 0;
@@ -242,7 +243,7 @@ static int write_escaped(const char *bytes, size_t size, void *stream)
 void page_write_data(const Page *page)
 {
     bool is_thinned = false;
-    json_t *tracks = pack_tracks(page->timeline, &is_thinned);
+    json_t *tracks = pack_tracks(page->source->story, &is_thinned);
     json_t *verdicts = json_array();
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         json_array_append_new(verdicts, json_string(verdict_names[verdict]));

@@ -32,22 +32,12 @@ static double find_urgency(const Page *page, const Track *track)
                                                   : 0;
 }
 
-static bool has_recent_setup_change(const Track *track)
-{
-    for (size_t i = track->changes->len;
-         i-- > 0 && track_change(track, i)->end + MONTH_BATCHES >= track->points->len;)
-        if (track_change(track, i)->verdict == VERDICT_SETUP)
-            return true;
-    return false;
-}
-
 static void write_state(const Page *page, const Track *track)
 {
     const Regression *worst = g_hash_table_lookup(page->source->story->worst, track->benchmark);
     const BatchPoint *last = last_point(track);
+    const TrendChange *setup = track_last_setup_change(track);
     fputs("<td class=state>", page->stream);
-    if (last->status != STATUS_OK)
-        fprintf(page->stream, "<b class=regression>%s</b> ", status_names[last->status]);
     if (worst) {
         fprintf(page->stream, "<span class=regression>%s ",
                 page_percent(regression_percent(worst)).text);
@@ -55,8 +45,9 @@ static void write_state(const Page *page, const Track *track)
                    *worst->track->phase ? " in " : "");
         page_write(page, "", worst->track->phase, "</span> ");
     }
-    if (has_recent_setup_change(track))
-        fputs("<small class=setup>the setup changed</small> ", page->stream);
+    if (setup)
+        fprintf(page->stream, "<small class=setup>the setup changed on %s</small> ",
+                timestamp_format_day(point_date(change_end(track, setup))).text);
     if (point_date(last) <
         batch_order_date(timeline_batch(page->timeline, page->timeline->batches->len - 1)) -
             SECONDS_PER_DAY / 2)
@@ -66,16 +57,17 @@ static void write_state(const Page *page, const Track *track)
 
 static void write_row(const Page *page, const Track *track, const char *metric)
 {
-    const Series *series = track_find_series(track, metric);
-    int64_t latest = series ? series_value(series, track->points->len - 1) : NO_NUMBER;
-    Standing standing = series ? series_standing(track, series) : NO_STANDING;
+    Standing standing = story_standing(page->source->story, track_find_series(track, metric));
     page_write(page, "<tr data-name=\"", track->benchmark, "\"><td class=name>");
     page_link_chart(page, track, NULL);
+    if (last_point(track)->status != STATUS_OK)
+        fprintf(page->stream, " <b class=regression>%s</b>",
+                status_names[last_point(track)->status]);
     fprintf(page->stream,
             "<td class=number>%s<td class=number>%s<td class=number>%s<td class=number>%s",
             page_percent(standing.since_last).text, page_percent(standing.since_month).text,
             page_percent(standing.since_best).text,
-            latest != NO_NUMBER ? number_grouped(latest).text : "");
+            standing.latest != NO_NUMBER ? number_grouped(standing.latest).text : "");
     write_state(page, track);
     fputc('\n', page->stream);
 }
@@ -91,11 +83,14 @@ void page_write_overview(const Page *page)
             g_array_append_vals(rows, &(Row){track, find_urgency(page, track)}, 1);
     }
     g_array_sort(rows, compare_urgency);
-    fprintf(page->stream,
-            "<section id=overview><h2>Overview</h2>\n<div "
-            "class=wide><table><thead><tr><th>benchmark<th class=number>since the last batch"
-            "<th class=number>since %d batches ago<th class=number>since the best level",
-            MONTH_BATCHES);
+    fputs("<section id=overview><h2>Overview</h2>\n<div "
+          "class=wide><table><thead><tr><th>benchmark<th class=number>since the last batch",
+          page->stream);
+    if (page->timeline->batches->len > MONTH_BATCHES)
+        fprintf(page->stream, "<th class=number>since %d batches ago", MONTH_BATCHES);
+    else
+        fputs("<th class=number>since the first batch", page->stream);
+    fputs("<th class=number>since the best level", page->stream);
     page_write(page, "<th class=number>", metric_title(metric), "<th>state<tbody>\n");
     for (size_t i = 0; i < rows->len; i++)
         write_row(page, g_array_index(rows, Row, i).track, metric);

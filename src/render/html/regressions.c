@@ -102,65 +102,61 @@ static void write_row(Page *page, const Regression *regression)
     page_write(page, "<td class=\"name cause\">", cause ? cause : "", "");
     if (*change->note)
         page_write(page, " <small>", change->note, "</small>");
-    if (regression->is_partly_fixed)
-        fputs(" <small class=helped>partly undone since</small>", page->stream);
+    const Result *setup = change_end(regression->track, change)->setup;
+    if (regression->has_own_series) {
+        page_write(page, " <small>on ", setup->host, "");
+        page_write(page, " ", setup->label, "</small>");
+    }
+    if (regression_is_partly_undone(regression))
+        fprintf(page->stream, " <small class=helped>partly undone; it was %s</small>",
+                page_percent(number_percent_change(change->before, change->after)).text);
     if (fix) {
         fprintf(page->stream, " <small class=helped>fixed on %s",
                 timestamp_format_day(point_date(fix)).text);
         if (*fix->revision)
-            write_revision(page, ", at ", fix->revision);
+            write_revision(page, ", first seen at ", fix->revision);
         fputs("</small>", page->stream);
     }
     fputc('\n', page->stream);
     write_details(page, regression);
 }
 
-static void write_heading(const Page *page, const Regression *first, size_t commit_count)
+static void write_bisect_hint(const Page *page, Origin origin)
 {
-    const char *before = track_point(first->track, first->change->start)->revision;
-    const char *after = change_end(first->track, first->change)->revision;
-    const char *subject = timeline_commit(page->timeline, after).subject;
-    fputs("<h3>", page->stream);
-    if (trend_change_is_drift(first->change))
-        fputs("A drift over many batches", page->stream);
-    else if (!*after || after == before)
-        fputs(*after ? "A rise with no new commit" : "A rise", page->stream);
-    else if (commit_count > 1)
-        fprintf(page->stream, "One of %zu commits", commit_count);
-    else
-        page_write(page, "", *subject ? subject : revision_for_people(after), "");
-    fputs("</h3>\n", page->stream);
+    bool may_work =
+        origin.kind == ORIGIN_SEVERAL_COMMITS ||
+        (origin.kind == ORIGIN_UNCOUNTED_COMMITS && revision_is_commit(origin.start->revision));
+    if (may_work)
+        fprintf(page->stream,
+                ". To find the commit, run <code>benchcli bisect %s %s</code> with your targets "
+                "and build",
+                revision_for_people(origin.start->revision),
+                revision_for_people(origin.end->revision));
 }
 
-/* Only the last commit of a batch is known, so an author is named as the cause only if there is no
- * other. */
 static void write_commit(const Page *page, const Regression *first)
 {
-    const BatchPoint *start = track_point(first->track, first->change->start);
-    const BatchPoint *end = change_end(first->track, first->change);
-    CommitText text = timeline_commit(page->timeline, end->revision);
-    size_t commit_count = story_count_commits(page->source->story, first);
-    bool is_drift = trend_change_is_drift(first->change);
-    bool has_commit = !is_drift && *end->revision && end->revision != start->revision;
-    write_heading(page, first, commit_count);
-    fputs("<p class=faint>", page->stream);
-    if (is_drift)
-        fprintf(page->stream, "%s to ", timestamp_format_day(point_date(start)).text);
-    fputs(timestamp_format_day(point_date(end)).text, page->stream);
-    if (*end->revision)
-        write_revision(page, commit_count == 1 ? ", in " : ", first seen at ", end->revision);
-    if (has_commit && commit_count > 1 && *text.subject)
-        page_write(page, " (", text.subject, ")");
-    else if (has_commit && *text.author)
+    Origin origin = story_origin(page->source->story, first);
+    const char *revision = origin.end->revision;
+    CommitText text = timeline_commit(page->timeline, revision);
+    g_autofree char *title = story_origin_title(page->source->story, origin);
+    page_write(page, "<h3>", title, "</h3>\n<p class=faint>");
+    if (origin.kind == ORIGIN_DRIFT)
+        fprintf(page->stream, "%s to ", timestamp_format_day(point_date(origin.start)).text);
+    fputs(timestamp_format_day(point_date(origin.end)).text, page->stream);
+    if (*revision)
+        write_revision(page,
+                       origin.kind == ORIGIN_ONE_REVISION ? ", in "
+                       : origin.kind == ORIGIN_DRIFT      ? ", up to "
+                                                          : ", first seen at ",
+                       revision);
+    if (origin.kind == ORIGIN_ONE_REVISION && *text.author)
         page_write(page, " by ", text.author, "");
-    if (commit_count != 1 && *start->revision && start->revision != end->revision)
-        write_revision(page, "; last good at ", start->revision);
-    if (has_commit && commit_count != 1 && revision_is_commit(start->revision) &&
-        revision_is_commit(end->revision))
-        fprintf(page->stream,
-                ". Any commit in between may be the cause: <code>benchcli bisect %.*s %.*s</code>",
-                REVISION_DIGITS, revision_for_people(start->revision), REVISION_DIGITS,
-                revision_for_people(end->revision));
+    if (origin.kind > ORIGIN_ONE_REVISION && *text.subject)
+        page_write(page, " (", text.subject, ")");
+    if (origin.commit_count != 1 && *origin.start->revision && origin.start->revision != revision)
+        write_revision(page, "; last good at ", origin.start->revision);
+    write_bisect_hint(page, origin);
     fputs("</p>\n", page->stream);
 }
 

@@ -47,7 +47,7 @@ static inline bool target_fails_alone(const Target *target)
 }
 
 Target *target_copy(const Target *target);
-void target_free(void *target);
+void target_free(void *data);
 
 /* Puts the target's origin before an error that is already set. Returns false. */
 bool target_blame(const Target *target, GError **error);

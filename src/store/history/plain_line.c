@@ -26,7 +26,7 @@ size_t plain_line_split(char *line, size_t length, char separator, Slice *cells,
     char *quote = memchr(line, '"', length);
     size_t count = 0;
     for (char *next = line; next <= end;) {
-        bool is_quoted = next == quote;
+        bool is_quoted = *next == '"';
         char *start = next + is_quoted;
         char *stop =
             is_quoted ? memchr(start, '"', (size_t)(end - start)) : find_byte(start, separator);

@@ -224,6 +224,15 @@ Test(callgrind, damage_is_reported_with_its_line)
         assert_refused(profile_row_read, cases[i][0], cases[i][1]);
 }
 
+Test(callgrind, digits_after_a_star_are_no_count)
+{
+    g_autoptr(Input) input = input_from_bytes("in", slice_of("events: Ir Dr\nfn=f\n*6 1\n"));
+    g_autoptr(Profile) profile = profile_new(PROFILE_LINES);
+    g_autoptr(GError) error = NULL;
+    cr_assert_not(callgrind_read(input, profile, &error));
+    assert_error_has(error, "in:3: \"*6\" is not a position");
+}
+
 Test(callgrind, lines_of_a_command_cannot_fake_counts)
 {
     g_autoptr(Results) rows = rows_from(

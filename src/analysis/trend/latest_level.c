@@ -1,0 +1,48 @@
+#include "analysis/trend/latest_level.h"
+
+#include <math.h>
+
+enum { NOISY_SPAN = 3 };
+
+/* Counted from the run's last point, and no further than its first. */
+static size_t point_from_end(const SetupRun *run, size_t back)
+{
+    return g_array_index(run, size_t, run->len - 1 - MIN(back, run->len - 1));
+}
+
+/* The lowest value of a noisy series is luck, so there a level must hold for some batches. */
+static int64_t find_best(const Track *track, const Series *series, const SetupRun *run)
+{
+    MetricId id = metric_find(series->metric);
+    bool is_observed = id < METRIC_COUNT && metrics[id].kind == METRIC_KIND_OBSERVED;
+    int64_t best = series_value(series, point_from_end(run, 0));
+    for (size_t back = 1; back < run->len; back++) {
+        bool is_noisy =
+            is_observed || track_point(track, point_from_end(run, back))->repeating == REPEATING_NO;
+        int64_t level = NO_NUMBER;
+        for (size_t i = 0; i < (is_noisy ? NOISY_SPAN : 1); i++)
+            level = MAX(level, series_value(series, point_from_end(run, back + i)));
+        best = MIN(best, level);
+    }
+    return best;
+}
+
+Standing series_find_standing(const Track *track, const Series *series, const GPtrArray *runs)
+{
+    Standing standing = {NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
+    const SetupRun *run = NULL;
+    for (size_t i = 0; i < runs->len; i++)
+        if (!run || point_from_end(runs->pdata[i], 0) > point_from_end(run, 0))
+            run = runs->pdata[i];
+    if (!run || track_point(track, track->points->len - 1)->status != STATUS_OK)
+        return standing;
+    standing.latest = series_value(series, point_from_end(run, 0));
+    standing.since_best = number_percent_change(find_best(track, series, run), standing.latest);
+    if (run->len > 1) {
+        standing.since_last =
+            number_percent_change(series_value(series, point_from_end(run, 1)), standing.latest);
+        standing.since_month = number_percent_change(
+            series_value(series, point_from_end(run, MONTH_BATCHES)), standing.latest);
+    }
+    return standing;
+}

@@ -470,5 +470,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
-	bench/shop bench/pictures.py \
+	bench/shop bench/pictures.py bench/sweep.py \
 	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py

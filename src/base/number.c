@@ -37,10 +37,25 @@ bool number_parse_grouped(Slice text, int64_t *value)
     return parse_digits(text, true, value);
 }
 
+/* printf would take a tenth of the time of writing a history. */
+NumberText number_plain(int64_t value)
+{
+    NumberText number = {"-"};
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    char *end = number.text + (value < 0) + 1;
+    for (uint64_t rest = size; rest >= 10; rest /= 10)
+        end++;
+    do
+        *--end = (char)('0' + size % 10);
+    while ((size /= 10) > 0);
+    return number;
+}
+
 NumberText number_grouped(int64_t value)
 {
-    char plain[24];
-    int length = snprintf(plain, sizeof plain, "%" PRId64, value);
+    NumberText digits = number_plain(value);
+    const char *plain = digits.text;
+    int length = (int)strlen(plain);
     NumberText grouped = {""};
     char *next = grouped.text;
     for (int i = 0; i < length; i++) {

@@ -54,7 +54,11 @@ const char *regex_pattern(const Regex *regex)
 
 RegexOutcome regex_search(const Regex *regex, Slice subject, size_t offset, RegexMatch *match)
 {
-    pcre2_match_data *data = pcre2_match_data_create(REGEX_GROUP_LIMIT, NULL);
+    /* It holds PCRE2's working memory, which costs more to make than a short search. */
+    static GPrivate kept = G_PRIVATE_INIT((GDestroyNotify)pcre2_match_data_free);
+    if (!g_private_get(&kept))
+        g_private_set(&kept, pcre2_match_data_create(REGEX_GROUP_LIMIT, NULL));
+    pcre2_match_data *data = g_private_get(&kept);
     int found =
         pcre2_match(regex->code, (PCRE2_SPTR)subject.start, subject.length, offset, 0, data, NULL);
     if (found >= 0 && match) {
@@ -66,7 +70,6 @@ RegexOutcome regex_search(const Regex *regex, Slice subject, size_t offset, Rege
                 match->groups[i] =
                     slice_between(subject.start + bounds[2 * i], subject.start + bounds[2 * i + 1]);
     }
-    pcre2_match_data_free(data);
     if (found >= 0)
         return REGEX_FOUND;
     return found == PCRE2_ERROR_NOMATCH ? REGEX_NOT_FOUND : REGEX_GAVE_UP;

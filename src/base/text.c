@@ -19,6 +19,8 @@ char *text_printable(Slice text)
     GString *printable = g_string_sized_new(text.length);
     while (text.length > 0) {
         size_t size = 0;
+        while (size < text.length && g_ascii_isprint(text.start[size]))
+            size++;
         for (size_t more = 1; more > 0 && size < text.length; size += more)
             more = printable_size(slice_skip(text, size));
         if (size > 0)

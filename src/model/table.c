@@ -164,7 +164,7 @@ void cell_append_csv(GString *line, ColumnType type, Cell cell)
         if (type == COLUMN_TIME)
             g_string_append(line, timestamp_format(cell.number).text);
         else
-            g_snprintf(digits.text, sizeof digits.text, "%" PRId64, cell.number);
+            digits = number_plain(cell.number);
     }
     g_string_append(line, digits.text);
 }

@@ -93,6 +93,7 @@ def test_the_docs_show_only_real_options_and_link_to_real_places(options_by_comm
         for command, rest in re.findall(example, text):
             assert set(re.findall(r" (--[\w-]+)", rest)) <= set(options_by_command[command]), page
         for name, anchor in re.findall(r"\]\(([\w/.]*)#?([\w-]*)\)", text):
-            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (name or page.name)).read_text())
+            target = (page.parent / (name or page.name)).read_text(errors="replace")
+            headings = re.findall(r"(?m)^#+ (.*)", target)
             anchors = [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings]
             assert anchor in ["", *anchors], page

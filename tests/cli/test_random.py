@@ -53,6 +53,14 @@ def test_the_secret_is_the_users_own_and_a_number_is_the_same_everywhere(draw):
     assert stat.S_IMODE(secret.stat().st_mode) == 0o600
 
 
+def test_the_secret_is_kept_with_a_read_only_home(draw):
+    os.mkdir("temporary")
+    folders = {"XDG_STATE_HOME": "/proc/none", "XDG_CACHE_HOME": "/proc/none"}
+    folders["TMPDIR"] = os.path.abspath("temporary")
+    assert draw(**folders) == draw(**folders)
+    assert stat.S_IMODE(Path(f"temporary/benchcli-{os.geteuid()}").stat().st_mode) == 0o700
+
+
 def test_a_seed_costs_no_instruction(tree):
     found = [
         counts(run_one(*seed, "--", tree, "fork", 9)) for seed in ([], ["--seed=1"], ["--seed=off"])

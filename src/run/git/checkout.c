@@ -24,17 +24,11 @@ enum { UNUSED_DAYS = 14, HASH_DIGITS = 12 };
 
 static char *find_parent(GError **error)
 {
-    char *parent = private_folder_prepare(g_get_user_cache_dir(), "checkouts");
-    g_autofree char *base = g_strdup_printf("%s/benchcli-%u", g_get_tmp_dir(), geteuid());
-    struct stat status;
-    if (!parent && (mkdir(base, 0700) == 0 || errno == EEXIST) && lstat(base, &status) == 0 &&
-        S_ISDIR(status.st_mode) && file_is_private(&status))
-        parent = private_folder_prepare(base, "checkouts");
+    g_autofree char *parent = private_folder_prepare_anywhere(g_get_user_cache_dir(), "checkouts");
     if (!parent)
         error_set(error, "cannot make a folder for checkouts in %s or %s; set XDG_CACHE_HOME",
                   g_get_user_cache_dir(), g_get_tmp_dir());
-    g_autofree char *given = parent;
-    return given ? realpath(given, NULL) : NULL;
+    return parent ? realpath(parent, NULL) : NULL;
 }
 
 /* -1 with EWOULDBLOCK if it is in use, or was removed meanwhile. */

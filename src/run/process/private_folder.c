@@ -1,5 +1,6 @@
 #include "run/process/private_folder.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <unistd.h>
 
@@ -25,4 +26,21 @@ char *private_folder_prepare(const char *base, const char *name)
     if (!g_path_is_absolute(folder) || !may_make(folder) || g_mkdir_with_parents(folder, 0700) != 0)
         return NULL;
     return stat(folder, &status) == 0 && file_is_private(&status) ? g_steal_pointer(&folder) : NULL;
+}
+
+/* Anyone may have made a folder or link of this name. */
+static bool claim_temporary(const char *path)
+{
+    struct stat status;
+    return (mkdir(path, 0700) == 0 || errno == EEXIST) && lstat(path, &status) == 0 &&
+           S_ISDIR(status.st_mode) && file_is_private(&status);
+}
+
+char *private_folder_prepare_anywhere(const char *base, const char *name)
+{
+    char *folder = private_folder_prepare(base, name);
+    if (folder || (folder = private_folder_prepare(g_get_user_cache_dir(), name)))
+        return folder;
+    g_autofree char *temporary = g_strdup_printf("%s/benchcli-%u", g_get_tmp_dir(), geteuid());
+    return claim_temporary(temporary) ? private_folder_prepare(temporary, name) : NULL;
 }

@@ -37,7 +37,7 @@ bool seed_read(const Settings *settings, Seed *seed, GError **error)
 /* Reads the secret, or saves `*secret` if there is none yet that only the user could have seen. */
 static bool keep_secret_in(const char *base, Secret *secret)
 {
-    g_autofree char *folder = private_folder_prepare(base, "");
+    g_autofree char *folder = private_folder_prepare_anywhere(base, "");
     if (!folder)
         return false;
     g_autofree char *path = g_build_filename(folder, "secret", NULL);

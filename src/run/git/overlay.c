@@ -121,12 +121,12 @@ void overlay_remove_unwanted(Overlay *overlay, const char *checkout, GHashTable 
         if (g_hash_table_contains(overlay, path))
             continue;
         folder_remove_within(checkout, path);
-        g_hash_table_iter_remove(&iterator);
         /* A folder that only the work tree has would show in a listing. */
         g_autofree char *folder = g_build_filename(checkout, path, NULL);
         do
             *strrchr(folder, '/') = '\0';
         while (strlen(folder) > strlen(checkout) && rmdir(folder) == 0);
+        g_hash_table_iter_remove(&iterator);
     }
 }
 

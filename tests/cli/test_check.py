@@ -328,3 +328,19 @@ def test_bisect_says_what_it_lacks():
     commit()
     assert "give two commits" in refusal("bisect", f"{first}..HEAD")
     assert "Nothing was compared" in benchcli("bisect", first, "HEAD", "--build=", code=3).stdout
+
+
+@pytest.mark.parametrize("included", ["size.h", "size.table", "size.c"])
+@pytest.mark.parametrize("flags", ["", "-MMD"])
+def test_an_included_file_of_any_name_is_built(included, flags):
+    start_repository()
+    write("Makefile", f"CFLAGS = {flags}\napp: app.o other.o\n-include app.d\n")
+    write(".gitignore", "app\n*.o\napp.d\nother.d\n")
+    write("probes.d", "provider app {};")
+    write("other.c", "int other;")
+    write("app.c", f'#include "{included}"\nvolatile long n; int main() {{ while (n < N) n++; }}')
+    write(included, "#define N 100000\n")
+    commit()
+    write(included, "#define N 200000\n")
+    assert regressed("app", "--build", f"make >>{Path('../log').absolute()}") == {"app"}
+    assert Path("../log").read_text().count("-o other.o") == (1 if flags else 2)

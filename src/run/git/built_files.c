@@ -1,7 +1,9 @@
 #include "run/git/built_files.h"
 
 #include "base/regex.h"
+#include "model/table.h"
 #include "run/git/folder_tree.h"
+#include "run/git/git.h"
 #include "run/git/overlay.h"
 
 typedef struct {
@@ -54,28 +56,83 @@ bool built_files_restore(BuiltFiles *built, const char *folder)
     return !g_hash_table_find(built, is_changed, (void *)folder);
 }
 
-static gboolean lists_headers(void *path, void *fingerprint, void *context G_GNUC_UNUSED)
+/* What shows which of a C or C++ project's files its build follows. */
+typedef struct {
+    bool has_c_sources, uses_ninja;
+    GHashTable *listed; /* the names, without folders, in the compiler's dependency files */
+    char *includes;     /* the lines that include one source file in another; or NULL */
+} Dependencies;
+
+static void dependencies_clear(Dependencies *known)
 {
-    static FixedRegex names = {.pattern = "\\.(?:d|Po|Plo|ninja_deps)\\z"};
-    return *(const char *)fingerprint && regex_matches(&names, slice_of(path), NULL);
+    g_clear_pointer(&known->listed, g_hash_table_unref);
+    g_free(known->includes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dependencies, dependencies_clear)
+
+#define C_SOURCE "\\.(c|cc|cpp|cxx)"
+
+static bool is_c_source(const char *path)
+{
+    static FixedRegex name = {.pattern = C_SOURCE "\\z"};
+    return regex_matches(&name, slice_of(path), NULL);
+}
+
+static void add_listed_names(GHashTable *names, const char *folder, const char *path)
+{
+    g_autofree char *whole = g_build_filename(folder, path, NULL);
+    g_autofree char *text = NULL;
+    g_file_get_contents(whole, &text, NULL, NULL);
+    g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \n/:", -1);
+    for (char **word = words; *word; word++)
+        g_hash_table_add(names, g_strdup(*word));
+}
+
+static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
+{
+    static FixedRegex dependency_file = {.pattern = "\\.(?:d|Po|Plo)\\z"};
+    Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_autoptr(GList) paths = g_hash_table_get_keys(built);
+    for (const GList *path = paths; path; path = path->next) {
+        known.has_c_sources |= is_c_source(path->data);
+        known.uses_ninja |= g_str_has_suffix(path->data, ".ninja_deps");
+        if (regex_matches(&dependency_file, slice_of(path->data), NULL))
+            add_listed_names(known.listed, folder, path->data);
+    }
+    if (known.has_c_sources)
+        known.includes = git_ask(
+            folder, NAMES("grep", "--untracked", "-hIE", "# *include.*" C_SOURCE "[\">]"), NULL);
+    return known;
+}
+
+/* C can include a file of any name, and a Makefile by itself knows only the sources that it
+ * compiles. */
+static bool is_followed(const Dependencies *known, const char *path)
+{
+    static FixedRegex not_for_c = {.pattern = "\\.(?:md|rst|ya?ml|php|py|rb|rs|go|java)\\z"};
+    g_autofree char *name = g_path_get_basename(path);
+    return !known->has_c_sources || known->uses_ninja ||
+           regex_matches(&not_for_c, slice_of(path), NULL) ||
+           g_hash_table_contains(known->listed, name) ||
+           (is_c_source(path) && !(known->includes && strstr(known->includes, name)));
 }
 
 bool built_files_allow_update(BuiltFiles *built, const char *folder)
 {
-    static FixedRegex build_files = {.pattern = "(?i)(?:\\A|/)(?:\\w*makefile[^/]*|configure[^/"
-                                                "]*|CMakeLists\\.txt|meson[._]\\w+(?:\\.txt)?|"
+    static FixedRegex build_files = {.pattern = "(?i)(?:\\A|/)(?:\\w*makefile[^/]*|configure[^/]*|"
+                                                "CMakeLists\\.txt|meson[._]\\w+(?:\\.txt)?|"
                                                 "build\\.sh)\\z|\\.(?:mk|mak|cmake|m4)\\z"};
-    static FixedRegex headers = {.pattern = "\\.(?:h|hh|hpp|hxx|inc|inl|ipp|tpp|def)\\z"};
     static FixedRegex leaves_no_output = {.pattern = "\\.(?:md|rst|rs|go)\\z"};
-    bool knows_headers = g_hash_table_find(built, lists_headers, NULL) != NULL;
+    g_auto(Dependencies) known = {0};
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, built);
     for (void *path, *before; g_hash_table_iter_next(&iterator, &path, &before);) {
         g_autofree char *now = *(const char *)before ? fingerprint_in(folder, path) : NULL;
         if (!now || g_strcmp0(now, before) == 0)
             continue;
-        if (regex_matches(&build_files, slice_of(path), NULL) ||
-            (!knows_headers && regex_matches(&headers, slice_of(path), NULL)) ||
+        if (!known.listed)
+            known = find_dependencies(built, folder);
+        if (regex_matches(&build_files, slice_of(path), NULL) || !is_followed(&known, path) ||
             (!*now && !regex_matches(&leaves_no_output, slice_of(path), NULL)))
             return false;
     }

@@ -39,32 +39,33 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/change.c src/analysis/results/change.h \
 	src/analysis/results/compare.c src/analysis/results/compare.h \
 	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
-	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
-	src/analysis/results/growth.c src/analysis/results/growth.h \
-	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
-	src/analysis/results/limits.c src/analysis/results/limits.h \
-	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
-	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
-	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
-	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
-	src/analysis/results/sample.c src/analysis/results/sample.h \
-	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
-	src/analysis/results/shards.c src/analysis/results/shards.h \
-	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
-	src/analysis/trend/bisect.c src/analysis/trend/bisect.h \
-	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
-	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
-	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
-	src/analysis/trend/latest_level.h src/analysis/trend/median_runs.c \
-	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
-	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
-	src/analysis/trend/retention.c src/analysis/trend/retention.h \
-	src/analysis/trend/segments.c src/analysis/trend/segments.h \
-	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
-	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
-	src/analysis/trend/standing.c src/analysis/trend/standing.h \
-	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
-	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
+	src/analysis/results/comparison.c src/analysis/results/gate_rules.c \
+	src/analysis/results/gate_rules.h src/analysis/results/growth.c \
+	src/analysis/results/growth.h src/analysis/results/known_rows.c \
+	src/analysis/results/known_rows.h src/analysis/results/limits.c \
+	src/analysis/results/limits.h src/analysis/results/merge_rows.c \
+	src/analysis/results/merge_rows.h src/analysis/results/phase_summary.c \
+	src/analysis/results/phase_summary.h src/analysis/results/power_fit.c \
+	src/analysis/results/power_fit.h src/analysis/results/run_summary.c \
+	src/analysis/results/run_summary.h src/analysis/results/sample.c \
+	src/analysis/results/sample.h src/analysis/results/setup_diff.c \
+	src/analysis/results/setup_diff.h src/analysis/results/shards.c \
+	src/analysis/results/shards.h src/analysis/results/taking_turns.c \
+	src/analysis/results/taking_turns.h src/analysis/trend/bisect.c \
+	src/analysis/trend/bisect.h src/analysis/trend/change_points.c \
+	src/analysis/trend/change_points.h src/analysis/trend/culprits.c \
+	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
+	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
+	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
+	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
+	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
+	src/analysis/trend/retention.h src/analysis/trend/segments.c \
+	src/analysis/trend/segments.h src/analysis/trend/sheet_tables.c \
+	src/analysis/trend/sheet_tables.h src/analysis/trend/split_by_setup.c \
+	src/analysis/trend/split_by_setup.h src/analysis/trend/standing.c \
+	src/analysis/trend/standing.h src/analysis/trend/timeline_builder.c \
+	src/analysis/trend/timeline_builder.h src/analysis/trend/trend.c \
+	src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
 	src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
 	src/base/hash_index.c src/base/hash_index.h src/base/heap.c src/base/heap.h \

@@ -7,6 +7,7 @@
  * @property {number} limit in percent
  * @property {string} values packed
  * @property {[number, number, number][]} steps each one's first and last batch, and its verdict
+ * @property {boolean} isCurrent false if the latest batch failed
  * @property {string[]} since the changes that the overview shows
  *
  * @typedef {object} Track

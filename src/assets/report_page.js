@@ -49,7 +49,7 @@ function writeOverviewRow(row, track, count) {
         row.cells[LAST_COLUMN + i].className = `number ${
         !isPast ? "faint" : parseFloat(text) > 0 ? "regression" : "helped"}`;
     }
-    row.cells[LATEST_COLUMN].textContent = latest && series?.since[2] ? grouped(latest.value) : "";
+    row.cells[LATEST_COLUMN].textContent = latest && series?.isCurrent ? grouped(latest.value) : "";
     row.cells[row.cells.length - 1].replaceChildren(latest ? drawSparkline(points) : "");
 }
 

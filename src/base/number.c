@@ -37,7 +37,7 @@ bool number_parse_grouped(Slice text, int64_t *value)
     return parse_digits(text, true, value);
 }
 
-/* printf would take a tenth of the time of writing a history. */
+/* printf is slow for the millions of cells of a long history. */
 NumberText number_plain(int64_t value)
 {
     NumberText number = {"-"};

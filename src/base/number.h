@@ -21,6 +21,7 @@ int64_t number_take_word(Slice *words);
 /* As number_parse, and passes over commas. */
 bool number_parse_grouped(Slice text, int64_t *value);
 
+/* In decimal, with no grouping. */
 NumberText number_plain(int64_t value);
 
 /* 1234567 becomes "1,234,567". */

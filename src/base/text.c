@@ -1,4 +1,5 @@
 #include "base/text.h"
+
 #include <stdint.h>
 
 enum { EXCERPT_BYTES = 60 };

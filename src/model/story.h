@@ -22,7 +22,7 @@ enum { MONTH_BATCHES = 30 };
 
 typedef struct {
     const Timeline *timeline;
-    GHashTable *commit_places; /* as from commits_number_line, or NULL */
+    GHashTable *commit_places; /* as from commits_count_back, or NULL */
     char *headline;
     /* For each commit, an array of Regression, largest first. */
     GPtrArray *standing;   /* those of the latest batch, and then the largest first */

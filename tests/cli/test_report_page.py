@@ -268,3 +268,10 @@ def test_a_history_past_the_budget_keeps_extremes_steps_and_the_latest_batches()
     points = {batch: int(value) for batch, value in visit(script)["points"]}
     assert len(points) < 1000 and all(values[batch] == value for batch, value in points.items())
     assert {1234, 1999, 2000, *range(2940, 3000)} <= set(points)
+
+
+@needs_browser
+def test_a_count_that_rose_from_zero_is_in_the_overview():
+    write_series(a=[0, 700])
+    report()
+    assert visit("seen.cells = texts('#overview td.number');")["cells"] == ["", "", "", "700"]

@@ -81,3 +81,8 @@ void comparison_add_not_run(Comparison *comparison, const Results *rows);
 
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* For compare.c. */
+Comparison *comparison_new_empty(void);
+GArray *changes_new(void);
+void outcome_clear(void *data);

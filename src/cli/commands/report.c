@@ -168,7 +168,7 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
         timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
-    g_autoptr(GHashTable) places = repository ? commits_number_line(repository, latest) : NULL;
+    g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
     g_autoptr(Story) story = format->needs_changes ? story_new(timeline, places) : NULL;
     job.story = story;
     job.repository = repository;

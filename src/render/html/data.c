@@ -131,12 +131,13 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
         if (is_kept[i] && series_value(series, i) != NO_NUMBER)
             packed_series_add(&values, batches[i], series_value(series, i));
     Standing standing = story_standing(packer->story, series);
-    packer->bytes +=
-        sizeof "{count:instruction_l1_miss,limit:1,values:,steps:,since:[+0.00%,+0.00%,+0.00%]}";
-    return json_pack("{sosfsoso s[ooo]}", "count", json_text(series->metric), "limit",
+    packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,values:,steps:,since:[+0.00%,+0.00%"
+                            ",+0.00%],isCurrent:true}";
+    return json_pack("{sosfsoso s[ooo] sb}", "count", json_text(series->metric), "limit",
                      series->limit.percent, "values", json_packed(&values, &packer->bytes), "steps",
                      steps, "since", json_percent(standing.since_last),
-                     json_percent(standing.since_month), json_percent(standing.since_best));
+                     json_percent(standing.since_month), json_percent(standing.since_best),
+                     "isCurrent", standing.latest != NO_NUMBER);
 }
 
 static json_t *pack_track(Packer *packer, const Track *track)

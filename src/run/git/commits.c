@@ -178,7 +178,7 @@ char **commit_list_descendants(const char *tree, const Commit *commit, GError **
         tree, NAMES("rev-list", "--ancestry-path", "--all", "--not", commit->id, "--"), error);
 }
 
-GHashTable *commits_number_line(const char *tree, const char *newest)
+GHashTable *commits_count_back(const char *tree, const char *newest)
 {
     g_autofree char *listed =
         git_ask(tree, NAMES("rev-list", "--first-parent", "--max-count=100000", newest), NULL);

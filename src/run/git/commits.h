@@ -30,7 +30,7 @@ GPtrArray *commits_list(const char *tree, const char *range, GError **error);
 
 /* From the revision of each of the latest commits along the first parent to its place: 1 for
  * `newest`. */
-GHashTable *commits_number_line(const char *tree, const char *newest);
+GHashTable *commits_count_back(const char *tree, const char *newest);
 
 /* Fails unless `older` is an ancestor of `newer`. */
 bool commits_check_order(const char *tree, const Commit *older, const Commit *newer,

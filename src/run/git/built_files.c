@@ -90,6 +90,7 @@ static void add_listed_names(GHashTable *names, const char *folder, const char *
 
 static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
 {
+    static const char include_line[] = "# *include.*" C_SOURCE "[\">]";
     static FixedRegex dependency_file = {.pattern = "\\.(?:d|Po|Plo)\\z"};
     Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GList) paths = g_hash_table_get_keys(built);
@@ -100,8 +101,7 @@ static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
             add_listed_names(known.listed, folder, path->data);
     }
     if (known.has_c_sources)
-        known.includes = git_ask(
-            folder, NAMES("grep", "--untracked", "-hIE", "# *include.*" C_SOURCE "[\">]"), NULL);
+        known.includes = git_ask(folder, NAMES("grep", "--untracked", "-hIE", include_line), NULL);
     return known;
 }
 

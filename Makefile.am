@@ -210,14 +210,16 @@ libcommands_a_SOURCES = \
 	src/cli/run_revisions.c src/cli/run_revisions.h \
 	src/cli/runner.c src/cli/runner.h
 
-if HAVE_XLSX
-libbenchcli_a_SOURCES += src/render/xlsx.c
-libcommands_a_SOURCES += src/cli/commands/report_xlsx.c
-endif
-
 bin_PROGRAMS = benchcli
-benchcli_SOURCES = src/cli/main.c
-benchcli_LDADD = libcommands.a libbenchcli.a $(LIBRARY_LIBS) $(XLSX_LIBS)
+benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c
+benchcli_LDADD = libcommands.a libbenchcli.a $(LIBRARY_LIBS)
+
+if HAVE_XLSX
+workbookdir = $(pkglibdir)
+workbook_PROGRAMS = benchcli-xlsx
+benchcli_xlsx_SOURCES = src/cli/main.c src/cli/commands/report_xlsx.c src/render/xlsx.c
+benchcli_xlsx_LDADD = $(benchcli_LDADD) $(XLSX_LIBS)
+endif
 
 dist_bin_SCRIPTS = scripts/benchcli-nightly
 
@@ -225,7 +227,7 @@ dist_bin_SCRIPTS = scripts/benchcli-nightly
 
 noinst_PROGRAMS = make-manual
 make_manual_SOURCES = src/cli/manual/completions.c src/cli/manual/main.c \
-	src/cli/manual/manual.h src/cli/manual/page.c
+	src/cli/manual/manual.h src/cli/manual/page.c src/cli/commands/report_xlsx_exec.c
 make_manual_LDADD = $(benchcli_LDADD)
 
 bashdir = $(datadir)/bash-completion/completions

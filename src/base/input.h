@@ -7,7 +7,7 @@
 enum {
     INPUT_LINE_LIMIT = 16 << 20,
     /* So many bytes past the end of a block may be read, which lets parsers load whole words. */
-    INPUT_PADDING = 48,
+    INPUT_PADDING = 64,
 };
 
 typedef struct Input Input;

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     Settings *settings;
+    char *const *words; /* as typed, from the command's name on */
     char **operands;
     char **trailing; /* what follows "--", for a command that takes a program's arguments */
     Interrupt *interrupt;

@@ -78,7 +78,7 @@ bool options_parse(const Command *command, int count, char **words, Arguments *a
     g_autoptr(GString) letters = g_string_new("-:");
     g_autofree struct option *table = make_getopt_tables(options, letters);
     g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
-    *arguments = (Arguments){.settings = settings_new()};
+    *arguments = (Arguments){.settings = settings_new(), .words = words};
     for (int code; (code = getopt_long(count, words, letters->str, table, NULL)) != -1;) {
         const Option *option = find_option(options, code);
         if (code == OPERAND) {

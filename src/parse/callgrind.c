@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/regex.h"
 #include "parse/callgrind/body.h"
+#include "parse/callgrind/cost_run.h"
 #include "parse/callgrind/header.h"
 #include "parse/callgrind/stacks.h"
 
@@ -36,7 +37,7 @@ bool callgrind_read(Input *input, Profile *profile, GError **error)
                               .function_by_name = function_by_name};
     bool whole = read_blocks(input, &reader, error);
     callgrind_forget_stacks(&reader);
-    g_free(reader.known_counts);
+    cost_run_reader_free(reader.cost_runs);
     g_free(reader.objects.entries);
     g_free(reader.files.entries);
     g_free(reader.functions.entries);

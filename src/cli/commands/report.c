@@ -36,7 +36,7 @@ static bool write_csv(const ReportJob *job, GError **error)
 
 typedef struct {
     const char *extension;
-    ReportWriter *write; /* NULL if it was left out of this build */
+    ReportWriter *write; /* NULL for a workbook, whose writer must be looked for */
     bool needs_changes, needs_rows;
 } ReportFormat;
 
@@ -44,11 +44,7 @@ static const ReportFormat formats[] = {
     {".html", report_write_html, true, false},
     {".htm", report_write_html, true, false},
     {".csv", write_csv, false, false},
-#ifdef HAVE_XLSX
-    {".xlsx", report_write_xlsx, true, true},
-#else
     {".xlsx", NULL, true, true},
-#endif
 };
 
 static const ReportFormat *find_format(const ReportJob *job, GError **error)
@@ -60,9 +56,6 @@ static const ReportFormat *find_format(const ReportJob *job, GError **error)
             format = &formats[i];
     if (!format)
         error_set(error, "name the report with -o FILE, ending in .html, .xlsx or .csv");
-    else if (!format->write)
-        error_set(error, "this benchcli was built without workbooks; install libxlsxwriter-dev, "
-                         "and build it again");
     else if (format->needs_rows && !g_file_test(job->history, G_FILE_TEST_IS_REGULAR))
         error_set(error, "%s is not a file, and a workbook needs its history as one", job->history);
     else
@@ -183,12 +176,17 @@ static ExitCode report(const Arguments *arguments, GError **error)
         .history = arguments->operands[0],
         .name = settings_text(arguments->settings, KEY_output, NULL),
         .metric = metric_find(metric) < METRIC_COUNT ? metrics[metric_find(metric)].name : metric};
-    const ReportFormat *format = find_format(&job, error);
-    if (!format || !check_may_replace(&job, error))
+    const ReportFormat *found = find_format(&job, error);
+    if (!found)
+        return EXIT_ERROR;
+    ReportFormat format = *found;
+    if (!format.write)
+        format.write = report_find_xlsx_writer(arguments->words, error);
+    if (!format.write || !check_may_replace(&job, error))
         return EXIT_ERROR;
     g_autoptr(Gate) gate = gate_new_with_suite(arguments->settings, job.history, error);
     job.gate = gate;
-    return gate && write_report(job, format, error) ? EXIT_DONE : EXIT_ERROR;
+    return gate && write_report(job, &format, error) ? EXIT_DONE : EXIT_ERROR;
 }
 
 const Command command_report = {

@@ -22,4 +22,7 @@ typedef struct {
 
 typedef bool ReportWriter(const ReportJob *job, GError **error);
 
-ReportWriter report_write_html, report_write_xlsx;
+ReportWriter report_write_html;
+
+/* It may start the command `words` again in another program, and then does not return. */
+ReportWriter *report_find_xlsx_writer(char *const *words, GError **error);

@@ -46,7 +46,7 @@ static void add_metric_sheets(const ReportJob *job, Workbook *workbook)
         xlsx_add_sparse_table(workbook, tables->pdata[i]);
 }
 
-bool report_write_xlsx(const ReportJob *job, GError **error)
+static bool write_workbook(const ReportJob *job, GError **error)
 {
     Workbook *workbook =
         xlsx_open(output_draft_path(job->output), job->row_count > LARGE_ROW_COUNT, error);
@@ -64,4 +64,10 @@ bool report_write_xlsx(const ReportJob *job, GError **error)
     flush_rows(&sheet);
     table_free(sheet.table);
     return xlsx_close(workbook, job->name, is_read ? error : NULL) && is_read;
+}
+
+ReportWriter *report_find_xlsx_writer(char *const *words G_GNUC_UNUSED,
+                                      GError **error G_GNUC_UNUSED)
+{
+    return write_workbook;
 }

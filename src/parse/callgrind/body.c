@@ -136,6 +136,7 @@ HOT const char *read_name(CallgrindReader *reader, const char *start, NameTable 
                 grow_names(table, id);
             }
             *entry = &table->entries[id];
+            __builtin_prefetch(*entry);
             return G_LIKELY(cursor[1] == '\n') ? cursor + 2
                                                : define_name(reader, cursor + 1, *entry);
         }
@@ -196,6 +197,9 @@ HOT const char *read_function(CallgrindReader *reader, const char *cursor)
     cursor = read_name(reader, cursor, &reader->functions, &spare, &entry);
     reader->file = reader->function_file;
     reader->function_plus_one = find_function(reader, entry, reader->file, reader->object) + 1;
+    const int64_t *row = cost_map_row(&reader->profile->functions, reader->function_plus_one - 1);
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + reader->event_count);
     if (G_UNLIKELY(reader->producer == PRODUCER_OLD_XDEBUG))
         g_hash_table_insert(reader->function_by_name, GUINT_TO_POINTER(entry->name),
                             GUINT_TO_POINTER(reader->function_plus_one));
@@ -306,7 +310,7 @@ static const char *read_cost_run(CallgrindReader *reader, const char *cursor)
 HOT const char *read_cost_line(CallgrindReader *reader, const char *cursor)
 {
     ProfileDetail detail = reader->profile->detail;
-    const char *next = reader->known_counts && reader->expectation == EXPECT_COST
+    const char *next = reader->cost_runs && reader->expectation == EXPECT_COST
                            ? read_cost_run(reader, cursor)
                            : cursor;
     if (next != cursor)
@@ -350,8 +354,8 @@ static const char *read_header(CallgrindReader *reader, const char *cursor)
     if (!callgrind_read_header(reader, slice_between(cursor, newline)))
         return NULL;
     if (reader->event_count != event_count && reader->profile->detail != PROFILE_LINES) {
-        g_free(reader->known_counts);
-        reader->known_counts = known_counts_new(reader->event_count);
+        cost_run_reader_free(reader->cost_runs);
+        reader->cost_runs = cost_run_reader_new(reader->event_count);
     }
     return newline + 1;
 }
@@ -445,6 +449,7 @@ bool callgrind_read_block(CallgrindReader *reader, Slice block)
     const char *cursor = block.start;
     const char *end = block.start + block.length;
     reader->block_end = end;
+    cost_run_reader_start_block(reader->cost_runs);
     while (cursor && cursor < end) {
         reader->line_number++;
         if (G_UNLIKELY(reader->in_command || reader->event_count == 0) &&

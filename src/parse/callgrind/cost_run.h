@@ -8,14 +8,20 @@
 
 enum { RUN_EVENT_LIMIT = 16 };
 
+typedef struct CostRunReader CostRunReader;
+
 typedef struct {
     const char *end;
     size_t line_count;              /* 0 if the first line is not plain */
     uint32_t sums[RUN_EVENT_LIMIT]; /* by column */
 } CostRun;
 
-/* For one number of events. NULL where it would not pay. Free it with g_free. */
-struct KnownCounts *known_counts_new(size_t event_count);
+/* For one number of events. NULL where it would not pay, or the processor lacks AVX2. */
+CostRunReader *cost_run_reader_new(size_t event_count);
 
-/* `cursor` is at a cost line in the reader's block. */
+/* These two take NULL. */
+void cost_run_reader_free(CostRunReader *runs);
+void cost_run_reader_start_block(CostRunReader *runs);
+
+/* `cursor` is at the reader's current line, which is a cost line. */
 void cost_run_read(const CallgrindReader *reader, const char *cursor, CostRun *run);

@@ -40,7 +40,7 @@ typedef struct {
     GError **error;
     size_t line_number;
     const char *block_end;
-    struct KnownCounts *known_counts; /* see cost_run.h; or NULL */
+    struct CostRunReader *cost_runs; /* or NULL */
 
     Producer producer;
     bool is_blank_so_far;

@@ -1,4 +1,5 @@
-/* benchcli's own files: the supervisor, and the shared objects that it loads into a benchmark. */
+/* benchcli's own files: its other programs, and the shared objects that it loads into a benchmark.
+ */
 #pragma once
 
 #include "base/error.h"

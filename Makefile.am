@@ -155,17 +155,18 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
 	src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
-	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
-	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
-	src/store/history/row.c src/store/history/row.h src/store/history/spare_cells.c \
-	src/store/history/spare_cells.h src/store/history/torn_row.c src/store/history/torn_row.h \
-	src/store/history/writer.c src/store/history/writer.h src/store/kept_profiles.c \
-	src/store/kept_profiles.h src/store/profile_writer.c src/store/profile_writer.h \
-	src/store/row_formats.c src/store/row_formats.h src/store/source_files.c \
-	src/store/source_files.h src/store/source_hashes.c src/store/source_hashes.h \
-	src/store/stack_writer.c src/store/stack_writer.h src/store/suite/parameters.c \
-	src/store/suite/parameters.h src/store/suite/suite.c src/store/suite/suite.h \
-	src/store/suite/syntax.c src/store/suite/syntax.h
+	src/store/history/csv_rows.c src/store/history/csv_rows.h src/store/history/layout.c \
+	src/store/history/layout.h src/store/history/plain_line.c src/store/history/plain_line.h \
+	src/store/history/reader.c src/store/history/reader.h src/store/history/row.c \
+	src/store/history/row.h src/store/history/spare_cells.c src/store/history/spare_cells.h \
+	src/store/history/torn_row.c src/store/history/torn_row.h src/store/history/writer.c \
+	src/store/history/writer.h src/store/kept_profiles.c src/store/kept_profiles.h \
+	src/store/profile_writer.c src/store/profile_writer.h src/store/row_formats.c \
+	src/store/row_formats.h src/store/source_files.c src/store/source_files.h \
+	src/store/source_hashes.c src/store/source_hashes.h src/store/stack_writer.c \
+	src/store/stack_writer.h src/store/suite/parameters.c src/store/suite/parameters.h \
+	src/store/suite/suite.c src/store/suite/suite.h src/store/suite/syntax.c \
+	src/store/suite/syntax.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \

@@ -28,3 +28,70 @@ void parallel_for_each(const GPtrArray *items, GFunc work, void *context)
         if (threads[i])
             g_thread_join(threads[i]);
 }
+
+typedef struct {
+    const Pipeline *pipeline;
+    GMutex lock;
+    GCond change;
+    size_t filled_count, used_count;
+    bool has_filled_last, has_stopped;
+} PipelineRun;
+
+static void *batch_at(const Pipeline *pipeline, size_t number)
+{
+    return pipeline->batches[number % PIPELINE_BATCH_COUNT];
+}
+
+static void *fill_batches(void *data)
+{
+    PipelineRun *run = data;
+    const Pipeline *pipeline = run->pipeline;
+    for (bool goes_on = true; goes_on;) {
+        goes_on = pipeline->fill(batch_at(pipeline, run->filled_count), pipeline->fill_context);
+        g_mutex_lock(&run->lock);
+        run->filled_count++;
+        run->has_filled_last = !goes_on;
+        g_cond_signal(&run->change);
+        while (run->filled_count - run->used_count == PIPELINE_BATCH_COUNT && !run->has_stopped)
+            g_cond_wait(&run->change, &run->lock);
+        goes_on &= !run->has_stopped;
+        g_mutex_unlock(&run->lock);
+    }
+    return NULL;
+}
+
+static bool use_batches(PipelineRun *run)
+{
+    const Pipeline *pipeline = run->pipeline;
+    for (bool goes_on = true; goes_on;) {
+        bool is_used = pipeline->use(batch_at(pipeline, run->used_count), pipeline->use_context);
+        g_mutex_lock(&run->lock);
+        run->used_count++;
+        run->has_stopped = !is_used;
+        g_cond_signal(&run->change);
+        while (is_used && run->used_count == run->filled_count && !run->has_filled_last)
+            g_cond_wait(&run->change, &run->lock);
+        goes_on = is_used && run->used_count < run->filled_count;
+        g_mutex_unlock(&run->lock);
+    }
+    return !run->has_stopped;
+}
+
+bool parallel_run_pipeline(const Pipeline *pipeline)
+{
+    void *first = pipeline->batches[0];
+    PipelineRun run = {.pipeline = pipeline, .filled_count = 1};
+    /* A job of one batch needs no thread, and a longer one goes on here until it gets one. */
+    while (pipeline->fill(first, pipeline->fill_context)) {
+        GThread *filler =
+            g_get_num_processors() > 1 ? g_thread_try_new(NULL, fill_batches, &run, NULL) : NULL;
+        if (filler) {
+            bool all_are_used = use_batches(&run);
+            g_thread_join(filler);
+            return all_are_used;
+        }
+        if (!pipeline->use(first, pipeline->use_context))
+            return false;
+    }
+    return pipeline->use(first, pipeline->use_context);
+}

@@ -3,6 +3,8 @@
 
 #include "base/slice.h"
 
+enum { PLAIN_LINE_PADDING = 8 };
+
 /*
  * `line` has no line end, and eight bytes after it may be read. Its cells are trimmed, and get a
  * NUL in place. Returns their number; or 0, and the line is spoilt, if it has more than `most`,

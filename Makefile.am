@@ -402,15 +402,15 @@ unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
 unit_tests_SOURCES = \
 	tests/unit/analysis/profile/call_cycles.c tests/unit/analysis/results/power_fit.c \
 	tests/unit/analysis/trend/bisect.c tests/unit/analysis/trend/change_points.c \
-	tests/unit/base/number.c tests/unit/base/secrets.c tests/unit/base/text.c \
-	tests/unit/engine/chacha.c tests/unit/model/events.c tests/unit/parse/callgrind.c \
-	tests/unit/parse/cost_run.c tests/unit/parse/llvm_stats.c tests/unit/parse/log.c \
-	tests/unit/parse/mark.c tests/unit/render/formats.c tests/unit/run/git/remote.c \
-	tests/unit/run/plan/shard.c tests/unit/run/process/interrupt.c \
-	tests/unit/run/tool/cachegrind_log.c tests/unit/run/tool/engine_log.c \
-	tests/unit/run/tool/native_log.c tests/unit/run/tool/translations.c \
-	tests/unit/store/history/plain_line.c tests/unit/store/history/reader.c \
-	tests/unit/support.c tests/unit/support.h
+	tests/unit/base/number.c tests/unit/base/parallel.c tests/unit/base/secrets.c \
+	tests/unit/base/text.c tests/unit/engine/chacha.c tests/unit/model/events.c \
+	tests/unit/parse/callgrind.c tests/unit/parse/cost_run.c tests/unit/parse/llvm_stats.c \
+	tests/unit/parse/log.c tests/unit/parse/mark.c tests/unit/render/formats.c \
+	tests/unit/run/git/remote.c tests/unit/run/plan/shard.c \
+	tests/unit/run/process/interrupt.c tests/unit/run/tool/cachegrind_log.c \
+	tests/unit/run/tool/engine_log.c tests/unit/run/tool/native_log.c \
+	tests/unit/run/tool/translations.c tests/unit/store/history/plain_line.c \
+	tests/unit/store/history/reader.c tests/unit/support.c tests/unit/support.h
 endif
 
 # Without these, Criterion lets leaks and undefined behaviour pass.

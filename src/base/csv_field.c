@@ -26,9 +26,10 @@ void csv_field_append(GString *line, const char *text)
         return;
     }
     size_t start = line->len;
-    size_t size = csv_write(NULL, 0, text, strlen(text));
-    g_string_set_size(line, start + size);
-    csv_write(line->str + start, size, text, strlen(text));
+    size_t length = strlen(text);
+    size_t most = 2 * length + 2;
+    g_string_set_size(line, start + most);
+    g_string_truncate(line, start + csv_write(line->str + start, most, text, length));
 }
 
 const char *csv_field_unguard(const char *text)

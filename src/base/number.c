@@ -20,8 +20,9 @@ static bool parse_digits(Slice text, bool grouped, int64_t *value)
                 continue;
             return false;
         }
-        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, digit, &sum))
+        if (G_UNLIKELY(sum >= INT64_MAX / 10) && sum > (INT64_MAX - digit) / 10)
             return false;
+        sum = sum * 10 + digit;
     }
     *value = negative ? -sum : sum;
     return true;

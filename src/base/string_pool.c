@@ -85,3 +85,8 @@ void string_pool_rename(StringPool *pool, StringId id, const char *text)
 {
     g_array_index(pool->strings, Slice, id) = slice_of(g_string_chunk_insert(pool->storage, text));
 }
+
+guint string_hash(const void *text)
+{
+    return hash_text(slice_of(text));
+}

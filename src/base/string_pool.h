@@ -24,3 +24,6 @@ const char *string_pool_text(const StringPool *pool, StringId id);
 Slice string_pool_slice(const StringPool *pool, StringId id);
 
 size_t string_pool_count(const StringPool *pool);
+
+/* A GHashFunc, several times as fast as g_str_hash on a path or a command. */
+guint string_hash(const void *text);

@@ -8,9 +8,9 @@
     {                                                                                              \
         false, 0, 0, true                                                                          \
     }
-#define COUNT(name, ...) {#name, METRIC_KIND_COUNT, __VA_ARGS__},
-#define DERIVED(name, ...) {#name, METRIC_KIND_DERIVED, __VA_ARGS__},
-#define OBSERVED(name, ...) {#name, METRIC_KIND_OBSERVED, __VA_ARGS__},
+#define COUNT(name, ...) {#name, sizeof #name - 1, METRIC_KIND_COUNT, __VA_ARGS__},
+#define DERIVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_DERIVED, __VA_ARGS__},
+#define OBSERVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_OBSERVED, __VA_ARGS__},
 
 const Metric metrics[METRIC_COUNT] = {
 #include "model/metrics.def"
@@ -27,6 +27,7 @@ MetricId metric_find(const char *name)
 Counts counts_unmeasured(void)
 {
     Counts counts;
+#pragma GCC unroll 32
     for (MetricId id = 0; id < METRIC_COUNT; id++)
         counts.values[id] = NO_NUMBER;
     return counts;

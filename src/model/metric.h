@@ -36,6 +36,7 @@ typedef enum { METRIC_KIND_COUNT, METRIC_KIND_DERIVED, METRIC_KIND_OBSERVED } Me
 
 typedef struct {
     const char *name;
+    size_t name_length;
     MetricKind kind;
     const char *formula; /* in valgrind's events; NULL for an observed metric */
     Limit limit;

@@ -160,8 +160,8 @@ bool result_script_row(const Result *whole, Result *row)
         Slice name = slice_take_until(&value, '=');
         MetricId id = 0;
         while (id < METRIC_COUNT &&
-               !(metrics[id].limit.enabled && metrics[id].name[0] == name.start[0] &&
-                 slice_equals(name, metrics[id].name)))
+               !(metrics[id].name_length == name.length && metrics[id].limit.enabled &&
+                 memcmp(name.start, metrics[id].name, name.length) == 0))
             id++;
         if (id < METRIC_COUNT)
             number_parse(value, &row->counts.values[id]);

@@ -14,7 +14,8 @@ typedef struct {
     BatchOrder order;
     bool time_lacks_seconds;
     Status status;
-    const char *revision, *output_hash, *profile;
+    const char *revision; /* equal ones are the same pointer */
+    const char *output_hash, *profile;
     const Result *setup; /* some row with this batch's setup, host and label */
     Repeating repeating;
     bool has_racing_threads;

@@ -1,13 +1,14 @@
+"""Appending to a history never damages it, and a long one is read whole."""
 import fcntl
-
-"""Appending to a history never damages it."""
+import gzip
+import os
 import random
 import resource
 import time
 from pathlib import Path
 
 import pytest
-from support import COLUMNS, DATA, benchcli, read_csv, refusal, start, write
+from support import COLUMNS, DATA, benchcli, night, read_csv, refusal, start, write
 
 LOG = DATA / "logs/cachegrind-3.19.log"
 
@@ -107,3 +108,37 @@ def test_kills_at_200_random_moments_lose_no_row_and_leave_no_wrong_one():
         whole = now
     append()
     assert {(row["instruction"], row["l2"]) for row in read_csv("h.csv")} == {("2229502", "264790")}
+
+
+def long_history(rows):
+    """Several megabytes, in which some cells have line ends and so span blocks and threads."""
+    text = "time_utc,benchmark,status,instruction,notes\n"
+    notes = ['"' + 200 * 'a ""quoted"" line\n' + '"', 3000 * "é"]
+    return text + "".join(f"{night(n)},a,ok,{10**9 + n},{notes[n % 2]}\n" for n in range(rows))
+
+
+@pytest.mark.parametrize("processors", [1, 2])
+def test_a_long_history_is_read_whole_and_in_order(processors):
+    allowed = sorted(os.sched_getaffinity(0))[:processors]
+    write("h.csv", long_history(1000))
+    benchcli("merge", "-o", "m.csv", "h.csv", preexec_fn=lambda: os.sched_setaffinity(0, allowed))
+    assert [
+        (row["time_utc"], row["instruction"], row["notes"].strip()) for row in read_csv("m.csv")
+    ] == [(row["time_utc"], row["instruction"], row["notes"].strip()) for row in read_csv("h.csv")]
+
+
+@pytest.mark.parametrize("rows_before", [1, 400, 1000])
+def test_the_first_fault_of_a_long_history_is_named_with_its_line(rows_before):
+    before = long_history(rows_before)
+    after = long_history(1000).split("\n", 1)[1]
+    bad_count, bad_quote = f"{night(0)},b,ok,many,\n", f'{night(0)},b,ok,1,a"b\n'
+    line = before.count("\n") + 1
+    write("h.csv", before + bad_count + bad_quote + after)
+    assert f'h.csv:{line}: "many" in column instruction' in refusal("trend", "h.csv")
+    write("h.csv", before + bad_quote + bad_count + after)
+    assert f"h.csv:{line}: a quote is out of place" in refusal("trend", "h.csv")
+
+
+def test_a_long_history_whose_gzip_data_is_cut_is_refused():
+    write("h.csv.gz", gzip.compress(long_history(1000).encode())[:-2000])
+    assert "the gzip data is cut off" in refusal("trend", "h.csv.gz")

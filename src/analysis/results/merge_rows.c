@@ -16,7 +16,8 @@ struct Merge {
     Results *history_rows;
     KnownRows *known;
     GHashTable *copies; /* the files that show themselves to be copies, by number */
-    Results *added;
+    Results *moved;     /* copies of the rows that get another time */
+    GPtrArray *added;   /* of Result, from the batches or from `moved` */
     int64_t free_time;
     size_t edited_count;
 };
@@ -50,7 +51,8 @@ Merge *merge_new(void)
                      .history_rows = results_new(),
                      .known = known_rows_new(),
                      .copies = g_hash_table_new(NULL, NULL),
-                     .added = results_new()};
+                     .moved = results_new(),
+                     .added = g_ptr_array_new()};
     return merge;
 }
 
@@ -67,6 +69,7 @@ void merge_free(Merge *merge)
     g_ptr_array_unref(merge->history_rows);
     known_rows_free(merge->known);
     g_hash_table_unref(merge->copies);
+    g_ptr_array_unref(merge->moved);
     g_ptr_array_unref(merge->added);
     g_free(merge);
 }
@@ -116,11 +119,14 @@ bool merge_add_history_row(const Result *row, void *context, GError **error G_GN
     return true;
 }
 
-static void add_row(Merge *merge, const FileBatch *batch, const Result *original, int64_t time)
+static void add_row(Merge *merge, const FileBatch *batch, Result *row, int64_t time)
 {
-    Result *copy = row_copy_with_time(original, time);
-    g_ptr_array_add(merge->added, copy);
-    known_rows_add(merge->known, copy, batch);
+    if (time != row->time_utc) {
+        row = row_copy_with_time(row, time);
+        g_ptr_array_add(merge->moved, row);
+    }
+    g_ptr_array_add(merge->added, row);
+    known_rows_add(merge->known, row, batch);
 }
 
 /* Other rows of the same time are those of another invocation, unless all else says "copy". */

@@ -22,7 +22,7 @@ void merge_join_shards(Merge *merge, bool is_one_batch);
 bool merge_add_history_row(const Result *row, void *context, GError **error);
 
 /*
- * The rows to append, oldest first. `*edited_count` is how many were left out although their label,
- * revision or extra cells differ from the history's.
+ * The rows to append, oldest first, which the Merge owns. `*edited_count` is how many were left out
+ * although their label, revision or extra cells differ from the history's.
  */
 Results *merge_finish(Merge *merge, size_t *edited_count, GError **error);

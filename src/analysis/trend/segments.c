@@ -16,6 +16,7 @@ struct Segments {
     size_t count;
     double *noise;
     size_t *sources; /* the point whose value stands in for each: itself, unless it is an outlier */
+    double *values;  /* of those sources */
     bool *starts_segment;
 };
 
@@ -25,7 +26,7 @@ typedef struct {
 
 static double value_at(const Segments *segments, size_t point)
 {
-    return (double)segments->points[segments->sources[point]].value;
+    return segments->values[point];
 }
 
 static double length_of(Span span)
@@ -38,8 +39,8 @@ static double jump(const Segments *segments, size_t from, size_t to)
 {
     double before = value_at(segments, from);
     double after = value_at(segments, to);
-    double size = fmax(1, fmin(fabs(before), fabs(after)));
-    return (after - before) / (size * fmax(segments->noise[from], segments->noise[to]));
+    double size = MIN(fabs(before), fabs(after));
+    return (after - before) / (MAX(1, size) * MAX(segments->noise[from], segments->noise[to]));
 }
 
 /*
@@ -152,15 +153,25 @@ static void find_blurred_edges(Segments *segments)
     }
 }
 
+static void set_source(Segments *segments, size_t point, size_t source)
+{
+    segments->sources[point] = source;
+    segments->values[point] = (double)segments->points[source].value;
+}
+
 Segments *segments_new(const SeriesPoint *points, size_t count, double run_range)
 {
     Segments *segments = g_new(Segments, 1);
-    *segments = (Segments){points, count, noise_estimate(points, count, run_range),
-                           g_new(size_t, count), g_new(bool, count + 1)};
+    *segments = (Segments){points,
+                           count,
+                           noise_estimate(points, count, run_range),
+                           g_new(size_t, count),
+                           g_new(double, count),
+                           g_new(bool, count + 1)};
     for (size_t i = 0; i < count; i++)
-        segments->sources[i] = i;
+        set_source(segments, i, i);
     for (size_t i = 0; i < count; i++)
-        segments->sources[i] = find_replacement(segments, i);
+        set_source(segments, i, find_replacement(segments, i));
     for (size_t i = 0; i <= count; i++)
         segments->starts_segment[i] = i == 0 || i == count || points[i].has_new_setup ||
                                       segments->noise[i] == 0 ||
@@ -175,6 +186,7 @@ void segments_free(Segments *segments)
         return;
     g_free(segments->noise);
     g_free(segments->sources);
+    g_free(segments->values);
     g_free(segments->starts_segment);
     g_free(segments);
 }

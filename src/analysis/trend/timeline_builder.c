@@ -1,6 +1,7 @@
 #include "analysis/trend/timeline_builder.h"
 
 #include "analysis/trend/median_runs.h"
+#include "base/string_pool.h"
 #include "model/counters.h"
 
 /* A track that is being filled. Until it is finished, each row is a point of its own. */
@@ -32,13 +33,14 @@ static void draft_free(void *data)
 TimelineBuilder *timeline_builder_new(const TimelineQuery *query)
 {
     TimelineBuilder *builder = g_new(TimelineBuilder, 1);
-    *builder = (TimelineBuilder){*query,
-                                 limits_name_a_counter(query->limits),
-                                 timeline_new(),
-                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, draft_free),
-                                 g_string_new(""),
-                                 NULL,
-                                 g_hash_table_new(NULL, NULL)};
+    *builder =
+        (TimelineBuilder){*query,
+                          limits_name_a_counter(query->limits),
+                          timeline_new(),
+                          g_hash_table_new_full(string_hash, g_str_equal, g_free, draft_free),
+                          g_string_new(""),
+                          NULL,
+                          g_hash_table_new(NULL, NULL)};
     for (const char *const *name = query->also; *name; name++)
         builder->wants_counters |= metric_find(*name) == METRIC_COUNT;
     return builder;
@@ -147,19 +149,26 @@ static void add_point(TimelineBuilder *builder, Track *track, const Result *row)
     g_hash_table_insert(timeline->commits, (void *)point.revision, g_memdup2(&text, sizeof text));
 }
 
-static void fill_gap(Series *series, size_t length)
+/* New places have no value. */
+static void set_length(Series *series, guint length)
 {
-    static const int64_t missing = NO_NUMBER;
-    while (series->values->len < length)
-        g_array_append_val(series->values, missing);
+    guint known = series->values->len;
+    g_array_set_size(series->values, length);
+    for (guint i = known; i < length; i++)
+        g_array_index(series->values, int64_t, i) = NO_NUMBER;
 }
 
+/* A series runs a little ahead of its track, as growing it for each value is slow. */
 static void add_value(const Track *track, Series *series, int64_t value)
 {
-    if (!series || value == NO_NUMBER || series->values->len == track->points->len)
+    enum { MOST_AHEAD = 32 };
+    guint point = track->points->len - 1;
+    if (!series || value == NO_NUMBER)
         return;
-    fill_gap(series, track->points->len - 1);
-    g_array_append_val(series->values, value);
+    if (point >= series->values->len)
+        set_length(series, point + 1 + MIN(point, MOST_AHEAD));
+    if (series_value(series, point) == NO_NUMBER)
+        g_array_index(series->values, int64_t, point) = value;
 }
 
 static void add_counts(const Draft *draft, const Counts *counts)
@@ -229,7 +238,7 @@ static bool complete_track(Track *track, GError **error)
 {
     drop_empty_series(track);
     for (size_t i = 0; i < track->series->len; i++)
-        fill_gap(track->series->pdata[i], track->points->len);
+        set_length(track->series->pdata[i], track->points->len);
     if (!track_take_medians(track, error))
         return false;
     /* One failed run empties its whole batch. */

@@ -24,7 +24,8 @@ static SeriesPoint *list_points(const Track *track, const Series *series, const 
     for (size_t i = 0; i < count; i++) {
         const BatchPoint *batch = track_point(track, indexes[i]);
         const BatchPoint *last = i > 0 ? track_point(track, indexes[i - 1]) : batch;
-        bool has_same_code = revisions_are_same_code(last->revision, batch->revision);
+        bool has_same_code = last->revision == batch->revision &&
+                             revisions_are_same_code(last->revision, batch->revision);
         points[i] = (SeriesPoint){
             series_value(series, indexes[i]), point_has_new_setup(last, batch), has_same_code,
             *batch->revision && !has_same_code, is_observed ? REPEATING_NO : batch->repeating};

@@ -1,6 +1,7 @@
 #include "store/history/csv_rows.h"
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "store/history/plain_line.h"
 
 #include <csv.h>
@@ -9,8 +10,9 @@ enum { ROW_SIZE_LIMIT = 16 << 20, BATCH_SIZE = 256 << 10 };
 
 /* The rows that one thread hands to the other. */
 typedef struct {
-    GArray *rows;  /* of CsvRow, with `cells` not yet set */
-    GArray *cells; /* of Slice, for one row after another */
+    GArray *rows;   /* of CsvRow, with `cells` and `counts` not yet set */
+    GArray *cells;  /* of Slice, for one row after another */
+    GArray *counts; /* of int64_t, likewise */
     GStringChunk *text;
 } RowBatch;
 
@@ -42,15 +44,18 @@ static size_t kept_cell_count(const CsvRow *row)
     return MIN(row->cell_count, HISTORY_COLUMN_LIMIT);
 }
 
-static void end_row(Splitter *splitter, const Slice *cells, bool has_line_end)
+static void end_row(Splitter *splitter, const Slice *cells, const int64_t *counts,
+                    bool has_line_end)
 {
     CsvRow *row = &splitter->row;
     row->has_line_end = has_line_end;
     if (row->filled_count > 0) {
         g_array_append_vals(splitter->batch->rows, row, 1);
         g_array_append_vals(splitter->batch->cells, cells, (guint)kept_cell_count(row));
+        g_array_append_vals(splitter->batch->counts, counts, (guint)kept_cell_count(row));
     }
-    row->cell_count = row->filled_count = splitter->row_bytes = 0;
+    *row = (CsvRow){.line = row->line};
+    splitter->row_bytes = 0;
 }
 
 static void on_cell(void *bytes, size_t length, void *data)
@@ -80,11 +85,14 @@ static void on_row(int terminator, void *data)
     const char *next =
         g_string_chunk_insert_len(splitter->batch->text, text->str, (gssize)text->len);
     Slice cells[HISTORY_COLUMN_LIMIT];
-    for (size_t i = 0; i < kept_cell_count(&splitter->row); next += cells[i++].length + 1)
+    int64_t counts[HISTORY_COLUMN_LIMIT];
+    for (size_t i = 0; i < kept_cell_count(&splitter->row); next += cells[i++].length + 1) {
         cells[i] = (Slice){next, splitter->libcsv_lengths[i]};
+        counts[i] = NO_NUMBER;
+    }
     g_string_truncate(text, 0);
     splitter->libcsv_is_in_row = false;
-    end_row(splitter, cells, terminator != -1);
+    end_row(splitter, cells, counts, terminator != -1);
 }
 
 /* `line` is a whole row with its line end. False if it needs libcsv. */
@@ -95,13 +103,16 @@ static bool take_plain_line(Splitter *splitter, Slice line)
     char *copy = g_string_chunk_insert_len(splitter->batch->text, line.start,
                                            (gssize)(length + PLAIN_LINE_PADDING));
     Slice cells[HISTORY_COLUMN_LIMIT];
-    size_t count = plain_line_split(copy, length, splitter->separator, cells, HISTORY_COLUMN_LIMIT);
+    int64_t counts[HISTORY_COLUMN_LIMIT];
+    size_t count =
+        plain_line_split(copy, length, splitter->separator, cells, counts, HISTORY_COLUMN_LIMIT);
     if (count == 0)
         return false;
     for (splitter->row.cell_count = count; count > 0 && cells[count - 1].length == 0;)
         count--;
     splitter->row.filled_count = count;
-    end_row(splitter, cells, true);
+    splitter->row.is_known_utf8 = text_is_utf8(line);
+    end_row(splitter, cells, counts, true);
     return true;
 }
 
@@ -148,6 +159,7 @@ static bool fill_batch(void *data, void *context)
     RowBatch *batch = splitter->batch = data;
     g_array_set_size(batch->rows, 0);
     g_array_set_size(batch->cells, 0);
+    g_array_set_size(batch->counts, 0);
     g_string_chunk_clear(batch->text);
     for (size_t size = 0; size < BATCH_SIZE && !splitter->problem; splitter->header_size = 0) {
         Slice bytes;
@@ -167,11 +179,11 @@ static bool use_batch(void *data, void *context)
 {
     const RowBatch *batch = data;
     const Receiver *receiver = context;
-    const Slice *cells = (const Slice *)batch->cells->data;
-    for (size_t i = 0; i < batch->rows->len; i++) {
+    for (size_t i = 0, first_cell = 0; i < batch->rows->len; i++) {
         CsvRow row = g_array_index(batch->rows, CsvRow, i);
-        row.cells = cells;
-        cells += kept_cell_count(&row);
+        row.cells = &g_array_index(batch->cells, Slice, first_cell);
+        row.counts = &g_array_index(batch->counts, int64_t, first_cell);
+        first_cell += kept_cell_count(&row);
         g_autoptr(GError) failure = NULL;
         if (!receiver->sink(&row, receiver->context, &failure))
             return error_set_at(receiver->error, receiver->path, row.line, "%s", failure->message);
@@ -185,15 +197,16 @@ static bool pass_rows_on(Splitter *splitter, Receiver *receiver)
     Pipeline pipeline = {
         .fill = fill_batch, .fill_context = splitter, .use = use_batch, .use_context = receiver};
     for (size_t i = 0; i < PIPELINE_BATCH_COUNT; i++) {
-        batches[i] =
-            (RowBatch){g_array_new(FALSE, FALSE, sizeof(CsvRow)),
-                       g_array_new(FALSE, FALSE, sizeof(Slice)), g_string_chunk_new(64 << 10)};
+        batches[i] = (RowBatch){
+            g_array_new(FALSE, FALSE, sizeof(CsvRow)), g_array_new(FALSE, FALSE, sizeof(Slice)),
+            g_array_new(FALSE, FALSE, sizeof(int64_t)), g_string_chunk_new(64 << 10)};
         pipeline.batches[i] = &batches[i];
     }
     bool all_are_used = parallel_run_pipeline(&pipeline);
     for (size_t i = 0; i < PIPELINE_BATCH_COUNT; i++) {
         g_array_unref(batches[i].rows);
         g_array_unref(batches[i].cells);
+        g_array_unref(batches[i].counts);
         g_string_chunk_free(batches[i].text);
     }
     return all_are_used;

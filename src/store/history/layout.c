@@ -14,12 +14,18 @@ void history_layout_init(HistoryLayout *layout)
         layout->fields[i] = &result_fields[i];
 }
 
-bool history_layout_has(const HistoryLayout *layout, const char *column)
+bool history_layout_has_field(const HistoryLayout *layout, const ResultField *field)
 {
-    for (size_t i = 0; i < layout->column_count; i++)
-        if (layout->fields[i] && strcmp(layout->fields[i]->name, column) == 0)
+    for (size_t i = layout->column_count; i-- > 0;)
+        if (layout->fields[i] == field)
             return true;
     return false;
+}
+
+bool history_layout_has(const HistoryLayout *layout, const char *column)
+{
+    const ResultField *field = result_field_find(slice_of(column));
+    return field && history_layout_has_field(layout, field);
 }
 
 bool history_layout_is_usable(const HistoryLayout *layout)

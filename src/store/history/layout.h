@@ -31,6 +31,7 @@ void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name
 const char *history_layout_extra_name(const HistoryLayout *layout, size_t column);
 
 bool history_layout_is_usable(const HistoryLayout *layout);
+bool history_layout_has_field(const HistoryLayout *layout, const ResultField *field);
 bool history_layout_has(const HistoryLayout *layout, const char *column);
 bool history_layout_has_extra(const HistoryLayout *layout, const char *name);
 

@@ -101,9 +101,10 @@ static bool read_row(const CsvRow *cells, void *context, GError **error)
         return true;
     Result row;
     CellDate date;
+    CsvRow under_header = *cells;
+    under_header.cell_count = MIN(cells->cell_count, reader->layout.column_count);
     if (check_length(&reader->layout, cells, error) &&
-        row_decode(&reader->decoder, cells->cells,
-                   MIN(cells->cell_count, reader->layout.column_count), &row, &date, error))
+        row_decode(&reader->decoder, &under_header, &row, &date, error))
         return deliver(reader, &row, date, cells->line, error);
     if (!take_header(reader, cells))
         return false;

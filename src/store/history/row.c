@@ -3,6 +3,7 @@
 #include "base/csv_field.h"
 #include "base/regex.h"
 #include "base/secrets.h"
+#include "base/string_pool.h"
 #include "base/text.h"
 #include "model/counters.h"
 #include "model/extra_cells.h"
@@ -22,7 +23,7 @@ void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout)
                      .last_time_text = g_string_new(""),
                      .extra_cells = g_string_new(""),
                      .command = g_string_new(""),
-                     .masked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                     .masked = g_hash_table_new_full(string_hash, g_str_equal, g_free, g_free)};
 }
 
 void row_decoder_clear(RowDecoder *decoder)
@@ -95,16 +96,17 @@ static bool read_time(RowDecoder *decoder, Slice cell, CellDate *date)
     return date->under[DAY_FIRST] != NO_NUMBER || date->under[MONTH_FIRST] != NO_NUMBER;
 }
 
-static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, size_t column,
-                      Result *row, CellDate *date, GError **error)
+static bool read_cell(RowDecoder *decoder, const CsvRow *source, size_t column, Result *row,
+                      CellDate *date, GError **error)
 {
     const ResultField *field = decoder->layout->fields[column];
-    Slice text = cells[column];
+    Slice text = source->cells[column];
     Cell cell;
     switch (field->type) {
     case FIELD_NUMBER:
         if ((!number_parse(text, &cell.number) || cell.number < 0) &&
-            !read_odd_number(decoder, cells, count, column, &cell.number, error))
+            !read_odd_number(decoder, source->cells, source->cell_count, column, &cell.number,
+                             error))
             return false;
         break;
     case FIELD_TIME: {
@@ -119,7 +121,7 @@ static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, siz
     }
     default:
         cell.text = csv_field_unguard(text.start);
-        if (!text_is_utf8(text) ||
+        if (!(source->is_known_utf8 || text_is_utf8(text)) ||
             (is_spreadsheet_error(text) && field->offset != offsetof(Result, subject)) ||
             (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
             return reject(text, field, "is not a list of NAME=NUMBER", error);
@@ -128,19 +130,12 @@ static bool read_cell(RowDecoder *decoder, const Slice *cells, size_t count, siz
     return true;
 }
 
-/* Most cells are such. Up to 18 digits cannot overflow. */
-static bool read_plain_count(const ResultField *field, Slice text, Result *row)
+/* Most cells are such. */
+static bool take_plain_count(const ResultField *field, int64_t count, Result *row)
 {
-    if (field->type != FIELD_NUMBER || text.length > 18)
+    if (field->type != FIELD_NUMBER || count == NO_NUMBER)
         return false;
-    int64_t value = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned digit = (unsigned char)text.start[i] - (unsigned)'0';
-        if (digit > 9)
-            return false;
-        value = value * 10 + digit;
-    }
-    memcpy((char *)row + field->offset, &value, sizeof value);
+    memcpy((char *)row + field->offset, &count, sizeof count);
     return true;
 }
 
@@ -187,9 +182,11 @@ static const char *mask_secrets(RowDecoder *decoder, const char *text)
     return masked;
 }
 
-bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
+bool row_decode(RowDecoder *decoder, const CsvRow *source, Result *row, CellDate *date,
                 GError **error)
 {
+    const Slice *cells = source->cells;
+    size_t count = source->cell_count;
     g_autoptr(GError) failure = NULL;
     *row = decoder->blank;
     *date = (CellDate){{NO_NUMBER, NO_NUMBER}, false};
@@ -200,8 +197,8 @@ bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *r
             extra_cells_append(decoder->extra_cells, history_layout_extra_name(decoder->layout, i),
                                csv_field_unguard(cells[i].start));
         else if (cells[i].length > 0 &&
-                 !read_plain_count(decoder->layout->fields[i], cells[i], row))
-            read_cell(decoder, cells, count, i, row, date, &failure);
+                 !take_plain_count(decoder->layout->fields[i], source->counts[i], row))
+            read_cell(decoder, source, i, row, date, &failure);
     }
     row->extra_cells = decoder->extra_cells->str;
     spare_cells_split(row, decoder->command);

@@ -3,7 +3,7 @@
 
 #include "store/history/cell_date.h"
 #include "store/history/cell_number.h"
-#include "store/history/layout.h"
+#include "store/history/csv_rows.h"
 
 /* Cells have no white space at their ends, and end in NUL. */
 typedef struct {
@@ -21,7 +21,7 @@ void row_decoder_init(RowDecoder *decoder, const HistoryLayout *layout);
 void row_decoder_clear(RowDecoder *decoder);
 
 /* The row borrows its text from the cells. Its time is left to the caller, in `*date`. */
-bool row_decode(RowDecoder *decoder, const Slice *cells, size_t count, Result *row, CellDate *date,
+bool row_decode(RowDecoder *decoder, const CsvRow *source, Result *row, CellDate *date,
                 GError **error);
 
 /* Appends the row as one line. */

@@ -24,7 +24,7 @@ char *spare_cells_join(const HistoryLayout *layout, const Result *row)
     GString *text = g_string_new(row->command);
     for (const ResultField *field = result_fields; field < result_fields + RESULT_FIELD_COUNT;
          field++) {
-        if (!is_spare(field) || !*row->command || history_layout_has(layout, field->name))
+        if (!is_spare(field) || !*row->command || history_layout_has_field(layout, field))
             continue;
         Cell cell = result_get(row, field);
         if (field->type == FIELD_NUMBER && cell.number != NO_NUMBER)

@@ -218,9 +218,10 @@ bool history_writer_hold(HistoryWriter *writer, GError **error)
 
 static bool format_rows(const LockedFile *file, const Results *rows, GString *text, GError **error)
 {
+    bool has_phase = history_layout_has(&file->layout, "phase");
     for (size_t i = 0; i < rows->len; i++) {
         const Result *row = rows->pdata[i];
-        if (*row->phase && !history_layout_has(&file->layout, "phase"))
+        if (*row->phase && !has_phase)
             return error_set(error, "%s has no column named phase; add one", file->path);
         row_encode(&file->layout, row, text);
     }

@@ -52,20 +52,21 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/setup_diff.h src/analysis/results/shards.c \
 	src/analysis/results/shards.h src/analysis/results/taking_turns.c \
 	src/analysis/results/taking_turns.h src/analysis/trend/bisect.c \
-	src/analysis/trend/bisect.h src/analysis/trend/change_points.c \
-	src/analysis/trend/change_points.h src/analysis/trend/culprits.c \
-	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
-	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
-	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
-	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
-	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
-	src/analysis/trend/retention.h src/analysis/trend/segments.c \
-	src/analysis/trend/segments.h src/analysis/trend/sheet_tables.c \
-	src/analysis/trend/sheet_tables.h src/analysis/trend/split_by_setup.c \
-	src/analysis/trend/split_by_setup.h src/analysis/trend/standing.c \
-	src/analysis/trend/standing.h src/analysis/trend/timeline_builder.c \
-	src/analysis/trend/timeline_builder.h src/analysis/trend/trend.c \
-	src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
+	src/analysis/trend/bisect.h src/analysis/trend/bisected.c src/analysis/trend/bisected.h \
+	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
+	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
+	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
+	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
+	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
+	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
+	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
+	src/analysis/trend/retention.c src/analysis/trend/retention.h \
+	src/analysis/trend/segments.c src/analysis/trend/segments.h \
+	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
+	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
+	src/analysis/trend/standing.c src/analysis/trend/standing.h \
+	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
+	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
 	src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
 	src/base/hash_index.c src/base/hash_index.h src/base/heap.c src/base/heap.h \
@@ -177,39 +178,22 @@ assets.c: $(ASSETS)
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed-assets $(ASSETS)) >$@.new && mv $@.new $@
 
 libcommands_a_SOURCES = \
-	src/cli/batch_names.c src/cli/batch_names.h \
-	src/cli/change_flames.c src/cli/change_flames.h \
-	src/cli/command.c src/cli/command.h \
-	src/cli/commands/annotate.c \
-	src/cli/commands/bisect.c \
-	src/cli/commands/check.c \
-	src/cli/commands/compare.c \
-	src/cli/commands/diff.c \
-	src/cli/commands/flame.c \
-	src/cli/commands/merge.c \
-	src/cli/commands/parse.c \
-	src/cli/commands/profile.c \
-	src/cli/commands/prune.c \
-	src/cli/commands/report.c \
-	src/cli/commands/report_html.c \
-	src/cli/commands/report_job.h \
-	src/cli/commands/run.c \
-	src/cli/commands/top.c \
-	src/cli/commands/trend.c \
-	src/cli/commit_columns.c src/cli/commit_columns.h \
-	src/cli/console.c src/cli/console.h \
-	src/cli/gate.c src/cli/gate.h \
-	src/cli/help.c src/cli/help.h \
-	src/cli/load_timeline.c src/cli/load_timeline.h \
-	src/cli/options.c src/cli/options.h \
-	src/cli/profile_loader.c src/cli/profile_loader.h \
-	src/cli/profile_operands.c src/cli/profile_operands.h \
-	src/cli/profile_options.c src/cli/profile_options.h \
-	src/cli/revision_runner.c src/cli/revision_runner.h \
-	src/cli/row_output.c src/cli/row_output.h \
-	src/cli/run_again.c src/cli/run_again.h \
-	src/cli/run_revisions.c src/cli/run_revisions.h \
-	src/cli/runner.c src/cli/runner.h
+	src/cli/batch_names.c src/cli/batch_names.h src/cli/change_flames.c \
+	src/cli/change_flames.h src/cli/command.c src/cli/command.h src/cli/commands/annotate.c \
+	src/cli/commands/bisect.c src/cli/commands/check.c src/cli/commands/compare.c \
+	src/cli/commands/diff.c src/cli/commands/flame.c src/cli/commands/merge.c \
+	src/cli/commands/parse.c src/cli/commands/profile.c src/cli/commands/prune.c \
+	src/cli/commands/report.c src/cli/commands/report_html.c src/cli/commands/report_job.h \
+	src/cli/commands/report_replace.c src/cli/commands/run.c src/cli/commands/top.c \
+	src/cli/commands/trend.c src/cli/commit_columns.c src/cli/commit_columns.h \
+	src/cli/commit_history.c src/cli/commit_history.h src/cli/console.c src/cli/console.h \
+	src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/load_timeline.c \
+	src/cli/load_timeline.h src/cli/options.c src/cli/options.h src/cli/profile_loader.c \
+	src/cli/profile_loader.h src/cli/profile_operands.c src/cli/profile_operands.h \
+	src/cli/profile_options.c src/cli/profile_options.h src/cli/revision_runner.c \
+	src/cli/revision_runner.h src/cli/row_output.c src/cli/row_output.h src/cli/run_again.c \
+	src/cli/run_again.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \
+	src/cli/runner.h
 
 bin_PROGRAMS = benchcli
 benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c

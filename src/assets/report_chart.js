@@ -64,6 +64,7 @@ class Chart {
         /** @type {Point[]} */ this.visible = [];
         /** @type {number[]} the first and last batch in view, or none */ this.zoom = [];
         /** @type {number[]} */ this.picks = [];
+        /** a batch of the chosen line, or -1 for the latest */ this.lineBatch = -1;
         this.cursor = -1;
         this.dragStart = NaN;
     }
@@ -85,7 +86,7 @@ class Chart {
             this.listen();
         }
         this.isShown = true;
-        this.points = unpack(this.series?.values ?? "");
+        this.points = lineThrough(this.series, this.lineBatch);
         this.writeControls();
         this.redraw();
     }
@@ -102,6 +103,7 @@ class Chart {
         this.count = view.get("count") ?? this.count;
         this.zoom = batches("zoom");
         this.picks = batches("pick");
+        this.lineBatch = batches("line")[0] ?? this.picks.at(-1) ?? -1;
         this.show();
     }
 
@@ -114,8 +116,26 @@ class Chart {
             phase: this.track.phase,
             count: this.series?.count ?? "",
             zoom: times(this.zoom),
-            pick: times(this.picks)
+            pick: times(this.picks),
+            line: this.series && this.series.lines.length > 1 ? times([this.points[0].batch]) : ""
         });
+    }
+
+    /** A line is known by its first batch. Two may have one name, so the menu has the date too. */
+    makeLineMenu() {
+        const lines = this.series?.lines ?? [];
+        const menu = makeMenu(
+            "Host or setup", lines.map(line => {
+                const first = unpack(line.values)[0].batch;
+                return [String(first), `${line.name}, from ${dateOf(first).slice(0, 10)}`];
+            }),
+            String(this.points[0]?.batch), batch => {
+                [this.lineBatch, this.zoom] = [Number(batch), []];
+                this.show();
+                this.save();
+            });
+        menu.hidden = lines.length < 2;
+        return menu;
     }
 
     writeControls() {
@@ -139,7 +159,7 @@ class Chart {
                 "Count",
                 this.track.series.map(({count}) => [count, countTitles.get(count) ?? count]),
                 this.series?.count ?? "", choose("count")),
-            phases, button("+", "Zoom in", () => this.zoomBy(0.5)),
+            phases, this.makeLineMenu(), button("+", "Zoom in", () => this.zoomBy(0.5)),
             button("\u2212", "Zoom out", () => this.zoomBy(2)),
             button("Reset", "Reset", () => this.reset()));
         /** @type {HTMLElement | undefined} */ (this.controls.children[focused])?.focus();
@@ -264,7 +284,7 @@ class Chart {
         const cell = (/** @type {string} */ text, /** @type {"td" | "th"} */ tag = "td") =>
             make(tag, {class: "number"}, text);
         const rows = this.track.series.flatMap(series => {
-            const points = unpack(series.values);
+            const points = series.lines.flatMap(line => unpack(line.values));
             const [before, after] =
                 this.picks.map(batch => points.find(point => point.batch === batch)?.value);
             return before === undefined || after === undefined ?

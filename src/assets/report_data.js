@@ -2,10 +2,14 @@
 "use strict";
 
 /**
+ * @typedef {object} Line the values of one of the hosts, labels or setups that take turns
+ * @property {string} name
+ * @property {string} values packed
+ *
  * @typedef {object} Series
  * @property {string} count
  * @property {number} limit in percent
- * @property {string} values packed
+ * @property {Line[]} lines
  * @property {[number, number, number][]} steps each one's first and last batch, and its verdict
  * @property {boolean} isCurrent false if the latest batch failed
  * @property {string[]} since the changes that the overview shows
@@ -68,6 +72,17 @@ function unpack(text) {
         number = 0n;
     }
     return points;
+}
+
+/**
+ * The points of the line that has this batch, or else of the line that was measured last.
+ * @param {Series | undefined} series @param {number} batch
+ */
+function lineThrough(series, batch = -1) {
+    const lines = series?.lines.map(line => unpack(line.values)) ?? [];
+    const end = (/** @type {Point[]} */ points) => points.at(-1)?.batch ?? -1;
+    return lines.find(points => points.some(point => point.batch === batch)) ??
+        lines.reduce((latest, points) => end(points) > end(latest) ? points : latest, []);
 }
 
 const [batchTimes, batchDates, batchCommits] = [

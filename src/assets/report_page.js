@@ -41,7 +41,7 @@ function drawSparkline(points) {
 /** @param {HTMLTableRowElement} row @param {Track} track @param {string} count */
 function writeOverviewRow(row, track, count) {
     const series = track.series.find(one => one.count === count);
-    const points = unpack(series?.values ?? "");
+    const points = lineThrough(series);
     const latest = points.at(-1);
     for (const [i, text] of (series?.since ?? ["", "", ""]).entries()) {
         const isPast = series && series.limit > 0 && Math.abs(parseFloat(text)) > series.limit;
@@ -139,8 +139,9 @@ function prepareSteps() {
         details.ontoggle = () => {
             if (step && (details.open || readAddress().get("step") === step))
                 changeAddress(
-                    details.open ? {step, chart: "", phase: "", count: "", zoom: "", pick: ""} :
-                                   {step: ""});
+                    details.open ?
+                        {step, chart: "", phase: "", count: "", zoom: "", pick: "", line: ""} :
+                        {step: ""});
             if (details.open && details.dataset.flame && !details.querySelector("iframe"))
                 showFlame(details);
         };

@@ -22,13 +22,18 @@ static bool take_row(const Result *row, void *context, GError **error)
     return request->extra_sink(row, request->context, error);
 }
 
-Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error)
+Timeline *timeline_read(const TimelineRequest *request, const Gate *gate, GError **error)
 {
     TimelineQuery query = {gate->limits, request->metrics, gate->filter};
     g_autoptr(TimelineBuilder) builder = timeline_builder_new(&query);
     if (!input_read_history(request->path, take_row, &(Loader){request, builder}, error))
         return NULL;
-    g_autoptr(Timeline) timeline = timeline_builder_finish(builder, error);
+    return timeline_builder_finish(builder, error);
+}
+
+Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error)
+{
+    g_autoptr(Timeline) timeline = timeline_read(request, gate, error);
     if (timeline && timeline->tracks->len == 0) {
         error_set(error, "%s has no rows%s", request->path,
                   gate->filter ? " that match --filter" : "");

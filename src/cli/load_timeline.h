@@ -11,7 +11,10 @@ typedef struct {
     void *context;
 } TimelineRequest;
 
-/* The timeline has at least one batch, and no changes yet. */
+/* The timeline has no changes yet. */
+Timeline *timeline_read(const TimelineRequest *request, const Gate *gate, GError **error);
+
+/* The same, but it refuses a history with no rows, or with none that a given limit is for. */
 Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError **error);
 
 /*

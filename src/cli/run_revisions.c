@@ -1,11 +1,9 @@
 #include "cli/run_revisions.h"
 
-#include "cli/commit_columns.h"
+#include "cli/commit_history.h"
 #include "cli/console.h"
 #include "cli/revision_runner.h"
 #include "model/revision.h"
-#include "run/git/measured_commits.h"
-#include "store/row_formats.h"
 
 #include <unistd.h>
 
@@ -92,35 +90,6 @@ static bool drop_measured(const Backfill *backfill, GPtrArray *commits, GError *
     return true;
 }
 
-static RowOutput *open_history(const Settings *settings, GError **error)
-{
-    g_autoptr(Settings) only_file = settings_new();
-    settings_add(only_file, KEY_output, settings_text(settings, KEY_output, ""), "--output");
-    return row_output_open(only_file, error);
-}
-
-static bool save(Backfill *backfill, const Results *rows, GError **error)
-{
-    const RevisionRunner *runner = backfill->runner;
-    g_autoptr(RowOutput) output = open_history(runner->arguments->settings, error);
-    g_autofree char *position =
-        output ? measured_commits_place(backfill->measured, runner->project->tree, backfill->commit,
-                                        row_output_time(output), true, error)
-               : NULL;
-    if (!position)
-        return false;
-    commit_columns_set(output, backfill->commit, position);
-    if (!row_output_add(output, rows, error))
-        return false;
-    const Results *saved = row_output_rows(output);
-    for (size_t i = 0; i < saved->len; i++) {
-        measured_commits_add(saved->pdata[i], backfill->measured, NULL);
-        g_ptr_array_add(backfill->rows, result_copy(saved->pdata[i]));
-    }
-    backfill->saved_count++;
-    return true;
-}
-
 /* A commit with no counts at all gets no rows, so that it is tried again once the build is mended.
  */
 static bool measure_commit(Backfill *backfill, GError **error)
@@ -147,7 +116,11 @@ static bool measure_commit(Backfill *backfill, GError **error)
     backfill->unbuilt_count += is_unbuilt;
     backfill->has_failure |= is_unbuilt || ok_count < rows->len;
     backfill->has_match |= run->has_match && (rows->len > 0 || run->rows->len == 0);
-    return ok_count == 0 || save(backfill, rows, error);
+    backfill->saved_count += ok_count > 0;
+    const RevisionRunner *runner = backfill->runner;
+    return ok_count == 0 || commit_history_append(runner->arguments->settings, backfill->measured,
+                                                  runner->project->tree, backfill->commit, rows,
+                                                  backfill->rows, error);
 }
 
 static bool measure_all(Backfill *backfill, const GPtrArray *commits, GError **error)
@@ -193,14 +166,6 @@ static bool check_options(const Settings *settings, int64_t *every, GError **err
            settings_number(settings, KEY_every, 1, INT32_MAX, every, error);
 }
 
-/* Opening it first makes the file, and shows whether it can be written. */
-static bool read_history(const Settings *settings, MeasuredCommits *measured, GError **error)
-{
-    g_autoptr(RowOutput) output = open_history(settings, error);
-    return output &&
-           input_read_history(row_output_file(output), measured_commits_add, measured, error);
-}
-
 ExitCode run_revisions(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
@@ -214,16 +179,14 @@ ExitCode run_revisions(const Arguments *arguments, GError **error)
                  !setting_reject(range, error,
                                  "has no commits; name the older one first, as in v1.0..main")))
         return EXIT_ERROR;
-    g_autoptr(MeasuredCommits) measured =
-        measured_commits_new(settings_text(settings, KEY_label, NULL));
     g_autoptr(RevisionRunner) runner =
         revision_runner_new(arguments, tree, arguments->operands, true, error);
+    g_autoptr(MeasuredCommits) measured = runner ? commit_history_read(settings, error) : NULL;
     g_autoptr(Results) rows = results_new();
     g_autoptr(GPtrArray) commits = thin_out(all, (size_t)every);
     size_t wanted_count = commits->len;
     Backfill backfill = {runner, measured, .rows = rows};
-    if (!runner || !read_history(settings, measured, error) ||
-        !drop_measured(&backfill, commits, error))
+    if (!measured || !drop_measured(&backfill, commits, error))
         return EXIT_ERROR;
     backfill.has_match = commits->len < wanted_count;
     if (!measure_all(&backfill, commits, error))

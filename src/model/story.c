@@ -16,6 +16,7 @@ void story_free(Story *story)
     g_ptr_array_unref(story->fixed);
     g_hash_table_unref(story->worst);
     g_hash_table_unref(story->standings);
+    g_hash_table_unref(story->turns);
     g_free(story);
 }
 
@@ -39,7 +40,7 @@ bool regression_is_partly_undone(const Regression *regression)
                                                                          regression->change->after);
 }
 
-static size_t count_commits(const Story *story, const char *from, const char *to)
+size_t story_count_commits(const Story *story, const char *from, const char *to)
 {
     if (!story->commit_places)
         return 0;
@@ -65,14 +66,27 @@ Origin story_origin(const Story *story, const Regression *regression)
 {
     const BatchPoint *start = track_point(regression->track, regression->change->start);
     const BatchPoint *end = change_end(regression->track, regression->change);
-    size_t count = count_commits(story, start->revision, end->revision);
+    if (regression->culprit)
+        return (Origin){ORIGIN_ONE_REVISION,
+                        start,
+                        end,
+                        regression->culprit_parent,
+                        regression->culprit,
+                        timeline_commit(story->bisected, regression->culprit),
+                        1};
+    size_t count = story_count_commits(story, start->revision, end->revision);
     return (Origin){trend_change_is_drift(regression->change)
                         ? ORIGIN_DRIFT
                         : find_kind(start->revision, end->revision, count),
-                    start, end, count};
+                    start,
+                    end,
+                    start->revision,
+                    end->revision,
+                    timeline_commit(story->timeline, end->revision),
+                    count};
 }
 
-char *story_origin_title(const Story *story, Origin origin)
+char *origin_title(Origin origin)
 {
     static const char *const titles[] = {
         [ORIGIN_DRIFT] = "A drift over many batches",
@@ -81,11 +95,11 @@ char *story_origin_title(const Story *story, Origin origin)
         [ORIGIN_UNCOMMITTED] = "A rise that may come from uncommitted changes",
         [ORIGIN_UNCOUNTED_COMMITS] = "A rise between two commits",
     };
-    const char *subject = timeline_commit(story->timeline, origin.end->revision).subject;
+    const char *subject = origin.text.subject;
     if (origin.kind == ORIGIN_SEVERAL_COMMITS)
         return g_strdup_printf("One of %zu commits", origin.commit_count);
     if (origin.kind == ORIGIN_ONE_REVISION)
-        return g_strdup(*subject ? subject : revision_for_people(origin.end->revision));
+        return g_strdup(*subject ? subject : revision_for_people(origin.first_bad));
     return g_strdup(titles[origin.kind]);
 }
 

@@ -7,9 +7,10 @@
 typedef struct {
     const Track *track;
     const TrendChange *change;
-    int64_t left;               /* the part of the rise that no fall has undone */
-    const BatchPoint *fixed_at; /* NULL while it stands */
-    bool has_own_series;        /* as one of several hosts or labels */
+    int64_t left;                         /* the part of the rise that no fall has undone */
+    const BatchPoint *fixed_at;           /* NULL while it stands */
+    bool has_own_series;                  /* as one of several hosts or labels */
+    const char *culprit, *culprit_parent; /* revisions that bisect found, or NULL */
 } Regression;
 
 /* A series' latest value, and its change in percent since earlier ones; NAN where there is none. */
@@ -18,10 +19,14 @@ typedef struct {
     double since_last, since_month, since_best;
 } Standing;
 
+/* Of size_t: the indexes of some of a series' good points, in order. */
+typedef GArray SetupRun;
+
 enum { MONTH_BATCHES = 30 };
 
 typedef struct {
     const Timeline *timeline;
+    const Timeline *bisected;  /* the rows that bisect saved, or NULL */
     GHashTable *commit_places; /* as from commits_count_back, or NULL */
     char *headline;
     /* For each commit, an array of Regression, largest first. */
@@ -29,6 +34,7 @@ typedef struct {
     GPtrArray *fixed;      /* latest first */
     GHashTable *worst;     /* from a benchmark to its largest Regression that stands */
     GHashTable *standings; /* from each Series to its Standing */
+    GHashTable *turns; /* from each Series whose setups take turns to an array of their SetupRun */
 } Story;
 
 void story_free(Story *story);
@@ -61,13 +67,18 @@ typedef enum {
 typedef struct {
     OriginKind kind;
     const BatchPoint *start, *end;
-    size_t commit_count; /* or 0 */
+    const char *last_good, *first_bad; /* their revisions, or the nearer ones that bisect found */
+    CommitText text;                   /* of `first_bad` */
+    size_t commit_count;               /* or 0 */
 } Origin;
+
+/* Along the first parent. 0 if that is not known, or `to` is not after `from`. */
+size_t story_count_commits(const Story *story, const char *from, const char *to);
 
 Origin story_origin(const Story *story, const Regression *regression);
 
 /* The commit's subject, or a phrase such as "One of 3 commits". */
-char *story_origin_title(const Story *story, Origin origin);
+char *origin_title(Origin origin);
 
 /* True if the other benchmarks have long run without it, or its benchmark no longer has this phase.
  */

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from repository import commit, set_work, snapshot, start_project, start_repository, take_count
@@ -214,4 +215,6 @@ def test_the_nightly_job_names_the_commit():
     guilty = commit("Do more")
     commit()
     assert f'{guilty} "Do more", by test' in nightly(*options, code=1)
-    assert nightly(*options) == ""
+    for _ in range(2):
+        assert "<h3>Do more</h3>" in Path("../results/report.html").read_text()
+        assert nightly(*options) == ""

@@ -141,6 +141,26 @@ def test_only_a_report_is_replaced():
         benchcli("report", "h.csv", "-o", name)
 
 
+@pytest.mark.parametrize(
+    "name, edit",
+    [
+        ("r.html", lambda text: text + "<p>Ask about the rise\n"),
+        ("r.html", lambda text: text.replace("</html>", "<p>Ask about the rise</html>")),
+        ("r.csv", lambda text: text + "Ask about the rise\n"),
+        ("r.csv", lambda text: text.rstrip() + ",the new parser\n"),
+        ("r.csv", lambda text: text.replace(",77,", ",77 (the new parser),")),
+    ],
+)
+def test_a_report_with_notes_is_left_alone(name, edit):
+    write_history("h.csv", {"benchmark": "a,b", "instruction": 77, "revision": 'r, "1"'})
+    for _ in range(2):
+        benchcli("report", "h.csv", "-o", name)
+    edited = edit(Path(name).read_text())
+    write(name, edited)
+    assert "the report has been edited" in refusal("report", "h.csv", "-o", name)
+    assert Path(name).read_text() == edited
+
+
 def test_a_signal_leaves_no_draft():
     write_history("h.csv", *({"night": n, "instruction": n} for n in range(30000)))
     child = start("report", "h.csv", "-o", "r.xlsx")

@@ -13,7 +13,10 @@ from support import (
     needs_browser,
     needs_engine,
     night,
+    read_csv,
+    refusal,
     seen_in_browser,
+    tables,
     write,
     write_history,
 )
@@ -122,17 +125,55 @@ def overview(page):
     return [as_text(row).split()[:5] for row in re.findall("<tr data-name.*", page)]
 
 
-def test_hosts_that_take_turns_are_not_mixed():
+def write_turns():
     values = {"one": [1000, 1000, 1500, 1500], "two": [2000, 2000, 2000, 2000]}
     rows = [
         {"night": n, "host": host, "instruction": values[host][n // 2]}
         for n, host in enumerate(["one", "two"] * 4)
     ]
     write_history("h.csv", *rows)
+
+
+def test_hosts_that_take_turns_are_not_mixed():
+    write_turns()
     page = report()
     [card] = cards(page, "standing")
     assert "+50.00%" in card and "on one" in card
     assert overview(page) == [["a", "0.00%", "0.00%", "0.00%", "2,000"]]
+
+
+@needs_browser
+def test_hosts_that_take_turns_have_a_line_each():
+    write_turns()
+    link = html.unescape(re.search('<a href="#(chart=[^"]*pick[^"]*)', report())[1])
+    look = """Object.assign(seen, {address: location.hash.slice(1),
+        values: entries[0].chart.points.map(point => Number(point.value)),
+        choices: texts('[aria-label="Host or setup"] option')});"""
+    latest = visit(look, "chart=a")
+    assert latest["values"] == [2000] * 4
+    assert latest["choices"] == ["one, from 2026-01-01", "two, from 2026-01-02"]
+    chosen = visit(
+        """type(all('[aria-label="Host or setup"]')[0], '0', 'change');""" + look, "chart=a"
+    )
+    assert chosen["values"] == [1000, 1000, 1500, 1500]
+    assert visit(look, chosen["address"]) == chosen
+    assert visit(look, link)["values"] == chosen["values"]
+
+
+def test_a_drift_in_several_counts_is_told_once():
+    rows = [
+        {
+            "night": n,
+            "instruction": 10**7 + 40000 * min(n, 40),
+            "data_l1_miss": 10**6 + 9000 * max(min(n, 50) - 10, 0),
+        }
+        for n in range(60)
+    ]
+    write_history("h.csv", *rows)
+    drifts = tables("trend", "h.csv", code=1)["steps"]
+    assert len({step["time_utc"] for step in drifts}) == 2
+    [card] = cards(report(), "standing")
+    assert card.startswith("A drift")
 
 
 def test_a_change_of_setup_hides_nothing():
@@ -208,6 +249,28 @@ def test_a_commit_is_named_only_if_no_other_can_be_the_cause():
     )
 
 
+@needs_engine
+def test_a_bisected_commit_is_named_only_if_it_explains_the_whole_rise():
+    first = start_project()
+    set_work(first=150000, second=150000)
+    guilty = commit("Both")
+    set_work(first=150000, second=200000)
+    commit("Second again")
+    last = commit()
+    for revision in first, f"{last}^!":
+        benchcli("run", "--revisions", revision, "-o", "h.csv")
+    for _ in range(2):
+        benchcli("bisect", first, last, "-o", "b.csv", code=1)
+        assert [(row["revision"], row["benchmark"]) for row in read_csv("b.csv")] == [
+            (f"g{revision}", name) for revision in (first, guilty) for name in ("first", "second")
+        ]
+    unsure, sure = cards(report("--bisected", "b.csv"), "standing")
+    assert unsure.startswith("One of 3 commits") and "second +" in unsure
+    assert sure.startswith("Both") and f"in {guilty} by test" in sure and "second +" not in sure
+    assert "none.csv" in refusal("report", "h.csv", "-o", "r.html", "--bisected", "none.csv")
+    assert "-o FILE" in refusal("bisect", first, last, "-o", "-")
+
+
 @needs_browser
 @pytest.mark.parametrize("scheme, paper", [(1, "rgb(255, 255, 255)"), (0, "rgb(18, 22, 28)")])
 def test_users_text_stays_text(scheme, paper):
@@ -263,7 +326,7 @@ def test_a_history_past_the_budget_keeps_extremes_steps_and_the_latest_batches()
     values[2000:] = [2 * value for value in values[2000:]]
     write_series(**series)
     assert len(report()) < 3_500_000
-    script = """seen.points = unpack(tracksOf.get('b0')[0].series[0].values)
+    script = """seen.points = lineThrough(tracksOf.get('b0')[0].series[0])
         .map(point => [point.batch, String(point.value)]);"""
     points = {batch: int(value) for batch, value in visit(script)["points"]}
     assert len(points) < 1000 and all(values[batch] == value for batch, value in points.items())

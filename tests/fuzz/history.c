@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     trend_report(timeline, true, report);
     fuzz_render(report);
     FILE *page = fopen("/dev/null", "w");
-    g_autoptr(Story) story = story_new(timeline, NULL);
+    g_autoptr(Story) story = story_new(timeline, NULL, NULL);
     render_html(page, &(PageSource){story, "title", "https://example.org/", explain_nothing, NULL});
     fclose(page);
     return 0;

@@ -5,11 +5,10 @@
 
 #include <math.h>
 
-static void append_origin(GString *text, const Story *story, Origin origin)
+static void append_origin(GString *text, Origin origin)
 {
-    const char *revision = origin.end->revision;
-    g_autofree char *commit =
-        revision_describe(revision, timeline_commit(story->timeline, revision).subject);
+    const char *revision = origin.first_bad;
+    g_autofree char *commit = revision_describe(revision, origin.text.subject);
     if (origin.kind == ORIGIN_DRIFT)
         g_string_append_printf(text, "little by little since %s",
                                timestamp_format_day(point_date(origin.start)).text);
@@ -33,7 +32,7 @@ static void append_regression(GString *text, const Story *story, const Regressio
                                 : g_strconcat("+", number_grouped(regression->left).text, NULL);
     g_string_append_printf(text, "%s (%s %s) ", title, size,
                            metric_title(regression->change->series->metric));
-    append_origin(text, story, story_origin(story, regression));
+    append_origin(text, story_origin(story, regression));
 }
 
 /* The commit whose largest regression is the largest, other than `taken`; or NULL. */

@@ -9,7 +9,7 @@ static void add_regression(Table *table, const Story *story, const Regression *r
     const TrendChange *change = regression->change;
     const BatchPoint *end = change_end(regression->track, change);
     Origin origin = story_origin(story, regression);
-    g_autofree char *subject = story_origin_title(story, origin);
+    g_autofree char *subject = origin_title(origin);
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
     g_autofree char *cause = change->causes && change->causes->len > 0
                                  ? cause_title(&g_array_index(change->causes, Cause, 0))
@@ -20,16 +20,14 @@ static void add_regression(Table *table, const Story *story, const Regression *r
                                                                     : "stands");
     table_add_real(table, regression_percent(regression));
     table_add_text(table, metric_title(change->series->metric));
-    table_add_text(table, revision_for_people(end->revision));
+    table_add_text(table, revision_for_people(origin.first_bad));
     table_add_text(table, subject);
-    table_add_text(table, origin.kind == ORIGIN_ONE_REVISION
-                              ? timeline_commit(story->timeline, end->revision).author
-                              : NULL);
+    table_add_text(table, origin.kind == ORIGIN_ONE_REVISION ? origin.text.author : NULL);
     table_add_text(table, cause);
     table_add_number(table, point_date(end));
     table_add_number(table, change->before);
     table_add_number(table, change->after);
-    table_add_text(table, revision_for_people(origin.start->revision));
+    table_add_text(table, revision_for_people(origin.last_good));
     table_add_text(table, regression->fixed_at ? revision_for_people(regression->fixed_at->revision)
                                                : NULL);
 }

@@ -5,10 +5,7 @@
  */
 #pragma once
 
-#include "model/timeline.h"
-
-/* Of size_t: the indexes of some of a series' good points, in order. */
-typedef GArray SetupRun;
+#include "model/story.h"
 
 /* An array of SetupRun, which together hold every good point once. */
 GPtrArray *series_split_by_setup(const Track *track, const Series *series);

@@ -1,9 +1,10 @@
 #include "analysis/trend/standing.h"
 
-#include "analysis/results/change.h"
 #include "analysis/results/limits.h"
+#include "analysis/trend/bisected.h"
 #include "analysis/trend/headline.h"
 #include "analysis/trend/latest_level.h"
+#include "analysis/trend/main_regressions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,8 +90,9 @@ static void follow_run(const Track *track, const Series *series, const SetupRun 
         if (change->verdict != VERDICT_REGRESSION)
             continue;
         g_array_append_vals(open, &(size_t){regressions->len}, 1);
-        g_array_append_vals(regressions,
-                            &(Regression){track, change, size_of(change), NULL, has_others}, 1);
+        g_array_append_vals(
+            regressions,
+            &(Regression){track, change, size_of(change), NULL, has_others, NULL, NULL}, 1);
     }
 }
 
@@ -102,19 +104,11 @@ static void follow_track(Story *story, const Track *track, GArray *regressions)
         Standing standing = series_find_standing(track, series, runs);
         g_hash_table_insert(story->standings, (void *)series,
                             g_memdup2(&standing, sizeof standing));
+        if (runs->len > 1)
+            g_hash_table_insert(story->turns, (void *)series, g_ptr_array_ref(runs));
         for (size_t j = 0; !track_is_retired(story->timeline, track) && j < runs->len; j++)
             follow_run(track, series, runs->pdata[j], runs->len > 1, regressions);
     }
-}
-
-static const BatchPoint *end_of(const Regression *regression)
-{
-    return change_end(regression->track, regression->change);
-}
-
-static int compare_latest_first(const void *left, const void *right)
-{
-    return batch_order_compare(end_of(right)->order, end_of(left)->order);
 }
 
 static int compare_largest_first(const void *left, const void *right)
@@ -123,40 +117,14 @@ static int compare_largest_first(const void *left, const void *right)
            (regression_percent(left) > regression_percent(right));
 }
 
-static bool tells_more(const Regression *regression, const Regression *other)
-{
-    Change first = change_of_trend(regression->change);
-    Change second = change_of_trend(other->change);
-    return !regression->fixed_at != !other->fixed_at ? !regression->fixed_at
-                                                     : change_tells_more(&first, &second);
-}
-
-/* The sort is stable, so one benchmark's regressions of one batch stay together. */
-static void keep_main_ones(GArray *regressions)
-{
-    g_array_sort(regressions, compare_latest_first);
-    guint kept = 0;
-    for (size_t i = 0; i < regressions->len; i++) {
-        Regression next = *regression_at(regressions, i);
-        Regression *last = kept > 0 ? &g_array_index(regressions, Regression, kept - 1) : NULL;
-        if (!last || last->track->benchmark != next.track->benchmark ||
-            compare_latest_first(last, &next) != 0)
-            g_array_index(regressions, Regression, kept++) = next;
-        else if (tells_more(&next, last))
-            *last = next;
-    }
-    g_array_set_size(regressions, kept);
-}
-
 /* Benchmarks that ran in separate batches may still have one commit. */
-static char *commit_key(const Regression *regression)
+static char *commit_key(const Story *story, const Regression *regression)
 {
-    const BatchPoint *start = track_point(regression->track, regression->change->start);
-    const BatchPoint *end = end_of(regression);
-    bool has_commit = *end->revision && end->revision != start->revision;
+    Origin origin = story_origin(story, regression);
+    bool has_commit = *origin.first_bad && origin.first_bad != origin.last_good;
     return g_strdup_printf("%d %d %" G_GINT64_FORMAT " %s %s", regression->fixed_at != NULL,
-                           trend_change_is_drift(regression->change),
-                           has_commit ? 0 : end->order.time, start->revision, end->revision);
+                           origin.kind == ORIGIN_DRIFT, has_commit ? 0 : origin.end->order.time,
+                           origin.last_good, origin.first_bad);
 }
 
 static void group_by_commit(Story *story, const GArray *regressions)
@@ -164,7 +132,7 @@ static void group_by_commit(Story *story, const GArray *regressions)
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < regressions->len; i++) {
         const Regression *regression = regression_at(regressions, i);
-        g_autofree char *key = commit_key(regression);
+        g_autofree char *key = commit_key(story, regression);
         GArray *group = g_hash_table_lookup(groups, key);
         if (!group) {
             group = g_array_new(FALSE, FALSE, sizeof(Regression));
@@ -201,20 +169,24 @@ static int compare_urgency(const void *left, const void *right)
     return is_new(a) != is_new(b) ? is_new(b) - is_new(a) : compare_largest_first(a, b);
 }
 
-Story *story_new(const Timeline *timeline, GHashTable *commit_places)
+Story *story_new(const Timeline *timeline, const Timeline *bisected, GHashTable *commit_places)
 {
     Story *story = g_new(Story, 1);
     *story = (Story){timeline,
+                     bisected,
                      commit_places,
                      NULL,
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                      g_hash_table_new(NULL, NULL),
-                     g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                     g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     g_autoptr(GArray) regressions = g_array_new(FALSE, FALSE, sizeof(Regression));
     for (size_t i = 0; i < timeline->tracks->len; i++)
         follow_track(story, timeline->tracks->pdata[i], regressions);
-    keep_main_ones(regressions);
+    regressions_keep_main_ones(regressions);
+    for (size_t i = 0; i < regressions->len; i++)
+        regression_find_culprit(&g_array_index(regressions, Regression, i), story);
     group_by_commit(story, regressions);
     g_ptr_array_sort(story->standing, compare_urgency);
     story->headline = story_make_headline(story);

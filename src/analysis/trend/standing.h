@@ -3,5 +3,5 @@
 
 #include "model/story.h"
 
-/* The timeline has its changes and causes. The story borrows both. */
-Story *story_new(const Timeline *timeline, GHashTable *commit_places);
+/* The timeline has its changes and causes. The other two may be NULL. The story borrows all. */
+Story *story_new(const Timeline *timeline, const Timeline *bisected, GHashTable *commit_places);

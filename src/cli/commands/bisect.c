@@ -2,10 +2,18 @@
 #include "analysis/results/sample.h"
 #include "analysis/trend/culprits.h"
 #include "cli/change_flames.h"
+#include "cli/commit_history.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "cli/revision_runner.h"
 #include "model/revision.h"
+
+static const Option bisect_options[] = {
+    {KEY_output, 'o', "FILE",
+     "append the rows of each guilty commit and the one before it to this history, for report "
+     "--bisected"},
+    {0},
+};
 
 /* The search for one benchmark. Its arrays have a place for each commit. */
 typedef struct {
@@ -297,6 +305,40 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
                                   : EXIT_DONE;
 }
 
+/* The rows at one commit of the benchmarks whose search ended next to it, without their profiles.
+ */
+static Results *list_rows_to_save(const Bisection *bisection, const MeasuredCommits *measured,
+                                  size_t index)
+{
+    Results *rows = results_new();
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        const Search *search = bisection->searches->pdata[i];
+        BisectRange range = bisect_range(search->findings, search->count);
+        if (!search->culprit || (index != range.good && index != range.bad) ||
+            measured_commits_has(measured, commit_at(bisection, index)->revision, search->name))
+            continue;
+        for (size_t j = 0; j < search->rows[index]->len; j++) {
+            Result row = *(const Result *)search->rows[index]->pdata[j];
+            row.profile = "";
+            g_ptr_array_add(rows, result_copy(&row));
+        }
+    }
+    return rows;
+}
+
+static bool save_culprits(const Bisection *bisection, MeasuredCommits *measured, GError **error)
+{
+    const RevisionRunner *runner = bisection->runner;
+    for (size_t index = 0; index < bisection->commits->len; index++) {
+        g_autoptr(Results) rows = list_rows_to_save(bisection, measured, index);
+        if (rows->len > 0 &&
+            !commit_history_append(runner->arguments->settings, measured, runner->project->tree,
+                                   commit_at(bisection, index), rows, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 static GPtrArray *list_range(const char *tree, char *const *names, GError **error)
 {
     if (!names[1] || strstr(names[0], "..")) {
@@ -325,13 +367,18 @@ static ExitCode bisect(const Arguments *arguments, GError **error)
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     Bisection bisection = {runner, commits, searches, .by_name = by_name};
     int64_t started_us = g_get_monotonic_time();
-    if (!runner || !measure_ends(&bisection, error) || !narrow(&bisection, started_us, error))
+    bool saves = settings_find(arguments->settings, KEY_output) != NULL;
+    g_autoptr(MeasuredCommits) measured =
+        runner && saves ? commit_history_read(arguments->settings, error) : NULL;
+    if (!runner || (saves && !measured) || !measure_ends(&bisection, error) ||
+        !narrow(&bisection, started_us, error))
         return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
     ExitCode code = report_culprits(&bisection, report, error);
-    if (!*error)
-        console_print(render == render_markdown ? render_comment : render, report);
-    return code;
+    if (*error)
+        return EXIT_ERROR;
+    console_print(render == render_markdown ? render_comment : render, report);
+    return !saves || save_culprits(&bisection, measured, error) ? code : EXIT_ERROR;
 }
 
 const Command command_bisect = {
@@ -343,8 +390,8 @@ const Command command_bisect = {
                    "along the first parent that passes a limit. "
                    "It steps around commits that do not build, and leaves the work tree as it is. "
                    "The targets are those of run. Exits 1 if it finds one.",
-    .options = {revision_options, flames_options, limit_options, format_options, measuring_options,
-                benchmark_options},
+    .options = {bisect_options, revision_options, flames_options, limit_options, format_options,
+                measuring_options, benchmark_options},
     .least_operands = 1,
     .takes_trailing = true,
     .run = bisect,

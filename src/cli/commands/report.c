@@ -1,14 +1,11 @@
 #include "analysis/trend/sheet_tables.h"
 #include "analysis/trend/standing.h"
-#include "base/file.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
 #include "model/revision.h"
 #include "render/render.h"
-#include "render/xlsx_check.h"
 #include "run/git/commits.h"
 #include "run/git/git.h"
-#include "store/history/layout.h"
 #include "store/row_formats.h"
 
 static const Option report_options[] = {
@@ -17,6 +14,7 @@ static const Option report_options[] = {
      "the count or counter of a .csv (default instruction); in the other formats, one more to "
      "show"},
     {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
+    {KEY_bisected, 0, "FILE", "name the commits that bisect -o saved in this history"},
     {KEY_title, 0, "TEXT", "the page's title (default: after the project)"},
     {KEY_commit_url, 0, "URL",
      "link commits to this address and their id (default: from the remote origin)"},
@@ -61,26 +59,6 @@ static const ReportFormat *find_format(const ReportJob *job, GError **error)
     else
         return format;
     return NULL;
-}
-
-static bool is_page_or_table(Slice start)
-{
-    static FixedRegex page = {.pattern =
-                                  "^<!DOCTYPE html>\\n(?:.*\\n){3}<title>.* - benchcli</title>\\n"};
-    static FixedRegex table = {.pattern = "^time_utc,(?:.*,revision\\r?\\n|[^\\n]{65535})"};
-    return regex_matches(&page, start, NULL) ||
-           (regex_matches(&table, start, NULL) && !history_layout_recognises(start));
-}
-
-static bool check_may_replace(const ReportJob *job, GError **error)
-{
-    if (path_is_same_file(job->name, job->history))
-        return error_set(error,
-                         "%s is a history, which a report never replaces; choose another name",
-                         job->name);
-    if (g_file_test(job->name, G_FILE_TEST_IS_REGULAR) && xlsx_is_report(job->name))
-        return true;
-    return output_may_replace(job->name, is_page_or_table, "a report as benchcli wrote it", error);
 }
 
 /* The headline metrics, the times of native runs, and those that the user names. */
@@ -157,12 +135,17 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     job.timeline = timeline;
     if (!timeline || !check_metric(&job, error))
         return false;
+    request = (TimelineRequest){settings_text(job.gate->settings, KEY_bisected, NULL),
+                                request.metrics, NULL, NULL};
+    g_autoptr(Timeline) bisected = request.path ? timeline_read(&request, job.gate, error) : NULL;
+    if (request.path && !bisected)
+        return false;
     if (format->needs_changes)
         timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
     g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
-    g_autoptr(Story) story = format->needs_changes ? story_new(timeline, places) : NULL;
+    g_autoptr(Story) story = format->needs_changes ? story_new(timeline, bisected, places) : NULL;
     job.story = story;
     job.repository = repository;
     g_autoptr(Output) output = job.output = output_open(job.name, error);
@@ -182,7 +165,7 @@ static ExitCode report(const Arguments *arguments, GError **error)
     ReportFormat format = *found;
     if (!format.write)
         format.write = report_find_xlsx_writer(arguments->words, error);
-    if (!format.write || !check_may_replace(&job, error))
+    if (!format.write || !report_may_replace(&job, error))
         return EXIT_ERROR;
     g_autoptr(Gate) gate = gate_new_with_suite(arguments->settings, job.history, error);
     job.gate = gate;

@@ -20,6 +20,8 @@ typedef struct {
     Counters *counters; /* every name in the history */
 } ReportJob;
 
+bool report_may_replace(const ReportJob *job, GError **error);
+
 typedef bool ReportWriter(const ReportJob *job, GError **error);
 
 ReportWriter report_write_html;

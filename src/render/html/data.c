@@ -52,33 +52,50 @@ static size_t find_batch(const Timeline *timeline, BatchOrder order)
     return (size_t)(found - (const BatchOrder *)timeline->batches->data);
 }
 
-static void mark_extremes(const Series *series, size_t start, size_t end, bool *is_kept)
+/* The points of one line of a chart: those of `run`, or all of the track's if that is NULL. */
+typedef struct {
+    const Track *track;
+    const Series *series;
+    const SetupRun *run;
+} Line;
+
+static size_t line_length(Line line)
 {
-    size_t lowest = start;
-    size_t highest = start;
+    return line.run ? line.run->len : line.track->points->len;
+}
+
+static size_t line_point(Line line, size_t index)
+{
+    return line.run ? g_array_index(line.run, size_t, index) : index;
+}
+
+static void mark_extremes(Line line, size_t start, size_t end, bool *is_kept)
+{
+    const Series *series = line.series;
+    size_t lowest = line_point(line, start);
+    size_t highest = lowest;
     for (size_t i = start; i < end; i++) {
-        int64_t value = series_value(series, i);
+        size_t point = line_point(line, i);
+        int64_t value = series_value(series, point);
         if (value > series_value(series, highest))
-            highest = i;
+            highest = point;
         if (value != NO_NUMBER &&
             (value < series_value(series, lowest) || series_value(series, lowest) == NO_NUMBER))
-            lowest = i;
+            lowest = point;
     }
     is_kept[lowest] = is_kept[highest] = true;
 }
 
 /* Of older points, it keeps the lowest and highest of each bucket. */
-static bool *choose_points(const Track *track, const Series *series, size_t buckets)
+static void choose_points(Line line, size_t buckets, bool *is_kept)
 {
-    size_t count = track->points->len;
+    size_t count = line_length(line);
     size_t older = count - MIN(count, MIN(LATEST_POINTS, 4 * buckets));
     size_t width = buckets > 0 ? MAX(older / buckets, 1) : 1;
-    bool *is_kept = g_new0(bool, count);
     for (size_t start = 0, end = 0; start < count; start = end) {
         end = start < older ? MIN(start + width, older) : start + 1;
-        mark_extremes(series, start, end, is_kept);
+        mark_extremes(line, start, end, is_kept);
     }
-    return is_kept;
 }
 
 static double size_of_step(const TrendChange *change)
@@ -110,12 +127,31 @@ static GPtrArray *choose_steps(const Track *track, const Series *series)
     return steps;
 }
 
+/* `is_kept` has the sides of steps, and gets the other points that are kept. */
+static json_t *pack_line(Packer *packer, Line line, const size_t *batches, bool *is_kept)
+{
+    bool is_main = !*line.track->phase && line.series == line.track->series->pdata[0];
+    choose_points(line, is_main && packer->thinning.keeps_main_ones ? 0 : packer->thinning.buckets,
+                  is_kept);
+    PackedSeries values = packed_series_start();
+    for (size_t i = 0; i < line_length(line); i++) {
+        size_t point = line_point(line, i);
+        if (is_kept[point] && series_value(line.series, point) != NO_NUMBER)
+            packed_series_add(&values, batches[point], series_value(line.series, point));
+    }
+    const Result *setup = track_point(line.track, line_point(line, line_length(line) - 1))->setup;
+    g_autofree char *name =
+        line.run ? g_strjoin(" ", setup->host, setup->label, setup->tool, setup->runtime, NULL)
+                 : g_strdup("");
+    packer->bytes += sizeof "{name:,values:}" + strlen(name);
+    return json_pack("{soso}", "name", json_text(g_strstrip(name)), "values",
+                     json_packed(&values, &packer->bytes));
+}
+
 static json_t *pack_series(Packer *packer, const Track *track, const Series *series,
                            const size_t *batches)
 {
-    bool is_main = !*track->phase && series == track->series->pdata[0];
-    g_autofree bool *is_kept = choose_points(
-        track, series, is_main && packer->thinning.keeps_main_ones ? 0 : packer->thinning.buckets);
+    g_autofree bool *is_kept = g_new0(bool, track->points->len);
     json_t *steps = json_array();
     g_autoptr(GPtrArray) chosen = choose_steps(track, series);
     for (size_t i = 0; i < chosen->len; i++) {
@@ -126,18 +162,19 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
                                                (json_int_t)change->verdict));
         packer->bytes += sizeof "[1000,1001,0]";
     }
-    PackedSeries values = packed_series_start();
-    for (size_t i = 0; i < track->points->len; i++)
-        if (is_kept[i] && series_value(series, i) != NO_NUMBER)
-            packed_series_add(&values, batches[i], series_value(series, i));
+    const GPtrArray *runs = g_hash_table_lookup(packer->story->turns, series);
+    json_t *lines = json_array();
+    for (size_t i = 0; i < (runs ? runs->len : 1); i++)
+        json_array_append_new(lines,
+                              pack_line(packer, (Line){track, series, runs ? runs->pdata[i] : NULL},
+                                        batches, is_kept));
     Standing standing = story_standing(packer->story, series);
-    packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,values:,steps:,since:[+0.00%,+0.00%"
+    packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,lines:,steps:,since:[+0.00%,+0.00%"
                             ",+0.00%],isCurrent:true}";
     return json_pack("{sosfsoso s[ooo] sb}", "count", json_text(series->metric), "limit",
-                     series->limit.percent, "values", json_packed(&values, &packer->bytes), "steps",
-                     steps, "since", json_percent(standing.since_last),
-                     json_percent(standing.since_month), json_percent(standing.since_best),
-                     "isCurrent", standing.latest != NO_NUMBER);
+                     series->limit.percent, "lines", lines, "steps", steps, "since",
+                     json_percent(standing.since_last), json_percent(standing.since_month),
+                     json_percent(standing.since_best), "isCurrent", standing.latest != NO_NUMBER);
 }
 
 static json_t *pack_track(Packer *packer, const Track *track)

@@ -125,21 +125,20 @@ static void write_bisect_hint(const Page *page, Origin origin)
 {
     bool may_work =
         origin.kind == ORIGIN_SEVERAL_COMMITS ||
-        (origin.kind == ORIGIN_UNCOUNTED_COMMITS && revision_is_commit(origin.start->revision));
+        (origin.kind == ORIGIN_UNCOUNTED_COMMITS && revision_is_commit(origin.last_good));
     if (may_work)
         fprintf(page->stream,
                 ". To find the commit, run <code>benchcli bisect %s %s</code> with your targets "
                 "and build",
-                revision_for_people(origin.start->revision),
-                revision_for_people(origin.end->revision));
+                revision_for_people(origin.last_good), revision_for_people(origin.first_bad));
 }
 
 static void write_commit(const Page *page, const Regression *first)
 {
     Origin origin = story_origin(page->source->story, first);
-    const char *revision = origin.end->revision;
-    CommitText text = timeline_commit(page->timeline, revision);
-    g_autofree char *title = story_origin_title(page->source->story, origin);
+    const char *revision = origin.first_bad;
+    CommitText text = origin.text;
+    g_autofree char *title = origin_title(origin);
     page_write(page, "<h3>", title, "</h3>\n<p class=faint>");
     if (origin.kind == ORIGIN_DRIFT)
         fprintf(page->stream, "%s to ", timestamp_format_day(point_date(origin.start)).text);
@@ -154,8 +153,8 @@ static void write_commit(const Page *page, const Regression *first)
         page_write(page, " by ", text.author, "");
     if (origin.kind > ORIGIN_ONE_REVISION && *text.subject)
         page_write(page, " (", text.subject, ")");
-    if (origin.commit_count != 1 && *origin.start->revision && origin.start->revision != revision)
-        write_revision(page, "; last good at ", origin.start->revision);
+    if (origin.commit_count != 1 && *origin.last_good && origin.last_good != revision)
+        write_revision(page, "; last good at ", origin.last_good);
     write_bisect_hint(page, origin);
     fputs("</p>\n", page->stream);
 }

@@ -1,0 +1,90 @@
+#include "analysis/trend/main_regressions.h"
+
+#include "analysis/results/change.h"
+
+static const BatchPoint *end_of(const Regression *regression)
+{
+    return change_end(regression->track, regression->change);
+}
+
+static int compare_latest_first(const void *left, const void *right)
+{
+    return batch_order_compare(end_of(right)->order, end_of(left)->order);
+}
+
+static bool tells_more(const Regression *regression, const Regression *other)
+{
+    Change first = change_of_trend(regression->change);
+    Change second = change_of_trend(other->change);
+    return !regression->fixed_at != !other->fixed_at ? !regression->fixed_at
+                                                     : change_tells_more(&first, &second);
+}
+
+static const BatchPoint *start_of(const Regression *regression)
+{
+    return track_point(regression->track, regression->change->start);
+}
+
+static int compare_earliest_start_first(const void *left, const void *right)
+{
+    return batch_order_compare(start_of(*(const Regression *const *)left)->order,
+                               start_of(*(const Regression *const *)right)->order);
+}
+
+static char *benchmark_and_machine(const Regression *regression)
+{
+    const Result *setup = end_of(regression)->setup;
+    return g_strjoin("\n", regression->track->benchmark,
+                     regression->has_own_series ? setup->host : NULL, setup->label, NULL);
+}
+
+/* One drift starts and ends at other batches in each count and phase, so it is known by overlap. */
+static void keep_main_drifts(GArray *regressions)
+{
+    g_autoptr(GPtrArray) drifts = g_ptr_array_new();
+    for (size_t i = 0; i < regressions->len; i++)
+        if (trend_change_is_drift(regression_at(regressions, i)->change))
+            g_ptr_array_add(drifts, &g_array_index(regressions, Regression, i));
+    g_ptr_array_sort(drifts, compare_earliest_start_first);
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < drifts->len; i++) {
+        Regression *next = drifts->pdata[i];
+        char *key = benchmark_and_machine(next);
+        Regression *last = g_hash_table_lookup(latest, key);
+        bool overlaps = last && last->change->series != next->change->series &&
+                        batch_order_compare(start_of(next)->order, end_of(last)->order) < 0;
+        bool keeps_next = !overlaps || tells_more(next, last);
+        if (overlaps)
+            g_hash_table_add(dropped, keeps_next ? last : next);
+        g_hash_table_insert(latest, key, keeps_next ? next : last);
+    }
+    guint kept = 0;
+    for (size_t i = 0; i < regressions->len; i++)
+        if (!g_hash_table_contains(dropped, regression_at(regressions, i)))
+            g_array_index(regressions, Regression, kept++) = *regression_at(regressions, i);
+    g_array_set_size(regressions, kept);
+}
+
+/* The sort is stable, so one benchmark's regressions of one batch stay together. */
+static void keep_main_of_each_batch(GArray *regressions)
+{
+    g_array_sort(regressions, compare_latest_first);
+    guint kept = 0;
+    for (size_t i = 0; i < regressions->len; i++) {
+        Regression next = *regression_at(regressions, i);
+        Regression *last = kept > 0 ? &g_array_index(regressions, Regression, kept - 1) : NULL;
+        if (!last || last->track->benchmark != next.track->benchmark ||
+            compare_latest_first(last, &next) != 0)
+            g_array_index(regressions, Regression, kept++) = next;
+        else if (tells_more(&next, last))
+            *last = next;
+    }
+    g_array_set_size(regressions, kept);
+}
+
+void regressions_keep_main_ones(GArray *regressions)
+{
+    keep_main_drifts(regressions);
+    keep_main_of_each_batch(regressions);
+}

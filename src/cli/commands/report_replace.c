@@ -1,0 +1,77 @@
+/* Tells a report as benchcli wrote it, which may be replaced, from a file with a user's own work.
+ */
+#include "cli/commands/report_job.h"
+
+#include "base/file.h"
+#include "render/xlsx_check.h"
+#include "store/history/layout.h"
+
+static bool starts_as_page(Slice start)
+{
+    static FixedRegex page = {.pattern =
+                                  "^<!DOCTYPE html>\\n(?:.*\\n){3}<title>.* - benchcli</title>\\n"};
+    return regex_matches(&page, start, NULL);
+}
+
+static bool starts_as_page_or_table(Slice start)
+{
+    static FixedRegex table = {.pattern = "^time_utc,(?:.*,revision\\r?\\n|[^\\n]{65535})"};
+    return starts_as_page(start) ||
+           (regex_matches(&table, start, NULL) && !history_layout_recognises(start));
+}
+
+static bool ends_as_page(Input *input)
+{
+    bool has_ended = false;
+    for (Slice line; input_next_line(input, &line);) {
+        if (has_ended && line.length > 0)
+            return false;
+        has_ended |= slice_equals(line, "</html>");
+    }
+    return has_ended;
+}
+
+static size_t count_separators(Slice line)
+{
+    size_t count = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; i < line.length; i++) {
+        is_quoted ^= line.start[i] == '"';
+        count += !is_quoted && line.start[i] == ',';
+    }
+    return count;
+}
+
+/* Each row is a time, counts and a revision, and as wide as the header. */
+static bool has_only_rows_of_counts(Input *input)
+{
+    static FixedRegex row = {.pattern = "^\\d+-\\d\\d-\\d\\d [-\\d:,]+,(?:\".*\"|[^,]*)$"};
+    Slice line;
+    size_t separator_count = input_next_line(input, &line) ? count_separators(line) : 0;
+    while (input_next_line(input, &line))
+        if (line.length > 0 &&
+            (count_separators(line) != separator_count || !regex_matches(&row, line, NULL)))
+            return false;
+    return true;
+}
+
+bool report_may_replace(const ReportJob *job, GError **error)
+{
+    if (path_is_same_file(job->name, job->history))
+        return error_set(error,
+                         "%s is a history, which a report never replaces; choose another name",
+                         job->name);
+    if (!g_file_test(job->name, G_FILE_TEST_IS_REGULAR) || xlsx_is_report(job->name))
+        return true;
+    if (!output_may_replace(job->name, starts_as_page_or_table, "a report as benchcli wrote it",
+                            error))
+        return false;
+    g_autoptr(Input) input = input_open(job->name, error);
+    if (!input)
+        return false;
+    if (starts_as_page(input_peek(input)) ? ends_as_page(input) : has_only_rows_of_counts(input))
+        return true;
+    return error_set_at(
+        error, job->name, input_line_number(input),
+        "the report has been edited, so it is left alone; choose another name, or remove it");
+}

@@ -344,3 +344,48 @@ def test_an_included_file_of_any_name_is_built(included, flags):
     write(included, "#define N 200000\n")
     assert regressed("app", "--build", f"make >>{Path('../log').absolute()}") == {"app"}
     assert Path("../log").read_text().count("-o other.o") == (1 if flags else 2)
+
+
+@pytest.mark.parametrize("changed", ["make_size.py", "size.yaml", "compile.py"])
+def test_a_changed_generator_or_build_script_is_built(changed):
+    def write_files(grown):
+        size = {
+            name: 2 if name == grown else 1 for name in ("make_size.py", "size.yaml", "compile.py")
+        }
+        write("size.yaml", str(100000 * size["size.yaml"]))
+        write("make_size.py", f"print('#define N', {size['make_size.py']} * int(input()))")
+        write("compile.py", f"import os; os.system('make CFLAGS=-DTIMES={size['compile.py']}')")
+
+    start_repository()
+    write("Makefile", "app: app.o\napp.o: size.h\nsize.h:\n\tpython3 make_size.py <size.yaml >$@\n")
+    write(".gitignore", "app\napp.o\nsize.h\n")
+    write("app.c", '#include "size.h"\nvolatile long n; int main() { while (n < N * TIMES) n++; }')
+    write_files(None)
+    commit()
+    write_files(changed)
+    assert regressed("app", "--build", "python3 compile.py") == {"app"}
+
+
+def test_a_generated_script_is_built_again():
+    start_repository()
+    write(".gitignore", "rows")
+    write("count", "300")
+    write("a.sh", "while read -r line; do :; done <rows")
+    commit()
+    write("count", "3000")
+    assert regressed("a.sh", "--build", "test -f rows || seq $(cat count) >rows") == {"a.sh"}
+
+
+def test_a_package_manager_keeps_what_it_installed():
+    tools = Path("tools").absolute()
+    write(
+        tools / "composer", f"#!/bin/sh\nif mkdir vendor; then echo >>{tools}/installs; fi", 0o755
+    )
+    start_repository()
+    write(".gitignore", "vendor")
+    write("a.sh", "seq 1000")
+    commit()
+    write("a.sh", "seq 90000")
+    path = {"PATH": f"{tools}:{environment()['PATH']}"}
+    benchcli("check", "a.sh", "--build", "composer install", env=path, code=1)
+    assert (tools / "installs").read_text() == "\n"

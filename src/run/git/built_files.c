@@ -58,7 +58,8 @@ bool built_files_restore(BuiltFiles *built, const char *folder)
 
 /* What shows which of a C or C++ project's files its build follows. */
 typedef struct {
-    bool has_c_sources, uses_ninja;
+    bool has_c_sources;
+    GString *of_ninja;  /* its rules and its binary record of headers */
     GHashTable *listed; /* the names, without folders, in the compiler's dependency files */
     char *includes;     /* the lines that include one source file in another; or NULL */
 } Dependencies;
@@ -67,6 +68,8 @@ static void dependencies_clear(Dependencies *known)
 {
     g_clear_pointer(&known->listed, g_hash_table_unref);
     g_free(known->includes);
+    if (known->of_ninja)
+        g_string_free(known->of_ninja, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dependencies, dependencies_clear)
 
@@ -78,12 +81,20 @@ static bool is_c_source(const char *path)
     return regex_matches(&name, slice_of(path), NULL);
 }
 
-static void add_listed_names(GHashTable *names, const char *folder, const char *path)
+static void append_file(GString *text, const char *folder, const char *path)
 {
     g_autofree char *whole = g_build_filename(folder, path, NULL);
-    g_autofree char *text = NULL;
-    g_file_get_contents(whole, &text, NULL, NULL);
-    g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \n/:", -1);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (g_file_get_contents(whole, &bytes, &size, NULL))
+        g_string_append_len(text, bytes, (gssize)size);
+}
+
+static void add_listed_names(GHashTable *names, const char *folder, const char *path)
+{
+    g_autoptr(GString) text = g_string_new("");
+    append_file(text, folder, path);
+    g_auto(GStrv) words = g_strsplit_set(text->str, " \n/:", -1);
     for (char **word = words; *word; word++)
         g_hash_table_add(names, g_strdup(*word));
 }
@@ -92,11 +103,14 @@ static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
 {
     static const char include_line[] = "# *include.*" C_SOURCE "[\">]";
     static FixedRegex dependency_file = {.pattern = "\\.(?:d|Po|Plo)\\z"};
-    Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          .of_ninja = g_string_new("")};
     g_autoptr(GList) paths = g_hash_table_get_keys(built);
     for (const GList *path = paths; path; path = path->next) {
         known.has_c_sources |= is_c_source(path->data);
-        known.uses_ninja |= g_str_has_suffix(path->data, ".ninja_deps");
+        if (g_str_has_suffix(path->data, ".ninja_deps") ||
+            g_str_has_suffix(path->data, "build.ninja"))
+            append_file(known.of_ninja, folder, path->data);
         if (regex_matches(&dependency_file, slice_of(path->data), NULL))
             add_listed_names(known.listed, folder, path->data);
     }
@@ -105,19 +119,22 @@ static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
     return known;
 }
 
-/* C can include a file of any name, and a Makefile by itself knows only the sources that it
- * compiles. */
-static bool is_followed(const Dependencies *known, const char *path)
+/*
+ * A file of any name may be included, or be a generator or its input, and a Makefile by itself
+ * knows only the sources that it compiles. The compilers of Go, Rust and Java follow their own.
+ */
+static bool is_followed(const Dependencies *known, const char *path, bool is_package_manager)
 {
-    static FixedRegex not_for_c = {.pattern = "\\.(?:md|rst|ya?ml|php|py|rb|rs|go|java)\\z"};
+    static FixedRegex not_for_make = {.pattern = "\\.(?:md|rst|rs|go|java)\\z"};
     g_autofree char *name = g_path_get_basename(path);
-    return !known->has_c_sources || known->uses_ninja ||
-           regex_matches(&not_for_c, slice_of(path), NULL) ||
+    return (is_package_manager && !known->has_c_sources) ||
+           regex_matches(&not_for_make, slice_of(path), NULL) ||
            g_hash_table_contains(known->listed, name) ||
+           slice_contains((Slice){known->of_ninja->str, known->of_ninja->len}, path) ||
            (is_c_source(path) && !(known->includes && strstr(known->includes, name)));
 }
 
-bool built_files_allow_update(BuiltFiles *built, const char *folder)
+bool built_files_allow_update(BuiltFiles *built, const char *folder, bool is_package_manager)
 {
     static FixedRegex build_files = {.pattern = "(?i)(?:\\A|/)(?:\\w*makefile[^/]*|configure[^/]*|"
                                                 "CMakeLists\\.txt|meson[._]\\w+(?:\\.txt)?|"
@@ -132,7 +149,8 @@ bool built_files_allow_update(BuiltFiles *built, const char *folder)
             continue;
         if (!known.listed)
             known = find_dependencies(built, folder);
-        if (regex_matches(&build_files, slice_of(path), NULL) || !is_followed(&known, path) ||
+        if (regex_matches(&build_files, slice_of(path), NULL) ||
+            !is_followed(&known, path, is_package_manager) ||
             (!*now && !regex_matches(&leaves_no_output, slice_of(path), NULL)))
             return false;
     }

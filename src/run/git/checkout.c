@@ -179,7 +179,8 @@ bool checkout_switch(Checkout *checkout, const CheckoutContents *contents, GErro
         }
         if (!write_files(checkout, contents, copies, error))
             return false;
-        checkout->has_older_files = built_files_allow_update(built, checkout->folder);
+        checkout->has_older_files = built_files_allow_update(built, checkout->folder,
+                                                             contents->is_built_by_package_manager);
     }
     if (!checkout->has_older_files) {
         folder_remove_within(checkout->home, "tree");

@@ -26,6 +26,7 @@ typedef struct {
     const char *commit;
     Overlay *overlay;
     const GPtrArray *outdated; /* paths of what the last build made, which must not stay */
+    bool is_built_by_package_manager;
 } CheckoutContents;
 
 /* Gives the folder these files, and removes what benchmarks have left. */

@@ -1,5 +1,6 @@
 #include "run/revision/build.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "run/git/overlay.h"
 #include "run/output_capture.h"
@@ -104,4 +105,17 @@ char *build_recipe(const GPtrArray *targets)
         return g_strdup("");
     describe_tools(text);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
+bool build_is_by_package_manager(const GPtrArray *targets)
+{
+    static FixedRegex known = {
+        .pattern =
+            "^(?:(?:composer|cargo|go|(?:npm|pnpm|yarn|pip3?) (?:install|ci))\\b[^;&|\\n]*)?\\z"};
+    for (size_t i = 0; i < targets->len; i++) {
+        const Target *target = targets->pdata[i];
+        if (!regex_matches(&known, slice_of(settings_text(target->settings, KEY_build, "")), NULL))
+            return false;
+    }
+    return true;
 }

@@ -24,3 +24,6 @@ char *build_recipe(const GPtrArray *targets);
 /* The suite's folder, or else the working folder. The benchmark's own may not exist before the
  * build. */
 const char *build_folder(const Target *target);
+
+/* True if each build is one command of a tool, such as cargo, that follows its own inputs. */
+bool build_is_by_package_manager(const GPtrArray *targets);

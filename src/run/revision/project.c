@@ -251,7 +251,9 @@ GPtrArray *project_prepare(Project *project, const Commit *commit, Overlay *chan
     do {
         g_ptr_array_set_size(failures, 0);
         if (!checkout_switch(project->checkout,
-                             &(CheckoutContents){commit->id, overlay, executables}, error) ||
+                             &(CheckoutContents){commit->id, overlay, executables,
+                                                 build_is_by_package_manager(targets)},
+                             error) ||
             !make_folders(project, targets, error) ||
             !build_targets(targets, watch, failures, error))
             return NULL;

@@ -146,8 +146,9 @@ libbenchcli_a_SOURCES = \
 	src/run/revision/remembered.c src/run/revision/remembered.h src/run/run_status.c \
 	src/run/run_status.h src/run/tool/cachegrind.c src/run/tool/cachegrind_log.c \
 	src/run/tool/cachegrind_log.h src/run/tool/cachegrind_process.c \
-	src/run/tool/cachegrind_process.h src/run/tool/engine.c src/run/tool/engine_log.c \
-	src/run/tool/engine_log.h src/run/tool/native.c src/run/tool/native_log.c \
+	src/run/tool/cachegrind_process.h src/run/tool/engine.c src/run/tool/engine_answers.c \
+	src/run/tool/engine_answers.h src/run/tool/engine_log.c src/run/tool/engine_log.h \
+	src/run/tool/engine_log_state.h src/run/tool/native.c src/run/tool/native_log.c \
 	src/run/tool/native_log.h src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h src/run/tool/python_compiler.c \
 	src/run/tool/python_compiler.h src/run/tool/saved_paths.c src/run/tool/saved_paths.h \

@@ -52,6 +52,8 @@ def time_history(nights: int) -> None:
     )
     show(f"compare / libcsv alone, {rows}, CPU", compare.cpu, peer.cpu, "s", "at most 3")
     show(f"compare / libcsv alone, {rows}, peak", compare.peak_mb, peer.peak_mb, "MB", "flat")
+    show(f"trend / libcsv alone, {rows}, wall", trend.wall, peer.wall, "s", "")
+    show(f"compare / libcsv alone, {rows}, wall", compare.wall, peer.wall, "s", "")
     book = measure([BENCHCLI, "report", history, "-o", WORK / "report.xlsx"])
     usages = {"trend": trend, "trend --new": only_new, ".html": page, ".csv": table, ".xlsx": book}
     for name, usage in usages.items():

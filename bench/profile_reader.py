@@ -44,14 +44,15 @@ def xdebug_profile(batches: int) -> Path:
     return profile
 
 
-def callgrind_profile() -> Path:
-    profile = WORK / "cc1.out"
+def callgrind_profile(is_detailed: bool = True) -> Path:
+    profile = WORK / ("cc1.out" if is_detailed else "cc1-plain.out")
     if not profile.exists():
         source = subprocess.check_output(["gcc", "-E", "-xc", "-"], input=C_TO_COMPILE.encode())
         cc1 = subprocess.check_output(["gcc", "-print-prog-name=cc1"], text=True).strip()
         valgrind = ["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={profile}"]
-        valgrind += ["--cache-sim=yes", "--branch-sim=yes", "--dump-instr=yes"]
-        valgrind += ["--collect-jumps=yes", "--separate-callers=4"]
+        if is_detailed:
+            valgrind += ["--cache-sim=yes", "--branch-sim=yes", "--dump-instr=yes"]
+            valgrind += ["--collect-jumps=yes", "--separate-callers=4"]
         compiler = [cc1, "-quiet", "-fpreprocessed", "-O0", "-o", "/dev/null"]
         subprocess.run([*valgrind, *compiler], input=source, check=True)
     return profile
@@ -60,14 +61,15 @@ def callgrind_profile() -> Path:
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     short = xdebug_profile(200)
-    for producer, profile in ("Xdebug", short), ("callgrind", callgrind_profile()):
+    profiles = [("Xdebug", short), ("callgrind", callgrind_profile())]
+    for producer, profile in [*profiles, ("callgrind", callgrind_profile(is_detailed=False))]:
         [before] = side_by_side(5, lambda: measure([BENCHCLI, "top", profile]))
         peer = measure(["callgrind_annotate", "--auto=no", profile])
         [after] = side_by_side(5, lambda: measure([BENCHCLI, "top", profile]))
-        what = f"top / callgrind_annotate, {producer} {profile.stat().st_size / 1e6:.0f} MB"
-        show(f"{what}, CPU", (before.cpu + after.cpu) / 2, peer.cpu, "s", "at most 0.01")
+        what = f"top / callgrind_annotate, {producer} {profile.stat().st_size / 1e6:.1f} MB"
+        show(f"{what}, CPU", (before.cpu + after.cpu) / 2, peer.cpu, "s", "at most 0.005")
         show(f"{what}, peak", after.peak_mb, peer.peak_mb, "MB", "")
-    for producer, profile in ("Xdebug", short), ("callgrind", callgrind_profile()):
+    for producer, profile in profiles:
         flame, top = side_by_side(
             5,
             lambda: measure([BENCHCLI, "flame", "-o", WORK / "flame.svg", profile]),

@@ -60,7 +60,7 @@ static void *fill_batches(void *data)
     return NULL;
 }
 
-static bool use_batches(PipelineRun *run)
+static void use_batches(PipelineRun *run)
 {
     const Pipeline *pipeline = run->pipeline;
     for (bool goes_on = true; goes_on;) {
@@ -74,7 +74,21 @@ static bool use_batches(PipelineRun *run)
         goes_on = is_used && run->used_count < run->filled_count;
         g_mutex_unlock(&run->lock);
     }
-    return !run->has_stopped;
+}
+
+/* The first batch is filled. False if no thread could be had, and then nothing was done. */
+static bool run_on_two_threads(PipelineRun *run)
+{
+    g_mutex_init(&run->lock);
+    g_cond_init(&run->change);
+    GThread *filler = g_thread_try_new(NULL, fill_batches, run, NULL);
+    if (filler) {
+        use_batches(run);
+        g_thread_join(filler);
+    }
+    g_cond_clear(&run->change);
+    g_mutex_clear(&run->lock);
+    return filler != NULL;
 }
 
 bool parallel_run_pipeline(const Pipeline *pipeline)
@@ -83,13 +97,8 @@ bool parallel_run_pipeline(const Pipeline *pipeline)
     PipelineRun run = {.pipeline = pipeline, .filled_count = 1};
     /* A job of one batch needs no thread, and a longer one goes on here until it gets one. */
     while (pipeline->fill(first, pipeline->fill_context)) {
-        GThread *filler =
-            g_get_num_processors() > 1 ? g_thread_try_new(NULL, fill_batches, &run, NULL) : NULL;
-        if (filler) {
-            bool all_are_used = use_batches(&run);
-            g_thread_join(filler);
-            return all_are_used;
-        }
+        if (g_get_num_processors() > 1 && run_on_two_threads(&run))
+            return !run.has_stopped;
         if (!pipeline->use(first, pipeline->use_context))
             return false;
     }

@@ -5,7 +5,7 @@
 Setup *setup_unpack(const char *packed)
 {
     Setup *setup = name_tree_new();
-    for (Slice rest = slice_trim(slice_of(packed)); rest.length > 0;) {
+    for (Slice rest = slice_of(packed); (rest = slice_trim(rest)).length > 0;) {
         Slice escaped = slice_take_until(&rest, ' ');
         Slice name = slice_take_until(&escaped, '=');
         char *value = g_uri_unescape_segment(escaped.start, escaped.start + escaped.length, NULL);

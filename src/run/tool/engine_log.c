@@ -1,83 +1,29 @@
 #include "run/tool/engine_log.h"
 
-#include "base/line_buffer.h"
 #include "probe/protocol.h"
 #include "run/collect/function_phases.h"
 #include "run/collect/request_phases.h"
-#include "run/collect/thread_phases.h"
-#include "run/profile/php_layout.h"
-#include "run/profile/process_profile.h"
-#include "run/tool/process_table.h"
-#include "run/tool/python_compiler.h"
-#include "run/tool/saved_paths.h"
-#include "run/tool/translations.h"
+#include "run/tool/engine_answers.h"
 #include "run/tool/valgrind_notice.h"
-
-#include <fcntl.h>
-#include <inttypes.h>
-#include <unistd.h>
 
 #define GARBLED_ERROR                                                                              \
     "the engine's messages are garbled; does the benchmark write to valgrind's log?"
 
-typedef struct {
-    int64_t pid;
-    Counts counted; /* of its program so far */
-    ThreadPhases *phases;
-    uint64_t exec_thread; /* 0 unless an exec is under way */
-    bool is_forked;       /* it still runs its parent's program */
-    uint64_t translations_key;
-    GByteArray *translations; /* the start of one that is still arriving */
-    CodeMapping mapping;      /* of the next addresses */
-    ProcessProfile *profile;  /* or NULL */
-} Process;
-
-typedef struct {
-    ToolRun run;
-    LineBuffer lines;
-    GByteArray *partial; /* the start of a message */
-    MetricFormulas formulas;
-    ProcessTable *processes; /* of Process, until it has ended */
-    int64_t unseen_children; /* that were announced, and have yet to report */
-    size_t program_count;
-    bool has_lost_php, may_miss_marks, has_phase_marks;
-    EngineProfile *profile;        /* or NULL */
-    NewTranslations *translations; /* or NULL */
-    PythonCompiler *compiler;
-    SavedPaths *saved_paths;
-    Descriptor turn; /* see seed_take_turn; -1 until it is needed */
-} EngineLog;
-
-/* A message's body: a struct of the protocol, and what follows it. */
-typedef struct {
-    union {
-        EngineStart start;
-        EngineFork fork;
-        EngineReading reading;
-        EngineMapping mapping;
-        EngineCosts costs;
-        EngineThreads threads;
-        uint64_t thread, key;
-    };
-    Slice rest;
-    EngineMessage message;
-} Body;
-
 static void process_free(void *data)
 {
-    Process *process = data;
+    EngineProcess *process = data;
     process_profile_free(process->profile);
     thread_phases_free(process->phases);
     g_byte_array_unref(process->translations);
     g_free(process);
 }
 
-static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
+static EngineProcess *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
 {
-    Process *process = process_table_add(reader->processes, pid);
-    *process = (Process){.pid = pid,
-                         .phases = thread_phases_new(stack, reader->run.data),
-                         .translations = g_byte_array_new()};
+    EngineProcess *process = process_table_add(reader->processes, pid);
+    *process = (EngineProcess){.pid = pid,
+                               .phases = thread_phases_new(stack, reader->run.data),
+                               .translations = g_byte_array_new()};
     if (reader->profile)
         process->profile = process_profile_new(reader->profile, process->phases);
     return process;
@@ -87,7 +33,7 @@ static Process *add_process(EngineLog *reader, int64_t pid, PhaseStack *stack)
  * Saves the translations now, so that later programs of the run can use them. Those of forked
  * children are saved at the end, as there may be many.
  */
-static PhaseStack *end_program(EngineLog *reader, Process *process)
+static PhaseStack *end_program(EngineLog *reader, EngineProcess *process)
 {
     if (reader->translations && !process->is_forked)
         new_translations_save(reader->translations);
@@ -97,7 +43,7 @@ static PhaseStack *end_program(EngineLog *reader, Process *process)
 static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
 {
     RunData *data = reader->run.data;
-    Process *process = process_table_find(reader->processes, pid);
+    EngineProcess *process = process_table_find(reader->processes, pid);
     if (data->has_started && !(process && process->exec_thread))
         run_data_fail(data, GARBLED_ERROR);
     reader->may_miss_marks |= start->has_no_symbols && reader->run.tool->wants_phases;
@@ -110,7 +56,7 @@ static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
     reader->program_count++;
 }
 
-static void read_translations_key(EngineLog *reader, Process *process, const Body *body)
+static void read_translations_key(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     process->translations_key = body->key;
     if (reader->translations)
@@ -123,13 +69,13 @@ static void read_forked(EngineLog *reader, int64_t pid, const EngineFork *fork)
         run_data_fail(reader->run.data, KILLED_PROCESS_ERROR);
     reader->unseen_children--;
     reader->run.data->processes++;
-    Process *process = add_process(
+    EngineProcess *process = add_process(
         reader, pid, phase_stack_inherit(reader->run.tracker, fork->parent, fork->fork_id));
     process->is_forked = true;
     process->translations_key = fork->translations_key;
 }
 
-static void read_forking(EngineLog *reader, Process *process, const Body *body)
+static void read_forking(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     PhaseStack *open = thread_phases_open_in(process->phases, body->fork.thread);
     phase_stack_save_for_child(open, body->fork.parent, body->fork.fork_id);
@@ -137,7 +83,8 @@ static void read_forking(EngineLog *reader, Process *process, const Body *body)
     reader->unseen_children++;
 }
 
-static void read_fork_failed(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+static void read_fork_failed(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                             const EngineBody *body)
 {
     phase_stack_free(
         phase_stack_inherit(reader->run.tracker, body->fork.parent, body->fork.fork_id));
@@ -150,7 +97,8 @@ static Counts to_counts(const EngineLog *reader, const EngineCosts *costs)
 }
 
 /* Adds what the process has done since its last reading. */
-static ThreadReading advance(EngineLog *reader, Process *process, const EngineReading *reading)
+static ThreadReading advance(EngineLog *reader, EngineProcess *process,
+                             const EngineReading *reading)
 {
     Counts so_far = to_counts(reader, &reading->of_process);
     Counts work = so_far;
@@ -163,18 +111,18 @@ static ThreadReading advance(EngineLog *reader, Process *process, const EngineRe
     return thread;
 }
 
-static void read_exec(EngineLog *reader, Process *process, const Body *body)
+static void read_exec(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     process->exec_thread = advance(reader, process, &body->reading).id;
 }
 
-static void read_exec_failed(EngineLog *reader G_GNUC_UNUSED, Process *process,
-                             const Body *body G_GNUC_UNUSED)
+static void read_exec_failed(EngineLog *reader G_GNUC_UNUSED, EngineProcess *process,
+                             const EngineBody *body G_GNUC_UNUSED)
 {
     process->exec_thread = 0;
 }
 
-static void read_exit(EngineLog *reader, Process *process, const Body *body)
+static void read_exit(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     advance(reader, process, &body->reading);
     PhaseStack *open = end_program(reader, process);
@@ -183,35 +131,36 @@ static void read_exit(EngineLog *reader, Process *process, const Body *body)
     process_table_remove(reader->processes, process->pid);
 }
 
-static void read_thread_reading(EngineLog *reader, Process *process, const Body *body)
+static void read_thread_reading(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     advance(reader, process, &body->reading);
 }
 
-static void read_thread_end(EngineLog *reader, Process *process, const Body *body)
+static void read_thread_end(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     thread_phases_end_thread(process->phases, advance(reader, process, &body->reading).id);
 }
 
-static void read_stage(EngineLog *reader, Process *process, const Body *body)
+static void read_stage(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     advance(reader, process, &body->reading);
     thread_phases_next_stage(process->phases, body->rest);
 }
 
-static void read_phase_mark(EngineLog *reader, Process *process, const Body *body)
+static void read_phase_mark(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     ThreadReading thread = advance(reader, process, &body->reading);
     reader->has_phase_marks = true;
     thread_phases_mark(process->phases, &thread, body->rest);
 }
 
-static void read_other_mark(EngineLog *reader G_GNUC_UNUSED, Process *process, const Body *body)
+static void read_other_mark(EngineLog *reader G_GNUC_UNUSED, EngineProcess *process,
+                            const EngineBody *body)
 {
     thread_phases_count(process->phases, body->thread, body->rest);
 }
 
-static void read_timer_reset(EngineLog *reader, Process *process, const Body *body)
+static void read_timer_reset(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     RunData *data = reader->run.data;
     advance(reader, process, &body->reading);
@@ -223,8 +172,8 @@ static void read_timer_reset(EngineLog *reader, Process *process, const Body *bo
         engine_profile_reset(reader->profile);
 }
 
-static void read_calibrates(EngineLog *reader, Process *process G_GNUC_UNUSED,
-                            const Body *body G_GNUC_UNUSED)
+static void read_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                            const EngineBody *body G_GNUC_UNUSED)
 {
     run_data_fail(
         reader->run.data,
@@ -234,20 +183,20 @@ static void read_calibrates(EngineLog *reader, Process *process G_GNUC_UNUSED,
     reader->run.data->must_stop = true;
 }
 
-static void read_mapping(EngineLog *reader, Process *process, const Body *body)
+static void read_mapping(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     if (reader->profile)
         process->mapping = code_map_open(reader->profile->code, &body->mapping, body->rest);
 }
 
-static void read_costs(EngineLog *reader, Process *process, const Body *body)
+static void read_costs(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     if (process->profile &&
         !process_profile_read(process->profile, body->message, process->mapping, body->rest))
         run_data_fail(reader->run.data, GARBLED_ERROR);
 }
 
-static void read_translations(EngineLog *reader, Process *process, const Body *body)
+static void read_translations(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     if (!reader->translations)
         return;
@@ -258,119 +207,35 @@ static void read_translations(EngineLog *reader, Process *process, const Body *b
     g_byte_array_remove_range(stream, 0, (guint)taken);
 }
 
-static void read_overhead(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+static void read_overhead(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                          const EngineBody *body)
 {
     Counts overhead = to_counts(reader, &body->costs);
     counts_add(&reader->run.data->overhead, &overhead);
 }
 
-static void read_threads(EngineLog *reader, Process *process G_GNUC_UNUSED, const Body *body)
+static void read_threads(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                         const EngineBody *body)
 {
     reader->run.data->threads += (uint32_t)body->threads.started;
     reader->run.data->thread_sleeps += (uint32_t)body->threads.sleeps;
 }
 
-static void read_drew_random(EngineLog *reader, Process *process G_GNUC_UNUSED,
-                             const Body *body G_GNUC_UNUSED)
+static void read_drew_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                             const EngineBody *body G_GNUC_UNUSED)
 {
     reader->run.data->has_used_seed = true;
 }
 
-static void answer(const EngineLog *reader, const Process *process, const char *text,
-                   int64_t asked_us)
-{
-    g_autofree char *path =
-        g_strdup_printf("%s/" ENGINE_ANSWER_FILE "%" PRId64, reader->run.scratch, process->pid);
-    g_auto(Descriptor) fifo = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    descriptor_write_all(fifo, (Slice){text, strlen(text) + 1});
-    reader->run.data->waited_us += g_get_monotonic_time() - asked_us;
-}
-
-static void read_may_create(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    if (reader->turn < 0)
-        reader->turn = seed_take_turn(&reader->run.tool->seed, reader->run.interrupt);
-    answer(reader, process, "", asked_us);
-}
-
-static void read_bytecode(EngineLog *reader, Process *process, const Body *body)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    g_autofree char *path = python_compiler_answer(reader->compiler, body->rest);
-    answer(reader, process, path, asked_us);
-}
-
-static void answer_with_file(const EngineLog *reader, const Process *process, Slice content,
-                             int64_t asked_us)
-{
-    g_autofree char *path =
-        g_strdup_printf("%s/content.%" PRId64, reader->run.scratch, process->pid);
-    g_autoptr(GError) error = NULL;
-    /* GLib would sync a file that it replaces. */
-    unlink(path);
-    if (content.length > 0 &&
-        !g_file_set_contents_full(path, content.start, (gssize)content.length,
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
-        run_data_fail(reader->run.data, "%s", error->message);
-    answer(reader, process, content.length > 0 && !error ? path : "", asked_us);
-}
-
-static void read_functions(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    const EngineProfile *recorded = reader->profile;
-    Symbols *symbols = recorded && !recorded->profile->has_php_functions
-                           ? code_map_symbols(recorded->code, process->mapping)
-                           : NULL;
-    g_autoptr(GArray) offsets =
-        symbols ? symbols_list_functions(symbols, reader->run.tool->functions) : NULL;
-    answer_with_file(reader, process,
-                     offsets ? (Slice){offsets->data, offsets->len * sizeof(EngineFunction)}
-                             : slice_of(""),
-                     asked_us);
-}
-
-static void read_php_layout(EngineLog *reader, Process *process, const Body *body G_GNUC_UNUSED)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    g_autoptr(GError) error = NULL;
-    EnginePhpLayout layout = {0};
-    bool is_found = reader->profile && !reader->run.tool->wants_c_functions &&
-                    php_layout_find(code_map_symbols(reader->profile->code, process->mapping),
-                                    process->mapping.offset, &layout, &error);
-    if (error)
-        run_data_warn(reader->run.data,
-                      "its profile has PHP's C functions, and not the script's, as this PHP cannot "
-                      "be followed: %s",
-                      error->message);
-    if (is_found && reader->program_count == 1)
-        reader->profile->profile->has_php_functions = true;
-    answer_with_file(reader, process, (Slice){(const char *)&layout, is_found ? sizeof layout : 0},
-                     asked_us);
-}
-
-static void read_php_is_lost(EngineLog *reader, Process *process G_GNUC_UNUSED,
-                             const Body *body G_GNUC_UNUSED)
+static void read_php_is_lost(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                             const EngineBody *body G_GNUC_UNUSED)
 {
     reader->has_lost_php = true;
 }
 
-static void read_saved_path(EngineLog *reader, Process *process, const Body *body)
-{
-    saved_paths_add(reader->saved_paths, process->pid, body->rest);
-    answer(reader, process, "", g_get_monotonic_time());
-}
-
-static void read_new_session(EngineLog *reader, Process *process, const Body *body)
-{
-    saved_paths_add_session(reader->saved_paths, process->pid, body->rest);
-    answer(reader, process, "", g_get_monotonic_time());
-}
-
 static const struct {
     size_t size; /* of the struct that starts its body */
-    void (*read)(EngineLog *reader, Process *process, const Body *body); /* of a known process */
+    EngineMessageReader *read;
 } messages[ENGINE_MESSAGE_COUNT] = {
     [ENGINE_START] = {sizeof(EngineStart), NULL},
     [ENGINE_FORKING] = {sizeof(EngineFork), read_forking},
@@ -392,30 +257,30 @@ static const struct {
     [ENGINE_CONTEXT_COSTS] = {0, read_costs},
     [ENGINE_PHP_FUNCTION] = {0, read_costs},
     [ENGINE_PHP_IS_LOST] = {0, read_php_is_lost},
-    [ENGINE_FUNCTIONS] = {0, read_functions},
-    [ENGINE_PHP_LAYOUT] = {0, read_php_layout},
+    [ENGINE_FUNCTIONS] = {0, engine_answer_functions},
+    [ENGINE_PHP_LAYOUT] = {0, engine_answer_php_layout},
     [ENGINE_TRANSLATIONS_KEY] = {sizeof(uint64_t), read_translations_key},
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
     [ENGINE_DREW_RANDOM] = {0, read_drew_random},
-    [ENGINE_MAY_CREATE] = {0, read_may_create},
-    [ENGINE_SAVED_PATH] = {0, read_saved_path},
-    [ENGINE_NEW_SESSION] = {0, read_new_session},
+    [ENGINE_MAY_CREATE] = {0, engine_answer_may_create},
+    [ENGINE_SAVED_PATH] = {0, engine_answer_saved_path},
+    [ENGINE_NEW_SESSION] = {0, engine_answer_new_session},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
     [ENGINE_CALIBRATES] = {0, read_calibrates},
-    [ENGINE_BYTECODE] = {0, read_bytecode},
+    [ENGINE_BYTECODE] = {0, engine_answer_bytecode},
 };
 
 static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
 {
     if (header.message >= ENGINE_MESSAGE_COUNT || bytes.length < messages[header.message].size)
         return false;
-    Body body = {.rest = slice_skip(bytes, messages[header.message].size),
-                 .message = header.message};
+    EngineBody body = {.rest = slice_skip(bytes, messages[header.message].size),
+                       .message = header.message};
     memcpy(&body, bytes.start, messages[header.message].size);
     int64_t pid = header.pid;
-    Process *process = process_table_find(reader->processes, pid);
+    EngineProcess *process = process_table_find(reader->processes, pid);
     if (header.message == ENGINE_START)
         read_start(reader, pid, &body.start);
     else if (header.message == ENGINE_FORKED)
@@ -474,7 +339,7 @@ void *engine_log_new(const ToolRun *run)
     reader->lines = line_buffer_make(read_line, run->data);
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
-    reader->processes = process_table_new(sizeof(Process), process_free);
+    reader->processes = process_table_new(sizeof(EngineProcess), process_free);
     reader->profile = run->tool->wants_profile || *run->tool->functions
                           ? engine_profile_new(run->tool->work_tree)
                           : NULL;
@@ -525,7 +390,7 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
         run_data_fail(data, "valgrind did not start it");
     g_autoptr(GPtrArray) unended = process_table_list(reader->processes);
     for (size_t i = 0; i < unended->len; i++)
-        if (((const Process *)unended->pdata[i])->exec_thread != 0)
+        if (((const EngineProcess *)unended->pdata[i])->exec_thread != 0)
             run_data_fail(data, "a program that it started left no counts; it got SIGKILL, or is a "
                                 "32-bit program, which needs --tool=cachegrind");
     if (unended->len > 0 || reader->unseen_children != 0)

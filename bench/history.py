@@ -41,6 +41,9 @@ def make_history(nights: int) -> Path:
 def time_history(nights: int) -> None:
     history = make_history(nights)
     rows = f"{BENCHMARKS * nights:,} rows"
+    # An old report is read before it is replaced, and may be far larger than the new one.
+    for old in WORK.glob("report.*"):
+        old.unlink()
     peer, compare, trend, only_new, page, table = side_by_side(
         3,
         lambda: measure([ROOT / "build/bench/csv_only", history]),

@@ -35,7 +35,7 @@ static uint64_t load_word(const char *bytes)
     return word;
 }
 
-static uint32_t hash_text(Slice text)
+static inline uint32_t hash_text(Slice text)
 {
     /* Two lanes, so that one multiplication need not wait for the other. */
     uint64_t even = text.length;

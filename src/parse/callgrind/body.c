@@ -307,12 +307,22 @@ static const char *read_cost_run(CallgrindReader *reader, const char *cursor)
     return run.end;
 }
 
+/* Likewise. A call's costs are only checked, as a profile of functions alone has no use for them.
+ */
+static const char *skip_call_cost(CallgrindReader *reader, const char *cursor)
+{
+    const char *next = cost_line_skip(reader, cursor);
+    return next == cursor || find_call(reader, PROFILE_FUNCTIONS, NULL) ? next : NULL;
+}
+
 HOT const char *read_cost_line(CallgrindReader *reader, const char *cursor)
 {
     ProfileDetail detail = reader->profile->detail;
-    const char *next = reader->cost_runs && reader->expectation == EXPECT_COST
-                           ? read_cost_run(reader, cursor)
-                           : cursor;
+    const char *next = cursor;
+    if (reader->cost_runs && reader->expectation == EXPECT_COST)
+        next = read_cost_run(reader, cursor);
+    else if (reader->cost_runs && detail == PROFILE_FUNCTIONS)
+        next = skip_call_cost(reader, cursor);
     if (next != cursor)
         return next;
     return G_LIKELY(detail == PROFILE_FUNCTIONS)

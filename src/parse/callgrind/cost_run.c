@@ -197,6 +197,30 @@ WITH_AVX2 void cost_run_read(const CallgrindReader *reader, const char *cursor, 
         add_up_lines(reader, POSITION_LIMIT, run);
 }
 
+HOT uint32_t find_digits(const char *bytes)
+{
+    __m256i shifted = _mm256_add_epi8(load(bytes), _mm256_set1_epi8(INT8_MAX - '9'));
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpgt_epi8(shifted, _mm256_set1_epi8(INT8_MAX - 10)));
+}
+
+WITH_AVX2 const char *cost_line_skip(const CallgrindReader *reader, const char *line)
+{
+    size_t start = measure_positions(line, reader->position_count);
+    uint64_t ends = find_bytes(line, '\n') | (uint64_t)find_bytes(line + VECTOR, '\n') << VECTOR;
+    uint64_t spaces = find_bytes(line, ' ') | (uint64_t)find_bytes(line + VECTOR, ' ') << VECTOR;
+    uint64_t counts = ((ends - 1) & ~ends) >> start << start;
+    uint64_t digits = (find_digits(line) | (uint64_t)find_digits(line + VECTOR) << VECTOR) & counts;
+    /* Fewer than 16 digits in a row cannot overflow. */
+    uint64_t long_numbers = digits;
+    for (unsigned length = 1; length < 16; length *= 2)
+        long_numbers &= long_numbers >> length;
+    bool is_plain = start < VECTOR && ends != 0 && (counts & ~(digits | spaces)) == 0 &&
+                    long_numbers == 0 &&
+                    (size_t)__builtin_popcountll(spaces & counts) <= reader->event_count;
+    return is_plain ? line + _tzcnt_u64(ends) + 1 : line;
+}
+
 #else
 
 CostRunReader *cost_run_reader_new(size_t event_count G_GNUC_UNUSED)
@@ -215,6 +239,11 @@ void cost_run_reader_start_block(CostRunReader *runs G_GNUC_UNUSED)
 void cost_run_read(const CallgrindReader *reader G_GNUC_UNUSED, const char *cursor, CostRun *run)
 {
     *run = (CostRun){.end = cursor};
+}
+
+const char *cost_line_skip(const CallgrindReader *reader G_GNUC_UNUSED, const char *line)
+{
+    return line;
 }
 
 #endif

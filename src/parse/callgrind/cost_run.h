@@ -25,3 +25,7 @@ void cost_run_reader_start_block(CostRunReader *runs);
 
 /* `cursor` is at the reader's current line, which is a cost line. */
 void cost_run_read(const CallgrindReader *reader, const char *cursor, CostRun *run);
+
+/* For a cost line whose counts are not needed. Returns the next line, or `line` unless it is plain.
+ */
+const char *cost_line_skip(const CallgrindReader *reader, const char *line);

@@ -67,3 +67,15 @@ Test(cost_run, keeps_the_line_number_for_an_error)
     cr_assert_null(load_from_file(text, PROFILE_FUNCTIONS, &error));
     cr_assert(strstr(error->message, place), "%s", error->message);
 }
+
+Test(cost_run, a_damaged_cost_of_a_call_is_refused_although_it_is_not_needed)
+{
+    const char *const lines[] = {"1 2 3 4 5 6 7", "1 2x", "1 99999999999999999999", "1 2 /", "1 :"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        g_autoptr(GString) text = g_string_new("events: A B C D E\nfn=f\ncfn=g\ncalls=1 0\n");
+        g_string_append_printf(text, "%s\n", lines[i]);
+        g_autoptr(GError) error = NULL;
+        cr_assert_null(load_from_file(text, PROFILE_FUNCTIONS, &error), "%s", lines[i]);
+        assert_error_has(error, ":5: ");
+    }
+}

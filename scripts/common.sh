@@ -5,7 +5,8 @@ build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib
     libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libxlsxwriter-dev libdw-dev libiberty-dev)
 # shellcheck disable=SC2034
 test_packages=(g++ php-cli php-cgi libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
-    python3-openpyxl parallel groff-base zsh clang musl-tools golang-go libbenchmark-dev)
+    python3-openpyxl parallel groff-base zsh clang musl-tools golang-go libbenchmark-dev
+    ninja-build)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy node-typescript)
 

@@ -389,3 +389,34 @@ def test_a_package_manager_keeps_what_it_installed():
     path = {"PATH": f"{tools}:{environment()['PATH']}"}
     benchcli("check", "a.sh", "--build", "composer install", env=path, code=1)
     assert (tools / "installs").read_text() == "\n"
+
+
+NINJA = """rule make_size
+  command = sh make_size >size.h
+rule compile
+  command = gcc -MD -MF $out.d -c $in -o $out
+  depfile = $out.d
+  deps = gcc
+rule link
+  command = gcc $in -o $out
+build size.h: make_size
+build app.o: compile app.c || size.h
+build other.o: compile other.c
+build app: link app.o other.o
+"""
+
+
+@pytest.mark.parametrize("changed, builds", [("make_size", 2), ("make_size.h", 1)])
+def test_ninja_is_trusted_with_the_headers_that_it_lists(changed, builds):
+    start_repository()
+    write("build.ninja", NINJA)
+    write(".gitignore", "app\n*.o\nsize.h\n.ninja_*\n")
+    write("make_size", "echo '#define N 100000'")
+    write("make_size.h", "#define TIMES 100000 / 100000")
+    write("other.c", "int other;")
+    includes = '#include "size.h"\n#include "make_size.h"\n'
+    write("app.c", includes + "volatile long n; int main() { while (n < 1L * N * TIMES) n++; }")
+    commit()
+    write(changed, Path(changed).read_text().replace("100000", "200000", 1))
+    assert regressed("app", "--build", f"ninja -v >>{Path('../log').absolute()}") == {"app"}
+    assert Path("../log").read_text().count("-o other.o") == builds

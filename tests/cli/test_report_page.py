@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from repository import commit, set_work, start_project
+from repository import commit, set_work, start_project, start_repository
 from support import (
     benchcli,
     git,
@@ -140,6 +140,7 @@ def test_hosts_that_take_turns_are_not_mixed():
     [card] = cards(page, "standing")
     assert "+50.00%" in card and "on one" in card
     assert overview(page) == [["a", "0.00%", "0.00%", "0.00%", "2,000"]]
+    assert "+50.00% instructions on one" in as_text(re.search("<tr data-name.*", page)[0])
 
 
 @needs_browser
@@ -259,9 +260,9 @@ def test_a_bisected_commit_is_named_only_if_it_explains_the_whole_rise():
     last = commit()
     for revision in first, f"{last}^!":
         benchcli("run", "--revisions", revision, "-o", "h.csv")
-    for _ in range(2):
+    for searches in 1, 2:
         benchcli("bisect", first, last, "-o", "b.csv", code=1)
-        assert [(row["revision"], row["benchmark"]) for row in read_csv("b.csv")] == [
+        assert [(row["revision"], row["benchmark"]) for row in read_csv("b.csv")] == searches * [
             (f"g{revision}", name) for revision in (first, guilty) for name in ("first", "second")
         ]
     unsure, sure = cards(report("--bisected", "b.csv"), "standing")
@@ -269,6 +270,35 @@ def test_a_bisected_commit_is_named_only_if_it_explains_the_whole_rise():
     assert sure.startswith("Both") and f"in {guilty} by test" in sure and "second +" not in sure
     assert "none.csv" in refusal("report", "h.csv", "-o", "r.html", "--bisected", "none.csv")
     assert "-o FILE" in refusal("bisect", first, last, "-o", "-")
+
+
+@pytest.mark.parametrize(
+    "searches, title",
+    [
+        ([(1, 100, 2, 150)], "c2"),
+        ([(1, 100, 2, 300)], "One of 4 commits"),
+        ([(1, 100, 2, 300), (3, 100, 4, 150)], "c4"),
+        ([(1, 100, 2, 150), (3, 100, 4, 150), (1, 100, 2, 130)], "c4"),
+        ([(0, 80, 1, 100), (2, 150, 3, 170)], "One of 4 commits"),
+        ([(1, 100, 3, 150)], "One of 4 commits"),
+        ([(4, 100, 5, 150)], "One of 4 commits"),
+    ],
+)
+def test_only_one_searchs_pair_of_the_right_size_and_place_is_blamed(searches, title):
+    start_repository()
+    commits = [{"revision": f"g{commit(f'c{n}')}", "subject": f"c{n}"} for n in range(6)]
+
+    def write_batches(name, *numbers):
+        pairs = enumerate(zip(numbers[::2], numbers[1::2]))
+        write_history(
+            name,
+            *({"night": n, "instruction": 1000 * size, **commits[at]} for n, (at, size) in pairs),
+        )
+
+    write_batches("h.csv", 0, 100, 4, 150, 5, 150)
+    write_batches("b.csv", *(number for search in searches for number in search))
+    [card] = cards(report("--bisected", "b.csv"), "standing")
+    assert card.startswith(title)
 
 
 @needs_browser

@@ -307,15 +307,13 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
 
 /* The rows at one commit of the benchmarks whose search ended next to it, without their profiles.
  */
-static Results *list_rows_to_save(const Bisection *bisection, const MeasuredCommits *measured,
-                                  size_t index)
+static Results *list_rows_to_save(const Bisection *bisection, size_t index)
 {
     Results *rows = results_new();
     for (size_t i = 0; i < bisection->searches->len; i++) {
         const Search *search = bisection->searches->pdata[i];
         BisectRange range = bisect_range(search->findings, search->count);
-        if (!search->culprit || (index != range.good && index != range.bad) ||
-            measured_commits_has(measured, commit_at(bisection, index)->revision, search->name))
+        if (!search->culprit || (index != range.good && index != range.bad))
             continue;
         for (size_t j = 0; j < search->rows[index]->len; j++) {
             Result row = *(const Result *)search->rows[index]->pdata[j];
@@ -330,7 +328,7 @@ static bool save_culprits(const Bisection *bisection, MeasuredCommits *measured,
 {
     const RevisionRunner *runner = bisection->runner;
     for (size_t index = 0; index < bisection->commits->len; index++) {
-        g_autoptr(Results) rows = list_rows_to_save(bisection, measured, index);
+        g_autoptr(Results) rows = list_rows_to_save(bisection, index);
         if (rows->len > 0 &&
             !commit_history_append(runner->arguments->settings, measured, runner->project->tree,
                                    commit_at(bisection, index), rows, NULL, error))

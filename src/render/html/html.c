@@ -35,6 +35,15 @@ void page_link_chart(const Page *page, const Track *track, const TrendChange *ch
     page_write(page, "\">", title, "</a>");
 }
 
+void page_write_machine(const Page *page, const Regression *regression)
+{
+    const Result *setup = change_end(regression->track, regression->change)->setup;
+    if (!regression->has_own_series)
+        return;
+    page_write(page, " <small>on ", setup->host, "");
+    page_write(page, " ", setup->label, "</small> ");
+}
+
 NumberText page_percent(double percent)
 {
     NumberText number = {""};

@@ -44,6 +44,7 @@ static void write_state(const Page *page, const Track *track)
         page_write(page, "", metric_title(worst->change->series->metric),
                    *worst->track->phase ? " in " : "");
         page_write(page, "", worst->track->phase, "</span> ");
+        page_write_machine(page, worst);
     }
     if (setup)
         fprintf(page->stream, "<small class=setup>the setup changed on %s</small> ",

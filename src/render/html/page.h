@@ -25,3 +25,6 @@ NumberText page_percent(double percent);
 void page_write_regressions(Page *page);
 void page_write_overview(const Page *page);
 void page_write_data(const Page *page);
+
+/* Its host and label, if several take turns. */
+void page_write_machine(const Page *page, const Regression *regression);

@@ -102,11 +102,7 @@ static void write_row(Page *page, const Regression *regression)
     page_write(page, "<td class=\"name cause\">", cause ? cause : "", "");
     if (*change->note)
         page_write(page, " <small>", change->note, "</small>");
-    const Result *setup = change_end(regression->track, change)->setup;
-    if (regression->has_own_series) {
-        page_write(page, " <small>on ", setup->host, "");
-        page_write(page, " ", setup->label, "</small>");
-    }
+    page_write_machine(page, regression);
     if (regression_is_partly_undone(regression))
         fprintf(page->stream, " <small class=helped>partly undone; it was %s</small>",
                 page_percent(number_percent_change(change->before, change->after)).text);

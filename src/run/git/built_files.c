@@ -59,7 +59,7 @@ bool built_files_restore(BuiltFiles *built, const char *folder)
 /* What shows which of a C or C++ project's files its build follows. */
 typedef struct {
     bool has_c_sources;
-    GString *of_ninja;  /* its rules and its binary record of headers */
+
     GHashTable *listed; /* the names, without folders, in the compiler's dependency files */
     char *includes;     /* the lines that include one source file in another; or NULL */
 } Dependencies;
@@ -68,8 +68,6 @@ static void dependencies_clear(Dependencies *known)
 {
     g_clear_pointer(&known->listed, g_hash_table_unref);
     g_free(known->includes);
-    if (known->of_ninja)
-        g_string_free(known->of_ninja, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dependencies, dependencies_clear)
 
@@ -81,36 +79,48 @@ static bool is_c_source(const char *path)
     return regex_matches(&name, slice_of(path), NULL);
 }
 
-static void append_file(GString *text, const char *folder, const char *path)
+static void add_listed_names(GHashTable *names, const char *folder, const char *path)
 {
+    g_autofree char *whole = g_build_filename(folder, path, NULL);
+    g_autofree char *text = NULL;
+    g_file_get_contents(whole, &text, NULL, NULL);
+    g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \n/:", -1);
+    for (char **word = words; *word; word++)
+        g_hash_table_add(names, g_strdup(*word));
+}
+
+/*
+ * Ninja moves the compiler's lists into one binary file. A record has its size first, with the top
+ * bit set unless it is a path. A path is padded with NULs, and followed by a checksum.
+ */
+static void add_ninja_names(GHashTable *names, const char *folder, const char *path)
+{
+    enum { HEADER_SIZE = 16, WORD = sizeof(uint32_t) };
     g_autofree char *whole = g_build_filename(folder, path, NULL);
     g_autofree char *bytes = NULL;
     gsize size = 0;
-    if (g_file_get_contents(whole, &bytes, &size, NULL))
-        g_string_append_len(text, bytes, (gssize)size);
-}
-
-static void add_listed_names(GHashTable *names, const char *folder, const char *path)
-{
-    g_autoptr(GString) text = g_string_new("");
-    append_file(text, folder, path);
-    g_auto(GStrv) words = g_strsplit_set(text->str, " \n/:", -1);
-    for (char **word = words; *word; word++)
-        g_hash_table_add(names, g_strdup(*word));
+    g_file_get_contents(whole, &bytes, &size, NULL);
+    for (size_t next = HEADER_SIZE, length = 0; next + WORD <= size; next += WORD + length) {
+        uint32_t head = 0;
+        memcpy(&head, bytes + next, WORD);
+        length = head & INT32_MAX;
+        if (head != length || length <= WORD || next + WORD + length > size)
+            continue;
+        g_autofree char *listed = g_strndup(bytes + next + WORD, length - WORD);
+        g_hash_table_add(names, g_path_get_basename(listed));
+    }
 }
 
 static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
 {
     static const char include_line[] = "# *include.*" C_SOURCE "[\">]";
     static FixedRegex dependency_file = {.pattern = "\\.(?:d|Po|Plo)\\z"};
-    Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          .of_ninja = g_string_new("")};
+    Dependencies known = {.listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GList) paths = g_hash_table_get_keys(built);
     for (const GList *path = paths; path; path = path->next) {
         known.has_c_sources |= is_c_source(path->data);
-        if (g_str_has_suffix(path->data, ".ninja_deps") ||
-            g_str_has_suffix(path->data, "build.ninja"))
-            append_file(known.of_ninja, folder, path->data);
+        if (g_str_has_suffix(path->data, ".ninja_deps"))
+            add_ninja_names(known.listed, folder, path->data);
         if (regex_matches(&dependency_file, slice_of(path->data), NULL))
             add_listed_names(known.listed, folder, path->data);
     }
@@ -130,7 +140,6 @@ static bool is_followed(const Dependencies *known, const char *path, bool is_pac
     return (is_package_manager && !known->has_c_sources) ||
            regex_matches(&not_for_make, slice_of(path), NULL) ||
            g_hash_table_contains(known->listed, name) ||
-           slice_contains((Slice){known->of_ninja->str, known->of_ninja->len}, path) ||
            (is_c_source(path) && !(known->includes && strstr(known->includes, name)));
 }
 

@@ -420,3 +420,14 @@ def test_ninja_is_trusted_with_the_headers_that_it_lists(changed, builds):
     write(changed, Path(changed).read_text().replace("100000", "200000", 1))
     assert regressed("app", "--build", f"ninja -v >>{Path('../log').absolute()}") == {"app"}
     assert Path("../log").read_text().count("-o other.o") == builds
+
+
+def test_c_that_is_made_from_a_go_file_is_made_again():
+    start_repository()
+    write("Makefile", "app: app.o\napp.o: size.h\nsize.h:\n\tgrep '^#define' size.go >$@\n")
+    write(".gitignore", "app\napp.o\nsize.h\n")
+    write("app.c", '#include "size.h"\nvolatile long n; int main() { while (n < N) n++; }')
+    write("size.go", "package size\n/*\n#define N 100000\n*/\n")
+    commit()
+    write("size.go", "package size\n/*\n#define N 200000\n*/\n")
+    assert regressed("app", "--build", "make") == {"app"}

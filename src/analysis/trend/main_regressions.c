@@ -34,8 +34,9 @@ static int compare_earliest_start_first(const void *left, const void *right)
 static char *benchmark_and_machine(const Regression *regression)
 {
     const Result *setup = end_of(regression)->setup;
-    return g_strjoin("\n", regression->track->benchmark,
-                     regression->has_own_series ? setup->host : NULL, setup->label, NULL);
+    const char *benchmark = regression->track->benchmark;
+    return regression->has_own_series ? g_strjoin("\n", benchmark, setup->host, setup->label, NULL)
+                                      : g_strdup(benchmark);
 }
 
 /* One drift starts and ends at other batches in each count and phase, so it is known by overlap. */

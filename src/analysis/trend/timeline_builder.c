@@ -158,7 +158,7 @@ static void set_length(Series *series, guint length)
         g_array_index(series->values, int64_t, i) = NO_NUMBER;
 }
 
-/* A series runs a little ahead of its track, as growing it for each value is slow. */
+/* A series grows by several places at once, for speed. complete_track cuts it to its length. */
 static void add_value(const Track *track, Series *series, int64_t value)
 {
     enum { MOST_AHEAD = 32 };

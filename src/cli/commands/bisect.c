@@ -305,8 +305,7 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
                                   : EXIT_DONE;
 }
 
-/* The rows at one commit of the benchmarks whose search ended next to it, without their profiles.
- */
+/* For each benchmark whose culprit is this commit or the next. Its profiles will not be kept. */
 static Results *list_rows_to_save(const Bisection *bisection, size_t index)
 {
     Results *rows = results_new();

@@ -1,5 +1,4 @@
-/* Tells a report as benchcli wrote it, which may be replaced, from a file with a user's own work.
- */
+/* Decides whether a report may replace a file, or that file has a user's own work in it. */
 #include "cli/commands/report_job.h"
 
 #include "base/file.h"

@@ -59,7 +59,6 @@ bool built_files_restore(BuiltFiles *built, const char *folder)
 /* What shows which of a C or C++ project's files its build follows. */
 typedef struct {
     bool has_c_sources;
-
     GHashTable *listed; /* the names, without folders, in the compiler's dependency files */
     char *includes;     /* the lines that include one source file in another; or NULL */
 } Dependencies;
@@ -131,14 +130,18 @@ static Dependencies find_dependencies(BuiltFiles *built, const char *folder)
 
 /*
  * A file of any name may be included, or be a generator or its input, and a Makefile by itself
- * knows only the sources that it compiles. The compilers of Go, Rust and Java follow their own.
+ * knows only the sources that it compiles. The compilers of Go, Rust and Java follow their own
+ * sources, but beside C such a file may be a generator too.
  */
 static bool is_followed(const Dependencies *known, const char *path, bool is_package_manager)
 {
-    static FixedRegex not_for_make = {.pattern = "\\.(?:md|rst|rs|go|java)\\z"};
+    static FixedRegex prose = {.pattern = "\\.(?:md|rst)\\z"};
+    static FixedRegex other_language = {.pattern = "\\.(?:rs|go|java)\\z"};
     g_autofree char *name = g_path_get_basename(path);
     return (is_package_manager && !known->has_c_sources) ||
-           regex_matches(&not_for_make, slice_of(path), NULL) ||
+           regex_matches(&prose, slice_of(path), NULL) ||
+           ((is_package_manager || !known->has_c_sources) &&
+            regex_matches(&other_language, slice_of(path), NULL)) ||
            g_hash_table_contains(known->listed, name) ||
            (is_c_source(path) && !(known->includes && strstr(known->includes, name)));
 }

@@ -1,5 +1,4 @@
-/* Splits the body of a history into rows of cells. A second thread does all that needs no header.
- */
+/* Splits the body of a history into rows of cells, on a second thread if it is long. */
 #pragma once
 
 #include "store/history/layout.h"

@@ -1,11 +1,15 @@
 #include "run/output_capture.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "run/process/work_tree.h"
 
 #include <zlib.h>
 
 enum { TAIL_BYTES = 2048, TAIL_LINES = 10, FAILURE_BYTES = 250 };
+
+/* More than the tail is kept, to know a secret that its start cuts in two. */
+enum { KEPT_BYTES = TAIL_BYTES + SECRETS_CONTEXT_BYTES };
 
 /* Expected output is looked for in windows that overlap, so a match may be that long. */
 enum { WINDOW_BYTES = 1 << 20, OVERLAP_BYTES = 64 << 10 };
@@ -19,6 +23,7 @@ struct OutputCapture {
     const Regex *failure; /* or NULL */
     char *failure_found;
     const char *work_tree; /* that the benchmark sees at a fixed path, or NULL */
+    Secrets *secrets;
 };
 
 OutputCapture *output_capture_new(const Benchmark *benchmark)
@@ -28,12 +33,22 @@ OutputCapture *output_capture_new(const Benchmark *benchmark)
     capture->windows[STREAM_OUTPUT] = g_string_new("");
     capture->windows[STREAM_ERRORS] = g_string_new("");
     capture->unseen = g_ptr_array_new();
+    capture->secrets = secrets_new();
     if (!benchmark)
         return capture;
+    g_autofree char *command = text_join_words(benchmark->program->words);
+    secrets_add_command(capture->secrets, command);
+    secrets_add_environment(capture->secrets, benchmark->environment);
     capture->work_tree = benchmark->tool->work_tree;
     capture->failure = benchmark->failure;
     g_ptr_array_extend(capture->unseen, benchmark->expected, NULL, NULL);
     return capture;
+}
+
+void output_capture_note_step(OutputCapture *capture, const char *command, char *const *environment)
+{
+    secrets_add_command(capture->secrets, command);
+    secrets_add_environment(capture->secrets, environment);
 }
 
 void output_capture_free(OutputCapture *capture)
@@ -44,14 +59,16 @@ void output_capture_free(OutputCapture *capture)
     g_string_free(capture->windows[STREAM_OUTPUT], TRUE);
     g_string_free(capture->windows[STREAM_ERRORS], TRUE);
     g_ptr_array_unref(capture->unseen);
+    g_ptr_array_unref(capture->secrets);
     g_free(capture->failure_found);
     g_free(capture);
 }
 
-static char *describe_failure(const OutputCapture *capture, Slice found)
+static char *describe_failure(const OutputCapture *capture, Slice text, Slice found)
 {
-    g_autofree char *printable =
-        text_printable((Slice){found.start, MIN(found.length, FAILURE_BYTES)});
+    found.length = MIN(found.length, FAILURE_BYTES);
+    g_autoptr(GString) quoted = secrets_quote(capture->secrets, text, found);
+    g_autofree char *printable = text_printable((Slice){quoted->str, quoted->len});
     return work_tree_restore_paths(capture->work_tree, printable);
 }
 
@@ -61,7 +78,7 @@ static void search(OutputCapture *capture, Slice text)
     if (capture->failure && !capture->failure_found &&
         regex_search(capture->failure, text, 0, &match) == REGEX_FOUND)
         capture->failure_found =
-            describe_failure(capture, match.groups[match.groups[1].start ? 1 : 0]);
+            describe_failure(capture, text, match.groups[match.groups[1].start ? 1 : 0]);
     for (unsigned i = capture->unseen->len; i-- > 0;) {
         RegexOutcome outcome = regex_search(capture->unseen->pdata[i], text, 0, NULL);
         if (outcome == REGEX_FOUND)
@@ -90,10 +107,10 @@ static void feed_window(OutputCapture *capture, GString *window, Slice bytes)
 
 static void feed_tail(GString *tail, Slice bytes)
 {
-    bytes = slice_skip(bytes, bytes.length > TAIL_BYTES ? bytes.length - TAIL_BYTES : 0);
+    bytes = slice_skip(bytes, bytes.length > KEPT_BYTES ? bytes.length - KEPT_BYTES : 0);
     g_string_append_len(tail, bytes.start, (gssize)bytes.length);
-    if (tail->len > TAIL_BYTES)
-        g_string_erase(tail, 0, (gssize)(tail->len - TAIL_BYTES));
+    if (tail->len > KEPT_BYTES)
+        g_string_erase(tail, 0, (gssize)(tail->len - KEPT_BYTES));
 }
 
 void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes)
@@ -134,8 +151,10 @@ char *output_capture_hash(const OutputCapture *capture)
 char **output_capture_last_lines(const OutputCapture *capture)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (Slice rest = slice_trim((Slice){capture->tail->str, capture->tail->len});
-         rest.length > 0;) {
+    Slice kept = {capture->tail->str, capture->tail->len};
+    g_autoptr(GString) tail = secrets_quote(
+        capture->secrets, kept, slice_skip(kept, kept.length - MIN(kept.length, TAIL_BYTES)));
+    for (Slice rest = slice_trim((Slice){tail->str, tail->len}); rest.length > 0;) {
         Slice text = slice_take_until(&rest, '\n');
         text.length -= text.length > 0 && text.start[text.length - 1] == '\r';
         g_autofree char *printable = text_printable(text);

@@ -13,6 +13,10 @@ OutputCapture *output_capture_new(const Benchmark *benchmark);
 void output_capture_free(OutputCapture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputCapture, output_capture_free)
 
+/* For a prepare or build step, which has secrets that the benchmark does not. */
+void output_capture_note_step(OutputCapture *capture, const char *command,
+                              char *const *environment);
+
 /* For STREAM_OUTPUT and STREAM_ERRORS. */
 void output_capture_feed(OutputCapture *capture, Stream stream, Slice bytes);
 
@@ -25,5 +29,5 @@ bool output_capture_finish(OutputCapture *capture, GError **error);
 /* The `output_hash` column. */
 char *output_capture_hash(const OutputCapture *capture);
 
-/* The last lines of both streams, printable. */
+/* The last lines of both streams, printable, with the secrets that it was given masked. */
 char **output_capture_last_lines(const OutputCapture *capture);

@@ -34,6 +34,7 @@ PrepareOutcome prepare_run(Measurement *measurement, const RunContext *context, 
     if (!benchmark->prepare)
         return PREPARE_READY;
     g_autoptr(OutputCapture) capture = output_capture_new(benchmark);
+    output_capture_note_step(capture, benchmark->prepare, benchmark->prepare_environment);
     Listener listener = {capture, benchmark->shows_output ? context->echo : NULL};
     ProcessSpec spec = {.words = (char *const *)NAMES("/bin/sh", "-c", benchmark->prepare),
                         .environment = benchmark->prepare_environment,

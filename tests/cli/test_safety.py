@@ -11,6 +11,7 @@ from support import (
     benchcli,
     counts,
     environment,
+    failed_run,
     needs_engine,
     read_csv,
     start,
@@ -139,3 +140,73 @@ def test_a_history_with_a_secret_from_before_goes_on_under_the_masked_name():
     benchcli("run", "-o", "h.csv", "--", "true", "--token=hunter2")
     shown = benchcli("compare", "h.csv", code=1).stdout
     assert "true --token=***" in shown and "hunter" not in shown
+
+
+@pytest.mark.parametrize("tool", [[], ["--tool=cachegrind"]])
+def test_cookies_keys_and_known_tokens_reach_no_file(tool):
+    write("mysql", "#!/bin/sh\n", 0o755)
+    words = ["-phunter1", "--key", "hunter2", "--cookie", "id=hunter3", "gh" + "p_" + "hunter" * 6]
+    words += ["http://h/?key=hunter4&sig=hunter5", "-H", "Cookie: a=hunter6; b=hunter7"]
+    benchcli("run", *tool, "-o", "h.csv", "--profiles=p", "--", "./mysql", *words)
+    assert len(os.listdir("p")) == 1 and b"hunter" not in everything_written()
+
+
+def test_rows_from_before_a_secret_was_known_go_on_apart():
+    names = [f"true --key {key}" for key in ("2", "3", "hunter2", "hunter3")]
+    write_history("h.csv", *({"benchmark": name, "instruction": 1} for name in names))
+    write("benchcli.ini", "".join(f"[{name}]\ncommand = true\n" for name in names))
+    benchcli("run", "-o", "h.csv")
+    shown = benchcli("compare", "h.csv", "--format=csv", code=1).stdout
+    rows = read_csv(write("shown.csv", shown))
+    continued = {row["benchmark"] for row in rows if row["verdict"] == "regression"}
+    assert len(continued) == 4 and continued > set(names[:2]) and "hunter" not in shown
+
+
+@pytest.mark.parametrize(
+    "options", [["--env", "MY_TOKEN"], ["--env", "MY_TOKEN=hunter3"], ["--keep-env"]]
+)
+def test_a_secret_variable_is_masked_in_quoted_output(options):
+    words = ["--tool=native", *options, "--", "sh", "-c", 'echo "no login for $MY_TOKEN"; exit 1']
+    _, said = failed_run(*words, env={"MY_TOKEN": "hunter2"})
+    assert "| no login for ***" in said and "hunter" not in said
+
+
+def test_a_secret_variable_is_masked_in_the_output_of_a_prepare_step():
+    write("benchcli.ini", "[a]\ncommand = true\nprepare = printenv MY_TOKEN && false\n")
+    _, said = failed_run(env={"MY_TOKEN": "hunter2"})
+    assert "| ***" in said and "hunter" not in said
+
+
+def test_a_secret_variable_is_masked_in_the_output_of_a_build():
+    subprocess.run(["git", "init", "-q"], check=True)
+    author = ["-c", "user.name=a", "-c", "user.email=a@example.invalid"]
+    subprocess.run(["git", *author, "commit", "-qm", "a", "--allow-empty"], check=True)
+    words = ["--build", 'echo "no login for $MY_TOKEN"; exit 1', "--", "true"]
+    said = benchcli("check", *words, code=2, env={"MY_TOKEN": "hunter2"}).stderr
+    assert "| no login for ***" in said and "hunter" not in said
+
+
+def test_a_secret_is_masked_where_the_quoted_output_starts_within_it():
+    write("a.sh", 'printf "%s%2045s" "$2" end; exit 1')
+    _, said = failed_run("--tool=native", "--", "sh", "a.sh", "--password", "hunter2QQQ")
+    assert "| ***" in said and "QQQ" not in said
+
+
+def test_shown_output_is_not_masked():
+    words = ["--show-output", "--env=MY_TOKEN=hunter2", "--", "printenv", "MY_TOKEN"]
+    assert "hunter2" in benchcli("run", "--tool=native", *words).stderr
+
+
+def test_the_headers_of_a_request_are_masked_in_its_failure():
+    write("a.php", "<?php throw new Exception($_COOKIE['b'] . ' ' . $_GET['sig']);")
+    words = ["--requests=2", "--header", "Cookie: a=1; b=hunter2", "--url", "/?sig=hunter3"]
+    _, said = failed_run(*words, "a.php")
+    assert "Exception: ***" in said and "hunter" not in said
+
+
+@needs_engine
+def test_a_secret_is_masked_where_benchmarks_cannot_be_listed():
+    code = "echo getenv('MY_TOKEN'); exit(1); class ABench { public function benchA() {} }"
+    write("ABench.php", "<?php " + code)
+    said = benchcli("run", "--env=MY_TOKEN=hunter2", "ABench.php", code=2).stderr
+    assert "cannot list" in said and "***" in said and "hunter" not in said

@@ -1,5 +1,6 @@
 #include "run/framework/framework.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 #include <elf.h>
@@ -69,7 +70,13 @@ char **framework_ask(const FrameworkQuery *query, const char *const *more, bool 
         return g_strsplit(output, "\n", -1);
     Slice said = slice_trim(slice_of(*complaint ? complaint : output));
     said = slice_take_until(&said, '\n');
-    g_autofree char *quoted = text_printable((Slice){said.start, MIN(said.length, QUOTED)});
+    g_autoptr(Secrets) secrets = secrets_new();
+    g_autofree char *command = text_join_words(words);
+    secrets_add_command(secrets, command);
+    secrets_add_environment(secrets, query->environment);
+    g_autoptr(GString) masked =
+        secrets_quote(secrets, said, (Slice){said.start, MIN(said.length, QUOTED)});
+    g_autofree char *quoted = text_printable(slice_of(masked->str));
     error_set(error, "cannot list the benchmarks of %s: %s", query->file,
               *quoted ? quoted : "it failed, and said nothing");
     return NULL;

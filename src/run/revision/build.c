@@ -26,6 +26,7 @@ static bool run_build(const char *command, const char *folder, const BuildWatch 
 {
     g_autoptr(OutputCapture) capture = output_capture_new(NULL);
     g_auto(GStrv) environment = g_get_environ();
+    output_capture_note_step(capture, command, environment);
     ProcessSpec spec = {.words = (char *const *)NAMES("/bin/sh", "-c", command),
                         .environment = environment,
                         .folder = folder,

@@ -15,6 +15,46 @@ static size_t printable_size(Slice text)
     return (size_t)g_unichar_to_utf8(character, NULL);
 }
 
+/* Each reorders the text around it, so that a name can pass for another. */
+static bool starts_with_direction_mark(Slice text)
+{
+    gunichar character = g_utf8_get_char_validated(text.start, (gssize)text.length);
+    return character == 0x061C || character == 0x200E || character == 0x200F ||
+           (character >= 0x202A && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+bool text_has_direction_mark(Slice text)
+{
+    const char *end = text.start + text.length;
+    for (const char *lead = "\xd8\xe2"; *lead; lead++)
+        for (const char *next = text.start; (next = memchr(next, *lead, (size_t)(end - next)));
+             next++)
+            if (starts_with_direction_mark(slice_between(next, end)))
+                return true;
+    return false;
+}
+
+static void spell_byte(GString *text, char byte)
+{
+    g_string_append_printf(text, "\\x%02x", (unsigned char)byte);
+}
+
+char *text_spell_direction_marks(const char *text)
+{
+    GString *spelled = g_string_new("");
+    const char *mark_end = text;
+    for (Slice rest = slice_of(text); rest.length > 0; rest = slice_skip(rest, 1)) {
+        if (starts_with_direction_mark(rest))
+            mark_end = g_utf8_next_char(rest.start);
+        if (rest.start < mark_end)
+            spell_byte(spelled, rest.start[0]);
+        else
+            g_string_append_c(spelled, rest.start[0]);
+    }
+    return g_string_free(spelled, FALSE);
+}
+
 char *text_printable(Slice text)
 {
     GString *printable = g_string_sized_new(text.length);
@@ -22,12 +62,14 @@ char *text_printable(Slice text)
         size_t size = 0;
         while (size < text.length && g_ascii_isprint(text.start[size]))
             size++;
-        for (size_t more = 1; more > 0 && size < text.length; size += more)
-            more = printable_size(slice_skip(text, size));
+        for (size_t more = 1; more > 0 && size < text.length; size += more) {
+            Slice rest = slice_skip(text, size);
+            more = starts_with_direction_mark(rest) ? 0 : printable_size(rest);
+        }
         if (size > 0)
             g_string_append_len(printable, text.start, (gssize)size);
         else
-            g_string_append_printf(printable, "\\x%02x", (unsigned char)text.start[0]);
+            spell_byte(printable, text.start[0]);
         text = slice_skip(text, MAX(size, 1));
     }
     return g_string_free(printable, FALSE);

@@ -5,11 +5,19 @@
 
 #include <stdio.h>
 
-/* Valid UTF-8, with each control character spelled out as \xNN so that no terminal obeys it. */
+/*
+ * Valid UTF-8, with each control character and direction mark spelled out as \xNN so that no
+ * terminal obeys it. Direction marks are Unicode's bidirectional controls.
+ */
 char *text_printable(Slice text);
 
-/* True if text_printable would change nothing. */
+/* True if text_printable would change nothing but direction marks, which a name may hold. */
 bool text_is_printable(const char *text);
+
+bool text_has_direction_mark(Slice text);
+
+/* As text_printable, but it leaves all else as it is. */
+char *text_spell_direction_marks(const char *text);
 
 /* True for valid UTF-8 without a NUL. */
 bool text_is_utf8(Slice text);
@@ -23,7 +31,7 @@ size_t text_width(const char *text);
 /* Printable text cut to `width` columns, with "..." in place of its middle. */
 char *text_shorten(const char *text, size_t width);
 
-/* Words as one printable line that a shell reads back as the same words. */
+/* Words as one line, with no control character, that a shell reads back as the same words. */
 char *text_join_words(char *const *words);
 
 /* Writes text so that it stays text in HTML and SVG, also in a quoted attribute. */

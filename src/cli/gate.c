@@ -66,7 +66,8 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
     g_autoptr(GPtrArray) entries = suite_load(path, error);
     for (size_t i = 0; entries && i < entries->len; i++) {
         const SuiteEntry *entry = entries->pdata[i];
-        g_autofree char *name = secrets_mask(entry->name);
+        g_autofree char *printable = text_printable(slice_of(entry->name));
+        g_autofree char *name = secrets_mask(printable);
         if (!limits_add(gate->limits, name, entry->settings, error))
             return NULL;
         if (settings_find(entry->settings, KEY_limit))

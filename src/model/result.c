@@ -1,5 +1,6 @@
 #include "model/result.h"
 
+#include "base/text.h"
 #include "model/counters.h"
 
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeout", "incomplete"};
@@ -118,7 +119,7 @@ Result result_blank(void)
     return result;
 }
 
-Result *result_copy(const Result *result)
+static Result *copy_as_it_is(const Result *result, Slice *texts)
 {
     size_t size = sizeof *result + strlen(result->extra_cells) + 1;
     for (size_t i = 0; i < RESULT_FIELD_COUNT; i++)
@@ -135,7 +136,29 @@ Result *result_copy(const Result *result)
         result_set(copy, &result_fields[i], (Cell){.text = next});
         next = stpcpy(next, result_get(result, &result_fields[i]).text) + 1;
     }
+    *texts = slice_between((char *)(copy + 1), next);
     return copy;
+}
+
+static Result *copy_with_marks_spelled(const Result *result)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    Result spelled = *result;
+    for (size_t i = 0; i < RESULT_FIELD_COUNT; i++) {
+        if (!is_text(&result_fields[i]))
+            continue;
+        char *text = text_spell_direction_marks(result_get(result, &result_fields[i]).text);
+        g_ptr_array_add(texts, text);
+        result_set(&spelled, &result_fields[i], (Cell){.text = text});
+    }
+    return copy_as_it_is(&spelled, &(Slice){0});
+}
+
+Result *result_copy(const Result *result)
+{
+    Slice texts;
+    g_autofree Result *copy = copy_as_it_is(result, &texts);
+    return text_has_direction_mark(texts) ? copy_with_marks_spelled(copy) : g_steal_pointer(&copy);
 }
 
 char *result_pack_script(const Counts *counts)

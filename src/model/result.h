@@ -97,7 +97,7 @@ bool result_has_racing_threads(const Result *result);
 /* An ok row with nothing measured. */
 Result result_blank(void);
 
-/* The row and its text in one block, for g_free. */
+/* The row and its text in one block, for g_free. Direction marks are spelled out, as in a file. */
 Result *result_copy(const Result *result);
 
 /* Between a name that the user gave a framework's file, and that of one of its benchmarks. */

@@ -63,11 +63,12 @@ static bool read_row(json_t *object, ResultSink *sink, void *context, GError **e
     }
     if (!*row.benchmark)
         return error_set(error, "it names no benchmark");
-    g_autofree char *name = secrets_mask(row.benchmark);
-    g_autofree char *command = secrets_mask(row.command);
-    row.benchmark = name;
-    row.command = command;
-    return sink(&row, context, error);
+    g_autofree Result *copy = result_copy(&row);
+    g_autofree char *name = secrets_mask(copy->benchmark);
+    g_autofree char *command = secrets_mask(copy->command);
+    copy->benchmark = name;
+    copy->command = command;
+    return sink(copy, context, error);
 }
 
 bool results_json_read(Input *input, ResultSink *sink, void *context, GError **error)

@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import stat
 import subprocess
@@ -7,14 +8,17 @@ from pathlib import Path
 
 import pytest
 from support import (
+    API,
     BENCHCLI,
     benchcli,
+    compile_c,
     counts,
     environment,
     failed_run,
     needs_engine,
     read_csv,
     start,
+    tables,
     wait_until,
     write,
     write_history,
@@ -210,3 +214,55 @@ def test_a_secret_is_masked_where_benchmarks_cannot_be_listed():
     write("ABench.php", "<?php " + code)
     said = benchcli("run", "--env=MY_TOKEN=hunter2", "ABench.php", code=2).stderr
     assert "cannot list" in said and "***" in said and "hunter" not in said
+
+
+MARK, SPELLED = "\u202e", r"\xe2\x80\xae"
+
+
+def test_direction_marks_are_spelled_out_in_every_format():
+    texts = dict.fromkeys(["benchmark", "subject", "author", "label"], f"a{MARK}b")
+    rows = [
+        {**texts, "night": n, "position": 5 * n + 1, "instruction": 10**6 * (1 + n // 10)}
+        for n in range(20)
+    ]
+    for n, row in enumerate(rows):
+        row["revision"] = f"r{MARK}{n}" if n < 10 else f"g{n:012}"
+    history = write_history("../h.csv", *rows)
+    for form in ("text", "csv", "json", "markdown"):
+        shown = benchcli("trend", history, "--format", form, code=None).stdout
+        assert "xe2" in shown and MARK not in shown
+    for report in ("r.html", "r.xlsx", "r.csv"):
+        benchcli("report", history, "-o", report, "--title", MARK)
+    assert SPELLED in benchcli("top", f"no{MARK}file", code=2).stderr
+    for raw in (MARK.encode(), b"%E2%80%AE", json.dumps(MARK).strip('"').encode()):
+        assert raw.lower() not in everything_written().lower()
+
+
+def test_direction_marks_are_spelled_out_in_source_lines_and_flame_graphs():
+    source = write("a.c", f"int main() {{ return 0; /* {MARK} */ }}\n")
+    profile = write("a.out", f"cmd: {MARK}\nevents: Ir\nfl={source}\nfn=f{MARK}\n1 5\nsummary: 5\n")
+    benchcli("flame", profile, "-o", "a.svg")
+    for shown in (benchcli("annotate", profile).stdout, Path("a.svg").read_text()):
+        assert shown.count(SPELLED) >= 2 and MARK not in shown
+
+
+@pytest.mark.parametrize("naming", [[], ["--name", f"a a{MARK}b"]])
+def test_a_history_with_direction_marks_goes_on(naming):
+    body = f'benchcli_begin("p{SPELLED}"); benchcli_end("p{SPELLED}");'
+    source = write("a.c", f"#include <benchcli.h>\nint main() {{ {body} }}")
+    words = [
+        "--phases",
+        *naming,
+        "-o",
+        "h.csv",
+        "--",
+        compile_c(source, "a", "-I", API),
+        f"a{MARK}b",
+    ]
+    benchcli("run", *words)
+    written = Path("h.csv").read_text()
+    assert "p" + SPELLED in written and MARK not in written
+    write("h.csv", written.replace(SPELLED, MARK))
+    benchcli("run", *words)
+    compared = tables("compare", "h.csv")
+    assert compared["totals"] and compared["missing"] == []

@@ -29,8 +29,8 @@ typedef struct {
 
 static json_t *json_text(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
+    g_autofree char *printable = text_printable(slice_of(text));
+    return json_string(printable);
 }
 
 static json_t *json_packed(PackedSeries *series, size_t *bytes)

@@ -17,7 +17,8 @@ void page_write(const Page *page, const char *start, const char *text, const cha
 
 static void write_parameter(const Page *page, const char *start, const char *value)
 {
-    g_autofree char *escaped = g_uri_escape_string(value, "/", FALSE);
+    g_autofree char *printable = text_printable(slice_of(value));
+    g_autofree char *escaped = g_uri_escape_string(printable, "/", FALSE);
     fprintf(page->stream, "%s%s", start, escaped);
 }
 

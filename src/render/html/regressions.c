@@ -122,11 +122,12 @@ static void write_bisect_hint(const Page *page, Origin origin)
     bool may_work =
         origin.kind == ORIGIN_SEVERAL_COMMITS ||
         (origin.kind == ORIGIN_UNCOUNTED_COMMITS && revision_is_commit(origin.last_good));
-    if (may_work)
-        fprintf(page->stream,
-                ". To find the commit, run <code>benchcli bisect %s %s</code> with your targets "
-                "and build",
-                revision_for_people(origin.last_good), revision_for_people(origin.first_bad));
+    if (!may_work)
+        return;
+    page_write(page, ". To find the commit, run <code>benchcli bisect ",
+               revision_for_people(origin.last_good), " ");
+    page_write(page, "", revision_for_people(origin.first_bad),
+               "</code> with your targets and build");
 }
 
 static void write_commit(const Page *page, const Regression *first)

@@ -195,8 +195,10 @@ void target_free(void *data)
 static Target *add_target(const Lister *lister, const char *name, const char *file,
                           const Settings *own)
 {
+    g_autofree char *spelled =
+        text_spell_direction_marks(settings_text(lister->options, KEY_name, name));
     Target *target = g_new(Target, 1);
-    *target = (Target){.name = secrets_mask(settings_text(lister->options, KEY_name, name)),
+    *target = (Target){.name = secrets_mask(spelled),
                        .file = g_strdup(file),
                        .words = g_strdupv((char **)lister->trailing),
                        .settings = settings_new(),

@@ -111,7 +111,7 @@ static bool take_plain_line(Splitter *splitter, Slice line)
     for (splitter->row.cell_count = count; count > 0 && cells[count - 1].length == 0;)
         count--;
     splitter->row.filled_count = count;
-    splitter->row.is_known_utf8 = text_is_utf8(line);
+    splitter->row.is_known_plain = text_is_utf8(line) && !text_has_direction_mark(line);
     end_row(splitter, cells, counts, true);
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t filled_count;   /* the cells up to the last that is not empty; never 0 */
     size_t line;           /* on which it begins */
     bool has_line_end;
-    bool is_known_utf8;
+    bool is_known_plain; /* UTF-8, with no direction mark */
 } CsvRow;
 
 /* It is called on the caller's thread. The row is valid only during the call. */

@@ -31,6 +31,7 @@ void row_decoder_clear(RowDecoder *decoder)
     g_string_free(decoder->last_time_text, TRUE);
     g_string_free(decoder->extra_cells, TRUE);
     g_string_free(decoder->command, TRUE);
+    g_free(decoder->copy);
     g_hash_table_unref(decoder->masked);
 }
 
@@ -121,7 +122,7 @@ static bool read_cell(RowDecoder *decoder, const CsvRow *source, size_t column, 
     }
     default:
         cell.text = csv_field_unguard(text.start);
-        if (!(source->is_known_utf8 || text_is_utf8(text)) ||
+        if (!(source->is_known_plain || text_is_utf8(text)) ||
             (is_spreadsheet_error(text) && field->offset != offsetof(Result, subject)) ||
             (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
             return reject(text, field, "is not a list of NAME=NUMBER", error);
@@ -203,6 +204,11 @@ bool row_decode(RowDecoder *decoder, const CsvRow *source, Result *row, CellDate
     row->extra_cells = decoder->extra_cells->str;
     spare_cells_split(row, decoder->command);
     row->time_lacks_seconds = date->lacks_seconds;
+    /* Older rows may hold direction marks, which a copy spells out as new rows do. */
+    if (!source->is_known_plain) {
+        g_free(decoder->copy);
+        *row = *(decoder->copy = result_copy(row));
+    }
     if (g_hash_table_size(decoder->masked) > MOST_MASKED_TEXTS)
         g_hash_table_remove_all(decoder->masked);
     row->benchmark = mask_secrets(decoder, row->benchmark);

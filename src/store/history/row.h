@@ -14,6 +14,7 @@ typedef struct {
     GString *last_time_text; /* a batch repeats its time, so the last one is remembered */
     CellDate last_time;
     GString *extra_cells, *command;
+    Result *copy;       /* holds the text of the last row that was not known to be plain */
     GHashTable *masked; /* from recent names and commands to themselves, with secrets masked */
 } RowDecoder;
 

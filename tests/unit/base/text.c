@@ -12,6 +12,25 @@ Test(text, control_characters_and_bad_bytes_are_spelled_out)
     cr_assert_not(text_is_printable("a\n"));
 }
 
+Test(text, direction_marks_are_spelled_out_and_their_neighbours_are_not)
+{
+    size_t marks = 0;
+    for (gunichar character = 0x600; character < 0x2100; character++) {
+        char text[8] = "a";
+        g_unichar_to_utf8(character, text + 1);
+        g_autofree char *printable = text_printable(slice_of(text));
+        g_autofree char *spelled = text_spell_direction_marks(text);
+        bool is_mark = character == 0x61c || character == 0x200e || character == 0x200f ||
+                       character - 0x202a <= 4 || character - 0x2066 <= 3;
+        marks += is_mark;
+        cr_assert_eq(text_has_direction_mark(slice_of(text)), is_mark);
+        cr_assert_eq(g_str_is_ascii(printable), is_mark);
+        cr_assert_str_eq(spelled, printable);
+        cr_assert(text_is_printable(text));
+    }
+    cr_assert_eq(marks, 12);
+}
+
 Test(text, shortening_counts_terminal_columns)
 {
     g_autofree char *wide = text_shorten("日本語日本語日本語", 11);

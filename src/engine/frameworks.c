@@ -53,6 +53,14 @@ static void stop(GuestState *guest UNUSED)
     timer_set_running(false);
 }
 
+/* Google Benchmark runs all that have one name. Each keeps its arguments at an address of its own.
+ */
+static struct {
+    Addr arguments;
+    int64_t place;
+    bool counts;
+} google;
+
 static void run_own_timer(GuestState *guest UNUSED)
 {
     timer_set_own(true);
@@ -60,7 +68,8 @@ static void run_own_timer(GuestState *guest UNUSED)
 
 static void start_own(GuestState *guest)
 {
-    hooks_call_on_return(guest, run_own_timer);
+    if (google.counts)
+        hooks_call_on_return(guest, run_own_timer);
 }
 
 static void stop_own(GuestState *guest UNUSED)
@@ -96,15 +105,25 @@ static void start_round(ULong *iterations)
         *iterations = (ULong)options.iterations;
 }
 
-/* Since 1.8, the benchmark's name comes before the number. */
-static void make_old_state(GuestState *guest)
+/* The functions given to Setup and Teardown get a state too, but with no timer. */
+static void note_state(ULong *iterations, Addr arguments, Addr timer)
 {
-    start_round(&guest->guest_RSI);
+    google.place += arguments != google.arguments;
+    google.arguments = arguments;
+    google.counts = google.place == VG_(strtoll10)(options.benchmark, NULL);
+    if (google.counts && timer)
+        start_round(iterations);
 }
 
+static void make_old_state(GuestState *guest)
+{
+    note_state(&guest->guest_RSI, guest->guest_RDX, guest->guest_R9);
+}
+
+/* Since 1.8, the benchmark's name comes first, which leaves no register for the timer. */
 static void make_state(GuestState *guest)
 {
-    start_round(&guest->guest_RDX);
+    note_state(&guest->guest_RDX, guest->guest_RCX, ((const Addr *)guest->guest_RSP)[1]);
 }
 
 static void finish_round(GuestState *guest)
@@ -118,22 +137,28 @@ static void report_google(GuestState *guest UNUSED)
     report_unless_fixed("-benchmark_min_time");
 }
 
-/* The testing.B that ran last. The one around a sub-benchmark has a timer too. */
+/* The testing.B that counts, or 0. Those around it and beside it have timers too. */
 static Addr go_benchmark;
-static bool has_launched;
+
+/* The name's place in a testing.B changes with Go's version, but is within its first words. */
+static bool has_wanted_name(Addr benchmark)
+{
+    enum { WORD_COUNT = 48 };
+    size_t length = VG_(strlen)(options.benchmark);
+    const Addr *words = (const Addr *)benchmark;
+    if (!is_readable(benchmark, WORD_COUNT * sizeof *words))
+        return false;
+    for (size_t i = 0; i + 1 < WORD_COUNT; i++)
+        if (words[i + 1] == length && is_readable(words[i], length) &&
+            VG_(memcmp)((const char *)words[i], options.benchmark, length) == 0)
+            return true;
+    return false;
+}
 
 static void run_go(GuestState *guest)
 {
-    if (!has_launched)
-        go_benchmark = guest->guest_RAX;
+    go_benchmark = has_wanted_name(guest->guest_RAX) ? guest->guest_RAX : 0;
     stop(guest);
-}
-
-/* A sibling whose name is the start of the wanted one runs once too, but is not launched. */
-static void launch_go(GuestState *guest)
-{
-    go_benchmark = guest->guest_RAX;
-    has_launched = true;
 }
 
 static void skip_go(GuestState *guest)
@@ -181,7 +206,6 @@ Hook *frameworks_find_hook(Function function)
                                                 [FUNCTION_GOOGLE_PAUSE] = stop_own,
                                                 [FUNCTION_GOOGLE_RESUME] = start_own,
                                                 [FUNCTION_GO_RUN] = run_go,
-                                                [FUNCTION_GO_LAUNCH] = launch_go,
                                                 [FUNCTION_GO_SKIP] = skip_go,
                                                 [FUNCTION_GO_START] = start_go,
                                                 [FUNCTION_GO_STOP] = stop_go,

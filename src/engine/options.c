@@ -6,7 +6,7 @@
 
 enum { WIDEST_REGISTER = 32 };
 
-Options options = {.log = "/dev/null", .open_files = USUAL_OPEN_FILES};
+Options options = {.log = "/dev/null", .benchmark = "", .open_files = USUAL_OPEN_FILES};
 
 static bool read_geometry(const char *text, Geometry *geometry)
 {
@@ -49,6 +49,8 @@ static Bool read_option(const HChar *argument)
         options.timer = VG_STREQ(value, "running") ? TIMER_RUNNING : TIMER_STOPPED;
     else if ((value = skip_prefix(argument, "--engine-iterations=")))
         options.iterations = VG_(strtoll10)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-benchmark=")))
+        options.benchmark = value;
     else if ((value = skip_prefix(argument, "--engine-requests=")))
         options.splits_requests = VG_STREQ(value, "yes");
     else if (VG_STREQ(argument, "--engine-random"))

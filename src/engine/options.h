@@ -29,8 +29,9 @@ typedef struct {
     uint64_t random_stream;
     bool supplies_random_bytes;
     TimerOption timer;
-    int64_t iterations;   /* to impose on Google Benchmark, or 0 */
-    bool splits_requests; /* each of PHP's is a phase */
+    int64_t iterations;    /* to impose on Google Benchmark, or 0 */
+    const char *benchmark; /* that counts: Go's name, or Google Benchmark's place from 1 */
+    bool splits_requests;  /* each of PHP's is a phase */
     bool wants_phases;
     bool wants_profile;
     bool is_portable; /* use no vector instructions */

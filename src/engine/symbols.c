@@ -37,7 +37,6 @@ static const char *const function_names[FUNCTION_COUNT] = {
     [FUNCTION_GOOGLE_PAUSE] = "_ZN9benchmark5State11PauseTimingEv",
     [FUNCTION_GOOGLE_RESUME] = "_ZN9benchmark5State12ResumeTimingEv",
     [FUNCTION_GO_RUN] = "testing.(*B).runN",
-    [FUNCTION_GO_LAUNCH] = "testing.(*B).launch",
     [FUNCTION_GO_SKIP] = "testing.(*common).SkipNow",
     [FUNCTION_GO_START] = "testing.(*B).StartTimer",
     [FUNCTION_GO_STOP] = "testing.(*B).StopTimer",

@@ -74,13 +74,13 @@ AUTOLOAD = """<?php namespace Shop;
 class Work { static function spin($n) { for ($i = 0; $i < $n; $i++); } }"""
 
 
-def build_google(size):
-    source = write("google.cc", GOOGLE)
+def build_google(size, code=GOOGLE):
+    source = write("google.cc", code)
     return compile_c(source, "google", f"-DSIZE={size}", "-lbenchmark", compiler="g++")
 
 
-def build_go(size):
-    write("x_test.go", GO.replace("SIZE", str(size)))
+def build_go(size, code=GO):
+    write("x_test.go", code.replace("SIZE", str(size)))
     cache = os.environ["XDG_CACHE_HOME"]
     env = {"PATH": "/usr/bin:/bin", "GOCACHE": f"{cache}/go", "HOME": cache}
     subprocess.run(
@@ -215,3 +215,98 @@ def test_odd_phpbench_classes_fail_alone_and_a_suite_takes_their_folder():
         "all: OddBench::benchExit": "failed",
     }
     assert run_one("b", "--filter", "Constant")["status"] == "ok"
+
+
+def relative_costs(unit, *words, **options):
+    found = costs(*words, **options)
+    return {name: cost and round(cost / found[unit]) for name, cost in found.items()}
+
+
+def build_go_benchmarks(code):
+    start = """package x
+    import ("fmt"; "os"; "runtime"; "testing")
+    var total, _, _, _ = 0, fmt.Print, os.Exit, runtime.GC
+    //go:noinline
+    func work(b *testing.B, n int) { for i := 0; i < b.N * n * SIZE; i++ { total += i } }
+    func sub(b *testing.B, name string, n int) { b.Run(name, func(b *testing.B) { work(b, n) }) }
+    func BenchmarkUnit(b *testing.B) { work(b, 1) }
+    """
+    return build_go(20000, start + code)
+
+
+@pytest.mark.parametrize("iterations", [1, 3])
+def test_go_names_that_start_one_another_get_their_own_rows(iterations):
+    program = build_go_benchmarks(
+        """func BenchmarkS(b *testing.B) {
+        sub(b, "a/b/c", 2); sub(b, "a", 3); sub(b, "a/b", 4); sub(b, "a", 5); sub(b, "", 6)
+        sub(b, "[x|(y]+$/", 7); sub(b, "Benchmark\\u00e9\\x01", 8)
+        sub(b, fmt.Sprint("procs=", runtime.GOMAXPROCS(0)), 9) }"""
+    )
+    names = ["a/b/c", "a", "a/b", "a#01", "#00", "[x|(y]+$/", "Benchmarké\\x01", "procs=1"]
+    expected = {f"BenchmarkS/{name}": size for size, name in enumerate(names, 2)}
+    found = relative_costs("BenchmarkUnit", program, "--iterations", iterations)
+    assert found == {"BenchmarkUnit": 1, **expected}
+
+
+def test_what_go_benchmarks_print_neither_hides_nor_adds_a_row():
+    program = build_go_benchmarks(
+        """func BenchmarkOpen(b *testing.B) { fmt.Print("loading... "); work(b, 2) }
+        func BenchmarkOwn(b *testing.B) { fmt.Print(b.Name()); work(b, 3) }
+        func BenchmarkFake(b *testing.B) { fmt.Println("BenchmarkNo \\t 1\\t 5 ns/op"); work(b, 4) }
+        func BenchmarkErrors(b *testing.B) { fmt.Fprint(os.Stderr, "oh"); b.Log("x"); work(b, 5) }
+        func BenchmarkOuter(b *testing.B) { fmt.Print("\\x00Benchmarking"); sub(b, "in", 6) }"""
+    )
+    names = ["Unit", "Open", "Own", "Fake", "Errors", "Outer/in"]
+    expected = {f"Benchmark{name}": size for size, name in enumerate(names, 1)}
+    assert relative_costs("BenchmarkUnit", program, "--iterations", 3) == expected
+
+
+def test_a_go_benchmark_that_fails_or_changes_its_name_has_a_failed_row():
+    program = build_go_benchmarks(
+        """func BenchmarkS(b *testing.B) {
+            sub(b, "a/b", 1); b.Run("a", func(b *testing.B) { fmt.Print("x"); b.Fatal("no") }) }
+        func BenchmarkNew(b *testing.B) { work(b, 1); sub(b, fmt.Sprint(os.Getpid()), 1) }"""
+    )
+    assert costs(program, "--filter", "S/a$", code=3) == {"BenchmarkS/a": None}
+    assert "its name changes" in failed_run(program, "--filter", "New")[1]
+
+
+def test_a_go_benchmark_that_panics_does_not_hide_the_later_ones():
+    program = build_go_benchmarks(
+        """func BenchmarkPanics(b *testing.B) { panic("no disk") }
+        func BenchmarkLater(b *testing.B) { work(b, 1) }"""
+    )
+    assert "panic: no disk" in refusal("run", program)
+
+
+def test_google_benchmarks_of_one_name_are_numbered():
+    program = build_google(
+        5000,
+        """#include <benchmark/benchmark.h>
+        template <int N> void work(benchmark::State &state)
+        { for (auto _ : state) for (long i = 0; i < N * SIZE; i++) benchmark::DoNotOptimize(i); }
+        BENCHMARK(work<1>)->Name("a");
+        BENCHMARK(work<2>)->Name("a")->Repetitions(3);
+        BENCHMARK(work<3>)->Name("a#01");
+        BENCHMARK(work<4>)->Name("a");
+        BENCHMARK(work<1>)->Name("b")->Threads(2);
+        BENCHMARK(work<3>)->Name("b")->Threads(2);
+        BENCHMARK_MAIN();""",
+    )
+    expected = {"a": 1, "a/repeats:3": 2, "a#01": 3, "a#02": 4}
+    assert relative_costs("a", program) == {**expected, "b/threads:2": 2, "b/threads:2#01": 6}
+
+
+def test_google_benchmark_tears_down_and_reports_a_late_error():
+    program = build_google(
+        0,
+        """#include <benchmark/benchmark.h>
+        #include <cstdio>
+        static void note(const benchmark::State &) { fputs("torn down\\n", stderr); }
+        static void late(benchmark::State &state)
+        { int n = 0; for (auto _ : state) if (++n == 50) state.SkipWithError("no disk"); }
+        BENCHMARK(late)->Teardown(note);
+        BENCHMARK_MAIN();""",
+    )
+    message = failed_run(program, "--show-output")[1]
+    assert 'it reported "no disk"' in message and message.count("torn down\n") >= 2

@@ -1,9 +1,14 @@
 #include "run/framework/framework.h"
 
+#include "base/file.h"
 #include "base/secrets.h"
 #include "base/text.h"
 
 #include <elf.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const Framework *const frameworks[] = {&framework_phpbench, &framework_google_benchmark,
                                               &framework_go};
@@ -48,7 +53,17 @@ FrameworkCase *framework_add_case(GPtrArray *cases, char *name, char *const *fir
     return one;
 }
 
-char **framework_ask(const FrameworkQuery *query, const char *const *more, bool may_fail,
+/* A benchmark may print any bytes, and a NUL must not hide the rest. */
+static char *read_output(Descriptor file)
+{
+    GString *bytes = descriptor_read_at(file, 0, (size_t)MAX(lseek(file, 0, SEEK_END), 0));
+    for (size_t i = 0; i < bytes->len; i++)
+        if (bytes->str[i] == '\0')
+            bytes->str[i] = ' ';
+    return g_string_free(bytes, FALSE);
+}
+
+char **framework_ask(const FrameworkQuery *query, const char *const *more, const char *excuse,
                      GError **error)
 {
     enum { QUOTED = 400 };
@@ -60,13 +75,18 @@ char **framework_ask(const FrameworkQuery *query, const char *const *more, bool 
     }
     g_strv_builder_addv(builder, (const char **)more);
     g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
-    int status = 0;
-    if (!g_spawn_sync(query->folder, words, query->environment, G_SPAWN_DEFAULT, NULL, NULL,
-                      &output, &complaint, &status, error))
+    g_auto(Descriptor) output_file = memfd_create("output", MFD_CLOEXEC);
+    g_auto(Descriptor) complaint_file = memfd_create("complaint", MFD_CLOEXEC);
+    GPid child = 0;
+    int status = -1;
+    if (!g_spawn_async_with_fds(query->folder, words, query->environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                                NULL, NULL, &child, -1, output_file, complaint_file, error))
         return NULL;
-    if (status == 0 || (may_fail && *output))
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    g_autofree char *output = read_output(output_file);
+    g_autofree char *complaint = read_output(complaint_file);
+    if (status == 0 || (excuse && strstr(output, excuse)))
         return g_strsplit(output, "\n", -1);
     Slice said = slice_trim(slice_of(*complaint ? complaint : output));
     said = slice_take_until(&said, '\n');

@@ -13,6 +13,8 @@ typedef struct {
     char **arguments;   /* for the file, in place of the user's */
     int64_t iterations; /* that it makes, or 0 if it has a number of its own */
     bool engine_sets_iterations;
+    /* Interned. Tells the engine which of the benchmarks that the arguments run it is; or NULL. */
+    const char *identity;
 } FrameworkCase;
 
 typedef struct {
@@ -54,8 +56,11 @@ GPtrArray *framework_cases_new(void);
 FrameworkCase *framework_add_case(GPtrArray *cases, char *name, char *const *first,
                                   const char *const *more);
 
-/* The lines that the words of the query and `more` print. NULL if they fail, unless `may_fail`. */
-char **framework_ask(const FrameworkQuery *query, const char *const *more, bool may_fail,
+/*
+ * The lines that the words of the query and `more` print. NULL if they fail, unless they have
+ * printed `excuse`, which may be NULL.
+ */
+char **framework_ask(const FrameworkQuery *query, const char *const *more, const char *excuse,
                      GError **error);
 
 /* Whether an ELF file holds this text. It comes in two parts, so that benchcli's own file does not.

@@ -33,7 +33,7 @@ static int64_t find_iterations(const FrameworkQuery *query)
     return query->iterations > 0 ? query->iterations : FRAMEWORK_USUAL_ITERATIONS;
 }
 
-/* Go has a pattern for each level of a name. */
+/* Go has a pattern for each level of a name. No pattern keeps a/b from running with a. */
 static char *make_filter(const char *name)
 {
     GString *filter = g_string_new("-test.bench=^");
@@ -47,37 +47,65 @@ static char *make_filter(const char *name)
     return g_string_free(g_string_append_c(filter, '$'), FALSE);
 }
 
-/* Only a run shows sub-benchmarks. One that is skipped prints no result, nor does one that has
- * others. */
+#define NAME_START "Benchmark"
+
+/*
+ * Go prints a name at the end of a line before it starts that benchmark, and again before its
+ * result. Whatever was printed before may run into either, so the name is what both end in.
+ */
+static const char *find_started(const char *text, GHashTable *started)
+{
+    const char *name = strstr(text, NAME_START);
+    while (name && !g_hash_table_contains(started, name))
+        name = strstr(name + 1, NAME_START);
+    return name;
+}
+
+/*
+ * Gives the benchmark that the line ends, unless that was skipped or has others in it. `started`
+ * has, for each possible name, how many benchmarks had ended before it.
+ */
+static char *read_line(const char *line, GHashTable *started, guint ended)
+{
+    static FixedRegex result = {.pattern = "(" NAME_START "[^ \\t]*+) *+\\t +1(?:\\t|\\z)"};
+    static FixedRegex failure = {.pattern = "--- FAIL: (" NAME_START "[^ \\t]*+)\\z"};
+    static FixedRegex start = {.pattern = NAME_START "[^ \\t]*+\\z"};
+    RegexMatch match;
+    bool has_failed = regex_matches(&failure, slice_of(line), &match);
+    if (has_failed || regex_matches(&result, slice_of(line), &match)) {
+        g_autofree char *text = slice_copy(match.groups[1]);
+        const char *name = find_started(text, started);
+        bool has_others = name && GPOINTER_TO_UINT(g_hash_table_lookup(started, name)) < ended;
+        return has_others ? NULL : g_strdup(name);
+    }
+    if (regex_matches(&start, slice_of(line), &match))
+        for (const char *name = match.groups[0].start; name; name = strstr(name + 1, NAME_START))
+            g_hash_table_insert(started, (void *)name, GUINT_TO_POINTER(ended));
+    return NULL;
+}
+
+/* Only a run shows sub-benchmarks. One that ends the program would hide those after it. */
 static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
 {
-    static FixedRegex named = {.pattern =
-                                   "^(?:(Benchmark\\S*) *\\t|\\s*--- FAIL: (Benchmark\\S*))"};
     const char *wanted = find_option(query->arguments, "test.bench");
     g_autofree char *all = g_strconcat("-test.bench=", wanted ? wanted : ".", NULL);
     g_auto(GStrv) lines = framework_ask(query,
                                         NAMES("-test.run=^$", all, "-test.benchtime=1x",
-                                              "-test.cpu=1", "-test.count=1", "-test.v=false"),
-                                        true, error);
+                                              "-test.cpu=1", "-test.count=1", "-test.v=true"),
+                                        "FAIL\n", error);
     int64_t iterations = find_iterations(query);
     g_autofree char *time = g_strdup_printf("-test.benchtime=%" G_GINT64_FORMAT "x", iterations);
+    g_autoptr(GHashTable) started = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **line = lines; lines && *line; line++) {
-        RegexMatch match;
-        if (!regex_matches(&named, slice_of(*line), &match))
+        char *name = read_line(*line, started, cases->len);
+        if (!name)
             continue;
-        char *name = slice_copy(match.groups[match.groups[1].start ? 1 : 2]);
         g_autofree char *filter = make_filter(name);
-        bool is_listed = false;
-        for (size_t i = 0; match.groups[2].start && i < cases->len; i++) {
-            const char *other = ((const FrameworkCase *)cases->pdata[i])->name;
-            is_listed |= g_str_has_prefix(other, name) && strchr("/", other[strlen(name)]);
-        }
-        if (is_listed)
-            g_free(name);
-        else
+        FrameworkCase *one =
             framework_add_case(cases, name, query->arguments,
-                               NAMES("-test.run=^$", filter, time, "-test.cpu=1", "-test.count=1"))
-                ->iterations = iterations;
+                               NAMES("-test.run=^$", filter, time, "-test.cpu=1", "-test.count=1"));
+        one->iterations = iterations;
+        one->identity = g_intern_string(name);
     }
     return lines != NULL;
 }
@@ -88,10 +116,11 @@ static const char *const variables[] = {
     "GOMEMLIMIT", "4GiB", "GODEBUG", "asyncpreemptoff=1,memprofilerate=0",
     NULL};
 
-const Framework framework_go = {.name = "Go's testing package",
-                                .recognises = recognises,
-                                .list = list,
-                                .variables = variables,
-                                .if_nothing_counts =
-                                    "it was skipped, or the program is stripped; build it with go "
-                                    "test -c, and without -ldflags=-s"};
+const Framework framework_go = {
+    .name = "Go's testing package",
+    .recognises = recognises,
+    .list = list,
+    .variables = variables,
+    .if_nothing_counts =
+        "it was skipped, its name changes from run to run, or the program is stripped; "
+        "build it with go test -c, and without -ldflags=-s"};

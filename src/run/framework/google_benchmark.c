@@ -36,20 +36,26 @@ static int64_t find_iterations(const FrameworkQuery *query)
 /* What the program prints by itself is also there when no benchmark is listed. */
 static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
 {
-    g_auto(GStrv) lines = framework_ask(query, NAMES("--benchmark_list_tests=true"), false, error);
+    g_auto(GStrv) lines = framework_ask(query, NAMES("--benchmark_list_tests=true"), NULL, error);
     g_auto(GStrv) others =
         lines ? framework_ask(query, NAMES("--benchmark_list_tests=true", "--benchmark_filter=^$"),
-                              true, NULL)
+                              "", NULL)
               : NULL;
+    g_autoptr(GHashTable) namesakes = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **line = lines; lines && *line; line++) {
         if (!**line || (others && g_strv_contains((const char *const *)others, *line)))
             continue;
         g_autofree char *filter = make_filter(*line);
-        FrameworkCase *one =
-            framework_add_case(cases, g_strdup(*line), query->arguments,
-                               NAMES(filter, "--benchmark_min_time=0.000000001",
-                                     "--benchmark_min_warmup_time=0.000000001",
-                                     "--benchmark_repetitions=1", "--benchmark_format=csv"));
+        FrameworkCase *one = framework_add_case(
+            cases, g_strdup(*line), query->arguments,
+            NAMES(filter, "--benchmark_min_time=0.000000001",
+                  "--benchmark_min_warmup_time=0.000000001", "--benchmark_repetitions=1",
+                  "--benchmark_format=csv", "--benchmark_enable_random_interleaving=false"));
+        /* The filter runs all of that name, in the order of the list. */
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(namesakes, *line)) + 1;
+        g_hash_table_insert(namesakes, *line, GUINT_TO_POINTER(place));
+        g_autofree char *identity = g_strdup_printf("%u", place);
+        one->identity = g_intern_string(identity);
         one->engine_sets_iterations = !strstr(*line, "/iterations:");
         one->iterations = one->engine_sets_iterations ? find_iterations(query) : 0;
     }

@@ -40,7 +40,7 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
         framework_ask(query,
                       NAMES("-ddisplay_errors=stderr", "-dlog_errors=0", "-r",
                             asset_phpbench_php + strlen("<?php"), "--", query->file, iterations),
-                      false, error);
+                      NULL, error);
     for (char **line = lines; lines && *line; line++)
         if (g_str_has_prefix(*line, CASE_PREFIX))
             add_case(*line + strlen(CASE_PREFIX), cases);

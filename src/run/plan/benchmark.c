@@ -178,6 +178,7 @@ static bool read_parts(Benchmark *benchmark, const Target *target, const Setting
     tool->wants_phases |= tool->requests > 0 && tool->driver == &driver_engine;
     tool->original_tree = target->original_tree;
     tool->follows_timer = framework != NULL;
+    tool->identity = target->variant.identity;
     tool->iterations = target->variant.engine_sets_iterations ? target->variant.iterations : 0;
     benchmark->needs_opcache = benchmark->program->language == language_php &&
                                (tool->requests > 0 || settings_flag(settings, KEY_jit));

@@ -50,6 +50,8 @@ static bool list_cases(const Target *target, const Framework *framework, GPtrArr
         program ? environment_build(settings, program->lead_folder, error) : NULL;
     if (!environment)
         return false;
+    for (const char *const *variable = framework->variables; variable && *variable; variable += 2)
+        environment = g_environ_setenv(environment, variable[0], variable[1], FALSE);
     g_clear_pointer(&program->words[g_strv_length(program->words) - 1], g_free);
     query.interpreter = program->words;
     query.environment = environment;
@@ -64,6 +66,26 @@ static char *join_names(const char *outer, const char *inner)
     return secrets_mask(whole ? whole : printable);
 }
 
+/* As Go does: the second of a name gets #01, or the next number that is free. */
+static void number_namesakes(GPtrArray *cases)
+{
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < cases->len; i++) {
+        FrameworkCase *one = cases->pdata[i];
+        if (!g_hash_table_contains(owners, one->name))
+            g_hash_table_insert(owners, one->name, one);
+    }
+    for (size_t i = 0; i < cases->len; i++) {
+        FrameworkCase *one = cases->pdata[i];
+        if (g_hash_table_lookup(owners, one->name) == one)
+            continue;
+        g_autofree char *shared = g_strdup(one->name);
+        for (unsigned number = 1; g_hash_table_contains(owners, one->name); number++)
+            text_replace(&one->name, g_strdup_printf("%s#%02u", shared, number));
+        g_hash_table_insert(owners, one->name, one);
+    }
+}
+
 /* `long_names` has, for each target, what to call it if another has its name. */
 static void add_cases(const Target *file, const Framework *framework, const GPtrArray *cases,
                       GPtrArray *targets, GPtrArray *long_names)
@@ -76,8 +98,8 @@ static void add_cases(const Target *file, const Framework *framework, const GPtr
         g_strfreev(target->words);
         target->words = g_strdupv(one->arguments);
         target->framework = framework;
-        target->variant =
-            (FrameworkCase){.iterations = one->iterations, one->engine_sets_iterations};
+        target->variant = (FrameworkCase){
+            .iterations = one->iterations, one->engine_sets_iterations, one->identity};
         g_ptr_array_add(targets, target);
         g_ptr_array_add(long_names,
                         join_names(file->has_given_name || !one->long_name ? file->name : NULL,
@@ -93,8 +115,10 @@ static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_nam
         file->file && !file->problem ? framework_find(file->file, file->words) : NULL;
     g_autoptr(GPtrArray) cases = framework_cases_new();
     g_autoptr(GError) problem = NULL;
-    if (framework && list_cases(file, framework, cases, &problem))
+    if (framework && list_cases(file, framework, cases, &problem)) {
+        number_namesakes(cases);
         add_cases(file, framework, cases, targets, long_names);
+    }
     bool is_base_class =
         framework && !problem && target->is_optional && script_only_defines(file->file);
     target_free(file);

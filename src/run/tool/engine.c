@@ -122,6 +122,8 @@ static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
         g_ptr_array_add(arguments, g_strdup("--engine-requests=yes"));
     if (tool->follows_timer)
         g_ptr_array_add(arguments, g_strdup("--engine-timer=stopped"));
+    if (tool->identity)
+        g_ptr_array_add(arguments, g_strconcat("--engine-benchmark=", tool->identity, NULL));
     if (tool->iterations > 0)
         g_ptr_array_add(arguments,
                         g_strdup_printf("--engine-iterations=%" G_GINT64_FORMAT, tool->iterations));

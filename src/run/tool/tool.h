@@ -24,10 +24,11 @@ typedef struct {
     bool wants_c_functions; /* PHP's own in the profile, and not the script's */
 
     /* These need the engine. */
-    char **functions;   /* patterns, each of which is a phase */
-    int64_t requests;   /* that PHP serves, or 0 */
-    bool follows_timer; /* only what a framework times is counted */
-    int64_t iterations; /* that the engine imposes on the framework, or 0 */
+    char **functions;     /* patterns, each of which is a phase */
+    int64_t requests;     /* that PHP serves, or 0 */
+    bool follows_timer;   /* only what a framework times is counted */
+    int64_t iterations;   /* that the engine imposes on the framework, or 0 */
+    const char *identity; /* of the framework's benchmark that counts, or NULL */
 } Tool;
 
 typedef struct {

@@ -112,6 +112,7 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
 	src/run/framework/framework.c src/run/framework/framework.h src/run/framework/go.c \
 	src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
+	src/run/framework/phpbench_config.c src/run/framework/phpbench_config.h \
 	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
 	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
 	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h \
@@ -172,7 +173,8 @@ libbenchcli_a_SOURCES = \
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
-	src/assets/report_chart.js src/assets/report_data.js src/assets/report_page.js
+	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
+	src/assets/report_page.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)

@@ -1,6 +1,8 @@
 """The benchmarks of phpbench, Google Benchmark and Go get a row each, with only their own work."""
+import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import (
@@ -310,3 +312,168 @@ def test_google_benchmark_tears_down_and_reports_a_late_error():
     )
     message = failed_run(program, "--show-output")[1]
     assert 'it reported "no disk"' in message and message.count("torn down\n") >= 2
+
+
+NOTING = """<?php
+use PhpBench\\Attributes as B;
+function note($text) { file_put_contents(__DIR__ . '/notes', "$text ", FILE_APPEND); }
+trait Steps {
+    function a() { note('a'); } function b() { note('b'); } function c() { note('c'); }
+    static function x() { note('x'); } static function y() { note('y'); }
+    function p() { return ['p' => ['p' => 1]]; } function q() { return ['q' => ['q' => 1]]; }
+    function none() { return []; }
+}
+"""
+# What stands before a parent, its method, the class and its method; and what phpbench then calls.
+MERGES = [
+    (
+        "#[B\\BeforeMethods('a')]",
+        "#[B\\AfterMethods('a')]",
+        "#[B\\BeforeMethods('b'), B\\AfterMethods('c')]",
+        "#[B\\BeforeMethods('c'), B\\AfterMethods('b')]",
+        "b a c run c b",
+    ),
+    (
+        '/** @BeforeMethods({"a"}) @AfterMethods({"a"}) */',
+        "",
+        '/** @BeforeMethods({"b"}) */',
+        '/** @AfterMethods({"c"}, extend=true) */',
+        "b run a c",
+    ),
+    ("", '/** @revs(2) @BeforeMethods("a") */', "", "", "a run run"),
+    ("/** @Revs(3) */", "/** @Revs(4) */", "/** @Revs(2) */", "", "run run"),
+    ("#[B\\Revs(2)]", "#[B\\Revs(4)]", "#[B\\Revs(3)]", "", "run run"),
+    ("", "", '/** @BeforeMethods({"b"}) */', "#[B\\BeforeMethods('a')]", "b a run"),
+    ("", "", "/** @Revs(1) */", "#[B\\Revs(2)]", "run run run"),
+    ("", "", "", "/** @Warmup({1, 2}) */", "run run run run run"),
+    ("", "", "#[B\\ParamProviders('p')]", "#[B\\ParamProviders('q')]", "runpq"),
+    ("", "", "", "#[B\\ParamProviders('none')]", "run"),
+    ("#[B\\BeforeClassMethods('x')]", "", "#[B\\BeforeClassMethods('y')]", "", "x run"),
+    (
+        '/** @AfterClassMethods({"x"}) */',
+        "",
+        '/** @AfterClassMethods({"y"}, extend=true) */ #[B\\AfterClassMethods("x")]',
+        "",
+        "run y x",
+    ),
+]
+
+
+def write_family(parent, parents_method, child, method, name="benchIt"):
+    write(
+        "vendor/autoload.php",
+        f"""{NOTING}
+        {parent} abstract class Base {{ use Steps; {parents_method} function {name}() {{}} }}""",
+    )
+    return write(
+        "KidBench.php",
+        f"""<?php use PhpBench\\Attributes as B;
+        {child} class KidBench extends Base {{
+            {method} function {name}($set = [])
+            {{ note('run' . implode(array_keys($set))); }} }}""",
+    )
+
+
+@pytest.mark.parametrize("merge", MERGES)
+def test_phpbench_metadata_merges_as_in_phpbench(merge):
+    run("-j1", write_family(*merge[:-1]))
+    assert Path("vendor/notes").read_text().strip() == merge[-1]
+
+
+def test_a_parents_annotation_makes_or_skips_a_subject():
+    family = write_family("", "/** @Subject */", "", "", name="it")
+    assert benchcli("run", "--list", family).stdout == "KidBench::it\n"
+    write_family("", "/** @Skip */", "", "function benchOther() {}")
+    assert benchcli("run", "--list", family).stdout == "KidBench::benchOther\n"
+
+
+def test_what_providers_and_class_methods_cache_saves_a_subject_no_work():
+    write(
+        "CacheBench.php",
+        """<?php $size = 100000;
+        function table() { static $n; if (!$n) for ($n = 0; $n < $GLOBALS['size']; $n++); }
+        class PlainBench { function benchIt() { table(); } }
+        /** @BeforeClassMethods({"fill"}) */
+        class FilledBench extends PlainBench { static function fill() { table(); } }
+        /** @ParamProviders({"sets"}) */
+        class GivenBench extends PlainBench { function sets() { table(); yield 'a' => [1]; } }""",
+    )
+    found = costs("CacheBench.php")
+    assert len(found) == 3 and min(found.values()) > 1000000
+    assert min(found.values()) == pytest.approx(max(found.values()), rel=0.01)
+
+
+SEEING = """<?php class SeeBench { function benchIt() {
+    file_put_contents('seen', json_encode([SEEN]) . "\\n", FILE_APPEND); } }"""
+
+
+def seen_by_subject(expressions, *words, folder="."):
+    run(write(f"{folder}/bench/SeeBench.php", SEEING.replace("SEEN", expressions)), *words)
+    lines = Path(folder, "seen").read_text().splitlines()
+    os.remove(f"{folder}/seen")
+    return [json.loads(line) for line in lines]
+
+
+def test_phpbench_json_is_followed_with_its_includes():
+    own = {"$include": "more/a.json", "$include-glob": "more/**/*.{c,d}.json"}
+    own["runner.php_config"] = {"short_open_tag": True, "auto_prepend_file": "first.php"}
+    write("app/phpbench.json.dist", json.dumps(own))
+    write("app/first.php", "<?php const FIRST = 7;")
+    write("app/more/a.json", '{"$include": ["b.json"], "runner.php_env": {"A": "a b", "B": 2}}')
+    write("app/more/b.json", '{"runner.php_config": {"max_input_vars": 77}, "runner.revs": 2}')
+    write("app/more/x/y/z.d.json", '{"runner.warmup": 1, "runner.php_disable_ini": true}')
+    asked = "getenv('A'), getenv('B'), ini_get('max_input_vars'), php_ini_loaded_file(), FIRST"
+    assert seen_by_subject(asked, folder="app") == 3 * [["a b", "2", "77", False, 7]]
+    options = ["--env", "B=3", "--interpreter", "php -dmax_input_vars=88"]
+    assert seen_by_subject(asked, *options, folder="app") == 3 * [["a b", "3", "88", False, 7]]
+
+
+def test_phpbench_json_chooses_php_and_yields_to_options():
+    other = write("other/php", '#!/bin/sh\nOTHER=yes exec php "$@"\n', mode=0o755)
+    settings = {"runner.php_binary": str(other), "runner.php_config": {"opcache.enable_cli": 0}}
+    write("phpbench.json", json.dumps(settings))
+    asked = "getenv('OTHER'), ini_get('opcache.enable_cli')"
+    assert seen_by_subject(asked) == [["yes", "0"]]
+    assert seen_by_subject(asked, "--interpreter", "php", "--jit") == [[False, "1"]]
+
+
+@pytest.mark.parametrize(
+    "settings, subjects",
+    [
+        ({"runner.file_pattern": "*{Perf,Speed}.php"}, "APerf::benchIt CSpeed::benchIt"),
+        ({"runner.file_pattern": "/^c/i", "runner.subject_pattern": "^time"}, "CSpeed::timeIt"),
+        ({"runner.path": "b/d*"}, "BBench::benchIt CSpeed::benchIt DBench::benchIt"),
+        ({"runner.annotations": False}, "BBench::benchIt BBench::benchNot DBench::benchIt"),
+    ],
+)
+def test_phpbench_json_picks_files_and_subjects(settings, subjects):
+    write("phpbench.json", json.dumps(settings))
+    for path in "b/APerf", "b/BBench", "b/deep/CSpeed", "b/deep/DBench":
+        skipped = "/** @Skip */ function benchNot() {}" if path == "b/BBench" else ""
+        body = f"function benchIt() {{}} function timeIt() {{}} {skipped}"
+        write(f"{path}.php", f"<?php class {os.path.basename(path)} {{ {body} }}")
+    assert benchcli("run", "--list", "b").stdout.split() == subjects.split()
+
+
+def test_phpbench_settings_that_are_ignored_are_named():
+    write("phpbench.json", '{"runner.php_wrapper": "nice", "runner.executor": "local"}')
+    message = benchcli("run", write_family("", "", "", "")).stderr
+    assert message.count("runner.php_wrapper is ignored") == 1 and '"local" is ignored' in message
+    write("phpbench.json", '{"runner.executor": "local"}')
+    assert benchcli("run", write_family("", "", "", '/** @Executor("remote") */')).stderr == ""
+    assert '"debug"' in benchcli("run", write_family("", "", "#[B\\Executor('debug')]", "")).stderr
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ('{\n"runner.revs": }', "phpbench.json:2: "),
+        ('{"$include": "lost.json"}', "lost.json"),
+        ('{"$include": "phpbench.json"}', "includes itself"),
+        ('{"runner.php_config": "precision=3"}', "runner.php_config has the wrong type"),
+        ('{"runner.php_binary": "php0"}', "needs php0, which was not found"),
+    ],
+)
+def test_a_bad_phpbench_json_is_refused(settings, message):
+    write("phpbench.json", settings)
+    assert message in refusal("run", write_family("", "", "", ""))

@@ -26,6 +26,14 @@ const Framework *framework_find(const char *file, char *const *arguments)
     return NULL;
 }
 
+void framework_needs_clear(FrameworkNeeds *needs)
+{
+    g_free(needs->origin);
+    g_free(needs->interpreter);
+    g_strfreev(needs->options);
+    g_strfreev(needs->variables);
+}
+
 static void case_free(void *data)
 {
     FrameworkCase *one = data;

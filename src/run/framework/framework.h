@@ -15,7 +15,19 @@ typedef struct {
     bool engine_sets_iterations;
     /* Interned. Tells the engine which of the benchmarks that the arguments run it is; or NULL. */
     const char *identity;
+    const char *warning; /* interned: what its project asks for in vain; or NULL */
 } FrameworkCase;
+
+/* How a framework's own settings say that a file is to be started. */
+typedef struct {
+    char *origin;
+    char *interpreter; /* or NULL */
+    char **options;    /* for the interpreter */
+    char **variables;  /* each NAME=VALUE */
+} FrameworkNeeds;
+
+void framework_needs_clear(FrameworkNeeds *needs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FrameworkNeeds, framework_needs_clear)
 
 typedef struct {
     const char *file;
@@ -29,8 +41,11 @@ typedef struct {
 typedef struct {
     const char *name;
 
-    /* Looks only at the file's name and content, and the user's arguments. */
+    /* It runs nothing. */
     bool (*recognises)(const char *file, Slice content, char *const *arguments);
+
+    /* May be NULL. */
+    bool (*read_needs)(const char *file, FrameworkNeeds *needs, GError **error);
 
     /* Adds to an array of FrameworkCase. */
     bool (*list)(const FrameworkQuery *query, GPtrArray *cases, GError **error);

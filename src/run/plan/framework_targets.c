@@ -34,6 +34,53 @@ static Target *as_file(const Target *target)
     return copy;
 }
 
+/* The framework's options come before the user's and yield to --jit, so that those win. */
+static char *join_interpreter(const FrameworkNeeds *needs, char *const *given, bool wants_jit)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (!given)
+        g_strv_builder_add(words, needs->interpreter ? needs->interpreter : "php");
+    for (bool is_php = false; given && *given && !is_php; given++) {
+        g_strv_builder_add(words, *given);
+        is_php = language_of_interpreter(*given) == language_php;
+    }
+    for (char **option = needs->options; *option; option++)
+        if (!wants_jit || !(g_str_has_prefix(*option, "-dopcache.enable") ||
+                            g_str_has_prefix(*option, "-dopcache.jit=") ||
+                            g_str_has_prefix(*option, "-dopcache.jit_buffer_size=")))
+            g_strv_builder_add(words, *option);
+    if (given)
+        g_strv_builder_addv(words, (const char **)given);
+    g_auto(GStrv) all = g_strv_builder_end(words);
+    for (char **word = all; *word; word++)
+        text_replace(word, g_shell_quote(*word));
+    return g_strjoinv(" ", all);
+}
+
+/* Turns what the framework's own settings ask for into ours. */
+static bool add_needs(Target *target, const Framework *framework, GError **error)
+{
+    if (!framework->read_needs)
+        return true;
+    g_auto(FrameworkNeeds) needs = {0};
+    g_auto(GStrv) given = NULL;
+    if (!framework->read_needs(target->file, &needs, error) ||
+        !settings_words(target->settings, KEY_interpreter, &given, error))
+        return false;
+    g_autoptr(Settings) own = g_steal_pointer(&target->settings);
+    target->settings = settings_new();
+    for (char **variable = needs.variables; *variable; variable++)
+        settings_add(target->settings, KEY_env, *variable, needs.origin);
+    settings_add_all(target->settings, own);
+    if (!needs.interpreter && !*needs.options)
+        return true;
+    const Language *language = given ? language_of_interpreter(given[0]) : NULL;
+    g_autofree char *interpreter = join_interpreter(
+        &needs, language && language != language_php ? NULL : given, settings_flag(own, KEY_jit));
+    settings_add(target->settings, KEY_interpreter, interpreter, needs.origin);
+    return true;
+}
+
 static bool list_cases(const Target *target, const Framework *framework, GPtrArray *cases,
                        GError **error)
 {
@@ -98,8 +145,10 @@ static void add_cases(const Target *file, const Framework *framework, const GPtr
         g_strfreev(target->words);
         target->words = g_strdupv(one->arguments);
         target->framework = framework;
-        target->variant = (FrameworkCase){
-            .iterations = one->iterations, one->engine_sets_iterations, one->identity};
+        target->variant = (FrameworkCase){.iterations = one->iterations,
+                                          one->engine_sets_iterations,
+                                          one->identity,
+                                          one->warning};
         g_ptr_array_add(targets, target);
         g_ptr_array_add(long_names,
                         join_names(file->has_given_name || !one->long_name ? file->name : NULL,
@@ -115,7 +164,8 @@ static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_nam
         file->file && !file->problem ? framework_find(file->file, file->words) : NULL;
     g_autoptr(GPtrArray) cases = framework_cases_new();
     g_autoptr(GError) problem = NULL;
-    if (framework && list_cases(file, framework, cases, &problem)) {
+    if (framework && add_needs(file, framework, &problem) &&
+        list_cases(file, framework, cases, &problem)) {
         number_namesakes(cases);
         add_cases(file, framework, cases, targets, long_names);
     }

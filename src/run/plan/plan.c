@@ -307,6 +307,9 @@ static bool add_target(Plan *plan, const Target *target, GError **error)
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);
+    const char *warning = target->variant.warning;
+    if (warning && !(plan->warning && strstr(plan->warning, warning)))
+        text_replace(&plan->warning, g_strjoin("; ", warning, plan->warning, NULL));
     if (is_unsettled) {
         benchmark->plan = plan;
         benchmark->target = target;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/result.h"
 #include "model/table.h"
+#include "run/framework/phpbench_config.h"
 #include "run/plan/definitions.h"
 #include "run/plan/framework_targets.h"
 #include "run/plan/provenance.h"
@@ -83,14 +84,14 @@ static void list_phpbench_files(const char *folder, bool is_top, GPtrArray *path
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *typed = g_build_filename(folder, name, NULL);
+        g_autofree char *path = path_resolve_folder(typed);
         if (is_hidden(name) || g_strv_contains(NAMES("vendor", "node_modules"), name))
             continue;
         if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             list_phpbench_files(path, false, paths);
-        else if (!is_top && g_str_has_suffix(name, "Bench.php") &&
-                 framework_find(path, (char *[]){NULL}))
-            g_ptr_array_add(paths, path_resolve_folder(path));
+        else if (!is_top && phpbench_searches(path) && framework_find(path, (char *[]){NULL}))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
     }
 }
 
@@ -103,7 +104,8 @@ static void drop_helpers(GPtrArray *scripts)
     for (guint i = scripts->len; has_classes && i-- > 0;) {
         const char *path = scripts->pdata[i];
         if (g_str_has_suffix(path, "/bootstrap.php") ||
-            (!g_str_has_suffix(path, "Bench.php") && script_only_defines(path)))
+            (!phpbench_searches(path) &&
+             (script_only_defines(path) || g_str_has_suffix(path, "Bench.php"))))
             g_free(g_ptr_array_remove_index(scripts, i));
     }
 }

@@ -2,8 +2,11 @@
 #include "cli/commands/report_job.h"
 
 #include "base/file.h"
+#include "render/html/html.h"
 #include "render/xlsx_check.h"
 #include "store/history/layout.h"
+
+#include <zlib.h>
 
 static bool starts_as_page(Slice start)
 {
@@ -19,12 +22,22 @@ static bool starts_as_page_or_table(Slice start)
            (regex_matches(&table, start, NULL) && !history_layout_recognises(start));
 }
 
-static bool ends_as_page(Input *input)
+/* The pages of 2.0 have no checksum. */
+static bool is_unedited_page(Input *input)
 {
     bool has_ended = false;
+    bool has_checksum = false;
+    unsigned long checksum = 0;
     for (Slice line; input_next_line(input, &line);) {
-        if (has_ended && line.length > 0)
+        char expected[sizeof PAGE_CHECKSUM_FORMAT + 8];
+        g_snprintf(expected, sizeof expected, PAGE_CHECKSUM_FORMAT, checksum);
+        bool is_checksum = slice_contains(line, PAGE_CHECKSUM_START);
+        if ((has_ended && line.length > 0) || (is_checksum && !slice_equals(line, expected)) ||
+            (has_checksum && !has_ended && !slice_equals(line, "</html>")))
             return false;
+        has_checksum |= is_checksum;
+        checksum = crc32_z(crc32_z(checksum, (const Bytef *)line.start, line.length),
+                           (const Bytef *)"\n", 1);
         has_ended |= slice_equals(line, "</html>");
     }
     return has_ended;
@@ -41,10 +54,12 @@ static size_t count_separators(Slice line)
     return count;
 }
 
-/* Each row is a time, counts and a revision, and as wide as the header. */
+/* Each row is a time, counts and a revision, and as wide as the header. A commit stands alone. */
 static bool has_only_rows_of_counts(Input *input)
 {
-    static FixedRegex row = {.pattern = "^\\d+-\\d\\d-\\d\\d [-\\d:,]+,(?:\".*\"|[^,]*)$"};
+    static FixedRegex row = {
+        .pattern =
+            "^\\d+-\\d\\d-\\d\\d [-\\d:,]+,(?!\"?g[0-9a-f]{12}(?!(?:-dirty)?$))(?:\".*\"|[^,]*)$"};
     Slice line;
     size_t separator_count = input_next_line(input, &line) ? count_separators(line) : 0;
     while (input_next_line(input, &line))
@@ -68,7 +83,8 @@ bool report_may_replace(const ReportJob *job, GError **error)
     g_autoptr(Input) input = input_open(job->name, error);
     if (!input)
         return false;
-    if (starts_as_page(input_peek(input)) ? ends_as_page(input) : has_only_rows_of_counts(input))
+    if (starts_as_page(input_peek(input)) ? is_unedited_page(input)
+                                          : has_only_rows_of_counts(input))
         return true;
     return error_set_at(
         error, job->name, input_line_number(input),

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <zlib.h>
+
 void page_write(const Page *page, const char *start, const char *text, const char *end)
 {
     fputs(start, page->stream);
@@ -81,7 +83,7 @@ static void write_top(const Page *page)
             timestamp_format(batch_order_date(timeline_batch(page->timeline, count - 1))).text);
 }
 
-void render_html(FILE *stream, const PageSource *source)
+static void write_page(FILE *stream, const PageSource *source)
 {
     json_auto_t *flames = json_array();
     Page page = {stream, source, source->story->timeline, flames, 0, 0};
@@ -94,6 +96,17 @@ void render_html(FILE *stream, const PageSource *source)
           "script.</p></noscript></section>\n</main>\n",
           stream);
     page_write_data(&page);
-    fprintf(stream, "<script>\n%s\n%s\n%s</script>\n</html>\n", asset_report_data_js,
-            asset_report_chart_js, asset_report_page_js);
+    fprintf(stream, "<script>\n%s\n%s\n%s</script>\n", asset_report_data_js, asset_report_chart_js,
+            asset_report_page_js);
+}
+
+void render_html(FILE *stream, const PageSource *source)
+{
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    write_page(memory, source);
+    fclose(memory);
+    fwrite(text, 1, size, stream);
+    fprintf(stream, PAGE_CHECKSUM_FORMAT "\n</html>\n", crc32_z(0, (const Bytef *)text, size));
 }

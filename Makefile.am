@@ -104,6 +104,7 @@ libbenchcli_a_SOURCES = \
 	src/render/json.c src/render/markdown.c src/render/render.c src/render/render.h \
 	src/render/text.c src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
 	src/run/collect/function_phases.c src/run/collect/function_phases.h \
+	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
 	src/run/collect/phase_stack.c src/run/collect/phase_stack.h src/run/collect/phase_tree.c \
 	src/run/collect/phase_tree.h src/run/collect/request_phases.c \
@@ -118,6 +119,11 @@ libbenchcli_a_SOURCES = \
 	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h \
 	src/run/git/git.c src/run/git/git.h src/run/git/measured_commits.c \
 	src/run/git/measured_commits.h src/run/git/overlay.c src/run/git/overlay.h \
+	src/run/git/tree_watch.c src/run/git/tree_watch.h \
+	src/run/git/renames.c src/run/git/renames.h src/run/revision/copies.c src/run/revision/copies.h \
+	src/run/revision/make_ready.c src/run/revision/make_ready.h \
+	src/run/revision/former_targets.c src/run/revision/former_targets.h \
+	src/model/former_names.c src/model/former_names.h \
 	src/run/git/remote.c src/run/git/remote.h src/run/measure.c src/run/measure.h \
 	src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h src/run/plan/definitions.c \
@@ -152,7 +158,7 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/engine_log_state.h src/run/tool/native.c src/run/tool/native_log.c \
 	src/run/tool/native_log.h src/run/tool/probe_message.c src/run/tool/probe_message.h \
 	src/run/tool/process_table.c src/run/tool/process_table.h src/run/tool/python_compiler.c \
-	src/run/tool/python_compiler.h src/run/tool/saved_paths.c src/run/tool/saved_paths.h \
+	src/run/tool/python_compiler.h \
 	src/run/tool/tool.c src/run/tool/tool.h src/run/tool/translations.c \
 	src/run/tool/translations.h src/run/tool/valgrind.c src/run/tool/valgrind.h \
 	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
@@ -196,7 +202,8 @@ libcommands_a_SOURCES = \
 	src/cli/profile_options.c src/cli/profile_options.h src/cli/revision_runner.c \
 	src/cli/revision_runner.h src/cli/row_output.c src/cli/row_output.h src/cli/run_again.c \
 	src/cli/run_again.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \
-	src/cli/runner.h
+	src/cli/runner.h src/cli/run_in_turn.c src/cli/run_in_turn.h \
+	src/cli/revision_pair.c src/cli/revision_pair.h
 
 bin_PROGRAMS = benchcli
 benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c
@@ -266,6 +273,9 @@ benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 $(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE \
 	-ftls-model=initial-exec
 
+# The engine and the supervisor share these.
+PATH_SOURCES = src/paths/path_calls.h src/paths/redirection.c src/paths/redirection.h
+
 # The engine is a valgrind tool: a static program with no libc, at the address that valgrind sets.
 # It uses no vector registers by default, since translated code calls it without saving them.
 ENGINE_CPPFLAGS = -I$(srcdir)/src -isystem $(VALGRIND_INCLUDEDIR) -DVGA_amd64=1 -DVGO_linux=1 \
@@ -291,15 +301,16 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/emit_jumps.c \
 	src/engine/emit_profile.c \
 	src/engine/first_level.c src/engine/first_level.h \
-	src/engine/fixed_paths.c src/engine/fixed_paths.h \
 	src/engine/frameworks.c src/engine/frameworks.h \
 	src/engine/generate.c src/engine/generate.h \
 	src/engine/hash.h \
+	src/engine/hash_seeds.c src/engine/hash_seeds.h \
 	src/engine/hooks.c src/engine/hooks.h \
 	src/engine/instrument.c src/engine/instrument.h \
 	src/engine/interpreter.c src/engine/interpreter.h \
 	src/engine/kept_translations.c src/engine/kept_translations.h \
 	src/engine/last_level.c src/engine/last_level.h \
+	src/engine/long_double.c src/engine/long_double.h \
 	src/engine/main.c \
 	src/engine/mappings.c src/engine/mappings.h \
 	src/engine/marks.c src/engine/marks.h \
@@ -318,16 +329,17 @@ benchcli_engine_amd64_linux_SOURCES = \
 	src/engine/profile.c src/engine/profile.h \
 	src/engine/protocol.h \
 	src/engine/random.c src/engine/random.h \
-	src/engine/saved_paths.c src/engine/saved_paths.h \
 	src/engine/stretch_runs.c src/engine/stretch_runs.h \
 	src/engine/symbols.c src/engine/symbols.h \
 	src/engine/table.c src/engine/table.h \
 	src/engine/text.c src/engine/text.h \
+	src/engine/thread_limit.c src/engine/thread_limit.h \
 	src/engine/threads.c src/engine/threads.h \
 	src/engine/timer.c src/engine/timer.h \
 	src/engine/trampolines.S src/engine/trampolines.h \
 	src/engine/translate.c src/engine/translate.h \
-	src/engine/x86.c src/engine/x86.h
+	src/engine/x86.c src/engine/x86.h \
+	$(PATH_SOURCES)
 benchcli_engine_amd64_linux_CPPFLAGS = $(ENGINE_CPPFLAGS)
 benchcli_engine_amd64_linux_CFLAGS = -std=gnu11 $(WARNINGS)
 benchcli_engine_amd64_linux_LINK = $(CCLD) -static -nodefaultlibs -nostartfiles -u _start \
@@ -347,12 +359,13 @@ ENGINE_WRAPS = LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB sanityCh
 	vgModuleLocal_read_callframe_info_dwarf3 vgPlain_arena_memalign vgPlain_do_syscall \
 	vgModuleLocal_do_syscall_for_client_WRK vgPlain_fixup_guest_state_after_syscall_interrupted \
 	amd64g_dirtyhelper_RDRAND amd64g_dirtyhelper_RDSEED amd64g_dirtyhelper_RDTSC \
-	amd64g_dirtyhelper_RDTSCP
+	amd64g_dirtyhelper_RDTSCP vgPlain_scheduler_init_phase1 vgPlain_client_syscall \
+	vgSysWrap_linux_sys_io_uring_enter_before
 endif
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.
-benchcli_supervisor_SOURCES = src/supervisor/main.c src/supervisor/protocol.h src/base/error.c \
-	src/base/file.c
+benchcli_supervisor_SOURCES = src/supervisor/guard.c src/supervisor/guard.h \
+	src/supervisor/main.c src/supervisor/protocol.h src/base/error.c src/base/file.c $(PATH_SOURCES)
 benchcli_supervisor_CFLAGS = -std=c11 $(WARNINGS)
 benchcli_supervisor_LDADD = $(GLIB_LIBS)
 
@@ -393,6 +406,7 @@ unit_tests_SOURCES = \
 	tests/unit/base/text.c tests/unit/engine/chacha.c tests/unit/model/events.c \
 	tests/unit/parse/callgrind.c tests/unit/parse/cost_run.c tests/unit/parse/llvm_stats.c \
 	tests/unit/parse/log.c tests/unit/parse/mark.c tests/unit/render/formats.c \
+	tests/unit/paths/redirection.c src/paths/redirection.c \
 	tests/unit/run/git/remote.c tests/unit/run/plan/shard.c \
 	tests/unit/run/process/interrupt.c tests/unit/run/tool/cachegrind_log.c \
 	tests/unit/run/tool/engine_log.c tests/unit/run/tool/native_log.c \
@@ -429,8 +443,10 @@ TEST_FILES = \
 	tests/cli/conftest.py tests/cli/generator.py tests/cli/programs/calls.c \
 	tests/cli/programs/exact_loop.s tests/cli/programs/exact_tree.s \
 	tests/cli/programs/features.php tests/cli/programs/loader.c tests/cli/programs/marks.c \
-	tests/cli/programs/nightly.c tests/cli/programs/openmp.c tests/cli/programs/own_name.c \
+	tests/cli/programs/nightly.c tests/cli/programs/openmp.c \
 	tests/cli/programs/phases.go tests/cli/programs/random.c tests/cli/programs/stacks.cc \
+	tests/cli/programs/threads.c tests/cli/programs/uring.c tests/cli/test_as_without.py \
+	tests/cli/test_pairing.py tests/cli/test_python.py \
 	tests/cli/programs/tree.c tests/cli/repository.py tests/cli/support.py \
 	tests/cli/test_causes.py tests/cli/test_check.py tests/cli/test_cluster.py \
 	tests/cli/test_compare.py tests/cli/test_counters.py tests/cli/test_counts.py \

@@ -6,7 +6,7 @@ build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib
 # shellcheck disable=SC2034
 test_packages=(g++ php-cli php-cgi libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
     python3-openpyxl parallel groff-base zsh clang musl-tools golang-go libbenchmark-dev
-    ninja-build)
+    php-xml liburing-dev rsync sqlite3 cmake)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy node-typescript)
 

@@ -1,7 +1,6 @@
 #include "cli/commit_history.h"
 
 #include "cli/commit_columns.h"
-#include "store/row_formats.h"
 
 static RowOutput *open_history(const Settings *settings, GError **error)
 {
@@ -10,8 +9,9 @@ static RowOutput *open_history(const Settings *settings, GError **error)
     return row_output_open(only_file, error);
 }
 
-MeasuredCommits *commit_history_read(const Settings *settings, GError **error)
+MeasuredCommits *commit_history_read(const Gate *gate, GError **error)
 {
+    const Settings *settings = gate->settings;
     if (strcmp(settings_text(settings, KEY_output, "-"), "-") == 0) {
         error_set(error, "the rows of past commits need a history to append to; give -o FILE");
         return NULL;
@@ -19,8 +19,8 @@ MeasuredCommits *commit_history_read(const Settings *settings, GError **error)
     g_autoptr(MeasuredCommits) measured =
         measured_commits_new(settings_text(settings, KEY_label, NULL));
     g_autoptr(RowOutput) output = open_history(settings, error);
-    return output && input_read_history(row_output_file(output), measured_commits_add, measured,
-                                        error)
+    return output && gate_read_history(gate, row_output_file(output), measured_commits_add,
+                                       measured, error)
                ? g_steal_pointer(&measured)
                : NULL;
 }

@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "run/plan/targets.h"
+#include "store/row_formats.h"
 #include "store/suite/suite.h"
 
 const Option limit_options[] = {
@@ -33,7 +34,7 @@ const Option gate_options[] = {
 Gate *gate_new(const Settings *settings, GError **error)
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
-    *gate = (Gate){settings, limits_new(), NULL, NULL};
+    *gate = (Gate){settings, limits_new(), former_names_new(), NULL, NULL};
     const Setting *filter = settings_find(settings, KEY_filter);
     if (filter && !(gate->filter = regex_new(filter->value, error))) {
         setting_blame(filter, error);
@@ -70,6 +71,7 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
         g_autofree char *name = secrets_mask(printable);
         if (!limits_add(gate->limits, name, entry->settings, error))
             return NULL;
+        former_names_add(gate->former_names, name, entry->settings);
         if (settings_find(entry->settings, KEY_limit))
             text_replace(&gate->suite, g_strdup(path));
     }
@@ -82,8 +84,16 @@ bool gate_add_targets(const Gate *gate, const GPtrArray *targets, GError **error
         const Target *target = targets->pdata[i];
         if (!limits_add(gate->limits, target->name, target->settings, error))
             return false;
+        former_names_add(gate->former_names, target->entry_name, target->settings);
     }
     return true;
+}
+
+bool gate_read_history(const Gate *gate, const char *path, ResultSink *sink, void *context,
+                       GError **error)
+{
+    return input_read_history(path, former_names_pass_on,
+                              &(RenamingSink){gate->former_names, sink, context}, error);
 }
 
 void gate_name_suite(const Gate *gate, Report *report)
@@ -99,6 +109,7 @@ void gate_free(Gate *gate)
     if (!gate)
         return;
     limits_free(gate->limits);
+    g_hash_table_unref(gate->former_names);
     regex_free(gate->filter);
     g_free(gate->suite);
     g_free(gate);
@@ -133,6 +144,11 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
     console_messages(profiles->problems);
     if (after.not_run)
         comparison_add_not_run(comparison, after.not_run);
+    return gate_report(gate, comparison, report);
+}
+
+ExitCode gate_report(const Gate *gate, const Comparison *comparison, Report *report)
+{
     if (console_renderer(gate->settings, render_text, NULL) == render_csv)
         list_missing(comparison);
     g_autofree char *setups = comparison_describe_setups(comparison);

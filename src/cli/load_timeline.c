@@ -4,7 +4,6 @@
 #include "analysis/trend/trend_report.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
-#include "store/row_formats.h"
 
 typedef struct {
     const TimelineRequest *request;
@@ -26,7 +25,7 @@ Timeline *timeline_read(const TimelineRequest *request, const Gate *gate, GError
 {
     TimelineQuery query = {gate->limits, request->metrics, gate->filter};
     g_autoptr(TimelineBuilder) builder = timeline_builder_new(&query);
-    if (!input_read_history(request->path, take_row, &(Loader){request, builder}, error))
+    if (!gate_read_history(gate, request->path, take_row, &(Loader){request, builder}, error))
         return NULL;
     return timeline_builder_finish(builder, error);
 }

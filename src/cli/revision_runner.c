@@ -13,6 +13,8 @@ const Option revision_options[] = {
     {KEY_build, 0, "COMMAND", "a shell command that makes each revision ready, such as make"},
     {KEY_copy, 0, "PATH",
      "give each revision the work tree's copy of this, such as vendor; may be repeated"},
+    {KEY_incremental, 0, NULL,
+     "trust the build to follow every change, and go on from the last revision's"},
     {KEY_fresh, 0, NULL, "forget earlier builds and remembered rows first"},
     {0},
 };
@@ -22,18 +24,18 @@ RevisionRunner *revision_runner_new(const Arguments *arguments, const char *tree
 {
     const Settings *settings = arguments->settings;
     g_autoptr(RevisionRunner) runner = g_new(RevisionRunner, 1);
-    *runner = (RevisionRunner){arguments, .gate = gate_new(settings, error)};
+    *runner =
+        (RevisionRunner){arguments, .gate = gate_new(settings, error),
+                         .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!runner->gate || !shard_read(settings, &runner->shard, error) ||
         !runner_read_jobs(settings, &runner->jobs, error))
         return NULL;
-    g_autoptr(GPtrArray) files = targets_list_files(operands, arguments->trailing, settings, error);
-    if (!files || !gate_add_targets(runner->gate, files, error) ||
-        !interrupt_watch(arguments->interrupt, error))
+    TargetWords words = {operands, arguments->trailing, settings};
+    if (!interrupt_watch(arguments->interrupt, error) ||
+        !(runner->project = project_open(tree, words, copies_new_scripts, error)) ||
+        !gate_add_targets(runner->gate, runner->project->files, error))
         return NULL;
-    if (!(runner->project = project_open(tree, g_steal_pointer(&files), copies_new_scripts,
-                                         settings_flag(settings, KEY_fresh), error)))
-        return NULL;
-    runner->scratch = g_build_filename(runner->project->checkout->home, "profiles", NULL);
+    runner->scratch = g_build_filename(runner->project->checkouts->home, "profiles", NULL);
     folder_remove(runner->scratch);
     return g_steal_pointer(&runner);
 }
@@ -49,6 +51,7 @@ void revision_runner_free(RevisionRunner *runner)
     g_free(runner->scratch);
     project_free(runner->project);
     gate_free(runner->gate);
+    g_hash_table_unref(runner->warnings);
     g_free(runner);
 }
 
@@ -67,9 +70,21 @@ static void show_build_output(Slice bytes, void *settings)
 }
 
 typedef struct {
-    const Project *project;
+    CheckoutPaths checkout;
     RevisionRun *run;
+    Results *rows;
 } Collector;
+
+static void restore_profile(CheckoutPaths checkout, Profile *profile)
+{
+    for (StringId id = 0; id < string_pool_count(profile->strings); id++) {
+        if (!strstr(profile_text(profile, id), checkout.folder))
+            continue;
+        g_autofree char *text = checkout_paths_restore(checkout, profile_text(profile, id));
+        string_pool_rename(profile->strings, id, text);
+    }
+    text_replace(&profile->command, checkout_paths_restore(checkout, profile->command));
+}
 
 static bool collect(Measurement *measurement, void *context, GError **error)
 {
@@ -79,12 +94,17 @@ static bool collect(Measurement *measurement, void *context, GError **error)
                      !g_file_test(target->file, G_FILE_TEST_EXISTS);
     if (is_absent)
         g_hash_table_add(collector->run->absent, target->name);
-    for (size_t i = 0; !is_absent && i < measurement->messages->len; i++)
-        g_ptr_array_add(collector->run->messages,
-                        project_restore_paths(collector->project, measurement->messages->pdata[i]));
+    if (measurement->talks_to_server)
+        g_hash_table_add(collector->run->with_server,
+                         (void *)measurement->benchmark->blank_row->benchmark);
+    bool is_first = collector->rows == collector->run->rows;
+    for (size_t i = 0; is_first && !is_absent && i < measurement->messages->len; i++)
+        g_ptr_array_add(
+            collector->run->messages,
+            checkout_paths_restore(collector->checkout, measurement->messages->pdata[i]));
     g_autofree char *profile = NULL;
     if (measurement->profile) {
-        project_restore_profile(collector->project, measurement->profile);
+        restore_profile(collector->checkout, measurement->profile);
         g_autofree char *folder =
             g_canonicalize_filename(measurement->benchmark->profile_folder, NULL);
         if (!(profile = kept_profile_save(measurement->profile, folder, timestamp_now(),
@@ -93,10 +113,10 @@ static bool collect(Measurement *measurement, void *context, GError **error)
     }
     for (size_t i = 0; i < measurement->rows->len; i++) {
         Result row = *(const Result *)measurement->rows->pdata[i];
-        g_autofree char *command = project_restore_paths(collector->project, row.command);
+        g_autofree char *command = checkout_paths_restore(collector->checkout, row.command);
         row.command = command;
         row.profile = i == 0 && profile ? profile : "";
-        g_ptr_array_add(collector->run->rows, result_copy(&row));
+        g_ptr_array_add(collector->rows, result_copy(&row));
     }
     return true;
 }
@@ -106,7 +126,8 @@ static Plan *make_plan(const RevisionRunner *runner, const RevisionRequest *requ
 {
     g_autoptr(GPtrArray) selected = g_ptr_array_new();
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    run->has_match = runner_select(run->targets, runner->gate->filter, runner->shard, selected);
+    run->has_match =
+        runner_select(run->prepared.targets, runner->gate->filter, runner->shard, selected);
     for (size_t i = 0; i < selected->len; i++) {
         Target *target = selected->pdata[i];
         if (request->wants && !request->wants(target->name, request->context))
@@ -118,30 +139,46 @@ static Plan *make_plan(const RevisionRunner *runner, const RevisionRequest *requ
     return plan_new(wanted, PLAN_ROWS, error);
 }
 
+static bool run_round(const RevisionRunner *runner, RevisionRun *run, Round round, Results *rows,
+                      GError **error)
+{
+    project_enter(runner->project, run->revision.checkout);
+    Collector collector = {project_paths(runner->project, run->revision.checkout), run, rows};
+    return runner_run_round(round, runner->arguments, (size_t)runner->jobs, collect, &collector,
+                            error);
+}
+
+static void print_warnings(const RevisionRunner *runner, const RevisionRun *run)
+{
+    for (size_t i = 0; i < run->plan->warnings->len; i++) {
+        char *warning = checkout_paths_restore(
+            project_paths(runner->project, run->revision.checkout), run->plan->warnings->pdata[i]);
+        if (g_hash_table_add(runner->warnings, warning))
+            console_message(warning);
+    }
+}
+
 RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *request,
                           GError **error)
 {
     const Arguments *arguments = runner->arguments;
     g_autoptr(RevisionRun) run = g_new(RevisionRun, 1);
-    *run = (RevisionRun){.rows = results_new(),
-                         .build_failures = g_ptr_array_new_with_free_func(g_free),
+    *run = (RevisionRun){request->revision, .rows = results_new(),
                          .messages = g_ptr_array_new_with_free_func(g_free),
-                         .absent = g_hash_table_new(g_str_hash, g_str_equal)};
+                         .absent = g_hash_table_new(g_str_hash, g_str_equal),
+                         .with_server = g_hash_table_new(g_str_hash, g_str_equal)};
     BuildWatch watch = {arguments->interrupt, show_build_output, arguments->settings};
     console_progress(*runner->project->recipe ? "building" : "checking out");
-    run->targets = project_prepare(runner->project, request->commit, request->changes, &watch,
-                                   run->build_failures, error);
+    bool is_ready =
+        project_prepare(runner->project, request->revision, &watch, &run->prepared, error);
     /* Ctrl-C also ends git, which is no error of its own. */
     if (arguments->interrupt->signal != 0)
         g_clear_error(error);
-    if (!run->targets || !(run->plan = make_plan(runner, request, run, error)))
+    if (!is_ready || !(run->plan = make_plan(runner, request, run, error)))
         return NULL;
-    if (run->plan->warning)
-        g_ptr_array_add(run->messages, g_strdup(run->plan->warning));
-    return runner_run_round((Round){run->plan->benchmarks, 0}, arguments, (size_t)runner->jobs,
-                            collect, &(Collector){runner->project, run}, error)
-               ? g_steal_pointer(&run)
-               : NULL;
+    print_warnings(runner, run);
+    bool is_whole = run_round(runner, run, (Round){run->plan->benchmarks, 0}, run->rows, error);
+    return is_whole ? g_steal_pointer(&run) : NULL;
 }
 
 void revision_run_free(RevisionRun *run)
@@ -150,11 +187,42 @@ void revision_run_free(RevisionRun *run)
         return;
     plan_free(run->plan);
     g_hash_table_unref(run->absent);
-    g_clear_pointer(&run->targets, g_ptr_array_unref);
+    g_hash_table_unref(run->with_server);
+    prepared_revision_clear(&run->prepared);
     g_ptr_array_unref(run->rows);
-    g_ptr_array_unref(run->build_failures);
     g_ptr_array_unref(run->messages);
     g_free(run);
+}
+
+Results *revision_run_again(const RevisionRunner *runner, RevisionRun *run, GHashTable *names,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) benchmarks = g_ptr_array_new();
+    for (size_t i = 0; i < run->plan->benchmarks->len; i++) {
+        Benchmark *benchmark = run->plan->benchmarks->pdata[i];
+        if (g_hash_table_contains(names, benchmark->blank_row->benchmark))
+            g_ptr_array_add(benchmarks, benchmark);
+    }
+    g_autoptr(Results) rows = results_new();
+    return run_round(runner, run, (Round){benchmarks, 1}, rows, error) ? g_steal_pointer(&rows)
+                                                                       : NULL;
+}
+
+void revision_run_replace_rows(RevisionRun *run, const Results *rows)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++)
+        g_hash_table_add(names, (void *)((const Result *)rows->pdata[i])->benchmark);
+    for (guint i = run->rows->len; i-- > 0;)
+        if (g_hash_table_contains(names, ((const Result *)run->rows->pdata[i])->benchmark))
+            g_ptr_array_remove_index(run->rows, i);
+    g_ptr_array_extend(run->rows, (Results *)rows, result_copy_item, NULL);
+}
+
+bool revision_runs_talk_to_server(RevisionRun *const sides[SIDE_COUNT], const char *benchmark)
+{
+    return g_hash_table_contains(sides[SIDE_BEFORE]->with_server, benchmark) ||
+           g_hash_table_contains(sides[SIDE_AFTER]->with_server, benchmark);
 }
 
 void revision_print_lines(const char *name, const GPtrArray *lines)
@@ -169,8 +237,9 @@ void revision_print_lines(const char *name, const GPtrArray *lines)
 
 void revision_run_explain(const RevisionRunner *runner, const RevisionRun *run, const char *name)
 {
-    revision_print_lines(name, run->build_failures->len > 0 ? run->build_failures : run->messages);
-    bool has_failure = run->build_failures->len > 0;
+    revision_print_lines(name,
+                         run->prepared.failures->len > 0 ? run->prepared.failures : run->messages);
+    bool has_failure = run->prepared.failures->len > 0;
     for (size_t i = 0; i < run->rows->len; i++) {
         const Result *row = run->rows->pdata[i];
         g_autofree char *message =
@@ -182,10 +251,10 @@ void revision_run_explain(const RevisionRunner *runner, const RevisionRun *run, 
         has_failure |= row->status != STATUS_OK;
     }
     if (has_failure)
-        revision_runner_hint_at_ignored(runner);
+        revision_runner_hint_at_ignored(runner, run->revision.checkout);
 }
 
-void revision_runner_hint_at_ignored(const RevisionRunner *runner)
+void revision_runner_hint_at_ignored(const RevisionRunner *runner, CheckoutId checkout)
 {
     enum { MOST_NAMED = 5 };
     const Project *project = runner->project;
@@ -196,7 +265,8 @@ void revision_runner_hint_at_ignored(const RevisionRunner *runner)
     g_autoptr(GString) names = g_string_new("");
     size_t count = 0;
     for (char **path = ignored; ignored && *path && count < MOST_NAMED; path++) {
-        g_autofree char *copy = g_build_filename(project->checkout->folder, *path, NULL);
+        g_autofree char *copy =
+            g_build_filename(project->checkouts->folders[checkout], *path, NULL);
         if (!g_file_test(copy, G_FILE_TEST_EXISTS))
             g_string_append_printf(names, "%s%s", count++ > 0 ? ", " : "", *path);
     }

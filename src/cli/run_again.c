@@ -2,6 +2,7 @@
 
 #include "analysis/results/sample.h"
 #include "cli/console.h"
+#include "model/setup.h"
 
 /* Enough for the median and the range to mean something. */
 enum { RUNS_FOR_NOISE = 5 };
@@ -79,10 +80,11 @@ static GPtrArray *list_round(const Plan *plan, GHashTable *suspects)
 }
 
 /* A first run that leaves files for the others differs from them, but that is no noise. */
-static bool shows_noise(const Suspect *suspect)
+static bool tells_of_noise(const Suspect *suspect)
 {
+    /* The gate needs the second run to know that random bytes move nothing. */
     if (!needs_more_runs(suspect))
-        return false;
+        return setup_has(suspect->first->setup, SETUP_RANDOM);
     if (suspect->first->threads > 1 || !suspect->later_runs_agree)
         return true;
     g_autofree char *message = g_strdup_printf(
@@ -111,7 +113,7 @@ Results *run_again_if_in_doubt(const Plan *plan, const Arguments *arguments, siz
     Results *rows = results_new();
     for (size_t i = 0; i < plan->benchmarks->len; i++) {
         const Suspect *suspect = g_hash_table_lookup(suspects, plan->benchmarks->pdata[i]);
-        for (size_t j = 0, count = suspect && shows_noise(suspect) ? suspect->rows->len : 0;
+        for (size_t j = 0, count = suspect && tells_of_noise(suspect) ? suspect->rows->len : 0;
              j < count; j++)
             g_ptr_array_add(rows, result_copy(suspect->rows->pdata[j]));
     }

@@ -27,9 +27,10 @@ static bool refuse(const Settings *settings, const SettingKey *keys, const char 
 
 bool run_revisions_check_unused(const Settings *settings, GError **error)
 {
-    return refuse(settings, (SettingKey[]){KEY_every, KEY_build, KEY_copy, KEY_fresh, KEY_NONE},
-                  "needs --revisions; a plain run measures the work tree as you have built it",
-                  error);
+    return refuse(
+        settings,
+        (SettingKey[]){KEY_every, KEY_build, KEY_copy, KEY_incremental, KEY_fresh, KEY_NONE},
+        "needs --revisions; a plain run measures the work tree as you have built it", error);
 }
 
 static bool is_missing(const char *benchmark, void *context)
@@ -75,12 +76,13 @@ static bool drop_measured(const Backfill *backfill, GPtrArray *commits, GError *
     g_autoptr(RevisionRun) newest = NULL;
     runner_select(runner->project->files, runner->gate->filter, runner->shard, targets);
     if (has_any && !has_all(backfill, targets, NULL)) {
-        if (!(newest = revision_run(
-                  runner, &(RevisionRequest){commits->pdata[commits->len - 1], .wants = wants_none},
-                  error)))
+        if (!(newest = revision_run(runner,
+                                    &(RevisionRequest){{.commit = commits->pdata[commits->len - 1]},
+                                                       .wants = wants_none},
+                                    error)))
             return false;
         g_ptr_array_set_size(targets, 0);
-        runner_select(newest->targets, runner->gate->filter, runner->shard, targets);
+        runner_select(newest->prepared.targets, runner->gate->filter, runner->shard, targets);
     }
     guint kept = 0;
     for (size_t i = 0; i < commits->len; i++)
@@ -96,7 +98,8 @@ static bool measure_commit(Backfill *backfill, GError **error)
 {
     g_autoptr(RevisionRun) run = revision_run(
         backfill->runner,
-        &(RevisionRequest){backfill->commit, .wants = is_missing, .context = backfill}, error);
+        &(RevisionRequest){{.commit = backfill->commit}, .wants = is_missing, .context = backfill},
+        error);
     if (!run)
         return false;
     g_autoptr(Results) rows = g_ptr_array_new();
@@ -107,12 +110,12 @@ static bool measure_commit(Backfill *backfill, GError **error)
             g_ptr_array_add(rows, row);
         ok_count += row->status == STATUS_OK;
     }
-    bool is_unbuilt = run->build_failures->len > 0;
+    bool is_unbuilt = run->prepared.failures->len > 0;
     const char *name = revision_for_people(backfill->commit->revision);
     if (rows->len > 0 || is_unbuilt)
-        revision_print_lines(name, is_unbuilt ? run->build_failures : run->messages);
+        revision_print_lines(name, is_unbuilt ? run->prepared.failures : run->messages);
     if (ok_count == 0 && rows->len > 0 && !backfill->has_failure)
-        revision_runner_hint_at_ignored(backfill->runner);
+        revision_runner_hint_at_ignored(backfill->runner, run->revision.checkout);
     backfill->unbuilt_count += is_unbuilt;
     backfill->has_failure |= is_unbuilt || ok_count < rows->len;
     backfill->has_match |= run->has_match && (rows->len > 0 || run->rows->len == 0);
@@ -181,7 +184,7 @@ ExitCode run_revisions(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
     g_autoptr(RevisionRunner) runner =
         revision_runner_new(arguments, tree, arguments->operands, true, error);
-    g_autoptr(MeasuredCommits) measured = runner ? commit_history_read(settings, error) : NULL;
+    g_autoptr(MeasuredCommits) measured = runner ? commit_history_read(runner->gate, error) : NULL;
     g_autoptr(Results) rows = results_new();
     g_autoptr(GPtrArray) commits = thin_out(all, (size_t)every);
     size_t wanted_count = commits->len;

@@ -48,10 +48,8 @@ const Option benchmark_options[] = {
      "in a profile of PHP, name its own C functions and not the script's"},
     {KEY_keep_env, 0, NULL, "pass the whole environment; counts then depend on it"},
     {KEY_seed, 0, "N|off",
-     "take random bytes from this seed, which anyone can then predict, or from the system; the "
-     "default is a private seed"},
-    {KEY_work_tree, 0, "DIR", "show this folder at a fixed path (default: the git work tree)"},
-    {KEY_real_paths, 0, NULL, "let the benchmark see its real paths; counts then depend on them"},
+     "take all random bytes from this seed, so that every run makes the same ids and keys; by "
+     "default only the seeds of hash tables are fixed, and with off nothing is"},
     {KEY_I1, 0, "SIZE,WAYS,LINE", "the instruction cache (default 32768,8,64)"},
     {KEY_D1, 0, "SIZE,WAYS,LINE", "the data cache (default 32768,8,64)"},
     {KEY_LL, 0, "SIZE,WAYS,LINE", "the last-level cache (default 8388608,16,64)"},
@@ -131,8 +129,7 @@ static bool run_round(Round round, const Arguments *arguments, size_t jobs, Runn
 bool runner_run(const Plan *plan, const Arguments *arguments, size_t jobs, MeasurementSink *sink,
                 void *context, GError **error)
 {
-    if (plan->warning)
-        console_message(plan->warning);
+    console_messages(plan->warnings);
     return interrupt_watch(arguments->interrupt, error) &&
            run_round((Round){plan->benchmarks, 0}, arguments, jobs,
                      (Runner){sink, context, .is_quiet = false}, error);

@@ -50,7 +50,7 @@ void *address_space_random_bytes(void)
          entry++)
         if (entry->a_type == AT_RANDOM)
             return (void *)entry->a_un.a_val;
-    return NULL;
+    VG_(tool_panic)("the program has no AT_RANDOM");
 }
 
 /*

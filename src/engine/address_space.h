@@ -6,8 +6,9 @@
 /* To be called before the program maps anything. */
 void address_space_init(void);
 
-/* The bytes that AT_RANDOM points to, or NULL. */
+/* The bytes that AT_RANDOM points to. */
+enum { ADDRESS_SPACE_RANDOM_SIZE = 16 };
 void *address_space_random_bytes(void);
 
-/* The real path of the program, or of a script's interpreter. Only until it maps anything. */
+/* The real path of the program, or of a script's interpreter. */
 const char *address_space_program(void);

@@ -2,26 +2,53 @@
 
 #include "engine/address_space.h"
 #include "engine/channel.h"
-#include "engine/fixed_paths.h"
-#include "engine/marks.h"
+#include "engine/hooks.h"
 #include "engine/path_arguments.h"
 #include "engine/text.h"
 
-#define CACHE_FOLDER "__pycache__"
+#define CACHE_FOLDER "__pycache__/"
 
-static const char *python; /* NULL in any other program */
+static NSegment python; /* all 0 in any other program */
+static const char *interpreter;
+static bool is_importing;
 
-/* An import is known by the stat calls that come just before it opens a file or a folder. */
-static char checked[VKI_PATH_MAX];
-static size_t check_count;
-
-static Word listing = -1; /* the descriptor of a folder that an import is searching */
-
-void bytecode_init(void)
+/* A program that embeds Python could not be asked to compile a module. */
+void bytecode_note_python(const NSegment *code)
 {
-    const char *program = address_space_program();
-    if (skip_prefix(file_name_of(program), "python") || skip_prefix(file_name_of(program), "pypy"))
-        python = VG_(strdup)("bytecode", program);
+    if (!skip_prefix(file_name_of(address_space_program()), "python"))
+        return;
+    python = *code;
+    interpreter = VG_(strdup)("bytecode", address_space_program());
+}
+
+static void open_code(GuestState *guest UNUSED)
+{
+    is_importing = true;
+}
+
+static bool is_name_of_open_code(Addr address)
+{
+    static const char name[] = "open_code";
+    return address - python.start < INT32_MAX && is_readable(address, sizeof name) &&
+           bytes_are_equal((const void *)address, name, sizeof name);
+}
+
+/*
+ * An import reads a module with io.open_code, and other readers such as compileall do not. It has
+ * no symbol, but the table of its module has it after its name.
+ */
+static void hook_open_code(void)
+{
+    Addr starts[STARTUP_SEGMENT_LIMIT * 4];
+    int count = VG_(am_get_segment_starts)(SkFileC, starts, COUNT_OF(starts));
+    for (int i = 0; i < count; i++) {
+        const NSegment *data = VG_(am_find_nsegment)(starts[i]);
+        if (data->ino != python.ino || !data->hasW)
+            continue;
+        for (const Addr *word = (const Addr *)data->start; (Addr)(word + 1) < data->end; word++)
+            if (word[1] - python.start <= python.end - python.start && is_name_of_open_code(*word))
+                hooks_add(word[1], open_code);
+    }
 }
 
 static bool is_in_library(const char *path)
@@ -30,118 +57,78 @@ static bool is_in_library(const char *path)
            VG_(strstr)(path, "-packages/");
 }
 
-static bool is_fresh(const char *compiled, const char *source)
+typedef enum { COMPILED_STALE, COMPILED_FRESH, COMPILED_NEVER_CHECKED } CompiledState;
+
+/* A file that is checked by a hash of its source is taken to be stale. */
+static CompiledState find_state(const char *compiled, const char *source)
 {
+    enum { BY_TIME = 0, NEVER_CHECKED = 1 };
     struct {
         uint32_t magic, flags, time, size;
     } header = {0};
     struct vg_stat status;
     int file = VG_(fd_open)(compiled, VKI_O_RDONLY, 0);
     if (file < 0)
-        return false;
+        return COMPILED_STALE;
     VG_(read)(file, &header, sizeof header);
     VG_(close)(file);
-    bool is_checked_by_hash = header.flags != 0;
-    return is_checked_by_hash ||
-           (!sr_isError(VG_(stat)(source, &status)) && header.time == (uint32_t)status.mtime &&
-            header.size == (uint32_t)status.size);
+    bool is_fresh = header.flags == BY_TIME && !sr_isError(VG_(stat)(source, &status)) &&
+                    header.time == (uint32_t)status.mtime && header.size == (uint32_t)status.size;
+    return header.flags == NEVER_CHECKED ? COMPILED_NEVER_CHECKED
+           : is_fresh                    ? COMPILED_FRESH
+                                         : COMPILED_STALE;
 }
 
 /* FOLDER/NAME.py has FOLDER/__pycache__/NAME.TAG.pyc. */
-static bool is_compiled_from(const char *compiled, const char *source)
+static bool find_source(const char *compiled, char source[VKI_PATH_MAX])
 {
-    if (!has_suffix(source, ".py") || !has_suffix(compiled, ".pyc"))
+    const char *name = file_name_of(compiled);
+    VG_(strcpy)(source, compiled);
+    source[name - compiled] = '\0';
+    if (!has_suffix(name, ".pyc") || !has_suffix(source, CACHE_FOLDER))
         return false;
-    const char *name = file_name_of(source);
-    size_t folder_length = (size_t)(name - source);
-    const char *rest = VG_(strncmp)(compiled, source, folder_length) == 0
-                           ? skip_prefix(compiled + folder_length, CACHE_FOLDER "/")
-                           : NULL;
-    return rest && VG_(strncmp)(rest, name, VG_(strlen)(name) - VG_(strlen)("py")) == 0;
+    char *own_name = source + (name - compiled) - VG_(strlen)(CACHE_FOLDER);
+    VG_(strcpy)(VG_(strchr)(VG_(strcpy)(own_name, name), '.'), ".py");
+    return true;
 }
 
-/* An installed library keeps its own files, if they are fresh. The user's hold real paths. */
-static const char *find_substitute(const char *compiled, const char *source)
+static const char *find_substitute(const char *compiled)
 {
     static char answer[VKI_PATH_MAX];
-    if (!is_compiled_from(compiled, source) ||
-        (is_in_library(source) && is_fresh(compiled, source)))
-        return NULL;
+    char source[VKI_PATH_MAX];
     char real[VKI_PATH_MAX];
-    if (*source != '/')
-        VG_(snprintf)(real, sizeof real, "/proc/%d/cwd/%s", VG_(getpid)(), source);
-    else if (!fixed_paths_to_real(VKI_AT_FDCWD, source, real))
-        VG_(strcpy)(real, source);
+    if (!find_source(compiled, source))
+        return NULL;
+    /* The user's fresh files are replaced too, as they differ a little by how they were made. */
+    CompiledState state = find_state(compiled, source);
+    if (state == COMPILED_NEVER_CHECKED || (state == COMPILED_FRESH && is_in_library(source)))
+        return NULL;
+    const char *start = *source == '/' ? "root" : "cwd";
+    if (!path_arguments_redirect(VKI_AT_FDCWD, source, true, real))
+        VG_(snprintf)(real, sizeof real, "/proc/%d/%s/%s", VG_(getpid)(), start, source);
     char question[2 * VKI_PATH_MAX];
     VG_(snprintf)
-    (question, sizeof question, "%s\n%s\n%s\n%s", python, real, source, file_name_of(compiled));
+    (question, sizeof question, "%s\n%s\n%s\n%s", interpreter, real, source,
+     file_name_of(compiled));
     channel_ask(ENGINE_BYTECODE, question, answer);
+    if (!*answer && state == COMPILED_STALE)
+        channel_send(ENGINE_PYTHON_COMPILES, NULL, 0, file_name_of(source));
     return *answer ? answer : NULL;
 }
 
 const char *bytecode_before_system_call(UInt number, const UWord *arguments)
 {
-    Addr opened = python && check_count > 0 ? path_arguments_opened(number, arguments) : 0;
-    if (!opened || (arguments[path_arguments_first(number) + 1] & VKI_O_ACCMODE) != VKI_O_RDONLY)
+    static bool has_hook;
+    Addr opened = python.start ? path_arguments_opened(number, arguments) : 0;
+    /* Python lists a folder before it imports from it. By then the loader has filled the table. */
+    if (python.start && !has_hook && number == __NR_getdents64) {
+        has_hook = true;
+        hook_open_code();
+    }
+    if (!opened || !is_importing)
         return NULL;
+    is_importing = false;
     char path[VKI_PATH_MAX];
     read_string(opened, path, sizeof path);
-    return find_substitute(path, checked);
-}
-
-/* An import keeps the names in each folder that it searches, at a cost for each name. */
-static void hide_cache_folder(ThreadId thread, char *entries, size_t size)
-{
-    for (char *next = entries; next < entries + size;) {
-        const struct vki_dirent64 *entry = (const struct vki_dirent64 *)next;
-        size_t length = entry->d_reclen;
-        if (VG_STREQ(entry->d_name, CACHE_FOLDER) && length < size) {
-            VG_(memmove)(next, next + length, (size_t)(entries + size - next) - length);
-            VG_(memset)(entries + size - length, 0, length);
-            set_result(thread, (Word)(size - length));
-            return;
-        }
-        next += length;
-    }
-}
-
-/* Each subfolder adds a link to its parent, and Python keeps each small number in another place. */
-static void hide_link(const char *folder, struct vki_stat *status)
-{
-    char path[VKI_PATH_MAX + sizeof CACHE_FOLDER];
-    if (!VKI_S_ISDIR(status->st_mode) || status->st_nlink <= 2 || is_in_library(folder))
-        return;
-    VG_(sprintf)(path, "%s/" CACHE_FOLDER, folder);
-    status->st_nlink -= !sr_isError(SYSTEM_CALL(__NR_access, (Addr)path));
-}
-
-static void note_path(UInt number, const UWord *arguments, SysRes result)
-{
-    char path[VKI_PATH_MAX];
-    read_string(arguments[path_arguments_first(number)], path, sizeof path);
-    if (!*path)
-        return;
-    bool is_again = VG_STREQ(path, checked);
-    if (path_arguments_opened(number, arguments)) {
-        if (is_again && check_count >= 2 && !is_in_library(path))
-            listing = (Word)sr_Res(result);
-        check_count = 0;
-    } else {
-        check_count = is_again ? check_count + 1 : 1;
-        VG_(strcpy)(checked, path);
-        if (number == __NR_stat || number == __NR_newfstatat)
-            hide_link(path, (struct vki_stat *)arguments[path_arguments_first(number) + 1]);
-    }
-}
-
-void bytecode_after_system_call(ThreadId thread, UInt number, const UWord *arguments, SysRes result)
-{
-    if (!python || sr_isError(result))
-        return;
-    if (marks_is_file_check(number, arguments) || path_arguments_opened(number, arguments))
-        note_path(number, arguments, result);
-    else if (number == __NR_getdents64 && (int)arguments[0] == listing)
-        hide_cache_folder(thread, (char *)arguments[1], sr_Res(result));
-    else if (number == __NR_close && (int)arguments[0] == listing)
-        listing = -1;
+    return find_substitute(path);
 }

@@ -1,15 +1,14 @@
 /*
- * Makes Python find a fresh compiled file for each module that it imports, whatever is in
- * __pycache__. benchcli compiles the file, outside the measurement and outside the user's folders.
+ * Gives Python's import a fresh compiled file for each module, so that a stale one does
+ * not change the counts. benchcli compiles it, outside the measurement and the user's folders.
+ * Everything but the import sees __pycache__ as it is.
  */
 #pragma once
 
 #include "engine/core.h"
 
-void bytecode_init(void);
+/* `code` is a segment of the file that has the interpreter. */
+void bytecode_note_python(const NSegment *code);
 
 /* Before any system call. Returns the path of a file for it to open instead, or NULL. */
 const char *bytecode_before_system_call(UInt number, const UWord *arguments);
-
-void bytecode_after_system_call(ThreadId thread, UInt number, const UWord *arguments,
-                                SysRes result);

@@ -3,6 +3,7 @@
 #include "engine/mappings.h"
 #include "engine/pages.h"
 #include "engine/text.h"
+#include "engine/thread_limit.h"
 
 enum { SPILLED_LIMIT = 1 << 20 };
 
@@ -229,7 +230,7 @@ static void end_handler(ThreadId thread, Int signal UNUSED)
 void call_stack_init(void)
 {
     table_init(&spilled, sizeof(Spilled), SPILLED_LIMIT);
-    thread_tags = pages_allocate(VG_N_THREADS * sizeof *thread_tags);
+    thread_tags = pages_allocate(thread_limit * sizeof *thread_tags);
     VG_(track_pre_deliver_signal)(start_handler);
     VG_(track_post_deliver_signal)(end_handler);
 }

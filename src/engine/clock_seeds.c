@@ -1,18 +1,29 @@
 #include "engine/clock_seeds.h"
 
 #include "engine/counters.h"
+#include "engine/hash_seeds.h"
+#include "engine/interpreter.h"
 #include "engine/options.h"
 #include "engine/random.h"
 #include "engine/text.h"
 
-static bool is_go, makes_name;
+static bool is_go, go_reads_ticks, makes_name;
 
 void clock_seeds_start_go(void)
 {
-    is_go = options.supplies_random_bytes;
-    /* Its hash keys come from AT_RANDOM. */
-    if (is_go)
-        random_note_use();
+    is_go = options.random != RANDOM_SYSTEM;
+}
+
+void clock_seeds_read_go_ticks(GuestState *guest UNUSED)
+{
+    go_reads_ticks = true;
+}
+
+static bool wants_steady_clock(void)
+{
+    bool is_of_runtime = go_reads_ticks;
+    go_reads_ticks = false;
+    return is_go && (is_of_runtime || options.random == RANDOM_SEEDED);
 }
 
 /* Go seeds each thread's generator with the processor's clock, and times only its profiles by it.
@@ -26,13 +37,13 @@ static ULong read_steady_clock(void)
 
 WRAPPER(ULong, amd64g_dirtyhelper_RDTSC, (void))
 {
-    return is_go ? read_steady_clock() : __real_amd64g_dirtyhelper_RDTSC();
+    return wants_steady_clock() ? read_steady_clock() : __real_amd64g_dirtyhelper_RDTSC();
 }
 
 WRAPPER(void, amd64g_dirtyhelper_RDTSCP, (VexGuestAMD64State * state))
 {
     __real_amd64g_dirtyhelper_RDTSCP(state);
-    if (is_go) {
+    if (wants_steady_clock()) {
         ULong ticks = read_steady_clock();
         state->guest_RAX = (uint32_t)ticks;
         state->guest_RDX = ticks >> 32;
@@ -48,25 +59,10 @@ static void check_go(UInt number, const UWord *arguments)
         *(struct vki_timespec *)arguments[1] = (struct vki_timespec){.tv_nsec = 1};
 }
 
-/* The name of the file that called libc, whose wrappers of these calls have at most a few words. */
-static const char *find_caller(ThreadId thread)
-{
-    enum { MOST_WORDS = 8 };
-    const NSegment *libc = VG_(am_find_nsegment)(VG_(get_IP)(thread));
-    const Addr *stack = (const Addr *)VG_(get_SP)(thread);
-    for (size_t i = 0; i < MOST_WORDS && is_readable((Addr)&stack[i], sizeof(Addr)); i++) {
-        const NSegment *segment = VG_(am_find_nsegment)(stack[i]);
-        const char *path = segment && segment->hasX ? VG_(am_get_filename)(segment) : NULL;
-        if (path && segment != libc)
-            return file_name_of(path);
-    }
-    return "";
-}
-
 /* libxml2 asks for the time only to seed its hash tables. */
 static void check_time(ThreadId thread, Addr result)
 {
-    if (result == 0 && skip_prefix(find_caller(thread), "libxml2.so"))
+    if (result == 0 && skip_prefix(hash_seeds_find_caller(thread), "libxml2.so"))
         set_result(thread, 1);
 }
 
@@ -83,7 +79,7 @@ static void check_ruby(ThreadId thread, UInt number, const UWord *arguments)
         expected = __NR_getrandom;
         return;
     }
-    const char *caller = find_caller(thread);
+    const char *caller = hash_seeds_find_caller(thread);
     bool is_ruby = skip_prefix(caller, "libruby") || skip_prefix(caller, "ruby");
     uint64_t now = is_ruby ? counters_read().events[EVENT_IR] : 0;
     bool follows = is_ruby && now - last_call <= MOST_INSTRUCTIONS;
@@ -99,9 +95,11 @@ static void check_ruby(ThreadId thread, UInt number, const UWord *arguments)
     }
 }
 
+/* Without a seed this is only for the lock file that opcache makes, and removes at once. */
 void clock_seeds_make_temporary_name(GuestState *guest UNUSED)
 {
-    makes_name = true;
+    random_note_temporary_name();
+    makes_name = options.random == RANDOM_SEEDED || (hooks_php_code() && interpreter_is_starting());
 }
 
 /* glibc makes the name from the clock, and for one time in 22 also takes random bytes. */
@@ -109,7 +107,7 @@ static void check_name(UInt number, const UWord *arguments)
 {
     enum { NANOSECONDS = 1000000000 };
     if (makes_name && number == __NR_clock_gettime)
-        ((struct vki_timespec *)arguments[1])->tv_nsec = random_draw_number() % NANOSECONDS;
+        ((struct vki_timespec *)arguments[1])->tv_nsec = random_fixed_number() % NANOSECONDS;
     makes_name = false;
 }
 
@@ -131,13 +129,13 @@ void clock_seeds_after_system_call(ThreadId thread, UInt number, const UWord *ar
 {
     if (options.splits_requests)
         check_elapsed_time(thread, number, arguments);
-    if (!options.supplies_random_bytes)
+    if (options.random == RANDOM_SYSTEM)
         return;
     check_name(number, arguments);
     if (number == __NR_time)
         check_time(thread, arguments[0]);
     if (is_go)
         check_go(number, arguments);
-    else
+    else if (options.random == RANDOM_SEEDED)
         check_ruby(thread, number, arguments);
 }

@@ -50,6 +50,7 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 /* The core has these, but leaves them out of the headers that it installs. */
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 Bool VG_(am_create_reservation)(Addr start, SizeT size, ShrinkMode mode, SSizeT extra);
+Int VG_(count_living_threads)(void);
 Int VG_(safe_fd)(Int descriptor);
 SysRes VG_(pread)(Int descriptor, void *bytes, Int count, OffT offset);
 SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e, UWord f, UWord g,

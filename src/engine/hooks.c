@@ -1,13 +1,16 @@
 #include "engine/hooks.h"
 
+#include "engine/bytecode.h"
 #include "engine/clock_seeds.h"
 #include "engine/frameworks.h"
+#include "engine/hash_seeds.h"
 #include "engine/interpreter.h"
 #include "engine/marks.h"
 #include "engine/options.h"
 #include "engine/pages.h"
 #include "engine/php/follow.h"
 #include "engine/symbols.h"
+#include "engine/thread_limit.h"
 
 enum { HOOK_LIMIT = 128 };
 
@@ -71,7 +74,7 @@ static void note_return(GuestState *guest)
 void hooks_call_on_return(GuestState *guest, Hook *hook)
 {
     if (!on_return)
-        on_return = pages_allocate(VG_N_THREADS * sizeof *on_return);
+        on_return = pages_allocate(thread_limit * sizeof *on_return);
     Addr address = *(const Addr *)guest->guest_RSP;
     if (!hooks_find(address)) {
         hooks_add(address, note_return);
@@ -86,7 +89,7 @@ void hooks_call_on_return(GuestState *guest, Hook *hook)
 static void add_hook(const NSegment *segment, uint64_t offset, Hook *hook)
 {
     Addr address = segment->start + offset - (uint64_t)segment->offset;
-    if (offset != 0 && address >= segment->start && address <= segment->end)
+    if (hook && offset != 0 && address >= segment->start && address <= segment->end)
         hooks_add(address, hook);
 }
 
@@ -111,11 +114,20 @@ static void add_hooks(const NSegment *segment, const uint64_t offsets[FUNCTION_C
         add_hook(segment, offsets[FUNCTION_PHP_EXECUTE], interpreter_finish_compiling);
         add_hook(segment, offsets[FUNCTION_PHP_SHUTDOWN], interpreter_finish_php_script);
     }
-    for (Function function = 0; function < FUNCTION_COUNT; function++)
-        if (offsets[function] != 0 && frameworks_find_hook(function))
-            add_hook(segment, offsets[function], frameworks_find_hook(function));
+    for (Function function = 0; function < FUNCTION_COUNT; function++) {
+        Hook *of_framework = frameworks_find_hook(function);
+        add_hook(segment, offsets[function],
+                 of_framework ? of_framework : hash_seeds_find_hook(function));
+    }
+    if (offsets[FUNCTION_PYTHON_EVAL])
+        bytecode_note_python(segment);
+    if (offsets[FUNCTION_PHP_SCRIPT] || offsets[FUNCTION_PYTHON_EVAL] ||
+        offsets[FUNCTION_RUBY_SCRIPT] || offsets[FUNCTION_PERL_SCRIPT] ||
+        offsets[FUNCTION_NODE_SCRIPT])
+        interpreter_note_loaded();
+    add_hook(segment, offsets[FUNCTION_NODE_SCRIPT], interpreter_finish_starting);
     add_hook(segment, offsets[FUNCTION_PYTHON_SCRIPT], interpreter_start_compiling);
-    add_hook(segment, offsets[FUNCTION_PYTHON_EVAL], interpreter_finish_compiling);
+    add_hook(segment, offsets[FUNCTION_PYTHON_EVAL], interpreter_start_python_code);
     add_hook(segment, offsets[FUNCTION_PYTHON_SHUTDOWN], interpreter_finish_script);
     add_hook(segment, offsets[FUNCTION_RUBY_SCRIPT], interpreter_start_script);
     add_hook(segment, offsets[FUNCTION_PERL_SCRIPT], interpreter_start_script);
@@ -155,8 +167,10 @@ WRAPPER(ULong, vgPlain_di_notify_mmap, (Addr address, Bool may_be_valgrinds, Int
     if (!segment || segment->kind != SkFileC || !VKI_S_ISREG(segment->mode))
         return 0;
     const Symbols *symbols = symbols_of(segment, descriptor);
-    if (segment->hasX)
+    if (segment->hasX) {
         add_hooks(segment, symbols->offsets);
+        hash_seeds_note_code(segment, symbols);
+    }
     has_found_symbols |= symbols->has_functions;
     has_found_go |= symbols->is_go;
     valgrind_needs_all |= symbols->replaces_in_libraries;

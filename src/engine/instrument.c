@@ -3,6 +3,7 @@
 #include "engine/block.h"
 #include "engine/call_stack.h"
 #include "engine/hooks.h"
+#include "engine/long_double.h"
 #include "engine/profile.h"
 #include "engine/x86.h"
 
@@ -256,6 +257,7 @@ static bool is_division(const IRExpr *value)
 
 static void scan_assignment(Scan *scan, IRTemp temporary, IRExpr *value)
 {
+    long_double_instrument(scan->out, value);
     note_sum(scan, temporary, value);
     if (value->tag == Iex_Get && value->Iex.Get.offset == GUEST_OFFSET(guest_RSP))
         scan->stack_pointer = temporary;

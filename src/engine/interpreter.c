@@ -15,6 +15,23 @@ typedef enum { STARTING, COMPILING, RUNNING, ENDING, LOST } State;
 static State state;
 static EngineCosts state_start, overhead;
 
+static bool is_loaded, has_run_code;
+
+void interpreter_note_loaded(void)
+{
+    is_loaded = true;
+}
+
+bool interpreter_is_starting(void)
+{
+    return is_loaded && !has_run_code;
+}
+
+void interpreter_finish_starting(GuestState *guest UNUSED)
+{
+    has_run_code = true;
+}
+
 static void enter(State next)
 {
     EngineCosts now = counters_read();
@@ -36,8 +53,15 @@ void interpreter_finish_compiling(GuestState *guest UNUSED)
         enter(RUNNING);
 }
 
+void interpreter_start_python_code(GuestState *guest)
+{
+    has_run_code = true;
+    interpreter_finish_compiling(guest);
+}
+
 void interpreter_start_script(GuestState *guest UNUSED)
 {
+    has_run_code = true;
     if (state != LOST)
         enter(RUNNING);
 }

@@ -6,9 +6,16 @@
 
 #include "engine/core.h"
 
+void interpreter_note_loaded(void);
+
+/* True in an interpreter that has yet to run any code of its language. */
+bool interpreter_is_starting(void);
+
 /* Hooks. */
+void interpreter_finish_starting(GuestState *guest);
 void interpreter_start_compiling(GuestState *guest);
 void interpreter_finish_compiling(GuestState *guest);
+void interpreter_start_python_code(GuestState *guest);
 void interpreter_start_script(GuestState *guest);
 void interpreter_finish_script(GuestState *guest);
 

@@ -4,7 +4,6 @@
 #include "engine/channel.h"
 #include "engine/clock_seeds.h"
 #include "engine/code_cache.h"
-#include "engine/fixed_paths.h"
 #include "engine/generate.h"
 #include "engine/hooks.h"
 #include "engine/instrument.h"
@@ -18,7 +17,7 @@
 #include "engine/process.h"
 #include "engine/profile.h"
 #include "engine/random.h"
-#include "engine/saved_paths.h"
+#include "engine/thread_limit.h"
 #include "engine/threads.h"
 #include "engine/timer.h"
 #include "engine/trampolines.h"
@@ -84,7 +83,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     if (channel_is_urgent() && !marks_is_file_check(number, arguments))
         channel_flush();
     open_files_before_system_call(number, arguments);
-    random_before_system_call(number, arguments);
+    thread_limit_before_system_call(number, arguments);
     path_arguments_prepare(thread, number, arguments,
                            bytecode_before_system_call(number, arguments));
     process_before_system_call(thread, number);
@@ -103,15 +102,12 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     marks_check_system_call(thread, number, arguments, result);
     if (number == __NR_mmap && !sr_isError(result))
         note_mapping(arguments, sr_Res(result));
-    fixed_paths_after_system_call(thread, number, arguments, result);
-    saved_paths_after_system_call(number, arguments, result);
     memory_map_after_system_call(number, arguments, result);
-    bytecode_after_system_call(thread, number, arguments, result);
-    random_after_system_call(number, arguments, result);
+    random_after_system_call(thread, number, arguments, result);
     if (!sr_isError(result))
         clock_seeds_after_system_call(thread, number, arguments);
     threads_after_system_call(number, result);
-    process_after_system_call(number);
+    process_after_system_call(number, result);
 }
 
 /* From valgrind 3.22, a program can have cachegrind leave out parts of it. */
@@ -129,6 +125,7 @@ static Bool handle_request(ThreadId thread UNUSED, UWord *request, UWord *answer
 static void start(void)
 {
     options_check();
+    thread_limit_init();
     channel_open();
     random_init();
     address_space_init();
@@ -139,7 +136,6 @@ static void start(void)
     open_files_init();
     process_init();
     path_arguments_init();
-    bytecode_init();
 }
 
 static void finish(Int exit_code UNUSED)

@@ -56,7 +56,7 @@ static Addr find_checked_path(UInt number, const UWord *arguments)
     bool is_check = number == __NR_access || number == __NR_faccessat ||
                     number == __NR_faccessat2 || number == __NR_stat || number == __NR_newfstatat ||
                     number == __NR_statx;
-    return is_check && !path_arguments_is_lstat(number, arguments)
+    return is_check && path_arguments_follows_link(number, arguments)
                ? arguments[path_arguments_first(number)]
                : 0;
 }

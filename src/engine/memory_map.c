@@ -1,6 +1,5 @@
 #include "engine/memory_map.h"
 
-#include "engine/fixed_paths.h"
 #include "engine/path_arguments.h"
 #include "engine/text.h"
 
@@ -10,21 +9,23 @@ extern const char __ehdr_start[], _end[];
 
 enum { CLOSE_ON_EXEC = 02000000 };
 
-/* Every file gets the same inode, as the real ones differ between two checkouts. */
+/* As the kernel does, it starts each path at one column, so no count depends on an inode's digits.
+ */
 static void write_segment(int file, const NSegment *segment)
 {
-    char fixed[VKI_PATH_MAX];
     /* The program is given one page of the engine's code. */
     bool is_of_engine = segment->start >= (Addr)__ehdr_start && segment->start < (Addr)_end;
     const char *path = is_of_engine ? NULL : VG_(am_get_filename)(segment);
-    if (path && fixed_paths_from_real(path, fixed))
-        path = fixed;
-    char line[VKI_PATH_MAX + 128];
-    UInt length = VG_(snprintf)(
-        line, sizeof line, "%08lx-%08lx %c%c%c%c %08llx 00:0%d %d %s\n", segment->start,
-        segment->end + 1, segment->hasR ? 'r' : '-', segment->hasW ? 'w' : '-',
-        segment->hasX ? 'x' : '-', segment->kind == SkShmC ? 's' : 'p',
-        path ? (ULong)segment->offset : 0, path != NULL, path != NULL, path ? path : "");
+    NSegment of_file = path ? *segment : (NSegment){0};
+    char start[128];
+    char line[VKI_PATH_MAX + sizeof start];
+    VG_(sprintf)
+    (start, "%08lx-%08lx %c%c%c%c %08llx %02llx:%02llx %llu", segment->start, segment->end + 1,
+     segment->hasR ? 'r' : '-', segment->hasW ? 'w' : '-', segment->hasX ? 'x' : '-',
+     segment->kind == SkShmC ? 's' : 'p', (ULong)of_file.offset, of_file.dev >> 8 & 0xfff,
+     (of_file.dev & 0xff) | (of_file.dev >> 12 & 0xfff00), of_file.ino);
+    UInt length = path ? VG_(snprintf)(line, sizeof line, "%-72s %s\n", start, path)
+                       : VG_(snprintf)(line, sizeof line, "%s \n", start);
     VG_(write)(file, line, (Int)length);
 }
 

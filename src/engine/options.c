@@ -22,6 +22,17 @@ static bool read_geometry(const char *text, Geometry *geometry)
     return line_bits >= 0 && VG_(log2)(geometry->sets) >= 0;
 }
 
+/* Each word is in hexadecimal, and ends in a comma. */
+static void read_key(const char *text)
+{
+    options.random = RANDOM_SEEDED;
+    for (size_t i = 0; i < COUNT_OF(options.random_key.words) && *text; i++) {
+        char *end = NULL;
+        options.random_key.words[i] = (uint32_t)VG_(strtoull16)(text, &end);
+        text = end + 1;
+    }
+}
+
 static Bool read_option(const HChar *argument)
 {
     const char *value = NULL;
@@ -43,8 +54,8 @@ static Bool read_option(const HChar *argument)
         options.scratch = value;
     else if ((value = skip_prefix(argument, "--engine-stream=")))
         options.random_stream = VG_(strtoull16)(value, NULL);
-    else if ((value = skip_prefix(argument, "--engine-since=")))
-        options.since_us = VG_(strtoll10)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-key=")))
+        read_key(value);
     else if ((value = skip_prefix(argument, "--engine-timer=")))
         options.timer = VG_STREQ(value, "running") ? TIMER_RUNNING : TIMER_STOPPED;
     else if ((value = skip_prefix(argument, "--engine-iterations=")))
@@ -53,8 +64,8 @@ static Bool read_option(const HChar *argument)
         options.benchmark = value;
     else if ((value = skip_prefix(argument, "--engine-requests=")))
         options.splits_requests = VG_STREQ(value, "yes");
-    else if (VG_STREQ(argument, "--engine-random"))
-        options.supplies_random_bytes = true;
+    else if (VG_STREQ(argument, "--engine-hash-seeds"))
+        options.random = RANDOM_HASH_SEEDS;
     else if (VG_STREQ(argument, "--engine-phases"))
         options.wants_phases = true;
     else if (VG_STREQ(argument, "--engine-profile"))
@@ -62,10 +73,10 @@ static Bool read_option(const HChar *argument)
     else if (VG_STREQ(argument, "--engine-portable"))
         options.is_portable = true;
     else
-        return skip_prefix(argument, ENGINE_TREE_OPTION) ||
+        return skip_prefix(argument, ENGINE_WORK_TREE_OPTION) ||
                skip_prefix(argument, ENGINE_FUNCTION_OPTION) ||
-               skip_prefix(argument, ENGINE_ORIGINAL_OPTION) ||
-               skip_prefix(argument, ENGINE_HOME_OPTION);
+               skip_prefix(argument, ENGINE_CHECKOUT_OPTION) ||
+               skip_prefix(argument, ENGINE_SHARED_OPTION);
     return True;
 }
 

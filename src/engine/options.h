@@ -1,6 +1,7 @@
 /* The engine's command line. Only benchcli writes it. */
 #pragma once
 
+#include "engine/chacha.h"
 #include "engine/core.h"
 
 typedef struct {
@@ -19,15 +20,18 @@ static inline bool geometry_equals(Geometry a, Geometry b)
 /* Whether only a framework's timed work counts, and if so how the program starts. */
 typedef enum { TIMER_NONE, TIMER_STOPPED, TIMER_RUNNING } TimerOption;
 
+/* Which random bytes are the same in every run. */
+typedef enum { RANDOM_SYSTEM, RANDOM_HASH_SEEDS, RANDOM_SEEDED } RandomOption;
+
 typedef struct {
     Geometry instructions, data, last_level;
     const char *log;          /* where messages go */
     const char *translations; /* the folder of kept translations, or NULL */
     Int open_files;           /* the soft limit */
     const char *scratch;      /* the run's private folder, or NULL if benchcli answers nothing */
-    int64_t since_us;         /* when benchcli began its runs, by the calendar */
+    RandomOption random;
+    ChachaKey random_key;
     uint64_t random_stream;
-    bool supplies_random_bytes;
     TimerOption timer;
     int64_t iterations;    /* to impose on Google Benchmark, or 0 */
     const char *benchmark; /* that counts: Go's name, or Google Benchmark's place from 1 */

@@ -58,12 +58,3 @@ void *pages_allocate_dense(size_t size)
     next += size;
     return next - size;
 }
-
-/* Valgrind's table of threads takes over 3 MB, all of which it fills at once. */
-WRAPPER(void *, vgPlain_arena_memalign,
-        (Int arena, const HChar *purpose, SizeT alignment, SizeT size))
-{
-    if (VG_STREQ(purpose, "init_Threads"))
-        return pages_allocate_dense(size);
-    return __real_vgPlain_arena_memalign(arena, purpose, alignment, size);
-}

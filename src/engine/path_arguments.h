@@ -1,6 +1,7 @@
 /*
- * Knows which arguments of system calls are paths, and gives the kernel real ones for fixed ones.
- * That covers valgrind's own calls too, as when it loads the program.
+ * Changes the paths in system calls, so that what leads into the work tree goes to the checkout of
+ * the revision that is measured. That covers valgrind's own calls too, as when it loads the
+ * program.
  */
 #pragma once
 
@@ -14,15 +15,13 @@ size_t path_arguments_first(UInt number);
 /* The path that the call opens, with the flags in the next argument; or 0. */
 Addr path_arguments_opened(UInt number, const UWord *arguments);
 
-/* The path at which the call may make a file, or 0. */
-Addr path_arguments_created(UInt number, const UWord *arguments);
+/* For a call that takes a path: whether it follows a link at the end of that. */
+bool path_arguments_follows_link(UInt number, const UWord *arguments);
 
-/* True for any kind of stat that does not follow a link. */
-bool path_arguments_is_lstat(UInt number, const UWord *arguments);
+/* Fills `real` and returns true if `path`, from the descriptor `folder`, goes to the checkout. */
+bool path_arguments_redirect(int folder, const char *path, bool follows_link,
+                             char real[VKI_PATH_MAX]);
 
-/* Before any system call. `substitute` is a real path to open in place of the program's, or NULL.
- */
+/* Before any system call. `substitute` is a path to open in place of the program's, or NULL. */
 void path_arguments_prepare(ThreadId thread, UInt number, const UWord *arguments,
                             const char *substitute);
-
-SysRes system_call_unchanged(UWord number, const UWord arguments[6]);

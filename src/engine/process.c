@@ -3,10 +3,11 @@
 #include "engine/channel.h"
 #include "engine/clock_seeds.h"
 #include "engine/frameworks.h"
-#include "engine/hooks.h"
+#include "engine/hash_seeds.h"
 #include "engine/interpreter.h"
 #include "engine/options.h"
 #include "engine/profile.h"
+#include "engine/random.h"
 #include "engine/threads.h"
 #include "engine/timer.h"
 
@@ -56,6 +57,7 @@ void process_start(void)
     EngineStart start = hooks_start_program();
     channel_send(ENGINE_START, &start, sizeof start, NULL);
     if (start.is_go) {
+        hash_seeds_start_go();
         clock_seeds_start_go();
         frameworks_check_go_arguments();
     }
@@ -87,12 +89,16 @@ void process_before_system_call(ThreadId thread, UInt number)
     if (!is_exec(number))
         return;
     timer_before_exec();
+    random_before_exec();
     options_pass_on("--engine-requests=", "no");
     send_last_counts(ENGINE_EXEC, thread);
 }
 
-void process_after_system_call(UInt number)
+void process_after_system_call(UInt number, SysRes result)
 {
+    enum { IN_PROGRESS = 115 };
+    if (number == __NR_connect && (!sr_isError(result) || sr_Err(result) == IN_PROGRESS))
+        channel_send(ENGINE_CONNECTED, NULL, 0, NULL);
     if (is_exec(number))
         send_now(ENGINE_EXEC_FAILED, NULL, 0);
     if (is_forking)

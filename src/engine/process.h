@@ -1,4 +1,4 @@
-/* Tells benchcli when a program starts, forks, execs and ends. */
+/* Tells benchcli when a program starts, forks, execs, connects and ends. */
 #pragma once
 
 #include "engine/core.h"
@@ -10,6 +10,6 @@ void process_start(void);
 void process_announce_translations(uint64_t key);
 
 void process_before_system_call(ThreadId thread, UInt number);
-void process_after_system_call(UInt number);
+void process_after_system_call(UInt number, SysRes result);
 
 void process_end(void);

@@ -65,11 +65,11 @@ typedef enum {
     ENGINE_TRANSLATIONS,     /* a piece of a stream of Translations */
     ENGINE_OVERHEAD,         /* EngineCosts: an interpreter's work that is not its script's */
     ENGINE_THREADS,          /* EngineThreads: before an exec or exit, if it started threads */
-    ENGINE_DREW_RANDOM,      /* nothing: it has taken more random bytes than libc's start-up does */
-    ENGINE_MAY_CREATE,       /* a question with no text: may it make a file with a random name? */
+    ENGINE_TOOK_RANDOM,      /* nothing: it has taken random bytes that differ from run to run */
+    ENGINE_CONNECTED,        /* nothing: it has connected a socket, so it may talk to a server */
+    ENGINE_LONG_DOUBLE,      /* nothing: it computes with 80 bits, of which valgrind keeps 64 */
     ENGINE_BYTECODE,         /* a question: see below */
-    ENGINE_SAVED_PATH,       /* a question: the descriptor of a file that now holds a fixed path */
-    ENGINE_NEW_SESSION,      /* a question: the descriptor of a session file that PHP has made */
+    ENGINE_PYTHON_COMPILES,  /* the name of a source file that had to be left to Python */
     ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
     ENGINE_CALIBRATES, /* nothing: a framework chooses its number of iterations by the clock */
     ENGINE_MESSAGE_COUNT
@@ -129,22 +129,10 @@ typedef struct {
 #define ENGINE_FUNCTION_OPTION "--engine-function="
 enum { ENGINE_FUNCTION_LIMIT = 32 };
 
-/* The file in the scratch folder that holds the key of the run's random bytes. */
-#define ENGINE_KEY_FILE "key"
-enum { ENGINE_KEY_SIZE = 32 };
-
-/*
- * Where the program sees the work tree and the home folder. The folders above the tree stand for
- * its real parents, so that a path with ".." works even if the program shortens it by itself.
- */
-#define ENGINE_PATH_START "/_benchcli"
-#define ENGINE_TREE_PATH ENGINE_PATH_START "/_5/_4/_3/_2/_1/_tree"
-#define ENGINE_HOME_PATH ENGINE_PATH_START "_home"
-
-/* The options that give their real paths. */
-#define ENGINE_TREE_OPTION "--engine-tree="
-#define ENGINE_ORIGINAL_OPTION "--engine-original="
-#define ENGINE_HOME_OPTION "--engine-home="
+/* The parts of a Redirection; see paths/redirection.h. The last may be repeated. */
+#define ENGINE_WORK_TREE_OPTION "--engine-work-tree="
+#define ENGINE_CHECKOUT_OPTION "--engine-checkout="
+#define ENGINE_SHARED_OPTION "--engine-shared="
 
 /* The path is empty for code that no file holds. */
 typedef struct {

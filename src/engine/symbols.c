@@ -42,6 +42,24 @@ static const char *const function_names[FUNCTION_COUNT] = {
     [FUNCTION_GO_STOP] = "testing.(*B).StopTimer",
     [FUNCTION_GO_RESET] = "testing.(*B).ResetTimer",
     [FUNCTION_GO_MONITOR] = "runtime.sysmon",
+    [FUNCTION_GO_TICKS] = "runtime.cputicks.abi0",
+    [FUNCTION_GO_GENERATOR] = "runtime.rand",
+    [FUNCTION_GO_RAND_INT] = "math/rand.(*runtimeSource).Int63",
+    [FUNCTION_GO_RAND_UINT] = "math/rand.(*runtimeSource).Uint64",
+    [FUNCTION_GO_RAND_V2] = "math/rand/v2.runtimeSource.Uint64",
+    [FUNCTION_GO_RAND_V2_POINTER] = "math/rand/v2.(*runtimeSource).Uint64",
+    [FUNCTION_GO_TEMPORARY_NAME] = "os.nextRandom",
+    [FUNCTION_GO_OLD_RAND] = "math/rand.fastrand64",
+    [FUNCTION_GO_OLD_TEMPORARY_NAME] = "os.fastrand",
+    [FUNCTION_NODE_SCRIPT] = "_ZN4node14StartExecutionEPNS_11Environment*",
+    [FUNCTION_V8_IDENTITY_HASH] = "_ZN2v88internal7Isolate20GenerateIdentityHashEj",
+    [FUNCTION_V8_STRING_SEED] = "_ZN2v84base21RandomNumberGenerator9NextInt64Ev",
+    [FUNCTION_V8_HEAP_ADDRESS] = "_ZN2v84base2OS17GetRandomMmapAddrEv",
+    [FUNCTION_V8_MATH_RANDOM] = "_ZN2v88internal10MathRandom11RefillCache*",
+    [FUNCTION_OPENSSL_RANDOM] = "RAND_bytes_ex",
+    [FUNCTION_OPENSSL_PRIVATE_RANDOM] = "RAND_priv_bytes_ex",
+    [FUNCTION_JANSSON_SEED] = "json_object_seed",
+    [FUNCTION_RUST_UNWIND] = "rust_eh_personality",
 };
 
 typedef struct {
@@ -109,18 +127,25 @@ static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbo
     VG_(free)(names);
 }
 
-static bool has_go_section(const File *file, size_t names_index)
+/* Stripping leaves these sections. */
+static void find_language(const File *file, size_t names_index, Symbols *symbols)
 {
     if (names_index >= file->section_count)
-        return false;
+        return;
     const Elf64_Shdr *strings = &file->sections[names_index];
     char *names = read_part(file->descriptor, strings->sh_offset, strings->sh_size);
-    bool is_found = false;
-    for (size_t i = 0; names && i < file->section_count; i++)
-        is_found |= file->sections[i].sh_name < strings->sh_size &&
-                    VG_STREQ(names + file->sections[i].sh_name, GO_SECTION);
+    for (size_t i = 0; names && i < file->section_count; i++) {
+        const Elf64_Shdr *section = &file->sections[i];
+        const char *name = section->sh_name < strings->sh_size ? names + section->sh_name : "";
+        symbols->is_go |= VG_STREQ(name, GO_SECTION);
+        char *compilers = VG_STREQ(name, ".comment")
+                              ? read_part(file->descriptor, section->sh_offset, section->sh_size)
+                              : NULL;
+        for (size_t at = 0; compilers && at < section->sh_size; at++)
+            symbols->is_rust |= skip_prefix(compilers + at, "rustc version") != NULL;
+        VG_(free)(compilers);
+    }
     VG_(free)(names);
-    return is_found;
 }
 
 Symbols symbols_read(int descriptor)
@@ -137,7 +162,8 @@ Symbols symbols_read(int descriptor)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < file.section_count)
             read_table(&file, &sections[i], &symbols);
-    symbols.is_go = has_go_section(&file, header.e_shstrndx);
+    symbols.is_rust = symbols.offsets[FUNCTION_RUST_UNWIND] != 0;
+    find_language(&file, header.e_shstrndx, &symbols);
     VG_(free)(sections);
     return symbols;
 }

@@ -42,13 +42,31 @@ typedef enum {
     FUNCTION_GO_STOP,
     FUNCTION_GO_RESET,
     FUNCTION_GO_MONITOR,
+    FUNCTION_GO_TICKS,
+    FUNCTION_GO_GENERATOR,
+    FUNCTION_GO_RAND_INT,
+    FUNCTION_GO_RAND_UINT,
+    FUNCTION_GO_RAND_V2,
+    FUNCTION_GO_RAND_V2_POINTER,
+    FUNCTION_GO_TEMPORARY_NAME,
+    FUNCTION_GO_OLD_RAND, /* this and the next before Go 1.22 */
+    FUNCTION_GO_OLD_TEMPORARY_NAME,
+    FUNCTION_NODE_SCRIPT,
+    FUNCTION_V8_IDENTITY_HASH,
+    FUNCTION_V8_STRING_SEED,
+    FUNCTION_V8_HEAP_ADDRESS,
+    FUNCTION_V8_MATH_RANDOM,
+    FUNCTION_OPENSSL_RANDOM,
+    FUNCTION_OPENSSL_PRIVATE_RANDOM,
+    FUNCTION_JANSSON_SEED,
+    FUNCTION_RUST_UNWIND,
     FUNCTION_COUNT
 } Function;
 
 typedef struct {
     uint64_t offsets[FUNCTION_COUNT]; /* in the file; 0 for a function that it does not define */
     bool has_functions;
-    bool is_go;
+    bool is_go, is_rust;
     bool talks_to_valgrind;     /* it has symbols that valgrind acts on */
     bool replaces_in_libraries; /* some of them are for the functions of a library */
 } Symbols;

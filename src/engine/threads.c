@@ -5,6 +5,7 @@
 #include "engine/options.h"
 #include "engine/pages.h"
 #include "engine/profile.h"
+#include "engine/thread_limit.h"
 
 typedef struct {
     uint64_t number; /* 0 until it is needed */
@@ -91,6 +92,15 @@ void threads_after_system_call(UInt number, SysRes result)
                        (sr_isError(result) && sr_Err(result) == TIMED_OUT);
 }
 
+/* Older valgrinds do not know that this call can wait, and would let no other thread run. */
+WRAPPER(void, vgSysWrap_linux_sys_io_uring_enter_before,
+        (ThreadId thread, void *layout, void *arguments, void *status, UWord *flags))
+{
+    enum { MAY_BLOCK = 1 << 1 };
+    __real_vgSysWrap_linux_sys_io_uring_enter_before(thread, layout, arguments, status, flags);
+    *flags |= MAY_BLOCK;
+}
+
 void threads_send_activity(void)
 {
     if (activity.started > 0)
@@ -101,7 +111,7 @@ void threads_send_activity(void)
 void threads_init(void)
 {
     VG_(track_pre_thread_ll_create)(start_thread);
-    threads = pages_allocate(VG_N_THREADS * sizeof *threads);
+    threads = pages_allocate(thread_limit * sizeof *threads);
     VG_(track_pre_thread_ll_exit)(end_thread);
 }
 

@@ -5,6 +5,7 @@
 #include "engine/options.h"
 #include "engine/pages.h"
 #include "engine/profile.h"
+#include "engine/thread_limit.h"
 #include "engine/threads.h"
 
 static bool is_running = true;
@@ -41,7 +42,7 @@ void timer_set_running(bool runs)
 void timer_set_own(bool runs)
 {
     if (!own_timers)
-        own_timers = pages_allocate(VG_N_THREADS);
+        own_timers = pages_allocate(thread_limit);
     current_thread = VG_(get_running_tid)();
     running_count -= own_timers[current_thread] == OWN_RUNNING;
     running_count += runs;

@@ -161,6 +161,11 @@ Result *result_copy(const Result *result)
     return text_has_direction_mark(texts) ? copy_with_marks_spelled(copy) : g_steal_pointer(&copy);
 }
 
+void *result_copy_item(const void *result, void *unused G_GNUC_UNUSED)
+{
+    return result_copy(result);
+}
+
 char *result_pack_script(const Counts *counts)
 {
     g_autoptr(Counters) named = counters_new();

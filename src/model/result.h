@@ -100,6 +100,9 @@ Result result_blank(void);
 /* The row and its text in one block, for g_free. Direction marks are spelled out, as in a file. */
 Result *result_copy(const Result *result);
 
+/* The same as a GCopyFunc. */
+void *result_copy_item(const void *result, void *unused);
+
 /* Between a name that the user gave a framework's file, and that of one of its benchmarks. */
 #define BENCHMARK_NAME_SEPARATOR ": "
 

@@ -42,3 +42,11 @@ const char *setup_get(Setup *setup, const char *name)
     const char *value = g_tree_lookup(setup, name);
     return value ? value : "";
 }
+
+bool setup_has(const char *packed, const char *name)
+{
+    for (const char *found = packed; (found = strstr(found, name)); found++)
+        if ((found == packed || found[-1] == ' ') && found[strlen(name)] == '=')
+            return true;
+    return false;
+}

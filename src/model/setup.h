@@ -18,12 +18,19 @@
 #define SETUP_PHP_INI "php_ini"  /* a hash of all settings */
 #define SETUP_PHP_SETTING "php." /* and the name of one */
 
-/* "off", a number, or PRIVATE_SEED and a hash. The last only if the benchmark used the seed. */
+#define SETUP_HTTP_STATUS "http_status"         /* of the requests */
+#define SETUP_PYTHON_COMPILED "python_compiled" /* a module that it compiled within the run */
+
+/* "off" or a number. Rows of 2.0 that took random bytes have PRIVATE_SEED and a hash. */
 #define SETUP_SEED "seed"
 #define PRIVATE_SEED "private-"
 
-/* Paths that the benchmark saw as they really are. */
+/* Only if it took random bytes that were not fixed. The code decides that, so it is no difference.
+ */
+#define SETUP_RANDOM "random"
+
 #define SETUP_FOLDER "folder"
+#define SETUP_CHECKOUT_LENGTH "checkout_length" /* of the path at which a revision ran */
 #define SETUP_PROGRAM_FOLDER "program_folder"
 #define SETUP_HOME "home"
 #define SETUP_PROBE_FOLDER "probe_folder"
@@ -39,6 +46,8 @@ void setup_set(Setup *setup, const char *name, const char *value);
 
 /* "h" and eight hexadecimal digits. */
 void setup_set_hash(Setup *setup, const char *name, Slice bytes);
+
+bool setup_has(const char *packed, const char *name);
 
 /* "" if there is none. */
 const char *setup_get(Setup *setup, const char *name);

@@ -6,6 +6,7 @@
 /* From best to worst. */
 typedef enum {
     VERDICT_HELPED,
+    VERDICT_CHANGED_OUTPUT, /* a fall, but the benchmark may not have done the same job */
     VERDICT_NOISE,
     VERDICT_HURT,
     VERDICT_SETUP,

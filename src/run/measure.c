@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "probe/protocol.h"
+#include "run/collect/http_statuses.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
 #include "run/plan/definitions.h"
@@ -23,6 +24,7 @@ typedef struct {
     void *reader; /* the driver's */
     OutputCounters *output_counters;
     StatsFiles *stats_files;
+    HttpStatuses *http_statuses;
     const RunContext *context;
 } Run;
 
@@ -32,6 +34,8 @@ static bool receive(Stream stream, Slice bytes, void *context)
     if (stream != STREAM_LOG) {
         output_capture_feed(run->evidence.capture, stream, bytes);
         output_counters_feed(run->output_counters, stream, bytes);
+        if (stream == STREAM_OUTPUT && run->evidence.benchmark->tool->requests > 0)
+            http_statuses_feed(run->http_statuses, bytes);
         if (run->evidence.benchmark->shows_output)
             run->context->echo(bytes);
     } else {
@@ -59,11 +63,15 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
     /* Beside a native run it would change the times. */
     if (benchmark->php_setup && benchmark->tool->valgrind)
         php_setup_start(benchmark->php_setup);
+    /* The engine leads such paths to the checkout by itself. */
+    g_auto(GStrv) guarded =
+        run->driver != &driver_engine ? tool_run_list_redirection(tool_run) : NULL;
     ProcessSpec spec = {.words = words,
                         .environment = environment,
                         .folder = benchmark->folder,
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
+                        .guarded = guarded,
                         .open_files =
                             benchmark->tool->valgrind ? MOST_OPEN_FILES : USUAL_OPEN_FILES};
     ProcessWatch watch = {receive,
@@ -96,14 +104,13 @@ static void check_probe(const Benchmark *benchmark, RunData *data)
                             "library that sees them; link it dynamically");
 }
 
-/* Opcache finds a script by its path, which every checkout now shares. */
+/* Opcache finds a script by its path, which one revision after another has. */
 static void check_file_cache(const Benchmark *benchmark, RunData *data)
 {
-    if (benchmark->tool->work_tree && benchmark->php_setup &&
+    if (benchmark->tool->checkout.folder && benchmark->php_setup &&
         php_setup_shares_file_cache(benchmark->php_setup))
-        run_data_fail(data,
-                      "opcache.file_cache may have given it the code of another checkout; put "
-                      "that folder in the work tree, or pass --real-paths");
+        run_data_fail(data, "opcache.file_cache may have given it the code of another revision; "
+                            "put that folder in the work tree, or turn it off");
 }
 
 static void check_script(const Benchmark *benchmark, RunData *data)
@@ -175,7 +182,10 @@ static void add_rows(const Run *run, Measurement *measurement)
     g_autofree char *hash = output_capture_hash(run->evidence.capture);
     g_autofree char *counters = counters_pack(data->counters);
     g_autofree char *script = describe_script(data);
-    g_autofree char *setup = run_setup_after(run->evidence.benchmark, data);
+    int64_t requests = run->evidence.benchmark->tool->requests;
+    g_autofree char *statuses = http_statuses_describe(run->http_statuses, requests);
+    g_autofree char *setup = run_setup_after(run->evidence.benchmark, data, statuses);
+    measurement->talks_to_server = data->has_connected;
     row.script = script;
     row.setup = setup;
     row.threads = data->threads;
@@ -204,20 +214,16 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(OutputCapture) capture = output_capture_new(benchmark);
     g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, data);
     g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
+    g_autoptr(HttpStatuses) http_statuses = http_statuses_new();
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
-    ToolRun tool_run = {benchmark->tool,
-                        scratch,
-                        log,
-                        tracker,
-                        data,
-                        benchmark->own_environment,
-                        context->interrupt,
+    ToolRun tool_run = {benchmark->tool,    scratch, log, tracker, data, benchmark->own_environment,
                         measurement->phases};
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
                .driver = benchmark->tool->driver,
                .reader = benchmark->tool->driver->reader_new(&tool_run),
                .output_counters = counters,
                .stats_files = stats_files,
+               .http_statuses = http_statuses,
                .context = context};
 
     bool ran = run_in(&tool_run, &run, error);

@@ -12,7 +12,8 @@ typedef struct {
     Profile *profile;   /* if the benchmark wants one, and the run was ok */
     Results *rows;      /* the whole run and then its phases; none if it was interrupted */
     PhaseTree *phases;
-    GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */
+    bool talks_to_server; /* as far as the tool can tell */
+    GPtrArray *messages;  /* lines for the user; an indented one belongs to the one before */
 } Measurement;
 
 /* Shows a benchmark's output as it comes. May be called from any thread. */

@@ -2,7 +2,6 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
-#include "run/process/work_tree.h"
 
 #include <zlib.h>
 
@@ -22,7 +21,6 @@ struct OutputCapture {
     const Regex *gave_up;
     const Regex *failure; /* or NULL */
     char *failure_found;
-    const char *work_tree; /* that the benchmark sees at a fixed path, or NULL */
     Secrets *secrets;
 };
 
@@ -39,7 +37,6 @@ OutputCapture *output_capture_new(const Benchmark *benchmark)
     g_autofree char *command = text_join_words(benchmark->program->words);
     secrets_add_command(capture->secrets, command);
     secrets_add_environment(capture->secrets, benchmark->environment);
-    capture->work_tree = benchmark->tool->work_tree;
     capture->failure = benchmark->failure;
     g_ptr_array_extend(capture->unseen, benchmark->expected, NULL, NULL);
     return capture;
@@ -68,8 +65,7 @@ static char *describe_failure(const OutputCapture *capture, Slice text, Slice fo
 {
     found.length = MIN(found.length, FAILURE_BYTES);
     g_autoptr(GString) quoted = secrets_quote(capture->secrets, text, found);
-    g_autofree char *printable = text_printable((Slice){quoted->str, quoted->len});
-    return work_tree_restore_paths(capture->work_tree, printable);
+    return text_printable((Slice){quoted->str, quoted->len});
 }
 
 static void search(OutputCapture *capture, Slice text)
@@ -158,8 +154,7 @@ char **output_capture_last_lines(const OutputCapture *capture)
         Slice text = slice_take_until(&rest, '\n');
         text.length -= text.length > 0 && text.start[text.length - 1] == '\r';
         g_autofree char *printable = text_printable(text);
-        g_autofree char *restored = work_tree_restore_paths(capture->work_tree, printable);
-        GString *line = g_string_new(restored);
+        GString *line = g_string_new(printable);
         g_string_replace(line, "\\x09", "    ", 0);
         g_ptr_array_add(lines, g_string_free(line, FALSE));
         if (lines->len > TAIL_LINES)

@@ -11,6 +11,13 @@ static Status find_status(const Evidence *evidence, char **cause)
 {
     const ProcessOutcome *outcome = &evidence->outcome;
     g_autoptr(GError) unexpected = NULL;
+    if (*outcome->end.refused) {
+        g_autofree char *path = text_printable(slice_of(outcome->end.refused));
+        *cause = g_strdup_printf("it was kept from %s, which leads into the work tree; only the "
+                                 "engine can lead that to each revision's own files",
+                                 path);
+        return STATUS_INCOMPLETE;
+    }
     if (outcome->stop == STOP_TIMEOUT) {
         *cause = g_strdup_printf("it was stopped at the timeout of %g s",
                                  (double)evidence->benchmark->timeout_us / G_USEC_PER_SEC);
@@ -80,11 +87,11 @@ static char *find_hint(const Evidence *evidence, Status status, const char *outp
         (strstr(output, "ASan runtime") || strstr(output, "Shadow memory")))
         return g_strdup("valgrind cannot run a program with AddressSanitizer; build without it, or "
                         "use --tool=native");
-    if (evidence->data->has_used_seed &&
+    if (evidence->benchmark->tool->seed.kind == SEED_NUMBER &&
         (strstr(output, "File exists") || strstr(output, "EEXIST")))
         return g_strdup(
             "every run gets the same random bytes; if it leaves files with random names "
-            "behind, remove them or pass --seed off");
+            "behind, remove them or leave out --seed");
     if (status == STATUS_FAILED && evidence->data->has_started &&
         !valgrind_has_failed(evidence->data, output))
         return environment_hint(evidence->benchmark->environment, output);

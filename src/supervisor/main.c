@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "supervisor/guard.h"
 #include "supervisor/protocol.h"
 
 #include <dirent.h>
@@ -55,7 +56,7 @@ static void fix_limit(unsigned resource, rlim_t value)
     setrlimit(resource, &limit);
 }
 
-static _Noreturn void start_benchmark(char *const *arguments)
+static _Noreturn void start_benchmark(char *const *arguments, char *const *words)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -72,7 +73,6 @@ static _Noreturn void start_benchmark(char *const *arguments)
     for (char **variable = environ; *variable; variable++)
         *variable += strlen(SUPERVISOR_SHIELD);
     const char *folder = arguments[SUPERVISOR_FOLDER];
-    char *const *words = arguments + SUPERVISOR_WORDS;
     bool entered = !*folder || chdir(folder) == 0;
     if (entered)
         execv(words[0], words);
@@ -164,8 +164,12 @@ static void wait_for_tree(Tree *tree, Descriptor child_signals)
 
 int main(int argc, char **argv)
 {
-    if (argc <= SUPERVISOR_WORDS)
+    int guard_end = SUPERVISOR_GUARD;
+    while (guard_end < argc && *argv[guard_end])
+        guard_end++;
+    if (guard_end + 1 >= argc)
         return CANNOT_START;
+    argv[guard_end] = NULL;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     closefrom(CONTROL + 1);
     sigset_t signals;
@@ -173,16 +177,22 @@ int main(int argc, char **argv)
     sigaddset(&signals, SIGCHLD);
     Descriptor child_signals = signalfd(-1, &signals, SFD_NONBLOCK);
 
-    Tree tree = {.end.started_us = now_us()};
+    Tree tree = {0};
+    if (guard_end > SUPERVISOR_GUARD && !guard_start((const char **)argv + SUPERVISOR_GUARD))
+        tree.end.guard_error = errno;
+    tree.end.started_us = now_us();
     tree.root = child_signals < 0 ? -1 : fork();
+    if (tree.root == 0 && tree.end.guard_error != 0)
+        _exit(CANNOT_START);
     if (tree.root == 0)
-        start_benchmark(argv);
+        start_benchmark(argv, argv + guard_end + 1);
     if (tree.root < 0)
         return CANNOT_START;
     tree.end.pid = tree.root;
     close_range(STDIN_FILENO, STDERR_FILENO, 0);
     wait_for_tree(&tree, child_signals);
     kill_tree(&tree);
+    guard_report(tree.end.refused);
 
     /* The scratch folder is in use until benchcli closes the socket, or dies. */
     char byte = 0;

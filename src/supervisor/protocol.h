@@ -11,7 +11,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "paths/redirection.h"
+
 #include <stdint.h>
 
 /* Its arguments. The first three may be empty. */
@@ -19,7 +20,7 @@ enum {
     SUPERVISOR_FOLDER = 1, /* to run in */
     SUPERVISOR_SCRATCH,    /* a folder to remove at the very end */
     SUPERVISOR_OPEN_FILES,
-    SUPERVISOR_WORDS,
+    SUPERVISOR_GUARD, /* the paths for guard_start if any, "", and the benchmark's words */
 };
 
 /* Stands before each of the benchmark's variables, so that none acts on the supervisor. */
@@ -38,4 +39,6 @@ typedef struct {
     bool had_children;
     int64_t started_us; /* on the monotonic clock */
     int64_t wall_us, cpu_us, peak_rss_kb;
+    int guard_error;                     /* the errno with which the guard did not start, or 0 */
+    char refused[REDIRECTION_PATH_SIZE]; /* the first path that the guard refused, or "" */
 } ProcessEnd;

@@ -68,6 +68,16 @@ def environment(**more):
     return {"PATH": PATH, **kept, **more}
 
 
+def without_xsl():
+    """Variables for PHP. That extension seeds a table by the time, which only the engine fixes."""
+    code = "echo php_ini_scanned_files();"
+    files = subprocess.check_output(["php", "-r", code], env={"PATH": PATH}, text=True)
+    for path in map(Path, re.findall(r"[^,\s]+", files)):
+        if "xsl" not in path.name:
+            write(f"../ini/{path.name}", path.read_text())
+    return {"PHP_INI_SCAN_DIR": os.path.abspath("../ini")}
+
+
 def benchcli(*words, code=0, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 600, **options}
     if "input" not in options:

@@ -1,4 +1,5 @@
 """check compares the work tree with its base."""
+import json
 import os
 import re
 import signal
@@ -16,6 +17,7 @@ from support import (
     needs_engine,
     needs_php_names,
     on_terminal,
+    read_csv,
     refusal,
     start,
     tables,
@@ -82,23 +84,19 @@ def test_the_base_is_where_the_branch_left():
     assert tables("check", "trunk")["changes"] == []
 
 
-@needs_php_names
-def test_what_the_base_cannot_run_is_new():
+def test_a_benchmark_that_fails_in_the_work_tree_is_named():
     start_repository()
     write("lib.php", LIBRARY.format(1000))
-    write("old.php", "<?php require 'lib.php'; work();")
-    write("broken.php", "<?php missing();")
+    write("a.php", "<?php require 'lib.php'; work();")
     commit()
-    write("new.php", "<?php require 'lib.php'; work();")
-    write("broken.php", "<?php echo 1;")
-    found = tables("check", "old.php", "new.php", "broken.php")
-    assert {(row["benchmark"], row["reason"]) for row in found["missing"]} == {
-        ("new.php", "gained"),
-        ("broken.php", "gained"),
-    }
-    assert [row["reason"] for row in tables("check", "main", "new.php")["missing"]] == ["gained"]
     os.remove("lib.php")
-    assert "lib.php" in benchcli("check", "old.php", code=3).stderr
+    assert "lib.php" in benchcli("check", "a.php", code=3).stderr
+
+
+def test_a_fall_back_to_cachegrind_is_said_once():
+    start_project()
+    said = benchcli("check", "--valgrind-arg=--branch-sim=no").stderr
+    assert said.count("measuring with cachegrind") == 1
 
 
 @needs_php_names
@@ -140,7 +138,8 @@ def test_an_executable_that_the_base_does_not_build_is_not_left_over():
     base = commit()
     git("revert", "-n", "HEAD")
     for _ in range(2):
-        assert len(tables("check", base, "--D1", f"{16384 << _},8,64")["missing"]) == 2
+        missing = tables("check", base, code=2)["missing"]
+        assert [(row["side"], row["reason"]) for row in missing] == [("before", "failed")] * 2
 
 
 def test_a_failed_build_shows_its_last_lines():
@@ -291,7 +290,7 @@ def test_a_change_that_make_would_miss_is_built(change):
         write("work.c" if change == "source" else "work_new.c", WORK.format(2))
     assert regressed("app", "--build", f"make >>{Path('../log').absolute()}") == {"app"}
     compiled = Path("../log").read_text().count("-o work_other.o")
-    assert compiled == (1 if change == "source" else 2)
+    assert compiled == 2
 
 
 def test_a_benchmark_that_writes_to_what_was_built_raises_no_alarm():
@@ -300,6 +299,57 @@ def test_a_benchmark_that_writes_to_what_was_built_raises_no_alarm():
     write("a.sh", "while read -r line; do :; done <rows; seq 300 >>rows")
     commit()
     assert tables("check", "a.sh", "--build", "make")["changes"] == []
+
+
+def test_a_copy_keeps_its_mode():
+    start_repository()
+    write(".gitignore", "key")
+    write("key", "", 0o600)
+    commit()
+    benchcli("check", "--copy=key", "--expect=^600$", "--", "stat", "-c%a", "key")
+
+
+def test_variables_lead_a_build_to_the_checkout_also_through_a_link():
+    start_repository()
+    write(".gitignore", "rows")
+    write("source", "a\n" * 1000)
+    commit()
+    write("source", "a\n" * 90000)
+    os.symlink("project", "../link")
+    typed = str(Path("../link").absolute().parent.resolve() / "link")
+    words = ["--build", 'cp "$TOP/source" rows', "--", "sort", "rows"]
+    assert regressed(*words, env={"PWD": typed, "TOP": typed}) == {"sort rows"}
+
+
+@pytest.mark.parametrize("is_active", [False, True])
+def test_a_build_never_changes_the_users_virtualenv(is_active):
+    start_repository()
+    write(".gitignore", "env")
+    write("a.py", "import installed")
+    write("requirements", "sum(range(1000))")
+    commit()
+    write("requirements", "sum(range(900000))")
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", "env"], check=True)
+    text = "import shutil, sys; shutil.copy('requirements', sys.path[-1] + '/installed.py')"
+    write("env/bin/installer", f"#!{os.getcwd()}/env/bin/python3\n{text}", 0o755)
+    before = snapshot()
+    if is_active:
+        path = {"PATH": f"{os.getcwd()}/env/bin:/usr/bin:/bin"}
+        assert regressed("--build=installer", "a.py", env=path)
+    else:
+        assert regressed("--copy=env", "--build=env/bin/installer", "--", "env/bin/python", "a.py")
+    assert snapshot() == before
+
+
+def test_a_project_that_is_installed_in_a_copy_is_refused():
+    start_repository()
+    write(".gitignore", "env")
+    commit()
+    note = "env/lib/shop-1.dist-info/direct_url.json"
+    for source, code in ({"editable": True}, 0), ({}, 2):
+        write(note, json.dumps({"url": Path().absolute().as_uri(), "dir_info": source}))
+        said = benchcli("check", "--copy=env", "--", "true", code=code).stderr
+    assert f"includes {note}, which is built" in said
 
 
 def test_what_is_built_from_the_work_tree_is_not_copied():
@@ -343,7 +393,7 @@ def test_an_included_file_of_any_name_is_built(included, flags):
     commit()
     write(included, "#define N 200000\n")
     assert regressed("app", "--build", f"make >>{Path('../log').absolute()}") == {"app"}
-    assert Path("../log").read_text().count("-o other.o") == (1 if flags else 2)
+    assert Path("../log").read_text().count("-o other.o") == 2
 
 
 @pytest.mark.parametrize("changed", ["make_size.py", "size.yaml", "compile.py"])
@@ -376,50 +426,37 @@ def test_a_generated_script_is_built_again():
     assert regressed("a.sh", "--build", "test -f rows || seq $(cat count) >rows") == {"a.sh"}
 
 
-def test_a_package_manager_keeps_what_it_installed():
-    tools = Path("tools").absolute()
-    write(
-        tools / "composer", f"#!/bin/sh\nif mkdir vendor; then echo >>{tools}/installs; fi", 0o755
-    )
+def test_markdown_can_be_an_input_of_the_build():
+    start_repository()
+    write("Makefile", "corpus:\n\tcat *.md >corpus\n")
+    write(".gitignore", "corpus")
+    write("a.md", "a\n" * 1000)
+    commit()
+    write("a.md", "a\n" * 90000)
+    for _ in range(2):
+        assert regressed("--build", "make", "--", "sort", "corpus") == {"sort corpus"}
+
+
+@pytest.mark.parametrize("options, builds", [([], 5), (["--incremental"], 1)])
+def test_only_an_incremental_build_goes_on_from_the_last(options, builds):
     start_repository()
     write(".gitignore", "vendor")
-    write("a.sh", "seq 1000")
-    commit()
-    write("a.sh", "seq 90000")
-    path = {"PATH": f"{tools}:{environment()['PATH']}"}
-    benchcli("check", "a.sh", "--build", "composer install", env=path, code=1)
-    assert (tools / "installs").read_text() == "\n"
+    for count in range(1, 6):
+        write("a.sh", f"[ ! -e left ] && touch left && seq {count}0000")
+        commit()
+    build = f"if mkdir vendor; then echo >>{Path('../builds').absolute()}; fi"
+    benchcli("run", "--revisions=HEAD", "-o../h.csv", "a.sh", "--build", build, *options)
+    assert take_count() == builds
 
 
-NINJA = """rule make_size
-  command = sh make_size >size.h
-rule compile
-  command = gcc -MD -MF $out.d -c $in -o $out
-  depfile = $out.d
-  deps = gcc
-rule link
-  command = gcc $in -o $out
-build size.h: make_size
-build app.o: compile app.c || size.h
-build other.o: compile other.c
-build app: link app.o other.o
-"""
-
-
-@pytest.mark.parametrize("changed, builds", [("make_size", 2), ("make_size.h", 1)])
-def test_ninja_is_trusted_with_the_headers_that_it_lists(changed, builds):
+def test_an_incremental_build_that_fails_is_tried_from_nothing():
     start_repository()
-    write("build.ninja", NINJA)
-    write(".gitignore", "app\n*.o\nsize.h\n.ninja_*\n")
-    write("make_size", "echo '#define N 100000'")
-    write("make_size.h", "#define TIMES 100000 / 100000")
-    write("other.c", "int other;")
-    includes = '#include "size.h"\n#include "make_size.h"\n'
-    write("app.c", includes + "volatile long n; int main() { while (n < 1L * N * TIMES) n++; }")
+    write("a.sh", "true")
     commit()
-    write(changed, Path(changed).read_text().replace("100000", "200000", 1))
-    assert regressed("app", "--build", f"ninja -v >>{Path('../log').absolute()}") == {"app"}
-    assert Path("../log").read_text().count("-o other.o") == builds
+    commit()
+    write("benchcli.ini", "[a]\nscript = a.sh\nincremental = yes\nbuild = mkdir out")
+    benchcli("run", "--revisions=HEAD", "-o../h.csv")
+    assert len(read_csv("../h.csv")) == 2
 
 
 def test_c_that_is_made_from_a_go_file_is_made_again():

@@ -202,6 +202,8 @@ def tool_of(*words, **options):
 @pytest.mark.parametrize("argument", ["--branch-sim=no", "--vex-guest-chase=yes", "--demangle=no"])
 def test_an_option_that_only_cachegrind_has_makes_that_the_default(argument):
     assert tool_of(f"--valgrind-arg={argument}", "--", "true") == "cachegrind"
+    said = benchcli("run", f"--valgrind-arg={argument}", "--runs=2", "--", "true").stderr
+    assert said.count("measuring with cachegrind, as the engine cannot run") == 1
     assert "--valgrind-arg" in refusal(
         "run", "--tool=engine", f"--valgrind-arg={argument}", "--", "true"
     )

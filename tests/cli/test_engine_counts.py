@@ -9,7 +9,17 @@ from pathlib import Path
 
 import pytest
 from generator import Generator
-from support import PATH, PROGRAMS, compile_c, environment, needs_engine, run, tables, write
+from support import (
+    PATH,
+    PROGRAMS,
+    compile_c,
+    environment,
+    needs_engine,
+    run,
+    tables,
+    without_xsl,
+    write,
+)
 
 pytestmark = needs_engine
 
@@ -56,7 +66,7 @@ def under_cachegrind(command, options, variables):
 
 def assert_equal(command, geometry=USUAL, *options, valgrind_arguments=()):
     """The first run translates all, and the second uses what that one kept."""
-    variables = {**VARIABLES, "XDG_CACHE_HOME": os.path.abspath("../cache")}
+    variables = {**VARIABLES, **without_xsl(), "XDG_CACHE_HOME": os.path.abspath("../cache")}
     shutil.rmtree(variables["XDG_CACHE_HOME"], ignore_errors=True)
     expected = under_cachegrind(command, [*geometry.split(), *valgrind_arguments], variables)
     words = ["--tool=engine", "--keep-env", "--runs=2", *geometry.split(), *options]

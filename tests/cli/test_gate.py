@@ -187,7 +187,7 @@ def test_given_variables_and_interpreter_options_are_setup(option, named):
     [
         ("cpu=avx2", "cpu=ssse3", "cpu avx2 -> ssse3"),
         ("build=h1", "build=h2", "interpreter build h1 -> h2"),
-        ("cpu=avx2", "cpu=avx2 seed=7", "seed private -> 7"),
+        ("cpu=avx2", "cpu=avx2 seed=7", "seed (unset) -> 7"),
         ("seed=private-1", "seed=private-2", "seed private-1 -> private-2"),
     ],
 )

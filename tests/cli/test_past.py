@@ -97,6 +97,17 @@ def test_rows_take_their_place_in_any_order_of_measuring(columns):
     assert "app.c:5" in tables("trend", "h.csv", code=1)["steps"][0]["cause"]
 
 
+def test_filling_a_gap_leaves_a_small_regression_standing():
+    commits = make_history(3, {1: {"first": 108000}})
+    for number in 0, 2:
+        git("checkout", "-q", commits[number])
+        subprocess.run(["make", "-sB"], check=True)
+        benchcli("run", "-o", "h.csv")
+    assert steps() == [("first", commits[0], commits[2])]
+    benchcli("run", "--revisions", "main", "-o", "h.csv")
+    assert steps() == [("first", commits[0], commits[1])]
+
+
 def test_batches_are_picked_by_gits_names():
     commits = make_history(5, {2: {"first": 120000}})
     git("tag", "-am", "release", "v1", commits[1])
@@ -142,9 +153,10 @@ def test_bisect_finds_each_benchmarks_commit_and_line():
         first["after"] - first["before"] == pytest.approx(6 * 20000, rel=0.35)
         and first["note"] == ""
     )
-    assert take_count() <= 2 + 5 + 4 and take_count("builds.runs") <= 2 * (2 + 5)
+    # Each benchmark runs twice at both ends, and then once at each of its five steps.
+    assert take_count() <= 2 + 5 + 4 and take_count("builds.runs") <= 2 * (2 * 2 + 5)
     assert list(culprits(commits[6], "main")) == ["second"]
-    assert take_count("builds.runs") <= 4 + 5
+    assert take_count("builds.runs") <= 4 + 2 + 5
     assert "No regression" in benchcli("bisect", commits[28], "main").stdout
     assert "older commit first" in refusal("bisect", "main", commits[0])
 

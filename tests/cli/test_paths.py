@@ -1,242 +1,211 @@
-"""The engine shows the work tree at a fixed path, and the benchmark still has its real files."""
+"""A benchmark sees its real paths. In a checkout, what leads to the work tree stays out of it."""
 import os
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from support import (
-    BENCHCLI,
-    PROGRAMS,
-    benchcli,
-    compile_c,
-    counts,
-    failed_run,
-    git,
-    needs_engine,
-    refusal,
-    run,
-    run_one,
-    tables,
-    write,
-)
+from repository import commit, snapshot, start_repository
+from support import benchcli, compile_c, git, needs_engine, read_csv, refusal, run, tables, write
+from test_check import regressed
 
 pytestmark = needs_engine
 
 LONG = "b/much/longer/path/to/the/same checkout"
-READS_MAPS = """#define _GNU_SOURCE
-    #include <pthread.h>
-    int main(void) { pthread_attr_t found; return pthread_getattr_np(pthread_self(), &found); }"""
 
 
-def make_project(folder):
-    git("init", "-q", str(folder))
-    compile_c(PROGRAMS / "own_name.c", f"{folder}/own_name")
-    compile_c(write(f"{folder}/maps.c", READS_MAPS), f"{folder}/maps")
-    write(f"{folder}/lib/words.php", "<?php function words() { return explode('/', __DIR__); }")
-    write(f"{folder}/a.php", "<?php require __DIR__ . '/lib/words.php'; echo count(words());")
-    write(f"{folder}/helper.py", "NAME = __file__.upper()")
-    write(f"{folder}/a.py", "import helper; print(helper.NAME)")
-
-
-def measure_project(folder, *options, **more):
-    rows = run("--phases", *options, "own_name", "maps", "a.php", "a.py", cwd=folder, **more)
-    return [(row["benchmark"], row["phase"], row["output_hash"], counts(row)) for row in rows]
-
-
-def test_two_checkouts_and_two_homes_give_equal_counts():
-    make_project("a")
-    shutil.copytree("a", LONG)
-    homes = [{"HOME": os.path.abspath(name)} for name in ("b", "b/much/longer/path")]
-    assert measure_project("a", env=homes[0]) == measure_project(LONG, env=homes[1])
-    assert measure_project("a", "--real-paths") != measure_project(LONG, "--real-paths")
-
-
-@pytest.mark.skipif(os.getuid() != 0, reason="only root can be another user")
-def test_two_users_and_two_install_folders_give_equal_counts():
-    with tempfile.TemporaryDirectory(dir="/tmp") as shared:
-        os.chmod(shared, 0o777)
-        make_project(f"{shared}/project")
-        found = []
-        for user, folder in (12345, "installed"), (23456, "installed elsewhere"):
-            Path(shared, folder).mkdir()
-            for path in [Path(BENCHCLI), *Path(BENCHCLI).parent.glob("benchcli-*")]:
-                if path.is_file():
-                    shutil.copy(path, Path(shared, folder))
-            own = {
-                name: f"{shared}/{user}" for name in ("HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")
-            }
-            more = {"executable": Path(shared, folder, "benchcli"), "user": user}
-            variables = {"TMPDIR": shared, **own}
-            found.append(measure_project(f"{shared}/project", "--seed=1", env=variables, **more))
-    assert found[0] == found[1]
-
-
-def in_shell(script, *options):
-    return run_one(*options, "--", "sh", "-ec", script, cwd="top/tree")
-
-
-@pytest.fixture
-def tree_folder():
-    git("init", "-q", "top/tree")
-    write("top/beside", "from beside\n")
-    return Path("top/tree").absolute()
-
-
-def test_files_in_and_around_the_tree_are_the_real_ones(tree_folder):
-    in_shell(
-        """pwd -P >> seen; mkdir -p "$PWD/new/deep"; cp "${PWD%/*}/beside" "$PWD/new/deep/copy"
-        echo up > ../made; ln -s "$PWD/new" link; mv "$PWD/link/deep/copy" "$PWD/moved"
-        mkdir ../mirror; cp --parents "$PWD/moved" ../mirror; rm -r "$PWD/new/deep" """
-    )
-    seen = (tree_folder / "seen").read_text().strip()
-    assert seen.endswith("/_tree") and not os.path.exists(seen)
-    assert (tree_folder / "moved").read_text() == "from beside\n"
-    assert Path(f"top/mirror{seen}/moved").read_text() == "from beside\n"
-    assert os.readlink(tree_folder / "link") == f"{tree_folder}/new"
-    assert sorted(os.listdir("top")) == ["beside", "made", "mirror", "tree"]
-    assert sorted(os.listdir(tree_folder)) == [".git", "link", "moved", "new", "seen"]
-
-
-def test_the_real_path_of_the_tree_is_a_folder(tree_folder):
-    write("top/tree/src/a.c", "precious")
-    in_shell(
-        f"""cp -r {tree_folder} ../copy; find {tree_folder} -name a.c | grep -q .; rm -r ../copy/src
-        php -r 'exit((int) is_link("{tree_folder}"));'; ln -sr src/a.c ../link"""
-    )
-    assert Path("top/link").read_text() == "precious"
-
-
-def test_text_files_get_real_paths_back(tree_folder):
-    script = """<?php
-        for ($i = 0; $i < 40; $i++) {
-            $text = __DIR__ . "/a:" . dirname(__DIR__) . "\\n" . json_encode(__FILE__);
-            file_put_contents("draft", $text);
-            touch("draft", 1000);
-            rename("draft", "saved$i");
-        }
-        file_put_contents("gone", __DIR__ . "\\0");
-        unlink("gone");"""
-    assert benchcli("run", write("top/tree/a.php", script), cwd=tree_folder).stderr == ""
-    escaped = f"{tree_folder}/a.php".replace("/", "\\/")
-    for path in tree_folder / "saved0", tree_folder / "saved39":
-        assert path.read_text() == f'{tree_folder}/a:{tree_folder.parent}\n"{escaped}"'
-        assert path.stat().st_mtime == 1000
-
-
-@pytest.mark.parametrize("content", ['__DIR__ . "\\0"', "serialize(__DIR__)"])
-def test_a_file_that_may_hold_a_length_is_left_and_named(tree_folder, content):
-    script = write("top/tree/a.php", f"<?php file_put_contents('saved', {content});")
-    assert f"{tree_folder}/saved holds" in benchcli("run", script, cwd=tree_folder).stderr
-    assert b"/_tree" in (tree_folder / "saved").read_bytes()
-
-
-def test_a_file_cache_that_checkouts_share_gives_no_counts(tree_folder):
-    script = write("top/tree/a.php", "<?php echo 1;")
-    php = "--interpreter=php -dopcache.enable_cli=1 -dopcache.file_cache="
-    assert "another checkout" in failed_run(f"{php}{tree_folder.parent}", script)[1]
-    run_one(f"{php}{tree_folder}", script)
-    run_one(f"{php}{tree_folder.parent}", "--real-paths", script)
-
-
-def test_relative_paths_that_a_program_works_out_lead_to_the_real_files(tree_folder):
-    script = f"""import os, socket
-assert open(os.path.relpath({os.path.abspath("top/beside")!r})).read() == "from beside\\n"
-own = os.path.abspath("a.py")
-os.chdir("/usr")
-assert os.path.samefile(os.path.relpath(own), own)
-os.chdir(os.path.dirname(own))
-open(os.path.expanduser("~/at home"), "w")
-"""
-    run_one(write("top/tree/a.py", script), cwd=tree_folder, env={"HOME": os.path.abspath("top")})
-    assert Path("top/at home").exists()
-
-
-def test_a_socket_in_the_tree_works():
-    script = """import os, socket
-server, client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
-server.bind(os.path.abspath("socket"))
-server.listen()
-client.connect(os.path.abspath("socket"))"""
-    with tempfile.TemporaryDirectory(dir="/tmp") as short:
-        run_one("--work-tree=.", write(f"{short}/a.py", script), cwd=short)
-        assert Path(short, "socket").is_socket()
-
-
-def test_a_signal_interrupts_a_call_on_a_fixed_path(tree_folder):
-    os.mkfifo(tree_folder / "fifo")
-    script = """use Cwd; $SIG{ALRM} = sub { print "rang " }; alarm 1;
-        print open(my $file, "<", getcwd() . "/fifo") ? "opened" : $!;"""
-    run_one("--expect=rang Interrupted", write("top/tree/a.pl", script), cwd=tree_folder)
-
-
-def test_a_file_has_one_identity_by_either_path(tree_folder):
-    write("top/tree/once.php", "<?php function once() {}")
-    text = f"<?php require_once __DIR__ . '/once.php'; require_once '{tree_folder}/once.php';"
-    run_one(f"--interpreter=php -d open_basedir='{tree_folder}'", write("top/tree/a.php", text))
-
-
-def test_messages_and_profiles_have_real_paths(tree_folder):
-    _, message = failed_run(write("top/tree/a.php", "<?php missing();"), cwd=tree_folder)
-    assert f"{tree_folder}/a.php" in message and "_benchcli" not in message
-    program = compile_c(PROGRAMS / "calls.c", tree_folder / "calls")
-    row = run_one("--profiles=kept", program, "--", "512")
-    assert "fib" in [line["function"] for line in tables("top", row["profile"])["functions"]]
-
-
-def test_where_paths_are_real_another_folder_is_a_change_of_setup():
+def test_another_folder_is_a_change_of_setup_however_much_it_moves():
+    write("a/a.pl", "use Cwd; $x++ for 1 .. 2000 * length getcwd;")
+    for words in ("init", "-q"), ("add", "."), ("commit", "-qm", "a"):
+        git("-C", "a", *words)
+    git("clone", "-q", "a", LONG)
     for folder in "a", LONG:
-        write(f"{folder}/a.pl", "use Cwd; $x++ for 1 .. 20 * length getcwd;")
-        for name, options in ("real", []), ("fixed", ["--work-tree=."]):
-            benchcli(
-                "run",
-                "--name=a",
-                "-o",
-                Path(f"{name}.csv").absolute(),
-                *options,
-                "a.pl",
-                cwd=folder,
-            )
-    shown = benchcli("compare", "real.csv", code=2).stdout
-    assert shown.startswith(
+        benchcli("run", "-o", Path("h.csv").absolute(), "a.pl", cwd=folder)
+    before, after = (int(row["instruction"]) for row in read_csv("h.csv"))
+    assert after > 1.2 * before
+    assert benchcli("compare", "h.csv", code=2).stdout.startswith(
         f"The setup differs: folder {Path('a').absolute()} -> {Path(LONG).absolute()}"
     )
-    assert benchcli("compare", "fixed.csv").stdout == "No count changed in 1 benchmark.\n"
-    assert "is not a folder" in refusal("run", "--work-tree=none", "--", "true")
+    assert {step["verdict"] for step in tables("trend", "h.csv")["steps"]} == {"setup"}
 
 
-def list_tree():
-    return {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
+def test_the_keys_for_fixed_paths_are_ignored_with_one_message():
+    start_repository()
+    suite = "work-tree = gone\nreal_paths = no\n[a]\ncommand = pwd\n[b]\ncommand = true\n"
+    write("benchcli.ini", suite + "real-paths = yes")
+    commit()
+    for words in ["run", "--show-output"], ["check"]:
+        said = benchcli(*words).stderr
+        assert said.count("are ignored") == 1 and "benchcli.ini:1: work-tree" in said
+    assert run("--filter=a", f"--expect=^{os.getcwd()}$")[0]["status"] == "ok"
+    assert "--real-paths" in refusal("run", "--real-paths")
 
 
-@pytest.mark.parametrize("in_git", [False, True])
-def test_pythons_compiled_files_change_no_count_and_none_is_written(in_git):
-    if in_git:
-        git("init", "-q")
-    write("shop/__init__.py", "")
-    write("shop/prices.py", "".join(f"def price_{i}(n): return n + {i}\n" for i in range(99)))
-    script = write("a.py", "from shop import prices; print(prices.price_7(1))")
-
-    def measure():
-        before = list_tree()
-        row = run_one("--expect=^8$", script)
-        assert list_tree() == before
-        return counts(row)
-
-    absent = measure()
-    subprocess.run(["/usr/bin/python3", "-m", "compileall", "-q", "."], check=True)
-    fresh = measure()
-    os.utime("shop/prices.py", (1_700_000_000.25, 1_700_000_000.25))
-    assert absent == fresh == measure()
+def test_both_sides_exist_at_once_at_paths_of_one_length_and_name():
+    start_repository()
+    log = Path("../log").absolute()
+    write("a.sh", f"pwd >>{log}; for side in $(cat {log}); do [ -d $side ] || exit; done; seq 9")
+    commit()
+    benchcli("check", "a.sh", code=None)
+    first, second = map(Path, set(log.read_text().split()))
+    assert len(str(first)) == len(str(second)) and first.name == second.name == "project"
 
 
-def test_python_runs_the_source_as_it_is_now():
-    script = write("a.py", "import b")
-    for text in "print(1)", "print(2)":
-        os.utime(write("b.py", text), (1_700_000_000, 1_700_000_000))
-        run_one(f"--expect=^{text[6]}$", script)
-        subprocess.run(["/usr/bin/python3", "-m", "compileall", "-q", "."], check=True)
-    write("b.py", "print(")
-    assert "SyntaxError" in failed_run(script)[1]
-    run_one(write("c.py", "import shutil; shutil.rmtree('__pycache__')"))
+WAYS = {
+    "path": "{tree}/lib/work.sh",
+    "home": "~/project/lib/work.sh",
+    "link": "{top}/site/lib/work.sh",
+    "link to the file": "{top}/site/work.sh",
+    "relative link": "{top}/site/near/work.sh",
+    "link above": "{top}/site/top/project/lib/work.sh",
+    "dots": "{top}/site/..//project/./lib/../lib/work.sh",
+}
+
+
+def make_ways_into_tree():
+    """Returns the variables and the words for WAYS."""
+    top = Path().absolute()
+    start_repository()
+    write("lib/work.sh", "seq 1000")
+    os.mkdir(top / "site")
+    links = {"lib": "{}/project/lib", "work.sh": "{}/project/lib/work.sh", "top": "{}"}
+    for name, target in {**links, "near": "../project/lib"}.items():
+        os.symlink(target.format(top), top / "site" / name)
+    return {"HOME": str(top)}, {"top": top, "tree": top / "project"}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_way_into_the_work_tree_leads_to_the_revisions_own_file(way):
+    variables, places = make_ways_into_tree()
+    path = WAYS[way].format(**places)
+    write("a.sh", f"cd /; . {path}")
+    write("b.sh", f"cd {os.path.dirname(path)}; sh {os.path.basename(path)}")
+    commit()
+    write("lib/work.sh", "seq 90000")
+    assert regressed("a.sh", "b.sh", env=variables) == {"a.sh", "b.sh"}
+
+
+@pytest.mark.parametrize("way", ["home", "link"])
+def test_a_build_that_reads_the_work_tree_is_refused(way):
+    variables, places = make_ways_into_tree()
+    write(".gitignore", "built.sh")
+    write("Makefile", f"built.sh:\n\tcp {WAYS[way].format(**places)} $@\n")
+    first = commit()
+    write("lib/work.sh", "seq 90000")
+    words = ["--build=make", "--", "sh", "built.sh"]
+    assert "build reads lib/work.sh" in benchcli("check", *words, env=variables, code=2).stderr
+    commit()
+    assert "build reads lib/work.sh" in refusal("bisect", first, "HEAD", *words, env=variables)
+
+
+def test_a_file_that_is_opened_during_one_build_only_costs_another():
+    variables, _ = make_ways_into_tree()
+    commit()
+    write("lib/work.sh", "seq 90000")
+    # The second build is the base's.
+    build = "echo >>~/builds; [ $(wc -l <~/builds) != 2 ] || cat ~/site/work.sh"
+    assert regressed("--build", build, "lib/work.sh", env=variables) == {"lib/work.sh"}
+    assert Path("../builds").read_text() == "\n" * 3
+
+
+def test_a_file_that_only_the_work_tree_has_is_not_there_for_the_base():
+    variables, _ = make_ways_into_tree()
+    write("a.sh", "for file in ~/project/lib/*.sh; do . $file; done; [ ! -e ~/project/ignored ]")
+    write(".gitignore", "ignored")
+    commit()
+    write("ignored", "")
+    write("lib/more.sh", "seq 90000")
+    assert regressed("a.sh", env=variables) == {"a.sh"}
+
+
+@pytest.mark.parametrize("tool", ["engine", "cachegrind", "callgrind", "native"])
+def test_no_write_reaches_the_work_tree(tool):
+    variables, _ = make_ways_into_tree()
+    write(".gitignore", "results\nnew\n")
+    write("old", "kept")
+    write(
+        "a.sh",
+        """echo lost >~/project/results; mkdir -p ~/project/new/deep; chmod 600 ~/site/work.sh
+        mv ~/project/old ~/site/lib; ln -s x ~/site/near/link; rm -rf ~/site/lib/; exit 0""",
+    )
+    commit()
+    write("results", "mine")
+    before = snapshot()
+    done = benchcli("check", "--tool", tool, "a.sh", env=variables, code=3 * (tool != "engine"))
+    assert snapshot() == before and sorted(os.listdir("lib")) == ["work.sh"]
+    assert not os.path.exists("new") and os.stat("lib/work.sh").st_mode & 0o777 == 0o644
+    assert tool == "engine" or "project/results, which leads into the work tree" in done.stderr
+
+
+@pytest.mark.parametrize("tool", ["cachegrind", "native"])
+def test_other_tools_refuse_a_result_that_reached_the_work_tree(tool):
+    variables, _ = make_ways_into_tree()
+    write("a.c", '#include <stdio.h>\nint main(int n, char **v) { fopen(v[1], "r"); }')
+    program = compile_c("a.c", "../a", "-static")
+    commit()
+    for path, code in ("lib/work.sh", 0), (f"{variables['HOME']}/site/work.sh", 3):
+        benchcli("check", "--tool", tool, "--", program, path, code=code)
+
+
+def test_listing_a_framework_stays_out_of_the_work_tree_too():
+    start_repository()
+    text = f"""<?php file_put_contents('{os.getcwd()}/results', 'lost');
+        class SumBench {{
+            function sizes() {{ yield 'n' => [(int) file_get_contents('{os.getcwd()}/size')]; }}
+            /** @ParamProviders({{"sizes"}}) */
+            function benchSum($given) {{ array_sum(range(1, $given[0])); }}
+        }}"""
+    write("SumBench.php", text)
+    write("size", "1000")
+    commit()
+    write("size", "9000")
+    assert regressed("SumBench.php") == {"SumBench::benchSum (n)"}
+    assert not os.path.exists("results")
+
+
+def test_a_link_outside_is_itself_and_the_way_out_of_the_tree_is_real():
+    variables, _ = make_ways_into_tree()
+    write("../beside", "")
+    write("a.sh", "set -e; [ -L ~/site/work.sh ]; cat ~/project/../beside /dev/stdin; git log")
+    commit()
+    benchcli("check", "a.sh", "--stdin=lib/work.sh", "--expect=seq 1000", env=variables)
+
+
+def test_a_socket_and_an_interrupted_call_go_to_the_checkout():
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        os.chdir(short)
+        start_repository()
+        text = f"""use IO::Socket::UNIX; use POSIX; my $tree = "{os.getcwd()}";
+            unlink "socket", "fifo"; my $server = IO::Socket::UNIX->new(Local => "$tree/socket",
+            Listen => 1); IO::Socket::UNIX->new(Peer => "socket") or die;
+            mkfifo("fifo", 0600); $SIG{{ALRM}} = sub {{ print "rang " }}; alarm 1;
+            print open(my $file, "<", "$tree/fifo") ? "opened" : $!;"""
+        write("a.pl", text)
+        commit()
+        words = ["--revisions=HEAD", "-o../h.csv", "--expect=rang Interrupted", "a.pl"]
+        benchcli("run", *words, env={"XDG_CACHE_HOME": short})
+        assert sorted(os.listdir()) == [".git", "a.pl"]
+        os.chdir("/")
+
+
+def test_a_cache_in_the_work_tree_holds_no_checkout():
+    start_repository()
+    write(".gitignore", ".cache")
+    write("a.sh", "seq 1000")
+    commit()
+    write("a.sh", "seq 90000")
+    os.mkdir("../temporary")
+    folders = {"XDG_CACHE_HOME": ".cache", "TMPDIR": "../temporary"}
+    variables = {name: os.path.abspath(path) for name, path in folders.items()}
+    assert regressed("a.sh", env=variables) == {"a.sh"}
+    assert os.listdir(".cache/benchcli/translations") and not list(Path(".cache").rglob("a.sh"))
+
+
+def test_a_file_cache_that_revisions_share_gives_no_counts():
+    start_repository()
+    write("a.php", "<?php echo 1;")
+    commit()
+    php = "--interpreter=php -dopcache.enable_cli=1 -dopcache.file_cache="
+    outside = f"{php}{os.path.dirname(os.getcwd())}"
+    assert "another revision" in benchcli("check", outside, "a.php", code=3).stderr
+    benchcli("check", f"{php}{os.getcwd()}", "a.php")
+    benchcli("run", outside, "a.php")

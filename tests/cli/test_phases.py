@@ -20,6 +20,7 @@ from support import (
     run,
     run_one,
     tables,
+    without_xsl,
     write,
 )
 
@@ -110,9 +111,8 @@ def test_php_phases_repeat_exactly_and_work_under_open_basedir(tool):
         r"""<?php require 'benchcli.php';
         Benchcli\phase('parse', fn () => Benchcli\count('nodes', 3));""",
     )
-    rows = run(
-        "--phases", "--tool", tool, "--runs", 2, "--interpreter", "php -d open_basedir=.", "a.php"
-    )
+    words = ["--phases", "--tool", tool, "--runs", 2, "--interpreter", "php -d open_basedir=."]
+    rows = run(*words, "a.php", env=without_xsl() if tool == "cachegrind" else {})
     assert rows[:5] == rows[5:]
     assert [(row["phase"], row["counters"]) for row in rows[:5]] == [
         ("", {"nodes": 3}),

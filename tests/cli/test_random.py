@@ -1,10 +1,11 @@
-"""Random bytes repeat from run to run, and stay unpredictable to others."""
+"""Only the seeds of hash tables are the same in every run, unless the user gives a seed."""
 import os
-import stat
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from repository import commit, start_repository
 from support import (
     PROGRAMS,
     benchcli,
@@ -14,6 +15,7 @@ from support import (
     refusal,
     run,
     run_one,
+    tables,
     write,
 )
 
@@ -32,33 +34,119 @@ def draw(request):
     return draw
 
 
-def test_every_source_repeats_and_no_two_processes_share_a_stream(draw):
-    drawn = draw()
-    assert len(set(drawn)) == 10 and draw() == drawn
-    for other in draw("--name=other"), draw("--seed=off"), draw("--seed=1"):
+def test_no_source_repeats_by_default(draw):
+    assert len({*draw(), *draw(), *draw("--seed=off")}) == 30
+
+
+def test_with_a_seed_every_source_repeats_and_no_two_processes_share_a_stream(draw):
+    drawn = draw("--seed=1")
+    assert len(set(drawn)) == 10 and draw("--seed=1", HOME="/") == drawn
+    for other in draw("--seed=1", "--name=other"), draw("--seed=2"):
         assert not set(other) & set(drawn)
-    assert not set(draw("--seed=off")) & set(draw("--seed=off"))
 
 
-def test_the_secret_is_the_users_own_and_a_number_is_the_same_everywhere(draw):
-    other = {"XDG_STATE_HOME": os.path.abspath("state")}
-    drawn = draw(**other)
-    assert not set(drawn) & set(draw())
-    assert draw("--seed=1") == draw("--seed=1", **other) != draw("--seed=2")
-
-    secret = Path("state/benchcli/secret")
-    assert stat.S_IMODE(secret.stat().st_mode) == 0o600
-    secret.chmod(0o644)
-    assert not set(drawn) & set(draw(**other))
-    assert stat.S_IMODE(secret.stat().st_mode) == 0o600
+def outputs(*words, count=3):
+    """How many different ones its runs print, and whether they are recorded as random."""
+    rows = run(f"--runs={count}", *words)
+    [is_random] = {"random=system" in row["setup"] for row in rows}
+    return len({row["output_hash"] for row in rows}), is_random
 
 
-def test_the_secret_is_kept_with_a_read_only_home(draw):
-    os.mkdir("temporary")
-    folders = {"XDG_STATE_HOME": "/proc/none", "XDG_CACHE_HOME": "/proc/none"}
-    folders["TMPDIR"] = os.path.abspath("temporary")
-    assert draw(**folders) == draw(**folders)
-    assert stat.S_IMODE(Path(f"temporary/benchcli-{os.geteuid()}").stat().st_mode) == 0o700
+def needs(program, *case):
+    is_missing = not shutil.which(program, path="/usr/bin:/bin")
+    return pytest.param(program, *case, marks=pytest.mark.skipif(is_missing, reason=program))
+
+
+@pytest.mark.parametrize(
+    "program, option, code",
+    [
+        ("python3", "-c", "import uuid; print(uuid.uuid4())"),
+        ("python3", "-c", "import os; print(os.getrandom(24, os.GRND_NONBLOCK))"),
+        ("php", "-r", "echo bin2hex(random_bytes(8));"),
+        ("php", "-r", "echo mt_rand();"),
+        ("perl", "-e", "print rand"),
+        ("ruby", "-e", "p rand"),
+        ("ruby", "-e", "p Random.urandom(24)"),
+        needs("node", "-p", "Math.random()"),
+        needs("node", "-p", "crypto.randomUUID()"),
+        needs("openssl", "genpkey", "-algorithm=ed25519"),
+    ],
+)
+def test_two_runs_never_make_the_same_id_or_key(program, option, code):
+    assert outputs("--", program, option, code, count=2) == (2, True)
+
+
+def test_two_runs_never_make_the_same_temporary_name():
+    assert outputs("--", "php", "-r", "unlink($name = tempnam('.', '')); echo $name;") == (3, False)
+
+
+@pytest.mark.parametrize(
+    "program, option, code",
+    [
+        ("python3", "-Ic", "print(hash('a'))"),
+        ("python3", "-c", "import pyexpat; pyexpat.ParserCreate().Parse('<a/>')"),
+        ("php", "-r", "echo 1;"),
+        ("perl", "-e", "print %{{map { $_ => 1 } 'a'..'z'}}"),
+        ("ruby", "-e", "p 'a'.hash"),
+    ],
+)
+def test_a_hash_seed_is_fixed_and_needs_no_secret(program, option, code):
+    assert outputs("--", program, option, code) == (1, False)
+    assert not os.listdir(os.environ["XDG_STATE_HOME"])
+
+
+@pytest.mark.skipif(not shutil.which("node", path="/usr/bin:/bin"), reason="needs node")
+def test_node_repeats():
+    first, second = run("--runs=2", "--", "node", "-e", "new Set([{}, 'a'])")
+    assert first["instruction"] == pytest.approx(second["instruction"], rel=2e-4)
+    assert "random" not in first["setup"]
+
+
+@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
+def test_a_rust_map_has_one_order():
+    text = 'fn main() { println!("{:?}", (0..99).collect::<std::collections::HashSet<i32>>()) }'
+    subprocess.run(["rustc", "--out-dir=.", write("order.rs", text)], check=True)
+    assert outputs("order") == (1, False)
+
+
+def test_a_c_program_that_asks_as_rust_does_gets_the_systems_bytes():
+    text = """#include <sys/random.h>
+        #include <unistd.h>
+        int main(void) { char id[16]; return write(1, id, getrandom(id, 16, 4)) != 16; }"""
+    assert outputs(compile_c(write("a.c", text), "a")) == (3, True)
+
+
+def test_janssons_tables_repeat():
+    text = "void *json_object(void); int main(void) { return !json_object(); }"
+    assert outputs(compile_c(write("a.c", text), "a", "-ljansson")) == (1, False)
+
+
+def test_counts_that_random_bytes_move_are_noise_and_a_seed_is_suggested():
+    start_repository()
+    write("a.php", "<?php for ($i = 100000 + random_int(0, 9000); $i > 0; $i--);")
+    commit()
+    assert "--seed N" in benchcli("run", "--runs=3", "--format=text", "a.php").stdout
+    assert "--seed N" in benchcli("check", "a.php").stdout
+    assert tables("check", "a.php", "--seed=1")["totals"][0]["percent"] == 0
+
+
+def test_random_bytes_that_move_nothing_hide_no_regression():
+    start_repository()
+    text = "<?php random_bytes(16); for ($i = {}; $i > 0; $i--);"
+    write("a.php", text.format(1_000_000))
+    commit()
+    benchcli("run", "-o", "../h.csv", "a.php")
+    write("a.php", text.format(1_030_000))
+    benchcli("run", "-o", "../later.csv", "a.php")
+    shown = benchcli("compare", "../h.csv", "../later.csv").stdout
+    assert "1 rose by no more than random bytes" in shown and "--seed N" in shown
+    commit()
+    for words in (
+        ["check", "HEAD~"],
+        ["bisect", "HEAD~", "HEAD"],
+        ["run", "--format=text", "--baseline=../h.csv"],
+    ):
+        assert "--seed" not in benchcli(*words, "a.php", code=1).stdout
 
 
 def test_a_seed_costs_no_instruction(tree):
@@ -73,14 +161,13 @@ def test_temporary_names_do_not_collide_under_jobs():
     text = """<?php $name = bin2hex(random_bytes(8));
         file_exists($name) and exit(1); fopen($name, 'x') or exit(1);
         usleep(700000); unlink($name);"""
-    rows = run("-j4", "--runs=2", "--timeout=60", write("a.php", text), write("b.php", text))
-    assert counts(rows[0]) == counts(rows[1])
+    assert len(run("-j4", "--runs=2", write("a.php", text), write("b.php", text))) == 4
 
 
 def test_a_time_that_only_seeds_is_fixed_and_the_clock_is_real():
     script = write("a.rb", "File.write(ARGV[0], [rand, {a: 1}.hash, Time.now.to_i, $$].join(' '))")
     for name in "ab":
-        run_one("--name=a", script, "--", name)
+        run_one("--name=a", "--seed=1", script, "--", name)
     first, second = (Path(name).read_text().split() for name in "ab")
     assert first[:2] == second[:2] and first[3] != second[3]
     assert abs(int(first[2]) - Path("a").stat().st_mtime) < 5
@@ -105,11 +192,25 @@ def test_libxml2s_hash_tables_have_one_order():
     assert len({row["output_hash"] for row in run("--runs=3", "--seed=off", program)}) > 1
 
 
-def test_a_go_map_has_one_order():
-    text = """package main
-        func main() { m := map[int]bool{}; for i := 0; i < 99; i++ { m[i] = true }
-        for key := range m { print(key, " ") } }"""
+def build_go(text, *flags):
     variables = {"PATH": os.environ["PATH"], "GOCACHE": os.path.abspath("../go")}
-    subprocess.run(["go", "build", write("order.go", text)], env=variables, check=True)
+    source = write("order.go", "package main\n" + text)
+    subprocess.run(["go", "build", *flags, source], env=variables, check=True)
+    return "order"
+
+
+def test_a_go_map_has_one_order():
+    text = """func main() { m := map[int]bool{}; for i := 0; i < 99; i++ { m[i] = true }
+        for key := range m { print(key, " ") } }"""
+    build_go(text)
     orders = {benchcli("run", "--show-output", "order").stderr for _ in range(3)}
     assert len(orders) == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["-ldflags=-s"]])
+def test_what_else_gos_generator_makes_is_new_in_each_run(flags):
+    text = """import "os"
+        func main() { name, _ := os.MkdirTemp(".", ""); os.Remove(name)
+        os.Stdout.WriteString(name) }
+        """
+    assert outputs(build_go(text, *flags)) == (3, True)

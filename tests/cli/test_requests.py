@@ -5,8 +5,10 @@ import pwd
 import shutil
 
 import pytest
+from repository import commit, start_repository
 from support import (
     API,
+    benchcli,
     counts,
     engine,
     failed_run,
@@ -149,11 +151,50 @@ def test_preloading_is_part_of_start_up(tool):
 
 
 @needs_engine
-def test_a_page_with_a_session_runs_again_and_leaves_none():
+def test_a_page_with_a_session_runs_again_and_keeps_its_files():
     write("sessions/sess_mine", "a|i:1;")
     write("index.php", "<?php session_save_path('sessions'); session_start(); $_SESSION['a'] = 1;")
     assert [requests(6, "index.php")[""]["status"] for _ in range(3)] == ["ok"] * 3
-    assert os.listdir("sessions") == ["sess_mine"]
+    assert len(os.listdir("sessions")) == 1 + 3 * 6
+
+
+@needs_engine
+@pytest.mark.parametrize(
+    "before, after, change",
+    [
+        ("", "http_response_code(404); exit('Not found');", "200 -> 404"),
+        ("header('Location: /');", "", "302 -> 200"),
+        ("", "if (!@mkdir('seen')) http_response_code(403);", "200 -> 200,403"),
+    ],
+)
+def test_a_request_whose_status_changed_fails(before, after, change):
+    start_repository()
+    write("index.php", f"<?php {before} echo 'Status: 418 is text\r\n<p>';")
+    first = commit()
+    requests(3, "index.php", "-o", "../h.csv")
+    write("index.php", f"<?php {after} echo 'Status: 418 is text\r\n<p>';")
+    commit()
+    for command in ["check", first], ["bisect", first, "HEAD"]:
+        done = benchcli(*command, "--requests=3", "index.php", code=3)
+        assert f"HTTP status {change}" in done.stdout + done.stderr
+    requests(3, "index.php", "-o", "../h.csv")
+    assert f"HTTP status {change}" in benchcli("compare", "../h.csv", code=3).stdout
+
+
+@needs_engine
+def test_only_warm_requests_are_gated_by_default():
+    unused = "function unused($n) {" + "$n = $n * 3 + 1;" * 5000 + "}"
+    for page in PAGE, PAGE + unused:
+        write("index.php", page)
+        requests(3, "index.php", "-o", "h.csv")
+    for command in "compare", "trend":
+        benchcli(command, "h.csv")
+        benchcli(command, "h.csv", "--limit=instruction=1%", code=1)
+    write("index.php", PAGE.replace("1000", "1100"))
+    requests(3, "index.php", "-o", "h.csv")
+    for command, table in ("compare", "changes"), ("trend", "steps"):
+        found = tables(command, "h.csv", code=1)[table]
+        assert {row["phase"] for row in found if row["verdict"] == "regression"} == {"warm"}
 
 
 @needs_php_names

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         write_in(folder, "php", slice_of("#!/bin/sh\necho benchcli-setup; exec /bin/cat a.*\n"));
     g_autoptr(GHashTable) table = php_setups_new();
     PhpSetup *answer = php_setup_find(table, &(Program){.words = (char *[]){php, NULL}},
-                                      (char *[]){NULL}, folder, folder);
+                                      (char *[]){NULL}, folder, (CheckoutPaths){"/tree", folder});
     g_autoptr(Setup) setup = setup_unpack("");
     php_setup_describe(answer, setup);
     php_setup_shares_file_cache(answer);

@@ -21,8 +21,7 @@ static inline void fuzz_log(Slice log, const ToolDriver *driver, LogFeeder *feed
                  .functions = (char **)NAMES("f*"),
                  .requests = (int64_t)log.length % 3};
     g_autofree char *folder = scratch_folder_new(NULL);
-    void *reader = driver->reader_new(&(ToolRun){&tool, folder, NULL, tracker, data, NULL,
-                                                 &(Interrupt){.is_requested = true}, tree});
+    void *reader = driver->reader_new(&(ToolRun){&tool, folder, NULL, tracker, data, NULL, tree});
     feed(log, driver, reader, folder);
     driver->reader_finish(reader, &(ProcessEnd){0});
     driver->reader_free(reader);

@@ -5,6 +5,7 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
+#include "model/setup.h"
 
 #include <math.h>
 
@@ -15,7 +16,8 @@ typedef struct {
     GHashTable *totals;              /* by metric */
     size_t value_count;
     bool has_unclear_batch;
-    GatePair pair; /* of the samples that are being compared */
+    GatePair pair;                                 /* of the samples that are being compared */
+    bool has_other_output, varies_by_random_bytes; /* of the same */
 } Comparer;
 
 static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
@@ -30,13 +32,15 @@ static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
     return total;
 }
 
-static void add_to_total(Total *total, int64_t before, int64_t after, bool overlaps)
+static void add_to_total(Total *total, const Change *change, bool overlaps)
 {
+    int64_t before = change->before;
+    int64_t after = change->after;
     if (overlaps || total->before == NO_NUMBER ||
         __builtin_add_overflow(total->before, before, &total->before) ||
         __builtin_add_overflow(total->after, after, &total->after))
         total->before = total->after = NO_NUMBER;
-    total->helped += after < before;
+    total->helped += after < before && change->verdict != VERDICT_CHANGED_OUTPUT;
     total->hurt += after > before;
     if (before > 0 && after > 0) {
         total->log_ratio_sum += log((double)after / (double)before);
@@ -85,10 +89,11 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
     Change change = judge(&comparer->pair, g_string_chunk_insert_const(comparison->strings, name),
                           limit, before, after);
     change.is_minor = is_count && !limit.enabled;
+    if (change.verdict == VERDICT_HELPED && comparer->has_other_output)
+        change.verdict = VERDICT_CHANGED_OUTPUT;
     comparer->value_count++;
     if (!*outcome->after->phase)
-        add_to_total(find_total(comparer, change.metric, change.is_minor), change.before,
-                     change.after,
+        add_to_total(find_total(comparer, change.metric, change.is_minor), &change,
                      outcome->before->repeats_parent || outcome->after->repeats_parent);
     if (change.before != change.after)
         g_array_append_val(outcome->changes, change);
@@ -200,27 +205,43 @@ static bool check_one_batch(const Results *sample, GError **error)
 }
 
 /* The range of a few runs shows only a part of the noise. */
-static void estimate_noise(GatePair *pair, const Results *before, const Results *after)
+static void estimate_noise(Comparer *comparer, const Results *before, const Results *after)
 {
     enum { FEWEST_RUNS = 3, RANGES = 3 };
+    GatePair *pair = &comparer->pair;
     double range = 0;
     bool has_sleeps = false;
+    bool took_random = false;
     const Results *const sides[] = {before, after};
     for (const Results *const *side = sides; side < sides + G_N_ELEMENTS(sides); side++) {
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_instruction)));
         range = fmax(range, spread_percent(sample_spread(*side, METRIC_estimated_cycles)));
-        for (size_t i = 0; i < (*side)->len; i++)
-            has_sleeps |= result_has_racing_threads((*side)->pdata[i]);
+        for (size_t i = 0; i < (*side)->len; i++) {
+            const Result *row = (*side)->pdata[i];
+            has_sleeps |= result_has_racing_threads(row);
+            took_random |= setup_has(row->setup, SETUP_RANDOM);
+        }
     }
-    pair->is_noise_assumed = has_sleeps && MAX(before->len, after->len) < FEWEST_RUNS;
-    pair->noise_percent = fmin(RANGES * range, ASSUMED_THREAD_NOISE_PERCENT);
+    size_t most_runs = MAX(before->len, after->len);
+    comparer->varies_by_random_bytes = took_random && (most_runs == 1 || range > REPEATING_PERCENT);
+    pair->is_noise_assumed =
+        (has_sleeps || comparer->varies_by_random_bytes) && most_runs < FEWEST_RUNS;
+    pair->noise_percent = fmin(RANGES * range, ASSUMED_NOISE_PERCENT);
     /* A single run has no range of its own for the other side's to overlap. */
     if (MIN(before->len, after->len) == 1)
         pair->noise_percent = fmax(pair->noise_percent, 2 * range);
     if (has_sleeps)
-        pair->noise_percent =
-            fmax(pair->noise_percent, pair->is_noise_assumed ? ASSUMED_THREAD_NOISE_PERCENT
-                                                             : LEAST_THREAD_NOISE_PERCENT);
+        pair->noise_percent = fmax(pair->noise_percent, LEAST_THREAD_NOISE_PERCENT);
+    if (pair->is_noise_assumed)
+        pair->noise_percent = fmax(pair->noise_percent, ASSUMED_NOISE_PERCENT);
+}
+
+/* Output that differs among one side's own runs, as a time does, says nothing. */
+static bool has_other_output(const Results *before, const Results *after)
+{
+    const char *old = sample_output_hash(before);
+    const char *new = sample_output_hash(after);
+    return *old && *new &&strcmp(old, new) != 0;
 }
 
 static Counts whole_run_counts(const Comparer *comparer, Side side, const Result *row)
@@ -238,10 +259,11 @@ static GatePair make_pair(const Comparer *comparer, const Results *before, const
                      whole_run_counts(comparer, SIDE_AFTER, row),
                      .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
                      .is_interpreted = *row->runtime != '\0',
-                     .setup = setup_effect(sample_first(before), row)};
+                     .setup = setup_effect(sample_first(before), row),
+                     .request_part = gate_find_request_part(row)};
     if (comparer->rules->ignores_setup)
-        pair.setup.is_other = pair.setup.has_other_paths = false;
-    estimate_noise(&pair, before, after);
+        pair.setup =
+            (SetupEffect){.has_other_probe = pair.setup.has_other_probe, pair.setup.is_of_phase};
     return pair;
 }
 
@@ -277,6 +299,8 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
     if (!check_one_batch(before, error) || !check_one_batch(after, error))
         return false;
     comparer->pair = make_pair(comparer, before, after);
+    estimate_noise(comparer, before, after);
+    comparer->has_other_output = has_other_output(before, after);
     note_setup(comparer, &outcome);
     outcome.notes = setup_notes(outcome.before, outcome.after);
     outcome.changes = changes_new();
@@ -301,6 +325,7 @@ static bool compare_samples(Comparer *comparer, const Results *before, const Res
     if (has_rise(&outcome, VERDICT_REGRESSION) ||
         (comparer->pair.is_noise_assumed && has_rise(&outcome, VERDICT_NOISE)))
         g_hash_table_add(comparer->comparison->in_doubt, (void *)outcome.after->benchmark);
+    comparer->comparison->may_be_of_random_bytes |= comparer->varies_by_random_bytes;
     g_array_sort(outcome.changes, compare_changes);
     explain(comparer, &outcome);
     g_array_append_val(comparer->comparison->outcomes, outcome);
@@ -369,8 +394,27 @@ static bool compare_own_work(Comparer *comparer, const char *benchmark, size_t f
     return true;
 }
 
+/* Another status means another page, however cheap. */
+static bool fails_by_status(Comparer *comparer, const Result *row)
+{
+    const Results *before = find_sample(comparer, SIDE_BEFORE, row->benchmark, "");
+    const Results *after = find_sample(comparer, SIDE_AFTER, row->benchmark, "");
+    g_autofree char *change = before && after && setup_has(row->setup, SETUP_HTTP_STATUS)
+                                  ? setup_status_change(sample_first(before), sample_first(after))
+                                  : g_strdup("");
+    Comparison *comparison = comparer->comparison;
+    if (*change && !*row->phase) {
+        Missing missing = {row, SIDE_AFTER, g_string_chunk_insert(comparison->strings, change)};
+        g_array_append_val(comparison->missing, missing);
+        comparison->has_failure = true;
+    }
+    return *change != '\0';
+}
+
 static bool visit(Comparer *comparer, const Result *row, GError **error)
 {
+    if (fails_by_status(comparer, row))
+        return true;
     if (*row->phase && whole_run_is_unusable(comparer, row->benchmark))
         return true;
     if (!is_good(comparer, SIDE_BEFORE, row->benchmark, row->phase) ||
@@ -438,8 +482,7 @@ static void finish(Comparison *comparison)
     g_array_sort(comparison->outcomes, compare_outcomes);
     comparison->regressed = count_risen(comparison, VERDICT_REGRESSION);
     comparison->risen_with_setup = count_risen(comparison, VERDICT_SETUP);
-    comparison->risen_with_threads =
-        g_hash_table_size(comparison->in_doubt) - comparison->regressed;
+    comparison->risen_with_noise = g_hash_table_size(comparison->in_doubt) - comparison->regressed;
 }
 
 Comparison *comparison_new(const Results *before, const Results *after, const CompareRules *rules,

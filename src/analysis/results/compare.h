@@ -21,12 +21,13 @@ typedef struct {
 const Change *outcome_main_change(const Outcome *outcome);
 
 #define REASON_GAINED "gained"
+#define REASON_REMOVED "removed"
 #define REASON_NOT_RUN "not run"
 
 typedef struct {
     const Result *row;
     Side side;          /* on which it is absent or failed */
-    const char *reason; /* "lost", "gained", REASON_NOT_RUN or a status */
+    const char *reason; /* "lost", one of the above, a status, or a change of HTTP status */
 } Missing;
 
 /* Over the whole runs that have the metric on both sides. */
@@ -48,11 +49,11 @@ typedef struct {
     Counters *setups;      /* for each difference in setup, how many benchmarks have it */
     Results *own_work;     /* the rows that were made from the column `script` */
     size_t compared, regressed;
-    size_t risen_with_setup; /* benchmarks that would have regressed with the same setup */
-    size_t
-        risen_with_threads; /* and those that would if their threads' noise was known to be low */
-    bool has_failure;       /* a benchmark failed on the later side, or is absent from it */
-    Counters *one_sided;    /* for each metric, how often only one side had it */
+    size_t risen_with_setup;     /* benchmarks that would have regressed with the same setup */
+    size_t risen_with_noise;     /* and those that would if their noise was known to be low */
+    bool may_be_of_random_bytes; /* some change is in a benchmark that took them, and may vary */
+    bool has_failure;            /* a benchmark failed on the later side, or is absent from it */
+    Counters *one_sided;         /* for each metric, how often only one side had it */
     GPtrArray *growths[SIDE_COUNT];
     GStringChunk *strings;
 } Comparison;
@@ -78,6 +79,9 @@ GPtrArray *comparison_main_outcomes(const Comparison *comparison);
  * they are not among those that were found unchanged.
  */
 void comparison_add_not_run(Comparison *comparison, const Results *rows);
+
+/* Lists a benchmark that a change has taken away. That is no failure. */
+void comparison_add_removed(Comparison *comparison, const Result *row);
 
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)

@@ -1,11 +1,11 @@
 #include "analysis/results/compare_report.h"
 
 #include "analysis/results/growth.h"
+#include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
 #include "model/batch_order.h"
 #include "model/revision.h"
-#include "model/setup.h"
 
 #include <math.h>
 
@@ -192,10 +192,8 @@ static void add_missing_view(const Comparison *comparison, bool shows_all, Repor
             g_strjoin(" ", entry->reason, is_absent ? NULL : side_names[entry->side], NULL);
         table_add_text(table, title);
         table_add_text(table, why);
-        table_set_tone(table,
-                       entry->side == SIDE_AFTER && strcmp(entry->reason, REASON_NOT_RUN) != 0
-                           ? TONE_BAD
-                           : TONE_PLAIN);
+        bool is_harmless = g_strv_contains(NAMES(REASON_NOT_RUN, REASON_REMOVED), entry->reason);
+        table_set_tone(table, entry->side == SIDE_AFTER && !is_harmless ? TONE_BAD : TONE_PLAIN);
     }
 }
 
@@ -230,8 +228,6 @@ char *comparison_describe_setups(const Comparison *comparison)
                                "alike, or use --ignore-setup.",
                                text->len > 0 ? " " : "The setup differs. ", count,
                                number_plural(count));
-    if (count > 0 && strstr(text->str, PRIVATE_SEED))
-        g_string_append(text, " --seed 1 is the same everywhere.");
     return g_string_free(text, FALSE);
 }
 
@@ -258,11 +254,13 @@ static void add_verdict(const Comparison *comparison, Report *report)
                         number_plural(compared), batches);
     else if (*failure)
         report_add_note(report, "A benchmark failed or is lost.");
-    if (comparison->risen_with_threads > 0)
+    if (comparison->risen_with_noise > 0)
         report_add_note(report,
-                        "%zu rose by no more than the timing of threads can explain; "
-                        "--runs 5 measures that noise.",
-                        comparison->risen_with_threads);
+                        "%zu rose by no more than random bytes or the timing of threads can "
+                        "explain; --runs 5 measures that noise.",
+                        comparison->risen_with_noise);
+    if (comparison->may_be_of_random_bytes)
+        report_add_note(report, "%s", RANDOM_BYTES_NOTE);
 }
 
 /* Statistics files have no limits, and are read by their totals. */

@@ -95,6 +95,11 @@ void comparison_add_not_run(Comparison *comparison, const Results *rows)
     }
 }
 
+void comparison_add_removed(Comparison *comparison, const Result *row)
+{
+    g_array_append_vals(comparison->missing, &(Missing){row, SIDE_AFTER, REASON_REMOVED}, 1);
+}
+
 void comparison_free(Comparison *comparison)
 {
     if (!comparison)

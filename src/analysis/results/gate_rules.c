@@ -1,6 +1,7 @@
 #include "analysis/results/gate_rules.h"
 
 #include "analysis/results/limits.h"
+#include "model/setup.h"
 
 /* The weights in estimated_cycles. */
 enum { MISS_CYCLES = 10, LAST_LEVEL_CYCLES = 100 };
@@ -32,6 +33,23 @@ enum { FEW_MISSES = 200 };
 /* A garbage collection in another thread may fall in any phase, whatever its size. */
 #define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
 
+static bool is_within_phase(const char *phase, const char *outer)
+{
+    return g_str_has_prefix(phase, outer) && strchr("/", phase[strlen(outer)]);
+}
+
+/* Only the engine tells the requests apart. */
+RequestPart gate_find_request_part(const Result *row)
+{
+    if (!g_str_has_prefix(row->tool, "engine") ||
+        !(setup_has(row->setup, SETUP_REQUESTS) || setup_has(row->setup, SETUP_HTTP_STATUS)))
+        return REQUESTS_NONE;
+    return !*row->phase || strcmp(row->phase, PHASE_OF_SCRIPT) == 0 ||
+                   is_within_phase(row->phase, "cold")
+               ? REQUESTS_WITH_COLD
+               : REQUESTS_WARM;
+}
+
 static double rise_of(const GatePair *pair, MetricId id)
 {
     int64_t before = pair->before.values[id];
@@ -48,7 +66,7 @@ static bool has_fallen(int64_t before, int64_t after)
 static bool is_cheaper_overall(const GatePair *pair)
 {
     return has_fallen(pair->before.estimated_cycles, pair->after.estimated_cycles) ||
-           (!pair->is_own_work &&
+           (!pair->is_own_work && pair->request_part == REQUESTS_NONE &&
             has_fallen(pair->whole_before.instruction, pair->whole_after.instruction) &&
             has_fallen(pair->whole_before.estimated_cycles, pair->whole_after.estimated_cycles));
 }
@@ -95,8 +113,8 @@ static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
 static Verdict judge_by_default(const GatePair *pair, MetricId id, double rise)
 {
     double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
-    if (is_cheaper_overall(pair) || !is_more_than_layout(pair, id, rise) ||
-        (pair->is_own_work && cost_of(id, rise) <= least))
+    if (pair->request_part == REQUESTS_WITH_COLD || is_cheaper_overall(pair) ||
+        !is_more_than_layout(pair, id, rise) || (pair->is_own_work && cost_of(id, rise) <= least))
         return VERDICT_HURT;
     return is_more_than_noise(pair, id, rise) ? VERDICT_REGRESSION : VERDICT_NOISE;
 }
@@ -115,9 +133,10 @@ static Verdict judge_rise(const GatePair *pair, MetricId id, Limit limit, int64_
     Verdict verdict = limit.is_default ? judge_by_default(pair, id, rise) : VERDICT_REGRESSION;
     if (verdict != VERDICT_REGRESSION)
         return verdict;
+    double of_paths = pair->setup.percent_of_paths;
     bool is_simulated = id < METRIC_COUNT && metrics[id].formula;
-    bool may_be_of_paths = pair->setup.has_other_paths && is_simulated &&
-                           !costs_more_than(&pair->before, id, rise, MOST_PERCENT_OF_PATHS);
+    bool may_be_of_paths =
+        of_paths > 0 && is_simulated && !costs_more_than(&pair->before, id, rise, of_paths);
     return pair->setup.is_other || may_be_of_paths ? VERDICT_SETUP : VERDICT_REGRESSION;
 }
 

@@ -7,6 +7,11 @@
 #include "analysis/results/setup_diff.h"
 #include "model/verdict.h"
 
+/* A server compiles a page once, so of a run of requests only a warm one tells what it costs. */
+typedef enum { REQUESTS_NONE, REQUESTS_WITH_COLD, REQUESTS_WARM } RequestPart;
+
+RequestPart gate_find_request_part(const Result *row);
+
 /* Two measurements of one benchmark or phase. */
 typedef struct {
     Counts before, after;
@@ -16,10 +21,12 @@ typedef struct {
     double noise_percent; /* by which the counts may differ with no change */
     bool is_noise_assumed;
     SetupEffect setup;
+    RequestPart request_part;
 } GatePair;
 
-/* What threads that sleep can add or take away, where repeated runs have not shown how much. */
-enum { ASSUMED_THREAD_NOISE_PERCENT = 6, LEAST_THREAD_NOISE_PERCENT = 3 };
+/* What sleeping threads or random bytes can add or take away, where repeated runs have not shown
+ * how much. */
+enum { ASSUMED_NOISE_PERCENT = 6, LEAST_THREAD_NOISE_PERCENT = 3 };
 
 /* `id` is METRIC_COUNT for a counter. VERDICT_HELPED is for any fall. */
 Verdict gate_judge(const GatePair *pair, MetricId id, Limit limit, int64_t before, int64_t after);

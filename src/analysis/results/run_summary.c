@@ -3,6 +3,7 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/phase_summary.h"
 #include "analysis/results/sample.h"
+#include "model/setup.h"
 
 /* Each miss count is followed by its rate, as a share of the accesses in `of`. */
 static const struct {
@@ -152,6 +153,8 @@ static void add_repeat_note(Report *report, const Results *sample)
                             "%s to %s.",
                             name, sample->len, metrics[id].title, number_grouped(spread.low).text,
                             number_grouped(spread.high).text);
+            if (setup_has(sample_first(sample)->setup, SETUP_RANDOM))
+                report_add_note(report, RANDOM_BYTES_NOTE);
             return;
         }
     }

@@ -110,7 +110,16 @@ GTree *sample_counters(const Results *sample)
     return spreads;
 }
 
+const char *sample_output_hash(const Results *sample)
+{
+    for (size_t i = 1; i < sample->len; i++)
+        if (strcmp(((const Result *)sample->pdata[i])->output_hash,
+                   sample_first(sample)->output_hash) != 0)
+            return "";
+    return sample_first(sample)->output_hash;
+}
+
 bool counts_are_nearly_equal(int64_t first, int64_t second)
 {
-    return fabs((double)first - (double)second) <= 1e-4 * fabs((double)first);
+    return fabs((double)first - (double)second) <= REPEATING_PERCENT / 100 * fabs((double)first);
 }

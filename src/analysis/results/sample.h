@@ -46,5 +46,14 @@ bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error);
 /* From name to Spread, sorted. A run that lacks a counter counts as 0. */
 GTree *sample_counters(const Results *sample);
 
+/* That of all its runs, or "" if they differ. */
+const char *sample_output_hash(const Results *sample);
+
+#define RANDOM_BYTES_NOTE                                                                          \
+    "A benchmark took random bytes, which can move its counts; --seed N fixes them."
+
+/* Runs whose counts differ by no more than this are taken to repeat. */
+#define REPEATING_PERCENT 0.01
+
 /* True if two runs' counts differ by too little to call the benchmark noisy. */
 bool counts_are_nearly_equal(int64_t first, int64_t second);

@@ -3,6 +3,11 @@
 #include "model/setup.h"
 #include "model/tool_kind.h"
 
+#include <math.h>
+
+/* What other paths are taken to explain where the code has changed too. */
+enum { MOST_PERCENT_OF_PATHS = 15 };
+
 /* What the probe can explain. docs/comparing.md lists these. */
 enum {
     WHOLE_PERCENT = 1,
@@ -33,6 +38,7 @@ char *setup_conflicts(const Result *before, const Result *after)
 /* The differences, by how much they can explain. */
 typedef struct {
     GString *major, *paths;
+    bool has_other_folder; /* among the paths, and not only a checkout for the work tree */
     bool has_other_probe;
 } Differences;
 
@@ -61,17 +67,18 @@ static void add_extensions(GString *text, const char *before, const char *after)
 
 static bool is_path(const char *name)
 {
-    return g_strv_contains(
-        NAMES(SETUP_FOLDER, SETUP_PROGRAM_FOLDER, SETUP_HOME, SETUP_PROBE_FOLDER), name);
+    return g_strv_contains(NAMES(SETUP_FOLDER, SETUP_PROGRAM_FOLDER, SETUP_HOME, SETUP_PROBE_FOLDER,
+                                 SETUP_CHECKOUT_LENGTH),
+                           name);
 }
 
-/* A private seed is recorded only if it was used, and the code decides that. */
+/* The private seed of 2.0 was recorded only if it was used, and the code decides that. */
 static void add_seed(GString *text, const char *before, const char *after)
 {
     if (*before && *after)
         add_change(text, SETUP_SEED, before, after);
     else if (!g_str_has_prefix(*before ? before : after, PRIVATE_SEED))
-        add_change(text, SETUP_SEED, *before ? before : "private", *after ? after : "private");
+        add_change(text, SETUP_SEED, *before ? before : "(unset)", *after ? after : "(unset)");
 }
 
 /* A hash is named only if nothing more telling differs. */
@@ -90,12 +97,15 @@ static void add_entry(Differences *found, const char *name, Setup *old, Setup *n
     bool has_both_php = *setup_get(old, SETUP_PHP_INI) && *setup_get(new, SETUP_PHP_INI);
     bool may_be_unset =
         g_ascii_isupper(*name) ||
-        g_strv_contains(NAMES(SETUP_OPTIONS, SETUP_REQUESTS, SETUP_ITERATIONS), name) ||
+        g_strv_contains(
+            NAMES(SETUP_OPTIONS, SETUP_REQUESTS, SETUP_ITERATIONS, SETUP_PYTHON_COMPILED), name) ||
         (has_both_php && g_str_has_prefix(name, SETUP_PHP_SETTING));
-    if (strcmp(before, after) == 0 || is_told_otherwise(name, found->major->str))
+    bool is_of_one_probe = strcmp(name, SETUP_PROBE_FOLDER) == 0 && (!*before || !*after);
+    if (strcmp(before, after) == 0 || is_of_one_probe || is_told_otherwise(name, found->major->str))
         return;
+    found->has_other_folder |= is_path(name) && strcmp(name, SETUP_CHECKOUT_LENGTH) != 0;
     if (is_path(name))
-        add_change(found->paths, name, *before ? before : "(fixed)", *after ? after : "(fixed)");
+        add_change(found->paths, name, *before ? before : "(unset)", *after ? after : "(unset)");
     else if (strcmp(name, SETUP_SEED) == 0)
         add_seed(found->major, before, after);
     else if (strcmp(name, SETUP_PHP_EXTENSIONS) == 0 && has_both_php)
@@ -138,7 +148,7 @@ static bool differ_only_in_probe(const char *before, const char *after)
 
 static Differences find_differences(const Result *before, const Result *after)
 {
-    Differences found = {g_string_new(""), g_string_new(""),
+    Differences found = {g_string_new(""), g_string_new(""), false,
                          differ_only_in_probe(before->tool, after->tool)};
     if (!found.has_other_probe)
         add_change(found.major, "tool", before->tool, after->tool);
@@ -185,14 +195,39 @@ char *setup_notes(const Result *before, const Result *after)
     return g_string_free(text, FALSE);
 }
 
+char *setup_status_change(const Result *before, const Result *after)
+{
+    g_autoptr(Setup) old = setup_unpack(before->setup);
+    g_autoptr(Setup) new = setup_unpack(after->setup);
+    GString *text = g_string_new("");
+    add_change(text, "HTTP status", setup_get(old, SETUP_HTTP_STATUS),
+               setup_get(new, SETUP_HTTP_STATUS));
+    return g_string_free(text, FALSE);
+}
+
+bool setup_starts_series(const Result *before, const Result *after)
+{
+    Differences found = find_differences(before, after);
+    bool is_new = found.major->len > 0 || found.has_other_folder ||
+                  differ_only_in_probe(before->tool, after->tool);
+    g_string_free(found.major, TRUE);
+    g_string_free(found.paths, TRUE);
+    return is_new;
+}
+
 SetupEffect setup_effect(const Result *before, const Result *after)
 {
     Differences found = find_differences(before, after);
     /* A commit cannot differ from itself. */
     if (revisions_are_same_code(before->revision, after->revision))
         add_change(found.major, "host", before->host, after->host);
-    SetupEffect effect = {found.major->len > 0, found.paths->len > 0, found.has_other_probe,
-                          *after->phase != '\0'};
+    bool has_other_code =
+        *before->revision && *after->revision && strcmp(before->revision, after->revision) != 0;
+    SetupEffect effect = {found.major->len > 0,
+                          found.paths->len == 0 ? 0
+                          : has_other_code      ? MOST_PERCENT_OF_PATHS
+                                                : HUGE_VAL,
+                          found.has_other_probe, *after->phase != '\0'};
     g_string_free(found.major, TRUE);
     g_string_free(found.paths, TRUE);
     return effect;

@@ -17,14 +17,18 @@ char *setup_remarks(const Result *before, const Result *after);
 /* All of the above. */
 char *setup_notes(const Result *before, const Result *after);
 
+/* "HTTP status 200 -> 404", if the rows are of requests whose statuses differ; or "". */
+char *setup_status_change(const Result *before, const Result *after);
+
+/* Any difference does, but that of a checkout, whose rows fill the gaps in a history. */
+bool setup_starts_series(const Result *before, const Result *after);
+
 typedef struct {
-    bool is_other;        /* in a way that can explain any change */
-    bool has_other_paths; /* which explain up to MOST_PERCENT_OF_PATHS */
-    bool has_other_probe; /* or environment; see setup_allow_for_probe */
+    bool is_other;           /* in a way that can explain any change */
+    double percent_of_paths; /* the rise that other paths can explain; 0 if they are the same */
+    bool has_other_probe;    /* or environment; see setup_allow_for_probe */
     bool is_of_phase;
 } SetupEffect;
-
-enum { MOST_PERCENT_OF_PATHS = 15 };
 
 SetupEffect setup_effect(const Result *before, const Result *after);
 

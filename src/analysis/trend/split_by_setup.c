@@ -5,9 +5,7 @@
 
 bool point_has_new_setup(const BatchPoint *before, const BatchPoint *after)
 {
-    g_autofree char *setup_changed =
-        before->setup != after->setup ? setup_changes(before->setup, after->setup) : NULL;
-    return setup_changed && *setup_changed;
+    return before->setup != after->setup && setup_starts_series(before->setup, after->setup);
 }
 
 typedef struct {

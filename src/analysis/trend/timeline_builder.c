@@ -3,6 +3,7 @@
 #include "analysis/trend/median_runs.h"
 #include "base/string_pool.h"
 #include "model/counters.h"
+#include "model/setup.h"
 
 /* A track that is being filled. Until it is finished, each row is a point of its own. */
 typedef struct Draft {
@@ -132,9 +133,10 @@ static void add_point(TimelineBuilder *builder, Track *track, const Result *row)
         .profile = *row->profile ? g_string_chunk_insert(timeline->strings, row->profile) : "",
         .setup = share_setup(timeline, row, last ? last->setup : NULL),
         .has_racing_threads = result_has_racing_threads(row),
-        .repeating = row->thread_sleeps == NO_NUMBER  ? REPEATING_UNKNOWN
-                     : result_has_racing_threads(row) ? REPEATING_NO
-                                                      : REPEATING_YES,
+        .repeating = row->thread_sleeps == NO_NUMBER ? REPEATING_UNKNOWN
+                     : result_has_racing_threads(row) || setup_has(row->setup, SETUP_RANDOM)
+                         ? REPEATING_NO
+                         : REPEATING_YES,
     };
     g_array_append_val(track->points, point);
     GArray *batches = timeline->batches;

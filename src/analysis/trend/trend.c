@@ -6,6 +6,7 @@
 #include "analysis/trend/split_by_setup.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "model/setup.h"
 
 static Result point_as_row(const BatchPoint *point)
 {
@@ -61,11 +62,39 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
                      .is_own_work = strcmp(track->phase, PHASE_OF_SCRIPT) == 0,
                      .is_interpreted = *new.runtime != '\0',
                      .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
-                     .setup = setup_effect(&old, &new)};
+                     .setup = setup_effect(&old, &new),
+                     .request_part = gate_find_request_part(&new)};
     /* Labels that take turns look like this until one of them has come back. */
     pair.setup.is_other |= revisions_are_same_code(old.revision, new.revision) && *old.label &&
                            *new.label &&strcmp(old.label, new.label) != 0;
     return pair;
+}
+
+static bool is_from_checkout(const Track *track, size_t point)
+{
+    return setup_has(track_point(track, point)->setup->setup, SETUP_CHECKOUT_LENGTH);
+}
+
+/* Whether the nearest point in this direction that was measured the other way has about `level`. */
+static bool agrees_beyond(const Track *track, const Series *series, size_t from, int direction,
+                          int64_t level)
+{
+    for (size_t point = from; point < track->points->len; point += (size_t)direction) {
+        int64_t value = series_value(series, point);
+        if (value != NO_NUMBER && is_from_checkout(track, point) != is_from_checkout(track, from))
+            return !limit_is_passed(series->limit, MIN(value, level), MAX(value, level));
+    }
+    return false;
+}
+
+/* A checkout's path does not explain a step if it changes nothing just before or after it. */
+static bool is_checkout_cleared(const Track *track, const TrendChange *change)
+{
+    return is_from_checkout(track, change->start) != is_from_checkout(track, change->end) &&
+           !point_has_new_setup(track_point(track, change->start),
+                                track_point(track, change->end)) &&
+           (agrees_beyond(track, change->series, change->start, -1, change->before) ||
+            agrees_beyond(track, change->series, change->end, 1, change->after));
 }
 
 static void add_change(Timeline *timeline, Track *track, TrendChange change)
@@ -74,6 +103,8 @@ static void add_change(Timeline *timeline, Track *track, TrendChange change)
     const BatchPoint *start = track_point(track, change.start);
     const BatchPoint *end = track_point(track, change.end);
     GatePair pair = make_pair(track, start, end);
+    if (pair.setup.percent_of_paths > 0 && is_checkout_cleared(track, &change))
+        pair.setup.percent_of_paths = 0;
     MetricId id = metric_find(change.series->metric);
     if (!gate_is_significant(&pair, id, change.series->limit, change.before, change.after))
         return;

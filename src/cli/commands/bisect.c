@@ -1,10 +1,12 @@
 #include "analysis/trend/bisect.h"
+#include "analysis/results/compare_report.h"
 #include "analysis/results/sample.h"
 #include "analysis/trend/culprits.h"
 #include "cli/change_flames.h"
 #include "cli/commit_history.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
+#include "cli/revision_pair.h"
 #include "cli/revision_runner.h"
 #include "model/revision.h"
 
@@ -12,6 +14,7 @@ static const Option bisect_options[] = {
     {KEY_output, 'o', "FILE",
      "append the rows of each guilty commit and the one before it to this history, for report "
      "--bisected"},
+    {KEY_ignore_setup, 0, NULL, "judge the counts even where a commit changes their setup"},
     {0},
 };
 
@@ -32,6 +35,7 @@ typedef struct {
     size_t current; /* the commit that is being measured */
     size_t tried_count;
     bool has_failure; /* at BAD */
+    bool has_gap;     /* some benchmark that is not new could not be judged */
 } Bisection;
 
 static void search_free(void *data)
@@ -59,19 +63,19 @@ static const char *name_at(const Bisection *bisection, size_t index)
 static bool needs_current(const Search *search, size_t current)
 {
     BisectRange range = bisect_range(search->findings, search->count);
-    return current == 0 ||
-           (search->findings[search->count - 1] == FINDING_BAD && range.good < current &&
-            current < range.bad && search->findings[current] == FINDING_NONE);
+    return search->findings[search->count - 1] == FINDING_BAD && range.good < current &&
+           current < range.bad && search->findings[current] == FINDING_NONE;
 }
 
 static bool wants(const char *benchmark, void *context)
 {
     const Bisection *bisection = context;
     const Search *search = g_hash_table_lookup(bisection->by_name, benchmark);
-    return bisection->tried_count == 0 || (search && needs_current(search, bisection->current));
+    return bisection->tried_count < SIDE_COUNT ||
+           (search && needs_current(search, bisection->current));
 }
 
-static Search *add_search(Bisection *bisection, const char *name)
+static void add_search(Bisection *bisection, const char *name)
 {
     size_t count = bisection->commits->len;
     Search *search = g_new(Search, 1);
@@ -79,22 +83,27 @@ static Search *add_search(Bisection *bisection, const char *name)
         (Search){g_strdup(name), count, g_new0(Finding, count), g_new0(Results *, count), NULL};
     g_ptr_array_add(bisection->searches, search);
     g_hash_table_insert(bisection->by_name, search->name, search);
-    return search;
 }
 
-/* Keeps the rows of the benchmarks whose runs were all ok. */
+/* BAD has a checkout of its own, so that both ends can run in turn. */
 static RevisionRun *measure_commit(Bisection *bisection, size_t index, GError **error)
 {
     bisection->current = index;
-    RevisionRun *run =
-        revision_run(bisection->runner,
-                     &(RevisionRequest){commit_at(bisection, index), NULL,
-                                        bisection->runner->scratch, wants, bisection},
-                     error);
-    for (size_t i = 0; run && i < run->rows->len; i++) {
+    Revision revision = {commit_at(bisection, index), NULL,
+                         index + 1 == bisection->commits->len ? CHECKOUT_B : CHECKOUT_A};
+    RevisionRun *run = revision_run(
+        bisection->runner,
+        &(RevisionRequest){revision, bisection->runner->scratch, wants, bisection}, error);
+    bisection->tried_count++;
+    return run;
+}
+
+/* Keeps the rows of the benchmarks whose runs were all ok. */
+static void keep_rows(Bisection *bisection, size_t index, const RevisionRun *run)
+{
+    for (size_t i = 0; i < run->rows->len; i++) {
         const Result *row = run->rows->pdata[i];
         Search *search = g_hash_table_lookup(bisection->by_name, row->benchmark);
-        search = search ? search : add_search(bisection, row->benchmark);
         if (!search->rows[index])
             search->rows[index] = results_new();
         g_ptr_array_add(search->rows[index], result_copy(row));
@@ -104,8 +113,6 @@ static RevisionRun *measure_commit(Bisection *bisection, size_t index, GError **
         if (*rows && sample_status(*rows) != STATUS_OK)
             g_clear_pointer(rows, g_ptr_array_unref);
     }
-    bisection->tried_count++;
-    return run;
 }
 
 /* `profiles` may be NULL. */
@@ -124,41 +131,72 @@ static bool judge(const Bisection *bisection, Search *search, size_t index, GErr
         return true;
     g_autoptr(Comparison) comparison =
         compare_at(bisection, search, (BisectRange){0, index}, NULL, error);
-    if (comparison)
+    if (comparison && !comparison->has_failure &&
+        (comparison->regressed > 0 || comparison->risen_with_setup == 0))
         search->findings[index] = comparison->regressed > 0 ? FINDING_BAD : FINDING_GOOD;
     return comparison != NULL;
+}
+
+static RevisionRun *measure_end(Bisection *bisection, size_t index, GError **error)
+{
+    console_set_stage(index > 0 ? "the bad commit: " : "the good commit: ");
+    g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
+    if (!run)
+        return NULL;
+    revision_run_explain(bisection->runner, run, name_at(bisection, index));
+    if (run->prepared.failures->len > 0)
+        error_set(error, "%s does not build; both ends of the range must",
+                  name_at(bisection, index));
+    else if (index > 0 && !run->has_match)
+        error_set(error, NO_NAME_MATCHES);
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+/* Says what keeps a benchmark that ran at both ends from being judged. */
+static bool explain_ends(Bisection *bisection, const RevisionPair *ends, GError **error)
+{
+    g_autoptr(Comparison) comparison = revision_pair_compare(ends, NULL, error);
+    if (!comparison)
+        return false;
+    for (size_t i = 0; i < comparison->missing->len; i++) {
+        const Missing *entry = &g_array_index(comparison->missing, Missing, i);
+        g_autofree char *message =
+            g_strdup_printf("%s: failed: %s", entry->row->benchmark, entry->reason);
+        if (g_str_has_prefix(entry->reason, "HTTP"))
+            console_message(message);
+    }
+    g_autofree char *setups = comparison_describe_setups(comparison);
+    if (comparison->risen_with_setup > 0)
+        console_message(setups);
+    bisection->has_failure = comparison->has_failure;
+    bisection->has_gap =
+        comparison->risen_with_setup > 0 || ends->older_has_failed || ends->has_unsettled_server;
+    return comparison->compared > 0 || comparison->has_failure ||
+           error_set(error,
+                     "%s can run none of the benchmarks; name a later commit, or give it their "
+                     "files with --copy",
+                     name_at(bisection, 0));
 }
 
 /* BAD comes first, as it has the benchmarks that are asked about. */
 static bool measure_ends(Bisection *bisection, GError **error)
 {
     size_t last = bisection->commits->len - 1;
-    for (size_t end = 0; end < 2; end++) {
-        size_t index = end == 0 ? last : 0;
-        console_set_stage(end == 0 ? "the bad commit: " : "the good commit: ");
-        g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
-        if (!run)
+    g_auto(RevisionPair) ends = {.runner = bisection->runner};
+    const RevisionRun *bad = ends.sides[SIDE_AFTER] = measure_end(bisection, last, error);
+    const RevisionRun *good = ends.sides[SIDE_BEFORE] =
+        bad ? measure_end(bisection, 0, error) : NULL;
+    if (!good || !revision_pair_confirm(&ends, error) || !explain_ends(bisection, &ends, error))
+        return false;
+    for (size_t i = 0; i < bad->plan->benchmarks->len; i++)
+        add_search(bisection,
+                   ((const Benchmark *)bad->plan->benchmarks->pdata[i])->blank_row->benchmark);
+    keep_rows(bisection, last, bad);
+    keep_rows(bisection, 0, good);
+    for (size_t i = 0; i < bisection->searches->len; i++)
+        if (!judge(bisection, bisection->searches->pdata[i], last, error))
             return false;
-        revision_run_explain(bisection->runner, run, name_at(bisection, index));
-        if (run->build_failures->len > 0)
-            return error_set(error, "%s does not build; both ends of the range must",
-                             name_at(bisection, index));
-        if (end == 0 && !run->has_match)
-            return error_set(error, NO_NAME_MATCHES);
-    }
-    bool has_pair = false;
-    for (size_t i = 0; i < bisection->searches->len; i++) {
-        Search *search = bisection->searches->pdata[i];
-        bisection->has_failure |= !search->rows[last];
-        has_pair |= search->rows[0] && search->rows[last];
-        if (!judge(bisection, search, last, error))
-            return false;
-    }
-    return has_pair || bisection->has_failure ||
-           error_set(error,
-                     "%s can run none of the benchmarks; name a later commit, or give it their "
-                     "files with --copy",
-                     name_at(bisection, 0));
+    return true;
 }
 
 /* 0 if every search has ended. */
@@ -192,6 +230,7 @@ static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
         g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
         if (!run)
             return false;
+        keep_rows(bisection, index, run);
         for (size_t i = 0; i < bisection->searches->len; i++)
             if (needs_current(bisection->searches->pdata[i], index) &&
                 !judge(bisection, bisection->searches->pdata[i], index, error))
@@ -295,14 +334,24 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
             culprits->len, compared, number_plural(compared), name_at(bisection, 0),
             name_at(bisection, last), bisection->tried_count, last + 1);
     else if (compared == 0)
-        report_add_note(report, "Nothing was compared, since no benchmark ran at both ends.");
+        report_add_note(report, "Nothing was compared, since no benchmark ran alike at both ends.");
     else
         report_add_note(report, "No regression in %zu benchmark%s, %s -> %s.", compared,
                         number_plural(compared), name_at(bisection, 0), name_at(bisection, last));
     culprits_report(culprits, report);
     return bisection->has_failure ? EXIT_BENCHMARK_FAILED
            : culprits->len > 0    ? EXIT_REGRESSION
+           : bisection->has_gap   ? EXIT_ERROR
                                   : EXIT_DONE;
+}
+
+/* A run that only confirmed an end needs no row. */
+static gboolean is_same_run(const void *left, const void *right)
+{
+    const Result *a = left;
+    const Result *b = right;
+    return strcmp(a->benchmark, b->benchmark) == 0 && strcmp(a->phase, b->phase) == 0 &&
+           memcmp(&a->counts, &b->counts, sizeof a->counts) == 0;
 }
 
 /* For each benchmark whose culprit is this commit or the next. Its profiles will not be kept. */
@@ -317,7 +366,8 @@ static Results *list_rows_to_save(const Bisection *bisection, size_t index)
         for (size_t j = 0; j < search->rows[index]->len; j++) {
             Result row = *(const Result *)search->rows[index]->pdata[j];
             row.profile = "";
-            g_ptr_array_add(rows, result_copy(&row));
+            if (!g_ptr_array_find_with_equal_func(rows, &row, is_same_run, NULL))
+                g_ptr_array_add(rows, result_copy(&row));
         }
     }
     return rows;
@@ -366,7 +416,7 @@ static ExitCode bisect(const Arguments *arguments, GError **error)
     int64_t started_us = g_get_monotonic_time();
     bool saves = settings_find(arguments->settings, KEY_output) != NULL;
     g_autoptr(MeasuredCommits) measured =
-        runner && saves ? commit_history_read(arguments->settings, error) : NULL;
+        runner && saves ? commit_history_read(runner->gate, error) : NULL;
     if (!runner || (saves && !measured) || !measure_ends(&bisection, error) ||
         !narrow(&bisection, started_us, error))
         return EXIT_ERROR;

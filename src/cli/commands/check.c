@@ -1,9 +1,7 @@
-#include "analysis/results/compare_report.h"
-#include "analysis/results/setup_diff.h"
 #include "cli/change_flames.h"
 #include "cli/console.h"
-#include "cli/revision_runner.h"
-#include "cli/run_again.h"
+#include "cli/profile_loader.h"
+#include "cli/revision_pair.h"
 #include "model/revision.h"
 #include "run/git/git.h"
 #include "run/revision/remembered.h"
@@ -16,22 +14,20 @@ typedef struct {
     char *branch;
     Commit *base, *head;
     Overlay *changes;
-    char *remembered; /* the folder */
-    Results *base_rows;
-    bool is_remembered, base_lacks_build;
-    RevisionRun *work; /* the run of the work tree */
+    CheckoutId checkouts[SIDE_COUNT], last_base;
+    RevisionPair pair;   /* it has no base if that is remembered */
+    Results *remembered; /* or NULL */
 } Check;
 
 static void check_clear(Check *check)
 {
-    revision_run_free(check->work);
+    revision_pair_clear(&check->pair);
     revision_runner_free(check->runner);
     g_free(check->branch);
-    g_free(check->remembered);
     commit_free(check->base);
     commit_free(check->head);
     g_clear_pointer(&check->changes, g_hash_table_unref);
-    g_clear_pointer(&check->base_rows, g_ptr_array_unref);
+    g_clear_pointer(&check->remembered, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
@@ -39,10 +35,27 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 static bool names_target(const char *tree, const char *operand)
 {
     g_autoptr(Commit) commit = commit_find(tree, operand, NULL);
-    g_autofree char *ignored =
-        commit ? NULL
-               : git_ask(".", NAMES("--no-literal-pathspecs", "check-ignore", "--", operand), NULL);
-    return !commit && (ignored || g_file_test(operand, G_FILE_TEST_EXISTS));
+    return !commit && (g_file_test(operand, G_FILE_TEST_EXISTS) || git_ignores(".", operand));
+}
+
+static char *find_remembered(const Check *check, CheckoutId checkout)
+{
+    return remembered_path(check->runner->project, (Revision){check->base, NULL, checkout});
+}
+
+/*
+ * A path moves the counts of a script a little, so the work tree takes that of a remembered base.
+ * Incremental builds stay where they are.
+ */
+static void choose_checkouts(Check *check)
+{
+    const Project *project = check->runner->project;
+    g_autofree char *path = find_remembered(check, CHECKOUT_A);
+    check->last_base = g_file_test(path, G_FILE_TEST_EXISTS) ? CHECKOUT_A : CHECKOUT_B;
+    bool keeps_builds = *project->recipe && build_may_go_on(project->files);
+    check->checkouts[SIDE_AFTER] = keeps_builds ? CHECKOUT_B : check->last_base;
+    check->checkouts[SIDE_BEFORE] =
+        check->checkouts[SIDE_AFTER] == CHECKOUT_A ? CHECKOUT_B : CHECKOUT_A;
 }
 
 static bool start(Check *check, const Arguments *arguments, GError **error)
@@ -62,150 +75,106 @@ static bool start(Check *check, const Arguments *arguments, GError **error)
     g_free(check->head->revision);
     check->head->revision =
         revision_of_commit(check->head->id, g_hash_table_size(check->changes) > 0);
-    check->remembered = remembered_folder(check->runner->project, check->base);
-    check->is_remembered = (check->base_rows = remembered_read(check->remembered)) != NULL;
+    check->pair.runner = check->runner;
+    choose_checkouts(check);
     return true;
 }
 
-/* A failure may not happen again, and would make the benchmark look new for as long as it was
- * remembered. */
-static bool measure_base(Check *check, GError **error)
+static RevisionRun *measure_side(Check *check, Side side, GError **error)
 {
-    console_set_stage("the base: ");
-    g_autoptr(RevisionRun) run =
-        remembered_start(check->remembered, error)
-            ? revision_run(check->runner,
-                           &(RevisionRequest){check->base, .profiles = check->remembered}, error)
-            : NULL;
-    if (!run)
-        return false;
-    g_clear_pointer(&check->base_rows, g_ptr_array_unref);
-    check->base_rows = g_ptr_array_ref(run->rows);
-    check->base_lacks_build = run->build_failures->len > 0;
-    check->is_remembered = false;
-    bool is_sound = !check->base_lacks_build && run->rows->len > 0;
-    for (size_t i = 0; i < run->rows->len; i++) {
-        const Result *row = run->rows->pdata[i];
-        is_sound &= row->status == STATUS_OK || g_hash_table_contains(run->absent, row->benchmark);
-    }
-    if (!is_sound)
-        revision_print_lines("the base",
-                             check->base_lacks_build ? run->build_failures : run->messages);
-    return !is_sound || remembered_write(check->remembered, run->rows, error);
+    console_set_stage(side == SIDE_BEFORE ? "the base: " : "the work tree: ");
+    Revision revision = {side == SIDE_BEFORE ? check->base : check->head,
+                         side == SIDE_BEFORE ? NULL : check->changes, check->checkouts[side]};
+    return check->pair.sides[side] = revision_run(
+               check->runner, &(RevisionRequest){revision, .profiles = check->runner->scratch},
+               error);
 }
 
 static bool measure_work_tree(Check *check, GError **error)
 {
-    console_set_stage("the work tree: ");
-    revision_run_free(check->work);
-    check->work = revision_run(
-        check->runner,
-        &(RevisionRequest){check->head, check->changes, .profiles = check->runner->scratch}, error);
-    return check->work && (check->work->has_match || check->work->build_failures->len > 0 ||
-                           error_set(error, NO_NAME_MATCHES));
+    const RevisionRun *run = measure_side(check, SIDE_AFTER, error);
+    if (run)
+        revision_run_explain(check->runner, run, "the work tree");
+    return run && run->prepared.failures->len == 0 &&
+           (run->has_match || error_set(error, NO_NAME_MATCHES));
 }
 
-/* From a benchmark to the row of its whole run, or to one that failed. */
-static GHashTable *index_rows(const Results *rows)
+static bool measure_base(Check *check, GError **error)
 {
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < rows->len; i++) {
-        Result *row = rows->pdata[i];
-        if (row->status != STATUS_OK || !g_hash_table_contains(index, row->benchmark))
-            g_hash_table_insert(index, (void *)row->benchmark, row);
-    }
-    return index;
+    RevisionPair *pair = &check->pair;
+    g_autofree char *earlier = find_remembered(check, check->last_base);
+    if ((check->remembered = remembered_read_if_equal(earlier, pair->sides[SIDE_AFTER]->rows)))
+        return true;
+    const RevisionRun *base = measure_side(check, SIDE_BEFORE, error);
+    if (!base)
+        return false;
+    g_autoptr(Results) first_rows = g_ptr_array_copy(base->rows, result_copy_item, NULL);
+    if (!revision_pair_confirm(pair, error))
+        return false;
+    if (pair->older_has_failed)
+        revision_print_lines("the base", base->prepared.failures->len > 0 ? base->prepared.failures
+                                                                          : base->messages);
+    g_autofree char *path = find_remembered(check, check->checkouts[SIDE_BEFORE]);
+    return pair->older_has_failed || pair->removed->len > 0 ||
+           remembered_write(path, first_rows, error);
 }
 
-/* The base's rows of the benchmarks that it could run, and that the work tree still has. Borrows
- * them. */
-static Results *pick_base_rows(const Check *check, bool *has_other_setup)
+static ExitCode confirm_remembered(const Check *check, Report *report, GError **error)
 {
-    g_autoptr(GHashTable) before = index_rows(check->base_rows);
-    g_autoptr(GHashTable) after = index_rows(check->work->rows);
-    Results *rows = g_ptr_array_new();
-    for (size_t i = 0; i < check->base_rows->len; i++) {
-        Result *row = check->base_rows->pdata[i];
-        const Result *whole = g_hash_table_lookup(before, row->benchmark);
-        const Result *later = g_hash_table_lookup(after, row->benchmark);
-        if (whole->status != STATUS_OK || !later)
-            continue;
-        g_ptr_array_add(rows, row);
-        g_autofree char *changes = row == whole ? setup_changes(row, later) : NULL;
-        *has_other_setup |= changes && *changes;
-    }
-    return rows;
+    return gate_compare(check->runner->gate, (GateSide){check->remembered, NO_FILE, NULL},
+                        (GateSide){check->pair.sides[SIDE_AFTER]->rows, NO_FILE, NULL}, report,
+                        error);
 }
 
-static Results *measure_both(Check *check, GError **error)
+/* Returns true if something that the base has could not be compared. */
+static bool explain_gaps(const RevisionPair *pair, const Comparison *comparison, Report *report)
 {
-    if ((!check->is_remembered && !measure_base(check, error)) || !measure_work_tree(check, error))
-        return NULL;
-    bool has_other_setup = false;
-    g_autoptr(Results) before = pick_base_rows(check, &has_other_setup);
-    if (!check->is_remembered || !has_other_setup)
-        return g_steal_pointer(&before);
-    check->is_remembered = false;
-    return measure_both(check, error);
+    bool has_only_new = comparison->compared == 0 && !comparison->has_failure;
+    const char *gap =
+        pair->older_has_failed
+            ? "The base has a benchmark that it cannot build or run, so this check cannot pass."
+        : pair->has_unsettled_server
+            ? "A benchmark's server did not settle, so this check cannot pass."
+        : has_only_new && pair->removed->len > 0
+            ? "If a benchmark was renamed, give its earlier name with the suite key was."
+            : NULL;
+    if (gap || has_only_new)
+        report_add_note(report, "%s",
+                        gap ? gap : "To run a new script at the base too, name it with --copy.");
+    return gap != NULL;
 }
 
-static ExitCode report_all_new(const Check *check, Report *report)
+static ExitCode judge(const RevisionPair *pair, Report *report, GError **error)
 {
-    g_autoptr(Comparison) comparison = comparison_of_new_rows(check->work->rows);
-    comparison_report(comparison, false, report);
-    if (!check->base_lacks_build && !comparison->has_failure)
-        report_add_note(report, "To run a new script at the base too, name it with --copy.");
-    return comparison->has_failure   ? EXIT_BENCHMARK_FAILED
-           : check->base_lacks_build ? EXIT_ERROR
-                                     : EXIT_DONE;
-}
-
-static ExitCode judge(const Check *check, const Results *base_rows, Report *report, GError **error)
-{
-    const RevisionRunner *runner = check->runner;
-    GateSide before = {base_rows, NO_FILE, NULL};
-    GateSide after = {check->work->rows, NO_FILE, NULL};
-    if (base_rows->len == 0)
-        return report_all_new(check, report);
-    g_autoptr(Results) more =
-        run_again_if_in_doubt(check->work->plan, runner->arguments, (size_t)runner->jobs,
-                              runner->gate, before, after, error);
-    if (!more)
+    g_autoptr(ProfileLoader) profiles = profile_loader_new(NO_FILE, NO_FILE);
+    g_autoptr(Comparison) comparison = revision_pair_compare(pair, &profiles->source, error);
+    const Gate *gate = pair->runner->gate;
+    if (!comparison ||
+        !change_flames_write(gate->settings, comparison, pair->sides[SIDE_BEFORE]->rows,
+                             pair->sides[SIDE_AFTER]->rows, error))
         return EXIT_ERROR;
-    g_ptr_array_extend_and_steal(check->work->rows, g_steal_pointer(&more));
-    ExitCode code = gate_compare(runner->gate, before, after, report, error);
-    if (*error || !settings_find(runner->gate->settings, KEY_flames))
-        return code;
-    g_autoptr(Comparison) comparison = gate_judge_sides(runner->gate, before, after, NULL, error);
-    return comparison && change_flames_write(runner->gate->settings, comparison, before.rows,
-                                             after.rows, error)
-               ? code
-               : EXIT_ERROR;
-}
-
-static void name_base(const Check *check, Report *report)
-{
-    g_autofree char *base = revision_describe(check->base->revision, check->base->subject);
-    report_add_note(report, "The base is %s, the merge base with %s%s.", base, check->branch,
-                    check->is_remembered ? "; its counts are from an earlier check" : "");
+    console_messages(profiles->problems);
+    for (size_t i = 0; i < pair->removed->len; i++)
+        comparison_add_removed(comparison, pair->removed->pdata[i]);
+    ExitCode code = gate_report(gate, comparison, report);
+    return explain_gaps(pair, comparison, report) && code == EXIT_DONE ? EXIT_ERROR : code;
 }
 
 static ExitCode check(const Arguments *arguments, GError **error)
 {
     Renderer *render = console_renderer(arguments->settings, render_text, error);
     g_auto(Check) state = {0};
-    g_autoptr(Results) base_rows =
-        render && start(&state, arguments, error) ? measure_both(&state, error) : NULL;
-    if (!base_rows)
-        return EXIT_ERROR;
-    revision_run_explain(state.runner, state.work, "the work tree");
-    if (state.work->build_failures->len > 0)
+    if (!render || !start(&state, arguments, error) || !measure_work_tree(&state, error) ||
+        !measure_base(&state, error))
         return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
-    ExitCode code = judge(&state, base_rows, report, error);
+    ExitCode code = state.remembered ? confirm_remembered(&state, report, error)
+                                     : judge(&state.pair, report, error);
     if (*error || arguments->interrupt->is_requested)
         return EXIT_ERROR;
-    name_base(&state, report);
+    g_autofree char *base = revision_describe(state.base->revision, state.base->subject);
+    report_add_note(report, "The base is %s, the merge base with %s%s.", base, state.branch,
+                    state.remembered ? "; its counts are from an earlier check" : "");
     console_print(render == render_markdown ? render_comment : render, report);
     return code;
 }
@@ -219,7 +188,7 @@ const Command command_check = {
         "BASE, which is by default "
         "the default branch. It prints the verdict and the causes as compare does. The targets are "
         "those of run. "
-        "Both sides run in a checkout of benchcli's own, and the base's counts are remembered.",
+        "Each side is built from nothing, and runs in a checkout of benchcli's own.",
     .options = {revision_options, flames_options, limit_options, gate_options, format_options,
                 measuring_options, benchmark_options},
     .takes_trailing = true,

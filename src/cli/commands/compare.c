@@ -49,8 +49,9 @@ static Results *read_latest(Source *source, const Gate *gate, GError **error)
         return NULL;
     const RowFormat *format = row_format_find(input);
     source->has_batches = format->origin == ROWS_OF_BENCHCLI;
+    RenamingSink renaming = {gate->former_names, batch_picker_add, source->picker};
     if (format->origin == ROWS_OF_BENCHCLI
-            ? !format->read(input, batch_picker_add, source->picker, error)
+            ? !format->read(input, former_names_pass_on, &renaming, error)
             : !format->read(input, add_loose_row, source, error))
         return NULL;
     g_autoptr(Results) rows = batch_picker_latest(source->picker);
@@ -91,7 +92,7 @@ static Results *pick_before(const Source *before, const Source *after, const Res
         return NULL;
     }
     batch_picker_stop_at(before->picker, after->picker);
-    return input_read_history(before->path, batch_picker_add, before->picker, error)
+    return gate_read_history(gate, before->path, batch_picker_add, before->picker, error)
                ? batch_picker_earlier(before->picker, later, false)
                : NULL;
 }
@@ -125,8 +126,9 @@ static ExitCode compare_history(Source *before, Source *after, const Gate *gate,
                                 GError **error)
 {
     Source *both[] = {before, after};
-    if (before->selector ? !input_read_history(after->path, add_to_both, both, error)
-                         : !input_read_history(after->path, batch_picker_add, after->picker, error))
+    if (before->selector
+            ? !gate_read_history(gate, after->path, add_to_both, both, error)
+            : !gate_read_history(gate, after->path, batch_picker_add, after->picker, error))
         return EXIT_ERROR;
     g_autoptr(Results) not_run = before->selector || after->selector
                                      ? g_ptr_array_new()

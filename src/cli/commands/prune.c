@@ -2,7 +2,6 @@
 #include "cli/console.h"
 #include "cli/load_timeline.h"
 #include "store/kept_profiles.h"
-#include "store/row_formats.h"
 
 static const Option prune_options[] = {
     {KEY_keep, 0, "N", "keep the profiles of each benchmark's latest N good batches (default 30)"},
@@ -73,7 +72,7 @@ static ExitCode prune(const Arguments *arguments, GError **error)
     trend_find_changes(timeline, WHOLE_HISTORY);
     g_autoptr(GHashTable) retention = retention_list(timeline, (size_t)keep);
     g_autoptr(ProfilePruner) pruner = profile_pruner_new(path, arguments->operands[1]);
-    if (!input_read_history(path, judge_row, &(Judge){gate->filter, retention, pruner}, error))
+    if (!gate_read_history(gate, path, judge_row, &(Judge){gate->filter, retention, pruner}, error))
         return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
     if (!remove_unneeded(pruner, settings_flag(settings, KEY_dry_run), report, error))

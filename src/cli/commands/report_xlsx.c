@@ -3,7 +3,6 @@
 #include "analysis/trend/sheet_tables.h"
 #include "analysis/trend/trend_report.h"
 #include "render/xlsx.h"
-#include "store/row_formats.h"
 
 enum { LARGE_ROW_COUNT = 20000, ROWS_AT_ONCE = 1000 };
 
@@ -60,7 +59,7 @@ static bool write_workbook(const ReportJob *job, GError **error)
     xlsx_add_table(workbook, steps);
     add_metric_sheets(job, workbook);
     RowSheet sheet = {job, workbook, sheet_rows_new(job->counters), 0, false};
-    bool is_read = input_read_history(job->history, add_row, &sheet, error);
+    bool is_read = gate_read_history(job->gate, job->history, add_row, &sheet, error);
     flush_rows(&sheet);
     table_free(sheet.table);
     return xlsx_close(workbook, job->name, is_read ? error : NULL) && is_read;

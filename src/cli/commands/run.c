@@ -10,7 +10,6 @@
 #include "run/plan/shard.h"
 #include "run/plan/targets.h"
 #include "store/kept_profiles.h"
-#include "store/row_formats.h"
 
 static const Option run_options[] = {
     {KEY_list, 0, NULL, "print the benchmarks' names, and run nothing"},
@@ -66,9 +65,9 @@ typedef struct {
     Shard shard;
 } Baseline;
 
-static bool read_baseline(const Baseline *baseline, GError **error)
+static bool read_baseline(const Baseline *baseline, const Gate *gate, GError **error)
 {
-    if (!input_read_history(baseline->path, batch_picker_add, baseline->picker, error))
+    if (!gate_read_history(gate, baseline->path, batch_picker_add, baseline->picker, error))
         return false;
     g_autoptr(Results) rows = batch_picker_latest(baseline->picker);
     if (rows->len > 0)
@@ -176,7 +175,7 @@ static ExitCode run(const Arguments *arguments, GError **error)
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
     Baseline baseline = {settings_text(settings, KEY_baseline, NULL), picker, shard};
-    if (!plan || (baseline.path && !read_baseline(&baseline, error)))
+    if (!plan || (baseline.path && !read_baseline(&baseline, gate, error)))
         return EXIT_ERROR;
     return measure_all(plan, arguments, gate, &baseline, error);
 }

@@ -21,6 +21,7 @@ void run_data_free(RunData *data)
     g_ptr_array_unref(data->warnings);
     g_ptr_array_unref(data->remarks);
     profile_free(data->profile);
+    g_free(data->compiled_module);
     g_free(data->error);
     g_free(data);
 }

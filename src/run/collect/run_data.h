@@ -14,14 +14,16 @@ typedef struct {
     int64_t threads; /* the first, and all that were started; NO_NUMBER if the tool cannot tell */
     int64_t thread_sleeps;
     Counts overhead; /* of interpreters; all 0 if there is none that the tool knows */
-    bool has_used_seed;
-    int64_t waited_us;  /* for its turn or for benchcli, which is not the benchmark's own time */
-    int crash_signal;   /* with which some process of the tree crashed, or 0 */
-    int unknown_opcode; /* the first byte of an instruction that valgrind cannot run, or -1 */
-    bool has_started;   /* the tool got as far as running the program */
-    bool sees_marks;    /* the tool could see the marks of some program of the tree */
-    bool must_stop;     /* the marks are in disorder or past a limit, so going on is of no use */
-    char *error;        /* the first reason why the numbers cannot be trusted, or NULL */
+    bool took_random_bytes;
+    bool has_connected;    /* to a socket, so it may talk to a server */
+    char *compiled_module; /* the first that Python had to compile within the run, or NULL */
+    int64_t waited_us;     /* for benchcli, which is not the benchmark's own time */
+    int crash_signal;      /* with which some process of the tree crashed, or 0 */
+    int unknown_opcode;    /* the first byte of an instruction that valgrind cannot run, or -1 */
+    bool has_started;      /* the tool got as far as running the program */
+    bool sees_marks;       /* the tool could see the marks of some program of the tree */
+    bool must_stop;        /* the marks are in disorder or past a limit, so going on is of no use */
+    char *error;           /* the first reason why the numbers cannot be trusted, or NULL */
     GPtrArray *warnings;
     GPtrArray *remarks; /* the first things that valgrind said, other than counts */
 } RunData;

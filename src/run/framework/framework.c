@@ -76,6 +76,8 @@ char **framework_ask(const FrameworkQuery *query, const char *const *more, const
 {
     enum { QUOTED = 400 };
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (query->wrapper)
+        g_strv_builder_addv(builder, (const char **)query->wrapper);
     g_strv_builder_addv(builder, (const char **)query->interpreter);
     if (!*query->interpreter) {
         g_strv_builder_add(builder, query->file);

@@ -31,6 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FrameworkNeeds, framework_needs_clear)
 
 typedef struct {
     const char *file;
+    char *const *wrapper;     /* words that stand before all others; may be NULL */
     char *const *interpreter; /* its words; empty for an executable */
     char *const *arguments;
     char **environment;

@@ -1,7 +1,4 @@
-/*
- * What was in a checkout after its last build. It says whether the next build may be incremental:
- * make, for one, does not notice new flags, a deleted source, or an output that was written to.
- */
+/* What was in a checkout before any benchmark ran, so that the next revision gets nothing else. */
 #pragma once
 
 #include "base/error.h"
@@ -14,10 +11,3 @@ BuiltFiles *built_files_list(const char *folder, bool has_build);
 
 /* Removes what benchmarks have added. False if they have changed or removed what a build made. */
 bool built_files_restore(BuiltFiles *built, const char *folder);
-
-/*
- * True if a build can be trusted to notice every change that the folder has had since.
- * `is_package_manager` says that the build is only a command such as cargo, which follows its own
- * inputs.
- */
-bool built_files_allow_update(BuiltFiles *built, const char *folder, bool is_package_manager);

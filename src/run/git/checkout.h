@@ -1,36 +1,35 @@
 /*
- * A folder of benchcli's own in which one revision after another is built and run. It is kept
- * between invocations, so that builds are incremental, and only one invocation has it at a time.
+ * Two folders of benchcli's own, in which revisions are built and run. Their paths have the same
+ * length, and end in the work tree's name. Only one invocation has them at a time.
  */
 #pragma once
 
 #include "base/file.h"
 #include "run/git/overlay.h"
 
+typedef enum { CHECKOUT_A, CHECKOUT_B, CHECKOUT_COUNT } CheckoutId;
+
 typedef struct {
     const char *tree; /* the user's */
-    char *home;       /* holds the folder, and what else is kept with it */
-    char *folder;
+    char *home;       /* holds the folders, and what else is kept with them */
+    char *folders[CHECKOUT_COUNT];
     Descriptor lock;
-    bool has_build;
-    bool has_older_files; /* from the build of another revision */
-} Checkout;
+} Checkouts;
 
-/* `recipe` is what a build depends on beside its files. With another, or `is_fresh`, it starts from
- * nothing. */
-Checkout *checkout_open(const char *tree, const char *recipe, bool is_fresh, GError **error);
-void checkout_free(Checkout *checkout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkout, checkout_free)
+/* `recipe` has the build commands. With others, or `is_fresh`, nothing is kept from before. */
+Checkouts *checkouts_open(const char *tree, const char *recipe, bool is_fresh, GError **error);
+void checkouts_free(Checkouts *checkouts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkouts, checkouts_free)
 
-typedef struct {
-    const char *commit;
-    Overlay *overlay;
-    const GPtrArray *outdated; /* paths of what the last build made, which must not stay */
-    bool is_built_by_package_manager;
-} CheckoutContents;
+/*
+ * Gives a folder the commit's files, with the overlay on top. Of all else, only what was there at a
+ * checkout_keep since the last switch may stay, and `*has_older_files` says whether it did.
+ */
+bool checkout_switch(const Checkouts *checkouts, CheckoutId id, const char *commit,
+                     Overlay *overlay, bool *has_older_files, GError **error);
 
-/* Gives the folder these files, and removes what benchmarks have left. */
-bool checkout_switch(Checkout *checkout, const CheckoutContents *contents, GError **error);
+/* Lets the next switch go on from the folder as it is now. */
+bool checkout_keep(const Checkouts *checkouts, CheckoutId id, bool has_build, GError **error);
 
-/* Call it after the build. Without that, as after a crash, the next switch starts from nothing. */
-bool checkout_note_built(Checkout *checkout, GError **error);
+/* Takes that back. */
+void checkout_forget(const Checkouts *checkouts, CheckoutId id);

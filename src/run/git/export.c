@@ -7,12 +7,15 @@
 
 #define SUBMODULE_MODE "160000 commit "
 
+#define SHA256_CONFIG "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256"
+
+enum { SHA256_DIGITS = 64 };
+
 typedef struct {
     const char *tree; /* where the user has its files, if at all */
     const char *git_folder;
     const char *commit;
     const char *folder;
-    bool has_tags;
 } Export;
 
 static bool write_file(const char *folder, const char *name, const char *text, GError **error)
@@ -40,10 +43,10 @@ static bool write_repository(const Export *export, const char *common, GError **
     if (!folder_make_within(folder, ".git/objects/info", error) ||
         !folder_make_within(folder, ".git/refs", error) ||
         !write_file(folder, "objects/info/alternates", objects, error) ||
-        !write_file(folder, "HEAD", export->commit, error))
+        !write_file(folder, "HEAD", export->commit, error) ||
+        (strlen(export->commit) == SHA256_DIGITS &&
+         !write_file(folder, "config", SHA256_CONFIG, error)))
         return false;
-    if (!export->has_tags)
-        return true;
     g_autofree char *shallow_path = g_build_filename(common, "shallow", NULL);
     g_autofree char *shallow = NULL;
     if (g_file_get_contents(shallow_path, &shallow, NULL, NULL) &&
@@ -62,13 +65,14 @@ static bool write_repository(const Export *export, const char *common, GError **
 static bool write_files(const Export *export, GError **error)
 {
     g_autofree char *index = g_build_filename(export->folder, ".git", "index", NULL);
-    return git_run_with_index(export->folder, index,
-                              NAMES("--git-dir", export->git_folder, "--work-tree=.", "-c",
-                                    "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c",
-                                    "core.ignoreStat=false", "-c", "core.hooksPath=/dev/null",
-                                    "read-tree", "--no-recurse-submodules", "--reset", "-u",
-                                    export->commit),
-                              error);
+    g_auto(GStrv) output = git_ask_with_index(
+        export->folder, index,
+        NAMES("--git-dir", export->git_folder, "--work-tree=.", "-c", "core.splitIndex=false", "-c",
+              "core.fsmonitor=false", "-c", "core.ignoreStat=false", "-c",
+              "core.hooksPath=/dev/null", "read-tree", "--no-recurse-submodules", "--reset", "-u",
+              export->commit),
+        error);
+    return output != NULL;
 }
 
 static char *find_git_folder(const char *tree, GError **error)
@@ -111,7 +115,7 @@ static bool export_submodule(const Export *outer, const char *common, const char
         return true;
     if (!folder_make_within(outer->folder, path, error))
         return false;
-    if (export_all(&(Export){tree, git_folder, commit, folder, outer->has_tags}, error))
+    if (export_all(&(Export){tree, git_folder, commit, folder}, error))
         return true;
     g_prefix_error(error,
                    "the submodule %s may lack a commit, which git fetch in it would bring: ", path);
@@ -162,9 +166,8 @@ static bool export_all(const Export *export, GError **error)
     return true;
 }
 
-bool git_export(const char *tree, const char *commit, const char *folder, bool has_tags,
-                GError **error)
+bool git_export(const char *tree, const char *commit, const char *folder, GError **error)
 {
     g_autofree char *git_folder = find_git_folder(tree, error);
-    return git_folder && export_all(&(Export){tree, git_folder, commit, folder, has_tags}, error);
+    return git_folder && export_all(&(Export){tree, git_folder, commit, folder}, error);
 }

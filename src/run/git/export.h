@@ -6,6 +6,5 @@
 
 #include "base/error.h"
 
-/* With `has_tags`, git describe works in the folder. */
-bool git_export(const char *tree, const char *commit, const char *folder, bool has_tags,
-                GError **error);
+/* The folder gets a repository of its own, in which git describe works. */
+bool git_export(const char *tree, const char *commit, const char *folder, GError **error);

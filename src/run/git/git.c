@@ -1,6 +1,7 @@
 #include "run/git/git.h"
 
 #include "base/text.h"
+#include "model/table.h"
 
 static char *spawn(const char *folder, char **environment, const char *const *words, GError **error)
 {
@@ -27,9 +28,10 @@ char *git_ask(const char *folder, const char *const *words, GError **error)
     return output ? g_strstrip(output) : NULL;
 }
 
-char **git_ask_list(const char *folder, const char *const *words, GError **error)
+static char **ask_list(const char *folder, char **environment, const char *const *words,
+                       GError **error)
 {
-    g_autofree char *output = spawn(folder, NULL, words, error);
+    g_autofree char *output = spawn(folder, environment, words, error);
     if (!output)
         return NULL;
     g_autoptr(GStrvBuilder) entries = g_strv_builder_new();
@@ -38,10 +40,21 @@ char **git_ask_list(const char *folder, const char *const *words, GError **error
     return g_strv_builder_end(entries);
 }
 
-bool git_run_with_index(const char *folder, const char *index, const char *const *words,
-                        GError **error)
+char **git_ask_list(const char *folder, const char *const *words, GError **error)
+{
+    return ask_list(folder, NULL, words, error);
+}
+
+char **git_ask_with_index(const char *folder, const char *index, const char *const *words,
+                          GError **error)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "GIT_INDEX_FILE", index, TRUE);
-    g_autofree char *output = spawn(folder, environment, words, error);
-    return output != NULL;
+    return ask_list(folder, environment, words, error);
+}
+
+bool git_ignores(const char *folder, const char *path)
+{
+    g_autofree char *answer =
+        git_ask(folder, NAMES("--no-literal-pathspecs", "check-ignore", "--", path), NULL);
+    return answer != NULL;
 }

@@ -9,6 +9,8 @@ char *git_ask(const char *folder, const char *const *words, GError **error);
 /* The entries that a command with -z prints. */
 char **git_ask_list(const char *folder, const char *const *words, GError **error);
 
-/* With this index file in place of the repository's own. */
-bool git_run_with_index(const char *folder, const char *index, const char *const *words,
-                        GError **error);
+/* The same, with this index file in place of the repository's own. */
+char **git_ask_with_index(const char *folder, const char *index, const char *const *words,
+                          GError **error);
+
+bool git_ignores(const char *folder, const char *path);

@@ -1,7 +1,6 @@
 #include "run/git/overlay.h"
 
 #include "base/file.h"
-#include "base/hash_index.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "model/table.h"
@@ -97,22 +96,6 @@ char *file_fingerprint(const char *path)
                            (uintmax_t)status.st_ctim.tv_sec, (unsigned long)status.st_ctim.tv_nsec);
 }
 
-uint64_t overlay_fingerprint(Overlay *overlay, const char *tree)
-{
-    uint64_t sum = 0;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, overlay);
-    for (void *path; g_hash_table_iter_next(&iterator, &path, NULL);) {
-        g_autofree char *whole = g_build_filename(tree, path, NULL);
-        g_autofree char *state = file_fingerprint(whole);
-        uint64_t hash = g_str_hash(path);
-        for (const char *next = state; *next; next++)
-            hash = hash_mix(hash, (unsigned char)*next);
-        sum += hash;
-    }
-    return sum;
-}
-
 void overlay_remove_unwanted(Overlay *overlay, const char *checkout, GHashTable *copies)
 {
     GHashTableIter iterator;
@@ -150,7 +133,7 @@ static bool copy_file(const char *from, const char *to, mode_t mode, GError **er
 {
     g_auto(Descriptor) source = open(from, O_RDONLY | O_CLOEXEC);
     g_auto(Descriptor) copy =
-        source >= 0 ? open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & 0100 ? 0777 : 0666)
+        source >= 0 ? open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (mode & 0777) | S_IWUSR)
                     : -1;
     ssize_t sent = copy >= 0 ? 1 : -1;
     while (sent > 0)
@@ -163,7 +146,7 @@ static bool move_python_paths(const char *tree, const char *checkout, const char
                               GError **error)
 {
     static FixedRegex names = {
-        .pattern = "\\.(?:pth|egg-link)\\z|/__editable__[^/]*\\.py\\z|venv[^/]*/bin/[^/]+\\z"};
+        .pattern = "\\.(?:pth|egg-link)\\z|/__editable__[^/]*\\.py\\z|/bin/[^/]+\\z"};
     enum { MOST_BYTES = 1 << 16 };
     g_auto(Descriptor) file =
         regex_matches(&names, slice_of(copy), NULL) ? open(copy, O_RDWR | O_CLOEXEC) : -1;
@@ -171,7 +154,7 @@ static bool move_python_paths(const char *tree, const char *checkout, const char
     if (!text || text->len == MOST_BYTES || strlen(text->str) != text->len ||
         !strstr(text->str, tree))
         return true;
-    g_autofree char *moved = work_tree_move_paths(tree, checkout, text->str);
+    g_autofree char *moved = checkout_paths_move((CheckoutPaths){tree, checkout}, text->str);
     return (ftruncate(file, 0) == 0 && descriptor_write_all(file, slice_of(moved))) ||
            error_set_errno(error, "cannot write %s", copy);
 }

@@ -7,8 +7,6 @@
 
 #include "base/error.h"
 
-#include <stdint.h>
-
 /* A set of paths from the top of the work tree. One that is not there stands for a deleted file. */
 typedef GHashTable Overlay;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overlay, g_hash_table_unref)
@@ -21,9 +19,6 @@ bool overlay_add_changes(Overlay *overlay, const char *tree, GError **error);
 /* Adds a file or a folder: its files that git does not ignore or, if there are none, all of them.
  */
 void overlay_add_path(Overlay *overlay, const char *tree, const char *path);
-
-/* Changes when one of its files does. */
-uint64_t overlay_fingerprint(Overlay *overlay, const char *tree);
 
 /* Changes when the file does, and is "" if there is none. */
 char *file_fingerprint(const char *path);

@@ -81,6 +81,8 @@ static bool read_environment(Benchmark *benchmark, const Settings *settings, GEr
     for (; variable && *variable; variable += 2)
         benchmark->environment =
             g_environ_setenv(benchmark->environment, variable[0], variable[1], FALSE);
+    if (!settings_flag(settings, KEY_keep_env))
+        php_options_turn_off_xdebug(benchmark->program, &benchmark->environment);
     benchmark->own_environment = g_strdupv(benchmark->environment);
     benchmark->prepare_environment = environment_of_caller(settings);
     return true;
@@ -99,17 +101,6 @@ static char *find_project(const Benchmark *benchmark)
     return own ? own : g_steal_pointer(&near);
 }
 
-static bool read_project(Benchmark *benchmark, const Settings *settings, GError **error)
-{
-    const Setting *given = settings_find(settings, KEY_work_tree);
-    if (given && !g_file_test(given->value, G_FILE_TEST_IS_DIR))
-        return setting_reject(given, error, "is not a folder");
-    benchmark->project = given ? realpath(given->value, NULL) : find_project(benchmark);
-    if (g_strcmp0(benchmark->project, "/") == 0)
-        g_clear_pointer(&benchmark->project, g_free);
-    return true;
-}
-
 /* For a tool that cannot make random bytes itself. */
 static bool preload_seed(Benchmark *benchmark, GError **error)
 {
@@ -125,18 +116,17 @@ static bool preload_seed(Benchmark *benchmark, GError **error)
 static bool read_tool(Benchmark *benchmark, const char *name, const Settings *settings,
                       GHashTable *answers, GError **error)
 {
-    ToolRequest request = {
-        .settings = settings,
-        .name = name,
-        .executable = benchmark->program->words[0],
-        .work_tree = settings_flag(settings, KEY_real_paths) ? NULL : benchmark->project,
-        .environment = benchmark->environment,
-        .answers = answers,
-        .wants_phases = benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
+    ToolRequest request = {.settings = settings,
+                           .name = name,
+                           .executable = benchmark->program->words[0],
+                           .environment = benchmark->environment,
+                           .answers = answers,
+                           .wants_phases =
+                               benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
     Tool *tool = benchmark->tool = tool_new(&request, error);
     if (!tool)
         return false;
-    if (tool->seed.kind == SEED_NUMBER && !tool->makes_random_bytes &&
+    if (tool->seed.kind == SEED_NUMBER && tool->driver != &driver_engine &&
         !preload_seed(benchmark, error))
         return false;
     preload(benchmark, tool->probe ? tool->probe : "");
@@ -176,7 +166,7 @@ static bool read_parts(Benchmark *benchmark, const Target *target, const Setting
             error, "only the engine can measure %s apart, and the tool is %s; pass --tool=engine",
             framework ? "the benchmarks of a framework" : "a function", tool->kind->name);
     tool->wants_phases |= tool->requests > 0 && tool->driver == &driver_engine;
-    tool->original_tree = target->original_tree;
+    tool->checkout = target->checkout;
     tool->follows_timer = framework != NULL;
     tool->identity = target->variant.identity;
     tool->iterations = target->variant.engine_sets_iterations ? target->variant.iterations : 0;
@@ -205,13 +195,13 @@ Benchmark *benchmark_new(const Target *target, Program *program, const Settings 
     benchmark->wants_phase_calls = settings_find(settings, KEY_phase_log) != NULL;
     benchmark->runs = 1;
     benchmark->shows_output = settings_flag(settings, KEY_show_output);
+    benchmark->project = find_project(benchmark);
     read_input(benchmark, settings);
     bool valid =
         settings_number(settings, KEY_runs, 1, RUN_LIMIT, &benchmark->runs, error) &&
         settings_number(settings, KEY_warmup, 0, RUN_LIMIT, &benchmark->warmups, error) &&
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
         read_expected(benchmark, settings, error) && read_environment(benchmark, settings, error) &&
-        read_project(benchmark, settings, error) &&
         read_tool(benchmark, target->name, settings, answers, error) &&
         read_parts(benchmark, target, settings, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;

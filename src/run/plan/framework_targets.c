@@ -7,6 +7,7 @@
 #include "run/plan/program.h"
 #include "run/process/environment.h"
 #include "run/process/executable.h"
+#include "run/tool/tool.h"
 
 enum { ITERATION_LIMIT = 1000000000 };
 
@@ -81,11 +82,31 @@ static bool add_needs(Target *target, const Framework *framework, GError **error
     return true;
 }
 
+/* Listing runs the benchmarks' code too, so in a checkout the engine keeps it from the work tree.
+ */
+static char **wrap_in_engine(const Target *target, const Program *program, char **environment,
+                             GError **error)
+{
+    g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(Settings) settings = settings_new();
+    settings_add_all(settings, target->settings);
+    settings_add(settings, KEY_tool, "engine", "");
+    ToolRequest request = {settings, target->name, program->words[0], environment, answers, false};
+    g_autoptr(Tool) tool = tool_new(&request, error);
+    if (!tool)
+        return NULL;
+    tool->checkout = target->checkout;
+    char **words = g_new0(char *, 1);
+    tool->driver->wrap_command(&(ToolRun){tool, "/dev/null", .log = "/dev/null"}, &words,
+                               &environment, NULL);
+    return words;
+}
+
 static bool list_cases(const Target *target, const Framework *framework, GPtrArray *cases,
                        GError **error)
 {
     const Settings *settings = target->settings;
-    FrameworkQuery query = {target->file, NULL, target->words,
+    FrameworkQuery query = {target->file, .arguments = target->words,
                             .folder = settings_text(settings, KEY_folder, NULL)};
     g_auto(GStrv) interpreter = NULL;
     if (!settings_number(settings, KEY_iterations, 1, ITERATION_LIMIT, &query.iterations, error) ||
@@ -99,6 +120,10 @@ static bool list_cases(const Target *target, const Framework *framework, GPtrArr
         return false;
     for (const char *const *variable = framework->variables; variable && *variable; variable += 2)
         environment = g_environ_setenv(environment, variable[0], variable[1], FALSE);
+    g_auto(GStrv) wrapper = NULL;
+    if (target->checkout.folder && !(wrapper = wrap_in_engine(target, program, environment, error)))
+        return false;
+    query.wrapper = wrapper;
     g_clear_pointer(&program->words[g_strv_length(program->words) - 1], g_free);
     query.interpreter = program->words;
     query.environment = environment;
@@ -133,6 +158,20 @@ static void number_namesakes(GPtrArray *cases)
     }
 }
 
+/* A phpbench class is renamed with its file, and its benchmarks get the later name. */
+static char *follow_class_name(const Target *file, const char *name)
+{
+    GString *later = g_string_new(name);
+    if (file->later_file && g_str_has_suffix(file->file, ".php") &&
+        g_str_has_suffix(file->later_file, ".php")) {
+        g_autofree char *from = g_path_get_basename(file->file);
+        g_autofree char *to = g_path_get_basename(file->later_file);
+        *strrchr(from, '.') = *strrchr(to, '.') = '\0';
+        g_string_replace(later, from, to, 1);
+    }
+    return g_string_free(later, FALSE);
+}
+
 /* `long_names` has, for each target, what to call it if another has its name. */
 static void add_cases(const Target *file, const Framework *framework, const GPtrArray *cases,
                       GPtrArray *targets, GPtrArray *long_names)
@@ -140,8 +179,8 @@ static void add_cases(const Target *file, const Framework *framework, const GPtr
     for (size_t i = 0; i < cases->len; i++) {
         const FrameworkCase *one = cases->pdata[i];
         Target *target = target_copy(file);
-        text_replace(&target->name,
-                     join_names(file->has_given_name ? file->name : NULL, one->name));
+        g_autofree char *name = follow_class_name(file, one->name);
+        text_replace(&target->name, join_names(file->has_given_name ? file->name : NULL, name));
         g_strfreev(target->words);
         target->words = g_strdupv(one->arguments);
         target->framework = framework;

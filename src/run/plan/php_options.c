@@ -71,9 +71,6 @@ bool php_options_apply(Program *program, const Settings *settings, GError **erro
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, php);
-    /* Xdebug turns the JIT off, and no server runs it. */
-    if (jit || requests)
-        g_strv_builder_add(words, "-dxdebug.mode=off");
     if (jit)
         g_strv_builder_add_many(words, "-dopcache.enable=1", "-dopcache.enable_cli=1",
                                 "-dopcache.jit=tracing", "-dopcache.jit_buffer_size=64M", NULL);
@@ -85,6 +82,14 @@ bool php_options_apply(Program *program, const Settings *settings, GError **erro
     g_strfreev(program->words);
     program->words = g_strv_builder_end(words);
     return true;
+}
+
+void php_options_turn_off_xdebug(const Program *program, char ***environment)
+{
+    for (char **word = program->words; *word; word++)
+        if (strstr(*word, "xdebug.mode"))
+            return;
+    *environment = g_environ_setenv(*environment, "XDEBUG_MODE", "off", FALSE);
 }
 
 static void set(char ***environment, const char *name, const char *value)

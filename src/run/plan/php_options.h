@@ -16,3 +16,6 @@ bool php_is_cgi(const char *interpreter);
 /* Adds the variables by which a web server would describe the request. */
 bool php_options_describe_request(const Program *program, const Settings *settings,
                                   size_t body_size, char ***environment, GError **error);
+
+/* Unless the user's variables or words ask for it. It is on by default on some machines. */
+void php_options_turn_off_xdebug(const Program *program, char ***environment);

@@ -3,11 +3,9 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "engine/protocol.h"
 #include "run/plan/php_options.h"
 #include "run/process/environment.h"
 #include "run/process/helper_command.h"
-#include "run/process/work_tree.h"
 
 #define START_LINE "benchcli-setup\n"
 
@@ -28,7 +26,8 @@ static const char query[] =
 
 struct PhpSetup {
     char **words, **environment;
-    char *folder, *work_tree;
+    char *folder;
+    CheckoutPaths checkout;
     GMutex lock;
     GThread *thread;
     char *output; /* NULL until the thread has been joined */
@@ -63,7 +62,7 @@ static void *ask(void *data)
                                   : helper_command_output((const char *const *)php->words,
                                                           php->environment, php->folder, NULL);
     const char *start = output ? strstr(output, START_LINE) : NULL;
-    return work_tree_fix_paths(php->work_tree, start ? start + strlen(START_LINE) : "");
+    return checkout_paths_restore(php->checkout, start ? start + strlen(START_LINE) : "");
 }
 
 static void php_setup_free(void *data)
@@ -74,7 +73,6 @@ static void php_setup_free(void *data)
     g_strfreev(php->words);
     g_strfreev(php->environment);
     g_free(php->folder);
-    g_free(php->work_tree);
     g_free(php);
 }
 
@@ -109,14 +107,14 @@ static char **list_words(const Program *program)
 }
 
 PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **environment,
-                         const char *folder, const char *work_tree)
+                         const char *folder, CheckoutPaths checkout)
 {
     g_auto(GStrv) words = list_words(program);
     g_autoptr(Setup) variables = setup_unpack("");
-    environment_describe(environment, NULL, variables);
+    environment_describe(environment, checkout, variables);
     g_autofree char *packed = setup_pack(variables);
     g_autofree char *line = text_join_words(words);
-    char *key = g_strjoin("\n", line, packed, folder ? folder : "", work_tree, NULL);
+    char *key = g_strjoin("\n", line, packed, folder ? folder : "", NULL);
     PhpSetup *php = g_hash_table_lookup(table, key);
     if (php) {
         g_free(key);
@@ -124,7 +122,7 @@ PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **envir
     }
     php = g_new(PhpSetup, 1);
     *php = (PhpSetup){g_steal_pointer(&words), g_strdupv(environment), g_strdup(folder),
-                      .work_tree = g_strdup(work_tree)};
+                      .checkout = checkout};
     g_mutex_init(&php->lock);
     g_hash_table_insert(table, key, php);
     return php;
@@ -168,15 +166,25 @@ static const char *wait_for_output(PhpSetup *php)
 bool php_setup_shares_file_cache(PhpSetup *php)
 {
     static FixedRegex is_on = {.pattern = "(?im)^.opcache\\.enable_cli=(?:1|on|yes|true)$"};
-    static FixedRegex outside = {.pattern = "(?m)^.opcache\\.file_cache=(?!" ENGINE_TREE_PATH ")/"};
+    static FixedRegex cache = {.pattern = "(?m)^.opcache\\.file_cache=(/.*)"};
     Slice settings = slice_of(wait_for_output(php));
-    return regex_matches(&is_on, settings, NULL) && regex_matches(&outside, settings, NULL);
+    RegexMatch match;
+    if (!regex_matches(&cache, settings, &match))
+        return false;
+    g_autofree char *folder = slice_copy(match.groups[1]);
+    return (php_is_cgi(php->words[0]) || regex_matches(&is_on, settings, NULL)) &&
+           !path_is_within(folder, php->checkout.work_tree);
 }
 
 bool php_setup_lacks_opcache(PhpSetup *php)
 {
     const char *output = wait_for_output(php);
     return *output && !strstr(output, "Zend OPcache");
+}
+
+bool php_setup_has_xdebug(PhpSetup *php)
+{
+    return strstr(wait_for_output(php), "xdebug.mode=") != NULL;
 }
 
 void php_setup_describe(PhpSetup *php, Setup *setup)

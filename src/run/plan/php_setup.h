@@ -3,15 +3,16 @@
 
 #include "model/setup.h"
 #include "run/plan/program.h"
+#include "run/process/work_tree.h"
 
 typedef struct PhpSetup PhpSetup;
 
 /* Makes a table of PhpSetup, so that each PHP is asked once. */
 GHashTable *php_setups_new(void);
 
-/* The table owns the result. `folder` and `work_tree` may be NULL. */
+/* The table owns the result. `folder` may be NULL. */
 PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **environment,
-                         const char *folder, const char *work_tree);
+                         const char *folder, CheckoutPaths checkout);
 
 /* Each may be called from any thread. The second waits for the answer. */
 void php_setup_start(PhpSetup *php);
@@ -21,3 +22,4 @@ void php_setup_describe(PhpSetup *php, Setup *setup);
 bool php_setup_shares_file_cache(PhpSetup *php);
 
 bool php_setup_lacks_opcache(PhpSetup *php);
+bool php_setup_has_xdebug(PhpSetup *php);

@@ -34,8 +34,18 @@ void plan_free(Plan *plan)
 
     g_array_unref(plan->spools);
     g_mutex_clear(&plan->lock);
-    g_free(plan->warning);
+    g_ptr_array_unref(plan->warnings);
     g_free(plan);
+}
+
+static G_GNUC_PRINTF(2, 3) void warn(Plan *plan, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *warning = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(plan->warnings, warning, g_str_equal, NULL))
+        g_ptr_array_add(plan->warnings, g_steal_pointer(&warning));
 }
 
 static const char *remember(Plan *plan, const char *question, char *answer)
@@ -72,10 +82,10 @@ static const char *find_revision(Plan *plan, const Benchmark *benchmark, const S
     g_autofree char *complaint = NULL;
     char *revision =
         provenance_revision(tree, settings_text(settings, KEY_output, NULL), &complaint);
-    if (complaint && !plan->warning)
-        plan->warning = g_strdup_printf(
-            "the rows have no revision, as git cannot read %s (%s); give one with --revision", tree,
-            complaint);
+    if (complaint)
+        warn(plan,
+             "the rows have no revision, as git cannot read %s (%s); give one with --revision",
+             tree, complaint);
     return remember(plan, question, revision);
 }
 
@@ -158,7 +168,11 @@ static void describe(Plan *plan, Benchmark *benchmark, const Target *target,
     if (benchmark->program->language == language_php)
         benchmark->php_setup =
             php_setup_find(plan->php_setups, benchmark->program, benchmark->own_environment,
-                           benchmark->folder, benchmark->project);
+                           benchmark->folder, target->checkout);
+    /* An environment that is kept gets no variable that it does not need. */
+    if (benchmark->php_setup && settings_flag(settings, KEY_keep_env) &&
+        php_setup_has_xdebug(benchmark->php_setup))
+        php_options_turn_off_xdebug(benchmark->program, &benchmark->environment);
     benchmark->blank_row = result_copy(&row);
 }
 
@@ -215,6 +229,11 @@ static Benchmark *make_benchmark(Plan *plan, const Target *target, const Setting
         !prepare_requests(plan, benchmark, settings, error))
         return NULL;
     describe(plan, benchmark, target, settings);
+    if (benchmark->tool->fallback_reason)
+        warn(plan,
+             "measuring with cachegrind, as the engine cannot run: %s; with --tool=cachegrind "
+             "this is not said",
+             benchmark->tool->fallback_reason);
     return g_steal_pointer(&benchmark);
 }
 
@@ -241,10 +260,8 @@ static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, bool *is
         return benchmark;
     benchmark = make_profiling_run(plan, target, "callgrind", is_unsettled, error);
     if (benchmark && benchmark->program->language == language_php)
-        text_replace(&plan->warning,
-                     g_strdup_printf(
-                         "only the engine can name a script's functions, and it cannot run: %.*s",
-                         (int)strcspn(reason->message, ";"), reason->message));
+        warn(plan, "only the engine can name a script's functions, and it cannot run: %.*s",
+             (int)strcspn(reason->message, ";"), reason->message);
     return benchmark;
 }
 
@@ -266,7 +283,7 @@ static bool add_second_run(Plan *plan, Benchmark *benchmark, const Target *targe
     setting_blame(setting, error);
     if (setting_is_option(setting))
         return false;
-    text_replace(&plan->warning, g_strdup((*error)->message));
+    warn(plan, "%s", (*error)->message);
     g_clear_error(error);
     return true;
 }
@@ -290,10 +307,10 @@ Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError *
 {
     Plan *plan = unsettled->plan;
     g_mutex_lock(&plan->lock);
-    bool had_warning = plan->warning != NULL;
+    size_t told = plan->warnings->len;
     Benchmark *benchmark = make_for_purpose(plan, unsettled->target, NULL, error);
-    if (plan->warning && !had_warning)
-        g_ptr_array_add(messages, g_strdup(plan->warning));
+    for (size_t i = told; i < plan->warnings->len; i++)
+        g_ptr_array_add(messages, g_strdup(plan->warnings->pdata[i]));
     g_mutex_unlock(&plan->lock);
     return benchmark;
 }
@@ -307,9 +324,8 @@ static bool add_target(Plan *plan, const Target *target, GError **error)
     if (!benchmark)
         return false;
     g_ptr_array_add(plan->benchmarks, benchmark);
-    const char *warning = target->variant.warning;
-    if (warning && !(plan->warning && strstr(plan->warning, warning)))
-        text_replace(&plan->warning, g_strjoin("; ", warning, plan->warning, NULL));
+    if (target->variant.warning)
+        warn(plan, "%s", target->variant.warning);
     if (is_unsettled) {
         benchmark->plan = plan;
         benchmark->target = target;
@@ -344,6 +360,21 @@ static bool check_interpreters(const Plan *plan, const GPtrArray *targets, GErro
     return true;
 }
 
+static void warn_of_retired_keys(Plan *plan, const GPtrArray *targets)
+{
+    const Setting *retired = NULL;
+    for (size_t i = 0; !retired && i < targets->len; i++) {
+        const Settings *settings = ((const Target *)targets->pdata[i])->settings;
+        retired = settings_find(settings, KEY_work_tree);
+        retired = retired ? retired : settings_find(settings, KEY_real_paths);
+    }
+    if (retired)
+        warn(plan,
+             "%s: the keys work-tree and real-paths are ignored, as a benchmark always sees "
+             "its real paths; remove them",
+             retired->origin);
+}
+
 Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
 {
     g_autoptr(Plan) plan = g_new0(Plan, 1);
@@ -351,6 +382,8 @@ Plan *plan_new(const GPtrArray *targets, PlanPurpose purpose, GError **error)
     g_mutex_init(&plan->lock);
     plan->benchmarks = g_ptr_array_new_with_free_func(free_benchmark);
     plan->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    plan->warnings = g_ptr_array_new_with_free_func(g_free);
+    warn_of_retired_keys(plan, targets);
     plan->php_setups = php_setups_new();
     plan->spools = g_array_new(FALSE, FALSE, sizeof(Descriptor));
     g_array_set_clear_func(plan->spools, close_spool);

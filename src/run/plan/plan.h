@@ -13,8 +13,8 @@ typedef struct Plan {
     GPtrArray *benchmarks; /* of Benchmark, in the order of their rows */
     GHashTable *answers;   /* from helper commands, so that each is asked once */
     GHashTable *php_setups;
-    GArray *spools; /* of Descriptor */
-    char *warning;  /* or NULL */
+    GArray *spools;      /* of Descriptor */
+    GPtrArray *warnings; /* each once */
     PlanPurpose purpose;
     GMutex lock; /* for plan_settle */
 } Plan;

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "run/process/environment.h"
 #include "run/process/process.h"
-#include "run/process/work_tree.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
@@ -43,18 +42,24 @@ static const char *describe_processor(const Tool *tool G_GNUC_UNUSED)
 #endif
 }
 
-static void describe_real_paths(const Benchmark *benchmark, Setup *setup)
+/* Checkouts whose paths have one length are taken to be the same folder. */
+static void describe_paths(const Benchmark *benchmark, Setup *setup)
 {
-    const char *tree = benchmark->tool->work_tree;
-    g_autofree char *folder = realpath(benchmark->folder ? benchmark->folder : ".", NULL);
-    g_autofree char *program_folder = g_path_get_dirname(benchmark->program->file);
+    CheckoutPaths checkout = benchmark->tool->checkout;
+    g_autofree char *real = realpath(benchmark->folder ? benchmark->folder : ".", NULL);
+    g_autofree char *folder = checkout_paths_restore(checkout, real ? real : "");
+    g_autofree char *file = checkout_paths_restore(checkout, benchmark->program->file);
+    g_autofree char *program_folder = g_path_get_dirname(file);
     const char *home = g_environ_getenv(benchmark->own_environment, "HOME");
-    if (folder && !(tree && path_is_within(folder, tree)))
-        setup_set(setup, SETUP_FOLDER, folder);
-    if (!(tree && path_is_within(program_folder, tree)) &&
-        !(folder && path_is_within(program_folder, folder)))
+    setup_set(setup, SETUP_FOLDER, folder);
+    if (checkout.folder)
+        setup_set(setup, SETUP_CHECKOUT_LENGTH,
+                  number_grouped((int64_t)strlen(checkout.folder)).text);
+    /* Within the project, the code decides where its files are. */
+    if (!path_is_within(program_folder, folder) &&
+        !(benchmark->project && path_is_within(benchmark->program->file, benchmark->project)))
         setup_set(setup, SETUP_PROGRAM_FOLDER, program_folder);
-    if (!tree && home)
+    if (home)
         setup_set(setup, SETUP_HOME, home);
     if (benchmark->tool->probe) {
         g_autofree char *probe_folder = g_path_get_dirname(benchmark->tool->probe);
@@ -70,9 +75,9 @@ static void describe_interpreter_options(const Benchmark *benchmark, Setup *setu
         g_strv_builder_add(builder, *word);
     g_auto(GStrv) options = g_strv_builder_end(builder);
     for (char **option = options; *option; option++)
-        text_replace(option, work_tree_fix_paths(benchmark->project, *option));
-    g_autofree char *fixed = text_join_words(options);
-    g_autofree char *masked = secrets_mask(fixed);
+        text_replace(option, checkout_paths_restore(benchmark->tool->checkout, *option));
+    g_autofree char *line = text_join_words(options);
+    g_autofree char *masked = secrets_mask(line);
     if (*masked)
         setup_set(setup, SETUP_OPTIONS, masked);
 }
@@ -86,15 +91,15 @@ char *run_setup_before(const Benchmark *benchmark, const Target *target)
     const Program *program = benchmark->program;
     const Tool *tool = benchmark->tool;
     setup_set(setup, SETUP_CPU, describe_processor(tool));
-    environment_describe(benchmark->own_environment, benchmark->project, setup);
-    environment_describe_given(target->settings, benchmark->project, setup);
+    environment_describe(benchmark->own_environment, tool->checkout, setup);
+    environment_describe_given(target->settings, tool->checkout, setup);
     /* PHP's are known by the settings that they make. */
     if (program->uses_given_interpreter && program->language != language_php)
         describe_interpreter_options(benchmark, setup);
-    if (tool->seed.kind != SEED_PRIVATE)
+    if (*tool->seed.name)
         setup_set(setup, SETUP_SEED, tool->seed.name);
     if (tool->valgrind)
-        describe_real_paths(benchmark, setup);
+        describe_paths(benchmark, setup);
 
     /* An interpreter that is built in the work tree is the code under test. */
     g_autofree char *interpreter = program->language ? realpath(program->words[0], NULL) : NULL;
@@ -106,11 +111,15 @@ char *run_setup_before(const Benchmark *benchmark, const Target *target)
     return setup_pack(setup);
 }
 
-char *run_setup_after(const Benchmark *benchmark, const RunData *data)
+char *run_setup_after(const Benchmark *benchmark, const RunData *data, const char *http_statuses)
 {
     g_autoptr(Setup) setup = setup_unpack(benchmark->blank_row->setup);
-    if (data->has_used_seed)
-        setup_set(setup, SETUP_SEED, benchmark->tool->seed.name);
+    if (data->took_random_bytes)
+        setup_set(setup, SETUP_RANDOM, "system");
+    if (data->compiled_module)
+        setup_set(setup, SETUP_PYTHON_COMPILED, data->compiled_module);
+    if (*http_statuses)
+        setup_set(setup, SETUP_HTTP_STATUS, http_statuses);
     if (data->threads > 1)
         setup_set(setup, SETUP_PROCESSORS, number_grouped(count_usable_processors()).text);
     if (benchmark->php_setup)

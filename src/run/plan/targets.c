@@ -172,6 +172,8 @@ Target *target_copy(const Target *target)
     Target *copy = g_memdup2(target, sizeof *target);
     copy->name = g_strdup(target->name);
     copy->origin = g_strdup(target->origin);
+    copy->entry_name = g_strdup(target->entry_name);
+    copy->later_file = g_strdup(target->later_file);
     copy->file = g_strdup(target->file);
     copy->parameters = g_strdup(target->parameters);
     copy->problem = g_strdup(target->problem);
@@ -185,6 +187,8 @@ void target_free(void *data)
     Target *target = data;
     g_free(target->name);
     g_free(target->origin);
+    g_free(target->later_file);
+    g_free(target->entry_name);
     g_free(target->parameters);
     g_free(target->problem);
     g_free(target->file);
@@ -232,6 +236,7 @@ static Target *add_entry(const Lister *lister, const SuiteEntry *entry, const ch
     g_autofree char *whole = name_with_arguments(name, lister->trailing);
     Target *target = add_target(lister, whole, file, entry->settings);
     target->origin = g_strdup(entry->origin);
+    target->entry_name = secrets_mask(entry->name);
     target->parameters = g_strdup(entry->parameters);
     target->needs_interpreter = entry->needs_interpreter;
     return prepend_words(target, KEY_args, error) && prepend_words(target, KEY_command, error)

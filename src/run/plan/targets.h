@@ -6,6 +6,7 @@
 
 #include "model/settings.h"
 #include "run/framework/framework.h"
+#include "run/process/work_tree.h"
 
 typedef struct Target {
     char *name;
@@ -20,8 +21,12 @@ typedef struct Target {
     char *problem;       /* why its benchmarks could not be listed, or NULL */
     char *parameters;    /* the suite's numeric ones, packed as a Setup */
 
-    /* For a target in the checkout of a revision, which fails alone if it cannot run; or NULL. */
-    const char *original_tree;
+    char *entry_name; /* the start of `name` that its suite gives, or NULL */
+
+    /* For a target in the checkout of a revision, which fails alone if it cannot run. */
+    CheckoutPaths checkout;
+    bool is_new;      /* the revision does not have it yet */
+    char *later_file; /* as the work tree calls `file`, if that may be another name; or NULL */
 
     /* For one benchmark of a framework. `words` are then the file's arguments. */
     const Framework *framework;
@@ -43,7 +48,7 @@ GPtrArray *targets_expand(const GPtrArray *files, GError **error);
 
 static inline bool target_fails_alone(const Target *target)
 {
-    return target->origin || target->original_tree || target->problem;
+    return target->origin || target->checkout.folder || target->problem;
 }
 
 Target *target_copy(const Target *target);

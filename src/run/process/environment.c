@@ -2,7 +2,6 @@
 
 #include "base/secrets.h"
 #include "run/process/executable.h"
-#include "run/process/work_tree.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -158,28 +157,28 @@ char *environment_hint(char **environment, const char *output)
                            suspect);
 }
 
-static void describe_variable(const char *name, const char *value, const char *work_tree,
+static void describe_variable(const char *name, const char *value, CheckoutPaths checkout,
                               Setup *setup)
 {
     g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
-    g_autofree char *fixed = work_tree_fix_paths(work_tree, assignment);
-    g_autofree char *masked = secrets_mask(fixed);
-    if (value && *value && strchr(masked, '='))
+    g_autofree char *restored = checkout_paths_restore(checkout, assignment);
+    g_autofree char *masked = secrets_mask(restored);
+    if (value && *value && strchr(masked, '=') && strcmp(assignment, "XDEBUG_MODE=off") != 0)
         setup_set(setup, name, strchr(masked, '=') + 1);
 }
 
-void environment_describe(char **environment, const char *work_tree, Setup *setup)
+void environment_describe(char **environment, CheckoutPaths checkout, Setup *setup)
 {
     for (const char *const *name = kept_variables; *name; name++)
-        describe_variable(*name, g_environ_getenv(environment, *name), work_tree, setup);
+        describe_variable(*name, g_environ_getenv(environment, *name), checkout, setup);
 }
 
-void environment_describe_given(const Settings *settings, const char *work_tree, Setup *setup)
+void environment_describe_given(const Settings *settings, CheckoutPaths checkout, Setup *setup)
 {
     size_t position = 0;
     for (const Setting *setting; (setting = settings_next(settings, KEY_env, &position));) {
         g_auto(GStrv) parts = g_strsplit(setting->value, "=", 2);
-        g_autofree char *fixed = work_tree_fix_paths(work_tree, setting->value);
+        g_autofree char *restored = checkout_paths_restore(checkout, setting->value);
         /* A value that is passed on may be a job's number, and new each time. Any may be a secret.
          */
         if (!parts[1] || !*parts[1] || g_strv_contains(kept_variables, parts[0]))
@@ -187,6 +186,6 @@ void environment_describe_given(const Settings *settings, const char *work_tree,
         if (strlen(parts[1]) == 1)
             setup_set(setup, parts[0], parts[1]);
         else
-            setup_set_hash(setup, parts[0], slice_of(fixed));
+            setup_set_hash(setup, parts[0], slice_of(restored));
     }
 }

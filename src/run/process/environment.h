@@ -6,6 +6,7 @@
 
 #include "model/settings.h"
 #include "model/setup.h"
+#include "run/process/work_tree.h"
 
 /* From the settings env and keep-env. `lead_folder` may be NULL. */
 char **environment_build(const Settings *settings, const char *lead_folder, GError **error);
@@ -25,8 +26,8 @@ char **environment_preload(char **environment, const char *library);
 /* A hint if the caller has variables that `environment` lacks, naming one that `output` names. */
 char *environment_hint(char **environment, const char *output);
 
-/* Records the variables that choose which code runs. `work_tree` may be NULL. */
-void environment_describe(char **environment, const char *work_tree, Setup *setup);
+/* Records the variables that choose which code runs. */
+void environment_describe(char **environment, CheckoutPaths checkout, Setup *setup);
 
 /* Records the variables that the `env` settings give a value. */
-void environment_describe_given(const Settings *settings, const char *work_tree, Setup *setup);
+void environment_describe_given(const Settings *settings, CheckoutPaths checkout, Setup *setup);

@@ -36,11 +36,8 @@ static bool claim_temporary(const char *path)
            S_ISDIR(status.st_mode) && file_is_private(&status);
 }
 
-char *private_folder_prepare_anywhere(const char *base, const char *name)
+char *private_folder_prepare_temporary(const char *name)
 {
-    char *folder = private_folder_prepare(base, name);
-    if (folder || (folder = private_folder_prepare(g_get_user_cache_dir(), name)))
-        return folder;
     g_autofree char *temporary = g_strdup_printf("%s/benchcli-%u", g_get_tmp_dir(), geteuid());
     return claim_temporary(temporary) ? private_folder_prepare(temporary, name) : NULL;
 }

@@ -10,6 +10,5 @@ bool file_is_private(const struct stat *status);
 /* Makes BASE/benchcli/NAME. NULL if there is no such folder that only the user can write to. */
 char *private_folder_prepare(const char *base, const char *name);
 
-/* The same, or else in the cache, or else under $TMPDIR, for what a read-only home must not
- * prevent. */
-char *private_folder_prepare_anywhere(const char *base, const char *name);
+/* The same under $TMPDIR, for what a read-only home must not prevent. */
+char *private_folder_prepare_temporary(const char *name);

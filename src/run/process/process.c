@@ -120,7 +120,11 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
         sizeof outcome->end)
         return error_set(
             error, "the process that watches the benchmark could not start it, or was killed");
-    return true;
+    errno = outcome->end.guard_error;
+    return errno == 0 ||
+           error_set_errno(error,
+                           "only the engine can keep a benchmark out of the work tree on this "
+                           "system, so pass --tool=engine; seccomp failed");
 }
 
 static char **supervisor_words(const char *path, const ProcessSpec *spec)
@@ -130,6 +134,9 @@ static char **supervisor_words(const char *path, const ProcessSpec *spec)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, path, spec->folder ? spec->folder : "",
                             spec->scratch ? spec->scratch : "", open_files, NULL);
+    if (spec->guarded)
+        g_strv_builder_addv(words, (const char **)spec->guarded);
+    g_strv_builder_add(words, "");
     g_strv_builder_addv(words, (const char **)spec->words);
     return g_strv_builder_end(words);
 }

@@ -8,11 +8,12 @@
 typedef struct {
     char *const *words; /* the first is a path */
     char *const *environment;
-    const char *folder;  /* NULL for the current one */
-    const char *input;   /* a path */
-    const char *scratch; /* a folder to remove at the very end, or NULL */
-    int open_files;      /* its limit, with those of the stack and core files fixed too; or 0 for
-                            benchcli's own */
+    const char *folder;   /* NULL for the current one */
+    const char *input;    /* a path */
+    const char *scratch;  /* a folder to remove at the very end, or NULL */
+    int open_files;       /* its limit, with those of the stack and core files fixed too; or 0 for
+                             benchcli's own */
+    char *const *guarded; /* the paths for the supervisor's guard, or NULL */
 } ProcessSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_LOG } Stream;

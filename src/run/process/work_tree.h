@@ -1,18 +1,20 @@
-/* Changes between the real path of the work tree and the fixed one at which the engine shows it. */
+/* Changes between the paths of the user's work tree and those of a checkout that stands for it. */
 #pragma once
 
 #include <stdbool.h>
 
+/* Both are NULL for a benchmark that runs where the user has it. */
+typedef struct {
+    const char *work_tree, *folder;
+} CheckoutPaths;
+
 bool path_is_within(const char *path, const char *folder);
 
 /*
- * `text` with the fixed path wherever the tree's starts it or follows one of "=:,", as in an option
- * or a list of folders. `tree` may be NULL, for no change.
+ * `text` with the checkout's path wherever the work tree's starts it or follows a separator, as in
+ * an option, a list of folders or a shell command.
  */
-char *work_tree_fix_paths(const char *tree, const char *text);
+char *checkout_paths_move(CheckoutPaths checkout, const char *text);
 
-/* The same for any two folders, and also after a space or a quote, as in a shell command. */
-char *work_tree_move_paths(const char *from, const char *to, const char *text);
-
-/* `text` with real paths for the fixed ones, for the user to read. */
-char *work_tree_restore_paths(const char *tree, const char *text);
+/* `text` with the work tree's path for the checkout's, for the user to read. */
+char *checkout_paths_restore(CheckoutPaths checkout, const char *text);

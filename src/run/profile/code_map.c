@@ -1,7 +1,6 @@
 #include "run/profile/code_map.h"
 
 #include "base/text.h"
-#include "run/process/work_tree.h"
 
 #include <inttypes.h>
 
@@ -12,7 +11,6 @@ typedef struct {
 
 struct CodeMap {
     Profile *profile;
-    const char *work_tree;
     GArray *files;       /* of CodeFile; the first stands for no file */
     GHashTable *numbers; /* from a file's inode and path to its place in `files` */
     GHashTable *names;   /* from the address of a text of some Symbols to its StringId */
@@ -26,11 +24,10 @@ static void clear_file(void *data)
     g_free(((CodeFile *)data)->path);
 }
 
-CodeMap *code_map_new(Profile *profile, const char *work_tree)
+CodeMap *code_map_new(Profile *profile)
 {
     CodeMap *map = g_new(CodeMap, 1);
-    *map = (CodeMap){profile, work_tree,
-                     g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CodeFile)), 1),
+    *map = (CodeMap){profile, g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CodeFile)), 1),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .names = g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(map->files, clear_file);
@@ -72,9 +69,7 @@ Symbols *code_map_symbols(const CodeMap *map, CodeMapping mapping)
 
 static StringId add_name(const CodeMap *map, const char *name)
 {
-    bool is_fixed = name && strstr(name, ENGINE_PATH_START);
-    g_autofree char *real = is_fixed ? work_tree_restore_paths(map->work_tree, name) : NULL;
-    name = real ? real : text_is_empty(name) ? "???" : name;
+    name = text_is_empty(name) ? "???" : name;
     g_autofree char *printable = text_is_printable(name) ? NULL : text_printable(slice_of(name));
     return string_pool_add(map->profile->strings,
                            slice_trim(slice_of(printable ? printable : name)));

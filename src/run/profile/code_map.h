@@ -7,8 +7,7 @@
 
 typedef struct CodeMap CodeMap;
 
-/* `work_tree` is the one whose fixed paths are to be made real, or NULL. */
-CodeMap *code_map_new(Profile *profile, const char *work_tree);
+CodeMap *code_map_new(Profile *profile);
 void code_map_free(CodeMap *map);
 
 /* How addresses relate to a file of code. All zeros for code that no file holds. */

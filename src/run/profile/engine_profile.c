@@ -6,12 +6,12 @@
 
 const Events engine_events = {ENGINE_EVENT_COUNT, {ENGINE_EVENT_NAMES}};
 
-EngineProfile *engine_profile_new(const char *work_tree)
+EngineProfile *engine_profile_new(void)
 {
     EngineProfile *recorded = g_new(EngineProfile, 1);
     Profile *profile = profile_new(PROFILE_LINES);
     profile_set_events(profile, &engine_events);
-    *recorded = (EngineProfile){profile, code_map_new(profile, work_tree), g_ptr_array_new(),
+    *recorded = (EngineProfile){profile, code_map_new(profile), g_ptr_array_new(),
                                 g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(recorded->phases, NULL);
     return recorded;

@@ -13,8 +13,7 @@ typedef struct {
     GHashTable *phase_numbers;
 } EngineProfile;
 
-/* `work_tree` may be NULL. */
-EngineProfile *engine_profile_new(const char *work_tree);
+EngineProfile *engine_profile_new(void);
 void engine_profile_free(EngineProfile *recorded);
 
 /* `path` may be NULL, for no phase. */

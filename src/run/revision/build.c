@@ -1,11 +1,7 @@
 #include "run/revision/build.h"
 
-#include "base/regex.h"
 #include "base/text.h"
-#include "run/git/overlay.h"
 #include "run/output_capture.h"
-
-#include <stdlib.h>
 
 typedef struct {
     OutputCapture *capture;
@@ -75,23 +71,6 @@ bool build_targets(GPtrArray *targets, const BuildWatch *watch, GPtrArray *messa
     return true;
 }
 
-static void describe_tools(GString *text)
-{
-    for (const char *const *name =
-             NAMES("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS",
-                   "RUSTUP_TOOLCHAIN", "GOFLAGS", "PKG_CONFIG_PATH");
-         *name; name++)
-        g_string_append_printf(text, "%s\n", g_getenv(*name) ? g_getenv(*name) : "");
-    for (const char *const *name =
-             NAMES("cc", "c++", "gcc", "g++", "clang", "ld", "rustc", "go", "javac");
-         *name; name++) {
-        g_autofree char *found = g_find_program_in_path(*name);
-        g_autofree char *real = found ? realpath(found, NULL) : NULL;
-        g_autofree char *state = file_fingerprint(real ? real : "");
-        g_string_append_printf(text, "%s\n", state);
-    }
-}
-
 char *build_recipe(const GPtrArray *targets)
 {
     g_autoptr(GString) text = g_string_new("");
@@ -102,20 +81,15 @@ char *build_recipe(const GPtrArray *targets)
         if (*command && g_hash_table_add(seen, (void *)command))
             g_string_append_printf(text, "%s\n", command);
     }
-    if (text->len == 0)
-        return g_strdup("");
-    describe_tools(text);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+    return text->len > 0 ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1)
+                         : g_strdup("");
 }
 
-bool build_is_by_package_manager(const GPtrArray *targets)
+bool build_may_go_on(const GPtrArray *targets)
 {
-    static FixedRegex known = {
-        .pattern =
-            "^(?:(?:composer|cargo|go|(?:npm|pnpm|yarn|pip3?) (?:install|ci))\\b[^;&|\\n]*)?\\z"};
     for (size_t i = 0; i < targets->len; i++) {
-        const Target *target = targets->pdata[i];
-        if (!regex_matches(&known, slice_of(settings_text(target->settings, KEY_build, "")), NULL))
+        const Settings *settings = ((const Target *)targets->pdata[i])->settings;
+        if (*settings_text(settings, KEY_build, "") && !settings_flag(settings, KEY_incremental))
             return false;
     }
     return true;

@@ -17,13 +17,12 @@ typedef struct {
 bool build_targets(GPtrArray *targets, const BuildWatch *watch, GPtrArray *messages,
                    GError **error);
 
-/* A hash of the targets' builds, and of the compilers and variables that they may use. "" if none
- * has one. */
+/* A hash of the targets' builds. "" if none has one. */
 char *build_recipe(const GPtrArray *targets);
 
 /* The suite's folder, or else the working folder. The benchmark's own may not exist before the
  * build. */
 const char *build_folder(const Target *target);
 
-/* True if each build is one command of a tool, such as cargo, that follows its own inputs. */
-bool build_is_by_package_manager(const GPtrArray *targets);
+/* True if each build that they have is trusted to go on from that of another revision. */
+bool build_may_go_on(const GPtrArray *targets);

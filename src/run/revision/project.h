@@ -4,39 +4,56 @@
  */
 #pragma once
 
-#include "model/profile.h"
 #include "run/git/checkout.h"
 #include "run/git/commits.h"
 #include "run/revision/build.h"
 
+/* What the user typed to name the targets, as targets_list takes it. */
 typedef struct {
-    char *tree; /* the top of the user's work tree */
+    char *const *operands, *const *trailing;
+    const Settings *options;
+} TargetWords;
+
+typedef struct {
+    char *tree;       /* the top of the user's work tree */
+    char *typed_tree; /* the same by way of the links in $PWD */
     char *working_folder;
-    GPtrArray *files; /* of Target, from targets_list_files */
-    Overlay *copies;  /* for every revision */
-    char *recipe;     /* see build_recipe */
-    Checkout *checkout;
+    char **environment; /* the user's */
+    TargetWords words;
+    GPtrArray *files;  /* of Target, from targets_list_files */
+    Overlay *copies;   /* for every revision */
+    GHashTable *locks; /* see copies_list_locks */
+    char *recipe;      /* see build_recipe */
+    Checkouts *checkouts;
 } Project;
 
 /* The top of the work tree that holds the working folder. */
 char *project_find_tree(GError **error);
 
-/*
- * Takes over `files`. With `copies_new_scripts`, a script that git neither tracks nor ignores runs
- * at every revision. From now on, variables that point into the work tree point into the checkout.
+/* With `copies_new_scripts`, a script that git neither tracks nor ignores runs at every revision.
  */
-Project *project_open(const char *tree, GPtrArray *files, bool copies_new_scripts, bool is_fresh,
-                      GError **error);
+Project *project_open(const char *tree, TargetWords words, bool copies_new_scripts, GError **error);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
-/*
- * Checks out and builds the commit, with `changes` on top unless that is NULL, and returns its
- * targets. `failures` gets lines on the builds that failed. NULL after an error or an interrupt.
- */
-GPtrArray *project_prepare(Project *project, const Commit *commit, Overlay *changes,
-                           const BuildWatch *watch, GPtrArray *failures, GError **error);
+CheckoutPaths project_paths(const Project *project, CheckoutId id);
 
-/* These give the user the paths of the work tree for those of the checkout. */
-char *project_restore_paths(const Project *project, const char *text);
-void project_restore_profile(const Project *project, Profile *profile);
+/* From now on, variables that point into the work tree point into this checkout. */
+void project_enter(const Project *project, CheckoutId id);
+
+typedef struct {
+    const Commit *commit;
+    Overlay *changes; /* on top of it, or NULL */
+    CheckoutId checkout;
+} Revision;
+
+typedef struct {
+    GPtrArray *targets;
+    GPtrArray *removed;  /* of Target: those that the revision has, and the work tree does not */
+    GPtrArray *failures; /* lines on why some targets could not be made ready */
+} PreparedRevision;
+
+/* Checks out, builds and enters the revision. False after an error or an interrupt. */
+bool project_prepare(const Project *project, Revision revision, const BuildWatch *watch,
+                     PreparedRevision *prepared, GError **error);
+void prepared_revision_clear(PreparedRevision *prepared);

@@ -1,16 +1,15 @@
-/* The rows and profiles of a base, kept beside the checkout for the next `check`. */
+/* The rows of the last base, which let a `check` that finds the same counts leave the base out. */
 #pragma once
 
 #include "model/result.h"
 #include "run/revision/project.h"
 
-/* The folder for this commit with these targets, settings, tools and copied files. */
-char *remembered_folder(const Project *project, const Commit *commit);
+/* The file for this commit in this checkout, the targets and their settings, and the lock files as
+ * they are. */
+char *remembered_path(const Project *project, Revision base);
 
-/* NULL unless the folder has whole rows. */
-Results *remembered_read(const char *folder);
+/* NULL unless the file has these very rows, with every count equal. */
+Results *remembered_read_if_equal(const char *path, const Results *rows);
 
-/* Makes the folder anew, and removes those that have been unused longest. */
-bool remembered_start(const char *folder, GError **error);
-
-bool remembered_write(const char *folder, const Results *rows, GError **error);
+/* In place of any that were remembered before. */
+bool remembered_write(const char *path, const Results *rows, GError **error);

@@ -1,11 +1,9 @@
 /* benchcli's own valgrind tool, in src/engine. */
 #include "base/regex.h"
-#include "base/text.h"
 #include "engine/protocol.h"
 #include "run/process/executable.h"
 #include "run/process/installed_files.h"
 #include "run/process/private_folder.h"
-#include "run/process/work_tree.h"
 #include "run/tool/engine_log.h"
 
 #include <elf.h>
@@ -83,35 +81,28 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
     tool->description = valgrind_describe(tool->valgrind, tool->kind->name, version);
     tool->translations = private_folder_prepare(g_get_user_cache_dir(), "translations");
     tool->wants_c_functions = settings_flag(request->settings, KEY_c_functions);
-    tool->work_tree = g_strdup(request->work_tree);
-    tool->makes_random_bytes = tool->seed.kind != SEED_OFF;
-    if (tool->makes_random_bytes)
-        seed_make_key(&tool->seed, request->name);
     return true;
 }
 
-/* In a file, as anyone can read a command line. */
-static bool save_key(const ToolRun *run, GError **error)
+static void add_random_option(const Seed *seed, GPtrArray *arguments)
 {
-    const Seed *seed = &run->tool->seed;
-    g_autofree char *path = g_build_filename(run->scratch, ENGINE_KEY_FILE, NULL);
-    return g_file_set_contents_full(path, (const char *)seed->key, sizeof seed->key,
-                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
+    g_autoptr(GString) key = g_string_new("--engine-key=");
+    for (size_t i = 0; i < G_N_ELEMENTS(seed->key); i++)
+        g_string_append_printf(key, "%x,", seed->key[i]);
+    if (seed->kind == SEED_HASH_TABLES)
+        g_ptr_array_add(arguments, g_strdup("--engine-hash-seeds"));
+    if (seed->kind == SEED_NUMBER)
+        g_ptr_array_add(arguments, g_strdup(key->str));
 }
 
-static void fix_paths(const char *tree, char **words, char ***environment, GPtrArray *arguments)
+static void add_checkout_options(const ToolRun *run, GPtrArray *arguments)
 {
-    g_ptr_array_add(arguments, g_strconcat(ENGINE_TREE_OPTION, tree, NULL));
-    const char *home = g_environ_getenv(*environment, "HOME");
-    if (home && g_path_is_absolute(home)) {
-        g_ptr_array_add(arguments, g_strconcat(ENGINE_HOME_OPTION, home, NULL));
-        *environment = g_environ_setenv(*environment, "HOME", ENGINE_HOME_PATH, TRUE);
-    }
-    for (char **word = words; *word; word++)
-        text_replace(word, work_tree_fix_paths(tree, *word));
-    for (char **variable = *environment; *variable; variable++)
-        if (!g_str_has_prefix(*variable, "VALGRIND_LIB="))
-            text_replace(variable, work_tree_fix_paths(tree, *variable));
+    static const char *const options[] = {ENGINE_WORK_TREE_OPTION, ENGINE_CHECKOUT_OPTION,
+                                          ENGINE_SHARED_OPTION};
+    g_auto(GStrv) paths = tool_run_list_redirection(run);
+    for (size_t i = 0; paths && paths[i]; i++)
+        g_ptr_array_add(arguments,
+                        g_strconcat(options[MIN(i, G_N_ELEMENTS(options) - 1)], paths[i], NULL));
 }
 
 static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
@@ -129,21 +120,15 @@ static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
                         g_strdup_printf("--engine-iterations=%" G_GINT64_FORMAT, tool->iterations));
 }
 
-static bool wrap_command(const ToolRun *run, char ***words, char ***environment, GError **error)
+static bool wrap_command(const ToolRun *run, char ***words, char ***environment G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
 {
     const Tool *tool = run->tool;
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(arguments, g_strconcat("--engine-log=", run->log, NULL));
     g_ptr_array_add(arguments, g_strconcat("--engine-scratch=", run->scratch, NULL));
-    if (tool->makes_random_bytes) {
-        g_ptr_array_add(arguments, g_strdup("--engine-random"));
-        g_ptr_array_add(arguments,
-                        g_strdup_printf("--engine-since=%" G_GINT64_FORMAT, tool->seed.made_us));
-    }
-    if (tool->work_tree)
-        fix_paths(tool->work_tree, *words, environment, arguments);
-    if (tool->work_tree && tool->original_tree)
-        g_ptr_array_add(arguments, g_strconcat(ENGINE_ORIGINAL_OPTION, tool->original_tree, NULL));
+    add_random_option(&tool->seed, arguments);
+    add_checkout_options(run, arguments);
     if (tool->translations)
         g_ptr_array_add(arguments, g_strconcat("--engine-translations=", tool->translations, NULL));
     if (tool->wants_phases)
@@ -153,7 +138,7 @@ static bool wrap_command(const ToolRun *run, char ***words, char ***environment,
         g_ptr_array_add(arguments, g_strdup("--engine-profile"));
     g_ptr_array_add(arguments, NULL);
     valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);
-    return !tool->makes_random_bytes || save_key(run, error);
+    return true;
 }
 
 const ToolDriver driver_engine = {

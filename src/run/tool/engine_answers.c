@@ -1,5 +1,6 @@
 #include "run/tool/engine_answers.h"
 
+#include "base/file.h"
 #include "run/profile/php_layout.h"
 
 #include <fcntl.h>
@@ -14,15 +15,6 @@ static void answer(const EngineLog *reader, const EngineProcess *process, const 
     g_auto(Descriptor) fifo = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     descriptor_write_all(fifo, (Slice){text, strlen(text) + 1});
     reader->run.data->waited_us += g_get_monotonic_time() - asked_us;
-}
-
-void engine_answer_may_create(EngineLog *reader, EngineProcess *process,
-                              const EngineBody *body G_GNUC_UNUSED)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    if (reader->turn < 0)
-        reader->turn = seed_take_turn(&reader->run.tool->seed, reader->run.interrupt);
-    answer(reader, process, "", asked_us);
 }
 
 void engine_answer_bytecode(EngineLog *reader, EngineProcess *process, const EngineBody *body)
@@ -81,16 +73,4 @@ void engine_answer_php_layout(EngineLog *reader, EngineProcess *process,
         reader->profile->profile->has_php_functions = true;
     answer_with_file(reader, process, (Slice){(const char *)&layout, is_found ? sizeof layout : 0},
                      asked_us);
-}
-
-void engine_answer_saved_path(EngineLog *reader, EngineProcess *process, const EngineBody *body)
-{
-    saved_paths_add(reader->saved_paths, process->pid, body->rest);
-    answer(reader, process, "", g_get_monotonic_time());
-}
-
-void engine_answer_new_session(EngineLog *reader, EngineProcess *process, const EngineBody *body)
-{
-    saved_paths_add_session(reader->saved_paths, process->pid, body->rest);
-    answer(reader, process, "", g_get_monotonic_time());
 }

@@ -3,5 +3,4 @@
 
 #include "run/tool/engine_log_state.h"
 
-EngineMessageReader engine_answer_may_create, engine_answer_bytecode, engine_answer_functions,
-    engine_answer_php_layout, engine_answer_saved_path, engine_answer_new_session;
+EngineMessageReader engine_answer_bytecode, engine_answer_functions, engine_answer_php_layout;

@@ -221,10 +221,31 @@ static void read_threads(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED
     reader->run.data->thread_sleeps += (uint32_t)body->threads.sleeps;
 }
 
-static void read_drew_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+static void read_took_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                              const EngineBody *body G_GNUC_UNUSED)
 {
-    reader->run.data->has_used_seed = true;
+    reader->run.data->took_random_bytes = true;
+}
+
+static void read_connected(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                           const EngineBody *body G_GNUC_UNUSED)
+{
+    reader->run.data->has_connected = true;
+}
+
+static void read_long_double(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                             const EngineBody *body G_GNUC_UNUSED)
+{
+    run_data_warn(reader->run.data,
+                  "it computes in long double, which valgrind shortens to double, so its results "
+                  "and its work may differ from a native run's; --tool=native does not");
+}
+
+static void read_python_compiles(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                                 const EngineBody *body)
+{
+    if (!reader->run.data->compiled_module)
+        reader->run.data->compiled_module = slice_copy(body->rest);
 }
 
 static void read_php_is_lost(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
@@ -263,10 +284,10 @@ static const struct {
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
-    [ENGINE_DREW_RANDOM] = {0, read_drew_random},
-    [ENGINE_MAY_CREATE] = {0, engine_answer_may_create},
-    [ENGINE_SAVED_PATH] = {0, engine_answer_saved_path},
-    [ENGINE_NEW_SESSION] = {0, engine_answer_new_session},
+    [ENGINE_TOOK_RANDOM] = {0, read_took_random},
+    [ENGINE_CONNECTED] = {0, read_connected},
+    [ENGINE_LONG_DOUBLE] = {0, read_long_double},
+    [ENGINE_PYTHON_COMPILES] = {0, read_python_compiles},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
     [ENGINE_CALIBRATES] = {0, read_calibrates},
     [ENGINE_BYTECODE] = {0, engine_answer_bytecode},
@@ -334,15 +355,12 @@ void *engine_log_new(const ToolRun *run)
     run->data->threads = 1;
     run->data->thread_sleeps = 0;
     reader->compiler = python_compiler_new(run->scratch, run->environment);
-    reader->saved_paths = saved_paths_new(run->tool->work_tree);
-    reader->turn = -1;
     reader->lines = line_buffer_make(read_line, run->data);
     reader->partial = g_byte_array_new();
     metric_formulas_init(&reader->formulas, &engine_events);
     reader->processes = process_table_new(sizeof(EngineProcess), process_free);
-    reader->profile = run->tool->wants_profile || *run->tool->functions
-                          ? engine_profile_new(run->tool->work_tree)
-                          : NULL;
+    reader->profile =
+        run->tool->wants_profile || *run->tool->functions ? engine_profile_new() : NULL;
     reader->translations =
         run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
     return reader;
@@ -351,16 +369,12 @@ void *engine_log_new(const ToolRun *run)
 void engine_log_free(void *context)
 {
     EngineLog *reader = context;
-    /* An interrupted run is not finished. */
-    saved_paths_restore(reader->saved_paths, reader->run.data);
-    saved_paths_free(reader->saved_paths);
     line_buffer_clear(&reader->lines);
     g_byte_array_unref(reader->partial);
     process_table_free(reader->processes);
     engine_profile_free(reader->profile);
     new_translations_free(reader->translations);
     python_compiler_free(reader->compiler);
-    descriptor_close(&reader->turn);
     g_free(reader);
 }
 
@@ -385,7 +399,6 @@ void engine_log_finish(void *context, const ProcessEnd *end G_GNUC_UNUSED)
 {
     EngineLog *reader = context;
     RunData *data = reader->run.data;
-    saved_paths_restore(reader->saved_paths, data);
     if (!data->has_started)
         run_data_fail(data, "valgrind did not start it");
     g_autoptr(GPtrArray) unended = process_table_list(reader->processes);

@@ -6,7 +6,6 @@
 #include "run/profile/process_profile.h"
 #include "run/tool/process_table.h"
 #include "run/tool/python_compiler.h"
-#include "run/tool/saved_paths.h"
 #include "run/tool/tool.h"
 #include "run/tool/translations.h"
 
@@ -34,8 +33,6 @@ typedef struct {
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
     PythonCompiler *compiler;
-    SavedPaths *saved_paths;
-    Descriptor turn; /* see seed_take_turn; -1 until it is needed */
 } EngineLog;
 
 /* A message's body: a struct of the protocol, and what follows it. */

@@ -11,10 +11,12 @@
 /*
  * It takes four lines for each module, and answers 1 once it has written the file. It imports only
  * what is built in, so none of the user's code runs. Other names, such as those of pytest's
- * rewritten modules, are left alone.
+ * rewritten modules, are left alone. So is a module that gives a warning or an error, since the
+ * benchmark must get that itself.
  */
 static const char program[] =
-    "import sys, posix, marshal, _frozen_importlib_external as importer\n"
+    "import sys, posix, marshal, _warnings, _frozen_importlib_external as importer\n"
+    "_warnings.filters[:] = [('error', None, Warning, None, 0)]\n"
     "def answer(real, seen, name, output):\n"
     "    tag, *level = name.decode().split('.')[1:-1]\n"
     "    if tag != sys.implementation.cache_tag: return b'0'\n"

@@ -9,5 +9,5 @@ typedef struct PythonCompiler PythonCompiler;
 PythonCompiler *python_compiler_new(const char *scratch, char **environment);
 void python_compiler_free(PythonCompiler *compiler);
 
-/* The answer to ENGINE_BYTECODE. It is "" if the module does not compile. */
+/* The answer to ENGINE_BYTECODE. It is "" if the module gives a warning or an error. */
 char *python_compiler_answer(PythonCompiler *compiler, Slice question);

@@ -4,6 +4,7 @@
 #include "model/tool_kind.h"
 #include "run/collect/phase_stack.h"
 #include "run/process/seed.h"
+#include "run/process/work_tree.h"
 #include "run/tool/valgrind.h"
 #include "supervisor/protocol.h"
 
@@ -12,14 +13,13 @@ typedef struct ToolDriver ToolDriver;
 typedef struct {
     const ToolKind *kind;
     const ToolDriver *driver;
-    char *description;         /* the `tool` column */
-    Valgrind *valgrind;        /* NULL if it simulates nothing */
-    char *probe;               /* the library to load into the benchmark, or NULL */
-    char *translations;        /* the folder where the engine's are kept, or NULL */
-    char *work_tree;           /* that it shows at a fixed path, or NULL */
-    const char *original_tree; /* of which that is another revision, or NULL */
+    char *description;     /* the `tool` column */
+    Valgrind *valgrind;    /* NULL if it simulates nothing */
+    char *probe;           /* the library to load into the benchmark, or NULL */
+    char *translations;    /* the folder where the engine's are kept, or NULL */
+    char *fallback_reason; /* why the engine does not run, if no tool was asked for; or NULL */
+    CheckoutPaths checkout;
     Seed seed;
-    bool makes_random_bytes;
     bool wants_phases, wants_profile;
     bool wants_c_functions; /* PHP's own in the profile, and not the script's */
 
@@ -35,7 +35,6 @@ typedef struct {
     const Settings *settings;
     const char *name; /* of the benchmark */
     const char *executable;
-    const char *work_tree; /* to show at a fixed path if the tool can; or NULL */
     char **environment;
     GHashTable *answers; /* from helper commands, so that each is asked once */
     bool wants_phases;
@@ -56,10 +55,15 @@ typedef struct {
     const char *log;     /* a FIFO that all of the run's processes write to */
     PhaseTracker *tracker;
     RunData *data;
-    char **environment; /* the benchmark's, with real paths */
-    const Interrupt *interrupt;
+    char **environment; /* the benchmark's own */
     PhaseTree *phases;
 } ToolRun;
+
+/*
+ * For a run in a checkout: the work tree, the checkout, and what every revision uses where it is,
+ * even in the work tree. Otherwise NULL.
+ */
+char **tool_run_list_redirection(const ToolRun *run);
 
 struct ToolDriver {
     /* Fills in the tool's description, and what else it needs. */

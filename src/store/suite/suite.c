@@ -75,7 +75,7 @@ static bool add_setting(Expander *expander, SuiteEntry *entry, const Setting *se
                         GPtrArray *parameters, GError **error)
 {
     ValueKind kind = suite_key_of(setting)->kind;
-    if (kind == VALUE_LIST)
+    if (kind == VALUE_LIST || setting->key == KEY_was)
         return true;
     g_autofree char *value = parameters_fill(parameters, setting->value, error);
     if (!value || (kind == VALUE_FLAG && !read_flag(&value, error)) ||
@@ -90,22 +90,56 @@ static bool add_setting(Expander *expander, SuiteEntry *entry, const Setting *se
 }
 
 /* "sort (size=10)", unless the section's name has a place for the value. */
-static char *name_variant(const Section *section, GPtrArray *parameters, GError **error)
+static char *name_variant(const char *name, const char *origin, GPtrArray *parameters,
+                          GError **error)
 {
-    g_autofree char *start = parameters_fill(parameters, section->name, error);
+    g_autofree char *start = parameters_fill(parameters, name, error);
     if (!start) {
-        g_prefix_error(error, "%s: ", section->origin);
+        g_prefix_error(error, "%s: ", origin);
         return NULL;
     }
     g_autoptr(GString) values = g_string_new("");
     for (size_t i = 0; i < parameters->len; i++) {
         const Parameter *parameter = parameters->pdata[i];
         g_autofree char *place = g_strdup_printf("{%s}", parameter->name);
-        if (parameter->is_used && !strstr(section->name, place))
+        if (parameter->is_used && !strstr(name, place))
             g_string_append_printf(values, "%s%s=%s", values->len > 0 ? ", " : "", parameter->name,
                                    (const char *)parameter->values->pdata[parameter->current]);
     }
     return values->len > 0 ? g_strdup_printf("%s (%s)", start, values->str) : g_strdup(start);
+}
+
+static bool add_former_names(SuiteEntry *entry, const Section *section, GPtrArray *parameters,
+                             GError **error)
+{
+    size_t position = 0;
+    for (const Setting *was; (was = settings_next(section->settings, KEY_was, &position));) {
+        g_autofree char *name = name_variant(was->value, was->origin, parameters, error);
+        if (!name)
+            return false;
+        g_autofree char *masked = secrets_mask(name);
+        settings_add(entry->settings, KEY_was, masked, was->origin);
+    }
+    return true;
+}
+
+/* Otherwise the rows of two benchmarks would be taken for one. */
+static bool check_former_names(const Expander *expander, GError **error)
+{
+    size_t position = 0;
+    const Setting *was = settings_find(expander->defaults->settings, KEY_was);
+    if (was)
+        return setting_reject(was, error, "belongs in the section that had this name");
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < expander->entries->len; i++)
+        g_hash_table_add(names, ((SuiteEntry *)expander->entries->pdata[i])->name);
+    for (size_t i = 0; i < expander->entries->len; i++, position = 0) {
+        const SuiteEntry *entry = expander->entries->pdata[i];
+        while ((was = settings_next(entry->settings, KEY_was, &position)))
+            if (!g_hash_table_add(names, was->value))
+                return setting_reject(was, error, "is or was the name of another benchmark too");
+    }
+    return true;
 }
 
 static char *pack_numbers(const GPtrArray *parameters)
@@ -146,10 +180,10 @@ static bool add_variant(Expander *expander, const Section *section, const Settin
     const char *interpreter = settings_text(settings, KEY_interpreter, "");
     entry->needs_interpreter =
         strchr(interpreter, '{') || settings_find(section->settings, KEY_interpreter);
-    entry->name = name_variant(section, parameters, error);
+    entry->name = name_variant(section->name, section->origin, parameters, error);
     entry->parameters = pack_numbers(parameters);
     expander->size += entry->name ? strlen(entry->name) : 0;
-    return entry->name != NULL;
+    return entry->name && add_former_names(entry, section, parameters, error);
 }
 
 static bool add_section(Expander *expander, const Section *section, GError **error)
@@ -201,7 +235,7 @@ GPtrArray *suite_read(Input *input, GError **error)
     for (size_t i = 0; i < sections->len; i++)
         if (!check_parameters_used(&expander, sections->pdata[i], error))
             return NULL;
-    return g_steal_pointer(&entries);
+    return check_former_names(&expander, error) ? g_steal_pointer(&entries) : NULL;
 }
 
 GPtrArray *suite_load(const char *path, GError **error)

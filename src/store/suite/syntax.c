@@ -15,8 +15,7 @@ static const SuiteKey keys[] = {
     {KEY_counter, VALUE_PATTERN, true, true},    {KEY_counters_from, VALUE_PATH, true, false},
     {KEY_limit, VALUE_TEXT, true, true},         {KEY_parameter, VALUE_LIST, true, true},
     {KEY_runs, VALUE_TEXT, false, false},        {KEY_warmup, VALUE_TEXT, false, false},
-    {KEY_seed, VALUE_TEXT, false, false},        {KEY_work_tree, VALUE_PATH, false, false},
-    {KEY_real_paths, VALUE_FLAG, false, false},  {KEY_profiles, VALUE_PATH, false, false},
+    {KEY_seed, VALUE_TEXT, false, false},        {KEY_profiles, VALUE_PATH, false, false},
     {KEY_c_functions, VALUE_FLAG, false, false}, {KEY_php_functions, VALUE_FLAG, false, false},
     {KEY_tool, VALUE_TEXT, false, false},        {KEY_I1, VALUE_TEXT, false, false},
     {KEY_D1, VALUE_TEXT, false, false},          {KEY_LL, VALUE_TEXT, false, false},
@@ -25,8 +24,13 @@ static const SuiteKey keys[] = {
     {KEY_body, VALUE_PATTERN, false, false},     {KEY_jit, VALUE_FLAG, false, false},
     {KEY_function, VALUE_PATTERN, true, false},  {KEY_iterations, VALUE_TEXT, false, false},
     {KEY_build, VALUE_SHELL, false, false},      {KEY_copy, VALUE_PATH, true, false},
-    {KEY_valgrind_arg, VALUE_TEXT, true, false},
+    {KEY_valgrind_arg, VALUE_TEXT, true, false}, {KEY_incremental, VALUE_FLAG, false, false},
+    {KEY_was, VALUE_PATTERN, true, false},       {KEY_work_tree, VALUE_TEXT, false, false},
+    {KEY_real_paths, VALUE_TEXT, false, false},
 };
+
+/* The last ones are read and ignored, as stored suite files may have them. */
+enum { RETIRED_KEY_COUNT = 2 };
 
 typedef struct {
     Input *input;
@@ -103,7 +107,7 @@ static bool reject_key(Slice name, GError **error)
 {
     g_autofree char *excerpt = text_excerpt(name);
     g_autoptr(GString) known = g_string_new(setting_name(keys[0].id));
-    for (size_t i = 1; i < G_N_ELEMENTS(keys); i++)
+    for (size_t i = 1; i < G_N_ELEMENTS(keys) - RETIRED_KEY_COUNT; i++)
         g_string_append_printf(known, ", %s", setting_name(keys[i].id));
     return error_set(error, "unknown key \"%s\"; the keys are %s", excerpt, known->str);
 }

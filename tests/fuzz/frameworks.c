@@ -29,8 +29,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                     &framework_phpbench};
     g_autoptr(GPtrArray) cases = framework_cases_new();
     g_autoptr(GError) error = NULL;
-    bool is_good = all[size % G_N_ELEMENTS(all)]->list(
-        &(FrameworkQuery){path, (char *const *)print, nothing, nothing, NULL, 0}, cases, &error);
+    FrameworkQuery query = {.file = path,
+                            .interpreter = (char *const *)print,
+                            .arguments = nothing,
+                            .environment = nothing};
+    bool is_good = all[size % G_N_ELEMENTS(all)]->list(&query, cases, &error);
     fuzz_check(is_good, error);
     scratch_folder_remove(folder);
     return 0;

@@ -97,6 +97,28 @@ def test_a_build_that_reads_the_work_tree_is_refused(way):
     assert "build reads lib/work.sh" in refusal("bisect", first, "HEAD", *words, env=variables)
 
 
+@pytest.mark.parametrize("way", ["home", "link"])
+def test_a_prepare_step_that_reads_the_work_tree_is_refused(way):
+    variables, places = make_ways_into_tree()
+    write("benchcli.ini", "[made]\ncommand = sh made.sh\nprepare = sh reset.sh\n")
+    write("reset.sh", f"cp {WAYS[way].format(**places)} made.sh")
+    commit()
+    write("lib/work.sh", "seq 90000")
+    assert "prepare step reads lib/work.sh" in benchcli("check", env=variables, code=2).stderr
+
+
+def test_a_file_that_is_opened_during_one_prepare_step_does_not_change_the_verdict():
+    variables, _ = make_ways_into_tree()
+    write("benchcli.ini", "[made]\ncommand = sh made.sh\nprepare = sh reset.sh\n")
+    # Only the base's first step opens it.
+    opens = "grep -q 90000 made.sh || ! mkdir ~/opened || cat ~/site/work.sh"
+    write("reset.sh", f"cp lib/work.sh made.sh; {opens}")
+    commit()
+    write("lib/work.sh", "seq 90000")
+    assert regressed(env=variables) == {"made"}
+    assert os.path.exists("../opened")
+
+
 def test_a_file_that_is_opened_during_one_build_only_costs_another():
     variables, _ = make_ways_into_tree()
     commit()

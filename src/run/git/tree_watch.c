@@ -12,16 +12,32 @@ struct TreeWatch {
     GHashTable *paths; /* by the number of their watch */
 };
 
-TreeWatch *tree_watch_start(const char *tree, const char *commit, Overlay *overlay)
+bool tree_file_differs(CheckoutPaths checkout, const char *path)
 {
+    g_autofree char *own_path = g_build_filename(checkout.work_tree, path, NULL);
+    g_autofree char *other_path = g_build_filename(checkout.folder, path, NULL);
+    g_autoptr(GMappedFile) own = g_mapped_file_new(own_path, FALSE, NULL);
+    g_autoptr(GMappedFile) other = g_mapped_file_new(other_path, FALSE, NULL);
+    if (!own || !other)
+        return other || (own && !git_ignores(checkout.work_tree, path));
+    g_autoptr(GBytes) own_bytes = g_mapped_file_get_bytes(own);
+    g_autoptr(GBytes) other_bytes = g_mapped_file_get_bytes(other);
+    return !g_bytes_equal(own_bytes, other_bytes);
+}
+
+TreeWatch *tree_watch_start(CheckoutPaths checkout)
+{
+    g_autofree char *commit = git_ask(checkout.folder, NAMES("rev-parse", "HEAD"), NULL);
     g_auto(GStrv) changed =
-        git_ask_list(tree, NAMES("diff-index", "--name-only", "-z", commit, "--"), NULL);
+        commit ? git_ask_list(checkout.work_tree,
+                              NAMES("diff-index", "--name-only", "-z", commit, "--"), NULL)
+               : NULL;
     TreeWatch *watch = g_new(TreeWatch, 1);
     *watch = (TreeWatch){inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
                          g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (char **path = changed; changed && *path; path++) {
-        g_autofree char *whole = g_build_filename(tree, *path, NULL);
-        if (!g_hash_table_contains(overlay, *path) && g_file_test(whole, G_FILE_TEST_IS_REGULAR))
+        g_autofree char *whole = g_build_filename(checkout.work_tree, *path, NULL);
+        if (g_file_test(whole, G_FILE_TEST_IS_REGULAR) && tree_file_differs(checkout, *path))
             g_hash_table_insert(
                 watch->paths,
                 GINT_TO_POINTER(inotify_add_watch(watch->events, whole, IN_OPEN | IN_DONT_FOLLOW)),
@@ -41,4 +57,19 @@ GHashTable *tree_watch_finish(TreeWatch *watch)
     g_hash_table_unref(watch->paths);
     g_free(watch);
     return opened;
+}
+
+static gboolean is_among(void *path, void *value G_GNUC_UNUSED, void *paths)
+{
+    return g_hash_table_contains(paths, path);
+}
+
+char *tree_watch_find_fault(const char *step, GHashTable *first, GHashTable *second)
+{
+    const char *path = first && second ? g_hash_table_find(second, is_among, first) : NULL;
+    return path ? g_strdup_printf(
+                      "its %s reads %s of the work tree, and not its own; give the %s "
+                      "relative paths, or close any other program that keeps opening that file",
+                      step, path, step)
+                : NULL;
 }

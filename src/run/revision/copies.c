@@ -4,6 +4,7 @@
 #include "base/regex.h"
 #include "model/table.h"
 #include "run/git/git.h"
+#include "run/git/tree_watch.h"
 #include "run/plan/targets.h"
 #include "run/process/executable.h"
 #include "run/revision/build.h"
@@ -159,19 +160,6 @@ static struct {
      {"uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "requirements.txt"}},
 };
 
-static bool has_other_text(CheckoutPaths checkout, const char *path)
-{
-    g_autofree char *own_path = g_build_filename(checkout.work_tree, path, NULL);
-    g_autofree char *other_path = g_build_filename(checkout.folder, path, NULL);
-    g_autoptr(GMappedFile) own = g_mapped_file_new(own_path, FALSE, NULL);
-    g_autoptr(GMappedFile) other = g_mapped_file_new(other_path, FALSE, NULL);
-    if (!own || !other)
-        return other || (own && !git_ignores(checkout.work_tree, path));
-    g_autoptr(GBytes) own_bytes = g_mapped_file_get_bytes(own);
-    g_autoptr(GBytes) other_bytes = g_mapped_file_get_bytes(other);
-    return !g_bytes_equal(own_bytes, other_bytes);
-}
-
 static void add_locks(size_t kind, const char *folder, GHashTable *locks)
 {
     for (size_t length = strlen(folder); length-- > 0;) {
@@ -209,7 +197,7 @@ char *copies_check_locks(GHashTable *locks, CheckoutPaths checkout)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, locks);
     for (void *lock, *folder; g_hash_table_iter_next(&iterator, &lock, &folder);)
-        if (has_other_text(checkout, lock))
+        if (tree_file_differs(checkout, lock))
             return g_strdup_printf(
                 "its %s is not the work tree's, so the copied %s has other packages than it asks "
                 "for; install them with --build in place of that copy, or add --copy %s to give "

@@ -60,20 +60,15 @@ static bool try_build(const Project *project, Revision revision, const BuildWatc
         refuse(prepared->targets, wrong_packages, prepared->failures);
     if (wrong_packages || !*project->recipe)
         return true;
-    TreeWatch *tree_watch = tree_watch_start(project->tree, revision.commit->id, overlay);
+    TreeWatch *tree_watch = tree_watch_start(checkout);
     bool has_run = build_targets(prepared->targets, watch, prepared->failures, error);
     attempt->opened = tree_watch_finish(tree_watch);
     return has_run;
 }
 
-static gboolean is_among(void *path, void *value G_GNUC_UNUSED, void *paths)
-{
-    return g_hash_table_contains(paths, path);
-}
-
 /*
  * There is a second try, from nothing, if another revision's files may be why the build failed, or
- * if it may have read the work tree. An editor would hardly open the same file during both.
+ * if it may have read the work tree.
  */
 bool revision_make_ready(const Project *project, Revision revision, const BuildWatch *watch,
                          PreparedRevision *prepared, GError **error)
@@ -89,15 +84,11 @@ bool revision_make_ready(const Project *project, Revision revision, const BuildW
                                         (first.has_older_files && prepared->failures->len > 0));
     if (is_doubtful && !try_build(project, revision, watch, prepared, &second, error))
         return false;
-    const char *read =
-        second.opened ? g_hash_table_find(second.opened, is_among, first.opened) : NULL;
-    if (read)
-        refuse(prepared->targets,
-               g_strdup_printf(
-                   "its build reads %s of the work tree, and not its own; give the build relative "
-                   "paths, or close any other program that keeps opening that file",
-                   read),
-               prepared->failures);
-    return read || !may_go_on ||
+    char *fault = tree_watch_find_fault("build", first.opened, second.opened);
+    if (fault) {
+        refuse(prepared->targets, fault, prepared->failures);
+        return true;
+    }
+    return !may_go_on ||
            checkout_keep(project->checkouts, revision.checkout, *project->recipe != '\0', error);
 }

@@ -32,36 +32,35 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/line_map.h src/analysis/profile/match_functions.c \
 	src/analysis/profile/match_functions.h src/analysis/profile/own_code.c \
 	src/analysis/profile/own_code.h src/analysis/profile/ranking.c \
-	src/analysis/profile/ranking.h src/analysis/profile/rename.c \
-	src/analysis/profile/rename.h src/analysis/profile/shared_tree.c \
-	src/analysis/profile/shared_tree.h src/analysis/profile/top.c src/analysis/profile/top.h \
-	src/analysis/results/batch_picker.c src/analysis/results/batch_picker.h \
-	src/analysis/results/change.c src/analysis/results/change.h \
-	src/analysis/results/compare.c src/analysis/results/compare.h \
-	src/analysis/results/compare_report.c src/analysis/results/compare_report.h \
-	src/analysis/results/comparison.c src/analysis/results/gate_rules.c \
-	src/analysis/results/gate_rules.h src/analysis/results/growth.c \
-	src/analysis/results/growth.h src/analysis/results/known_rows.c \
-	src/analysis/results/known_rows.h src/analysis/results/limits.c \
-	src/analysis/results/limits.h src/analysis/results/merge_rows.c \
-	src/analysis/results/merge_rows.h src/analysis/results/phase_summary.c \
-	src/analysis/results/phase_summary.h src/analysis/results/power_fit.c \
-	src/analysis/results/power_fit.h src/analysis/results/run_summary.c \
-	src/analysis/results/run_summary.h src/analysis/results/sample.c \
-	src/analysis/results/sample.h src/analysis/results/setup_diff.c \
-	src/analysis/results/setup_diff.h src/analysis/results/shards.c \
-	src/analysis/results/shards.h src/analysis/results/taking_turns.c \
-	src/analysis/results/taking_turns.h src/analysis/trend/bisect.c \
-	src/analysis/trend/bisect.h src/analysis/trend/bisected.c src/analysis/trend/bisected.h \
-	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
-	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
-	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
-	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
-	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
-	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
-	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
-	src/analysis/trend/retention.c src/analysis/trend/retention.h \
-	src/analysis/trend/segments.c src/analysis/trend/segments.h \
+	src/analysis/profile/ranking.h src/analysis/profile/rename.c src/analysis/profile/rename.h \
+	src/analysis/profile/shared_tree.c src/analysis/profile/shared_tree.h \
+	src/analysis/profile/top.c src/analysis/profile/top.h src/analysis/results/batch_picker.c \
+	src/analysis/results/batch_picker.h src/analysis/results/change.c \
+	src/analysis/results/change.h src/analysis/results/compare.c \
+	src/analysis/results/compare.h src/analysis/results/compare_report.c \
+	src/analysis/results/compare_report.h src/analysis/results/comparison.c \
+	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
+	src/analysis/results/growth.c src/analysis/results/growth.h \
+	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
+	src/analysis/results/limits.c src/analysis/results/limits.h \
+	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
+	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
+	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
+	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
+	src/analysis/results/sample.c src/analysis/results/sample.h \
+	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
+	src/analysis/results/shards.c src/analysis/results/shards.h \
+	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
+	src/analysis/trend/bisect.c src/analysis/trend/bisect.h src/analysis/trend/bisected.c \
+	src/analysis/trend/bisected.h src/analysis/trend/change_points.c \
+	src/analysis/trend/change_points.h src/analysis/trend/culprits.c \
+	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
+	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
+	src/analysis/trend/main_regressions.c src/analysis/trend/main_regressions.h \
+	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
+	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
+	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
+	src/analysis/trend/retention.h src/analysis/trend/segments.c src/analysis/trend/segments.h \
 	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
 	src/analysis/trend/standing.c src/analysis/trend/standing.h \
@@ -75,59 +74,58 @@ libbenchcli_a_SOURCES = \
 	src/base/parallel.c src/base/parallel.h src/base/regex.c src/base/regex.h \
 	src/base/secrets.c src/base/secrets.h src/base/slice.h src/base/string_pool.c \
 	src/base/string_pool.h src/base/text.c src/base/text.h src/base/timestamp.c \
-	src/base/timestamp.h src/model/batch_order.c src/model/batch_order.h src/model/caches.c \
-	src/model/caches.h src/model/cause.c src/model/cause.h src/model/cost_map.c \
-	src/model/cost_map.h src/model/counters.c src/model/counters.h src/model/events.c \
-	src/model/events.h src/model/extra_cells.c src/model/extra_cells.h \
-	src/model/flame_graph.c src/model/flame_graph.h src/model/function_pattern.c \
-	src/model/function_pattern.h src/model/metric.c src/model/metric.h src/model/metrics.def \
-	src/model/profile.c src/model/profile.h src/model/report.c src/model/report.h \
-	src/model/result.c src/model/result.h src/model/revision.c src/model/revision.h \
-	src/model/setting_keys.def src/model/settings.c src/model/settings.h src/model/setup.c \
-	src/model/setup.h src/model/sparse_table.h src/model/stacks.c src/model/stacks.h \
-	src/model/story.c src/model/story.h src/model/table.c src/model/table.h \
-	src/model/timeline.c src/model/timeline.h src/model/tool_kind.c src/model/tool_kind.h \
-	src/model/tools.def src/model/verdict.c src/model/verdict.h src/parse/callgrind.c \
-	src/parse/callgrind.h src/parse/callgrind/body.c src/parse/callgrind/body.h \
-	src/parse/callgrind/cost_run.c src/parse/callgrind/cost_run.h \
+	src/base/timestamp.h src/model/caches.c src/model/caches.h src/model/metric.c \
+	src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
+	src/model/profile/cost_map.h src/model/profile/events.c src/model/profile/events.h \
+	src/model/profile/flame_graph.c src/model/profile/flame_graph.h \
+	src/model/profile/function_pattern.c src/model/profile/function_pattern.h \
+	src/model/profile/profile.c src/model/profile/profile.h src/model/profile/stacks.c \
+	src/model/profile/stacks.h src/model/rows/batch_order.c src/model/rows/batch_order.h \
+	src/model/rows/cause.c src/model/rows/cause.h src/model/rows/counters.c \
+	src/model/rows/counters.h src/model/rows/extra_cells.c src/model/rows/extra_cells.h \
+	src/model/rows/former_names.c src/model/rows/former_names.h src/model/rows/result.c \
+	src/model/rows/result.h src/model/rows/revision.c src/model/rows/revision.h \
+	src/model/rows/setup.c src/model/rows/setup.h src/model/rows/story.c \
+	src/model/rows/story.h src/model/rows/timeline.c src/model/rows/timeline.h \
+	src/model/rows/verdict.c src/model/rows/verdict.h src/model/setting_keys.def \
+	src/model/settings.c src/model/settings.h src/model/table/report.c \
+	src/model/table/report.h src/model/table/sparse_table.h src/model/table/table.c \
+	src/model/table/table.h src/model/tool_kind.c src/model/tool_kind.h src/model/tools.def \
+	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind/body.c \
+	src/parse/callgrind/body.h src/parse/callgrind/cost_run.c src/parse/callgrind/cost_run.h \
 	src/parse/callgrind/header.c src/parse/callgrind/header.h src/parse/callgrind/reader.c \
 	src/parse/callgrind/reader.h src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
 	src/parse/counter_lines.c src/parse/counter_lines.h src/parse/llvm_stats.c \
 	src/parse/llvm_stats.h src/parse/log.c src/parse/log.h src/parse/mark.c src/parse/mark.h \
 	src/parse/profile_row.c src/parse/profile_row.h src/parse/results_json.c \
-	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h \
-	src/parse/summary.c src/parse/summary.h src/render/csv.c src/render/flame/flame.h \
-	src/render/flame/folded.c src/render/flame/speedscope.c src/render/flame/svg.c \
-	src/render/html/data.c src/render/html/html.c src/render/html/html.h \
-	src/render/html/overview.c src/render/html/packed_series.c \
-	src/render/html/packed_series.h src/render/html/page.h src/render/html/regressions.c \
-	src/render/json.c src/render/markdown.c src/render/render.c src/render/render.h \
-	src/render/text.c src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
-	src/run/collect/function_phases.c src/run/collect/function_phases.h \
-	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
-	src/run/collect/output_counters.c src/run/collect/output_counters.h \
-	src/run/collect/phase_stack.c src/run/collect/phase_stack.h src/run/collect/phase_tree.c \
-	src/run/collect/phase_tree.h src/run/collect/request_phases.c \
-	src/run/collect/request_phases.h src/run/collect/run_data.c src/run/collect/run_data.h \
-	src/run/collect/stats_files.c src/run/collect/stats_files.h \
-	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
-	src/run/framework/framework.c src/run/framework/framework.h src/run/framework/go.c \
-	src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
-	src/run/framework/phpbench_config.c src/run/framework/phpbench_config.h \
-	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
-	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
-	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h \
-	src/run/git/git.c src/run/git/git.h src/run/git/measured_commits.c \
-	src/run/git/measured_commits.h src/run/git/overlay.c src/run/git/overlay.h \
-	src/run/git/tree_watch.c src/run/git/tree_watch.h \
-	src/run/git/renames.c src/run/git/renames.h src/run/revision/copies.c src/run/revision/copies.h \
-	src/run/revision/make_ready.c src/run/revision/make_ready.h \
-	src/run/revision/former_targets.c src/run/revision/former_targets.h \
-	src/model/former_names.c src/model/former_names.h \
-	src/run/git/remote.c src/run/git/remote.h src/run/measure.c src/run/measure.h \
-	src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h \
-	src/run/plan/benchmark.c src/run/plan/benchmark.h src/run/plan/definitions.c \
-	src/run/plan/definitions.h src/run/plan/framework_targets.c \
+	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c \
+	src/parse/summary.h src/render/csv.c src/render/flame/flame.h src/render/flame/folded.c \
+	src/render/flame/speedscope.c src/render/flame/svg.c src/render/html/data.c \
+	src/render/html/html.c src/render/html/html.h src/render/html/overview.c \
+	src/render/html/packed_series.c src/render/html/packed_series.h src/render/html/page.h \
+	src/render/html/regressions.c src/render/json.c src/render/markdown.c src/render/render.c \
+	src/render/render.h src/render/text.c src/render/xlsx.h src/render/xlsx_check.c \
+	src/render/xlsx_check.h src/run/collect/function_phases.c \
+	src/run/collect/function_phases.h src/run/collect/http_statuses.c \
+	src/run/collect/http_statuses.h src/run/collect/output_counters.c \
+	src/run/collect/output_counters.h src/run/collect/phase_stack.c \
+	src/run/collect/phase_stack.h src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
+	src/run/collect/request_phases.c src/run/collect/request_phases.h \
+	src/run/collect/run_data.c src/run/collect/run_data.h src/run/collect/stats_files.c \
+	src/run/collect/stats_files.h src/run/collect/thread_phases.c \
+	src/run/collect/thread_phases.h src/run/framework/framework.c \
+	src/run/framework/framework.h src/run/framework/go.c src/run/framework/google_benchmark.c \
+	src/run/framework/phpbench.c src/run/framework/phpbench_config.c \
+	src/run/framework/phpbench_config.h src/run/git/built_files.c src/run/git/built_files.h \
+	src/run/git/checkout.c src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h \
+	src/run/git/export.c src/run/git/export.h src/run/git/folder_tree.c \
+	src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
+	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
+	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
+	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
+	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
+	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/definitions.c src/run/plan/definitions.h src/run/plan/framework_targets.c \
 	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
 	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
 	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
@@ -144,25 +142,27 @@ libbenchcli_a_SOURCES = \
 	src/run/process/seed.c src/run/process/seed.h src/run/process/work_tree.c \
 	src/run/process/work_tree.h src/run/profile/address_ranges.c \
 	src/run/profile/address_ranges.h src/run/profile/code_map.c src/run/profile/code_map.h \
-	src/run/profile/debug_info.c src/run/profile/debug_info.h \
-	src/run/profile/engine_profile.c src/run/profile/engine_profile.h \
-	src/run/profile/php_layout.c src/run/profile/php_layout.h \
+	src/run/profile/debug_info.c src/run/profile/debug_info.h src/run/profile/engine_profile.c \
+	src/run/profile/engine_profile.h src/run/profile/php_layout.c src/run/profile/php_layout.h \
 	src/run/profile/process_profile.c src/run/profile/process_profile.h \
 	src/run/profile/symbols.c src/run/profile/symbols.h src/run/revision/build.c \
-	src/run/revision/build.h src/run/revision/project.c src/run/revision/project.h \
-	src/run/revision/remembered.c src/run/revision/remembered.h src/run/run_status.c \
-	src/run/run_status.h src/run/tool/cachegrind.c src/run/tool/cachegrind_log.c \
-	src/run/tool/cachegrind_log.h src/run/tool/cachegrind_process.c \
-	src/run/tool/cachegrind_process.h src/run/tool/engine.c src/run/tool/engine_answers.c \
-	src/run/tool/engine_answers.h src/run/tool/engine_log.c src/run/tool/engine_log.h \
-	src/run/tool/engine_log_state.h src/run/tool/native.c src/run/tool/native_log.c \
-	src/run/tool/native_log.h src/run/tool/probe_message.c src/run/tool/probe_message.h \
-	src/run/tool/process_table.c src/run/tool/process_table.h src/run/tool/python_compiler.c \
-	src/run/tool/python_compiler.h \
-	src/run/tool/tool.c src/run/tool/tool.h src/run/tool/translations.c \
-	src/run/tool/translations.h src/run/tool/valgrind.c src/run/tool/valgrind.h \
-	src/run/tool/valgrind_notice.c src/run/tool/valgrind_notice.h \
-	src/store/history/cell_date.c src/store/history/cell_date.h \
+	src/run/revision/build.h src/run/revision/copies.c src/run/revision/copies.h \
+	src/run/revision/former_targets.c src/run/revision/former_targets.h \
+	src/run/revision/make_ready.c src/run/revision/make_ready.h src/run/revision/project.c \
+	src/run/revision/project.h src/run/revision/remembered.c src/run/revision/remembered.h \
+	src/run/run_status.c src/run/run_status.h src/run/tool/cachegrind/cachegrind_log.c \
+	src/run/tool/cachegrind/cachegrind_log.h src/run/tool/cachegrind/cachegrind_process.c \
+	src/run/tool/cachegrind/cachegrind_process.h src/run/tool/cachegrind/driver.c \
+	src/run/tool/engine/answers.c src/run/tool/engine/answers.h src/run/tool/engine/driver.c \
+	src/run/tool/engine/engine_log.c src/run/tool/engine/engine_log.h \
+	src/run/tool/engine/engine_log_state.h src/run/tool/engine/python_compiler.c \
+	src/run/tool/engine/python_compiler.h src/run/tool/engine/translations.c \
+	src/run/tool/engine/translations.h src/run/tool/native/driver.c \
+	src/run/tool/native/native_log.c src/run/tool/native/native_log.h \
+	src/run/tool/probe_message.c src/run/tool/probe_message.h src/run/tool/process_table.c \
+	src/run/tool/process_table.h src/run/tool/tool.c src/run/tool/tool.h \
+	src/run/tool/valgrind.c src/run/tool/valgrind.h src/run/tool/valgrind_notice.c \
+	src/run/tool/valgrind_notice.h src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
 	src/store/history/csv_rows.c src/store/history/csv_rows.h src/store/history/layout.c \
 	src/store/history/layout.h src/store/history/plain_line.c src/store/history/plain_line.h \
@@ -276,92 +276,7 @@ $(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_F
 # The engine and the supervisor share these.
 PATH_SOURCES = src/paths/path_calls.h src/paths/redirection.c src/paths/redirection.h
 
-# The engine is a valgrind tool: a static program with no libc, at the address that valgrind sets.
-# It uses no vector registers by default, since translated code calls it without saving them.
-ENGINE_CPPFLAGS = -I$(srcdir)/src -isystem $(VALGRIND_INCLUDEDIR) -DVGA_amd64=1 -DVGO_linux=1 \
-	-DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
-
-if HAVE_ENGINE
-probe_PROGRAMS += benchcli-engine-amd64-linux
-benchcli_engine_amd64_linux_SOURCES = \
-	src/engine/address_space.c src/engine/address_space.h \
-	src/engine/block.h \
-	src/engine/bytecode.c src/engine/bytecode.h \
-	src/engine/call_stack.c src/engine/call_stack.h \
-	src/engine/chacha.h \
-	src/engine/channel.c src/engine/channel.h \
-	src/engine/clock_seeds.c src/engine/clock_seeds.h \
-	src/engine/code_cache.c src/engine/code_cache.h \
-	src/engine/contexts.c src/engine/contexts.h \
-	src/engine/core.h \
-	src/engine/counters.c src/engine/counters.h \
-	src/engine/emit.h \
-	src/engine/emit_checks.c \
-	src/engine/emit_counts.c \
-	src/engine/emit_jumps.c \
-	src/engine/emit_profile.c \
-	src/engine/first_level.c src/engine/first_level.h \
-	src/engine/frameworks.c src/engine/frameworks.h \
-	src/engine/generate.c src/engine/generate.h \
-	src/engine/hash.h \
-	src/engine/hash_seeds.c src/engine/hash_seeds.h \
-	src/engine/hooks.c src/engine/hooks.h \
-	src/engine/instrument.c src/engine/instrument.h \
-	src/engine/interpreter.c src/engine/interpreter.h \
-	src/engine/kept_translations.c src/engine/kept_translations.h \
-	src/engine/last_level.c src/engine/last_level.h \
-	src/engine/long_double.c src/engine/long_double.h \
-	src/engine/main.c \
-	src/engine/mappings.c src/engine/mappings.h \
-	src/engine/marks.c src/engine/marks.h \
-	src/engine/memory_map.c src/engine/memory_map.h \
-	src/engine/open_files.c src/engine/open_files.h \
-	src/engine/options.c src/engine/options.h \
-	src/engine/pages.c src/engine/pages.h \
-	src/engine/path_arguments.c src/engine/path_arguments.h \
-	src/engine/php/follow.c src/engine/php/follow.h \
-	src/engine/php/functions.c src/engine/php/functions.h \
-	src/engine/php/layout.h \
-	src/engine/php/stack.c src/engine/php/stack.h \
-	src/engine/php/tallies.c src/engine/php/tallies.h \
-	src/engine/predictor.c src/engine/predictor.h \
-	src/engine/process.c src/engine/process.h \
-	src/engine/profile.c src/engine/profile.h \
-	src/engine/protocol.h \
-	src/engine/random.c src/engine/random.h \
-	src/engine/stretch_runs.c src/engine/stretch_runs.h \
-	src/engine/symbols.c src/engine/symbols.h \
-	src/engine/table.c src/engine/table.h \
-	src/engine/text.c src/engine/text.h \
-	src/engine/thread_limit.c src/engine/thread_limit.h \
-	src/engine/threads.c src/engine/threads.h \
-	src/engine/timer.c src/engine/timer.h \
-	src/engine/trampolines.S src/engine/trampolines.h \
-	src/engine/translate.c src/engine/translate.h \
-	src/engine/x86.c src/engine/x86.h \
-	$(PATH_SOURCES)
-benchcli_engine_amd64_linux_CPPFLAGS = $(ENGINE_CPPFLAGS)
-benchcli_engine_amd64_linux_CFLAGS = -std=gnu11 $(WARNINGS)
-benchcli_engine_amd64_linux_LINK = $(CCLD) -static -nodefaultlibs -nostartfiles -u _start \
-	-Wl,--build-id,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(ENGINE_WRAPS:%=-Wl,--wrap=%) -o $@
-benchcli_engine_amd64_linux_LDADD = $(VALGRIND_LIBDIR)/libcoregrind-amd64-linux.a \
-	$(VALGRIND_LIBDIR)/libvex-amd64-linux.a -lgcc $(VALGRIND_LIBDIR)/libgcc-sup-amd64-linux.a
-
-# These follow the builder's own flags, which may ask for hardening that needs libc.
-$(benchcli_engine_amd64_linux_OBJECTS): override CFLAGS += -O2 -march=x86-64 -mno-sse -mno-mmx \
-	-fno-builtin -fno-lto -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-sanitize=all \
-	-fcf-protection=none -U_FORTIFY_SOURCE
-
-# Valgrind's functions that the engine stands in for.
-ENGINE_WRAPS = LibVEX_Translate emit_AMD64Instr cprop_BB do_deadcode_BB sanityCheckIRSB \
-	vgPlain_add_to_transtab vgPlain_search_transtab vgPlain_discard_translations \
-	vgPlain_disp_run_translations vgPlain_di_notify_mmap vgModuleLocal_read_debuginfo_dwarf3 \
-	vgModuleLocal_read_callframe_info_dwarf3 vgPlain_arena_memalign vgPlain_do_syscall \
-	vgModuleLocal_do_syscall_for_client_WRK vgPlain_fixup_guest_state_after_syscall_interrupted \
-	amd64g_dirtyhelper_RDRAND amd64g_dirtyhelper_RDSEED amd64g_dirtyhelper_RDTSC \
-	amd64g_dirtyhelper_RDTSCP vgPlain_scheduler_init_phase1 vgPlain_client_syscall \
-	vgSysWrap_linux_sys_io_uring_enter_before
-endif
+include src/engine/engine.am
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.
 benchcli_supervisor_SOURCES = src/supervisor/guard.c src/supervisor/guard.h \
@@ -392,76 +307,7 @@ bench_examples_branches_SOURCES = bench/examples/branches.c
 bench_examples_passes_CFLAGS = -std=c11 $(WARNINGS) -gdwarf-4 -I$(srcdir)/src/api
 bench_examples_passes_SOURCES = bench/examples/passes.c
 
-# Tests
-
-if HAVE_CRITERION
-check_PROGRAMS = unit-tests
-unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests/unit $(CRITERION_CFLAGS)
-unit_tests_CFLAGS = -std=gnu11 -Wall $(SANITIZERS)
-unit_tests_LDADD = libbenchcli.a $(LIBRARY_LIBS) $(CRITERION_LIBS)
-unit_tests_SOURCES = \
-	tests/unit/analysis/profile/call_cycles.c tests/unit/analysis/results/power_fit.c \
-	tests/unit/analysis/trend/bisect.c tests/unit/analysis/trend/change_points.c \
-	tests/unit/base/number.c tests/unit/base/parallel.c tests/unit/base/secrets.c \
-	tests/unit/base/text.c tests/unit/engine/chacha.c tests/unit/model/events.c \
-	tests/unit/parse/callgrind.c tests/unit/parse/cost_run.c tests/unit/parse/llvm_stats.c \
-	tests/unit/parse/log.c tests/unit/parse/mark.c tests/unit/render/formats.c \
-	tests/unit/paths/redirection.c src/paths/redirection.c \
-	tests/unit/run/git/remote.c tests/unit/run/plan/shard.c \
-	tests/unit/run/process/interrupt.c tests/unit/run/tool/cachegrind_log.c \
-	tests/unit/run/tool/engine_log.c tests/unit/run/tool/native_log.c \
-	tests/unit/run/tool/translations.c tests/unit/store/history/plain_line.c \
-	tests/unit/store/history/reader.c tests/unit/support.c tests/unit/support.h
-endif
-
-# Without these, Criterion lets leaks and undefined behaviour pass.
-TEST_ENVIRONMENT = G_SLICE=always-malloc G_DEBUG=fatal-warnings ASAN_OPTIONS=abort_on_error=1 \
-	UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
-
-check-local: $(check_PROGRAMS)
-	@test -x unit-tests || { echo "install libcriterion-dev, and configure again"; exit 1; }
-	$(TEST_ENVIRONMENT) ./unit-tests --timeout 120
-
-check-cli: all
-	$(TEST_ENVIRONMENT) BENCHCLI=$(abs_builddir)/benchcli PYTHONDONTWRITEBYTECODE=1 \
-		pytest-3 -q -n auto -p no:cacheprovider $(srcdir)/tests/cli $(PYTEST_FLAGS)
-
-# For scripts/fuzz, which configures with clang.
-fuzz-%: $(srcdir)/tests/fuzz/%.c libbenchcli.a
-	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer -I$(srcdir)/tests/fuzz -o $@ $< libbenchcli.a \
-		$(LIBRARY_LIBS) $(if $(filter translations,$*),-std=gnu11 $(ENGINE_CPPFLAGS))
-
-print-lint-flags:
-	@echo -std=gnu11 -include $(abs_builddir)/config.h -Isrc -Isrc/api -Itests/unit -Itests/fuzz \
-		'-DPKGLIBDIR=""' \
-		$(LIBRARY_CFLAGS:-I%=-isystem %) $(CRITERION_CFLAGS) \
-		$(ENGINE_CPPFLAGS)
-
-.PHONY: check-cli print-lint-flags
-
-TEST_FILES = \
-	tests/cli/conftest.py tests/cli/generator.py tests/cli/programs/calls.c \
-	tests/cli/programs/exact_loop.s tests/cli/programs/exact_tree.s \
-	tests/cli/programs/features.php tests/cli/programs/loader.c tests/cli/programs/marks.c \
-	tests/cli/programs/nightly.c tests/cli/programs/openmp.c \
-	tests/cli/programs/phases.go tests/cli/programs/random.c tests/cli/programs/stacks.cc \
-	tests/cli/programs/threads.c tests/cli/programs/uring.c tests/cli/test_as_without.py \
-	tests/cli/test_pairing.py tests/cli/test_python.py \
-	tests/cli/programs/tree.c tests/cli/repository.py tests/cli/support.py \
-	tests/cli/test_causes.py tests/cli/test_check.py tests/cli/test_cluster.py \
-	tests/cli/test_compare.py tests/cli/test_counters.py tests/cli/test_counts.py \
-	tests/cli/test_engine.py tests/cli/test_engine_counts.py tests/cli/test_failures.py \
-	tests/cli/test_flame.py tests/cli/test_frameworks.py tests/cli/test_functions.py \
-	tests/cli/test_gate.py tests/cli/test_growth.py tests/cli/test_history.py \
-	tests/cli/test_install.py tests/cli/test_limits.py tests/cli/test_machines.py \
-	tests/cli/test_merge.py tests/cli/test_native.py tests/cli/test_nightly.py \
-	tests/cli/test_parse.py tests/cli/test_past.py tests/cli/test_paths.py \
-	tests/cli/test_phases.py tests/cli/test_php.py tests/cli/test_producers.py \
-	tests/cli/test_profiles.py tests/cli/test_random.py tests/cli/test_release_1_0.py \
-	tests/cli/test_repeatable.py tests/cli/test_report.py tests/cli/test_report_page.py \
-	tests/cli/test_requests.py tests/cli/test_safety.py tests/cli/test_stacks.py \
-	tests/cli/test_suite.py tests/cli/test_targets.py tests/cli/test_trend.py \
-	tests/cli/test_tutorial.py
+include tests/tests.am
 
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \

@@ -2,7 +2,7 @@
 
 #include "analysis/results/batch_picker.h"
 #include "base/text.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "run/git/commits.h"
 #include "store/row_formats.h"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/profile/flame.h"
 #include "base/output.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 #include "parse/callgrind.h"
 #include "render/flame/flame.h"
 

@@ -3,7 +3,7 @@
 
 #include "analysis/results/compare.h"
 #include "cli/command.h"
-#include "model/flame_graph.h"
+#include "model/profile/flame_graph.h"
 
 extern const Option flames_options[];
 

@@ -1,6 +1,6 @@
 #include "cli/commit_columns.h"
 
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "run/git/measured_commits.h"
 #include "store/row_formats.h"
 

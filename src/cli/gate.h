@@ -5,8 +5,8 @@
 #include "analysis/results/compare.h"
 #include "analysis/results/limits.h"
 #include "cli/command.h"
-#include "model/former_names.h"
-#include "model/report.h"
+#include "model/rows/former_names.h"
+#include "model/table/report.h"
 
 extern const Option limit_options[];
 extern const Option suite_options[];

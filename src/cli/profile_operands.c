@@ -4,7 +4,7 @@
 #include "base/timestamp.h"
 #include "cli/batch_names.h"
 #include "cli/profile_options.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 #include "parse/callgrind.h"
 #include "store/kept_profiles.h"
 #include "store/row_formats.h"

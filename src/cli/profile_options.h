@@ -3,8 +3,8 @@
 
 #include "base/regex.h"
 #include "cli/command.h"
-#include "model/profile.h"
-#include "model/report.h"
+#include "model/profile/profile.h"
+#include "model/table/report.h"
 
 extern const Option profile_view_options[];
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/report.h"
-#include "model/result.h"
+#include "model/rows/result.h"
+#include "model/table/report.h"
 
 extern const Option row_output_options[];
 

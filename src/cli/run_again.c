@@ -2,7 +2,7 @@
 
 #include "analysis/results/sample.h"
 #include "cli/console.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 /* Enough for the median and the range to mean something. */
 enum { RUNS_FOR_NOISE = 5 };

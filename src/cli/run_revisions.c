@@ -3,7 +3,7 @@
 #include "cli/commit_history.h"
 #include "cli/console.h"
 #include "cli/revision_runner.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 #include <unistd.h>
 

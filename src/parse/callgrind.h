@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 bool callgrind_recognises(Slice start);
 

@@ -1,7 +1,7 @@
 #include "parse/counter_lines.h"
 
 #include "base/regex.h"
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 static bool read_line(Slice line, Counters *counters, GError **error)
 {

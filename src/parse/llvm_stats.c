@@ -1,7 +1,7 @@
 #include "parse/llvm_stats.h"
 
 #include "base/regex.h"
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 #include <jansson.h>
 

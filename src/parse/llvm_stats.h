@@ -1,7 +1,7 @@
 /* LLVM's statistics. Each reader gives one row of counters, in which those of one name add up. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* From -stats. A counter is named "GROUP - DESCRIPTION". */
 bool llvm_text_recognises(Slice start);

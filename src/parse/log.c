@@ -2,7 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
-#include "model/events.h"
+#include "model/profile/events.h"
 #include "parse/summary.h"
 
 /* One process, from its banner or its first row to the end of its summary. */

@@ -1,7 +1,7 @@
 /* Saved valgrind logs, and summaries pasted from them. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* True if a log starts here with valgrind's banner. One may also start later, or have none. */
 bool log_recognises(Slice start);

@@ -2,7 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/timestamp.h"
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* Reads the rows that `benchcli run --format json` printed. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 bool results_json_recognises(Slice start);
 RowReader results_json_read;

@@ -2,7 +2,7 @@
 
 #include "base/regex.h"
 #include "base/text.h"
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 #include <math.h>
 

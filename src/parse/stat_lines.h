@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 bool stat_lines_recognise(Slice start);
 

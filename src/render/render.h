@@ -1,8 +1,8 @@
 /* The formats in which a report is printed. */
 #pragma once
 
-#include "model/report.h"
-#include "model/sparse_table.h"
+#include "model/table/report.h"
+#include "model/table/sparse_table.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Excel workbooks. Present only where libxlsxwriter is. */
 #pragma once
 
-#include "model/sparse_table.h"
+#include "model/table/sparse_table.h"
 
 typedef struct Workbook Workbook;
 

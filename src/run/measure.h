@@ -1,7 +1,7 @@
 /* Makes one run of one benchmark, and turns it into rows. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 #include "run/collect/phase_tree.h"
 #include "run/plan/benchmark.h"
 #include "run/process/interrupt.h"

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 /* Makes the folder, and checks that it can be written to. */
 bool kept_profiles_prepare_folder(const char *folder, GError **error);

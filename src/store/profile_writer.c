@@ -2,7 +2,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 #include "store/stack_writer.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The table of file formats that yield rows. A new format is one line in row_formats.c. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 typedef enum {
     ROWS_OF_BENCHCLI,   /* benchcli wrote them, so they have their own names and times */

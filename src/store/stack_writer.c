@@ -1,6 +1,6 @@
 #include "store/stack_writer.h"
 
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 #include <inttypes.h>
 

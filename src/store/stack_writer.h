@@ -1,7 +1,7 @@
 /* Writes a profile's stacks as comments, which other readers of the format pass over. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. scripts/fuzz builds and runs them. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 #include "render/render.h"
 
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #undef MAX
 
 #include "base/file.h"
-#include "run/tool/translations.h"
+#include "run/tool/engine/translations.h"
 
 #include <stdarg.h>
 #include <stdio.h>

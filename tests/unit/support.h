@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/profile.h"
-#include "model/result.h"
+#include "model/profile/profile.h"
+#include "model/rows/result.h"
 
 #include <criterion/criterion.h>
 

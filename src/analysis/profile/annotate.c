@@ -5,7 +5,7 @@
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/own_code.h"
 #include "analysis/profile/ranking.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 /* A range of source lines that are shown together. */
 typedef struct {

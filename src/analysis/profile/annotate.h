@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/regex.h"
-#include "model/profile.h"
-#include "model/report.h"
+#include "model/profile/profile.h"
+#include "model/table/report.h"
 
 typedef struct {
     char **events; /* to sort by the first; may be empty */

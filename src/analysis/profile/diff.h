@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile/match_functions.h"
-#include "model/report.h"
+#include "model/table/report.h"
 
 typedef struct {
     const FunctionPair *function;

@@ -1,6 +1,6 @@
 #include "analysis/profile/estimate_stacks.h"
 
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 /* Past this many frames, calls of less than the total over FINEST are folded. */
 enum { FRAME_LIMIT = 25000, FINEST = 10000, DEPTH_LIMIT = 1000 };

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
-#include "model/table.h"
+#include "model/profile/profile.h"
+#include "model/table/table.h"
 
 typedef struct {
     const char *name; /* borrowed */

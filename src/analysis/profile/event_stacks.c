@@ -1,8 +1,8 @@
 #include "analysis/profile/event_stacks.h"
 
-#include "model/function_pattern.h"
-#include "model/result.h"
-#include "model/stacks.h"
+#include "model/profile/function_pattern.h"
+#include "model/profile/stacks.h"
+#include "model/rows/result.h"
 
 EventStacks *event_stacks_new(void)
 {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/profile/line_map.h"
-#include "model/cause.h"
-#include "model/table.h"
+#include "model/rows/cause.h"
+#include "model/table/table.h"
 
 /* Aligns two kept profiles, by their names in the rows. The map is valid until the next call. */
 typedef struct {

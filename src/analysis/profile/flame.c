@@ -5,7 +5,7 @@
 #include "analysis/profile/match_functions.h"
 #include "analysis/profile/own_code.h"
 #include "base/text.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 typedef struct {
     FlameGraph *graph;

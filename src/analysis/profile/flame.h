@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/flame_graph.h"
-#include "model/profile.h"
+#include "model/profile/flame_graph.h"
+#include "model/profile/profile.h"
 
 /*
  * `before`, `event` and `phase` may be NULL; the last is only for the title. The profiles need

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 typedef enum { GROUP_BY_FUNCTION, GROUP_BY_FILE, GROUP_BY_OBJECT } GroupBy;
 

@@ -6,7 +6,7 @@
 #include "analysis/profile/inclusive.h"
 
 #include "analysis/profile/call_cycles.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 /* Calls within a cycle repeat each other's costs, so their sum may overflow in a sound file. */
 static void add_saturating(int64_t *sum, const int64_t *more, size_t width)

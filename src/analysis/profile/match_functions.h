@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile/rename.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 typedef enum { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT } Side;
 

@@ -3,7 +3,7 @@
 
 #include "analysis/profile/grouping.h"
 #include "base/regex.h"
-#include "model/report.h"
+#include "model/table/report.h"
 
 enum { TOP_USUAL_LIMIT = 20 };
 

@@ -3,8 +3,8 @@
 #include "analysis/results/setup_diff.h"
 #include "analysis/results/taking_turns.h"
 #include "base/timestamp.h"
-#include "model/batch_order.h"
-#include "model/revision.h"
+#include "model/rows/batch_order.h"
+#include "model/rows/revision.h"
 
 #define UNNAMED_ROW "#1"
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/regex.h"
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* `selector` is a label, a revision or the start of a time. NULL selects every row. */
 bool batch_is_selected(const Result *row, const char *selector);

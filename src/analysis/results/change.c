@@ -1,7 +1,7 @@
 #include "analysis/results/change.h"
 
-#include "model/cause.h"
 #include "model/metric.h"
+#include "model/rows/cause.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The change of one count, and the line that a brief view gives it. */
 #pragma once
 
-#include "model/report.h"
-#include "model/timeline.h"
-#include "model/verdict.h"
+#include "model/rows/timeline.h"
+#include "model/rows/verdict.h"
+#include "model/table/report.h"
 
 typedef struct {
     const char *metric;

@@ -5,7 +5,7 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 #include <math.h>
 

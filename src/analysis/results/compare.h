@@ -7,8 +7,8 @@
 #include "analysis/profile/find_causes.h"
 #include "analysis/results/change.h"
 #include "analysis/results/limits.h"
-#include "model/counters.h"
-#include "model/result.h"
+#include "model/rows/counters.h"
+#include "model/rows/result.h"
 
 /* A benchmark or phase that is ok on both sides, and in which some count changed. */
 typedef struct {

@@ -4,8 +4,8 @@
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "base/timestamp.h"
-#include "model/batch_order.h"
-#include "model/revision.h"
+#include "model/rows/batch_order.h"
+#include "model/rows/revision.h"
 
 #include <math.h>
 

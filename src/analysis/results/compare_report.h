@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/results/compare.h"
-#include "model/report.h"
+#include "model/table/report.h"
 
 /* The view starts with the verdict. Unless it `shows_all`, a benchmark gets one line at most. */
 void comparison_report(const Comparison *comparison, bool shows_all, Report *report);

@@ -1,7 +1,7 @@
 #include "analysis/results/gate_rules.h"
 
 #include "analysis/results/limits.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 /* The weights in estimated_cycles. */
 enum { MISS_CYCLES = 10, LAST_LEVEL_CYCLES = 100 };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/results/setup_diff.h"
-#include "model/verdict.h"
+#include "model/rows/verdict.h"
 
 /* A server compiles a page once, so of a run of requests only a warm one tells what it costs. */
 typedef enum { REQUESTS_NONE, REQUESTS_WITH_COLD, REQUESTS_WARM } RequestPart;

@@ -2,7 +2,7 @@
 
 #include "analysis/results/power_fit.h"
 #include "analysis/results/sample.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 #include <math.h>
 

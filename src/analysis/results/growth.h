@@ -1,8 +1,8 @@
 /* How a benchmark's instructions grow with a numeric parameter of its suite. */
 #pragma once
 
-#include "model/report.h"
-#include "model/result.h"
+#include "model/rows/result.h"
+#include "model/table/report.h"
 
 typedef struct {
     char *benchmark; /* with {parameter} in place of its value */

@@ -1,7 +1,7 @@
 #include "analysis/results/known_rows.h"
 
 #include "base/timestamp.h"
-#include "model/extra_cells.h"
+#include "model/rows/extra_cells.h"
 
 #include <inttypes.h>
 

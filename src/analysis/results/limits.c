@@ -1,8 +1,8 @@
 #include "analysis/results/limits.h"
 
 #include "base/regex.h"
-#include "model/counters.h"
-#include "model/result.h"
+#include "model/rows/counters.h"
+#include "model/rows/result.h"
 
 #include <math.h>
 

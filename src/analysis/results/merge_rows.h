@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 typedef struct Merge Merge;
 

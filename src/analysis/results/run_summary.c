@@ -3,7 +3,7 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/phase_summary.h"
 #include "analysis/results/sample.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 /* Each miss count is followed by its rate, as a share of the accesses in `of`. */
 static const struct {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 #include <math.h>
 

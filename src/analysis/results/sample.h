@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* All NO_NUMBER if no run has a value. */
 typedef struct {

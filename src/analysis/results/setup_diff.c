@@ -1,6 +1,6 @@
 #include "analysis/results/setup_diff.h"
 
-#include "model/setup.h"
+#include "model/rows/setup.h"
 #include "model/tool_kind.h"
 
 #include <math.h>

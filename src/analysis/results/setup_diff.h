@@ -1,7 +1,7 @@
 /* Compares the setups of two rows, and says how much their difference can explain. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* Each gives a phrase such as "runtime php-8.2.1 -> php-8.3.0", or "" if there is no difference. */
 

@@ -1,7 +1,7 @@
 /* Groups the batches of several result files that are shards of one run. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* The rows of one time in one file. */
 typedef struct FileBatch {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 /* A setup, host or label that is away for more batches has been replaced. */
 enum { LONGEST_ABSENCE = 10 };

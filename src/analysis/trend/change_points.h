@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/trend/noise.h"
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /* The good points of a series, or some of them. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "analysis/trend/culprits.h"
 
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 static Table *start_data(Report *report)
 {

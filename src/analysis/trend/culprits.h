@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/results/compare.h"
-#include "model/report.h"
+#include "model/table/report.h"
 
 typedef struct {
     const char *revision, *subject, *author;

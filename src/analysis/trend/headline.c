@@ -1,7 +1,7 @@
 #include "analysis/trend/headline.h"
 
 #include "base/timestamp.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/trend/split_by_setup.h"
-#include "model/story.h"
+#include "model/rows/story.h"
 
 /* `runs` are from series_split_by_setup. Only the one with the latest value counts. */
 Standing series_find_standing(const Track *track, const Series *series, const GPtrArray *runs);

@@ -1,7 +1,7 @@
 /* Reduces the repeated runs of each batch to their median. */
 #pragma once
 
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /*
  * Sorts a track's points, and replaces those of one time with their median. One failed run makes

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /* One good batch of a series. The flags compare it with the point before. */
 typedef struct {

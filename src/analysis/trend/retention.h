@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /* The timeline must have its changes, and outlive the list. */
 GHashTable *retention_list(const Timeline *timeline, size_t latest_count);

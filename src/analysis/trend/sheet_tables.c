@@ -1,6 +1,6 @@
 #include "analysis/trend/sheet_tables.h"
 
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 enum { MOST_CHARTED = 30 };
 

@@ -1,10 +1,10 @@
 /* Builds the tables of the .xlsx and .csv reports from a timeline. */
 #pragma once
 
-#include "model/counters.h"
-#include "model/sparse_table.h"
-#include "model/story.h"
-#include "model/timeline.h"
+#include "model/rows/counters.h"
+#include "model/rows/story.h"
+#include "model/rows/timeline.h"
+#include "model/table/sparse_table.h"
 
 /* A row for each regression, those that stand first. */
 Table *sheet_regressions(const Story *story);

@@ -2,8 +2,8 @@
 
 #include "analysis/trend/median_runs.h"
 #include "base/string_pool.h"
-#include "model/counters.h"
-#include "model/setup.h"
+#include "model/rows/counters.h"
+#include "model/rows/setup.h"
 
 /* A track that is being filled. Until it is finished, each row is a point of its own. */
 typedef struct Draft {

@@ -3,7 +3,7 @@
 
 #include "analysis/results/limits.h"
 #include "base/regex.h"
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /* Everything in it is borrowed. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include "analysis/trend/split_by_setup.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 
 static Result point_as_row(const BatchPoint *point)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile/find_causes.h"
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
 
 /* Either may be NO_BATCH, for no bound. */
 typedef struct {

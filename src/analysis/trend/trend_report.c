@@ -3,7 +3,7 @@
 #include "analysis/profile/find_causes.h"
 #include "analysis/results/change.h"
 #include "base/timestamp.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 enum { MOST_LINES = 40 };
 

@@ -1,8 +1,8 @@
 /* The tables and text of `benchcli trend`. The timeline must have its changes and their causes. */
 #pragma once
 
-#include "model/report.h"
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
+#include "model/table/report.h"
 
 /* The table `steps`, with a row for each change, oldest first. */
 Table *trend_steps_table(const Timeline *timeline);

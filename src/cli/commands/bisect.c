@@ -8,7 +8,7 @@
 #include "cli/profile_loader.h"
 #include "cli/revision_pair.h"
 #include "cli/revision_runner.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 
 static const Option bisect_options[] = {
     {KEY_output, 'o', "FILE",

@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 #include "cli/revision_pair.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "run/git/git.h"
 #include "run/revision/remembered.h"
 

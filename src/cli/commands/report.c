@@ -2,7 +2,7 @@
 #include "analysis/trend/standing.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "render/render.h"
 #include "run/git/commits.h"
 #include "run/git/git.h"

@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 #include "cli/gate.h"
-#include "model/counters.h"
-#include "model/story.h"
+#include "model/rows/counters.h"
+#include "model/rows/story.h"
 
 typedef struct {
     const char *history;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 
 /* Name ids index an array. Real producers count them up from 1. */
 enum { CALLGRIND_ID_LIMIT = 10000000 };

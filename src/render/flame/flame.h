@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/slice.h"
-#include "model/flame_graph.h"
+#include "model/profile/flame_graph.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The page's block of JSON. report_data.js has its types. */
 #include "base/text.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "render/html/packed_series.h"
 #include "render/html/page.h"
 

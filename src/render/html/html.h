@@ -1,8 +1,8 @@
 /* The report page: one file that needs no network. Its tables need no script. */
 #pragma once
 
-#include "model/flame_graph.h"
-#include "model/story.h"
+#include "model/profile/flame_graph.h"
+#include "model/rows/story.h"
 
 #include <stdio.h>
 

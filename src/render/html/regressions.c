@@ -1,6 +1,6 @@
 /* The page's list of regressions, with a card for each commit. */
 #include "base/timestamp.h"
-#include "model/revision.h"
+#include "model/rows/revision.h"
 #include "render/flame/flame.h"
 #include "render/html/page.h"
 

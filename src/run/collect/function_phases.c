@@ -1,7 +1,7 @@
 #include "run/collect/function_phases.h"
 
-#include "model/function_pattern.h"
-#include "model/stacks.h"
+#include "model/profile/function_pattern.h"
+#include "model/profile/stacks.h"
 
 enum { MOST_NEAR = 4, LONGEST_NAME = 100, MOST_EDITS = 2 };
 

@@ -1,8 +1,8 @@
 /* What each phase of one run cost. */
 #pragma once
 
-#include "model/counters.h"
-#include "model/result.h"
+#include "model/rows/counters.h"
+#include "model/rows/result.h"
 
 typedef struct {
     Counts counts;

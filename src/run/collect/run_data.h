@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "model/counters.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
+#include "model/rows/counters.h"
 
 typedef struct {
     Counts counts;

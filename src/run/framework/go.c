@@ -1,6 +1,6 @@
 /* The benchmarks of an executable from `go test -c`. */
 #include "base/regex.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/framework/framework.h"
 
 /* The value of the last such option, or NULL. */

@@ -1,7 +1,7 @@
 /* Google Benchmark. Before 1.8 it has no option for the number of iterations, so the engine sets
  * that. */
 #include "base/regex.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/framework/framework.h"
 
 static bool recognises(const char *file G_GNUC_UNUSED, Slice content,

@@ -1,7 +1,7 @@
 /* The classes of phpbench, which need not be installed. Our own PHP code reads and runs them. */
 #include "base/assets.h"
 #include "base/regex.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/framework/framework.h"
 #include "run/framework/phpbench_config.h"
 

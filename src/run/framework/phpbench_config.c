@@ -1,7 +1,7 @@
 #include "run/framework/phpbench_config.h"
 
 #include "base/regex.h"
-#include "model/table.h"
+#include "model/table/table.h"
 
 #include <glob.h>
 

@@ -1,8 +1,8 @@
 #include "run/git/commits.h"
 
 #include "base/text.h"
-#include "model/revision.h"
-#include "model/table.h"
+#include "model/rows/revision.h"
+#include "model/table/table.h"
 #include "run/git/git.h"
 
 #define FORMAT "--format=%H%n%P%n%ct%n%aN%n%s"

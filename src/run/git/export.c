@@ -1,7 +1,7 @@
 #include "run/git/export.h"
 
 #include "base/text.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/folder_tree.h"
 #include "run/git/git.h"
 

@@ -1,7 +1,7 @@
 #include "run/git/git.h"
 
 #include "base/text.h"
-#include "model/table.h"
+#include "model/table/table.h"
 
 static char *spawn(const char *folder, char **environment, const char *const *words, GError **error)
 {

@@ -1,7 +1,7 @@
 #include "run/git/measured_commits.h"
 
-#include "model/batch_order.h"
-#include "model/revision.h"
+#include "model/rows/batch_order.h"
+#include "model/rows/revision.h"
 
 typedef struct {
     int64_t latest_before;  /* the latest time at which an ancestor can stand */

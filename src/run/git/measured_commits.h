@@ -1,7 +1,7 @@
 /* The commits that a history has rows of, and where another belongs among them. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 #include "run/git/commits.h"
 
 typedef struct MeasuredCommits MeasuredCommits;

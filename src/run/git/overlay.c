@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/folder_tree.h"
 #include "run/git/git.h"
 #include "run/process/work_tree.h"

@@ -1,6 +1,6 @@
 #include "run/git/renames.h"
 
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/git.h"
 
 #include <unistd.h>

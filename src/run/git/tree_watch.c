@@ -1,7 +1,7 @@
 #include "run/git/tree_watch.h"
 
 #include "base/file.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/git.h"
 
 #include <sys/inotify.h>

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/regex.h"
-#include "model/result.h"
+#include "model/rows/result.h"
 #include "run/plan/php_setup.h"
 #include "run/plan/program.h"
 #include "run/plan/targets.h"

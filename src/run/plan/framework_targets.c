@@ -2,7 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
-#include "model/result.h"
+#include "model/rows/result.h"
 #include "run/plan/definitions.h"
 #include "run/plan/program.h"
 #include "run/process/environment.h"

@@ -1,7 +1,7 @@
 /* Asks PHP for its extensions and settings, beside the first run, so that no run waits for that. */
 #pragma once
 
-#include "model/setup.h"
+#include "model/rows/setup.h"
 #include "run/plan/program.h"
 #include "run/process/work_tree.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/regex.h"
-#include "model/revision.h"
-#include "model/table.h"
+#include "model/rows/revision.h"
+#include "model/table/table.h"
 #include "run/process/executable.h"
 #include "run/process/helper_command.h"
 

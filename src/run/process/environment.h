@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "model/rows/setup.h"
 #include "model/settings.h"
-#include "model/setup.h"
 #include "run/process/work_tree.h"
 
 /* From the settings env and keep-env. `lead_folder` may be NULL. */

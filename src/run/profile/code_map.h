@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/protocol.h"
-#include "model/profile.h"
+#include "model/profile/profile.h"
 #include "run/profile/symbols.h"
 
 typedef struct CodeMap CodeMap;

@@ -1,7 +1,7 @@
 #include "run/profile/engine_profile.h"
 
 #include "base/text.h"
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 #include "store/source_hashes.h"
 
 const Events engine_events = {ENGINE_EVENT_COUNT, {ENGINE_EVENT_NAMES}};

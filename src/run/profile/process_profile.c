@@ -1,6 +1,6 @@
 #include "run/profile/process_profile.h"
 
-#include "model/stacks.h"
+#include "model/profile/stacks.h"
 
 #define OTHER_PROCESSES "{other processes}"
 

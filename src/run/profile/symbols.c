@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "engine/protocol.h"
-#include "model/function_pattern.h"
+#include "model/profile/function_pattern.h"
 #include "run/profile/address_ranges.h"
 
 #include <fcntl.h>

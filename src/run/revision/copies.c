@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/regex.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/git.h"
 #include "run/git/tree_watch.h"
 #include "run/plan/targets.h"

@@ -1,7 +1,7 @@
 #include "run/revision/project.h"
 
 #include "base/text.h"
-#include "model/table.h"
+#include "model/table/table.h"
 #include "run/git/git.h"
 #include "run/plan/provenance.h"
 #include "run/revision/copies.h"

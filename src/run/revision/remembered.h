@@ -1,7 +1,7 @@
 /* The rows of the last base, which let a `check` that finds the same counts leave the base out. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 #include "run/revision/project.h"
 
 /* The file for this commit in this checkout, the targets and their settings, and the lock files as

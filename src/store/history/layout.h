@@ -1,7 +1,7 @@
 /* Detects a CSV history's header, separator and line end, whatever a spreadsheet has done to it. */
 #pragma once
 
-#include "model/result.h"
+#include "model/rows/result.h"
 
 enum { HISTORY_COLUMN_LIMIT = 1024, HISTORY_HEADER_LIMIT = 128 << 10 };
 

@@ -5,8 +5,8 @@
 #include "base/secrets.h"
 #include "base/string_pool.h"
 #include "base/text.h"
-#include "model/counters.h"
-#include "model/extra_cells.h"
+#include "model/rows/counters.h"
+#include "model/rows/extra_cells.h"
 #include "store/history/spare_cells.h"
 
 /* A name and a command for each benchmark of the largest suite. */

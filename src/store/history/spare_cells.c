@@ -1,6 +1,6 @@
 #include "store/history/spare_cells.h"
 
-#include "model/counters.h"
+#include "model/rows/counters.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "model/extra_cells.h"
+#include "model/rows/extra_cells.h"
 #include "store/history/row.h"
 #include "store/history/torn_row.h"
 

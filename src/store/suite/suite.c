@@ -4,7 +4,7 @@
 #include "base/regex.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "model/setup.h"
+#include "model/rows/setup.h"
 #include "store/suite/parameters.h"
 #include "store/suite/syntax.h"
 

@@ -1,0 +1,29 @@
+/* A profile's costs by call stack, and the sums that follow from them. */
+#pragma once
+
+#include "base/error.h"
+#include "model/profile/profile.h"
+
+/* Stands for the frames that were past a limit. */
+#define FOLDED_FRAMES "(folded)"
+
+static inline FrameKey profile_frame(const Profile *profile, int32_t frame)
+{
+    return profile->frames.keys[frame].frame;
+}
+
+/* False also if only some of the files that were added up have stacks. */
+bool profile_has_stacks(const Profile *profile);
+
+/* By frame: its costs with all that it calls, and its calls. For g_free; NULL on overflow. */
+int64_t *stacks_inclusive_costs(const Profile *profile);
+
+/* By frame: whether one of its callers is in the same group. NULL makes each function a group. */
+bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_function,
+                            size_t group_count);
+
+/* Works out the totals, functions, lines and calls afresh. Fails on overflow. */
+bool stacks_sum_up(Profile *profile);
+
+/* Drops the costs of all other phases. A name that is no phase may be a pattern for functions. */
+bool stacks_keep_phase(Profile *profile, const char *phase, GError **error);

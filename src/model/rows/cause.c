@@ -1,0 +1,30 @@
+#include "model/rows/cause.h"
+
+static void clear_cause(void *data)
+{
+    Cause *cause = data;
+    g_free(cause->function);
+    g_free(cause->file);
+    g_free(cause->object);
+    g_free(cause->place);
+    g_free(cause->callee);
+}
+
+GArray *causes_new(void)
+{
+    GArray *causes = g_array_new(FALSE, FALSE, sizeof(Cause));
+    g_array_set_clear_func(causes, clear_cause);
+    return causes;
+}
+
+char *cause_title(const Cause *cause)
+{
+    GString *title = g_string_new(cause->function);
+    if (cause->line != 0)
+        g_string_append_printf(title, ", %s:%" G_GUINT32_FORMAT, cause->place, cause->line);
+    else if (*cause->place)
+        g_string_append_printf(title, " (%s)", cause->place);
+    if (cause->callee)
+        g_string_append_printf(title, ", in %s", cause->callee);
+    return g_string_free(title, FALSE);
+}

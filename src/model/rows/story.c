@@ -1,0 +1,139 @@
+#include "model/rows/story.h"
+
+#include "base/timestamp.h"
+#include "model/rows/revision.h"
+
+#include <math.h>
+
+enum { RETIRED_DAYS = 7, RETIRED_BATCHES = 2 };
+
+void story_free(Story *story)
+{
+    if (!story)
+        return;
+    g_free(story->headline);
+    g_ptr_array_unref(story->standing);
+    g_ptr_array_unref(story->fixed);
+    g_hash_table_unref(story->worst);
+    g_hash_table_unref(story->standings);
+    g_hash_table_unref(story->turns);
+    g_free(story);
+}
+
+Standing story_standing(const Story *story, const Series *series)
+{
+    const Standing *known = g_hash_table_lookup(story->standings, series);
+    return known ? *known : (Standing){NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
+}
+
+double regression_percent(const Regression *regression)
+{
+    const TrendChange *change = regression->change;
+    double percent = number_percent_change(
+        change->before, regression->fixed_at ? change->after : change->before + regression->left);
+    return isnan(percent) ? HUGE_VAL : percent;
+}
+
+bool regression_is_partly_undone(const Regression *regression)
+{
+    return !regression->fixed_at && regression->left < number_difference(regression->change->before,
+                                                                         regression->change->after);
+}
+
+size_t story_count_commits(const Story *story, const char *from, const char *to)
+{
+    if (!story->commit_places)
+        return 0;
+    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(story->commit_places, from));
+    size_t after = GPOINTER_TO_SIZE(g_hash_table_lookup(story->commit_places, to));
+    return after > 0 && before > after ? before - after : 0;
+}
+
+static OriginKind find_kind(const char *before, const char *after, size_t commit_count)
+{
+    if (!*after)
+        return ORIGIN_NO_REVISION;
+    if (revision_is_dirty(before) || revision_is_dirty(after))
+        return ORIGIN_UNCOMMITTED;
+    if (before == after)
+        return ORIGIN_SAME_REVISION;
+    if (commit_count == 1 || !revision_is_commit(after))
+        return ORIGIN_ONE_REVISION;
+    return commit_count > 1 ? ORIGIN_SEVERAL_COMMITS : ORIGIN_UNCOUNTED_COMMITS;
+}
+
+Origin story_origin(const Story *story, const Regression *regression)
+{
+    const BatchPoint *start = track_point(regression->track, regression->change->start);
+    const BatchPoint *end = change_end(regression->track, regression->change);
+    if (regression->culprit)
+        return (Origin){ORIGIN_ONE_REVISION,
+                        start,
+                        end,
+                        regression->culprit_parent,
+                        regression->culprit,
+                        timeline_commit(story->bisected, regression->culprit),
+                        1};
+    size_t count = story_count_commits(story, start->revision, end->revision);
+    return (Origin){trend_change_is_drift(regression->change)
+                        ? ORIGIN_DRIFT
+                        : find_kind(start->revision, end->revision, count),
+                    start,
+                    end,
+                    start->revision,
+                    end->revision,
+                    timeline_commit(story->timeline, end->revision),
+                    count};
+}
+
+char *origin_title(Origin origin)
+{
+    static const char *const titles[] = {
+        [ORIGIN_DRIFT] = "A drift over many batches",
+        [ORIGIN_NO_REVISION] = "A rise",
+        [ORIGIN_SAME_REVISION] = "A rise with no new commit",
+        [ORIGIN_UNCOMMITTED] = "A rise that may come from uncommitted changes",
+        [ORIGIN_UNCOUNTED_COMMITS] = "A rise between two commits",
+    };
+    const char *subject = origin.text.subject;
+    if (origin.kind == ORIGIN_SEVERAL_COMMITS)
+        return g_strdup_printf("One of %zu commits", origin.commit_count);
+    if (origin.kind == ORIGIN_ONE_REVISION)
+        return g_strdup(*subject ? subject : revision_for_people(origin.first_bad));
+    return g_strdup(titles[origin.kind]);
+}
+
+/* A batch that failed, or that another tool measured, says nothing about phases. */
+static bool is_dropped_phase(const Track *track)
+{
+    const Track *whole = track->whole;
+    const Series *series =
+        whole && whole != track && track->series->len > 0
+            ? track_find_series(whole, ((const Series *)track->series->pdata[0])->metric)
+            : NULL;
+    for (size_t i = series ? whole->points->len : 0; i-- > 0;)
+        if (series_value(series, i) != NO_NUMBER)
+            return batch_order_compare(track_point(whole, i)->order,
+                                       track_point(track, track->points->len - 1)->order) > 0;
+    return false;
+}
+
+bool track_is_retired(const Timeline *timeline, const Track *track)
+{
+    size_t count = timeline->batches->len;
+    const BatchPoint *last = track_point(track, track->points->len - 1);
+    return is_dropped_phase(track) ||
+           (count > RETIRED_BATCHES &&
+            batch_order_compare(last->order, timeline_batch(timeline, count - RETIRED_BATCHES)) <
+                0 &&
+            point_date(last) < batch_order_date(timeline_batch(timeline, count - 1)) -
+                                   RETIRED_DAYS * SECONDS_PER_DAY);
+}
+
+const TrendChange *track_last_setup_change(const Track *track)
+{
+    for (size_t i = track->changes->len; i-- > 0;)
+        if (track_change(track, i)->verdict == VERDICT_SETUP)
+            return track_change(track, i);
+    return NULL;
+}

@@ -1,0 +1,88 @@
+/* What a report leads with: a timeline's regressions by commit, and whether they still stand. */
+#pragma once
+
+#include "model/rows/timeline.h"
+
+/* It stands for all of one benchmark's counts and phases that rose in one batch. */
+typedef struct {
+    const Track *track;
+    const TrendChange *change;
+    int64_t left;                         /* the part of the rise that no fall has undone */
+    const BatchPoint *fixed_at;           /* NULL while it stands */
+    bool has_own_series;                  /* as one of several hosts or labels */
+    const char *culprit, *culprit_parent; /* revisions that bisect found, or NULL */
+} Regression;
+
+/* A series' latest value, and its change in percent since earlier ones; NAN where there is none. */
+typedef struct {
+    int64_t latest;
+    double since_last, since_month, since_best;
+} Standing;
+
+/* Of size_t: the indexes of some of a series' good points, in order. */
+typedef GArray SetupRun;
+
+enum { MONTH_BATCHES = 30 };
+
+typedef struct {
+    const Timeline *timeline;
+    const Timeline *bisected;  /* the rows that bisect saved, or NULL */
+    GHashTable *commit_places; /* as from commits_count_back, or NULL */
+    char *headline;
+    /* For each commit, an array of Regression, largest first. */
+    GPtrArray *standing;   /* those of the latest batch, and then the largest first */
+    GPtrArray *fixed;      /* latest first */
+    GHashTable *worst;     /* from a benchmark to its largest Regression that stands */
+    GHashTable *standings; /* from each Series to its Standing */
+    GHashTable *turns; /* from each Series whose setups take turns to an array of their SetupRun */
+} Story;
+
+void story_free(Story *story);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Story, story_free)
+
+/* `series` may be NULL. */
+Standing story_standing(const Story *story, const Series *series);
+
+/* What is left of it while it stands, and otherwise its whole size. */
+double regression_percent(const Regression *regression);
+
+bool regression_is_partly_undone(const Regression *regression);
+
+static inline const Regression *regression_at(const GArray *commit, size_t index)
+{
+    return &g_array_index(commit, Regression, index);
+}
+
+/* What came between a regression's two sides. A batch knows only its own last commit. */
+typedef enum {
+    ORIGIN_DRIFT,
+    ORIGIN_NO_REVISION,
+    ORIGIN_SAME_REVISION,
+    ORIGIN_UNCOMMITTED,
+    ORIGIN_ONE_REVISION, /* one commit, or a name that the user gave */
+    ORIGIN_SEVERAL_COMMITS,
+    ORIGIN_UNCOUNTED_COMMITS,
+} OriginKind;
+
+typedef struct {
+    OriginKind kind;
+    const BatchPoint *start, *end;
+    const char *last_good, *first_bad; /* their revisions, or the nearer ones that bisect found */
+    CommitText text;                   /* of `first_bad` */
+    size_t commit_count;               /* or 0 */
+} Origin;
+
+/* Along the first parent. 0 if that is not known, or `to` is not after `from`. */
+size_t story_count_commits(const Story *story, const char *from, const char *to);
+
+Origin story_origin(const Story *story, const Regression *regression);
+
+/* The commit's subject, or a phrase such as "One of 3 commits". */
+char *origin_title(Origin origin);
+
+/* True if the other benchmarks have long run without it, or its benchmark no longer has this phase.
+ */
+bool track_is_retired(const Timeline *timeline, const Track *track);
+
+/* Its latest change that came with another setup, or NULL. */
+const TrendChange *track_last_setup_change(const Track *track);

@@ -143,7 +143,7 @@ libbenchcli_a_SOURCES = \
 	src/run/process/work_tree.h src/run/profile/address_ranges.c \
 	src/run/profile/address_ranges.h src/run/profile/code_map.c src/run/profile/code_map.h \
 	src/run/profile/debug_info.c src/run/profile/debug_info.h src/run/profile/engine_profile.c \
-	src/run/profile/engine_profile.h src/run/profile/php_layout.c src/run/profile/php_layout.h \
+	src/run/profile/engine_profile.h \
 	src/run/profile/process_profile.c src/run/profile/process_profile.h \
 	src/run/profile/symbols.c src/run/profile/symbols.h src/run/revision/build.c \
 	src/run/revision/build.h src/run/revision/copies.c src/run/revision/copies.h \
@@ -237,7 +237,7 @@ $(man1_MANS) $(bash_DATA) $(zsh_DATA): make-manual$(EXEEXT)
 
 uninstall-hook:
 	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/docs/ci' \
-		'$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)' 2>/dev/null
+		'$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/licenses' '$(DESTDIR)$(docdir)' 2>/dev/null
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
 # symbol is looked up between two checkpoints.
@@ -311,16 +311,17 @@ include tests/tests.am
 
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
-	NEWS README.md \
+	COPYING NEWS README.md \
 	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/commits.md \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
 	docs/repeatability.md docs/running.md docs/tutorial.md
 
-EXTRA_DIST = $(ASSETS) scripts/embed-assets \
+EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
+	scripts/test-arm64 \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
 	bench/shop bench/pictures.py bench/sweep.py \

@@ -1,8 +1,11 @@
 # shellcheck shell=bash
 # Set-up that the other scripts share. They source it from the top of the project.
 
-build_packages=(gcc make autoconf automake pkg-config libc6-dev valgrind libglib2.0-dev
-    libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libxlsxwriter-dev libdw-dev libiberty-dev)
+library_packages=(libc6-dev libglib2.0-dev libpcre2-dev libcsv-dev libjansson-dev zlib1g-dev libdw-dev
+    libiberty-dev)
+# Debian 13's libxlsxwriter-dev needs libminizip-dev, and does not depend on it.
+build_packages=(gcc make autoconf automake pkg-config valgrind "${library_packages[@]}"
+    libxlsxwriter-dev libminizip-dev)
 # shellcheck disable=SC2034
 test_packages=(g++ php-cli php-cgi libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
     python3-openpyxl parallel groff-base zsh clang musl-tools golang-go libbenchmark-dev
@@ -48,7 +51,7 @@ configure_in() {
     echo "Building in $folder/" >&2
     [ -x configure ] || autoreconf --install 2>/dev/null || autoreconf --install
     mkdir -p "$folder"
-    (cd "$folder" && ../configure --quiet "$@")
+    (cd "$folder" && "$(realpath --relative-to=. "$OLDPWD")/configure" --quiet "$@")
 }
 
 # build FOLDER [CONFIGURE-OPTION]...

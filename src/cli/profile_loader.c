@@ -26,9 +26,10 @@ static void load_pair(ProfileLoader *loader, GError **error)
     const Profile *before = loader->profiles[SIDE_BEFORE] = load_side(loader, SIDE_BEFORE, error);
     const Profile *after = loader->profiles[SIDE_AFTER] =
         before ? load_side(loader, SIDE_AFTER, error) : NULL;
-    if (after && before->has_php_functions != after->has_php_functions)
-        error_set(error, "only one of %s and %s names the script's PHP functions",
-                  loader->paths[SIDE_BEFORE], loader->paths[SIDE_AFTER]);
+    const char *language = after ? profiles_differ_in_language(before, after) : NULL;
+    if (language)
+        error_set(error, "only one of %s and %s names the script's %s functions",
+                  loader->paths[SIDE_BEFORE], loader->paths[SIDE_AFTER], language);
     else if (after)
         loader->pairing = pairing_new(before, after, NULL, error);
     if (loader->pairing)

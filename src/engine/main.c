@@ -1,32 +1,29 @@
 /* The engine: a valgrind tool with cachegrind's counts. docs/engine.md says how it works. */
-#include "engine/address_space.h"
-#include "engine/bytecode.h"
-#include "engine/channel.h"
-#include "engine/clock_seeds.h"
-#include "engine/code_cache.h"
-#include "engine/generate.h"
-#include "engine/hooks.h"
-#include "engine/instrument.h"
-#include "engine/last_level.h"
-#include "engine/mappings.h"
-#include "engine/marks.h"
-#include "engine/memory_map.h"
-#include "engine/open_files.h"
-#include "engine/path_arguments.h"
-#include "engine/php/follow.h"
-#include "engine/process.h"
-#include "engine/profile.h"
-#include "engine/random.h"
-#include "engine/thread_limit.h"
-#include "engine/threads.h"
-#include "engine/timer.h"
-#include "engine/trampolines.h"
-#include "engine/translate.h"
+#include "engine/core/address_space.h"
+#include "engine/core/channel.h"
+#include "engine/core/loaded_code.h"
+#include "engine/core/options.h"
+#include "engine/core/thread_limit.h"
+#include "engine/core/thread_numbers.h"
+#include "engine/profile/call_stack.h"
+#include "engine/profile/profile.h"
+#include "engine/runtimes/runtime.h"
+#include "engine/sim/first_level.h"
+#include "engine/system/clock_seeds.h"
+#include "engine/system/hash_seeds.h"
+#include "engine/system/marks.h"
+#include "engine/system/memory_map.h"
+#include "engine/system/open_files.h"
+#include "engine/system/path_arguments.h"
+#include "engine/system/process.h"
+#include "engine/system/random.h"
+#include "engine/system/threads.h"
+#include "engine/system/timer.h"
+#include "engine/translate/backend.h"
+#include "engine/translate/instrument.h"
+#include "engine/translate/translate.h"
 
 #include <valgrind.h>
-
-/* More than a time slice can add to the clock. */
-#define CLOCK_LEAP (UINT64_C(1) << 32)
 
 /* In blocks. A mark reaches benchcli this soon, even if no system call follows. */
 enum { LONGEST_DELAY = 100000 };
@@ -38,8 +35,13 @@ static void before_first_instruction(ThreadId thread UNUSED)
     if (has_started)
         return;
     has_started = true;
+    loaded_code_finish_start();
     process_start();
-    process_announce_translations(translate_init(profile_start()));
+    runtimes_start();
+    uint64_t key = 0;
+    bool wants_script = options.wants_profile && !options.wants_c_functions;
+    profile_start(wants_script ? runtimes_find_follower(&key) : NULL);
+    process_announce_translations(translate_init(key));
     timer_init();
 }
 
@@ -50,64 +52,55 @@ static void before_running(ThreadId thread, ULong blocks_done UNUSED)
     profile_switch_to(thread);
 }
 
-/* A fault leaves translated code by a longjmp, which loses the registers. */
-static void recover_from_fault(void)
-{
-    trampolines_hold_registers = false;
-    first_level_clock += CLOCK_LEAP;
-    predictor_history = 0;
-}
-
 static void after_running(ThreadId thread UNUSED, ULong blocks_done)
 {
     static ULong next_flush;
-    if (trampolines_hold_registers)
-        recover_from_fault();
+    backend->settle(true);
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;
     }
 }
 
-static bool may_replace_mapping(UInt number, const UWord *arguments)
+/* For a fault, this comes before after_running. */
+static void before_handler(ThreadId thread, Int signal UNUSED, Bool is_on_other_stack UNUSED)
 {
-    return number == __NR_munmap || number == __NR_mremap ||
-           (number == __NR_mmap && (arguments[3] & VKI_MAP_FIXED));
+    backend->settle(true);
+    if (profile_kind == PROFILE_OF_CODE)
+        call_stack_start_handler(thread);
+}
+
+static void after_handler(ThreadId thread, Int signal UNUSED)
+{
+    if (profile_kind == PROFILE_OF_CODE)
+        call_stack_end_handler(thread);
 }
 
 /* Marks go out before any call that can wait or tell another process, which keeps them in order. */
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED)
 {
-    if (may_replace_mapping(number, arguments))
-        profile_send_before_unmapping(arguments[0], arguments[1]);
-    if (channel_is_urgent() && !marks_is_file_check(number, arguments))
+    const SystemCall call = {thread, number, .arguments = arguments};
+    profile_before_system_call(&call);
+    if (channel_is_urgent() && !marks_is_file_check(&call))
         channel_flush();
-    open_files_before_system_call(number, arguments);
-    thread_limit_before_system_call(number, arguments);
-    path_arguments_prepare(thread, number, arguments,
-                           bytecode_before_system_call(number, arguments));
-    process_before_system_call(thread, number);
-}
-
-static void note_mapping(const UWord *arguments, Addr start)
-{
-    mappings_announce_new(start);
-    if (arguments[3] & VKI_MAP_SHARED)
-        php_follow_note_shared(start, arguments[1]);
+    open_files_before_system_call(&call);
+    thread_limit_before_system_call(&call);
+    path_arguments_prepare(&call, runtimes_find_substitute(&call));
+    process_before_system_call(&call);
 }
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED,
                               SysRes result)
 {
-    marks_check_system_call(thread, number, arguments, result);
-    if (number == __NR_mmap && !sr_isError(result))
-        note_mapping(arguments, sr_Res(result));
-    memory_map_after_system_call(number, arguments, result);
-    random_after_system_call(thread, number, arguments, result);
-    if (!sr_isError(result))
-        clock_seeds_after_system_call(thread, number, arguments);
-    threads_after_system_call(number, result);
-    process_after_system_call(number, result);
+    const SystemCall call = {thread, number, arguments, result};
+    marks_after_system_call(&call);
+    profile_after_system_call(&call);
+    memory_map_after_system_call(&call);
+    random_after_system_call(&call);
+    clock_seeds_after_system_call(&call);
+    runtimes_after_system_call(&call);
+    threads_after_system_call(&call);
+    process_after_system_call(&call);
 }
 
 /* From valgrind 3.22, a program can have cachegrind leave out parts of it. */
@@ -122,20 +115,36 @@ static Bool handle_request(ThreadId thread UNUSED, UWord *request, UWord *answer
     return True;
 }
 
+static void start_simulators(void)
+{
+    VexArch architecture = VexArch_INVALID;
+    VexArchInfo processor;
+    VG_(machine_get_VexArchInfo)(&architecture, &processor);
+    bool has_avx2 = architecture == VexArchAMD64 && (processor.hwcaps & VEX_HWCAPS_AMD64_AVX2);
+    first_level_init(options.instructions, options.data);
+    last_level_init(options.last_level, has_avx2 && !options.is_portable,
+                    options.wants_profile ? profile_add_misses : NULL);
+}
+
 static void start(void)
 {
     options_check();
     thread_limit_init();
+    thread_numbers_init();
     channel_open();
     random_init();
     address_space_init();
-    code_cache_init();
-    first_level_init();
-    last_level_init();
+    backend_init();
+    start_simulators();
     threads_init();
     open_files_init();
     process_init();
     path_arguments_init();
+    hooks_init();
+    marks_init();
+    hash_seeds_init();
+    clock_seeds_init();
+    runtimes_init();
 }
 
 static void finish(Int exit_code UNUSED)
@@ -145,11 +154,13 @@ static void finish(Int exit_code UNUSED)
 
 static void describe(void)
 {
+    enum { USUAL_TRANSLATION_SIZE = 320 };
     VG_(details_name)("Engine");
     VG_(details_version)(NULL);
     VG_(details_description)("a cache and branch profiler");
     VG_(details_copyright_author)("Copyright of the authors of benchcli and valgrind; GNU GPL.");
     VG_(details_bug_reports_to)("benchcli's maintainers, and use --tool=cachegrind meanwhile");
+    VG_(details_avg_translation_sizeB)(USUAL_TRANSLATION_SIZE);
 
     /* As in cachegrind. It decides which dead loads are dropped before a tool sees them. */
     VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdSpAtMemAccess;
@@ -161,9 +172,10 @@ static void describe(void)
     VG_(track_pre_thread_first_insn)(before_first_instruction);
     VG_(track_start_client_code)(before_running);
     VG_(track_stop_client_code)(after_running);
+    VG_(track_pre_deliver_signal)(before_handler);
+    VG_(track_post_deliver_signal)(after_handler);
     VG_(track_die_mem_munmap)(hooks_forget);
     options_register();
-    generate_init();
 }
 
 VG_DETERMINE_INTERFACE_VERSION(describe)

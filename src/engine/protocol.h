@@ -7,60 +7,34 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "engine/events.h"
 
 #define ENGINE_NAME "benchcli-engine"
 
-/* In cachegrind's order. An event's misses or mispredictions follow it. */
-typedef enum {
-    EVENT_IR,
-    EVENT_I1MR,
-    EVENT_ILMR,
-    EVENT_DR,
-    EVENT_D1MR,
-    EVENT_DLMR,
-    EVENT_DW,
-    EVENT_D1MW,
-    EVENT_DLMW,
-    EVENT_BC,
-    EVENT_BCM,
-    EVENT_BI,
-    EVENT_BIM,
-    ENGINE_EVENT_COUNT
-} EngineEvent;
-
-#define ENGINE_EVENT_NAMES                                                                         \
-    "Ir", "I1mr", "ILmr", "Dr", "D1mr", "DLmr", "Dw", "D1mw", "DLmw", "Bc", "Bcm", "Bi", "Bim"
-
-typedef struct {
-    uint64_t events[ENGINE_EVENT_COUNT];
-} EngineCosts;
-
 /* Each comment starts with the message's body. */
 typedef enum {
-    ENGINE_START,          /* EngineStart: a program starts, at first or after an exec */
-    ENGINE_FORKING,        /* EngineFork: sent before the child exists, so that none goes unseen */
-    ENGINE_FORK_FAILED,    /* EngineFork */
-    ENGINE_FORKED,         /* EngineFork: sent by the child, whose counts start at 0 */
-    ENGINE_EXEC,           /* EngineReading: the program ends here, unless the exec fails */
-    ENGINE_EXEC_FAILED,    /* nothing */
-    ENGINE_EXIT,           /* EngineReading */
-    ENGINE_THREAD_READING, /* EngineReading: before an exec or exit, for a thread that marks */
-    ENGINE_THREAD_END,     /* EngineReading: the last one of a thread that marks */
-    ENGINE_STAGE,          /* EngineReading and a name: PHP has moved on */
-    ENGINE_PHASE_MARK,     /* EngineReading and the mark */
-    ENGINE_OTHER_MARK,     /* the uint64_t number of the thread, and the mark */
-    ENGINE_MAPPING,        /* EngineMapping and a path: it holds the next addresses */
-    ENGINE_CONTEXTS,       /* any number of EngineContext */
-    ENGINE_STRETCHES,      /* any number of EngineInstruction */
-    ENGINE_RUNS,           /* any number of EngineRuns */
-    ENGINE_MISSES,         /* any number of EngineMisses */
-    ENGINE_CONTEXT_COSTS,  /* any number of EngineContextCosts */
-    ENGINE_PHP_FUNCTION,   /* its uint64_t number, and its name, a zero and its file */
-    ENGINE_PHP_IS_LOST,    /* nothing: PHP's memory is not as expected */
-    ENGINE_FUNCTIONS,      /* nothing; a question about the last mapping */
-    ENGINE_PHP_LAYOUT,     /* the same */
+    ENGINE_START,           /* EngineStart and its first stage, if it has any: a program starts */
+    ENGINE_FORKING,         /* EngineFork: sent before the child exists, so that none goes unseen */
+    ENGINE_FORK_FAILED,     /* EngineFork */
+    ENGINE_FORKED,          /* EngineFork: sent by the child, whose counts start at 0 */
+    ENGINE_EXEC,            /* EngineReading: the program ends here, unless the exec fails */
+    ENGINE_EXEC_FAILED,     /* nothing */
+    ENGINE_EXIT,            /* EngineReading */
+    ENGINE_THREAD_READING,  /* EngineReading: before an exec or exit, for a thread that marks */
+    ENGINE_THREAD_END,      /* EngineReading: the last one of a thread that marks */
+    ENGINE_STAGE,           /* EngineReading and a name: an interpreter has moved on */
+    ENGINE_PHASE_MARK,      /* EngineReading and the mark */
+    ENGINE_OTHER_MARK,      /* the uint64_t number of the thread, and the mark */
+    ENGINE_MAPPING,         /* EngineMapping and a path: it holds the next addresses */
+    ENGINE_CONTEXTS,        /* any number of EngineContext */
+    ENGINE_STRETCHES,       /* any number of EngineInstruction */
+    ENGINE_RUNS,            /* any number of EngineRuns */
+    ENGINE_MISSES,          /* any number of EngineMisses */
+    ENGINE_CONTEXT_COSTS,   /* any number of EngineContextCosts */
+    ENGINE_SCRIPT_FUNCTION, /* its uint64_t number; its language, name and file, between zeros */
+    ENGINE_STACK_IS_LOST,   /* a language: its interpreter's memory is not as expected */
+    ENGINE_FUNCTIONS,       /* nothing; a question about the last mapping */
+    ENGINE_FOLLOWS,         /* the language whose functions the program's profile has */
     ENGINE_TRANSLATIONS_KEY, /* the uint64_t key of the program's translations */
     ENGINE_TRANSLATIONS,     /* a piece of a stream of Translations */
     ENGINE_OVERHEAD,         /* EngineCosts: an interpreter's work that is not its script's */
@@ -71,7 +45,9 @@ typedef enum {
     ENGINE_BYTECODE,         /* a question: see below */
     ENGINE_PYTHON_COMPILES,  /* the name of a source file that had to be left to Python */
     ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
-    ENGINE_CALIBRATES, /* nothing: a framework chooses its number of iterations by the clock */
+    ENGINE_CALIBRATES,    /* nothing: a framework chooses its number of iterations by the clock */
+    ENGINE_CANNOT_FOLLOW, /* a language, a zero, and why its interpreter cannot be followed */
+    ENGINE_EVENTS,        /* event_descriptions: follows each ENGINE_START */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -86,8 +62,7 @@ typedef struct {
 enum { ENGINE_BODY_LIMIT = 4096 - sizeof(EngineHeader) };
 
 typedef struct {
-    uint16_t is_php, is_go;
-    uint32_t has_no_symbols; /* so calls of getenv go unseen */
+    uint64_t has_no_symbols; /* so calls of getenv go unseen */
 } EngineStart;
 
 typedef struct {
@@ -117,8 +92,8 @@ typedef struct {
  * path by which Python knows that file, and the name of the compiled file that it wants. The answer
  * is the path of a file to open in its place, or empty.
  *
- * The answers to ENGINE_FUNCTIONS and ENGINE_PHP_LAYOUT are paths too, or empty. The first file has
- * each EngineFunction in the order of their offsets, and the second an EnginePhpLayout.
+ * The answer to ENGINE_FUNCTIONS is a path too, or empty. That file has each EngineFunction, in the
+ * order of their offsets.
  */
 #define ENGINE_ANSWER_FILE "answer."
 
@@ -142,17 +117,18 @@ typedef struct {
 
 /*
  * A profile has costs by context. A context is a path in the tree of calls: a call or jump, the
- * function that it reached, a call from there, and so on. Contexts, stretches and PHP's functions
- * have numbers, and a process defines each before it uses it. Each comment gives a context's value.
+ * function that it reached, a call from there, and so on. Contexts, stretches and a script's
+ * functions have numbers, and a process defines each before it uses it. Each comment gives a
+ * context's value.
  */
 typedef enum {
-    CONTEXT_ROOT,         /* valgrind's id of the thread, or 0 for all */
-    CONTEXT_CALL,         /* the address of the instruction, or 0 for any */
-    CONTEXT_JUMP,         /* the same, for a tail call */
-    CONTEXT_FUNCTION,     /* its address */
-    CONTEXT_FOLDED,       /* 0: all that is deeper, past a limit */
-    CONTEXT_PHP_LINE,     /* the line, or 0 for any */
-    CONTEXT_PHP_FUNCTION, /* its number */
+    CONTEXT_ROOT,            /* valgrind's id of the thread, or 0 for all */
+    CONTEXT_CALL,            /* the address of the instruction, or 0 for any */
+    CONTEXT_JUMP,            /* the same, for a tail call */
+    CONTEXT_FUNCTION,        /* its address */
+    CONTEXT_FOLDED,          /* 0: all that is deeper, past a limit */
+    CONTEXT_SCRIPT_LINE,     /* the line, or 0 for any */
+    CONTEXT_SCRIPT_FUNCTION, /* its number */
     CONTEXT_KIND_COUNT
 } ContextKind;
 
@@ -169,8 +145,8 @@ typedef struct {
     uint64_t address;
     uint32_t stretch;
     uint16_t index; /* in the stretch */
-    uint16_t fetches, reads, writes;
-    uint16_t branch;   /* EVENT_BC, EVENT_BI or 0 */
+    uint16_t accesses[ACCESS_KIND_COUNT];
+    uint16_t branch;   /* a BranchKind */
     uint16_t is_entry; /* the stretch is empty, and runs once for each call of this function */
 } EngineInstruction;
 
@@ -186,11 +162,11 @@ typedef struct {
 typedef struct {
     EngineOrigin origin;
     uint64_t address;
-    uint64_t event; /* EVENT_IR, EVENT_DR or EVENT_DW */
+    uint64_t kind; /* an AccessKind */
     uint64_t first_level, last_level;
 } EngineMisses;
 
-/* For PHP, where the interpreter's own instructions are not told apart. */
+/* For a script, where the interpreter's own instructions are not told apart. */
 typedef struct {
     EngineOrigin origin;
     uint64_t calls;
@@ -203,16 +179,6 @@ typedef struct {
         size_without_lines; /* 0 if it has source lines; otherwise its instructions are all alike */
     uint32_t patterns;      /* that it matches */
 } EngineFunction;
-
-/* What differs between builds of PHP. */
-typedef struct {
-    /* As distances from the start of the mapping that was asked about. */
-    int64_t executor_globals, compile_pointer, interpreter, interpreter_end;
-    int64_t frameless_functions; /* 0 before PHP 8.4 */
-
-    uint32_t current_frame; /* in executor_globals; the others are in a zend_op_array */
-    uint32_t opcodes, filename, inner_function_count, inner_functions;
-} EnginePhpLayout;
 
 /*
  * A file of kept translations is named by its key, in 16 hexadecimal digits. It has this header, an

@@ -95,8 +95,10 @@ static inline PathCall path_call_find(uint64_t number)
 static inline bool path_call_follows_link(PathCall call, uint64_t flags)
 {
     enum { AT_LINK_ITSELF = 0x100, OPEN_EXCLUSIVE = 0200 };
-#ifdef __x86_64__
+#if defined(__x86_64__)
     enum { OPEN_LINK_ITSELF = 0400000 };
+#elif defined(__aarch64__)
+    enum { OPEN_LINK_ITSELF = 0100000 };
 #else
     enum { OPEN_LINK_ITSELF = O_NOFOLLOW };
 #endif

@@ -64,8 +64,8 @@ static void write_header(const Writer *writer)
         fprintf(stream, "desc: Tool: %s\n", profile->tool);
     if (profile->has_recursion_levels)
         fputs("desc: Recursion: levels\n", stream);
-    if (profile->has_php_functions)
-        fputs("desc: Functions: PHP\n", stream);
+    if (*profile->language)
+        fprintf(stream, "desc: Functions: %s\n", profile->language);
     if (profile->has_unknown_calls)
         fputs("desc: Calls: not counted\n", stream);
     GHashTableIter formulas;

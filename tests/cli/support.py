@@ -30,7 +30,7 @@ PASSED_ON = (
     "G_DEBUG",
 )
 
-ENGINE = Path(BENCHCLI).with_name("benchcli-engine-amd64-linux")
+ENGINE = Path(BENCHCLI).with_name("benchcli-engine")
 needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the engine is for x86-64")
 engine = pytest.param("engine", marks=needs_engine)
 

@@ -2,7 +2,7 @@
  * A file of kept translations, as the engine reads it, and as benchcli merges more into it. The
  * engine's reader is compiled in here, with libc in place of valgrind's core.
  */
-#include "engine/kept_translations.c" /* NOLINT(bugprone-suspicious-include) */
+#include "engine/translate/kept_translations.c" /* NOLINT(bugprone-suspicious-include) */
 
 #undef MIN
 #undef MAX

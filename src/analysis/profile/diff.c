@@ -186,9 +186,11 @@ void diff_note_setups(const Pairing *pairing, Report *report)
     g_autofree char *after = caches_describe(pairing->profiles[SIDE_AFTER]->caches);
     if (*before && *after && strcmp(before, after) != 0)
         report_add_note(report, "The simulated caches differ: %s before, %s after.", before, after);
-    if (pairing->profiles[SIDE_BEFORE]->has_php_functions !=
-        pairing->profiles[SIDE_AFTER]->has_php_functions)
-        report_add_note(report, "Only one of the profiles names PHP's functions; make both alike.");
+    const char *language =
+        profiles_differ_in_language(pairing->profiles[SIDE_BEFORE], pairing->profiles[SIDE_AFTER]);
+    if (language)
+        report_add_note(report, "Only one of the profiles names %s's functions; make both alike.",
+                        language);
     const char *tools[] = {pairing->profiles[SIDE_BEFORE]->tool,
                            pairing->profiles[SIDE_AFTER]->tool};
     g_autofree char *model_before = tool_counting_model(tools[0]);

@@ -52,11 +52,11 @@ GHashTable *event_stacks_index_phases(const Profile *profile)
     return index;
 }
 
-/* NULL unless the profile names PHP's own work. */
+/* NULL unless the profile names an interpreter's own work. */
 static bool *find_own_work(const Profile *profile)
 {
     size_t count = cost_map_count(&profile->frames);
-    if (!profile->has_php_functions)
+    if (!*profile->language)
         return NULL;
     bool *is_own = memset(g_new(bool, count + 1), true, count);
     for (const char *const *name = NAMES("{startup}", "{compile}", "{shutdown}"); *name; name++) {

@@ -88,9 +88,9 @@ static ExitCode flame(const Arguments *arguments, GError **error)
                               "engine records them"
                             : "the profile has no calls, so no stacks can be estimated; the engine "
                               "records them");
-    if (before && before->has_php_functions != after->has_php_functions)
+    if (before && profiles_differ_in_language(before, after))
         console_message(
-            "only one of the profiles names the script's PHP functions; make both alike");
+            "only one of the profiles names the script's own functions; make both alike");
     if (after->is_cut_short)
         console_message("the profile is cut short, and lacks the calls that had not returned");
     return EXIT_DONE;

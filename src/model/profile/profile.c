@@ -12,6 +12,7 @@ Profile *profile_new(ProfileDetail detail)
     profile->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     profile->command = g_strdup("");
     profile->tool = g_strdup("");
+    profile->language = g_strdup("");
     return profile;
 }
 
@@ -34,6 +35,7 @@ void profile_free(Profile *profile)
     g_hash_table_unref(profile->sources);
     g_free(profile->command);
     g_free(profile->tool);
+    g_free(profile->language);
     g_free(profile);
 }
 
@@ -61,9 +63,9 @@ static void adopt_header(Profile *sum, const Profile *more)
     profile_set_events(sum, &more->events);
     text_replace(&sum->command, g_strdup(more->command));
     text_replace(&sum->tool, g_strdup(more->tool));
+    text_replace(&sum->language, g_strdup(more->language));
     memcpy(sum->caches, more->caches, sizeof sum->caches);
     sum->has_recursion_levels = more->has_recursion_levels;
-    sum->has_php_functions = more->has_php_functions;
 }
 
 static bool have_same_events(const Profile *first, const Profile *second)
@@ -109,4 +111,11 @@ bool profile_add(Profile *sum, const Profile *more, int64_t sign)
         fits = add_row(&sum->lines, key, &more->lines, row, sign);
     }
     return fits;
+}
+
+const char *profiles_differ_in_language(const Profile *first, const Profile *second)
+{
+    if (strcmp(first->language, second->language) == 0)
+        return NULL;
+    return *first->language ? first->language : second->language;
 }

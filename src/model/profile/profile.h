@@ -34,17 +34,14 @@ typedef struct {
 
     char *command; /* these are "" or 0 where the file does not say */
     char *tool;
+    char *language; /* such as PHP, if it has a script's functions and not its interpreter's */
     Cache caches[CACHE_COUNT];
     bool has_recursion_levels; /* names such as f'2 stand for f called from within f */
-    bool has_php_functions;    /* the script's own, in place of PHP's C functions */
     bool has_unknown_calls;    /* a sampling profiler could not count them */
     bool may_be_cut_short;     /* set before reading, to accept an Xdebug profile that has no end */
     bool is_cut_short;
     int64_t modified; /* when the oldest file was written, or 0 */
 } Profile;
-
-/* The object of PHP's functions. */
-#define PROFILE_PHP_OBJECT "php"
 
 Profile *profile_new(ProfileDetail detail);
 void profile_free(Profile *profile);
@@ -67,3 +64,6 @@ Counts profile_counts(const Profile *profile);
 
 /* sum += sign x more, without stacks. Fails if their events differ, or a cost overflows. */
 bool profile_add(Profile *sum, const Profile *more, int64_t sign);
+
+/* A language whose functions only one of them has, or NULL. */
+const char *profiles_differ_in_language(const Profile *first, const Profile *second);

@@ -250,8 +250,8 @@ static bool read_description(CallgrindReader *reader, Slice value)
         set_once(&reader->profile->tool, value);
     else if (slice_equals(value, "Recursion: levels"))
         reader->profile->has_recursion_levels = true;
-    else if (slice_equals(value, "Functions: PHP"))
-        reader->profile->has_php_functions = true;
+    else if (slice_take_prefix(&value, "Functions: "))
+        set_once(&reader->profile->language, value);
     else if (slice_equals(value, "Calls: not counted"))
         reader->profile->has_unknown_calls = true;
     else

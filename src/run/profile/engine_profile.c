@@ -4,7 +4,14 @@
 #include "model/profile/stacks.h"
 #include "store/source_hashes.h"
 
-const Events engine_events = {ENGINE_EVENT_COUNT, {ENGINE_EVENT_NAMES}};
+_Static_assert((int)ENGINE_EVENT_COUNT <= EVENT_LIMIT, "a profile has room for each event");
+
+const Events engine_events = {ENGINE_EVENT_COUNT,
+                              {
+#define EVENT(constant, name, combination) name,
+#include "engine/events.def"
+#undef EVENT
+                              }};
 
 EngineProfile *engine_profile_new(void)
 {

@@ -22,7 +22,7 @@ typedef struct {
 /* The instructions of a stretch that have one position. */
 typedef struct {
     int32_t position;
-    uint32_t fetches, reads, writes;
+    uint32_t accesses[ACCESS_KIND_COUNT];
     uint16_t branch, is_entry;
 } Part;
 
@@ -33,9 +33,11 @@ typedef struct {
 struct ProcessProfile {
     EngineProfile *recorded;
     ThreadPhases *phases;
-    GArray *contexts, *stretches, *php_functions; /* by their numbers; the last has a row plus 1 */
+    GArray *contexts, *stretches,
+        *script_functions; /* by their numbers; the last has a row plus 1 */
     GArray *parts;
     CodeMapping mapping;
+    Site other_processes; /* in the profile of a script, once it is needed */
 
     /* Of the last cost in this message. */
     int64_t thread;
@@ -50,7 +52,8 @@ ProcessProfile *process_profile_new(EngineProfile *recorded, ThreadPhases *phase
                                 g_array_new(FALSE, TRUE, sizeof(Context)),
                                 g_array_new(FALSE, TRUE, sizeof(Stretch)),
                                 g_array_new(FALSE, TRUE, sizeof(uint32_t)),
-                                .parts = g_array_new(FALSE, FALSE, sizeof(Part))};
+                                .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
+                                .other_processes.frame = NO_FRAME};
     return process;
 }
 
@@ -60,7 +63,7 @@ void process_profile_free(ProcessProfile *process)
         return;
     g_array_unref(process->contexts);
     g_array_unref(process->stretches);
-    g_array_unref(process->php_functions);
+    g_array_unref(process->script_functions);
     g_array_unref(process->parts);
     g_free(process);
 }
@@ -128,10 +131,10 @@ static Site locate(const ProcessProfile *process, const Context *context, int32_
     return (Site){site.frame, key.file, key.line};
 }
 
-/* In the profile of a PHP script, other programs are one sum. */
+/* In the profile of a script, other programs are one sum. */
 static int32_t find_position(const ProcessProfile *process, uint64_t address)
 {
-    return process->recorded->profile->has_php_functions
+    return *process->recorded->profile->language
                ? NO_FRAME
                : code_map_find(process->recorded->code, process->mapping, address);
 }
@@ -174,7 +177,7 @@ static Context define_function(const ProcessProfile *process, const Context *par
 static Context define(const ProcessProfile *process, const Context *parent,
                       const EngineContext *context)
 {
-    const GArray *functions = process->php_functions;
+    const GArray *functions = process->script_functions;
     switch (context->kind) {
     case CONTEXT_CALL:
     case CONTEXT_JUMP:
@@ -183,10 +186,10 @@ static Context define(const ProcessProfile *process, const Context *parent,
         return define_function(process, parent, context->value);
     case CONTEXT_FOLDED:
         return (Context){add_named_frame(process, parent->site, FOLDED_FRAMES, NULL), true, true};
-    case CONTEXT_PHP_LINE:
+    case CONTEXT_SCRIPT_LINE:
         return (Context){
             {parent->site.frame, parent->site.file, (uint32_t)context->value}, true, false};
-    case CONTEXT_PHP_FUNCTION:
+    case CONTEXT_SCRIPT_FUNCTION:
         if (context->value >= functions->len ||
             g_array_index(functions, uint32_t, context->value) == 0)
             return (Context){0};
@@ -216,8 +219,7 @@ static bool read_context(ProcessProfile *process, const void *record)
 static bool read_instruction(ProcessProfile *process, const void *record)
 {
     const EngineInstruction *message = record;
-    if (message->stretch >= STRETCH_LIMIT ||
-        (message->branch != 0 && message->branch != EVENT_BC && message->branch != EVENT_BI))
+    if (message->stretch >= STRETCH_LIMIT || message->branch >= BRANCH_KIND_COUNT)
         return false;
     make_room(process->stretches, message->stretch);
     Stretch *stretch = &g_array_index(process->stretches, Stretch, message->stretch);
@@ -233,12 +235,10 @@ static bool read_instruction(ProcessProfile *process, const void *record)
         stretch->count++;
     }
     Part *part = &g_array_index(parts, Part, parts->len - 1);
-    *part = (Part){fresh.position,
-                   part->fetches + message->fetches,
-                   part->reads + message->reads,
-                   part->writes + message->writes,
-                   message->branch,
-                   message->is_entry};
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+        part->accesses[kind] += message->accesses[kind];
+    part->branch = message->branch;
+    part->is_entry = message->is_entry;
     return true;
 }
 
@@ -255,12 +255,18 @@ static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site 
     return (uint64_t *)cost_map_row(samples, row);
 }
 
-static Site locate_cost(const ProcessProfile *process, const Context *context, int32_t position)
+static Site locate_cost(ProcessProfile *process, const Context *context, int32_t position)
 {
-    if (!process->recorded->profile->has_php_functions)
+    const char *language = process->recorded->profile->language;
+    if (!*language)
         return locate(process, context, position);
-    Site root = add_named_frame(process, (Site){NO_FRAME, 0, 0}, "{php}", PROFILE_PHP_OBJECT);
-    return add_named_frame(process, root, OTHER_PROCESSES, PROFILE_PHP_OBJECT);
+    if (process->other_processes.frame == NO_FRAME) {
+        g_autofree char *object = g_ascii_strdown(language, -1);
+        g_autofree char *name = g_strdup_printf("{%s}", object);
+        Site root = add_named_frame(process, process->other_processes, name, object);
+        process->other_processes = add_named_frame(process, root, OTHER_PROCESSES, object);
+    }
+    return process->other_processes;
 }
 
 static bool read_runs(ProcessProfile *process, const void *record)
@@ -276,14 +282,10 @@ static bool read_runs(ProcessProfile *process, const void *record)
             part->is_entry ? find_outermost(process, part->position) : part->position;
         uint64_t *costs =
             find_sample(process, message->origin, locate_cost(process, context, position));
-        costs[EVENT_IR] += message->runs * part->fetches;
-        costs[EVENT_DR] += message->runs * part->reads;
-        costs[EVENT_DW] += message->runs * part->writes;
+        for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+            costs[access_events[kind].access] += message->runs * part->accesses[kind];
         costs[CALLS] += part->is_entry ? message->runs : 0;
-        if (part->branch != 0) {
-            costs[part->branch] += message->runs;
-            costs[part->branch + 1] += message->mispredictions;
-        }
+        events_add_branches(costs, part->branch, message->runs, message->mispredictions);
     }
     return true;
 }
@@ -292,13 +294,12 @@ static bool read_misses(ProcessProfile *process, const void *record)
 {
     const EngineMisses *message = record;
     const Context *context = find_context(process, message->origin.context);
-    if (!context || message->event > EVENT_DW)
+    if (!context || message->kind >= ACCESS_KIND_COUNT)
         return false;
     uint64_t *costs =
         find_sample(process, message->origin,
                     locate_cost(process, context, find_position(process, message->address)));
-    costs[message->event + 1] += message->first_level;
-    costs[message->event + 2] += message->last_level;
+    events_add_misses(costs, (AccessKind)message->kind, message->first_level, message->last_level);
     return true;
 }
 
@@ -309,13 +310,12 @@ static bool read_context_costs(ProcessProfile *process, const void *record)
     if (!context || context->site.frame == NO_FRAME)
         return false;
     uint64_t *costs = find_sample(process, message->origin, context->site);
-    for (size_t event = 0; event < ENGINE_EVENT_COUNT; event++)
-        costs[event] += message->costs.events[event];
+    events_add(costs, &message->costs);
     costs[CALLS] += message->calls;
     return true;
 }
 
-static bool read_php_function(ProcessProfile *process, Slice body)
+static bool read_script_function(ProcessProfile *process, Slice body)
 {
     uint64_t number = CONTEXT_LIMIT;
     if (body.length >= sizeof number)
@@ -323,11 +323,13 @@ static bool read_php_function(ProcessProfile *process, Slice body)
     if (number >= CONTEXT_LIMIT)
         return false;
     body = slice_skip(body, sizeof number);
+    Slice language = slice_take_until(&body, '\0');
+    g_autofree char *object = g_ascii_strdown(language.start, (gssize)language.length);
     g_autofree char *name = slice_copy(slice_take_until(&body, '\0'));
     g_autofree char *file = slice_copy(body);
-    make_room(process->php_functions, number);
-    g_array_index(process->php_functions, uint32_t, number) =
-        code_map_add_function(process->recorded->code, name, file, PROFILE_PHP_OBJECT) + 1;
+    make_room(process->script_functions, number);
+    g_array_index(process->script_functions, uint32_t, number) =
+        code_map_add_function(process->recorded->code, name, file, object) + 1;
     return true;
 }
 
@@ -344,8 +346,8 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
         [ENGINE_MISSES] = {sizeof(EngineMisses), read_misses},
         [ENGINE_CONTEXT_COSTS] = {sizeof(EngineContextCosts), read_context_costs},
     };
-    if (message == ENGINE_PHP_FUNCTION)
-        return read_php_function(process, body);
+    if (message == ENGINE_SCRIPT_FUNCTION)
+        return read_script_function(process, body);
     if (message >= G_N_ELEMENTS(records) || !records[message].read)
         return false;
     process->mapping = mapping;

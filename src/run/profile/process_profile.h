@@ -9,7 +9,8 @@ typedef struct ProcessProfile ProcessProfile;
 ProcessProfile *process_profile_new(EngineProfile *recorded, ThreadPhases *phases);
 void process_profile_free(ProcessProfile *process);
 
-/* Takes the body of a message from ENGINE_CONTEXTS to ENGINE_PHP_FUNCTION. Fails if it is garbled.
+/* Takes the body of a message from ENGINE_CONTEXTS to ENGINE_SCRIPT_FUNCTION. Fails if it is
+ * garbled.
  */
 bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMapping mapping,
                           Slice body);

@@ -21,7 +21,7 @@ typedef struct {
     CheckoutPaths checkout;
     Seed seed;
     bool wants_phases, wants_profile;
-    bool wants_c_functions; /* PHP's own in the profile, and not the script's */
+    bool wants_c_functions; /* the interpreter's own in the profile, and not the script's */
 
     /* These need the engine. */
     char **functions;     /* patterns, each of which is a phase */

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "engine/chacha.h"
+#include "engine/core/chacha.h"
 
 /* The block in section 2.3.2 of RFC 8439, whose counter and nonce are split differently. */
 Test(chacha, gives_the_published_block)

@@ -8,12 +8,14 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
     /* Callgrind would otherwise put the dumps that a benchmark asks for in files of their own. */
     const char *const *arguments = NAMES("--cache-sim=yes", "--branch-sim=yes",
                                          tool->kind->records_calls ? "--combine-dumps=yes" : NULL);
-    tool->valgrind = valgrind_new(name, arguments, request->settings, error);
+    g_autofree char *launcher = valgrind_find_launcher(request->settings, error);
+    tool->valgrind =
+        launcher ? valgrind_new(launcher, name, arguments, request->settings, error) : NULL;
     if (!tool->valgrind)
         return false;
     g_autofree char *no_output = g_strdup_printf("--%s-out-file=/dev/null", name);
     const char *version =
-        valgrind_version(tool->valgrind, name, request->environment, request->answers, error);
+        valgrind_version(launcher, name, request->environment, request->answers, error);
     if (!version || !valgrind_check_arguments(tool->valgrind, no_output, request->environment,
                                               request->answers, error))
         return false;

@@ -1,7 +1,6 @@
 #include "run/tool/engine/answers.h"
 
 #include "base/file.h"
-#include "run/profile/php_layout.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -44,7 +43,7 @@ void engine_answer_functions(EngineLog *reader, EngineProcess *process,
 {
     int64_t asked_us = g_get_monotonic_time();
     const EngineProfile *recorded = reader->profile;
-    Symbols *symbols = recorded && !recorded->profile->has_php_functions
+    Symbols *symbols = recorded && !*recorded->profile->language
                            ? code_map_symbols(recorded->code, process->mapping)
                            : NULL;
     g_autoptr(GArray) offsets =
@@ -52,25 +51,5 @@ void engine_answer_functions(EngineLog *reader, EngineProcess *process,
     answer_with_file(reader, process,
                      offsets ? (Slice){offsets->data, offsets->len * sizeof(EngineFunction)}
                              : slice_of(""),
-                     asked_us);
-}
-
-void engine_answer_php_layout(EngineLog *reader, EngineProcess *process,
-                              const EngineBody *body G_GNUC_UNUSED)
-{
-    int64_t asked_us = g_get_monotonic_time();
-    g_autoptr(GError) error = NULL;
-    EnginePhpLayout layout = {0};
-    bool is_found = reader->profile && !reader->run.tool->wants_c_functions &&
-                    php_layout_find(code_map_symbols(reader->profile->code, process->mapping),
-                                    process->mapping.offset, &layout, &error);
-    if (error)
-        run_data_warn(reader->run.data,
-                      "its profile has PHP's C functions, and not the script's, as this PHP cannot "
-                      "be followed: %s",
-                      error->message);
-    if (is_found && reader->program_count == 1)
-        reader->profile->profile->has_php_functions = true;
-    answer_with_file(reader, process, (Slice){(const char *)&layout, is_found ? sizeof layout : 0},
                      asked_us);
 }

@@ -8,21 +8,14 @@
 
 #include <elf.h>
 
-#define PLATFORM_SUFFIX "-amd64-linux"
 #define WAY_OUT "leave out --tool=engine, or use --tool=cachegrind"
 
-/* Valgrind's launcher looks for a tool under its own folder, which is never this deep. */
-#define UP_TO_ROOT "../../../../../../../../../../../../../../../../../../../../../../../.."
-
-/* As valgrind's --tool takes it. */
 static char *find_engine(GError **error)
 {
-    g_autofree char *path = installed_file_find(ENGINE_NAME PLATFORM_SUFFIX, NULL);
-    if (path)
-        return g_strdup_printf(UP_TO_ROOT "%.*s", (int)(strlen(path) - strlen(PLATFORM_SUFFIX)),
-                               path);
-    error_set(error, "this benchcli was built without the engine; " WAY_OUT);
-    return NULL;
+    char *path = installed_file_find(ENGINE_NAME, NULL);
+    if (!path)
+        error_set(error, "this benchcli was built without the engine; " WAY_OUT);
+    return path;
 }
 
 static bool check_executable(const char *path, GError **error)
@@ -48,21 +41,23 @@ static bool check_naming_options(const Settings *settings, GError **error)
     return true;
 }
 
-/* The engine has a copy of valgrind's core in it, and its counts are those of that version. */
-static const char *check_version(const Valgrind *valgrind, const char *engine,
-                                 const ToolRequest *request, GError **error)
+/* The engine has valgrind's core in it, and needs no other. One that is asked for must be alike. */
+static const char *check_version(const char *engine, const ToolRequest *request, GError **error)
 {
-    const char *installed =
-        valgrind_version(valgrind, "cachegrind", request->environment, request->answers, error);
-    const char *own = installed ? valgrind_version(valgrind, engine, request->environment,
-                                                   request->answers, error)
-                                : NULL;
-    if (!own || strcmp(own, installed) == 0)
+    const char *own =
+        valgrind_version(engine, ENGINE_NAME, request->environment, request->answers, error);
+    if (!own || !settings_find(request->settings, KEY_valgrind))
         return own;
+    g_autofree char *launcher = valgrind_find_launcher(request->settings, error);
+    const char *wanted = launcher ? valgrind_version(launcher, "cachegrind", request->environment,
+                                                     request->answers, error)
+                                  : NULL;
+    if (!wanted || strcmp(own, wanted) == 0)
+        return wanted;
     error_set(
         error,
-        "the engine was built for valgrind %s, and %s is %s; build benchcli again, or " WAY_OUT,
-        own, valgrind->launcher, installed);
+        "the engine has valgrind %s, and %s is %s; leave out --valgrind, or use --tool=cachegrind",
+        own, launcher, wanted);
     return NULL;
 }
 
@@ -72,9 +67,8 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
     if (!engine || !check_executable(request->executable, error) ||
         !check_naming_options(request->settings, error))
         return false;
-    tool->valgrind = valgrind_new(engine, NAMES(NULL), request->settings, error);
-    const char *version =
-        tool->valgrind ? check_version(tool->valgrind, engine, request, error) : NULL;
+    tool->valgrind = valgrind_new(engine, ENGINE_NAME, NAMES(NULL), request->settings, error);
+    const char *version = tool->valgrind ? check_version(engine, request, error) : NULL;
     if (!version || !valgrind_check_arguments(tool->valgrind, "--engine-log=/dev/null",
                                               request->environment, request->answers, error))
         return false;
@@ -111,6 +105,8 @@ static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
         g_ptr_array_add(arguments, g_strconcat(ENGINE_FUNCTION_OPTION, *pattern, NULL));
     if (tool->requests > 0)
         g_ptr_array_add(arguments, g_strdup("--engine-requests=yes"));
+    if (tool->wants_c_functions)
+        g_ptr_array_add(arguments, g_strdup("--engine-c-functions"));
     if (tool->follows_timer)
         g_ptr_array_add(arguments, g_strdup("--engine-timer=stopped"));
     if (tool->identity)

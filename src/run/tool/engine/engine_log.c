@@ -1,6 +1,6 @@
 #include "run/tool/engine/engine_log.h"
 
-#include "probe/protocol.h"
+#include "base/text.h"
 #include "run/collect/function_phases.h"
 #include "run/collect/request_phases.h"
 #include "run/tool/engine/answers.h"
@@ -40,7 +40,7 @@ static PhaseStack *end_program(EngineLog *reader, EngineProcess *process)
     return thread_phases_finish(process->phases, process->exec_thread);
 }
 
-static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
+static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start, Slice stage)
 {
     RunData *data = reader->run.data;
     EngineProcess *process = process_table_find(reader->processes, pid);
@@ -51,7 +51,7 @@ static void read_start(EngineLog *reader, int64_t pid, const EngineStart *start)
     data->has_started = data->sees_marks = true;
     PhaseStack *stack =
         process ? end_program(reader, process) : phase_stack_new(reader->run.tracker);
-    phase_stack_start_program(stack, slice_of(start->is_php ? STAGE_STARTUP : ""));
+    phase_stack_start_program(stack, stage);
     add_process(reader, pid, stack);
     reader->program_count++;
 }
@@ -248,10 +248,38 @@ static void read_python_compiles(EngineLog *reader, EngineProcess *process G_GNU
         reader->run.data->compiled_module = slice_copy(body->rest);
 }
 
-static void read_php_is_lost(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                             const EngineBody *body G_GNUC_UNUSED)
+static void read_events(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                        const EngineBody *body)
 {
-    reader->has_lost_php = true;
+    if (!slice_equals(body->rest, event_descriptions))
+        run_data_fail(reader->run.data,
+                      "the engine is from another build of benchcli; run make install again");
+}
+
+/* The first program decides what the profile is of. */
+static void read_follows(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                         const EngineBody *body)
+{
+    if (reader->profile && reader->program_count == 1)
+        text_replace(&reader->profile->profile->language, text_printable(body->rest));
+}
+
+static void read_cannot_follow(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                               const EngineBody *body)
+{
+    Slice rest = body->rest;
+    g_autofree char *language = slice_copy(slice_take_until(&rest, '\0'));
+    g_autofree char *reason = slice_copy(rest);
+    run_data_warn(reader->run.data,
+                  "its profile has %s's C functions, and not the script's, as this %s cannot be "
+                  "followed: %s",
+                  language, language, reason);
+}
+
+static void read_stack_is_lost(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                               const EngineBody *body)
+{
+    text_replace(&reader->lost_language, slice_copy(body->rest));
 }
 
 static const struct {
@@ -276,10 +304,12 @@ static const struct {
     [ENGINE_RUNS] = {0, read_costs},
     [ENGINE_MISSES] = {0, read_costs},
     [ENGINE_CONTEXT_COSTS] = {0, read_costs},
-    [ENGINE_PHP_FUNCTION] = {0, read_costs},
-    [ENGINE_PHP_IS_LOST] = {0, read_php_is_lost},
+    [ENGINE_SCRIPT_FUNCTION] = {0, read_costs},
+    [ENGINE_STACK_IS_LOST] = {0, read_stack_is_lost},
     [ENGINE_FUNCTIONS] = {0, engine_answer_functions},
-    [ENGINE_PHP_LAYOUT] = {0, engine_answer_php_layout},
+    [ENGINE_FOLLOWS] = {0, read_follows},
+    [ENGINE_CANNOT_FOLLOW] = {0, read_cannot_follow},
+    [ENGINE_EVENTS] = {0, read_events},
     [ENGINE_TRANSLATIONS_KEY] = {sizeof(uint64_t), read_translations_key},
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
@@ -303,7 +333,7 @@ static bool read_message(EngineLog *reader, EngineHeader header, Slice bytes)
     int64_t pid = header.pid;
     EngineProcess *process = process_table_find(reader->processes, pid);
     if (header.message == ENGINE_START)
-        read_start(reader, pid, &body.start);
+        read_start(reader, pid, &body.start, body.rest);
     else if (header.message == ENGINE_FORKED)
         read_forked(reader, pid, &body.fork);
     else if (process)
@@ -375,15 +405,18 @@ void engine_log_free(void *context)
     engine_profile_free(reader->profile);
     new_translations_free(reader->translations);
     python_compiler_free(reader->compiler);
+    g_free(reader->lost_language);
     g_free(reader);
 }
 
 static void finish_profile(EngineLog *reader)
 {
     RunData *data = reader->run.data;
-    if (reader->has_lost_php) {
-        run_data_warn(data, "it has no profile, as this PHP's memory is not as expected; "
-                            "--c-functions gives a plain one");
+    if (reader->lost_language) {
+        run_data_warn(data,
+                      "it has no profile, as this %s's memory is not as expected; "
+                      "--c-functions gives a plain one",
+                      reader->lost_language);
         return;
     }
     data->profile = engine_profile_finish(reader->profile);

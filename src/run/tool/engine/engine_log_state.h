@@ -29,7 +29,8 @@ typedef struct {
     ProcessTable *processes; /* of EngineProcess, until it has ended */
     int64_t unseen_children; /* that were announced, and have yet to report */
     size_t program_count;
-    bool has_lost_php, may_miss_marks, has_phase_marks;
+    char *lost_language; /* whose stack could not be followed to the end, or NULL */
+    bool may_miss_marks, has_phase_marks;
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
     PythonCompiler *compiler;

@@ -1,0 +1,205 @@
+#include "engine/amd64/emit.h"
+
+#include "engine/amd64/trampolines.h"
+#include "engine/profile/profile.h"
+
+/* An access this wide straddles two lines too often to leave that to the slow path. */
+enum { WIDE_ACCESS = 32 };
+
+/* Where a Check fails, and where the block goes on afterwards. */
+typedef struct {
+    Register base;
+    size_t failures[2], failure_count;
+    size_t resume;
+} Detour;
+
+/* The lines of one cache that have been given the clock's present value. */
+typedef struct {
+    bool is_empty;
+    IRTemp base;
+    Addr low, high;
+} Stamped;
+
+static Code *const code = &emitted.code;
+
+static Detour detours[BLOCK_ITEM_LIMIT];
+static Stamped stamps[2]; /* for instructions and data */
+
+/* Code that comes from elsewhere may have used any line at the present time. */
+static void forget_stamps(void)
+{
+    stamps[0] = stamps[1] = (Stamped){.base = IRTemp_INVALID - 1};
+}
+
+/*
+ *     inc   %r12
+ *
+ * Two lines may share a time as long as they are in different sets, so this is mostly left out.
+ */
+static void tick_if_needed(const Check *check, Addr low, Addr high)
+{
+    Geometry geometry = check->cache->geometry;
+    Stamped *stamped = &stamps[check->cache == &data_cache];
+    Stamped joined = {false, check->base, low, high};
+    if (!stamped->is_empty) {
+        joined.low = (int64_t)(low - stamped->low) < 0 ? low : stamped->low;
+        joined.high = (int64_t)(high - stamped->high) > 0 ? high : stamped->high;
+        if (stamped->base != check->base || joined.high - joined.low > (Addr)(geometry.sets - 1)
+                                                                           << geometry.line_bits) {
+            x86_with_register(code, INC64_M, NO_REGISTER, CLOCK);
+            stamps[0].is_empty = stamps[1].is_empty = true;
+            joined = (Stamped){false, check->base, low, high};
+        }
+    }
+    *stamped = joined;
+}
+
+/*
+ *     cmpq  $LINE, lines + 8 * SLOT       through %rax if LINE needs 64 bits
+ *     jne   slow_path
+ *     mov   %r12, times + 8 * SLOT
+ */
+static void test_known_line(const Check *check, Detour *detour, Addr line)
+{
+    uint32_t slot = slot_of(check->cache->geometry, line);
+    tick_if_needed(check, line, line);
+    if (x86_fits_32_bits(line)) {
+        x86_with_memory(code, CMP64_M_I32, NO_REGISTER, x86_at(&check->cache->lines[slot]));
+        x86_append(code, line, 4);
+    } else {
+        x86_load(code, RAX, line);
+        x86_with_memory(code, CMP64_R_M, RAX, x86_at(&check->cache->lines[slot]));
+    }
+    detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_EQUAL);
+    x86_with_memory(code, MOV64_M_R, CLOCK, x86_at(&check->cache->times[slot]));
+}
+
+/*
+ * Tests that `size` bytes from base + offset lie within one resident line:
+ *
+ *     lea   OFFSET(%BASE), %rax
+ *     imul  $FACTOR, %eax, %ecx           drops the bits above the slot's
+ *     shr   $SHIFT, %ecx
+ *     sub   lines(,%rcx,8), %rax
+ *     cmp   $LINE_SIZE - SIZE, %rax
+ *     ja    slow_path
+ *     mov   %r12, times(,%rcx,8)
+ *
+ * It relies on a free slot holding a line of another slot, which no address of this one is in.
+ */
+static void test_line(const Check *check, Detour *detour, Addr offset, size_t size)
+{
+    const FirstLevel *cache = check->cache;
+    size_t last_start = ((size_t)1 << cache->geometry.line_bits) - size;
+    tick_if_needed(check, offset, offset);
+    x86_with_memory(code, LEA64_R_M, RAX, (Memory){detour->base, NO_REGISTER, (int32_t)offset});
+    x86_with_register(code, IMUL32_R_M_I32, RCX, RAX);
+    x86_append(code, slot_factor(cache->geometry), 4);
+    x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
+    x86_append(code, slot_shift(cache->geometry), 1);
+    x86_with_memory(code, SUB64_R_M, RAX, x86_element(cache->lines, RCX));
+    x86_with_register(code, last_start <= INT8_MAX ? CMP64_M_I8 : CMP64_M_I32, NO_REGISTER, RAX);
+    x86_append(code, last_start, last_start <= INT8_MAX ? 1 : 4);
+    detour->failures[detour->failure_count++] = x86_jump(code, IF_ABOVE);
+    x86_with_memory(code, MOV64_M_R, CLOCK, x86_element(cache->times, RCX));
+}
+
+static bool seldom_straddles(const Check *check)
+{
+    size_t size = check->high - check->low + 1;
+    for (size_t i = 0; i < check->count; i++)
+        if (plan.accesses[check->first + i].size == size)
+            return size < WIDE_ACCESS;
+    return false;
+}
+
+/*
+ * A guarded access has this around its test, with the condition where plan.c has stored it:
+ *
+ *         cmpb  $0, GUARD_OFFSET(%rbp)
+ *         je    skip
+ *         COUNT
+ *         TEST
+ *     skip:
+ *
+ * After a failure the slow path redoes the whole Check, as using a line twice changes nothing.
+ */
+void emit_check(size_t index, Register base)
+{
+    const Check *check = &plan.checks[index];
+    Detour *detour = &detours[index];
+    tl_assert(base != NO_REGISTER || check->base == IRTemp_INVALID);
+    *detour = (Detour){.base = base};
+    Addr line_mask = ~(Addr)0 << check->cache->geometry.line_bits;
+    size_t skip = 0;
+    bool starts_block = code->size == TIME_CHECK_SIZE;
+    if (check->is_guarded) {
+        x86_with_memory(code, CMP8_M_I8, NO_REGISTER, x86_in_guest(GUARD_OFFSET));
+        x86_append(code, 0, 1);
+        skip = x86_jump(code, IF_EQUAL);
+        emit_guarded_count(check->stretch);
+    }
+    if (check->base == IRTemp_INVALID) {
+        test_known_line(check, detour, check->low & line_mask);
+        if ((check->low ^ check->high) & line_mask)
+            test_known_line(check, detour, check->high & line_mask);
+    } else if (seldom_straddles(check)) {
+        test_line(check, detour, check->low, check->high - check->low + 1);
+    } else {
+        test_line(check, detour, check->low, 1);
+        test_line(check, detour, check->high, 1);
+    }
+    detour->resume = code->size;
+    if (starts_block && detour->failure_count == 1 && block.entry == block.address) {
+        emitted.after_first_fetch = (uint8_t)code->size;
+        forget_stamps();
+    }
+    if (check->is_guarded) {
+        x86_aim_jump(code, skip, code->size);
+        forget_stamps();
+    }
+}
+
+/*
+ *     lea   OFFSET(%BASE), %rax           these four for each access
+ *     mov   $SIZE, %cl
+ *     mov   $INSTRUCTION, %rdx            only in a profile of machine code
+ *     call  *trampoline_read
+ *     jmp   resume
+ *
+ * It relies on the trampoline keeping %BASE, and on nothing having changed that since the test.
+ */
+static void emit_slow_path(const Check *check, const Detour *detour)
+{
+    for (size_t i = 0; i < detour->failure_count; i++)
+        x86_aim_jump(code, detour->failures[i], code->size);
+    for (const CheckedAccess *access = &plan.accesses[check->first];
+         access < &plan.accesses[check->first + check->count]; access++) {
+        if (check->base == IRTemp_INVALID)
+            x86_load(code, RAX, access->offset);
+        else
+            x86_with_memory(code, LEA64_R_M, RAX,
+                            (Memory){detour->base, NO_REGISTER, (int32_t)access->offset});
+        x86_with_register(code, MOV8_M_I8, NO_REGISTER, RCX);
+        x86_append(code, access->size, 1);
+        if (profile_kind == PROFILE_OF_CODE && access->kind != ACCESS_FETCH)
+            x86_load(code, RDX, access->instruction);
+        x86_with_memory(code, CALL_M, NO_REGISTER,
+                        x86_at(access->kind == ACCESS_FETCH  ? &trampoline_fetch
+                               : access->kind == ACCESS_READ ? &trampoline_read
+                                                             : &trampoline_write));
+    }
+    x86_aim_jump(code, x86_jump(code, ALWAYS), detour->resume);
+}
+
+void emit_checks_start(void)
+{
+    emitted.after_first_fetch = TIME_CHECK_SIZE;
+    forget_stamps();
+}
+
+void emit_slow_paths(void)
+{
+    for (size_t i = 0; i < plan.check_count; i++)
+        emit_slow_path(&plan.checks[i], &detours[i]);
+}

@@ -1,0 +1,220 @@
+#include "engine/amd64/emit.h"
+#include "engine/profile/call_stack.h"
+#include "engine/profile/profile.h"
+#include "engine/profile/stretch_runs.h"
+#include "engine/profile/tallies.h"
+
+static Code *const code = &emitted.code;
+
+/* Translated code calls these three, with RAX and RCX. */
+
+static void claim_slot(Addr unused UNUSED, uint32_t offset)
+{
+    stretch_runs_claim(offset);
+}
+
+static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
+{
+    stretch_runs_slot(stretch_tag)->counts++;
+}
+
+static void recover(Addr target)
+{
+    call_stack_recover(target, running_guest->guest_RSP);
+}
+
+static Memory in_slot(Register offset, size_t field)
+{
+    return x86_byte_of((const char *)stretch_slots + field, offset);
+}
+
+/*
+ *     mov   current_tag, %edx
+ *     lea   TAG(%rdx), %ecx               TAG is filled in when the block is installed
+ *     and   $SLOT_MASK, %ecx
+ *     cmp   stretch_slots.tag(%rcx), %edx
+ *     jne   claim_slot
+ *     and   $16, %eax                     for a conditional branch; an indirect one doubles %eax
+ *     add   %ecx, %eax
+ *     incq  stretch_slots(%rax)           with no branch, (%rcx)
+ *
+ * It relies on %rax having the offset of the branch's cell. It leaves the slot's offset in %rcx and
+ * the context's tag in %rdx, for a transfer.
+ */
+static void count_in_slot(Stretch *stretch)
+{
+    x86_with_memory(code, MOV32_R_M, RDX, x86_at(&current_tag));
+    x86_with_memory(code, LEA32_R_M, RCX, x86_offset(RDX, INT32_MAX));
+    stretch->tag_offset = (uint16_t)(code->size - sizeof(uint32_t));
+    x86_with_register(code, AND32_M_I32, NO_REGISTER, RCX);
+    x86_append(code, SLOT_MASK, 4);
+    x86_with_memory(code, CMP32_R_M, RDX, in_slot(RCX, offsetof(Slot, tag)));
+    emit_call_if(IF_NOT_EQUAL, (Addr)claim_slot, NO_REGISTER, CALL_WITHIN_BLOCK);
+    emit_resume();
+    if (stretch->branch == BRANCH_INDIRECT) {
+        x86_with_register(code, ADD32_R_M, RAX, RAX);
+    } else if (stretch->branch != BRANCH_NONE) {
+        x86_with_register(code, AND32_M_I8, NO_REGISTER, RAX);
+        x86_append(code, offsetof(Slot, other_counts), 1);
+    }
+    if (stretch->branch != BRANCH_NONE)
+        x86_with_register(code, ADD32_R_M, RAX, RCX);
+    x86_with_memory(code, INC64_M, NO_REGISTER,
+                    in_slot(stretch->branch != BRANCH_NONE ? RAX : RCX, 0));
+}
+
+static void add_to_tally(AccessKind kind, uint16_t amount)
+{
+    if (amount == 0)
+        return;
+    x86_with_memory(code, amount <= INT8_MAX ? ADD64_M_I8 : ADD64_M_I32, NO_REGISTER,
+                    x86_offset(RDX, offsetof(Tally, accesses) + kind * sizeof(uint64_t)));
+    x86_append(code, amount, amount <= INT8_MAX ? 1 : 4);
+}
+
+/*
+ *     mov   running_tally, %rdx
+ *     addq  $FETCHES, accesses(%rdx)      and the same for reads and writes
+ *     add   %rax, %rdx                    this and the next for a branch, whose cell is in %rax
+ *     incq  branches[KIND](%rdx)
+ */
+static void count_in_tally(const Stretch *stretch)
+{
+    x86_with_memory(code, MOV64_R_M, RDX, x86_at(&running_tally));
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+        add_to_tally(kind, stretch->sum.accesses[kind]);
+    if (stretch->branch == BRANCH_NONE)
+        return;
+    x86_with_register(code, ADD64_R_M, RDX, RAX);
+    x86_with_memory(code, INC64_M, NO_REGISTER,
+                    x86_offset(RDX, offsetof(Tally, branches) +
+                                        (stretch->branch - BRANCH_NOT_TAKEN) * sizeof(Cells)));
+}
+
+void emit_profile_count(Stretch *stretch)
+{
+    if (profile_kind == PROFILE_OF_CODE)
+        count_in_slot(stretch);
+    else if (profile_kind == PROFILE_OF_SCRIPT)
+        count_in_tally(stretch);
+}
+
+/*
+ *     mov   $TAG, %ecx
+ *     CALL count_run
+ */
+void emit_profile_count_briefly(Stretch *stretch)
+{
+    if (profile_kind != PROFILE_OF_CODE) {
+        emit_profile_count(stretch);
+        return;
+    }
+    x86_load(code, RCX, 0);
+    stretch->tag_offset = (uint16_t)(code->size - sizeof(uint32_t));
+    emit_call((Addr)count_run, NO_REGISTER, CALL_WITHIN_BLOCK);
+}
+
+/*
+ *     mov   stretch_slots.next_tag(%rcx), %eax
+ *     mov   %eax, current_tag
+ */
+static void go_to_next_context(void)
+{
+    x86_with_memory(code, MOV32_R_M, RAX, in_slot(RCX, offsetof(Slot, next_tag)));
+    x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
+}
+
+void emit_profile_start(void)
+{
+    if (!block.starts_function)
+        return;
+    Stretch entry = {.transfer = TRANSFER_ENTRY};
+    count_in_slot(&entry);
+    go_to_next_context();
+    block_add_stretch(entry);
+}
+
+/*
+ * As call_stack_push. It relies on %rdx having the caller's tag.
+ *
+ *     mov   call_top, %rcx
+ *     lea   FRAME_SIZE(%rcx), %rcx
+ *     mov   %rcx, call_top
+ *     mov   %rdx, tag(%rcx)
+ *     mov   RSP(%rbp), %rax
+ *     mov   %rax, stack_pointer(%rcx)
+ *     mov   $RETURN_ADDRESS, %rax
+ *     mov   %rax, return_address(%rcx)
+ *     cmp   $LAST_FRAME, %rcx
+ *     je    call_stack_spill
+ */
+static void push_frame(Addr return_address)
+{
+    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&call_top));
+    x86_with_memory(code, LEA64_R_M, RCX, x86_offset(RCX, sizeof(CallFrame)));
+    x86_with_memory(code, MOV64_M_R, RCX, x86_at(&call_top));
+    x86_with_memory(code, MOV64_M_R, RDX, x86_offset(RCX, offsetof(CallFrame, tag)));
+    x86_with_memory(code, MOV64_R_M, RAX, x86_in_guest(GUEST_OFFSET(guest_RSP)));
+    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, stack_pointer)));
+    x86_load(code, RAX, return_address);
+    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, return_address)));
+    x86_with_register(code, CMP64_M_I32, NO_REGISTER, RCX);
+    x86_append(code, (Addr)&call_frames[CALL_FRAME_LIMIT - 1], 4);
+    emit_call_if(IF_EQUAL, (Addr)call_stack_spill, NO_REGISTER, CALL_AT_EXIT);
+}
+
+/*
+ * As call_stack_return. After `recover` the block goes on below these.
+ *
+ *     mov   call_top, %rcx
+ *     cmp   return_address(%rcx), %TARGET
+ *     jne   recover
+ *     mov   tag(%rcx), %eax
+ *     mov   %eax, current_tag
+ *     lea   -FRAME_SIZE(%rcx), %rcx
+ *     mov   %rcx, call_top
+ */
+static void pop_frame(Register target)
+{
+    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&call_top));
+    x86_with_memory(code, CMP64_R_M, target, x86_offset(RCX, offsetof(CallFrame, return_address)));
+    emit_call_if(IF_NOT_EQUAL, (Addr)recover, target, CALL_AT_EXIT);
+    x86_with_memory(code, MOV32_R_M, RAX, x86_offset(RCX, offsetof(CallFrame, tag)));
+    x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
+    x86_with_memory(code, LEA64_R_M, RCX, x86_offset(RCX, -sizeof(CallFrame)));
+    x86_with_memory(code, MOV64_M_R, RCX, x86_at(&call_top));
+}
+
+/*
+ * A return has a constant target if its own block has pushed that. An indirect jump has only:
+ *
+ *     mov   $INSTRUCTION, %rax
+ *     mov   %rax, last_indirect_jump
+ */
+static void follow_transfer(const PlannedExit *exit, Register target)
+{
+    Transfer transfer = exit->stretch.transfer;
+    Addr last = block.address + exit->stretch.sum.offset;
+    if (target == NO_REGISTER && transfer == TRANSFER_RETURN)
+        x86_load(code, target = RDX, exit->target);
+    if (transfer == TRANSFER_CALL || transfer == TRANSFER_JUMP)
+        go_to_next_context();
+    if (transfer == TRANSFER_CALL)
+        push_frame(last + exit->stretch.length);
+    if (transfer == TRANSFER_RETURN)
+        pop_frame(target);
+    if (transfer == TRANSFER_INDIRECT_JUMP || transfer == TRANSFER_UNWIND) {
+        x86_load(code, RAX, last);
+        x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_indirect_jump));
+    }
+    if (transfer == TRANSFER_UNWIND)
+        emit_call((Addr)recover, target, CALL_AT_EXIT);
+}
+
+void emit_profile_exit(const PlannedExit *exit, Register target)
+{
+    if (profile_kind == PROFILE_OF_CODE)
+        follow_transfer(exit, target);
+    emit_resume();
+    emit_stack_checks(&exit->stack_checks);
+}

@@ -1,0 +1,159 @@
+#include "engine/amd64/generate.h"
+
+#include "engine/amd64/trampolines.h"
+
+/* The end of valgrind's code for an exit: it loads R11 and goes there. */
+enum { CONTINUATION_SIZE = 13 };
+
+Emitted emitted;
+static Code *const code = &emitted.code;
+
+static struct {
+    const VexTranslateArgs *job; /* NULL under another back end */
+    size_t checks_done, exits_done;
+} state;
+
+/* Reads valgrind's "mov REGISTER, OFFSET(%rbp)", or "movq $CONSTANT, OFFSET(%rbp)". */
+static bool read_guest_store(const uint8_t *bytes, int32_t *offset, Register *stored)
+{
+    if ((bytes[0] & ~4) != 0x48 || (bytes[1] != 0x89 && bytes[1] != 0xc7) ||
+        (bytes[2] & 0xc7) != 0x85)
+        return false;
+    __builtin_memcpy(offset, bytes + 3, sizeof *offset);
+    *stored =
+        bytes[1] == 0xc7 ? NO_REGISTER : (Register)((bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7));
+    return true;
+}
+
+/* The continuation point that valgrind's code ends by loading into R11 and going to, or NULL. */
+static const void *find_continuation(const uint8_t *bytes, size_t size)
+{
+    const VexTranslateArgs *job = state.job;
+    if (size < CONTINUATION_SIZE || bytes[size - 3] != 0x41 || bytes[size - 2] != 0xff)
+        return NULL;
+    const void *const points[] = {job->disp_cp_chain_me_to_slowEP, job->disp_cp_chain_me_to_fastEP,
+                                  job->disp_cp_xindir, job->disp_cp_xassisted};
+    for (size_t i = 0; i < COUNT_OF(points); i++)
+        if (points[i] && (VG_(memcmp)(bytes + size - 11, &points[i], 8) == 0 ||
+                          VG_(memcmp)(bytes + size - 7, &points[i], 4) == 0))
+            return points[i];
+    return NULL;
+}
+
+/*
+ * Replaces valgrind's code for an exit, which is one of:
+ *
+ *     mov   $TARGET, RIP(%rbp); mov $chain_me, %r11; call *%r11
+ *     mov   %TARGET, RIP(%rbp); mov $indirect, %r11; jmp *%r11
+ *     mov   %TARGET, RIP(%rbp); mov $REASON, %ebp; mov $assisted, %r11; jmp *%r11
+ *
+ * The last keeps all but its final two instructions.
+ */
+static void leave(const PlannedExit *exit, const void *continuation, const uint8_t *bytes,
+                  size_t size)
+{
+    const VexTranslateArgs *job = state.job;
+    int32_t offset = 0;
+    Register target = NO_REGISTER;
+    if (continuation == job->disp_cp_xindir || continuation == job->disp_cp_xassisted)
+        tl_assert(read_guest_store(bytes, &offset, &target) && target != NO_REGISTER);
+    emit_count(exit->stretch, target);
+    emit_profile_exit(exit, target);
+    if (continuation == job->disp_cp_xindir) {
+        emit_indirect_jump(target);
+    } else if (continuation == job->disp_cp_xassisted) {
+        x86_append_bytes(code, bytes, size - CONTINUATION_SIZE);
+        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_assisted));
+    } else {
+        Entrance forward = exit->stays_in_line ? ENTER_AFTER_FIRST_FETCH : ENTER_AFTER_TIME_CHECK;
+        emit_direct_jump(exit->target, continuation == job->disp_cp_chain_me_to_fastEP
+                                           ? forward
+                                           : ENTER_AT_START);
+    }
+}
+
+/*
+ * A side exit counts its stretch on both ways, so that the outcome of the branch is a constant:
+ *
+ *         jCC   stay
+ *         COUNT, as leaving
+ *         LEAVE
+ *     stay:
+ *         COUNT, as staying
+ */
+static void generate_exit(const void *continuation, const uint8_t *bytes, size_t size)
+{
+    tl_assert(state.exits_done < plan.exit_count);
+    const PlannedExit *exit = &plan.exits[state.exits_done++];
+    if (state.exits_done == plan.exit_count) {
+        leave(exit, continuation, bytes, size);
+        return;
+    }
+    /* Valgrind starts a side exit with a short jump over the rest of it. */
+    tl_assert((bytes[0] & 0xf0) == 0x70 && bytes[1] == size - 2);
+    size_t stay = x86_jump(code, (Condition)(bytes[0] & 0x0f));
+    leave(exit, continuation, bytes + 2, size - 2);
+    x86_aim_jump(code, stay, code->size);
+    emit_count(stretch_staying(exit->stretch), NO_REGISTER);
+}
+
+WRAPPER(Int, emit_AMD64Instr,
+        (Bool * is_profiling, UChar *bytes, Int room, const void *instruction, Bool is_64_bit,
+         VexEndness order, const void *slow_entry, const void *fast_entry, const void *indirect,
+         const void *assisted))
+{
+    size_t size = (size_t)__real_emit_AMD64Instr(is_profiling, bytes, room, instruction, is_64_bit,
+                                                 order, slow_entry, fast_entry, indirect, assisted);
+    if (!state.job)
+        return (Int)size;
+    tl_assert(!*is_profiling);
+    int32_t offset = 0;
+    Register stored = NO_REGISTER;
+    const void *continuation = find_continuation(bytes, size);
+    if (code->size == 0) {
+        emit_time_check();
+        emit_profile_start();
+    } else if (continuation) {
+        generate_exit(continuation, bytes, size);
+    } else if (size >= 7 && read_guest_store(bytes, &offset, &stored) && offset >= CHECK_OFFSET) {
+        tl_assert(offset == CHECK_OFFSET + 8 * (int32_t)state.checks_done);
+        emit_check(state.checks_done++, stored);
+    } else {
+        x86_append_bytes(code, bytes, size);
+    }
+    return 0;
+}
+
+HostCode generate_block(VexTranslateArgs *job, VexTranslateResult *result)
+{
+    code->size = state.checks_done = state.exits_done = 0;
+    state.job = job;
+    emit_checks_start();
+    emit_calls_start();
+    *result = __real_LibVEX_Translate(job);
+    tl_assert(state.checks_done == plan.check_count && state.exits_done == plan.exit_count);
+    emit_slow_paths();
+    emit_conditional_calls();
+    emit_jump_slow_paths();
+    return (HostCode){code->bytes, (uint16_t)code->size, emitted.after_first_fetch};
+}
+
+/* The start of valgrind's table of registers, whose first two are R12 and R13. */
+typedef struct {
+    UInt count, allocable_count;
+    UInt registers[64];
+    UInt first_of_class[9], last_of_class[9];
+} RegisterTable;
+
+RegisterTable *getRRegUniverse_AMD64(void);
+
+void generate_init(void)
+{
+    enum { INTEGER_CLASS = 4, ENCODING_SHIFT = 20, ENCODING_MASK = 0x7f };
+    RegisterTable *table = getRRegUniverse_AMD64();
+    tl_assert(table->first_of_class[INTEGER_CLASS] == 0 &&
+              table->last_of_class[INTEGER_CLASS] == 9);
+    tl_assert((table->registers[0] >> ENCODING_SHIFT & ENCODING_MASK) == CLOCK);
+    tl_assert((table->registers[1] >> ENCODING_SHIFT & ENCODING_MASK) == HISTORY);
+    table->first_of_class[INTEGER_CLASS] = 2;
+}

@@ -1,0 +1,33 @@
+/* The ways into and out of translated code. trampolines.S has them. */
+#pragma once
+
+#include "engine/core/guest.h"
+
+_Static_assert(GUEST_PC == 184, "trampolines.S has this offset");
+
+/* Calls valgrind's dispatcher, and fills the registers on the way to `code`. */
+void trampolines_run(UWord *outcome, GuestState *guest, Addr code);
+
+/* Translated code may lie anywhere, so it reaches each through a pointer in the first 2 GiB. */
+typedef void (*const Trampoline)(void);
+
+/* The slow paths. They take the address in RAX, the size in CL and the instruction in RDX. */
+extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
+
+/* Calls the function in R11 with RAX and RCX, and keeps every other register. */
+extern Trampoline trampoline_helper;
+
+/* The same where the block is about to be left, and so has nothing in vector registers. */
+extern Trampoline trampoline_helper_at_exit;
+
+/* Called, with a LinkRequest after the call. */
+extern Trampoline trampoline_link;
+
+/* Each is jumped to with the guest's next address in RAX. */
+extern Trampoline trampoline_indirect, trampoline_time_is_over;
+
+/* Jumped to with valgrind's code for the reason in RBP, as its own is. */
+extern Trampoline trampoline_assisted;
+
+/* Whether the clock and the branch history are in their registers, and not in their variables. */
+extern bool trampolines_hold_registers;

@@ -1,0 +1,48 @@
+/* x86-64, for guest.h. Registers are named by their offsets in a GuestState. */
+#pragma once
+
+#include <libvex_guest_amd64.h>
+
+typedef VexGuestAMD64State GuestState;
+
+#define GUEST_PLATFORM "amd64-linux"
+
+enum {
+    GUEST_PC = GUEST_OFFSET(guest_RIP),
+    GUEST_SP = GUEST_OFFSET(guest_RSP),
+    GUEST_RESULT = GUEST_OFFSET(guest_RAX), /* also Go's first argument */
+    GUEST_GOROUTINE = GUEST_OFFSET(guest_R14),
+    GUEST_FIRST_GENERAL = GUEST_OFFSET(guest_RAX),
+    GUEST_LAST_GENERAL = GUEST_OFFSET(guest_R15),
+    GUEST_LINK = -1,       /* the register in which a call leaves the return address, if any */
+    GUEST_CALL_PUSHES = 8, /* in bytes */
+    GUEST_STACK_STEP = 8   /* the least by which the stack pointer moves */
+};
+
+static const int guest_arguments[] = {GUEST_OFFSET(guest_RDI), GUEST_OFFSET(guest_RSI),
+                                      GUEST_OFFSET(guest_RDX), GUEST_OFFSET(guest_RCX),
+                                      GUEST_OFFSET(guest_R8),  GUEST_OFFSET(guest_R9)};
+
+static const int guest_system_call_arguments[] = {GUEST_OFFSET(guest_RDI), GUEST_OFFSET(guest_RSI),
+                                                  GUEST_OFFSET(guest_RDX), GUEST_OFFSET(guest_R10),
+                                                  GUEST_OFFSET(guest_R8),  GUEST_OFFSET(guest_R9)};
+
+/* The first instruction of a request to valgrind: rol $3, %rdi. */
+#define GUEST_REQUEST_START "\x48\xc1\xc7\x03"
+
+enum { GUEST_STUB_SIZE = 7 };
+
+/* Whether the code only jumps on, through the table of a dynamic linker. */
+static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
+{
+    enum { BOUND_PREFIX = 0xf2 };
+    if (bytes_are_equal(code, "\xf3\x0f\x1e\xfa", 4)) /* endbr64 */
+        code += 4;
+    return bytes_are_equal(code + (*code == BOUND_PREFIX), "\xff\x25", 2); /* jmp *OFFSET(%rip) */
+}
+
+/* What valgrind's decoder knows of the processor. */
+static inline uint64_t guest_features(const VexArchInfo *processor)
+{
+    return processor->hwcaps;
+}

@@ -1,0 +1,48 @@
+/* 64-bit Arm, for guest.h. guest_amd64.h says what each name is for. */
+#pragma once
+
+#include <libvex_guest_arm64.h>
+
+typedef VexGuestARM64State GuestState;
+
+#define GUEST_PLATFORM "arm64-linux"
+
+enum {
+    GUEST_PC = GUEST_OFFSET(guest_PC),
+    GUEST_SP = GUEST_OFFSET(guest_XSP),
+    GUEST_RESULT = GUEST_OFFSET(guest_X0),
+    GUEST_GOROUTINE = GUEST_OFFSET(guest_X28),
+    GUEST_FIRST_GENERAL = GUEST_OFFSET(guest_X0),
+    GUEST_LAST_GENERAL = GUEST_OFFSET(guest_XSP),
+    GUEST_LINK = GUEST_OFFSET(guest_X30),
+    GUEST_CALL_PUSHES = 0,
+    GUEST_STACK_STEP = 16
+};
+
+static const int guest_arguments[] = {
+    GUEST_OFFSET(guest_X0), GUEST_OFFSET(guest_X1), GUEST_OFFSET(guest_X2), GUEST_OFFSET(guest_X3),
+    GUEST_OFFSET(guest_X4), GUEST_OFFSET(guest_X5), GUEST_OFFSET(guest_X6), GUEST_OFFSET(guest_X7)};
+
+static const int guest_system_call_arguments[] = {GUEST_OFFSET(guest_X0), GUEST_OFFSET(guest_X1),
+                                                  GUEST_OFFSET(guest_X2), GUEST_OFFSET(guest_X3),
+                                                  GUEST_OFFSET(guest_X4), GUEST_OFFSET(guest_X5)};
+
+/* ror x12, x12, #3 */
+#define GUEST_REQUEST_START "\x8c\x0d\xcc\x93"
+
+enum { GUEST_STUB_SIZE = 12 };
+
+static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
+{
+    const uint32_t *words = (const uint32_t *)code;
+    words += *words == 0xd503245f;                  /* bti c */
+    return (words[0] & 0x9f00001f) == 0x90000010 && /* adrp x16, PAGE */
+           (words[1] & 0xffc003ff) == 0xf9400211;   /* ldr x17, [x16, #OFFSET] */
+}
+
+static inline uint64_t guest_features(const VexArchInfo *processor)
+{
+    return processor->hwcaps | (uint64_t)processor->arm64_dMinLine_lg2_szB << 32 |
+           (uint64_t)processor->arm64_iMinLine_lg2_szB << 40 |
+           (uint64_t)processor->arm64_requires_fallback_LLSC << 48;
+}

@@ -1,0 +1,57 @@
+/* Rows that are found by a key, and numbered from 1 in the order in which they were added. */
+#pragma once
+
+#include "engine/core/hash.h"
+
+/* Each row starts with one. */
+typedef struct {
+    uint64_t value;
+    uint32_t owner, kind;
+} Key;
+
+typedef struct {
+    uint8_t *rows;
+    uint32_t *slots;
+    uint32_t row_size, count, limit, mask;
+} Table;
+
+/* `limit` is the most rows, and is lowered under a ulimit -v. */
+void table_init(Table *table, size_t row_size, size_t limit);
+
+void table_clear(Table *table);
+
+static inline bool table_is_full(const Table *table)
+{
+    return table->count + 1 >= table->limit;
+}
+
+static inline void *table_row(const Table *table, uint32_t number)
+{
+    return table->rows + (size_t)number * table->row_size;
+}
+
+static inline uint64_t key_hash(Key key)
+{
+    return hash_mix(key.value, (uint64_t)key.owner << 32 | key.kind);
+}
+
+/* The slot that holds the key's row, or else a free one. */
+INLINE uint32_t *table_slot(const Table *table, Key key)
+{
+    for (uint64_t probe = key_hash(key);; probe++) {
+        uint32_t *slot = &table->slots[probe & table->mask];
+        const Key *known = table_row(table, *slot);
+        if (*slot == 0 ||
+            (known->value == key.value && known->owner == key.owner && known->kind == key.kind))
+            return slot;
+    }
+}
+
+/* 0 if there is no such row. */
+INLINE uint32_t table_find(const Table *table, Key key)
+{
+    return *table_slot(table, key);
+}
+
+/* For a new key, in a table that is not full. The rest of the row is zeros. */
+uint32_t table_add(Table *table, Key key);

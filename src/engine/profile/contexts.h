@@ -1,0 +1,65 @@
+/* The tree of calls that a profile's costs belong to. protocol.h says what a context is. */
+#pragma once
+
+#include "engine/core/core.h"
+#include "engine/core/table.h"
+#include "engine/protocol.h"
+#include "engine/sim/last_level.h"
+
+typedef struct {
+    Key key;             /* its value, its parent and its ContextKind */
+    uint32_t stands_for; /* its own number, or that of the context to use in its place */
+    uint32_t folded;     /* the CONTEXT_FOLDED that its calls go to, or 0 */
+    uint32_t sent_epoch;
+    uint16_t depth, thread;
+    uint32_t patterns;           /* of --function that it or a context above it matches */
+    uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
+} Context;
+
+extern Table contexts;
+
+/*
+ * Translated code holds a context as a tag: its number, scrambled so that the tags of neighbours
+ * lie far apart, and times TAG_SCALE. No tag is 0.
+ */
+enum { TAG_SCALE = 32 };
+#define TAG_FACTOR UINT32_C(648055)
+#define TAG_INVERSE UINT32_C(864282183)
+_Static_assert(TAG_FACTOR *TAG_INVERSE == 1, "a tag must give its number back");
+
+static inline uint32_t context_tag(uint32_t number)
+{
+    return number * TAG_FACTOR * TAG_SCALE;
+}
+
+static inline uint32_t context_of_tag(uint32_t tag)
+{
+    return tag * TAG_INVERSE / TAG_SCALE;
+}
+
+static inline Context *context_at(uint32_t number)
+{
+    return table_row(&contexts, number);
+}
+
+void contexts_init(void);
+
+/* Threads share one, unless their work may go to different phases. */
+uint32_t contexts_root(ThreadId thread);
+
+uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value);
+
+/* Past a limit this gives a CONTEXT_FOLDED, or one of a script's functions or lines right under
+ * that. */
+INLINE uint32_t contexts_child(uint32_t parent, ContextKind kind, uint64_t value)
+{
+    uint32_t known = table_find(&contexts, (Key){value, parent, kind});
+    return known ? context_at(known)->stands_for : contexts_add(parent, kind, value);
+}
+
+/* Defines the context for benchcli, unless that is done. */
+EngineOrigin contexts_send(uint32_t number);
+
+/* Rises when benchcli needs every definition again: in a forked child, and when code is replaced.
+ */
+extern uint32_t definitions_epoch;

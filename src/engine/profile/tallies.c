@@ -1,0 +1,69 @@
+#include "engine/profile/tallies.h"
+
+#include "engine/core/channel.h"
+#include "engine/core/pages.h"
+#include "engine/profile/profile.h"
+
+Tally *tallies, *running_tally;
+
+static uint32_t *listed;
+static size_t listed_count;
+
+void tallies_init(void)
+{
+    tallies = pages_allocate_growing(contexts.limit * sizeof *tallies);
+    listed = pages_allocate(contexts.limit * sizeof *listed);
+}
+
+static Tally *list(uint32_t context)
+{
+    if (!tallies[context].is_listed)
+        listed[listed_count++] = context;
+    tallies[context].is_listed = true;
+    return &tallies[context];
+}
+
+void tallies_use(uint32_t context)
+{
+    current_tag = context_tag(context);
+    running_tally = list(context);
+}
+
+void tallies_count_call(uint32_t context)
+{
+    list(context)->calls++;
+}
+
+void tallies_add_misses(const Miss *misses, size_t count)
+{
+    for (const Miss *miss = misses; miss < misses + count; miss++) {
+        uint64_t *levels = tallies[context_of_tag(miss->context_tag)].misses[miss->kind];
+        levels[0]++;
+        levels[1] += miss->misses_last_level;
+    }
+}
+
+static void send(uint32_t context)
+{
+    const Tally *tally = &tallies[context];
+    EngineContextCosts message = {contexts_send(context), tally->calls, {{0}}};
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++) {
+        message.costs.events[access_events[kind].access] = tally->accesses[kind];
+        events_add_misses(message.costs.events, kind, tally->misses[kind][0],
+                          tally->misses[kind][1]);
+    }
+    for (BranchKind kind = BRANCH_NOT_TAKEN; kind <= BRANCH_INDIRECT; kind++)
+        cells_add_branches(&message.costs, kind, tally->branches[kind - BRANCH_NOT_TAKEN]);
+    channel_append(ENGINE_CONTEXT_COSTS, &message, sizeof message);
+}
+
+void tallies_send(void)
+{
+    for (size_t i = 0; i < listed_count; i++) {
+        if (profile_is_recording())
+            send(listed[i]);
+        tallies[listed[i]] = (Tally){0};
+    }
+    listed_count = 0;
+    list(context_of_tag(current_tag));
+}

@@ -1,0 +1,28 @@
+/* The costs of each of a script's contexts. A back end adds to them directly. */
+#pragma once
+
+#include "engine/profile/contexts.h"
+#include "engine/sim/last_level.h"
+#include "engine/sim/predictor.h"
+
+typedef struct {
+    uint64_t accesses[ACCESS_KIND_COUNT];
+    uint64_t is_listed;                    /* as one that has costs to send */
+    Cells branches[BRANCH_KIND_COUNT - 1]; /* by BranchKind, from the first that is one */
+    uint64_t misses[ACCESS_KIND_COUNT][2];
+    uint64_t calls;
+} Tally;
+
+extern Tally *tallies; /* by context */
+extern Tally *running_tally;
+
+void tallies_init(void);
+
+/* Makes this context the running one. */
+void tallies_use(uint32_t context);
+
+void tallies_count_call(uint32_t context);
+void tallies_add_misses(const Miss *misses, size_t count);
+
+/* Sends the costs since the last call. */
+void tallies_send(void);

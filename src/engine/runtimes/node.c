@@ -1,0 +1,64 @@
+#include "engine/core/options.h"
+#include "engine/runtimes/runtime.h"
+#include "engine/system/interpreter.h"
+#include "engine/system/random.h"
+
+/* V8's generator also seeds Math.random, so it stays as it is, and only these answers are fixed. */
+static uint32_t identity_mask;
+
+static void return_identity_hash(GuestState *guest)
+{
+    *guest_register(guest, GUEST_RESULT) = MAX(random_fixed_number() & identity_mask, 1);
+}
+
+static void make_identity_hash(GuestState *guest)
+{
+    identity_mask = (uint32_t)*guest_argument(guest, 1);
+    hooks_call_on_return(return_identity_hash);
+}
+
+static void return_string_seed(GuestState *guest)
+{
+    *guest_register(guest, GUEST_RESULT) = random_fixed_number();
+}
+
+static void make_string_seed(GuestState *guest UNUSED)
+{
+    hooks_call_on_return(return_string_seed);
+}
+
+static void return_any_address(GuestState *guest)
+{
+    *guest_register(guest, GUEST_RESULT) = 0;
+}
+
+/* Its tables also hash addresses. Valgrind's own choice of them is the same in every run. */
+static void choose_heap_address(GuestState *guest UNUSED)
+{
+    hooks_call_on_return(return_any_address);
+}
+
+static void refill_math_random(GuestState *guest UNUSED)
+{
+    random_note_use();
+}
+
+#define START_FUNCTION "_ZN4node14StartExecutionEPNS_11Environment*"
+
+static void init(void)
+{
+    static const NamedHook stages[] = {{START_FUNCTION, interpreter_finish_starting}, {0}};
+    static const NamedHook seeds[] = {
+        {"_ZN2v88internal7Isolate20GenerateIdentityHashEj", make_identity_hash},
+        {"_ZN2v84base21RandomNumberGenerator9NextInt64Ev", make_string_seed},
+        {"_ZN2v84base2OS17GetRandomMmapAddrEv", choose_heap_address},
+        {"_ZN2v88internal10MathRandom11RefillCache*", refill_math_random},
+        {0}};
+    static const HookSet node = {START_FUNCTION, stages, interpreter_note_loaded};
+    static const HookSet v8 = {NULL, seeds, NULL};
+    loaded_code_watch(&node);
+    if (options.random == RANDOM_HASH_SEEDS)
+        loaded_code_watch(&v8);
+}
+
+const Runtime node_runtime = {.init = init};

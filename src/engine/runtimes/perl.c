@@ -1,0 +1,12 @@
+#include "engine/runtimes/runtime.h"
+#include "engine/system/interpreter.h"
+
+static void init(void)
+{
+    static const NamedHook hooks[] = {
+        {"perl_run", interpreter_start_script}, {"perl_destruct", interpreter_finish_script}, {0}};
+    static const HookSet set = {"perl_run", hooks, interpreter_note_loaded};
+    loaded_code_watch(&set);
+}
+
+const Runtime perl_runtime = {.init = init};

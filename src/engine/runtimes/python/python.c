@@ -1,0 +1,21 @@
+#include "engine/runtimes/python/compiled_files.h"
+#include "engine/runtimes/runtime.h"
+#include "engine/system/interpreter.h"
+
+static bool note_loaded(const LoadedCode *code)
+{
+    compiled_files_note_python(code->segment);
+    return interpreter_note_loaded(code);
+}
+
+static void init(void)
+{
+    static const NamedHook hooks[] = {{"_PyRun_AnyFileObject", interpreter_start_compiling},
+                                      {"PyEval_EvalCode", interpreter_start_compiled_code},
+                                      {"Py_FinalizeEx", interpreter_finish_script},
+                                      {0}};
+    static const HookSet set = {"PyEval_EvalCode", hooks, note_loaded};
+    loaded_code_watch(&set);
+}
+
+const Runtime python_runtime = {init, .find_substitute = compiled_files_find_substitute};

@@ -1,0 +1,151 @@
+#include "engine/sim/last_level.h"
+
+#include "engine/core/pages.h"
+
+/* A set lists its lines, the most recently used first. Returns true for a miss. */
+typedef bool LineUser(Geometry geometry, uint64_t line);
+
+MissQueue miss_queue;
+uint32_t current_tag;
+
+static struct {
+    Geometry geometry;
+    void *sets;
+    void (*drain)(void);
+    MissListener *listener;
+    uint64_t misses[ACCESS_KIND_COUNT][2]; /* of the first level and of this one */
+} cache;
+
+INLINE size_t first_way(Geometry geometry, uint64_t line)
+{
+    return (line & (geometry.sets - 1)) * geometry.ways;
+}
+
+INLINE bool use_line_portably(Geometry geometry, uint64_t line)
+{
+    uint64_t *set = (uint64_t *)cache.sets + first_way(geometry, line);
+    uint64_t carried = line;
+    for (size_t way = 0; way < geometry.ways; way++) {
+        uint64_t old = set[way];
+        set[way] = carried;
+        if (old == line)
+            return false;
+        carried = old;
+    }
+    return true;
+}
+
+/* An access that straddles two lines uses both, and is one miss at most. */
+INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
+{
+    const Miss *end = miss_queue.misses + miss_queue.count;
+    for (Miss *miss = miss_queue.misses; miss < end; miss++) {
+        uint64_t ahead = miss[PREFETCH_DISTANCE].address;
+        __builtin_prefetch((char *)cache.sets +
+                           first_way(geometry, ahead >> geometry.line_bits) * tag_size);
+        uint64_t first = miss->address >> geometry.line_bits;
+        uint64_t last = (miss->address + miss->size - 1) >> geometry.line_bits;
+        bool is_miss = use_line(geometry, first);
+        if (SELDOM(last != first))
+            is_miss |= use_line(geometry, last);
+        cache.misses[miss->kind][0]++;
+        cache.misses[miss->kind][1] += is_miss;
+        miss->misses_last_level = is_miss;
+    }
+}
+
+static void drain_portably(void)
+{
+    drain_with(use_line_portably, cache.geometry, sizeof(uint64_t));
+}
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2")))
+
+enum { LANES = 8, VECTOR_WAYS_LIMIT = 32 };
+
+/* With this many bits in the set and the offset, the rest of a 47-bit address fits a lane. */
+enum { NARROW_TAG_BITS = 16 };
+
+/* With no branch: each way up to that of the line takes its predecessor's tag. */
+INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
+{
+    __m256i *set = (__m256i *)((uint32_t *)cache.sets + first_way(geometry, line));
+    __m256i carried = _mm256_set1_epi32((int)(line >> __builtin_ctz(geometry.sets)) + 1);
+    uint64_t matches = 0;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < geometry.ways / LANES; i++)
+        matches |= (uint64_t)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(set[i], carried))
+                   << i * LANES;
+    __m256i way = _mm256_set1_epi32(__builtin_ctzll(matches | UINT64_C(1) << VECTOR_WAYS_LIMIT));
+    __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < geometry.ways / LANES; i++) {
+        __m256i rotated =
+            _mm256_permutevar8x32_epi32(set[i], _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+        set[i] = _mm256_blendv_epi8(_mm256_blend_epi32(rotated, carried, 1), set[i],
+                                    _mm256_cmpgt_epi32(lanes, way));
+        carried = rotated;
+        lanes = _mm256_add_epi32(lanes, _mm256_set1_epi32(LANES));
+    }
+    return matches == 0;
+}
+
+static AVX2 void drain_with_avx2(void)
+{
+    if (geometry_equals(cache.geometry, USUAL_LAST_LEVEL))
+        drain_with(use_line_with_avx2, USUAL_LAST_LEVEL, sizeof(uint32_t));
+    else
+        drain_with(use_line_with_avx2, cache.geometry, sizeof(uint32_t));
+}
+
+static bool start_with_avx2(Geometry geometry)
+{
+    if (geometry.ways % LANES != 0 || geometry.ways > VECTOR_WAYS_LIMIT ||
+        (uint64_t)geometry.sets << geometry.line_bits < 1 << NARROW_TAG_BITS)
+        return false;
+    cache.drain = drain_with_avx2;
+    cache.sets = pages_allocate_dense((size_t)geometry.sets * geometry.ways * sizeof(uint32_t));
+    /* Cachegrind's cache starts with the line at address 0. A narrow tag is 0 for no line. */
+    *(uint32_t *)cache.sets = 1;
+    return true;
+}
+
+#else
+
+static bool start_with_avx2(Geometry geometry UNUSED)
+{
+    return false;
+}
+
+#endif
+
+void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listener)
+{
+    cache.geometry = geometry;
+    cache.listener = listener;
+    if (may_use_avx2 && start_with_avx2(geometry))
+        return;
+    cache.drain = drain_portably;
+    cache.sets = pages_allocate_dense((size_t)geometry.sets * geometry.ways * sizeof(uint64_t));
+}
+
+void last_level_drain(void)
+{
+    cache.drain();
+    if (cache.listener)
+        cache.listener(miss_queue.misses, miss_queue.count);
+    miss_queue.count = 0;
+}
+
+EngineCosts last_level_misses(void)
+{
+    last_level_drain();
+    EngineCosts costs = {0};
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+        events_add_misses(costs.events, kind, cache.misses[kind][0], cache.misses[kind][1]);
+    return costs;
+}

@@ -1,0 +1,47 @@
+/*
+ * The last-level cache. Nothing waits for its answers, so the misses of the first level are queued
+ * in program order and simulated in batches, which lets their sets be prefetched.
+ */
+#pragma once
+
+#include "engine/core/geometry.h"
+#include "engine/events.h"
+
+typedef struct {
+    uint64_t address;
+    uint64_t instruction; /* this and the next are meaningful only for a profile */
+    uint32_t context_tag;
+    uint16_t size;
+    uint8_t kind;           /* an AccessKind */
+    bool misses_last_level; /* once it has been simulated */
+} Miss;
+
+enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };
+
+typedef struct {
+    size_t count;
+    Miss misses[MISS_QUEUE_SIZE + PREFETCH_DISTANCE];
+} MissQueue;
+
+extern MissQueue miss_queue;
+
+/* The tag of the profile's context that is running. Each miss is given it. */
+extern uint32_t current_tag;
+
+typedef void MissListener(const Miss *misses, size_t count);
+
+/* `may_use_avx2` needs a processor that has it. `listener` may be NULL. */
+void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listener);
+
+/* Returns true if the queue is now full. */
+static inline bool last_level_enqueue(Miss miss)
+{
+    miss_queue.misses[miss_queue.count] = miss;
+    return ++miss_queue.count == MISS_QUEUE_SIZE;
+}
+
+/* Simulates the queue, and shows it to the listener. */
+void last_level_drain(void);
+
+/* The misses of both levels so far. The other events are 0. */
+EngineCosts last_level_misses(void);

@@ -1,0 +1,62 @@
+#include "engine/sim/stretch_counters.h"
+
+#include "engine/core/hash.h"
+
+/* Large programs have about 3,000. */
+enum { COUNTER_LIMIT = 1 << 15, BUCKET_COUNT = 1 << 10 };
+
+/* Counters are named by their numbers, and 0 ends a list. */
+typedef struct {
+    StaticCosts sum; /* with the BranchKind in place of an offset */
+    uint32_t next;
+} Counter;
+
+static Cells cells[COUNTER_LIMIT] __attribute__((aligned(64)));
+static Counter counters[COUNTER_LIMIT];
+static uint32_t buckets[BUCKET_COUNT];
+static size_t count = 1;
+static EngineCosts forgotten;
+
+bool stretch_counters_are_nearly_full(void)
+{
+    return count + BLOCK_STRETCH_LIMIT > COUNTER_LIMIT;
+}
+
+uint64_t *stretch_counters_find(const Stretch *stretch)
+{
+    StaticCosts sum = stretch->sum;
+    sum.offset = stretch->branch;
+    uint32_t *bucket = &buckets[hash_bytes(0, &sum, sizeof sum) % BUCKET_COUNT];
+    for (uint32_t number = *bucket; number != 0; number = counters[number].next)
+        if (bytes_are_equal(&counters[number].sum, &sum, sizeof sum))
+            return cells[number];
+    counters[count] = (Counter){sum, *bucket};
+    *bucket = (uint32_t)count;
+    return cells[count++];
+}
+
+static void add_counters(EngineCosts *costs)
+{
+    for (size_t number = 1; number < count; number++) {
+        StaticCosts each = counters[number].sum;
+        uint64_t runs = cells_count_runs(cells[number]);
+#pragma GCC unroll 3
+        for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+            costs->events[access_events[kind].access] += runs * each.accesses[kind];
+        cells_add_branches(costs, each.offset, cells[number]);
+    }
+}
+
+void stretch_counters_add_up(EngineCosts *costs)
+{
+    events_add(costs->events, &forgotten);
+    add_counters(costs);
+}
+
+void stretch_counters_forget(void)
+{
+    add_counters(&forgotten);
+    zero_bytes(cells, count * sizeof *cells);
+    zero_bytes(buckets, sizeof buckets);
+    count = 1;
+}

@@ -1,0 +1,41 @@
+#include "engine/sim/totals.h"
+
+#include "engine/sim/last_level.h"
+#include "engine/sim/stretch_counters.h"
+
+static EngineCosts counted;
+static EngineCosts simulated; /* at the last reading */
+static bool is_paused;
+
+void totals_add(const EngineCosts *costs)
+{
+    if (!is_paused)
+        events_add(counted.events, costs);
+}
+
+EngineCosts totals_read(void)
+{
+    EngineCosts now = last_level_misses();
+    stretch_counters_add_up(&now);
+    if (!is_paused)
+        events_add_between(counted.events, &simulated, now);
+    simulated = now;
+    return counted;
+}
+
+void totals_set_counting(bool counts)
+{
+    totals_read();
+    is_paused = !counts;
+}
+
+bool totals_are_counting(void)
+{
+    return !is_paused;
+}
+
+void totals_restart(void)
+{
+    totals_read();
+    counted = (EngineCosts){0};
+}

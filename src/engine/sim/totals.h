@@ -1,0 +1,18 @@
+/* The counts of a process, of all events. */
+#pragma once
+
+#include "engine/core/basics.h"
+#include "engine/events.h"
+
+/* For events that neither the caches nor the stretch counters know of. */
+void totals_add(const EngineCosts *costs);
+
+/* Since the program started or totals_restart. */
+EngineCosts totals_read(void);
+
+/* What happens while it is off is simulated, but not counted. */
+void totals_set_counting(bool counts);
+bool totals_are_counting(void);
+
+/* For a forked child. */
+void totals_restart(void);

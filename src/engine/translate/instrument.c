@@ -1,0 +1,307 @@
+#include "engine/translate/instrument.h"
+
+#include "engine/core/hooks.h"
+#include "engine/core/options.h"
+#include "engine/profile/profile.h"
+#include "engine/translate/backend.h"
+#include "engine/translate/long_double.h"
+#include "engine/translate/transfers.h"
+
+typedef struct {
+    const IRSB *in;
+    IRSB *out;
+    const Sum *sums;
+    Addr instruction;
+    uint16_t length;
+    Addr fetched_line;
+    Stretch stretch;
+    IRExpr *read_address; /* of the last event, if that was a read */
+    int read_size;
+    bool may_have_set_frame;
+} Scan;
+
+Block block;
+static bool is_counting = true;
+
+void instrument_enable(bool is_enabled)
+{
+    if (is_enabled != is_counting)
+        VG_(discard_translations)(0, ~(ULong)0, ENGINE_NAME);
+    is_counting = is_enabled;
+}
+
+bool instrument_is_enabled(void)
+{
+    return is_counting;
+}
+
+static uint16_t offset_of_instruction(const Scan *scan)
+{
+    return (uint16_t)(scan->instruction - block.address);
+}
+
+static void add_event(StaticCosts *costs, AccessKind kind, uint16_t offset)
+{
+    costs->offset = offset;
+    costs->accesses[kind]++;
+}
+
+static void count_event(Scan *scan, AccessKind kind)
+{
+    Stretch *stretch = &scan->stretch;
+    uint16_t offset = offset_of_instruction(scan);
+    bool is_listed = stretch->count > 0 && stretch->sum.offset == offset;
+    add_event(&stretch->sum, kind, offset);
+    if (profile_kind != PROFILE_OF_CODE)
+        return;
+    if (!is_listed) {
+        size_t index = block_next_index(&block.instruction_count);
+        block.instructions[index] = (StaticCosts){0};
+        if (stretch->count++ == 0)
+            stretch->first = (uint16_t)index;
+    }
+    add_event(&block.instructions[block.instruction_count - 1], kind, offset);
+}
+
+static Access describe_access(const Scan *scan, AccessKind kind, IRExpr *address, int size)
+{
+    return (Access){kind, scan->instruction, address, sum_of(scan->sums, address),
+                    .size = (uint8_t)size};
+}
+
+/* A fetch from the line just fetched is a hit that changes nothing. */
+static void fetch(Scan *scan, Addr address, uint32_t length)
+{
+    scan->instruction = address;
+    scan->length = (uint16_t)MAX(length, 1);
+    scan->read_address = NULL;
+    count_event(scan, ACCESS_FETCH);
+    uint32_t line_bits = options.instructions.line_bits;
+    Addr last_line = (address + scan->length - 1) >> line_bits;
+    bool starts_in_fetched = address >> line_bits == scan->fetched_line;
+    if (starts_in_fetched && last_line == scan->fetched_line)
+        return;
+    Access access = describe_access(scan, ACCESS_FETCH, mkIRExpr_HWord(address), scan->length);
+    access.known_size = starts_in_fetched ? (uint8_t)((last_line << line_bits) - address) : 0;
+    backend->add_access(scan->out, &access);
+    scan->fetched_line = last_line;
+}
+
+/* A write to what the instruction has just read is not counted. */
+static void access_data(Scan *scan, AccessKind kind, IRExpr *address, int size)
+{
+    bool modifies = kind == ACCESS_WRITE && scan->read_address && scan->read_size == size &&
+                    eqIRAtom(scan->read_address, address);
+    scan->read_address = kind == ACCESS_READ ? address : NULL;
+    scan->read_size = size;
+    if (modifies)
+        return;
+    count_event(scan, kind);
+    Access access = describe_access(scan, kind, address, size);
+    backend->add_access(scan->out, &access);
+}
+
+static void access_if(Scan *scan, IRExpr *guard, AccessKind kind, IRExpr *address, int size)
+{
+    Access access = describe_access(scan, kind, address, size);
+    access.guard = guard;
+    add_event(&access.stretch.sum, kind, offset_of_instruction(scan));
+    backend->add_access(scan->out, &access);
+    scan->read_address = NULL;
+}
+
+/* An access by a helper is cut to the shortest line, so that it straddles two at most. */
+static void access_in_helper(Scan *scan, const IRDirty *helper)
+{
+    uint32_t line_bits = MIN(options.last_level.line_bits,
+                             MIN(options.data.line_bits, options.instructions.line_bits));
+    int size = MIN(helper->mSize, 1 << line_bits);
+    tl_assert(size <= UINT8_MAX);
+    if (helper->mFx == Ifx_Read || helper->mFx == Ifx_Modify)
+        access_data(scan, ACCESS_READ, helper->mAddr, size);
+    if (helper->mFx == Ifx_Write || helper->mFx == Ifx_Modify)
+        access_data(scan, ACCESS_WRITE, helper->mAddr, size);
+}
+
+static int size_of(const Scan *scan, const IRExpr *value)
+{
+    return sizeofIRType(typeOfIRExpr(scan->in->tyenv, value));
+}
+
+static void scan_guarded_load(Scan *scan, const IRLoadG *load)
+{
+    IRType widened = Ity_INVALID;
+    IRType loaded = Ity_INVALID;
+    typeOfIRLoadGOp(load->cvt, &widened, &loaded);
+    access_if(scan, load->guard, ACCESS_READ, load->addr, sizeofIRType(loaded));
+}
+
+static void scan_swap(Scan *scan, const IRCAS *swap)
+{
+    int size = size_of(scan, swap->dataLo) * (swap->dataHi ? 2 : 1);
+    access_data(scan, ACCESS_READ, swap->addr, size);
+    access_data(scan, ACCESS_WRITE, swap->addr, size);
+}
+
+/* A load-linked or a store-conditional. The store counts even if it fails. */
+static void scan_linked_access(Scan *scan, const IRStmt *statement)
+{
+    const IRExpr *stored = statement->Ist.LLSC.storedata;
+    IRType loaded = typeOfIRTemp(scan->in->tyenv, statement->Ist.LLSC.result);
+    access_data(scan, stored ? ACCESS_WRITE : ACCESS_READ, statement->Ist.LLSC.addr,
+                stored ? size_of(scan, stored) : sizeofIRType(loaded));
+    scan->read_address = NULL;
+}
+
+static void scan_statement(Scan *scan, const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_IMark:
+        fetch(scan, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+        break;
+    case Ist_WrTmp: {
+        const IRExpr *value = statement->Ist.WrTmp.data;
+        long_double_instrument(scan->out, value);
+        if (value->tag == Iex_Load)
+            access_data(scan, ACCESS_READ, value->Iex.Load.addr, size_of(scan, value));
+        break;
+    }
+    case Ist_Store:
+        access_data(scan, ACCESS_WRITE, statement->Ist.Store.addr,
+                    size_of(scan, statement->Ist.Store.data));
+        scan->may_have_set_frame |=
+            profile_follower &&
+            profile_follower->may_set_frame(sum_of(scan->sums, statement->Ist.Store.addr).offset);
+        break;
+    case Ist_StoreG: {
+        const IRStoreG *store = statement->Ist.StoreG.details;
+        access_if(scan, store->guard, ACCESS_WRITE, store->addr, size_of(scan, store->data));
+        break;
+    }
+    case Ist_LoadG:
+        scan_guarded_load(scan, statement->Ist.LoadG.details);
+        break;
+    case Ist_Dirty:
+        access_in_helper(scan, statement->Ist.Dirty.details);
+        break;
+    case Ist_CAS:
+        scan_swap(scan, statement->Ist.CAS.details);
+        break;
+    case Ist_LLSC:
+        scan_linked_access(scan, statement);
+        break;
+    default:
+        break;
+    }
+}
+
+static StackChecks choose_stack_checks(const Scan *scan)
+{
+    if (!profile_follower || !is_counting)
+        return (StackChecks){0};
+    bool is_indirect = scan->stretch.branch == BRANCH_INDIRECT;
+    return profile_follower->choose_checks(&(ExitFacts){
+        scan->instruction, scan->stretch.transfer, is_indirect, scan->may_have_set_frame,
+        is_indirect &&
+            transfers_go_through(scan->in, scan->sums, profile_follower->opcode_register)});
+}
+
+static void add_exit(Scan *scan, BranchKind branch, IRExpr *target, IRStmt *side_exit)
+{
+    Sum sum = sum_of(scan->sums, target);
+    scan->stretch.branch = (uint8_t)branch;
+    scan->stretch.length = scan->length;
+    Exit exit = {scan->stretch, side_exit ? side_exit->Ist.Exit.guard : NULL, target,
+                 target->tag == Iex_Const &&
+                     sum.offset >> options.instructions.line_bits == scan->fetched_line,
+                 choose_stack_checks(scan)};
+    backend->add_exit(scan->out, &exit, side_exit);
+    scan->stretch = (Stretch){.sum.offset = offset_of_instruction(scan)};
+    scan->read_address = NULL;
+}
+
+/* The optimiser may have inverted a branch, so that it leaves for the next instruction. */
+static void add_side_exit(Scan *scan, IRStmt *exit, bool counts)
+{
+    IRJumpKind kind = exit->Ist.Exit.jk;
+    IRConst *target = exit->Ist.Exit.dst;
+    BranchKind outcome =
+        target->Ico.U64 == scan->instruction + scan->length ? BRANCH_NOT_TAKEN : BRANCH_TAKEN;
+    bool is_branch = counts && (kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret);
+    add_exit(scan, is_branch ? outcome : BRANCH_NONE, IRExpr_Const(target), exit);
+}
+
+/* A return is no indirect branch, as it is taken to be always predicted. */
+static void add_last_exit(Scan *scan)
+{
+    const IRSB *in = scan->in;
+    bool is_branch = is_counting && in->next->tag != Iex_Const &&
+                     (in->jumpkind == Ijk_Boring || in->jumpkind == Ijk_Call);
+    /* With no instruction left, this is only the other way of a conditional branch. */
+    if (profile_kind != PROFILE_NONE && scan->stretch.sum.accesses[ACCESS_FETCH] > 0)
+        scan->stretch.transfer = (uint8_t)transfers_find(in, scan->sums, block.address);
+    if (scan->stretch.transfer == TRANSFER_JUMP)
+        scan->stretch.target = (int32_t)(sum_of(scan->sums, in->next).offset - block.address);
+    add_exit(scan, is_branch ? BRANCH_INDIRECT : BRANCH_NONE, in->next, NULL);
+}
+
+static void run_hooks(Addr address)
+{
+    backend->settle(false);
+    hooks_run(address);
+}
+
+static void add_hook(IRSB *out)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, "hooks", (void *)(Addr)run_hooks,
+                                      mkIRExprVec_1(mkIRExpr_HWord(block.address)));
+    call->nFxState = 1;
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = GUEST_FIRST_GENERAL;
+    call->fxState[0].size = GUEST_LAST_GENERAL + sizeof(Addr) - GUEST_FIRST_GENERAL;
+    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    backend->add_hook(out, call);
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout UNUSED,
+                 const VexGuestExtents *extents UNUSED, const VexArchInfo *host UNUSED,
+                 IRType guest_word UNUSED, IRType host_word UNUSED)
+{
+    block.entry = closure->nraddr;
+    block.stretch_count = block.instruction_count = 0;
+    block.can_be_kept = in->jumpkind != Ijk_NoDecode;
+    Scan scan = {in, deepCopyIRSBExceptStmts(in), sums_find(in), block.address,
+                 .fetched_line = ~(Addr)0};
+    backend->start_block(scan.out);
+    bool has_begun = false; /* before that, valgrind checks whether the code has changed */
+    for (Int i = 0; i < in->stmts_used; i++) {
+        IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_IMark && !has_begun && hooks_exist(block.address))
+            add_hook(scan.out);
+        has_begun |= statement->tag == Ist_IMark;
+        if (has_begun && is_counting)
+            scan_statement(&scan, statement);
+        if (statement->tag == Ist_Exit)
+            add_side_exit(&scan, statement, has_begun && is_counting);
+        else
+            backend->add_statement(scan.out, statement);
+    }
+    add_last_exit(&scan);
+    return scan.out;
+}
+
+/* Valgrind has optimised the block already, and these only take time or could drop an exit. */
+WRAPPER(IRSB *, cprop_BB, (IRSB * statements))
+{
+    return statements;
+}
+
+WRAPPER(void, do_deadcode_BB, (IRSB * statements UNUSED))
+{
+}
+
+WRAPPER(void, sanityCheckIRSB,
+        (const IRSB *statements UNUSED, const HChar *caller UNUSED, Bool is_flat UNUSED,
+         IRType word UNUSED))
+{
+}

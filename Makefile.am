@@ -41,6 +41,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/compare_report.h src/analysis/results/comparison.c \
 	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
 	src/analysis/results/growth.c src/analysis/results/growth.h \
+	src/analysis/results/interleaved_series.c src/analysis/results/interleaved_series.h \
 	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
@@ -49,21 +50,20 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
-	src/analysis/results/shards.c src/analysis/results/shards.h \
-	src/analysis/results/taking_turns.c src/analysis/results/taking_turns.h \
-	src/analysis/trend/bisect.c src/analysis/trend/bisect.h src/analysis/trend/bisected.c \
-	src/analysis/trend/bisected.h src/analysis/trend/change_points.c \
-	src/analysis/trend/change_points.h src/analysis/trend/culprits.c \
-	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
-	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
-	src/analysis/trend/main_regressions.c src/analysis/trend/main_regressions.h \
-	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
-	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
-	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
-	src/analysis/trend/retention.h src/analysis/trend/segments.c src/analysis/trend/segments.h \
+	src/analysis/results/shards.c src/analysis/results/shards.h src/analysis/trend/bisect.c \
+	src/analysis/trend/bisect.h src/analysis/trend/bisected.c src/analysis/trend/bisected.h \
+	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
+	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
+	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
+	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
+	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
+	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
+	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
+	src/analysis/trend/retention.c src/analysis/trend/retention.h \
+	src/analysis/trend/segments.c src/analysis/trend/segments.h \
 	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
-	src/analysis/trend/standing.c src/analysis/trend/standing.h \
+	src/analysis/trend/summary_builder.c src/analysis/trend/summary_builder.h \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
@@ -85,8 +85,8 @@ libbenchcli_a_SOURCES = \
 	src/model/rows/counters.h src/model/rows/extra_cells.c src/model/rows/extra_cells.h \
 	src/model/rows/former_names.c src/model/rows/former_names.h src/model/rows/result.c \
 	src/model/rows/result.h src/model/rows/revision.c src/model/rows/revision.h \
-	src/model/rows/setup.c src/model/rows/setup.h src/model/rows/story.c \
-	src/model/rows/story.h src/model/rows/timeline.c src/model/rows/timeline.h \
+	src/model/rows/setup.c src/model/rows/setup.h src/model/rows/timeline.c \
+	src/model/rows/timeline.h src/model/rows/trend_summary.c src/model/rows/trend_summary.h \
 	src/model/rows/verdict.c src/model/rows/verdict.h src/model/setting_keys.def \
 	src/model/settings.c src/model/settings.h src/model/table/report.c \
 	src/model/table/report.h src/model/table/sparse_table.h src/model/table/table.c \
@@ -125,15 +125,15 @@ libbenchcli_a_SOURCES = \
 	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
 	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
 	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
-	src/run/plan/definitions.c src/run/plan/definitions.h src/run/plan/framework_targets.c \
-	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
-	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
-	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
-	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
-	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
-	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
-	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
+	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
+	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
+	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
+	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
+	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
+	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
+	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
+	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -164,18 +164,18 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h src/run/tool/valgrind_notice.c \
 	src/run/tool/valgrind_notice.h src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
-	src/store/history/csv_rows.c src/store/history/csv_rows.h src/store/history/layout.c \
-	src/store/history/layout.h src/store/history/plain_line.c src/store/history/plain_line.h \
-	src/store/history/reader.c src/store/history/reader.h src/store/history/row.c \
-	src/store/history/row.h src/store/history/spare_cells.c src/store/history/spare_cells.h \
-	src/store/history/torn_row.c src/store/history/torn_row.h src/store/history/writer.c \
-	src/store/history/writer.h src/store/kept_profiles.c src/store/kept_profiles.h \
-	src/store/profile_writer.c src/store/profile_writer.h src/store/row_formats.c \
-	src/store/row_formats.h src/store/source_files.c src/store/source_files.h \
-	src/store/source_hashes.c src/store/source_hashes.h src/store/stack_writer.c \
-	src/store/stack_writer.h src/store/suite/parameters.c src/store/suite/parameters.h \
-	src/store/suite/suite.c src/store/suite/suite.h src/store/suite/syntax.c \
-	src/store/suite/syntax.h
+	src/store/history/csv_rows.c src/store/history/csv_rows.h \
+	src/store/history/embedded_cells.c src/store/history/embedded_cells.h \
+	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
+	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
+	src/store/history/row.c src/store/history/row.h src/store/history/torn_row.c \
+	src/store/history/torn_row.h src/store/history/writer.c src/store/history/writer.h \
+	src/store/kept_profiles.c src/store/kept_profiles.h src/store/profile_writer.c \
+	src/store/profile_writer.h src/store/row_formats.c src/store/row_formats.h \
+	src/store/source_files.c src/store/source_files.h src/store/source_hashes.c \
+	src/store/source_hashes.h src/store/stack_writer.c src/store/stack_writer.h \
+	src/store/suite/parameters.c src/store/suite/parameters.h src/store/suite/suite.c \
+	src/store/suite/suite.h src/store/suite/syntax.c src/store/suite/syntax.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
@@ -199,11 +199,11 @@ libcommands_a_SOURCES = \
 	src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/load_timeline.c \
 	src/cli/load_timeline.h src/cli/options.c src/cli/options.h src/cli/profile_loader.c \
 	src/cli/profile_loader.h src/cli/profile_operands.c src/cli/profile_operands.h \
-	src/cli/profile_options.c src/cli/profile_options.h src/cli/revision_runner.c \
-	src/cli/revision_runner.h src/cli/row_output.c src/cli/row_output.h src/cli/run_again.c \
-	src/cli/run_again.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \
-	src/cli/runner.h src/cli/run_in_turn.c src/cli/run_in_turn.h \
-	src/cli/revision_pair.c src/cli/revision_pair.h
+	src/cli/profile_options.c src/cli/profile_options.h src/cli/revision_pair.c \
+	src/cli/revision_pair.h src/cli/revision_runner.c src/cli/revision_runner.h \
+	src/cli/row_output.c src/cli/row_output.h src/cli/run_again.c src/cli/run_again.h \
+	src/cli/run_in_turn.c src/cli/run_in_turn.h src/cli/run_revisions.c \
+	src/cli/run_revisions.h src/cli/runner.c src/cli/runner.h
 
 bin_PROGRAMS = benchcli
 benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c

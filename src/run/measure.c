@@ -5,7 +5,7 @@
 #include "run/collect/http_statuses.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
-#include "run/plan/definitions.h"
+#include "run/plan/definition_only_script.h"
 #include "run/plan/plan.h"
 #include "run/plan/run_setup.h"
 #include "run/prepare.h"

@@ -1,7 +1,7 @@
 #include "analysis/results/batch_picker.h"
 
+#include "analysis/results/interleaved_series.h"
 #include "analysis/results/setup_diff.h"
-#include "analysis/results/taking_turns.h"
 #include "base/timestamp.h"
 #include "model/rows/batch_order.h"
 #include "model/rows/revision.h"
@@ -269,23 +269,23 @@ static bool can_be_compared(const Batch *batch, const Result *later)
     return !*conflicts;
 }
 
-static Turn turn_of(const Result *row)
+static SeriesMember member_of(const Result *row)
 {
-    return (Turn){row->host, row->label, MAX(row->counts.instruction, 0), 0};
+    return (SeriesMember){row->host, row->label, MAX(row->counts.instruction, 0), 0};
 }
 
 /* Of good batches, oldest first: the latest in the series of `later`, with its setup if possible.
  */
 static const Batch *pick_in_series(const GPtrArray *batches, const Result *later)
 {
-    g_autofree Turn *turns = g_new(Turn, batches->len + 1);
+    g_autofree SeriesMember *members = g_new(SeriesMember, batches->len + 1);
     for (size_t i = 0; i < batches->len; i++)
-        turns[i] = turn_of(first_row(batches->pdata[i]));
-    turns[batches->len] = turn_of(later);
-    turns_assign_series(turns, batches->len + 1);
+        members[i] = member_of(first_row(batches->pdata[i]));
+    members[batches->len] = member_of(later);
+    series_assign(members, batches->len + 1);
     const Batch *latest = NULL;
     for (size_t i = batches->len; i-- > 0;) {
-        if (turns[i].series != turns[batches->len].series)
+        if (members[i].series != members[batches->len].series)
             continue;
         if (!setup_effect(first_row(batches->pdata[i]), later).is_other)
             return batches->pdata[i];
@@ -302,10 +302,10 @@ static const Batch *find_other_series(const Candidates *candidates)
         if (first_row(candidates->batches->pdata[i]) && is_good(candidates->batches->pdata[i]))
             g_ptr_array_add(batches, candidates->batches->pdata[i]);
     g_ptr_array_sort(batches, compare_by_order);
-    g_autofree Turn *turns = g_new(Turn, batches->len);
+    g_autofree SeriesMember *members = g_new(SeriesMember, batches->len);
     for (size_t i = 0; i < batches->len; i++)
-        turns[i] = turn_of(first_row(batches->pdata[i]));
-    g_autofree bool *is_seen = g_new0(bool, turns_assign_series(turns, batches->len));
+        members[i] = member_of(first_row(batches->pdata[i]));
+    g_autofree bool *is_seen = g_new0(bool, series_assign(members, batches->len));
     for (size_t i = batches->len; i-- > 0;) {
         const Batch *batch = batches->pdata[i];
         const char *revision = first_row(batch)->revision;
@@ -313,9 +313,9 @@ static const Batch *find_other_series(const Candidates *candidates)
             strcmp(revision, first_row(batches->pdata[batches->len - 1])->revision) != 0)
             break;
         if (is_before_latest(batch, candidates) && i + 1 < batches->len &&
-            !is_seen[turns[i].series])
+            !is_seen[members[i].series])
             return batch;
-        is_seen[turns[i].series] = true;
+        is_seen[members[i].series] = true;
     }
     return NULL;
 }

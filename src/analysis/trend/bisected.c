@@ -44,11 +44,11 @@ static GArray *list_in_order_of_measuring(const Track *track)
  * A search saves the parent and then the culprit. Rows of two searches are never paired, as what
  * git does not track may have changed between them. Of two that fit, the later search wins.
  */
-void regression_find_culprit(Regression *regression, const Story *story)
+void regression_find_culprit(Regression *regression, const TrendSummary *summary)
 {
-    Origin origin = story_origin(story, regression);
-    const Track *track = story->bisected && origin.kind == ORIGIN_SEVERAL_COMMITS
-                             ? find_same_track(story->bisected, regression->track)
+    Origin origin = trend_summary_origin(summary, regression);
+    const Track *track = summary->bisected && origin.kind == ORIGIN_SEVERAL_COMMITS
+                             ? find_same_track(summary->bisected, regression->track)
                              : NULL;
     const Series *series =
         track ? track_find_series(track, regression->change->series->metric) : NULL;
@@ -58,12 +58,13 @@ void regression_find_culprit(Regression *regression, const Story *story)
         size_t after = g_array_index(points, size_t, i + 1);
         const BatchPoint *parent = track_point(track, before);
         const BatchPoint *commit = track_point(track, after);
-        if (story_count_commits(story, parent->revision, commit->revision) == 0)
+        if (trend_summary_count_commits(summary, parent->revision, commit->revision) == 0)
             continue;
         i++;
-        size_t from_start = story_count_commits(story, origin.last_good, commit->revision);
+        size_t from_start =
+            trend_summary_count_commits(summary, origin.last_good, commit->revision);
         if (from_start > 0 && from_start <= origin.commit_count &&
-            story_count_commits(story, parent->revision, commit->revision) == 1 &&
+            trend_summary_count_commits(summary, parent->revision, commit->revision) == 1 &&
             !point_has_new_setup(parent, commit) &&
             explains_rise(regression->change, series_value(series, before),
                           series_value(series, after))) {

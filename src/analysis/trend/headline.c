@@ -24,7 +24,8 @@ static void append_origin(GString *text, Origin origin)
             origin.kind != ORIGIN_SAME_REVISION ? revision_for_people(revision) : "");
 }
 
-static void append_regression(GString *text, const Story *story, const Regression *regression)
+static void append_regression(GString *text, const TrendSummary *summary,
+                              const Regression *regression)
 {
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
     g_autofree char *size = isfinite(regression_percent(regression))
@@ -32,15 +33,15 @@ static void append_regression(GString *text, const Story *story, const Regressio
                                 : g_strconcat("+", number_grouped(regression->left).text, NULL);
     g_string_append_printf(text, "%s (%s %s) ", title, size,
                            metric_title(regression->change->series->metric));
-    append_origin(text, story_origin(story, regression));
+    append_origin(text, trend_summary_origin(summary, regression));
 }
 
 /* The commit whose largest regression is the largest, other than `taken`; or NULL. */
-static const GArray *find_worst(const Story *story, const GArray *taken)
+static const GArray *find_worst(const TrendSummary *summary, const GArray *taken)
 {
     const GArray *worst = NULL;
-    for (size_t i = 0; i < story->standing->len; i++) {
-        const GArray *commit = story->standing->pdata[i];
+    for (size_t i = 0; i < summary->unfixed->len; i++) {
+        const GArray *commit = summary->unfixed->pdata[i];
         if (commit != taken && (!worst || regression_percent(regression_at(commit, 0)) >
                                               regression_percent(regression_at(worst, 0))))
             worst = commit;
@@ -48,18 +49,18 @@ static const GArray *find_worst(const Story *story, const GArray *taken)
     return worst;
 }
 
-static void append_worse(GString *text, const Story *story, size_t total)
+static void append_worse(GString *text, const TrendSummary *summary, size_t total)
 {
-    size_t count = g_hash_table_size(story->worst);
-    const GArray *worst = find_worst(story, NULL);
-    const GArray *next = find_worst(story, worst);
-    bool names_all = story->standing->len <= 2 && worst->len == 1 && (!next || next->len == 1);
+    size_t count = g_hash_table_size(summary->worst);
+    const GArray *worst = find_worst(summary, NULL);
+    const GArray *next = find_worst(summary, worst);
+    bool names_all = summary->unfixed->len <= 2 && worst->len == 1 && (!next || next->len == 1);
     g_string_append_printf(text, "%zu of %zu benchmark%s %s%s", count, total, number_plural(total),
                            count == 1 ? "is worse than it was" : "are worse than they were",
                            names_all || count == 1 ? ": " : ", above all ");
-    append_regression(text, story, regression_at(worst, 0));
+    append_regression(text, summary, regression_at(worst, 0));
     if (next)
-        append_regression(g_string_append(text, ", and "), story, regression_at(next, 0));
+        append_regression(g_string_append(text, ", and "), summary, regression_at(next, 0));
     g_string_append_c(text, '.');
 }
 
@@ -106,17 +107,17 @@ static bool rose_with_setup(const Track *track)
            change->end + MONTH_BATCHES >= track->points->len;
 }
 
-char *story_make_headline(const Story *story)
+char *trend_summary_make_headline(const TrendSummary *summary)
 {
     Names current = {0};
     Names failed = {0};
     Names retired = {0};
     Names unjudged = {0};
     bool has_verdict = false;
-    for (size_t i = 0; i < story->timeline->tracks->len; i++) {
-        const Track *track = story->timeline->tracks->pdata[i];
-        bool is_retired = track_is_retired(story->timeline, track);
-        if (timeline_starts_benchmark(story->timeline, i))
+    for (size_t i = 0; i < summary->timeline->tracks->len; i++) {
+        const Track *track = summary->timeline->tracks->pdata[i];
+        bool is_retired = track_is_retired(summary->timeline, track);
+        if (timeline_starts_benchmark(summary->timeline, i))
             add_name(is_retired ? &retired : &current, track->benchmark);
         if (is_retired)
             continue;
@@ -127,13 +128,13 @@ char *story_make_headline(const Story *story)
             add_name(&unjudged, track->benchmark);
     }
     GString *text = g_string_new("");
-    if (story->standing->len > 0)
-        append_worse(text, story, current.count);
+    if (summary->unfixed->len > 0)
+        append_worse(text, summary, current.count);
     else if (!has_verdict)
         g_string_append(text, "No count has been measured twice, so nothing can be judged yet.");
     else
-        g_string_append(text, story->fixed->len > 0 ? "No regression still stands."
-                                                    : "No regression was found.");
+        g_string_append(text, summary->fixed->len > 0 ? "No regression still stands."
+                                                      : "No regression was found.");
     append_names(text, unjudged, "rose when its setup changed, which cannot be judged",
                  "rose when their setup changed, which cannot be judged");
     append_names(text, failed, "failed in its latest batch", "failed in their latest batch");

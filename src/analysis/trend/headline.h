@@ -1,6 +1,6 @@
 /* The sentence at the top of a report. */
 #pragma once
 
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
-char *story_make_headline(const Story *story);
+char *trend_summary_make_headline(const TrendSummary *summary);

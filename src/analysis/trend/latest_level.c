@@ -27,22 +27,23 @@ static int64_t find_best(const Track *track, const Series *series, const SetupRu
     return best;
 }
 
-Standing series_find_standing(const Track *track, const Series *series, const GPtrArray *runs)
+LatestLevel series_find_latest_level(const Track *track, const Series *series,
+                                     const GPtrArray *runs)
 {
-    Standing standing = {NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
+    LatestLevel level = {NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
     const SetupRun *run = NULL;
     for (size_t i = 0; i < runs->len; i++)
         if (!run || point_from_end(runs->pdata[i], 0) > point_from_end(run, 0))
             run = runs->pdata[i];
     if (!run || track_point(track, track->points->len - 1)->status != STATUS_OK)
-        return standing;
-    standing.latest = series_value(series, point_from_end(run, 0));
-    standing.since_best = number_percent_change(find_best(track, series, run), standing.latest);
+        return level;
+    level.latest = series_value(series, point_from_end(run, 0));
+    level.since_best = number_percent_change(find_best(track, series, run), level.latest);
     if (run->len > 1) {
-        standing.since_last =
-            number_percent_change(series_value(series, point_from_end(run, 1)), standing.latest);
-        standing.since_month = number_percent_change(
-            series_value(series, point_from_end(run, MONTH_BATCHES)), standing.latest);
+        level.since_last =
+            number_percent_change(series_value(series, point_from_end(run, 1)), level.latest);
+        level.since_month = number_percent_change(
+            series_value(series, point_from_end(run, MONTH_BATCHES)), level.latest);
     }
-    return standing;
+    return level;
 }

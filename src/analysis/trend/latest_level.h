@@ -2,7 +2,8 @@
 #pragma once
 
 #include "analysis/trend/split_by_setup.h"
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 /* `runs` are from series_split_by_setup. Only the one with the latest value counts. */
-Standing series_find_standing(const Track *track, const Series *series, const GPtrArray *runs);
+LatestLevel series_find_latest_level(const Track *track, const Series *series,
+                                     const GPtrArray *runs);

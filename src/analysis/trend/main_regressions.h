@@ -1,7 +1,7 @@
 /* One rise of a benchmark shows in many of its counts and phases. This picks the one to tell of. */
 #pragma once
 
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 /* `regressions` is an array of Regression, in the order of their tracks. It ends up latest first.
  */

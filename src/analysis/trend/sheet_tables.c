@@ -4,11 +4,11 @@
 
 enum { MOST_CHARTED = 30 };
 
-static void add_regression(Table *table, const Story *story, const Regression *regression)
+static void add_regression(Table *table, const TrendSummary *summary, const Regression *regression)
 {
     const TrendChange *change = regression->change;
     const BatchPoint *end = change_end(regression->track, change);
-    Origin origin = story_origin(story, regression);
+    Origin origin = trend_summary_origin(summary, regression);
     g_autofree char *subject = origin_title(origin);
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
     g_autofree char *cause = change->causes && change->causes->len > 0
@@ -32,7 +32,7 @@ static void add_regression(Table *table, const Story *story, const Regression *r
                                                : NULL);
 }
 
-Table *sheet_regressions(const Story *story)
+Table *sheet_regressions(const TrendSummary *summary)
 {
     static const Column columns[] = {
         {"benchmark", COLUMN_TEXT, false},     {"state", COLUMN_TEXT, false},
@@ -44,15 +44,15 @@ Table *sheet_regressions(const Story *story)
         {"fixed at", COLUMN_TEXT, false}};
     Table *table = table_new("regressions", columns, G_N_ELEMENTS(columns));
     for (const GPtrArray *const *commits =
-             (const GPtrArray *[]){story->standing, story->fixed, NULL};
+             (const GPtrArray *[]){summary->unfixed, summary->fixed, NULL};
          *commits; commits++)
         for (size_t i = 0; i < (*commits)->len; i++)
             for (size_t j = 0; j < ((const GArray *)(*commits)->pdata[i])->len; j++)
-                add_regression(table, story, regression_at((*commits)->pdata[i], j));
+                add_regression(table, summary, regression_at((*commits)->pdata[i], j));
     return table;
 }
 
-static void add_summary_row(Table *table, const Story *story, const Track *track,
+static void add_summary_row(Table *table, const TrendSummary *summary, const Track *track,
                             const GPtrArray *names)
 {
     size_t last = track->points->len - 1;
@@ -62,20 +62,22 @@ static void add_summary_row(Table *table, const Story *story, const Track *track
     table_add_number(table, point_date(point));
     table_add_text(table, point->revision);
     for (size_t i = 0; i < names->len; i++) {
-        Standing standing = story_standing(story, track_find_series(track, names->pdata[i]));
-        table_add_number(table, standing.latest);
-        table_add_real(table, standing.since_last);
+        LatestLevel level =
+            trend_summary_latest_level(summary, track_find_series(track, names->pdata[i]));
+        table_add_number(table, level.latest);
+        table_add_real(table, level.since_last);
     }
     for (size_t i = 0; i < names->len; i++) {
-        Standing standing = story_standing(story, track_find_series(track, names->pdata[i]));
-        table_add_real(table, standing.since_month);
-        table_add_real(table, standing.since_best);
+        LatestLevel level =
+            trend_summary_latest_level(summary, track_find_series(track, names->pdata[i]));
+        table_add_real(table, level.since_month);
+        table_add_real(table, level.since_best);
     }
 }
 
-Table *sheet_summary(const Story *story)
+Table *sheet_summary(const TrendSummary *summary)
 {
-    const Timeline *timeline = story->timeline;
+    const Timeline *timeline = summary->timeline;
     static const Column columns[] = {{"benchmark", COLUMN_TEXT, false},
                                      {"status", COLUMN_TEXT, false},
                                      {"time_utc", COLUMN_TIME, false},
@@ -96,7 +98,7 @@ Table *sheet_summary(const Story *story)
     }
     for (size_t i = 0; i < timeline->tracks->len; i++)
         if (!*((const Track *)timeline->tracks->pdata[i])->phase)
-            add_summary_row(table, story, timeline->tracks->pdata[i], names);
+            add_summary_row(table, summary, timeline->tracks->pdata[i], names);
     return table;
 }
 

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "model/rows/counters.h"
-#include "model/rows/story.h"
 #include "model/rows/timeline.h"
+#include "model/rows/trend_summary.h"
 #include "model/table/sparse_table.h"
 
 /* A row for each regression, those that stand first. */
-Table *sheet_regressions(const Story *story);
+Table *sheet_regressions(const TrendSummary *summary);
 
 /* A row for each benchmark: its latest batch, and its changes since earlier ones. */
-Table *sheet_summary(const Story *story);
+Table *sheet_summary(const TrendSummary *summary);
 
 /*
  * Batches down and benchmarks across, between the columns time_utc and revision. The table is named

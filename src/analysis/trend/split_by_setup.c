@@ -1,7 +1,7 @@
 #include "analysis/trend/split_by_setup.h"
 
+#include "analysis/results/interleaved_series.h"
 #include "analysis/results/setup_diff.h"
-#include "analysis/results/taking_turns.h"
 
 bool point_has_new_setup(const BatchPoint *before, const BatchPoint *after)
 {
@@ -47,15 +47,15 @@ static void split(const Track *track, Link *links, size_t count, GPtrArray *runs
 GPtrArray *series_split_by_setup(const Track *track, const Series *series)
 {
     g_autofree size_t *points = g_new(size_t, track->points->len);
-    g_autofree Turn *turns = g_new(Turn, track->points->len);
+    g_autofree SeriesMember *members = g_new(SeriesMember, track->points->len);
     size_t count = 0;
     bool has_one_setup = true;
     for (size_t point = 0; point < track->points->len; point++) {
         const Result *setup = track_point(track, point)->setup;
         has_one_setup &= setup == track_point(track, 0)->setup;
         points[count] = point;
-        turns[count] = (Turn){setup->host, setup->label, series_value(series, point), 0};
-        count += turns[count].value != NO_NUMBER;
+        members[count] = (SeriesMember){setup->host, setup->label, series_value(series, point), 0};
+        count += members[count].value != NO_NUMBER;
     }
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     if (has_one_setup && count > 0) {
@@ -63,12 +63,12 @@ GPtrArray *series_split_by_setup(const Track *track, const Series *series)
                                                   (guint)count));
         return runs;
     }
-    size_t series_count = turns_assign_series(turns, count);
+    size_t series_count = series_assign(members, count);
     g_autofree Link *links = g_new(Link, count + 1);
     for (size_t number = 0; number < series_count; number++) {
         size_t length = 0;
         for (size_t i = 0; i < count; i++)
-            if (turns[i].series == number)
+            if (members[i].series == number)
                 links[length++] = (Link){points[i], 0, NULL};
         split(track, links, length, runs);
     }

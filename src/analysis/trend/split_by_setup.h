@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 /* An array of SetupRun, which together hold every good point once. */
 GPtrArray *series_split_by_setup(const Track *track, const Series *series);

@@ -1,5 +1,5 @@
 #include "analysis/trend/sheet_tables.h"
-#include "analysis/trend/standing.h"
+#include "analysis/trend/summary_builder.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
 #include "model/rows/revision.h"
@@ -145,8 +145,9 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
     g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
-    g_autoptr(Story) story = format->needs_changes ? story_new(timeline, bisected, places) : NULL;
-    job.story = story;
+    g_autoptr(TrendSummary) summary =
+        format->needs_changes ? trend_summary_new(timeline, bisected, places) : NULL;
+    job.summary = summary;
     job.repository = repository;
     g_autoptr(Output) output = job.output = output_open(job.name, error);
     return output && format->write(&job, error) && output_commit(output, error);

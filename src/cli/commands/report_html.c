@@ -63,6 +63,6 @@ bool report_write_html(const ReportJob *job, GError **error)
     g_autoptr(ProfileLoader) profiles = profile_loader_new(job->history, job->history);
     render_html(
         output_stream(job->output),
-        &(PageSource){job->story, title, given_url ? given_url->value : url, explain, profiles});
+        &(PageSource){job->summary, title, given_url ? given_url->value : url, explain, profiles});
     return true;
 }

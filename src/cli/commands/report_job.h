@@ -4,7 +4,7 @@
 #include "base/output.h"
 #include "cli/gate.h"
 #include "model/rows/counters.h"
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 typedef struct {
     const char *history;
@@ -12,8 +12,8 @@ typedef struct {
     const Gate *gate;
     const char *metric; /* the one of a .csv */
     const Timeline *timeline;
-    const Story *story;     /* not for a .csv */
-    const char *repository; /* the work tree that has its commits, or NULL */
+    const TrendSummary *summary; /* not for a .csv */
+    const char *repository;      /* the work tree that has its commits, or NULL */
     Output *output;
     /* Only for a workbook: */
     size_t row_count;

@@ -51,10 +51,10 @@ static bool write_workbook(const ReportJob *job, GError **error)
         xlsx_open(output_draft_path(job->output), job->row_count > LARGE_ROW_COUNT, error);
     if (!workbook)
         return false;
-    g_autoptr(Table) regressions = sheet_regressions(job->story);
-    xlsx_add_table_under(workbook, job->story->headline, regressions);
-    g_autoptr(Table) summary = sheet_summary(job->story);
-    xlsx_add_table(workbook, summary);
+    g_autoptr(Table) regressions = sheet_regressions(job->summary);
+    xlsx_add_table_under(workbook, job->summary->headline, regressions);
+    g_autoptr(Table) overview = sheet_summary(job->summary);
+    xlsx_add_table(workbook, overview);
     g_autoptr(Table) steps = trend_steps_table(job->timeline);
     xlsx_add_table(workbook, steps);
     add_metric_sheets(job, workbook);

@@ -22,7 +22,7 @@ typedef struct {
 } Thinning;
 
 typedef struct {
-    const Story *story;
+    const TrendSummary *summary;
     Thinning thinning;
     size_t bytes;
 } Packer;
@@ -162,19 +162,19 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
                                                (json_int_t)change->verdict));
         packer->bytes += sizeof "[1000,1001,0]";
     }
-    const GPtrArray *runs = g_hash_table_lookup(packer->story->turns, series);
+    const GPtrArray *runs = g_hash_table_lookup(packer->summary->setup_runs, series);
     json_t *lines = json_array();
     for (size_t i = 0; i < (runs ? runs->len : 1); i++)
         json_array_append_new(lines,
                               pack_line(packer, (Line){track, series, runs ? runs->pdata[i] : NULL},
                                         batches, is_kept));
-    Standing standing = story_standing(packer->story, series);
+    LatestLevel level = trend_summary_latest_level(packer->summary, series);
     packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,lines:,steps:,since:[+0.00%,+0.00%"
                             ",+0.00%],isCurrent:true}";
     return json_pack("{sosfsoso s[ooo] sb}", "count", json_text(series->metric), "limit",
                      series->limit.percent, "lines", lines, "steps", steps, "since",
-                     json_percent(standing.since_last), json_percent(standing.since_month),
-                     json_percent(standing.since_best), "isCurrent", standing.latest != NO_NUMBER);
+                     json_percent(level.since_last), json_percent(level.since_month),
+                     json_percent(level.since_best), "isCurrent", level.latest != NO_NUMBER);
 }
 
 static json_t *pack_track(Packer *packer, const Track *track)
@@ -182,7 +182,7 @@ static json_t *pack_track(Packer *packer, const Track *track)
     g_autofree size_t *batches = g_new(size_t, track->points->len);
     PackedSeries failures = packed_series_start();
     for (size_t i = 0; i < track->points->len; i++) {
-        batches[i] = find_batch(packer->story->timeline, track_point(track, i)->order);
+        batches[i] = find_batch(packer->summary->timeline, track_point(track, i)->order);
         if (track_point(track, i)->status != STATUS_OK)
             packed_series_add(&failures, batches[i], 0);
     }
@@ -195,11 +195,11 @@ static json_t *pack_track(Packer *packer, const Track *track)
 }
 
 /* Thins more and more, until the series fit their budget. */
-static json_t *pack_tracks(const Story *story, bool *is_thinned)
+static json_t *pack_tracks(const TrendSummary *summary, bool *is_thinned)
 {
-    const Timeline *timeline = story->timeline;
+    const Timeline *timeline = summary->timeline;
     for (Thinning thinning = {0, true};;) {
-        Packer packer = {story, thinning, 0};
+        Packer packer = {summary, thinning, 0};
         bool is_last_try = !thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS;
         json_auto_t *tracks = json_array();
         for (size_t i = 0;
@@ -281,7 +281,7 @@ static int write_escaped(const char *bytes, size_t size, void *stream)
 void page_write_data(const Page *page)
 {
     bool is_thinned = false;
-    json_t *tracks = pack_tracks(page->source->story, &is_thinned);
+    json_t *tracks = pack_tracks(page->source->summary, &is_thinned);
     json_t *verdicts = json_array();
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         json_array_append_new(verdicts, json_string(verdict_names[verdict]));

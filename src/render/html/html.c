@@ -70,11 +70,11 @@ static void write_head(const Page *page)
 
 static void write_top(const Page *page)
 {
-    const Story *story = page->source->story;
+    const TrendSummary *summary = page->source->summary;
     size_t count = page->timeline->batches->len;
     page_write(page, "<header><h1>", page->source->title, "</h1>\n");
-    page_write(page, story->standing->len > 0 ? "<p id=headline class=worse>" : "<p id=headline>",
-               story->headline, "</p>\n");
+    page_write(page, summary->unfixed->len > 0 ? "<p id=headline class=worse>" : "<p id=headline>",
+               summary->headline, "</p>\n");
     fprintf(page->stream,
             "<p class=faint>%s batch%s from %s to %s UTC. <a href=#overview>Overview</a> <a "
             "href=#charts>Charts</a></p></header>\n",
@@ -86,7 +86,7 @@ static void write_top(const Page *page)
 static void write_page(FILE *stream, const PageSource *source)
 {
     json_auto_t *flames = json_array();
-    Page page = {stream, source, source->story->timeline, flames, 0, 0};
+    Page page = {stream, source, source->summary->timeline, flames, 0, 0};
     write_head(&page);
     write_top(&page);
     fputs("<main>\n", stream);

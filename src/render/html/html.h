@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/profile/flame_graph.h"
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ typedef struct {
 } StepDetails;
 
 typedef struct {
-    const Story *story;
+    const TrendSummary *summary;
     const char *title;
     const char *commit_url; /* to which a commit's id is appended, or NULL */
     StepDetails (*explain)(const Regression *regression, void *context);

@@ -24,7 +24,7 @@ static const BatchPoint *last_point(const Track *track)
 
 static double find_urgency(const Page *page, const Track *track)
 {
-    const Regression *worst = g_hash_table_lookup(page->source->story->worst, track->benchmark);
+    const Regression *worst = g_hash_table_lookup(page->source->summary->worst, track->benchmark);
     if (track_is_retired(page->timeline, track))
         return -1;
     return last_point(track)->status != STATUS_OK ? HUGE_VAL
@@ -34,7 +34,7 @@ static double find_urgency(const Page *page, const Track *track)
 
 static void write_state(const Page *page, const Track *track)
 {
-    const Regression *worst = g_hash_table_lookup(page->source->story->worst, track->benchmark);
+    const Regression *worst = g_hash_table_lookup(page->source->summary->worst, track->benchmark);
     const BatchPoint *last = last_point(track);
     const TrendChange *setup = track_last_setup_change(track);
     fputs("<td class=state>", page->stream);
@@ -58,7 +58,8 @@ static void write_state(const Page *page, const Track *track)
 
 static void write_row(const Page *page, const Track *track, const char *metric)
 {
-    Standing standing = story_standing(page->source->story, track_find_series(track, metric));
+    LatestLevel level =
+        trend_summary_latest_level(page->source->summary, track_find_series(track, metric));
     page_write(page, "<tr data-name=\"", track->benchmark, "\"><td class=name>");
     page_link_chart(page, track, NULL);
     if (last_point(track)->status != STATUS_OK)
@@ -66,9 +67,9 @@ static void write_row(const Page *page, const Track *track, const char *metric)
                 status_names[last_point(track)->status]);
     fprintf(page->stream,
             "<td class=number>%s<td class=number>%s<td class=number>%s<td class=number>%s",
-            page_percent(standing.since_last).text, page_percent(standing.since_month).text,
-            page_percent(standing.since_best).text,
-            standing.latest != NO_NUMBER ? number_grouped(standing.latest).text : "");
+            page_percent(level.since_last).text, page_percent(level.since_month).text,
+            page_percent(level.since_best).text,
+            level.latest != NO_NUMBER ? number_grouped(level.latest).text : "");
     write_state(page, track);
     fputc('\n', page->stream);
 }

@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 /* docs/reports.md states these. */
-enum { MOST_STANDING = 60, MOST_FIXED = 20, MOST_ROWS = 10, OPEN_CARDS = 8 };
+enum { MOST_UNFIXED = 60, MOST_FIXED = 20, MOST_ROWS = 10, OPEN_CARDS = 8 };
 enum { MOST_EXPLAINED = 40, FLAME_BUDGET = 800000, FLAME_FRAMES = 800 };
 
 static char *pack_flame(const FlameGraph *graph)
@@ -132,7 +132,7 @@ static void write_bisect_hint(const Page *page, Origin origin)
 
 static void write_commit(const Page *page, const Regression *first)
 {
-    Origin origin = story_origin(page->source->story, first);
+    Origin origin = trend_summary_origin(page->source->summary, first);
     const char *revision = origin.first_bad;
     CommitText text = origin.text;
     g_autofree char *title = origin_title(origin);
@@ -190,13 +190,13 @@ static void write_cards(Page *page, const GPtrArray *commits, size_t most)
 
 void page_write_regressions(Page *page)
 {
-    const Story *story = page->source->story;
-    if (story->standing->len > 0) {
+    const TrendSummary *summary = page->source->summary;
+    if (summary->unfixed->len > 0) {
         fputs("<section id=standing><h2>Regressions that still stand</h2>\n", page->stream);
-        write_cards(page, story->standing, MOST_STANDING);
+        write_cards(page, summary->unfixed, MOST_UNFIXED);
     }
-    if (story->fixed->len > 0) {
+    if (summary->fixed->len > 0) {
         fputs("<section id=fixed><h2>Regressions that were fixed</h2>\n", page->stream);
-        write_cards(page, story->fixed, MOST_FIXED);
+        write_cards(page, summary->fixed, MOST_FIXED);
     }
 }

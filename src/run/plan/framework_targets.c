@@ -3,7 +3,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "model/rows/result.h"
-#include "run/plan/definitions.h"
+#include "run/plan/definition_only_script.h"
 #include "run/plan/program.h"
 #include "run/process/environment.h"
 #include "run/process/executable.h"

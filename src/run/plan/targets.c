@@ -7,7 +7,7 @@
 #include "model/rows/result.h"
 #include "model/table/table.h"
 #include "run/framework/phpbench_config.h"
-#include "run/plan/definitions.h"
+#include "run/plan/definition_only_script.h"
 #include "run/plan/framework_targets.h"
 #include "run/plan/provenance.h"
 #include "run/process/executable.h"

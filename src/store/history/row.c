@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "model/rows/counters.h"
 #include "model/rows/extra_cells.h"
-#include "store/history/spare_cells.h"
+#include "store/history/embedded_cells.h"
 
 /* A name and a command for each benchmark of the largest suite. */
 enum { MOST_MASKED_TEXTS = 20000 };
@@ -202,7 +202,7 @@ bool row_decode(RowDecoder *decoder, const CsvRow *source, Result *row, CellDate
             read_cell(decoder, source, i, row, date, &failure);
     }
     row->extra_cells = decoder->extra_cells->str;
-    spare_cells_split(row, decoder->command);
+    embedded_cells_split(row, decoder->command);
     row->time_lacks_seconds = date->lacks_seconds;
     /* Older rows may hold direction marks, which a copy spells out as new rows do. */
     if (!source->is_known_plain) {
@@ -234,7 +234,7 @@ static void append_extra_cell(Slice value, GString *text)
 
 void row_encode(const HistoryLayout *layout, const Result *result, GString *text)
 {
-    g_autofree char *command = spare_cells_join(layout, result);
+    g_autofree char *command = embedded_cells_join(layout, result);
     Result row = *result;
     row.command = command;
     for (size_t i = 0; i < layout->column_count; i++) {

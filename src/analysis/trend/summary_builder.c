@@ -1,4 +1,4 @@
-#include "analysis/trend/standing.h"
+#include "analysis/trend/summary_builder.h"
 
 #include "analysis/results/limits.h"
 #include "analysis/trend/bisected.h"
@@ -42,8 +42,7 @@ static Regression *open_rise(const GArray *open, GArray *regressions, size_t ind
     return &g_array_index(regressions, Regression, g_array_index(open, size_t, index));
 }
 
-/* `open` has the indexes of the series' regressions that stand. Of equal matches, the latest wins.
- */
+/* `open` has the indexes of the series' unfixed regressions. Of equal matches, the latest wins. */
 static void apply_fall(const Track *track, const TrendChange *fall, GArray *open,
                        GArray *regressions)
 {
@@ -96,17 +95,17 @@ static void follow_run(const Track *track, const Series *series, const SetupRun 
     }
 }
 
-static void follow_track(Story *story, const Track *track, GArray *regressions)
+static void follow_track(TrendSummary *summary, const Track *track, GArray *regressions)
 {
     for (size_t i = 0; i < track->series->len; i++) {
         const Series *series = track->series->pdata[i];
         g_autoptr(GPtrArray) runs = series_split_by_setup(track, series);
-        Standing standing = series_find_standing(track, series, runs);
-        g_hash_table_insert(story->standings, (void *)series,
-                            g_memdup2(&standing, sizeof standing));
+        LatestLevel level = series_find_latest_level(track, series, runs);
+        g_hash_table_insert(summary->latest_levels, (void *)series,
+                            g_memdup2(&level, sizeof level));
         if (runs->len > 1)
-            g_hash_table_insert(story->turns, (void *)series, g_ptr_array_ref(runs));
-        for (size_t j = 0; !track_is_retired(story->timeline, track) && j < runs->len; j++)
+            g_hash_table_insert(summary->setup_runs, (void *)series, g_ptr_array_ref(runs));
+        for (size_t j = 0; !track_is_retired(summary->timeline, track) && j < runs->len; j++)
             follow_run(track, series, runs->pdata[j], runs->len > 1, regressions);
     }
 }
@@ -118,40 +117,40 @@ static int compare_largest_first(const void *left, const void *right)
 }
 
 /* Benchmarks that ran in separate batches may still have one commit. */
-static char *commit_key(const Story *story, const Regression *regression)
+static char *commit_key(const TrendSummary *summary, const Regression *regression)
 {
-    Origin origin = story_origin(story, regression);
+    Origin origin = trend_summary_origin(summary, regression);
     bool has_commit = *origin.first_bad && origin.first_bad != origin.last_good;
     return g_strdup_printf("%d %d %" G_GINT64_FORMAT " %s %s", regression->fixed_at != NULL,
                            origin.kind == ORIGIN_DRIFT, has_commit ? 0 : origin.end->order.time,
                            origin.last_good, origin.first_bad);
 }
 
-static void group_by_commit(Story *story, const GArray *regressions)
+static void group_by_commit(TrendSummary *summary, const GArray *regressions)
 {
     g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < regressions->len; i++) {
         const Regression *regression = regression_at(regressions, i);
-        g_autofree char *key = commit_key(story, regression);
+        g_autofree char *key = commit_key(summary, regression);
         GArray *group = g_hash_table_lookup(groups, key);
         if (!group) {
             group = g_array_new(FALSE, FALSE, sizeof(Regression));
             g_hash_table_insert(groups, g_steal_pointer(&key), group);
-            g_ptr_array_add(regression->fixed_at ? story->fixed : story->standing, group);
+            g_ptr_array_add(regression->fixed_at ? summary->fixed : summary->unfixed, group);
         }
         g_array_append_vals(group, regression, 1);
     }
-    for (size_t i = 0; i < story->fixed->len; i++)
-        g_array_sort(story->fixed->pdata[i], compare_largest_first);
-    for (size_t i = 0; i < story->standing->len; i++) {
-        GArray *group = story->standing->pdata[i];
+    for (size_t i = 0; i < summary->fixed->len; i++)
+        g_array_sort(summary->fixed->pdata[i], compare_largest_first);
+    for (size_t i = 0; i < summary->unfixed->len; i++) {
+        GArray *group = summary->unfixed->pdata[i];
         g_array_sort(group, compare_largest_first);
         for (size_t j = 0; j < group->len; j++) {
             const Regression *regression = regression_at(group, j);
             const Regression *rival =
-                g_hash_table_lookup(story->worst, regression->track->benchmark);
+                g_hash_table_lookup(summary->worst, regression->track->benchmark);
             if (!rival || regression_percent(regression) > regression_percent(rival))
-                g_hash_table_insert(story->worst, (void *)regression->track->benchmark,
+                g_hash_table_insert(summary->worst, (void *)regression->track->benchmark,
                                     (void *)regression);
         }
     }
@@ -169,26 +168,28 @@ static int compare_urgency(const void *left, const void *right)
     return is_new(a) != is_new(b) ? is_new(b) - is_new(a) : compare_largest_first(a, b);
 }
 
-Story *story_new(const Timeline *timeline, const Timeline *bisected, GHashTable *commit_places)
+TrendSummary *trend_summary_new(const Timeline *timeline, const Timeline *bisected,
+                                GHashTable *commit_places)
 {
-    Story *story = g_new(Story, 1);
-    *story = (Story){timeline,
-                     bisected,
-                     commit_places,
-                     NULL,
-                     g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                     g_hash_table_new(NULL, NULL),
-                     g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    TrendSummary *summary = g_new(TrendSummary, 1);
+    *summary =
+        (TrendSummary){timeline,
+                       bisected,
+                       commit_places,
+                       NULL,
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                       g_hash_table_new(NULL, NULL),
+                       g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     g_autoptr(GArray) regressions = g_array_new(FALSE, FALSE, sizeof(Regression));
     for (size_t i = 0; i < timeline->tracks->len; i++)
-        follow_track(story, timeline->tracks->pdata[i], regressions);
+        follow_track(summary, timeline->tracks->pdata[i], regressions);
     regressions_keep_main_ones(regressions);
     for (size_t i = 0; i < regressions->len; i++)
-        regression_find_culprit(&g_array_index(regressions, Regression, i), story);
-    group_by_commit(story, regressions);
-    g_ptr_array_sort(story->standing, compare_urgency);
-    story->headline = story_make_headline(story);
-    return story;
+        regression_find_culprit(&g_array_index(regressions, Regression, i), summary);
+    group_by_commit(summary, regressions);
+    g_ptr_array_sort(summary->unfixed, compare_urgency);
+    summary->headline = trend_summary_make_headline(summary);
+    return summary;
 }

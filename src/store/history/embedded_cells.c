@@ -1,4 +1,4 @@
-#include "store/history/spare_cells.h"
+#include "store/history/embedded_cells.h"
 
 #include "model/rows/counters.h"
 
@@ -6,7 +6,7 @@
 
 #define LEAD " #benchcli "
 
-static bool is_spare(const ResultField *field)
+static bool is_embeddable(const ResultField *field)
 {
     return field && field->offset > offsetof(Result, command);
 }
@@ -19,12 +19,12 @@ static void append_text(GString *text, const char *name, const char *value)
         g_string_append_printf(text, strchr("#'%", *value) ? "%%%02X" : "%c", *value);
 }
 
-char *spare_cells_join(const HistoryLayout *layout, const Result *row)
+char *embedded_cells_join(const HistoryLayout *layout, const Result *row)
 {
     GString *text = g_string_new(row->command);
     for (const ResultField *field = result_fields; field < result_fields + RESULT_FIELD_COUNT;
          field++) {
-        if (!is_spare(field) || !*row->command || history_layout_has_field(layout, field))
+        if (!is_embeddable(field) || !*row->command || history_layout_has_field(layout, field))
             continue;
         Cell cell = result_get(row, field);
         if (field->type == FIELD_NUMBER && cell.number != NO_NUMBER)
@@ -43,14 +43,15 @@ static bool take_cell(Result *row, char *text)
     Slice value = slice_of(text);
     const ResultField *field = result_field_find(slice_take_until(&value, ':'));
     Cell cell = {.text = value.start};
-    if (!is_spare(field) || (field->type == FIELD_NUMBER && !number_parse(value, &cell.number)) ||
+    if (!is_embeddable(field) ||
+        (field->type == FIELD_NUMBER && !number_parse(value, &cell.number)) ||
         (field->type == FIELD_COUNTERS && !counters_unpack(cell.text, NULL)))
         return false;
     result_set(row, field, cell);
     return true;
 }
 
-void spare_cells_split(Result *row, GString *room)
+void embedded_cells_split(Result *row, GString *room)
 {
     if (!strstr(row->command, LEAD))
         return;

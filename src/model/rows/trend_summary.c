@@ -1,4 +1,4 @@
-#include "model/rows/story.h"
+#include "model/rows/trend_summary.h"
 
 #include "base/timestamp.h"
 #include "model/rows/revision.h"
@@ -7,23 +7,23 @@
 
 enum { RETIRED_DAYS = 7, RETIRED_BATCHES = 2 };
 
-void story_free(Story *story)
+void trend_summary_free(TrendSummary *summary)
 {
-    if (!story)
+    if (!summary)
         return;
-    g_free(story->headline);
-    g_ptr_array_unref(story->standing);
-    g_ptr_array_unref(story->fixed);
-    g_hash_table_unref(story->worst);
-    g_hash_table_unref(story->standings);
-    g_hash_table_unref(story->turns);
-    g_free(story);
+    g_free(summary->headline);
+    g_ptr_array_unref(summary->unfixed);
+    g_ptr_array_unref(summary->fixed);
+    g_hash_table_unref(summary->worst);
+    g_hash_table_unref(summary->latest_levels);
+    g_hash_table_unref(summary->setup_runs);
+    g_free(summary);
 }
 
-Standing story_standing(const Story *story, const Series *series)
+LatestLevel trend_summary_latest_level(const TrendSummary *summary, const Series *series)
 {
-    const Standing *known = g_hash_table_lookup(story->standings, series);
-    return known ? *known : (Standing){NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
+    const LatestLevel *known = g_hash_table_lookup(summary->latest_levels, series);
+    return known ? *known : (LatestLevel){NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
 }
 
 double regression_percent(const Regression *regression)
@@ -40,12 +40,12 @@ bool regression_is_partly_undone(const Regression *regression)
                                                                          regression->change->after);
 }
 
-size_t story_count_commits(const Story *story, const char *from, const char *to)
+size_t trend_summary_count_commits(const TrendSummary *summary, const char *from, const char *to)
 {
-    if (!story->commit_places)
+    if (!summary->commit_places)
         return 0;
-    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(story->commit_places, from));
-    size_t after = GPOINTER_TO_SIZE(g_hash_table_lookup(story->commit_places, to));
+    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(summary->commit_places, from));
+    size_t after = GPOINTER_TO_SIZE(g_hash_table_lookup(summary->commit_places, to));
     return after > 0 && before > after ? before - after : 0;
 }
 
@@ -62,7 +62,7 @@ static OriginKind find_kind(const char *before, const char *after, size_t commit
     return commit_count > 1 ? ORIGIN_SEVERAL_COMMITS : ORIGIN_UNCOUNTED_COMMITS;
 }
 
-Origin story_origin(const Story *story, const Regression *regression)
+Origin trend_summary_origin(const TrendSummary *summary, const Regression *regression)
 {
     const BatchPoint *start = track_point(regression->track, regression->change->start);
     const BatchPoint *end = change_end(regression->track, regression->change);
@@ -72,9 +72,9 @@ Origin story_origin(const Story *story, const Regression *regression)
                         end,
                         regression->culprit_parent,
                         regression->culprit,
-                        timeline_commit(story->bisected, regression->culprit),
+                        timeline_commit(summary->bisected, regression->culprit),
                         1};
-    size_t count = story_count_commits(story, start->revision, end->revision);
+    size_t count = trend_summary_count_commits(summary, start->revision, end->revision);
     return (Origin){trend_change_is_drift(regression->change)
                         ? ORIGIN_DRIFT
                         : find_kind(start->revision, end->revision, count),
@@ -82,7 +82,7 @@ Origin story_origin(const Story *story, const Regression *regression)
                     end,
                     start->revision,
                     end->revision,
-                    timeline_commit(story->timeline, end->revision),
+                    timeline_commit(summary->timeline, end->revision),
                     count};
 }
 

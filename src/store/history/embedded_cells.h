@@ -9,7 +9,7 @@
 #include "store/history/layout.h"
 
 /* The row's command, followed by those cells. */
-char *spare_cells_join(const HistoryLayout *layout, const Result *row);
+char *embedded_cells_join(const HistoryLayout *layout, const Result *row);
 
 /* Moves them from the row's command to its fields. The row then borrows text from `room`. */
-void spare_cells_split(Result *row, GString *room);
+void embedded_cells_split(Result *row, GString *room);

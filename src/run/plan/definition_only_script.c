@@ -1,4 +1,4 @@
-#include "run/plan/definitions.h"
+#include "run/plan/definition_only_script.h"
 
 #include "base/regex.h"
 

@@ -1,4 +1,4 @@
-/* What a report leads with: a timeline's regressions by commit, and whether they still stand. */
+/* What a report leads with: a timeline's regressions by commit, and which were fixed. */
 #pragma once
 
 #include "model/rows/timeline.h"
@@ -8,7 +8,7 @@ typedef struct {
     const Track *track;
     const TrendChange *change;
     int64_t left;                         /* the part of the rise that no fall has undone */
-    const BatchPoint *fixed_at;           /* NULL while it stands */
+    const BatchPoint *fixed_at;           /* NULL while it is unfixed */
     bool has_own_series;                  /* as one of several hosts or labels */
     const char *culprit, *culprit_parent; /* revisions that bisect found, or NULL */
 } Regression;
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     int64_t latest;
     double since_last, since_month, since_best;
-} Standing;
+} LatestLevel;
 
 /* Of size_t: the indexes of some of a series' good points, in order. */
 typedef GArray SetupRun;
@@ -30,20 +30,20 @@ typedef struct {
     GHashTable *commit_places; /* as from commits_count_back, or NULL */
     char *headline;
     /* For each commit, an array of Regression, largest first. */
-    GPtrArray *standing;   /* those of the latest batch, and then the largest first */
-    GPtrArray *fixed;      /* latest first */
-    GHashTable *worst;     /* from a benchmark to its largest Regression that stands */
-    GHashTable *standings; /* from each Series to its Standing */
-    GHashTable *turns; /* from each Series whose setups take turns to an array of their SetupRun */
-} Story;
+    GPtrArray *unfixed;        /* those of the latest batch, and then the largest first */
+    GPtrArray *fixed;          /* latest first */
+    GHashTable *worst;         /* from a benchmark to its largest unfixed Regression */
+    GHashTable *latest_levels; /* from each Series to its LatestLevel */
+    GHashTable *setup_runs; /* from each Series with interleaved setups to an array of SetupRun */
+} TrendSummary;
 
-void story_free(Story *story);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Story, story_free)
+void trend_summary_free(TrendSummary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrendSummary, trend_summary_free)
 
 /* `series` may be NULL. */
-Standing story_standing(const Story *story, const Series *series);
+LatestLevel trend_summary_latest_level(const TrendSummary *summary, const Series *series);
 
-/* What is left of it while it stands, and otherwise its whole size. */
+/* What is left of it while it is unfixed, and otherwise its whole size. */
 double regression_percent(const Regression *regression);
 
 bool regression_is_partly_undone(const Regression *regression);
@@ -73,9 +73,9 @@ typedef struct {
 } Origin;
 
 /* Along the first parent. 0 if that is not known, or `to` is not after `from`. */
-size_t story_count_commits(const Story *story, const char *from, const char *to);
+size_t trend_summary_count_commits(const TrendSummary *summary, const char *from, const char *to);
 
-Origin story_origin(const Story *story, const Regression *regression);
+Origin trend_summary_origin(const TrendSummary *summary, const Regression *regression);
 
 /* The commit's subject, or a phrase such as "One of 3 commits". */
 char *origin_title(Origin origin);

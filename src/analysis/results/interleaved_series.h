@@ -1,5 +1,5 @@
 /*
- * Finds the hosts and labels that take turns in one history with different counts, and so are
+ * Finds the hosts and labels that alternate in one history with different counts, and so are
  * separate series. A host or label that never comes back, or whose counts agree, is none.
  */
 #pragma once
@@ -13,7 +13,7 @@ typedef struct {
     const char *host, *label;
     int64_t value;
     size_t series; /* to be filled in; they are numbered from 0 */
-} Turn;
+} SeriesMember;
 
-/* `turns` are one benchmark's batches, oldest first. Returns the number of series. */
-size_t turns_assign_series(Turn *turns, size_t count);
+/* `members` are one benchmark's batches, oldest first. Returns the number of series. */
+size_t series_assign(SeriesMember *members, size_t count);

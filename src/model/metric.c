@@ -8,6 +8,7 @@
     {                                                                                              \
         false, 0, 0, true                                                                          \
     }
+#define PLUS(weight, event) " + " G_STRINGIFY(weight) " " event
 #define COUNT(name, ...) {#name, sizeof #name - 1, METRIC_KIND_COUNT, __VA_ARGS__},
 #define DERIVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_DERIVED, __VA_ARGS__},
 #define OBSERVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_OBSERVED, __VA_ARGS__},

@@ -3,6 +3,10 @@
 
 #include "base/number.h"
 
+/* The weights in estimated_cycles: of an L1 miss or a misprediction, and of an LL miss. */
+#define MISS_CYCLES 10
+#define LAST_LEVEL_CYCLES 100
+
 typedef enum {
 #define COUNT(name, ...) METRIC_##name,
 #define DERIVED COUNT

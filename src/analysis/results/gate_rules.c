@@ -3,9 +3,6 @@
 #include "analysis/results/limits.h"
 #include "model/rows/setup.h"
 
-/* The weights in estimated_cycles. */
-enum { MISS_CYCLES = 10, LAST_LEVEL_CYCLES = 100 };
-
 /*
  * In percent of the cycles, what another layout of code or data may cost with no change of work.
  * docs/comparing.md gives the measurements.

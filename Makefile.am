@@ -35,18 +35,24 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/ranking.h src/analysis/profile/rename.c src/analysis/profile/rename.h \
 	src/analysis/profile/shared_tree.c src/analysis/profile/shared_tree.h \
 	src/analysis/profile/top.c src/analysis/profile/top.h src/analysis/results/batch_picker.c \
-	src/analysis/results/batch_picker.h src/analysis/results/change.c \
+	src/analysis/results/batch_picker.h src/analysis/results/batch_selector.c \
+	src/analysis/results/batch_selector.h src/analysis/results/change.c \
 	src/analysis/results/change.h src/analysis/results/compare.c \
 	src/analysis/results/compare.h src/analysis/results/compare_report.c \
-	src/analysis/results/compare_report.h src/analysis/results/comparison.c \
+	src/analysis/results/compare_report.h src/analysis/results/compare_samples.c \
+	src/analysis/results/compare_samples.h src/analysis/results/comparison.c \
+	src/analysis/results/earlier_batch.c src/analysis/results/earlier_batch.h \
 	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
 	src/analysis/results/growth.c src/analysis/results/growth.h \
 	src/analysis/results/interleaved_series.c src/analysis/results/interleaved_series.h \
 	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
+	src/analysis/results/loose_rows.c src/analysis/results/loose_rows.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
 	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
 	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
+	src/analysis/results/recent_batches.c src/analysis/results/recent_batches.h \
+	src/analysis/results/retired_benchmarks.c src/analysis/results/retired_benchmarks.h \
 	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
@@ -148,8 +154,10 @@ libbenchcli_a_SOURCES = \
 	src/run/profile/symbols.c src/run/profile/symbols.h src/run/revision/build.c \
 	src/run/revision/build.h src/run/revision/copies.c src/run/revision/copies.h \
 	src/run/revision/former_targets.c src/run/revision/former_targets.h \
-	src/run/revision/make_ready.c src/run/revision/make_ready.h src/run/revision/project.c \
-	src/run/revision/project.h src/run/revision/remembered.c src/run/revision/remembered.h \
+	src/run/revision/make_ready.c src/run/revision/make_ready.h \
+	src/run/revision/prepared_revision.c src/run/revision/prepared_revision.h \
+	src/run/revision/project.c src/run/revision/project.h src/run/revision/relocate.c \
+	src/run/revision/relocate.h src/run/revision/remembered.c src/run/revision/remembered.h \
 	src/run/run_status.c src/run/run_status.h src/run/tool/cachegrind/cachegrind_log.c \
 	src/run/tool/cachegrind/cachegrind_log.h src/run/tool/cachegrind/cachegrind_process.c \
 	src/run/tool/cachegrind/cachegrind_process.h src/run/tool/cachegrind/driver.c \

@@ -1,6 +1,6 @@
 #include "cli/batch_names.h"
 
-#include "analysis/results/batch_picker.h"
+#include "analysis/results/batch_selector.h"
 #include "base/text.h"
 #include "model/rows/revision.h"
 #include "run/git/commits.h"

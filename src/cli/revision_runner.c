@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "run/git/folder_tree.h"
 #include "run/git/git.h"
+#include "run/revision/relocate.h"
 #include "store/kept_profiles.h"
 
 #include <unistd.h>
@@ -142,7 +143,7 @@ static Plan *make_plan(const RevisionRunner *runner, const RevisionRequest *requ
 static bool run_round(const RevisionRunner *runner, RevisionRun *run, Round round, Results *rows,
                       GError **error)
 {
-    project_enter(runner->project, run->revision.checkout);
+    relocate_environment(runner->project, run->revision.checkout);
     Collector collector = {project_paths(runner->project, run->revision.checkout), run, rows};
     return runner_run_round(round, runner->arguments, (size_t)runner->jobs, collect, &collector,
                             error);
@@ -170,7 +171,7 @@ RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *r
     BuildWatch watch = {arguments->interrupt, show_build_output, arguments->settings};
     console_progress(*runner->project->recipe ? "building" : "checking out");
     bool is_ready =
-        project_prepare(runner->project, request->revision, &watch, &run->prepared, error);
+        revision_prepare(runner->project, request->revision, &watch, &run->prepared, error);
     /* Ctrl-C also ends git, which is no error of its own. */
     if (arguments->interrupt->signal != 0)
         g_clear_error(error);

@@ -4,7 +4,7 @@
 
 #include "cli/gate.h"
 #include "cli/runner.h"
-#include "run/revision/project.h"
+#include "run/revision/prepared_revision.h"
 
 extern const Option revision_options[];
 

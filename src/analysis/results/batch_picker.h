@@ -7,15 +7,9 @@
 #include "base/regex.h"
 #include "model/rows/result.h"
 
-/* `selector` is a label, a revision or the start of a time. NULL selects every row. */
-bool batch_is_selected(const Result *row, const char *selector);
-
-/* Sets the error for rows of one benchmark and time that cannot be repeated runs. Returns false. */
-bool batch_set_mixed(const char *benchmark, GError **error);
-
 typedef struct BatchPicker BatchPicker;
 
-/* `selector` and `filter` may be NULL. */
+/* `selector` is as for batch_is_selected. `filter` may be NULL. */
 BatchPicker *batch_picker_new(const char *selector, const Regex *filter);
 void batch_picker_free(BatchPicker *picker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BatchPicker, batch_picker_free)
@@ -25,13 +19,6 @@ void batch_picker_stop_at(BatchPicker *picker, const BatchPicker *other);
 
 /* A ResultSink. */
 bool batch_picker_add(const Result *row, void *picker, GError **error);
-
-/*
- * Adds a row that was read from the log or profile at `path`. A row with no command is named after
- * its file. That part is taken off, so that the rows of two files can be matched.
- */
-bool batch_picker_add_from_file(BatchPicker *picker, const Result *found, const char *path,
-                                GError **error);
 
 /* Each benchmark's latest batch. The rows are borrowed. */
 Results *batch_picker_latest(const BatchPicker *picker);
@@ -55,12 +42,6 @@ bool batch_picker_next_series(BatchPicker *picker);
  * those that seem retired: the revision is another, and it failed or was left out twice.
  */
 Results *batch_picker_drop_retired(BatchPicker *picker);
-
-/*
- * If each side has one row, gives both one name, so that they are compared whatever they are
- * called.
- */
-void batches_pair_single_rows(Results *before, Results *after, const char *fallback_name);
 
 /* Removes from `new` the batches that are also in `old`: those benchmarks have not run since. */
 void batches_drop_shared(Results *new, const Results *old);

@@ -76,3 +76,18 @@ Change change_of_trend(const TrendChange *change)
     return (Change){change->series->metric, change->before, change->after, change->verdict,
                     .causes = change->causes};
 }
+
+static double severity(const Change *change)
+{
+    double percent = number_percent_change(change->before, change->after);
+    return isnan(percent) ? copysign(HUGE_VAL, (double)change->after) : percent;
+}
+
+int change_compare_worst_first(const void *left, const void *right)
+{
+    const Change *a = left;
+    const Change *b = right;
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict ? -1 : 1;
+    return (severity(a) < severity(b)) - (severity(a) > severity(b));
+}

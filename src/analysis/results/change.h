@@ -19,6 +19,9 @@ Change change_of_trend(const TrendChange *change);
 /* True if `change` should stand for their benchmark rather than `other`. */
 bool change_tells_more(const Change *change, const Change *other);
 
+/* For sorting: by verdict, and then by percentage. */
+int change_compare_worst_first(const void *left, const void *right);
+
 /* Adds columns from `metric` to `cause` to a table, and a change's cells to its row. */
 void change_add_brief_columns(Table *table);
 void change_add_brief_cells(Table *table, const Change *change, const char *note);

@@ -1,347 +1,21 @@
 #include "analysis/results/compare.h"
 
-#include "analysis/results/batch_picker.h"
-#include "analysis/results/gate_rules.h"
+#include "analysis/results/compare_samples.h"
 #include "analysis/results/growth.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "model/rows/setup.h"
 
-#include <math.h>
-
-typedef struct {
-    Comparison *comparison;
-    const CompareRules *rules;
-    GHashTable *samples[SIDE_COUNT]; /* by sample_key */
-    GHashTable *totals;              /* by metric */
-    size_t value_count;
-    bool has_unclear_batch;
-    GatePair pair;                                 /* of the samples that are being compared */
-    bool has_other_output, varies_by_random_bytes; /* of the same */
-} Comparer;
-
-static Total *find_total(Comparer *comparer, const char *metric, bool is_minor)
-{
-    Total *total = g_hash_table_lookup(comparer->totals, metric);
-    if (!total) {
-        total = g_new(Total, 1);
-        *total = (Total){.metric = metric, .is_minor = is_minor};
-        g_ptr_array_add(comparer->comparison->totals, total);
-        g_hash_table_insert(comparer->totals, (void *)metric, total);
-    }
-    return total;
-}
-
-static void add_to_total(Total *total, const Change *change, bool overlaps)
-{
-    int64_t before = change->before;
-    int64_t after = change->after;
-    if (overlaps || total->before == NO_NUMBER ||
-        __builtin_add_overflow(total->before, before, &total->before) ||
-        __builtin_add_overflow(total->after, after, &total->after))
-        total->before = total->after = NO_NUMBER;
-    total->helped += after < before && change->verdict != VERDICT_CHANGED_OUTPUT;
-    total->hurt += after > before;
-    if (before > 0 && after > 0) {
-        total->log_ratio_sum += log((double)after / (double)before);
-        total->ratio_count++;
-    }
-}
-
-static Change judge(const GatePair *pair, const char *name, Limit limit, Spread before,
-                    Spread after)
-{
-    static const Limit worth_showing = {.enabled = true, .percent = 1};
-    MetricId id = metric_find(name);
-    Change change = {name, before.median, after.median, .verdict = VERDICT_NOISE};
-    if (after.low <= before.high && before.low <= after.high)
-        return change;
-    change.verdict = gate_judge(pair, id, limit, before.median, after.median);
-    if (limit.enabled)
-        change.is_significant = gate_is_significant(pair, id, limit, before.median, after.median);
-    else if (id == METRIC_COUNT || !metrics[id].formula)
-        change.is_significant = limit_is_passed(worth_showing, MIN(before.median, after.median),
-                                                MAX(before.median, after.median));
-    return change;
-}
-
-/* Times and counters vary between repeated runs, but separate batches could hide a regression. */
-static bool is_unclear(const Result *row, Spread spread, Limit limit)
-{
-    return row->time_lacks_seconds && limit_is_passed(limit, spread.low, spread.high);
-}
-
-static void compare_value(Comparer *comparer, Outcome *outcome, const char *name, bool is_count,
-                          Spread before, Spread after)
-{
-    Comparison *comparison = comparer->comparison;
-    if (before.median == NO_NUMBER && after.median == NO_NUMBER)
-        return;
-    Limit limit = limits_find(comparer->rules->limits, outcome->after->benchmark, name);
-    if (comparer->pair.is_own_work && limit.enabled)
-        limit = metrics[metric_find(name)].limit;
-    comparer->has_unclear_batch |=
-        is_unclear(outcome->before, before, limit) || is_unclear(outcome->after, after, limit);
-    if (before.median == NO_NUMBER || after.median == NO_NUMBER) {
-        counters_add(comparison->one_sided, name, 1);
-        return;
-    }
-    Change change = judge(&comparer->pair, g_string_chunk_insert_const(comparison->strings, name),
-                          limit, before, after);
-    change.is_minor = is_count && !limit.enabled;
-    if (change.verdict == VERDICT_HELPED && comparer->has_other_output)
-        change.verdict = VERDICT_CHANGED_OUTPUT;
-    comparer->value_count++;
-    if (!*outcome->after->phase)
-        add_to_total(find_total(comparer, change.metric, change.is_minor), &change,
-                     outcome->before->repeats_parent || outcome->after->repeats_parent);
-    if (change.before != change.after)
-        g_array_append_val(outcome->changes, change);
-}
-
-/* A driver may print "1 cycles" on one side and "1.5 cycles" on the other. */
-static void match_units(GTree *counters, GTree *other)
-{
-    for (GTreeNode *node = g_tree_node_first(other); node; node = g_tree_node_next(node)) {
-        const char *scaled_name = g_tree_node_key(node);
-        if (!g_str_has_suffix(scaled_name, COUNTER_THOUSANDTHS))
-            continue;
-        g_autofree char *name =
-            g_strndup(scaled_name, strlen(scaled_name) - strlen(COUNTER_THOUSANDTHS));
-        const Spread *whole = g_tree_lookup(counters, name);
-        const Spread *scaled = g_tree_lookup(counters, scaled_name);
-        int64_t sum = 0;
-        if (!whole || __builtin_mul_overflow(whole->median, 1000, &sum) ||
-            __builtin_add_overflow(sum, scaled ? scaled->median : 0, &sum))
-            continue;
-        g_tree_insert(counters, g_strdup(scaled_name),
-                      g_memdup2(&(Spread){sum, sum, sum}, sizeof(Spread)));
-        g_tree_remove(counters, name);
-    }
-}
-
-static void compare_counters(Comparer *comparer, Outcome *outcome, const Results *before,
-                             const Results *after)
-{
-    g_autoptr(GTree) old = sample_counters(before);
-    g_autoptr(GTree) new = sample_counters(after);
-    if (strcmp(outcome->after->tool, TOOL_SHADER_DB) == 0) {
-        match_units(old, new);
-        match_units(new, old);
-        match_units(old, new);
-    }
-    int64_t unlisted = result_omits_zero_counters(outcome->after) ? 0 : NO_NUMBER;
-    Spread absent = {unlisted, unlisted, unlisted};
-    for (GTreeNode *node = g_tree_node_first(new); node; node = g_tree_node_next(node)) {
-        const Spread *earlier = g_tree_lookup(old, g_tree_node_key(node));
-        compare_value(comparer, outcome, g_tree_node_key(node), false, earlier ? *earlier : absent,
-                      *(const Spread *)g_tree_node_value(node));
-    }
-    for (GTreeNode *node = g_tree_node_first(old); node; node = g_tree_node_next(node))
-        if (!g_tree_lookup(new, g_tree_node_key(node)))
-            compare_value(comparer, outcome, g_tree_node_key(node), false,
-                          *(const Spread *)g_tree_node_value(node), absent);
-}
-
-static double severity(const Change *change)
-{
-    double percent = number_percent_change(change->before, change->after);
-    return isnan(percent) ? copysign(HUGE_VAL, (double)change->after) : percent;
-}
-
-static int compare_changes(const void *left, const void *right)
-{
-    const Change *a = left;
-    const Change *b = right;
-    if (a->verdict != b->verdict)
-        return a->verdict > b->verdict ? -1 : 1;
-    return (severity(a) < severity(b)) - (severity(a) > severity(b));
-}
-
-static int compare_outcomes(const void *left, const void *right)
-{
-    const Outcome *a = left;
-    const Outcome *b = right;
-    int order = compare_changes(a->changes->data, b->changes->data);
-    if (order == 0)
-        order = strcmp(a->after->benchmark, b->after->benchmark);
-    return order != 0 ? order : strcmp(a->after->phase, b->after->phase);
-}
-
-static const Results *find_sample(const Comparer *comparer, Side side, const char *benchmark,
-                                  const char *phase)
-{
-    g_autofree char *key = sample_key(benchmark, phase);
-    return g_hash_table_lookup(comparer->samples[side], key);
-}
-
-static void explain(const Comparer *comparer, Outcome *outcome)
-{
-    const Results *before = find_sample(comparer, SIDE_BEFORE, outcome->after->benchmark, "");
-    const Results *after = find_sample(comparer, SIDE_AFTER, outcome->after->benchmark, "");
-    for (size_t i = 0; before && after && i < outcome->changes->len; i++) {
-        Change *change = &g_array_index(outcome->changes, Change, i);
-        if (change->verdict == VERDICT_REGRESSION)
-            change->causes = causes_find(
-                comparer->rules->profiles,
-                (CauseQuery){{sample_first(before)->profile, sample_first(after)->profile},
-                             change->metric,
-                             number_difference(change->before, change->after),
-                             outcome->after->phase});
-    }
-}
-
-/* Batches look like repeated runs once a spreadsheet has cut their times short. */
-static bool check_one_batch(const Results *sample, GError **error)
-{
-    const Result *first = sample_first(sample);
-    for (size_t i = 1; i < sample->len; i++) {
-        const Result *row = sample->pdata[i];
-        if (strcmp(row->label, first->label) != 0 || strcmp(row->revision, first->revision) != 0 ||
-            strcmp(row->tool, first->tool) != 0 || strcmp(row->caches, first->caches) != 0)
-            return batch_set_mixed(first->benchmark, error);
-    }
-    return sample_check_seconds(sample, error);
-}
-
-/* The range of a few runs shows only a part of the noise. */
-static void estimate_noise(Comparer *comparer, const Results *before, const Results *after)
-{
-    enum { FEWEST_RUNS = 3, RANGES = 3 };
-    GatePair *pair = &comparer->pair;
-    double range = 0;
-    bool has_sleeps = false;
-    bool took_random = false;
-    const Results *const sides[] = {before, after};
-    for (const Results *const *side = sides; side < sides + G_N_ELEMENTS(sides); side++) {
-        range = fmax(range, spread_percent(sample_spread(*side, METRIC_instruction)));
-        range = fmax(range, spread_percent(sample_spread(*side, METRIC_estimated_cycles)));
-        for (size_t i = 0; i < (*side)->len; i++) {
-            const Result *row = (*side)->pdata[i];
-            has_sleeps |= result_has_racing_threads(row);
-            took_random |= setup_has(row->setup, SETUP_RANDOM);
-        }
-    }
-    size_t most_runs = MAX(before->len, after->len);
-    comparer->varies_by_random_bytes = took_random && (most_runs == 1 || range > REPEATING_PERCENT);
-    pair->is_noise_assumed =
-        (has_sleeps || comparer->varies_by_random_bytes) && most_runs < FEWEST_RUNS;
-    pair->noise_percent = fmin(RANGES * range, ASSUMED_NOISE_PERCENT);
-    /* A single run has no range of its own for the other side's to overlap. */
-    if (MIN(before->len, after->len) == 1)
-        pair->noise_percent = fmax(pair->noise_percent, 2 * range);
-    if (has_sleeps)
-        pair->noise_percent = fmax(pair->noise_percent, LEAST_THREAD_NOISE_PERCENT);
-    if (pair->is_noise_assumed)
-        pair->noise_percent = fmax(pair->noise_percent, ASSUMED_NOISE_PERCENT);
-}
-
-/* Output that differs among one side's own runs, as a time does, says nothing. */
-static bool has_other_output(const Results *before, const Results *after)
-{
-    const char *old = sample_output_hash(before);
-    const char *new = sample_output_hash(after);
-    return *old && *new &&strcmp(old, new) != 0;
-}
-
-static Counts whole_run_counts(const Comparer *comparer, Side side, const Result *row)
-{
-    const Results *whole = *row->phase ? find_sample(comparer, side, row->benchmark, "") : NULL;
-    return whole ? sample_medians(whole) : counts_unmeasured();
-}
-
-static GatePair make_pair(const Comparer *comparer, const Results *before, const Results *after)
-{
-    const Result *row = sample_first(after);
-    GatePair pair = {sample_medians(before),
-                     sample_medians(after),
-                     whole_run_counts(comparer, SIDE_BEFORE, row),
-                     whole_run_counts(comparer, SIDE_AFTER, row),
-                     .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
-                     .is_interpreted = *row->runtime != '\0',
-                     .setup = setup_effect(sample_first(before), row),
-                     .request_part = gate_find_request_part(row)};
-    if (comparer->rules->ignores_setup)
-        pair.setup =
-            (SetupEffect){.has_other_probe = pair.setup.has_other_probe, pair.setup.is_of_phase};
-    return pair;
-}
-
-static void note_setup(const Comparer *comparer, const Outcome *outcome)
-{
-    if (*outcome->after->phase)
-        return;
-    g_autofree char *changes = setup_changes(outcome->before, outcome->after);
-    if (*changes)
-        counters_add(comparer->comparison->setups, changes, 1);
-}
-
-static bool has_rise(const Outcome *outcome, Verdict verdict)
-{
-    for (size_t i = 0; i < outcome->changes->len; i++) {
-        const Change *change = &g_array_index(outcome->changes, Change, i);
-        if (change->verdict == verdict && change->after > change->before)
-            return true;
-    }
-    return false;
-}
-
-static bool compare_samples(Comparer *comparer, const Results *before, const Results *after,
-                            GError **error)
-{
-    Outcome outcome = {.before = sample_first(before), .after = sample_first(after)};
-    g_autofree char *conflicts = setup_conflicts(outcome.before, outcome.after);
-    if (*conflicts && !comparer->rules->ignores_setup)
-        return error_set(error,
-                         "the counts of %s are not comparable: %s; measure both sides alike, "
-                         "or use --ignore-setup",
-                         outcome.after->benchmark, conflicts);
-    if (!check_one_batch(before, error) || !check_one_batch(after, error))
-        return false;
-    comparer->pair = make_pair(comparer, before, after);
-    estimate_noise(comparer, before, after);
-    comparer->has_other_output = has_other_output(before, after);
-    note_setup(comparer, &outcome);
-    outcome.notes = setup_notes(outcome.before, outcome.after);
-    outcome.changes = changes_new();
-    for (MetricId id = 0; id < METRIC_COUNT; id++)
-        compare_value(comparer, &outcome, metrics[id].name,
-                      metrics[id].kind == METRIC_KIND_COUNT && !metrics[id].limit.enabled,
-                      sample_spread(before, id), sample_spread(after, id));
-    compare_counters(comparer, &outcome, before, after);
-    if (comparer->has_unclear_batch) {
-        outcome_clear(&outcome);
-        return sample_set_cut_time(sample_first(after)->benchmark, sample_first(after)->time_utc,
-                                   error);
-    }
-    limits_note_measured(comparer->rules->limits, outcome.after->benchmark);
-    comparer->comparison->compared += !*outcome.after->phase;
-    if (outcome.changes->len == 0) {
-        if (!*outcome.after->phase)
-            g_hash_table_add(comparer->comparison->unchanged, (void *)outcome.after->benchmark);
-        outcome_clear(&outcome);
-        return true;
-    }
-    if (has_rise(&outcome, VERDICT_REGRESSION) ||
-        (comparer->pair.is_noise_assumed && has_rise(&outcome, VERDICT_NOISE)))
-        g_hash_table_add(comparer->comparison->in_doubt, (void *)outcome.after->benchmark);
-    comparer->comparison->may_be_of_random_bytes |= comparer->varies_by_random_bytes;
-    g_array_sort(outcome.changes, compare_changes);
-    explain(comparer, &outcome);
-    g_array_append_val(comparer->comparison->outcomes, outcome);
-    return true;
-}
-
 static bool is_good(const Comparer *comparer, Side side, const char *benchmark, const char *phase)
 {
-    const Results *sample = find_sample(comparer, side, benchmark, phase);
+    const Results *sample = comparer_find_sample(comparer, side, benchmark, phase);
     return sample && sample_status(sample) == STATUS_OK;
 }
 
 /* Lists a sample that is absent from `side`, or failed there. */
 static void note_missing(Comparer *comparer, const Result *row, Side side)
 {
-    const Results *sample = find_sample(comparer, side, row->benchmark, row->phase);
+    const Results *sample = comparer_find_sample(comparer, side, row->benchmark, row->phase);
     if (sample && sample_status(sample) == STATUS_OK)
         return;
     Missing missing = {row, side,
@@ -354,8 +28,8 @@ static void note_missing(Comparer *comparer, const Result *row, Side side)
 
 static bool whole_run_is_unusable(const Comparer *comparer, const char *benchmark)
 {
-    bool has_whole = find_sample(comparer, SIDE_BEFORE, benchmark, "") ||
-                     find_sample(comparer, SIDE_AFTER, benchmark, "");
+    bool has_whole = comparer_find_sample(comparer, SIDE_BEFORE, benchmark, "") ||
+                     comparer_find_sample(comparer, SIDE_AFTER, benchmark, "");
     return has_whole && !(is_good(comparer, SIDE_BEFORE, benchmark, "") &&
                           is_good(comparer, SIDE_AFTER, benchmark, ""));
 }
@@ -378,14 +52,14 @@ static bool compare_own_work(Comparer *comparer, const char *benchmark, size_t f
 {
     GArray *outcomes = comparer->comparison->outcomes;
     if (limits_are_loosened(comparer->rules->limits, benchmark) ||
-        find_sample(comparer, SIDE_AFTER, benchmark, PHASE_OF_PHP_SCRIPT) ||
+        comparer_find_sample(comparer, SIDE_AFTER, benchmark, PHASE_OF_PHP_SCRIPT) ||
         (outcomes->len > first_outcome &&
          outcome_main_change(&g_array_index(outcomes, Outcome, first_outcome))))
         return true;
     g_autoptr(Results) before =
-        make_own_work(comparer, find_sample(comparer, SIDE_BEFORE, benchmark, ""));
+        make_own_work(comparer, comparer_find_sample(comparer, SIDE_BEFORE, benchmark, ""));
     g_autoptr(Results) after =
-        make_own_work(comparer, find_sample(comparer, SIDE_AFTER, benchmark, ""));
+        make_own_work(comparer, comparer_find_sample(comparer, SIDE_AFTER, benchmark, ""));
     unsigned count = outcomes->len;
     if (before->len > 0 && after->len > 0 && !compare_samples(comparer, before, after, error))
         return false;
@@ -397,8 +71,8 @@ static bool compare_own_work(Comparer *comparer, const char *benchmark, size_t f
 /* Another status means another page, however cheap. */
 static bool fails_by_status(Comparer *comparer, const Result *row)
 {
-    const Results *before = find_sample(comparer, SIDE_BEFORE, row->benchmark, "");
-    const Results *after = find_sample(comparer, SIDE_AFTER, row->benchmark, "");
+    const Results *before = comparer_find_sample(comparer, SIDE_BEFORE, row->benchmark, "");
+    const Results *after = comparer_find_sample(comparer, SIDE_AFTER, row->benchmark, "");
     g_autofree char *change = before && after && setup_has(row->setup, SETUP_HTTP_STATUS)
                                   ? setup_status_change(sample_first(before), sample_first(after))
                                   : g_strdup("");
@@ -424,8 +98,9 @@ static bool visit(Comparer *comparer, const Result *row, GError **error)
         return true;
     }
     size_t first_outcome = comparer->comparison->outcomes->len;
-    if (!compare_samples(comparer, find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase),
-                         find_sample(comparer, SIDE_AFTER, row->benchmark, row->phase), error))
+    if (!compare_samples(
+            comparer, comparer_find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase),
+            comparer_find_sample(comparer, SIDE_AFTER, row->benchmark, row->phase), error))
         return false;
     return *row->phase || compare_own_work(comparer, row->benchmark, first_outcome, error);
 }
@@ -437,7 +112,7 @@ static bool visit_all(Comparer *comparer, GPtrArray *const samples[SIDE_COUNT], 
         for (size_t i = 0; i < samples[side]->len; i++) {
             const Result *row = sample_first(samples[side]->pdata[i]);
             bool is_seen = side == SIDE_AFTER &&
-                           find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase);
+                           comparer_find_sample(comparer, SIDE_BEFORE, row->benchmark, row->phase);
             shared += is_seen;
             if (!is_seen && !visit(comparer, row, error))
                 return false;
@@ -471,10 +146,20 @@ static size_t count_risen(const Comparison *comparison, Verdict verdict)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < comparison->outcomes->len; i++) {
         const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
-        if (has_rise(outcome, verdict))
+        if (outcome_has_rise(outcome, verdict))
             g_hash_table_add(names, (void *)outcome->after->benchmark);
     }
     return g_hash_table_size(names);
+}
+
+static int compare_outcomes(const void *left, const void *right)
+{
+    const Outcome *a = left;
+    const Outcome *b = right;
+    int order = change_compare_worst_first(a->changes->data, b->changes->data);
+    if (order == 0)
+        order = strcmp(a->after->benchmark, b->after->benchmark);
+    return order != 0 ? order : strcmp(a->after->phase, b->after->phase);
 }
 
 static void finish(Comparison *comparison)

@@ -86,7 +86,8 @@ void comparison_add_removed(Comparison *comparison, const Result *row);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-/* For compare.c. */
+/* For compare.c and compare_samples.c. */
 Comparison *comparison_new_empty(void);
 GArray *changes_new(void);
 void outcome_clear(void *data);
+bool outcome_has_rise(const Outcome *outcome, Verdict verdict);

@@ -1,4 +1,4 @@
-/* Makes, reads and frees a Comparison. compare.c fills it in. */
+/* Makes, reads and frees a Comparison. compare.c and compare_samples.c fill it in. */
 #include "analysis/results/compare.h"
 
 #include "analysis/results/sample.h"
@@ -31,6 +31,16 @@ const Change *outcome_main_change(const Outcome *outcome)
             best = change;
     }
     return best;
+}
+
+bool outcome_has_rise(const Outcome *outcome, Verdict verdict)
+{
+    for (size_t i = 0; i < outcome->changes->len; i++) {
+        const Change *change = &g_array_index(outcome->changes, Change, i);
+        if (change->verdict == verdict && change->after > change->before)
+            return true;
+    }
+    return false;
 }
 
 GPtrArray *comparison_main_outcomes(const Comparison *comparison)

@@ -60,6 +60,14 @@ Spread sample_spread(const Results *sample, MetricId metric)
     return spread_of(values, count);
 }
 
+bool sample_set_mixed(const char *benchmark, GError **error)
+{
+    return error_set(error,
+                     "%s has rows of different labels, revisions or setups with one time; if the "
+                     "times were cut short, use the original file",
+                     benchmark);
+}
+
 bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error)
 {
     return error_set(

@@ -43,6 +43,9 @@ bool sample_check_seconds(const Results *sample, GError **error);
 /* Sets that error. Returns false. */
 bool sample_set_cut_time(const char *benchmark, int64_t time, GError **error);
 
+/* Sets the error for rows of one benchmark and time that cannot be repeated runs. Returns false. */
+bool sample_set_mixed(const char *benchmark, GError **error);
+
 /* From name to Spread, sorted. A run that lacks a counter counts as 0. */
 GTree *sample_counters(const Results *sample);
 

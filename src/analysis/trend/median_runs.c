@@ -1,6 +1,5 @@
 #include "analysis/trend/median_runs.h"
 
-#include "analysis/results/batch_picker.h"
 #include "analysis/results/limits.h"
 #include "analysis/results/sample.h"
 
@@ -91,7 +90,7 @@ bool track_take_medians(Track *track, GError **error)
         if (!last || !is_same_batch(last, run))
             g_array_append_vals(points, run, 1);
         else if (last->revision != run->revision || last->setup != run->setup)
-            return batch_set_mixed(track->benchmark, error);
+            return sample_set_mixed(track->benchmark, error);
         else if (last->status == STATUS_OK)
             last->status = run->status;
     }

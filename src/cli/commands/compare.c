@@ -1,4 +1,5 @@
 #include "analysis/results/compare_report.h"
+#include "analysis/results/loose_rows.h"
 #include "analysis/results/sample.h"
 #include "cli/batch_names.h"
 #include "cli/console.h"
@@ -39,7 +40,7 @@ static bool check_found(const Source *source, const Results *rows, const Gate *g
 static bool add_loose_row(const Result *row, void *context, GError **error)
 {
     const Source *source = context;
-    return batch_picker_add_from_file(source->picker, row, source->path, error);
+    return loose_row_add(source->picker, row, source->path, error);
 }
 
 static Results *read_latest(Source *source, const Gate *gate, GError **error)
@@ -66,7 +67,7 @@ static ExitCode compare_files(Source *before, Source *after, const Gate *gate, R
     if (!new)
         return EXIT_ERROR;
     if (!before->has_batches || !after->has_batches)
-        batches_pair_single_rows(old, new, after->path);
+        loose_rows_pair(old, new, after->path);
     return gate_compare(gate, (GateSide){old, before->path, NULL},
                         (GateSide){new, after->path, NULL}, report, error);
 }

@@ -1,4 +1,4 @@
-#include "analysis/results/batch_picker.h"
+#include "analysis/results/batch_selector.h"
 #include "analysis/trend/trend_report.h"
 #include "base/timestamp.h"
 #include "cli/batch_names.h"

@@ -1,12 +1,12 @@
 /*
- * The user's targets, made ready at any revision in a checkout of benchcli's own. The work tree as
+ * The user's work tree and targets, and benchcli's own checkouts of them. The work tree as
  * it is counts as one more revision, so that all are built and run alike.
  */
 #pragma once
 
 #include "run/git/checkout.h"
 #include "run/git/commits.h"
-#include "run/revision/build.h"
+#include "run/plan/targets.h"
 
 /* What the user typed to name the targets, as targets_list takes it. */
 typedef struct {
@@ -38,22 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 CheckoutPaths project_paths(const Project *project, CheckoutId id);
 
-/* From now on, variables that point into the work tree point into this checkout. */
-void project_enter(const Project *project, CheckoutId id);
-
 typedef struct {
     const Commit *commit;
     Overlay *changes; /* on top of it, or NULL */
     CheckoutId checkout;
 } Revision;
-
-typedef struct {
-    GPtrArray *targets;
-    GPtrArray *removed;  /* of Target: those that the revision has, and the work tree does not */
-    GPtrArray *failures; /* lines on why some targets could not be made ready */
-} PreparedRevision;
-
-/* Checks out, builds and enters the revision. False after an error or an interrupt. */
-bool project_prepare(const Project *project, Revision revision, const BuildWatch *watch,
-                     PreparedRevision *prepared, GError **error);
-void prepared_revision_clear(PreparedRevision *prepared);

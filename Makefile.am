@@ -183,7 +183,17 @@ libbenchcli_a_SOURCES = \
 	src/store/source_files.c src/store/source_files.h src/store/source_hashes.c \
 	src/store/source_hashes.h src/store/stack_writer.c src/store/stack_writer.h \
 	src/store/suite/parameters.c src/store/suite/parameters.h src/store/suite/suite.c \
-	src/store/suite/suite.h src/store/suite/syntax.c src/store/suite/syntax.h
+	src/store/suite/suite.h src/store/suite/syntax.c src/store/suite/syntax.h \
+	src/workflow/backfill.c src/workflow/backfill.h src/workflow/baseline.c \
+	src/workflow/baseline.h src/workflow/bisect_results.c src/workflow/bisect_results.h \
+	src/workflow/bisection.c src/workflow/bisection.h src/workflow/check.c \
+	src/workflow/check.h src/workflow/commit_search.c src/workflow/commit_search.h \
+	src/workflow/gate.c src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
+	src/workflow/revision_failures.c src/workflow/revision_failures.h \
+	src/workflow/revision_pair.c src/workflow/revision_pair.h src/workflow/revision_runner.c \
+	src/workflow/revision_runner.h src/workflow/run_again.c src/workflow/run_again.h \
+	src/workflow/run_in_turn.c src/workflow/run_in_turn.h src/workflow/runner.c \
+	src/workflow/runner.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
@@ -207,11 +217,9 @@ libcommands_a_SOURCES = \
 	src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/load_timeline.c \
 	src/cli/load_timeline.h src/cli/options.c src/cli/options.h src/cli/profile_loader.c \
 	src/cli/profile_loader.h src/cli/profile_operands.c src/cli/profile_operands.h \
-	src/cli/profile_options.c src/cli/profile_options.h src/cli/revision_pair.c \
-	src/cli/revision_pair.h src/cli/revision_runner.c src/cli/revision_runner.h \
-	src/cli/row_output.c src/cli/row_output.h src/cli/run_again.c src/cli/run_again.h \
-	src/cli/run_in_turn.c src/cli/run_in_turn.h src/cli/run_revisions.c \
-	src/cli/run_revisions.h src/cli/runner.c src/cli/runner.h
+	src/cli/profile_options.c src/cli/profile_options.h src/cli/row_output.c \
+	src/cli/row_output.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \
+	src/cli/runner.h
 
 bin_PROGRAMS = benchcli
 benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c

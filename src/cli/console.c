@@ -82,18 +82,9 @@ void console_messages(const GPtrArray *messages)
         console_message(messages->pdata[i]);
 }
 
-void console_set_stage(const char *text)
+static void set_stage(const char *text)
 {
     g_strlcpy(stage, text, sizeof stage);
-}
-
-char *console_time_left(int64_t spent_us, size_t done, size_t total)
-{
-    if (done == 0 || done >= total)
-        return g_strdup("");
-    long seconds =
-        (long)((double)spent_us / G_USEC_PER_SEC * (double)(total - done) / (double)done) + 1;
-    return g_strdup_printf(", %ld:%02ld left", seconds / 60, seconds % 60);
 }
 
 void console_progress(const char *line)
@@ -107,3 +98,10 @@ void console_progress(const char *line)
     fprintf(stderr, "\r%s\033[K", fitted);
     progress_is_shown = *line != '\0';
 }
+
+static void echo(Slice bytes)
+{
+    descriptor_write_all(STDERR_FILENO, bytes);
+}
+
+const Observer console_observer = {console_message, set_stage, console_progress, echo};

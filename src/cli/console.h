@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "render/render.h"
+#include "workflow/observer.h"
 
 extern const Option format_options[];
 
@@ -24,11 +25,7 @@ bool console_flush(GError **error);
 void console_message(const char *message);
 void console_messages(const GPtrArray *messages);
 
-/* Text that stands before each progress line from now on. */
-void console_set_stage(const char *text);
-
-/* ", 1:05 left", for work of which a part took `spent_us`; "" until that can be told. */
-char *console_time_left(int64_t spent_us, size_t done, size_t total);
-
 /* Rewrites the progress line, if stderr is a terminal. "" removes it. */
 void console_progress(const char *line);
+
+extern const Observer console_observer;

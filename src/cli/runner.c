@@ -1,11 +1,6 @@
 #include "cli/runner.h"
 
 #include "cli/console.h"
-#include "run/process/process.h"
-
-#include <unistd.h>
-
-enum { JOB_LIMIT = 1024 };
 
 const Option measuring_options[] = {
     {KEY_jobs, 'j', "N|auto", "run N benchmarks at once (default 1, as they may share files)"},
@@ -58,85 +53,18 @@ const Option benchmark_options[] = {
     {0},
 };
 
-bool runner_read_jobs(const Settings *settings, int64_t *jobs, GError **error)
-{
-    bool automatic = strcmp(settings_text(settings, KEY_jobs, ""), "auto") == 0;
-    *jobs = automatic ? count_usable_processors() : 1;
-    if (automatic)
-        return true;
-    return settings_number(settings, KEY_jobs, 1, JOB_LIMIT, jobs, error);
-}
+const Option revision_options[] = {
+    {KEY_build, 0, "COMMAND", "a shell command that makes each revision ready, such as make"},
+    {KEY_copy, 0, "PATH",
+     "give each revision the work tree's copy of this, such as vendor; may be repeated"},
+    {KEY_incremental, 0, NULL,
+     "trust the build to follow every change, and go on from the last revision's"},
+    {KEY_fresh, 0, NULL, "forget earlier builds and remembered rows first"},
+    {0},
+};
 
-bool runner_select(const GPtrArray *targets, const Regex *filter, Shard shard, GPtrArray *selected)
+Runner runner_on_console(const Arguments *arguments)
 {
-    bool is_any_matched = false;
-    for (size_t i = 0; i < targets->len; i++) {
-        Target *target = targets->pdata[i];
-        bool is_matched = regex_filter_keeps(filter, target->name);
-        is_any_matched |= is_matched;
-        if (is_matched && shard_holds(shard, target->name))
-            g_ptr_array_add(selected, target);
-    }
-    return is_any_matched;
-}
-
-typedef struct {
-    MeasurementSink *sink;
-    void *context;
-    int64_t started_us;
-    bool shows_progress;
-    bool is_quiet;
-} Runner;
-
-static bool deliver(Measurement *measurement, void *context, GError **error)
-{
-    const Runner *runner = context;
-    if (!runner->is_quiet)
-        console_messages(measurement->messages);
-    return runner->sink(measurement, runner->context, error);
-}
-
-static void show_progress(Progress progress, void *context)
-{
-    const Runner *runner = context;
-    int64_t spent_us = g_get_monotonic_time() - runner->started_us;
-    int seconds = (int)(spent_us / G_USEC_PER_SEC);
-    g_autofree char *left = console_time_left(spent_us, progress.done, progress.total);
-    g_autofree char *line =
-        g_strdup_printf("[%zu/%zu] %d:%02d%s %s", progress.done + 1, progress.total, seconds / 60,
-                        seconds % 60, left, progress.running);
-    if (runner->shows_progress)
-        console_progress(line);
-}
-
-static void echo(Slice bytes)
-{
-    descriptor_write_all(STDERR_FILENO, bytes);
-}
-
-static bool run_round(Round round, const Arguments *arguments, size_t jobs, Runner runner,
-                      GError **error)
-{
-    runner.started_us = g_get_monotonic_time();
-    runner.shows_progress = !settings_flag(arguments->settings, KEY_show_output);
-    PoolObserver observer = {deliver, show_progress, &runner};
-    bool is_whole =
-        pool_run(round, jobs, &(RunContext){echo, arguments->interrupt}, &observer, error);
-    console_progress("");
-    return is_whole && !arguments->interrupt->is_requested;
-}
-
-bool runner_run(const Plan *plan, const Arguments *arguments, size_t jobs, MeasurementSink *sink,
-                void *context, GError **error)
-{
-    console_messages(plan->warnings);
-    return interrupt_watch(arguments->interrupt, error) &&
-           run_round((Round){plan->benchmarks, 0}, arguments, jobs,
-                     (Runner){sink, context, .is_quiet = false}, error);
-}
-
-bool runner_run_round(Round round, const Arguments *arguments, size_t jobs, MeasurementSink *sink,
-                      void *context, GError **error)
-{
-    return run_round(round, arguments, jobs, (Runner){sink, context, .is_quiet = true}, error);
+    return (Runner){&console_observer, arguments->interrupt, .jobs = 1,
+                    .shows_output = settings_flag(arguments->settings, KEY_show_output)};
 }

@@ -71,7 +71,8 @@ static ExitCode profile(const Arguments *arguments, GError **error)
     g_autoptr(GPtrArray) targets = NULL;
     g_autoptr(Plan) plan = make_plan(arguments, &targets, error);
     g_autoptr(Profile) made = NULL;
-    if (!plan || !runner_run(plan, arguments, 1, take_profile, &made, error))
+    Runner runner = runner_on_console(arguments);
+    if (!plan || !runner_run(&runner, plan, take_profile, &made, error))
         return EXIT_ERROR;
     if (!made)
         return EXIT_BENCHMARK_FAILED;

@@ -1,15 +1,15 @@
 #include "cli/commit_columns.h"
 #include "cli/console.h"
 #include "cli/gate.h"
-#include "cli/revision_runner.h"
 #include "cli/row_output.h"
-#include "cli/run_again.h"
 #include "cli/run_revisions.h"
 #include "cli/runner.h"
 #include "run/phase_log.h"
 #include "run/plan/shard.h"
 #include "run/plan/targets.h"
 #include "store/kept_profiles.h"
+#include "workflow/baseline.h"
+#include "workflow/run_again.h"
 
 static const Option run_options[] = {
     {KEY_list, 0, NULL, "print the benchmarks' names, and run nothing"},
@@ -58,42 +58,13 @@ static bool deliver(Measurement *measurement, void *context, GError **error)
     return row_output_add(destinations->output, measurement->rows, kept ? error : NULL) && kept;
 }
 
-/* The rows to compare with, from a file that was read before the runs. */
-typedef struct {
-    const char *path; /* NULL without --baseline */
-    BatchPicker *picker;
-    Shard shard;
-} Baseline;
-
-static bool read_baseline(const Baseline *baseline, const Gate *gate, GError **error)
-{
-    if (!gate_read_history(gate, baseline->path, batch_picker_add, baseline->picker, error))
-        return false;
-    g_autoptr(Results) rows = batch_picker_latest(baseline->picker);
-    if (rows->len > 0)
-        return true;
-    return error_set(error, "%s has no rows to compare with; make some with benchcli run -o %s",
-                     baseline->path, baseline->path);
-}
-
-/* Borrows the rows from the picker. */
-static Results *pick_baseline(const Baseline *baseline, const Results *measured)
-{
-    g_autoptr(Results) rows = batch_picker_earlier(baseline->picker, measured, false);
-    Results *share = g_ptr_array_new();
-    for (size_t i = 0; i < rows->len; i++)
-        if (shard_holds(baseline->shard, ((const Result *)rows->pdata[i])->benchmark))
-            g_ptr_array_add(share, rows->pdata[i]);
-    return share;
-}
-
 static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const Gate *gate,
                             const Baseline *baseline, GError **error)
 {
     const Settings *settings = gate->settings;
-    int64_t jobs = 1;
+    Runner runner = runner_on_console(arguments);
     g_autoptr(RowOutput) output =
-        runner_read_jobs(settings, &jobs, error) ? row_output_open(settings, error) : NULL;
+        runner_read_jobs(&runner, settings, error) ? row_output_open(settings, error) : NULL;
     if (!output)
         return EXIT_ERROR;
     if (plan->benchmarks->len > 0)
@@ -102,18 +73,17 @@ static ExitCode measure_all(const Plan *plan, const Arguments *arguments, const 
     g_autoptr(PhaseLog) log = log_path ? phase_log_open(log_path, error) : NULL;
     if (log_path && !log)
         return EXIT_ERROR;
-    bool is_whole =
-        runner_run(plan, arguments, (size_t)jobs, deliver, &(Destinations){output, log}, error);
+    bool is_whole = runner_run(&runner, plan, deliver, &(Destinations){output, log}, error);
     if (log && !*error && !phase_log_commit(log, error))
         is_whole = false;
 
     GateSide after = {row_output_rows(output), row_output_file(output), NULL};
-    g_autoptr(Results) earlier = baseline->path ? pick_baseline(baseline, after.rows) : NULL;
+    g_autoptr(Results) earlier = baseline->path ? baseline_pick(baseline, after.rows) : NULL;
     if (!is_whole || !earlier || earlier->len == 0 || after.rows->len == 0)
         return row_output_finish(output, NULL, is_whole ? EXIT_DONE : EXIT_ERROR);
     GateSide before = {earlier, baseline->path, NULL};
     g_autoptr(Results) more =
-        run_again_if_in_doubt(plan, arguments, (size_t)jobs, gate, before, after, error);
+        run_again_if_in_doubt(&runner, plan, gate, earlier, after.rows, error);
     if (!more || !row_output_add(output, more, error))
         return row_output_finish(output, NULL, EXIT_ERROR);
     g_autoptr(Report) comparison = report_new();
@@ -175,7 +145,7 @@ static ExitCode run(const Arguments *arguments, GError **error)
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
     Baseline baseline = {settings_text(settings, KEY_baseline, NULL), picker, shard};
-    if (!plan || (baseline.path && !read_baseline(&baseline, gate, error)))
+    if (!plan || (baseline.path && !baseline_read(&baseline, gate, error)))
         return EXIT_ERROR;
     return measure_all(plan, arguments, gate, &baseline, error);
 }

@@ -1,7 +1,6 @@
-#include "cli/run_again.h"
+#include "workflow/run_again.h"
 
 #include "analysis/results/sample.h"
-#include "cli/console.h"
 #include "model/rows/setup.h"
 
 /* Enough for the median and the range to mean something. */
@@ -80,7 +79,7 @@ static GPtrArray *list_round(const Plan *plan, GHashTable *suspects)
 }
 
 /* A first run that leaves files for the others differs from them, but that is no noise. */
-static bool tells_of_noise(const Suspect *suspect)
+static bool tells_of_noise(const Observer *observer, const Suspect *suspect)
 {
     /* The gate needs the second run to know that random bytes move nothing. */
     if (!needs_more_runs(suspect))
@@ -91,29 +90,31 @@ static bool tells_of_noise(const Suspect *suspect)
         "%s: its first run differs from later ones, which agree; if it leaves files behind, use "
         "--warmup 1 on both sides",
         suspect->first->benchmark);
-    console_message(message);
+    observer->message(message);
     return false;
 }
 
-Results *run_again_if_in_doubt(const Plan *plan, const Arguments *arguments, size_t jobs,
-                               const Gate *gate, GateSide before, GateSide after, GError **error)
+Results *run_again_if_in_doubt(const Runner *runner, const Plan *plan, const Gate *gate,
+                               const Results *before, const Results *after, GError **error)
 {
-    g_autoptr(Comparison) comparison = gate_judge_sides(gate, before, after, NULL, error);
+    g_autoptr(Comparison) comparison = gate_judge_rows(gate, before, after, NULL, error);
     if (!comparison)
         return NULL;
-    g_autoptr(GHashTable) suspects = find_suspects(plan, comparison, after.rows);
+    g_autoptr(GHashTable) suspects = find_suspects(plan, comparison, after);
     /* One more run is enough to see that a benchmark repeats. */
     static const int64_t rounds[] = {1, RUNS_FOR_NOISE - 2};
     for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
         g_autoptr(GPtrArray) benchmarks = list_round(plan, suspects);
-        if (benchmarks->len > 0 && !runner_run_round((Round){benchmarks, rounds[i]}, arguments,
-                                                     jobs, take_run, suspects, error))
+        if (benchmarks->len > 0 &&
+            !runner_run_round(runner, (Round){benchmarks, rounds[i]}, take_run, suspects, error))
             return NULL;
     }
     Results *rows = results_new();
     for (size_t i = 0; i < plan->benchmarks->len; i++) {
         const Suspect *suspect = g_hash_table_lookup(suspects, plan->benchmarks->pdata[i]);
-        for (size_t j = 0, count = suspect && tells_of_noise(suspect) ? suspect->rows->len : 0;
+        for (size_t j = 0, count = suspect && tells_of_noise(runner->observer, suspect)
+                                       ? suspect->rows->len
+                                       : 0;
              j < count; j++)
             g_ptr_array_add(rows, result_copy(suspect->rows->pdata[j]));
     }

@@ -1,38 +1,23 @@
-#include "cli/revision_runner.h"
+#include "workflow/revision_runner.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "cli/console.h"
 #include "run/git/folder_tree.h"
-#include "run/git/git.h"
 #include "run/revision/relocate.h"
 #include "store/kept_profiles.h"
 
-#include <unistd.h>
-
-const Option revision_options[] = {
-    {KEY_build, 0, "COMMAND", "a shell command that makes each revision ready, such as make"},
-    {KEY_copy, 0, "PATH",
-     "give each revision the work tree's copy of this, such as vendor; may be repeated"},
-    {KEY_incremental, 0, NULL,
-     "trust the build to follow every change, and go on from the last revision's"},
-    {KEY_fresh, 0, NULL, "forget earlier builds and remembered rows first"},
-    {0},
-};
-
-RevisionRunner *revision_runner_new(const Arguments *arguments, const char *tree,
-                                    char *const *operands, bool copies_new_scripts, GError **error)
+RevisionRunner *revision_runner_new(Runner base, const char *tree, TargetWords words,
+                                    bool copies_new_scripts, GError **error)
 {
-    const Settings *settings = arguments->settings;
+    const Settings *settings = words.options;
     g_autoptr(RevisionRunner) runner = g_new(RevisionRunner, 1);
     *runner =
-        (RevisionRunner){arguments, .gate = gate_new(settings, error),
+        (RevisionRunner){base, .gate = gate_new(settings, error),
                          .warnings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!runner->gate || !shard_read(settings, &runner->shard, error) ||
-        !runner_read_jobs(settings, &runner->jobs, error))
+        !runner_read_jobs(&runner->base, settings, error))
         return NULL;
-    TargetWords words = {operands, arguments->trailing, settings};
-    if (!interrupt_watch(arguments->interrupt, error) ||
+    if (!interrupt_watch(base.interrupt, error) ||
         !(runner->project = project_open(tree, words, copies_new_scripts, error)) ||
         !gate_add_targets(runner->gate, runner->project->files, error))
         return NULL;
@@ -45,8 +30,8 @@ void revision_runner_free(RevisionRunner *runner)
 {
     if (!runner)
         return;
-    console_progress("");
-    console_set_stage("");
+    runner->base.observer->progress("");
+    runner->base.observer->set_stage("");
     if (runner->scratch)
         folder_remove(runner->scratch);
     g_free(runner->scratch);
@@ -56,10 +41,11 @@ void revision_runner_free(RevisionRunner *runner)
     g_free(runner);
 }
 
-static void show_build_output(Slice bytes, void *settings)
+static void show_build_output(Slice bytes, void *context)
 {
-    if (settings_flag(settings, KEY_show_output)) {
-        descriptor_write_all(STDERR_FILENO, bytes);
+    const Runner *runner = context;
+    if (runner->shows_output) {
+        runner->observer->output(bytes);
         return;
     }
     bytes = slice_trim(bytes);
@@ -67,7 +53,7 @@ static void show_build_output(Slice bytes, void *settings)
     g_autofree char *last =
         text_excerpt(newline ? slice_between(newline + 1, bytes.start + bytes.length) : bytes);
     g_autofree char *line = g_strconcat("building: ", last, NULL);
-    console_progress(line);
+    runner->observer->progress(line);
 }
 
 typedef struct {
@@ -145,39 +131,37 @@ static bool run_round(const RevisionRunner *runner, RevisionRun *run, Round roun
 {
     relocate_environment(runner->project, run->revision.checkout);
     Collector collector = {project_paths(runner->project, run->revision.checkout), run, rows};
-    return runner_run_round(round, runner->arguments, (size_t)runner->jobs, collect, &collector,
-                            error);
+    return runner_run_round(&runner->base, round, collect, &collector, error);
 }
 
-static void print_warnings(const RevisionRunner *runner, const RevisionRun *run)
+static void tell_warnings(const RevisionRunner *runner, const RevisionRun *run)
 {
     for (size_t i = 0; i < run->plan->warnings->len; i++) {
         char *warning = checkout_paths_restore(
             project_paths(runner->project, run->revision.checkout), run->plan->warnings->pdata[i]);
         if (g_hash_table_add(runner->warnings, warning))
-            console_message(warning);
+            runner->base.observer->message(warning);
     }
 }
 
 RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *request,
                           GError **error)
 {
-    const Arguments *arguments = runner->arguments;
     g_autoptr(RevisionRun) run = g_new(RevisionRun, 1);
     *run = (RevisionRun){request->revision, .rows = results_new(),
                          .messages = g_ptr_array_new_with_free_func(g_free),
                          .absent = g_hash_table_new(g_str_hash, g_str_equal),
                          .with_server = g_hash_table_new(g_str_hash, g_str_equal)};
-    BuildWatch watch = {arguments->interrupt, show_build_output, arguments->settings};
-    console_progress(*runner->project->recipe ? "building" : "checking out");
+    BuildWatch watch = {runner->base.interrupt, show_build_output, (void *)&runner->base};
+    runner->base.observer->progress(*runner->project->recipe ? "building" : "checking out");
     bool is_ready =
         revision_prepare(runner->project, request->revision, &watch, &run->prepared, error);
     /* Ctrl-C also ends git, which is no error of its own. */
-    if (arguments->interrupt->signal != 0)
+    if (runner->base.interrupt->signal != 0)
         g_clear_error(error);
     if (!is_ready || !(run->plan = make_plan(runner, request, run, error)))
         return NULL;
-    print_warnings(runner, run);
+    tell_warnings(runner, run);
     bool is_whole = run_round(runner, run, (Round){run->plan->benchmarks, 0}, run->rows, error);
     return is_whole ? g_steal_pointer(&run) : NULL;
 }
@@ -224,57 +208,4 @@ bool revision_runs_talk_to_server(RevisionRun *const sides[SIDE_COUNT], const ch
 {
     return g_hash_table_contains(sides[SIDE_BEFORE]->with_server, benchmark) ||
            g_hash_table_contains(sides[SIDE_AFTER]->with_server, benchmark);
-}
-
-void revision_print_lines(const char *name, const GPtrArray *lines)
-{
-    for (size_t i = 0; i < lines->len; i++) {
-        const char *line = lines->pdata[i];
-        g_autofree char *whole =
-            *line == ' ' ? g_strdup(line) : g_strdup_printf("%s: %s", name, line);
-        console_message(whole);
-    }
-}
-
-void revision_run_explain(const RevisionRunner *runner, const RevisionRun *run, const char *name)
-{
-    revision_print_lines(name,
-                         run->prepared.failures->len > 0 ? run->prepared.failures : run->messages);
-    bool has_failure = run->prepared.failures->len > 0;
-    for (size_t i = 0; i < run->rows->len; i++) {
-        const Result *row = run->rows->pdata[i];
-        g_autofree char *message =
-            g_strdup_printf("%s: %s: failed: git does not have its file, and no build made it; "
-                            "give --build for a program, or --copy for a new script",
-                            name, row->benchmark);
-        if (g_hash_table_contains(run->absent, row->benchmark))
-            console_message(message);
-        has_failure |= row->status != STATUS_OK;
-    }
-    if (has_failure)
-        revision_runner_hint_at_ignored(runner, run->revision.checkout);
-}
-
-void revision_runner_hint_at_ignored(const RevisionRunner *runner, CheckoutId checkout)
-{
-    enum { MOST_NAMED = 5 };
-    const Project *project = runner->project;
-    g_auto(GStrv) ignored = git_ask_list(
-        project->tree,
-        NAMES("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
-        NULL);
-    g_autoptr(GString) names = g_string_new("");
-    size_t count = 0;
-    for (char **path = ignored; ignored && *path && count < MOST_NAMED; path++) {
-        g_autofree char *copy =
-            g_build_filename(project->checkouts->folders[checkout], *path, NULL);
-        if (!g_file_test(copy, G_FILE_TEST_EXISTS))
-            g_string_append_printf(names, "%s%s", count++ > 0 ? ", " : "", *path);
-    }
-    g_autofree char *hint = g_strdup_printf(
-        "  it ran in a checkout without what git ignores, such as %s; give --build COMMAND for "
-        "what is built, and --copy PATH for anything else that it needs",
-        names->str);
-    if (count > 0)
-        console_message(hint);
 }

@@ -1,6 +1,6 @@
-#include "cli/revision_pair.h"
+#include "workflow/revision_pair.h"
 
-#include "cli/run_in_turn.h"
+#include "workflow/run_in_turn.h"
 
 void revision_pair_clear(RevisionPair *pair)
 {
@@ -85,8 +85,7 @@ Comparison *revision_pair_compare(const RevisionPair *pair, const ProfileSource 
     const Results *after = pair->sides[SIDE_AFTER]->rows;
     return before->len == 0 || after->len == 0
                ? comparison_of_new_rows(after)
-               : gate_judge_sides(pair->runner->gate, (GateSide){before, NULL, NULL},
-                                  (GateSide){after, NULL, NULL}, profiles, error);
+               : gate_judge_rows(pair->runner->gate, before, after, profiles, error);
 }
 
 static bool is_among(const char *benchmark, void *names)

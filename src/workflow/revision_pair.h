@@ -1,7 +1,7 @@
 /* The two sides of `check`, or the two ends of `bisect`, and the rows by which to judge them. */
 #pragma once
 
-#include "cli/revision_runner.h"
+#include "workflow/revision_runner.h"
 
 typedef struct {
     const RevisionRunner *runner;

@@ -1,8 +1,7 @@
-#include "cli/run_in_turn.h"
+#include "workflow/run_in_turn.h"
 
 #include "analysis/results/gate_rules.h"
 #include "analysis/results/sample.h"
-#include "cli/console.h"
 
 /* By chance, two ranges of five runs miss each other once in 126 times, and of ten once in 92,378.
  */
@@ -94,7 +93,7 @@ static bool is_unsettled(const Rounds *rounds)
     return rounds->talks_to_server && find_range(rounds) > ASSUMED_NOISE_PERCENT;
 }
 
-static void tell_of_range(const Rounds *rounds)
+static void tell_of_range(const Observer *observer, const Rounds *rounds)
 {
     g_autofree char *message =
         g_strdup_printf("%s: its runs differ by %.0f%%, which hides a smaller change; %s",
@@ -102,7 +101,7 @@ static void tell_of_range(const Rounds *rounds)
                         rounds->talks_to_server ? "reset its server in a prepare step"
                                                 : "make it do the same work each time");
     if (find_range(rounds) > ASSUMED_NOISE_PERCENT)
-        console_message(message);
+        observer->message(message);
 }
 
 static gboolean count_round(void *name G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
@@ -120,7 +119,7 @@ static bool run_rounds(const RevisionRunner *runner, RevisionRun *const sides[SI
 {
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_rows(open, side, sides[side]->rows);
-    console_set_stage("both sides again: ");
+    runner->base.observer->set_stage("both sides again: ");
     for (g_hash_table_foreach_remove(open, count_round, NULL); g_hash_table_size(open) > 0;
          g_hash_table_foreach_remove(open, count_round, NULL)) {
         for (Side side = SIDE_COUNT; side-- > 0;) {
@@ -164,7 +163,7 @@ bool run_in_turn(const RevisionRunner *runner, RevisionRun *const sides[SIDE_COU
             if (repeats(rounds) && rounds->count > 2 && !rounds->talks_to_server)
                 continue;
             keep_usable_rows(rounds, sides);
-            tell_of_range(rounds);
+            tell_of_range(runner->base.observer, rounds);
             *has_unsettled_server |= is_unsettled(rounds);
         }
         g_hash_table_remove(names, rounds->name);

@@ -1,7 +1,7 @@
 /* Runs both sides again in turn, to tell a change of the code from noise and from other state. */
 #pragma once
 
-#include "cli/revision_runner.h"
+#include "workflow/revision_runner.h"
 
 /*
  * Runs the benchmarks in `names` until each side repeats itself, and leaves each side the rows to

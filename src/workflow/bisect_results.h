@@ -1,0 +1,21 @@
+/* What a finished bisection found: what each first bad commit changed, and the rows to keep. */
+#pragma once
+
+#include "analysis/trend/culprits.h"
+#include "workflow/bisection.h"
+
+typedef struct {
+    Culprit culprit; /* borrows from the rest */
+    Comparison *comparison;
+    const Results *before, *after; /* that were compared */
+    GString *note;
+} BisectResult;
+
+/* For a search that has a regression. Borrows from the bisection. `profiles` may be NULL. */
+BisectResult *bisect_result_new(const Bisection *bisection, const CommitSearch *search,
+                                const ProfileSource *profiles, GError **error);
+void bisect_result_free(void *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BisectResult, bisect_result_free)
+
+/* For each benchmark whose culprit is this commit or the next. Its profiles will not be kept. */
+Results *bisect_rows_to_save(const Bisection *bisection, size_t index);

@@ -1,0 +1,210 @@
+#include "workflow/bisection.h"
+
+#include "analysis/results/compare_report.h"
+#include "analysis/results/sample.h"
+#include "model/rows/revision.h"
+#include "workflow/revision_failures.h"
+#include "workflow/revision_pair.h"
+
+GPtrArray *bisection_list_commits(const char *tree, const char *good_name, const char *bad_name,
+                                  GError **error)
+{
+    g_autoptr(Commit) good = commit_find(tree, good_name, error);
+    g_autoptr(Commit) bad = good ? commit_find(tree, bad_name, error) : NULL;
+    if (!bad || !commits_check_order(tree, good, bad, error))
+        return NULL;
+    g_autofree char *range = g_strconcat(good->id, "..", bad->id, NULL);
+    GPtrArray *commits = commits_list(tree, range, error);
+    if (commits)
+        g_ptr_array_insert(commits, 0, g_steal_pointer(&good));
+    return commits;
+}
+
+const Commit *bisection_commit(const Bisection *bisection, size_t index)
+{
+    return bisection->commits->pdata[index];
+}
+
+const char *bisection_name(const Bisection *bisection, size_t index)
+{
+    return revision_for_people(bisection_commit(bisection, index)->revision);
+}
+
+static bool wants(const char *benchmark, void *context)
+{
+    const Bisection *bisection = context;
+    const CommitSearch *search = g_hash_table_lookup(bisection->by_name, benchmark);
+    return bisection->tried_count < SIDE_COUNT ||
+           (search && commit_search_needs(search, bisection->current));
+}
+
+static void add_search(Bisection *bisection, const char *name)
+{
+    CommitSearch *search = commit_search_new(name, bisection->commits->len);
+    g_ptr_array_add(bisection->searches, search);
+    g_hash_table_insert(bisection->by_name, search->name, search);
+}
+
+/* BAD has a checkout of its own, so that both ends can run in turn. */
+static RevisionRun *measure_commit(Bisection *bisection, size_t index, GError **error)
+{
+    bisection->current = index;
+    Revision revision = {bisection_commit(bisection, index), NULL,
+                         index + 1 == bisection->commits->len ? CHECKOUT_B : CHECKOUT_A};
+    RevisionRun *run = revision_run(
+        bisection->runner,
+        &(RevisionRequest){revision, bisection->runner->scratch, wants, bisection}, error);
+    bisection->tried_count++;
+    return run;
+}
+
+/* Keeps the rows of the benchmarks whose runs were all ok. */
+static void keep_rows(Bisection *bisection, size_t index, const RevisionRun *run)
+{
+    for (size_t i = 0; i < run->rows->len; i++) {
+        const Result *row = run->rows->pdata[i];
+        CommitSearch *search = g_hash_table_lookup(bisection->by_name, row->benchmark);
+        if (!search->rows[index])
+            search->rows[index] = results_new();
+        g_ptr_array_add(search->rows[index], result_copy(row));
+    }
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        Results **rows = &((CommitSearch *)bisection->searches->pdata[i])->rows[index];
+        if (*rows && sample_status(*rows) != STATUS_OK)
+            g_clear_pointer(rows, g_ptr_array_unref);
+    }
+}
+
+static RevisionRun *measure_end(Bisection *bisection, size_t index, GError **error)
+{
+    bisection->runner->base.observer->set_stage(index > 0 ? "the bad commit: "
+                                                          : "the good commit: ");
+    g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
+    if (!run)
+        return NULL;
+    revision_run_explain(bisection->runner, run, bisection_name(bisection, index));
+    if (run->prepared.failures->len > 0)
+        error_set(error, "%s does not build; both ends of the range must",
+                  bisection_name(bisection, index));
+    else if (index > 0 && !run->has_match)
+        error_set(error, NO_NAME_MATCHES);
+    return *error ? NULL : g_steal_pointer(&run);
+}
+
+/* Says what keeps a benchmark that ran at both ends from being judged. */
+static bool explain_ends(Bisection *bisection, const RevisionPair *ends, GError **error)
+{
+    g_autoptr(Comparison) comparison = revision_pair_compare(ends, NULL, error);
+    if (!comparison)
+        return false;
+    for (size_t i = 0; i < comparison->missing->len; i++) {
+        const Missing *entry = &g_array_index(comparison->missing, Missing, i);
+        g_autofree char *message =
+            g_strdup_printf("%s: failed: %s", entry->row->benchmark, entry->reason);
+        if (g_str_has_prefix(entry->reason, "HTTP"))
+            bisection->runner->base.observer->message(message);
+    }
+    g_autofree char *setups = comparison_describe_setups(comparison);
+    if (comparison->risen_with_setup > 0)
+        bisection->runner->base.observer->message(setups);
+    bisection->has_failure = comparison->has_failure;
+    bisection->has_gap =
+        comparison->risen_with_setup > 0 || ends->older_has_failed || ends->has_unsettled_server;
+    return comparison->compared > 0 || comparison->has_failure ||
+           error_set(error,
+                     "%s can run none of the benchmarks; name a later commit, or give it their "
+                     "files with --copy",
+                     bisection_name(bisection, 0));
+}
+
+/* BAD comes first, as it has the benchmarks that are asked about. */
+static bool measure_ends(Bisection *bisection, GError **error)
+{
+    size_t last = bisection->commits->len - 1;
+    g_auto(RevisionPair) ends = {.runner = bisection->runner};
+    const RevisionRun *bad = ends.sides[SIDE_AFTER] = measure_end(bisection, last, error);
+    const RevisionRun *good = ends.sides[SIDE_BEFORE] =
+        bad ? measure_end(bisection, 0, error) : NULL;
+    if (!good || !revision_pair_confirm(&ends, error) || !explain_ends(bisection, &ends, error))
+        return false;
+    for (size_t i = 0; i < bad->plan->benchmarks->len; i++)
+        add_search(bisection,
+                   ((const Benchmark *)bad->plan->benchmarks->pdata[i])->blank_row->benchmark);
+    keep_rows(bisection, last, bad);
+    keep_rows(bisection, 0, good);
+    for (size_t i = 0; i < bisection->searches->len; i++)
+        if (!commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, last,
+                                 error))
+            return false;
+    return true;
+}
+
+/* 0 if every search has ended. */
+static size_t pick_next(const Bisection *bisection, size_t *steps_left)
+{
+    size_t next = 0;
+    g_autoptr(GHashTable) ranges = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        const CommitSearch *search = bisection->searches->pdata[i];
+        size_t own =
+            commit_search_has_regression(search) ? bisect_next(search->findings, search->count) : 0;
+        BisectRange range = commit_search_range(search);
+        if (own != 0 && g_hash_table_add(ranges, GSIZE_TO_POINTER(own)))
+            *steps_left += g_bit_storage(range.bad - range.good - 1);
+        next = next != 0 ? next : own;
+    }
+    return next;
+}
+
+static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
+{
+    for (size_t steps_left = 0, index; (index = pick_next(bisection, &steps_left)) != 0;
+         steps_left = 0) {
+        size_t done = bisection->tried_count;
+        g_autofree char *left =
+            progress_time_left(g_get_monotonic_time() - started_us, done, done + steps_left);
+        g_autofree char *stage =
+            g_strdup_printf("step %zu of about %zu%s: ", done + 1, done + steps_left, left);
+        bisection->runner->base.observer->set_stage(stage);
+        g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
+        if (!run)
+            return false;
+        keep_rows(bisection, index, run);
+        for (size_t i = 0; i < bisection->searches->len; i++)
+            if (commit_search_needs(bisection->searches->pdata[i], index) &&
+                !commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, index,
+                                     error))
+                return false;
+    }
+    return true;
+}
+
+static int compare_by_culprit(const void *left, const void *right)
+{
+    const CommitSearch *a = *(const CommitSearch *const *)left;
+    const CommitSearch *b = *(const CommitSearch *const *)right;
+    size_t first = commit_search_range(a).bad;
+    size_t second = commit_search_range(b).bad;
+    return (first > second) - (first < second);
+}
+
+Bisection *bisection_run(const RevisionRunner *runner, const GPtrArray *commits, GError **error)
+{
+    g_autoptr(Bisection) bisection = g_new(Bisection, 1);
+    *bisection = (Bisection){runner, commits, g_ptr_array_new_with_free_func(commit_search_free),
+                             .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+    int64_t started_us = g_get_monotonic_time();
+    if (!measure_ends(bisection, error) || !narrow(bisection, started_us, error))
+        return NULL;
+    g_ptr_array_sort(bisection->searches, compare_by_culprit);
+    return g_steal_pointer(&bisection);
+}
+
+void bisection_free(Bisection *bisection)
+{
+    if (!bisection)
+        return;
+    g_hash_table_unref(bisection->by_name);
+    g_ptr_array_unref(bisection->searches);
+    g_free(bisection);
+}

@@ -1,0 +1,37 @@
+/* What a bisection knows of one benchmark: its rows and its verdict at each commit. */
+#pragma once
+
+#include "analysis/trend/bisect.h"
+#include "workflow/gate.h"
+
+/* Its arrays have a place for each commit. */
+typedef struct {
+    char *name;
+    size_t count;
+    Finding *findings;
+    Results **rows; /* NULL until it has counts there */
+} CommitSearch;
+
+CommitSearch *commit_search_new(const char *name, size_t count);
+void commit_search_free(void *data);
+
+/* From the first commit to the last. */
+static inline bool commit_search_has_regression(const CommitSearch *search)
+{
+    return search->findings[search->count - 1] == FINDING_BAD;
+}
+
+static inline BisectRange commit_search_range(const CommitSearch *search)
+{
+    return bisect_range(search->findings, search->count);
+}
+
+/* True if measuring this commit could narrow the range. */
+bool commit_search_needs(const CommitSearch *search, size_t index);
+
+/* Both commits must have rows. `profiles` may be NULL. */
+Comparison *commit_search_compare(const CommitSearch *search, const Gate *gate, BisectRange pair,
+                                  const ProfileSource *profiles, GError **error);
+
+/* Sets the finding of a commit, from its rows and those of the first. */
+bool commit_search_judge(CommitSearch *search, const Gate *gate, size_t index, GError **error);

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "run/plan/definitions.h"
+#include "run/plan/definition_only_script.h"
 #include "run/plan/php_setup.h"
 
 static char *write_in(const char *folder, const char *name, Slice bytes)

@@ -31,12 +31,16 @@ PASSED_ON = (
 )
 
 ENGINE = Path(BENCHCLI).with_name("benchcli-engine")
-needs_engine = pytest.mark.skipif(platform.machine() != "x86_64", reason="the engine is for x86-64")
+MACHINE = platform.machine()
+HAS_ENGINE = MACHINE in ("x86_64", "aarch64")
+needs_engine = pytest.mark.skipif(not HAS_ENGINE, reason="the engine is for x86-64 and arm64")
+needs_x86 = pytest.mark.skipif(MACHINE != "x86_64", reason="needs x86-64")
 engine = pytest.param("engine", marks=needs_engine)
+PORTABLE = "--valgrind-arg=--engine-backend=ir"
 
 PHP_VERSION = subprocess.check_output(["php", "-r", "echo PHP_VERSION_ID;"], env={"PATH": PATH})
-FOLLOWS_PHP = int(PHP_VERSION) >= 80200 and platform.machine() == "x86_64"
-needs_php_names = pytest.mark.skipif(not FOLLOWS_PHP, reason="the engine follows PHP 8.2 and later")
+FOLLOWS_PHP = int(PHP_VERSION) >= 80100 and HAS_ENGINE
+needs_php_names = pytest.mark.skipif(not FOLLOWS_PHP, reason="the engine follows PHP 8.1 and later")
 
 COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read data_write
     data_l1_miss data_l1_miss_read data_l1_miss_write data_l2_miss data_l2_miss_read

@@ -1,4 +1,5 @@
 """What the engine sees for itself, when it is chosen, and the translations that it keeps."""
+import json
 import os
 import random
 import shutil
@@ -10,8 +11,11 @@ import pytest
 from support import (
     API,
     BENCHCLI,
+    COUNTS,
     ENGINE,
+    MACHINE,
     PATH,
+    PORTABLE,
     PROGRAMS,
     benchcli,
     compile_c,
@@ -19,6 +23,7 @@ from support import (
     environment,
     failed_run,
     needs_engine,
+    needs_x86,
     phases,
     refusal,
     run,
@@ -35,10 +40,12 @@ def instructions(rows):
     return {name: row["instruction"] for name, row in rows.items()}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("thread_marks", [False, True])
 def test_a_tree_and_its_phases_are_counted_to_the_instruction(thread_marks):
     flags = ["-Wa,--defsym,THREAD_MARKS=1"] if thread_marks else []
-    rows = phases(compile_c(PROGRAMS / "exact_tree.s", "tree", "-nostdlib", "-static", *flags))
+    source = PROGRAMS / f"exact_tree_{MACHINE}.s"
+    rows = phases(compile_c(source, "tree", "-nostdlib", "-static", *flags))
     inner = 601 + 4
     outer = (201 + 2 + 2 + 6 + 4) + (2 + 401 + 7) + (2 + 4 + inner + 3)
     main = 5 + 2 + 6 + 4
@@ -157,6 +164,7 @@ def test_a_profile_has_cpp_names_from_a_separate_debug_file():
     assert (function["function"], Path(function["file"]).name) == ("shop::busy(long)", "a.cc")
 
 
+@needs_x86
 def test_generated_code_is_not_charged_to_a_library_that_takes_its_place():
     text = """#include <dlfcn.h>
         #include <string.h>
@@ -183,7 +191,8 @@ def test_marks_that_cannot_be_seen_get_a_message():
     assert "must not be stripped" in benchcli("run", "--phases", stripped).stderr
 
 
-@pytest.mark.parametrize("options", [[], ["--profiles=kept"]])
+@needs_x86
+@pytest.mark.parametrize("options", [[], ["--profiles=kept"], ["--profiles=kept", PORTABLE]])
 def test_little_address_space_changes_no_count(options):
     """PHP's code then overflows the engine's cache, which starts afresh."""
     Path("kept").mkdir()
@@ -225,15 +234,43 @@ def test_cachegrind_stands_in_for_a_missing_or_broken_engine(content, cause):
     assert cause in refusal("run", "--tool=engine", "--", "true", executable="bin/benchcli")
 
 
-def test_cachegrind_stands_in_after_an_upgrade_of_valgrind():
+def test_another_version_of_valgrind_that_is_asked_for_runs_its_cachegrind():
     real = shutil.which("valgrind", path=PATH)
     code = f"""#!/bin/sh
         case "$*" in *=cachegrind\\ --version) echo valgrind-9.9.9 ;; *) exec {real} "$@" ;; esac"""
     words = ["--valgrind", write("valgrind", code, 0o755), "--", "true"]
     assert run_one(*words)["tool"] == "cachegrind-9.9.9"
-    assert "is 9.9.9; build benchcli again" in refusal("run", "--tool=engine", *words)
+    assert "is 9.9.9; leave out --valgrind" in refusal("run", "--tool=engine", *words)
 
 
+@needs_x86
+def test_a_moved_copy_gives_the_same_counts_with_no_valgrind_on_the_system():
+    Path("bin").mkdir()
+    for pattern in "benchcli", "benchcli-*", "vgpreload_*":
+        for path in filter(Path.is_file, ENGINE.parent.glob(pattern)):
+            shutil.copy(path, "bin")
+    words = ["--", "sh", "-c", "grep -c vgpreload /proc/self/maps; php -n -r 'echo 1;'"]
+    expected = run_one(*words)
+    launcher = Path(shutil.which("valgrind", path=PATH)).resolve()
+    tools = launcher.parents[1] / "libexec/valgrind"
+    hide = f"""mount -t tmpfs none {tools}
+        for file in {launcher} {launcher}.bin; do [ ! -e $file ] || mount --bind /dev/null $file; done
+        bin/benchcli run --tool=cachegrind -- true || exec bin/benchcli run --format=json "$@" """
+    if subprocess.run(["unshare", "-Urm", "true"]).returncode != 0:
+        pytest.skip("needs user namespaces")
+    done = subprocess.run(
+        ["unshare", "-Urm", "sh", "-ec", hide, "sh", *words],
+        env=environment(),
+        capture_output=True,
+        text=True,
+    )
+    [row] = json.loads(done.stdout)["results"]
+    assert done.stderr.count("\n") == 1 and "valgrind was not found" in done.stderr
+    for name in ("tool", "output_hash", *COUNTS):
+        assert row[name] == expected[name]
+
+
+@needs_x86
 def test_a_32_bit_program_is_left_to_cachegrind():
     source = write("a.s", ".globl _start; _start: mov $1, %eax; xor %ebx, %ebx; int $0x80\n")
     program = compile_c(source, "old", "-m32", "-nostdlib", "-static")

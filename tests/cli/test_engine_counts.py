@@ -1,4 +1,5 @@
 """The engine's 13 totals are cachegrind's, for the same command line and environment."""
+import importlib
 import os
 import random
 import resource
@@ -8,13 +9,16 @@ import zlib
 from pathlib import Path
 
 import pytest
-from generator import Generator
 from support import (
+    MACHINE,
     PATH,
+    PORTABLE,
     PROGRAMS,
     compile_c,
+    counts,
     environment,
     needs_engine,
+    needs_x86,
     run,
     tables,
     without_xsl,
@@ -65,34 +69,39 @@ def under_cachegrind(command, options, variables):
 
 
 def assert_equal(command, geometry=USUAL, *options, valgrind_arguments=()):
-    """The first run translates all, and the second uses what that one kept."""
+    """With each back end, the first run translates all, and the second uses what that one kept."""
     variables = {**VARIABLES, **without_xsl(), "XDG_CACHE_HOME": os.path.abspath("../cache")}
     shutil.rmtree(variables["XDG_CACHE_HOME"], ignore_errors=True)
     expected = under_cachegrind(command, [*geometry.split(), *valgrind_arguments], variables)
     words = ["--tool=engine", "--keep-env", "--runs=2", *geometry.split(), *options]
     words += [f"--valgrind-arg={argument}" for argument in valgrind_arguments]
-    rows = [row for row in run(*words, "--", *command, env=variables) if not row["phase"]]
-    assert [{name: row[name] for name in expected} for row in rows] == [expected] * 2
+    for backend in [[PORTABLE]] * (MACHINE == "x86_64") + [[]]:
+        rows = [
+            row for row in run(*backend, *words, "--", *command, env=variables) if not row["phase"]
+        ]
+        assert [{name: row[name] for name in expected} for row in rows] == [expected] * 2
     is_kept = bool(os.listdir("../cache/benchcli/translations"))
     assert is_kept == ("--smc-check=all" not in valgrind_arguments)
     return rows[0]
 
 
 def generated(seed):
-    if "avx2" not in Path("/proc/cpuinfo").read_text():
+    if MACHINE == "x86_64" and "avx2" not in Path("/proc/cpuinfo").read_text():
         pytest.skip("the generated programs need AVX2")
-    source = write(f"{seed}.s", Generator(seed).program())
+    generator = importlib.import_module(f"generator_{MACHINE}").Generator(seed)
+    source = write(f"{seed}.s", generator.program())
     return compile_c(source, f"program-{seed}", "-nostdlib", "-static")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.quick), 1, 2])
 @pytest.mark.parametrize("number", range(len(GEOMETRIES)))
 def test_generated_programs(number, seed):
     assert_equal([generated(10 * number + seed)], GEOMETRIES[number])
 
 
+@needs_x86
 @pytest.mark.parametrize("geometry", GEOMETRIES)
-def test_the_portable_path(geometry):
+def test_the_last_level_without_vector_instructions(geometry):
     assert_equal([generated(100)], geometry, "--valgrind-arg=--engine-portable")
 
 
@@ -103,7 +112,9 @@ def test_options_of_valgrinds_core(argument):
     assert_equal([generated(101)], valgrind_arguments=[argument])
 
 
-@pytest.mark.parametrize("option", ["--phases", "--profiles=profiles"])
+@pytest.mark.parametrize(
+    "option", ["--phases", pytest.param("--profiles=profiles", marks=pytest.mark.quick)]
+)
 def test_phases_and_profiles_change_no_count(option):
     script = write("a.php", "<?php file_exists('/dev/null/benchcli/count/n=1'); echo md5('a');")
     Path("profiles").mkdir()
@@ -194,7 +205,8 @@ def test_signals_and_cachegrinds_requests():
     assert_equal([compile_c(write("a.c", text), "program")])
 
 
-def test_a_caught_fault_loses_no_more_than_its_block():
+@pytest.mark.parametrize("options", [[], [PORTABLE], [PORTABLE, "--profiles=../kept"]])
+def test_a_caught_fault_loses_no_more_than_its_block(options):
     text = """#include <setjmp.h>
         #include <signal.h>
         static sigjmp_buf back;
@@ -207,10 +219,12 @@ def test_a_caught_fault_loses_no_more_than_its_block():
         }"""
     program = compile_c(write("a.c", text), "program")
     expected = under_cachegrind([program], USUAL.split(), {})
-    first, second = run("--tool=engine", "--keep-env", "--runs=2", program)
-    assert first == second and 0 <= expected["instruction"] - first["instruction"] <= 100 * 60
+    first, second = run("--tool=engine", "--keep-env", "--runs=2", *options, program)
+    assert counts(first) == counts(second)
+    assert 0 <= expected["instruction"] - first["instruction"] <= 100 * 60
 
 
+@needs_x86
 def test_long_blocks_run_right_just_after_they_are_copied():
     """With a string copy, about one such run in thirty crashed on AMD's Zen 5."""
     pick = random.Random(1)

@@ -107,6 +107,18 @@ def test_a_prepare_step_that_reads_the_work_tree_is_refused(way):
     assert "prepare step reads lib/work.sh" in benchcli("check", env=variables, code=2).stderr
 
 
+def test_jobs_side_by_side_are_not_taken_for_each_others_readers():
+    start_repository()
+    write(
+        "benchcli.ini",
+        "".join(f"[{n}]\ncommand = true\nprepare = sleep 0.0{n}\n" for n in "123456"),
+    )
+    write("lib/work.sh", "seq 9")
+    commit()
+    write("lib/work.sh", "seq 90000")
+    assert benchcli("check", "-j3").stderr == ""
+
+
 def test_a_file_that_is_opened_during_one_prepare_step_does_not_change_the_verdict():
     variables, _ = make_ways_into_tree()
     write("benchcli.ini", "[made]\ncommand = sh made.sh\nprepare = sh reset.sh\n")

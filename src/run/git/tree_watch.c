@@ -1,6 +1,7 @@
 #include "run/git/tree_watch.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "model/table/table.h"
 #include "run/git/git.h"
 
@@ -25,23 +26,51 @@ bool tree_file_differs(CheckoutPaths checkout, const char *path)
     return !g_bytes_equal(own_bytes, other_bytes);
 }
 
-TreeWatch *tree_watch_start(CheckoutPaths checkout)
+static char **list_differing(CheckoutPaths checkout, const char *commit)
 {
-    g_autofree char *commit = git_ask(checkout.folder, NAMES("rev-parse", "HEAD"), NULL);
     g_auto(GStrv) changed =
         commit ? git_ask_list(checkout.work_tree,
                               NAMES("diff-index", "--name-only", "-z", commit, "--"), NULL)
                : NULL;
-    TreeWatch *watch = g_new(TreeWatch, 1);
-    *watch = (TreeWatch){inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
-                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     for (char **path = changed; changed && *path; path++) {
         g_autofree char *whole = g_build_filename(checkout.work_tree, *path, NULL);
         if (g_file_test(whole, G_FILE_TEST_IS_REGULAR) && tree_file_differs(checkout, *path))
-            g_hash_table_insert(
-                watch->paths,
-                GINT_TO_POINTER(inotify_add_watch(watch->events, whole, IN_OPEN | IN_DONT_FOLLOW)),
-                g_strdup(*path));
+            g_strv_builder_add(paths, *path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+/* Comparing the files opens them, which another job's watch would see. So jobs share one list. */
+static char **find_differing(CheckoutPaths checkout)
+{
+    static GMutex mutex;
+    static char *known_checkout, **known_paths;
+    g_autofree char *commit = git_ask(checkout.folder, NAMES("rev-parse", "HEAD"), NULL);
+    g_autofree char *name = g_strconcat(checkout.folder, "\n", commit, NULL);
+    g_mutex_lock(&mutex);
+    if (g_strcmp0(name, known_checkout) != 0) {
+        text_replace(&known_checkout, g_steal_pointer(&name));
+        g_strfreev(known_paths);
+        known_paths = list_differing(checkout, commit);
+    }
+    char **paths = g_strdupv(known_paths);
+    g_mutex_unlock(&mutex);
+    return paths;
+}
+
+TreeWatch *tree_watch_start(CheckoutPaths checkout)
+{
+    g_auto(GStrv) paths = find_differing(checkout);
+    TreeWatch *watch = g_new(TreeWatch, 1);
+    *watch = (TreeWatch){inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
+                         g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    for (char **path = paths; *path; path++) {
+        g_autofree char *whole = g_build_filename(checkout.work_tree, *path, NULL);
+        g_hash_table_insert(
+            watch->paths,
+            GINT_TO_POINTER(inotify_add_watch(watch->events, whole, IN_OPEN | IN_DONT_FOLLOW)),
+            g_strdup(*path));
     }
     return watch;
 }

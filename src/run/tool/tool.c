@@ -24,9 +24,18 @@ static Tool *set_up(size_t id, const ToolRequest *request, GError **error)
     return tool->driver->set_up(tool, request, error) ? g_steal_pointer(&tool) : NULL;
 }
 
+static bool has_engine_option(const Settings *settings)
+{
+    size_t position = 0;
+    for (const Setting *setting; (setting = settings_next(settings, KEY_valgrind_arg, &position));)
+        if (g_str_has_prefix(setting->value, "--engine-"))
+            return true;
+    return false;
+}
+
 Tool *tool_new(const ToolRequest *request, GError **error)
 {
-    size_t id = TOOL_COUNT;
+    size_t id = has_engine_option(request->settings) ? TOOL_engine : TOOL_COUNT;
     if (!settings_choice(request->settings, KEY_tool, names, &id, error))
         return NULL;
     if (id != TOOL_COUNT)

@@ -36,8 +36,12 @@ int main(int argc, char **argv)
     if (readv(open("/dev/random", O_RDONLY), halves, 2) != sizeof bytes)
         return 1;
     show(bytes);
+#ifdef __x86_64__
     __asm__ volatile("rdrand %0" : "=r"(*(unsigned long *)bytes));
     show(bytes);
+#else
+    show_getrandom();
+#endif
     for (int child = 0; child < 2; child++) {
         if (fork() == 0) {
             show_getrandom();

@@ -1,0 +1,96 @@
+"""Both back ends give equal counts and equal profiles. test_engine_counts.py has more counts."""
+import gzip
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import (
+    API,
+    PORTABLE,
+    PROGRAMS,
+    benchcli,
+    compile_c,
+    counts,
+    needs_x86,
+    refusal,
+    run,
+    run_one,
+    write,
+)
+
+pytestmark = needs_x86
+
+
+def measure(*words):
+    """The first run translates all, and the second uses what that one kept."""
+    rows = run("--profiles=kept", "--phases", "--runs=2", *words)
+    profiles = {gzip.decompress(Path(row["profile"]).read_bytes()) for row in rows[:1]}
+    lines = [line for text in profiles for line in text.splitlines() if b"desc: Tool" not in line]
+    return [(row["phase"], row["calls"], row["output_hash"], counts(row)) for row in rows], lines
+
+
+def assert_equal(*words):
+    Path("kept").mkdir(exist_ok=True)
+    (rows, profile), (other_rows, other_profile) = measure(*words), measure(PORTABLE, *words)
+    assert rows == other_rows
+    assert len(profile) > 100 and profile == other_profile
+
+
+@pytest.mark.parametrize("options", [[], ["--function=walk", "--D1=1024,2,32"]])
+def test_calls_and_recursion(options):
+    assert_equal(*options, "--", compile_c(PROGRAMS / "calls.c", "calls", "-fno-inline"), "512")
+
+
+def test_jumps_exceptions_signals_threads_and_coroutines():
+    assert_equal(compile_c(PROGRAMS / "stacks.cc", "stacks", "-O2", compiler="g++"))
+
+
+def test_a_tree_with_marks():
+    program = compile_c(PROGRAMS / "marks.c", "marks", "-I", API)
+    assert_equal("--", program, *"+a n=2 fork +b 1000 -b exit wait -a".split())
+
+
+def test_masked_accesses():
+    from generator_x86_64 import Generator
+
+    if "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("the generated programs need AVX2")
+    assert_equal(compile_c(write("a.s", Generator(1).program()), "a", "-nostdlib", "-static"))
+
+
+def test_python():
+    assert_equal(write("a.py", "import json; print(json.dumps(list(range(999))))"))
+
+
+@pytest.mark.parametrize("options", [[], ["--jit"], ["--c-functions"], ["--requests=3"]])
+def test_php(options):
+    code = """<?php function each_of($n) { for ($i = 0; $i < $n; $i++) yield md5("$i"); }
+        getenv('/dev/null/benchcli/begin/a');
+        $fiber = new Fiber(function () { foreach (each_of(999) as $text) Fiber::suspend($text); });
+        for ($all = [$fiber->start()]; !$fiber->isTerminated();) $all[] = $fiber->resume();
+        getenv('/dev/null/benchcli/end/a');
+        try { usort($all, fn ($a, $b) => $a <=> $b); throw new Exception; } catch (Exception) {}"""
+    assert_equal(*options, write("a.php", code))
+
+
+def test_a_framework():
+    text = """#include <benchmark/benchmark.h>
+        static void sum(benchmark::State &state) {
+            for (auto _ : state) for (int i = 0; i < 999; i++) benchmark::DoNotOptimize(i);
+        }
+        BENCHMARK(sum);
+        BENCHMARK_MAIN();"""
+    subprocess.run(["g++", "-O1", "-g", write("a.cc", text), "-o", "a", "-lbenchmark"], check=True)
+    first, second = (run_one(*options, "a") for options in ([], [PORTABLE]))
+    assert first["instruction"] == second["instruction"] > 999
+
+
+def test_the_portable_one_is_really_chosen():
+    sizes = []
+    for name, options in ("x86", []), ("ir", [PORTABLE]):
+        row = run_one(*options, "--", "true", env={"XDG_CACHE_HOME": str(Path(name).absolute())})
+        [kept] = Path(name, "benchcli/translations").iterdir()
+        sizes.append(kept.stat().st_size)
+    assert row["tool"].endswith(" --engine-backend=ir") and sizes[0] != sizes[1]
+    assert "no back end arm" in refusal("run", "--valgrind-arg=--engine-backend=arm", "--", "true")
+    assert benchcli("run", "--valgrind-arg=--engine-backend=amd64", "--", "true").stderr == ""

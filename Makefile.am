@@ -337,7 +337,7 @@ nobase_dist_doc_DATA = \
 EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
-	scripts/test-arm64 \
+	scripts/test-arm64 tests/emulate_arm64.c \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
 	bench/shop bench/pictures.py bench/sweep.py \

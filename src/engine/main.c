@@ -135,6 +135,8 @@ static void start(void)
     random_init();
     address_space_init();
     backend_init();
+    if (options.only_checks)
+        VG_(exit)(0);
     start_simulators();
     threads_init();
     open_files_init();

@@ -41,8 +41,11 @@ def test_calls_and_recursion(options):
     assert_equal(*options, "--", compile_c(PROGRAMS / "calls.c", "calls", "-fno-inline"), "512")
 
 
-def test_jumps_exceptions_signals_threads_and_coroutines():
-    assert_equal(compile_c(PROGRAMS / "stacks.cc", "stacks", "-O2", compiler="g++"))
+def test_jumps_exceptions_signals_and_coroutines():
+    """Threads wait for each other by the clock, so test_stacks.py has those."""
+    assert_equal(
+        compile_c(PROGRAMS / "stacks.cc", "stacks", "-O2", "-DWITHOUT_THREADS", compiler="g++")
+    )
 
 
 def test_a_tree_with_marks():

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 from support import (
+    MACHINE,
+    PORTABLE,
     PROGRAMS,
     benchcli,
     compile_c,
@@ -12,6 +14,7 @@ from support import (
     folded,
     functions,
     needs_engine,
+    needs_x86,
     phases,
     refusal,
     run_one,
@@ -20,6 +23,8 @@ from support import (
 )
 
 pytestmark = needs_engine
+
+HARDENING = "-fcf-protection" if MACHINE == "x86_64" else "-mbranch-protection=bti"
 
 
 def build(*flags, compiler="g++"):
@@ -38,11 +43,17 @@ def spins(profile):
 
 
 @pytest.mark.parametrize(
-    "compiler, flags",
-    [("g++", []), ("g++", ["-static"]), ("g++", ["-fno-plt", "-fcf-protection"]), ("clang++", [])],
+    "compiler, flags, options",
+    [
+        pytest.param("g++", [], [PORTABLE], marks=pytest.mark.quick),
+        pytest.param("g++", [], [], marks=needs_x86),
+        ("g++", ["-static"], []),
+        ("g++", ["-fno-plt", HARDENING], []),
+        pytest.param("clang++", [], [], marks=needs_x86),
+    ],
 )
-def test_every_way_to_call_and_return_gives_the_right_stack(compiler, flags):
-    row = run_one("--profiles=kept", build(*flags, compiler=compiler))
+def test_every_way_to_call_and_return_gives_the_right_stack(compiler, flags, options):
+    row = run_one("--profiles=kept", *options, build(*flags, compiler=compiler))
     assert spins(row["profile"]) == {
         "main": 22,
         "main tail": 10,

@@ -33,10 +33,11 @@ static void count(Stretch *stretch, Register cell)
 static void count_conditional_branch(Stretch *stretch)
 {
     bool is_taken = stretch->branch == BRANCH_TAKEN;
-    Memory branch_state = x86_byte_of(predictor_row(index_of(stretch)), HISTORY);
+    Memory branch_state = x86_byte_of(predictor.states + predictor_row(index_of(stretch)), HISTORY);
     x86_with_memory(code, MOVZX8_R_M, RAX, branch_state);
     count(stretch, RAX);
-    x86_with_memory(code, MOVZX8_R_M, RCX, x86_byte_of(predictor.next_states[is_taken], RAX));
+    x86_with_memory(code, MOVZX8_R_M, RCX,
+                    x86_byte_of(predictor.next_states[stretch->branch], RAX));
     x86_with_memory(code, MOV8_M_R, RCX, branch_state);
     x86_with_register(code, ADD8_R_M, HISTORY, HISTORY);
     if (is_taken) {

@@ -19,16 +19,10 @@ static void install(const Installation *installation, uint8_t *bytes UNUSED)
         stretch_contexts_define(installation);
 }
 
-/*
- * Valgrind lets one block run free of the time slice whenever it has been asked to find one. Taking
- * that back makes threads switch at the same places as under a back end that finds them by itself.
- */
 static void run(UWord *outcome, GuestState *guest, Addr code)
 {
-    enum { NOT_IN_TABLE = 37, LINK_TO_START = 49 };
     trace_open(guest);
     __real_vgPlain_disp_run_translations(outcome, guest, code);
-    guest->host_EvC_COUNTER -= *outcome == NOT_IN_TABLE || *outcome == LINK_TO_START;
 }
 
 static void settle(bool has_left)

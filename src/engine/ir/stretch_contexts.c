@@ -1,37 +1,55 @@
 #include "engine/ir/stretch_contexts.h"
 
+#include "engine/core/pages.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/stretch_runs.h"
 #include "engine/sim/predictor.h"
 
+enum { RECENT_COUNT = 1 << 17 };
+
 typedef struct {
-    Key key; /* the stretch_id */
+    uint64_t id;
     uint32_t tag;
     uint16_t offset; /* of the last instruction */
     uint8_t length, transfer;
 } KnownStretch;
 
+typedef struct {
+    Key key; /* the id */
+    KnownStretch stretch;
+} Row;
+
 static Table known;
+
+/* Copies, where those of neighbouring code share the processor's cache lines. */
+static KnownStretch *recent;
+
+static KnownStretch *recent_place(uint64_t id)
+{
+    return &recent[(id / BLOCK_STRETCH_LIMIT / 2 + id % BLOCK_STRETCH_LIMIT) % RECENT_COUNT];
+}
 
 void stretch_contexts_define(const Installation *installation)
 {
-    if (!known.rows)
-        table_init(&known, sizeof(KnownStretch), 4 * STRETCH_LIMIT);
+    if (!recent) {
+        table_init(&known, sizeof(Row), 4 * STRETCH_LIMIT);
+        recent = pages_allocate_dense(RECENT_COUNT * sizeof *recent);
+    }
     for (size_t i = 0; i < installation->stretch_count; i++) {
         const Stretch *stretch = &installation->stretches[i];
         Key key = {stretch_id(block.address, i), 0, 0};
+        uint32_t tag =
+            stretch_runs_define(block.address, block.function, stretch, installation->instructions);
         uint32_t number = table_find(&known, key);
-        *(KnownStretch *)table_row(&known, number != 0 ? number : table_add(&known, key)) =
-            (KnownStretch){key,
-                           stretch_runs_define(block.address, block.function, stretch,
-                                               installation->instructions),
-                           stretch->sum.offset, (uint8_t)stretch->length, stretch->transfer};
+        Row *row = table_row(&known, number != 0 ? number : table_add(&known, key));
+        *recent_place(key.value) = row->stretch = (KnownStretch){
+            key.value, tag, stretch->sum.offset, (uint8_t)stretch->length, stretch->transfer};
     }
 }
 
 bool stretch_contexts_are_nearly_full(void)
 {
-    return known.rows && known.count + BLOCK_STRETCH_LIMIT >= known.limit;
+    return recent && known.count + BLOCK_STRETCH_LIMIT >= known.limit;
 }
 
 void stretch_contexts_forget(void)
@@ -41,12 +59,16 @@ void stretch_contexts_forget(void)
 
 uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
 {
-    const KnownStretch *own = table_row(&known, table_find(&known, (Key){stretch->origin, 0, 0}));
+    KnownStretch *own = recent_place(stretch->id);
+    if (SELDOM(own->id != stretch->id))
+        *own =
+            ((const Row *)table_row(&known, table_find(&known, (Key){stretch->id, 0, 0})))->stretch;
     Slot *slot = stretch_runs_slot(own->tag);
-    bool is_other = cell >= (stretch->facts.branch == BRANCH_INDIRECT ? 1 : STATE_COUNT / 2);
-    ++*(is_other ? &slot->other_counts : &slot->counts);
+    bool is_other = (cell << (stretch->facts.branch == BRANCH_INDIRECT)) >= STATE_COUNT / 2;
+    slot->other_counts += is_other;
+    slot->counts += !is_other;
     uint32_t tag = current_tag;
-    Addr last = stretch->origin / BLOCK_STRETCH_LIMIT + own->offset;
+    Addr last = stretch->id / BLOCK_STRETCH_LIMIT + own->offset;
     switch ((Transfer)own->transfer) {
     case TRANSFER_NONE:
         break;

@@ -7,12 +7,12 @@
 #include "engine/sim/first_level.h"
 #include "engine/sim/totals.h"
 
-/* In bytes. A batch stays in the processor's own first-level cache. */
-enum { BATCH_SIZE = 8192 };
+/* In bytes. A batch stays in the processor's own first-level cache, and its sums fit their bits. */
+enum { BATCH_SIZE = 8192, BUFFER_SIZE = BATCH_SIZE + TRACE_RESERVE };
 
 static union {
-    TracedAccess accesses[(BATCH_SIZE + TRACE_RESERVE) / sizeof(TracedAccess)];
-    TracedStretch stretches[(BATCH_SIZE + TRACE_RESERVE) / sizeof(TracedStretch)];
+    TracedAccess accesses[BUFFER_SIZE / sizeof(TracedAccess)];
+    TracedStretch stretches[BUFFER_SIZE / sizeof(TracedStretch)];
 } buffer __attribute__((aligned(64)));
 
 #define FIRST_STRETCH (buffer.stretches + COUNT_OF(buffer.stretches) - 1)
@@ -31,21 +31,10 @@ void trace_close(void)
     owner = NULL;
 }
 
-/* Returns the cell that it counts in. */
-INLINE size_t predict(const TracedStretch *stretch, uint64_t *history)
-{
-    StretchFacts facts = stretch->facts;
-    if (facts.branch == BRANCH_NONE)
-        return 0;
-    if (facts.branch == BRANCH_INDIRECT)
-        return predictor_run_indirect(facts.branch_index, stretch->target);
-    return predictor_run_conditional(facts.branch_index, facts.branch == BRANCH_TAKEN, history);
-}
-
 INLINE void add_to_tally(const TracedStretch *stretch, size_t cell)
 {
     StretchFacts facts = stretch->facts;
-    Tally *tally = &tallies[context_of_tag((uint32_t)stretch->origin)];
+    Tally *tally = &tallies[context_of_tag(stretch->tag)];
     tally->accesses[ACCESS_FETCH] += facts.fetches;
     tally->accesses[ACCESS_READ] += facts.reads;
     tally->accesses[ACCESS_WRITE] += facts.writes;
@@ -53,26 +42,39 @@ INLINE void add_to_tally(const TracedStretch *stretch, size_t cell)
         tally->branches[facts.branch - BRANCH_NOT_TAKEN][cell]++;
 }
 
-/* In a profile, it leaves the context's tag in each stretch's origin. */
+/* In a profile, it leaves each stretch with its context's tag. */
 INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
 {
-    Cells cells[BRANCH_KIND_COUNT] = {{0}};
+    /* What a stretch adds, by BranchKind and cell: to the runs, and above them to the misses. */
+    enum { RIGHT = 1, WRONG = 1 | 1 << 16 };
+    static const Cells steps[] = {[BRANCH_NOT_TAKEN] = {RIGHT, RIGHT, WRONG, WRONG},
+                                  [BRANCH_TAKEN] = {WRONG, WRONG, RIGHT, RIGHT},
+                                  [BRANCH_INDIRECT] = {RIGHT, WRONG}};
+    uint64_t conditional = 0;
+    uint64_t indirect = 0;
     StretchFacts sum = {.word = 0};
     uint64_t history = predictor_history;
     for (TracedStretch *stretch = FIRST_STRETCH; stretch > end; stretch--) {
-        size_t cell = predict(stretch, &history);
-        cells[stretch->facts.branch][cell]++;
+        size_t branch = stretch->facts.branch;
+        size_t cell = 0;
         sum.word += stretch->facts.word;
+        if (SELDOM(branch == BRANCH_INDIRECT)) {
+            cell = predictor_run_indirect(stretch->facts.place, stretch->target);
+            indirect += steps[branch][cell];
+        } else {
+            cell = predictor_run_conditional(stretch->facts.place, branch, &history);
+            conditional += steps[branch][cell];
+        }
         if (kind == PROFILE_OF_CODE)
-            stretch->origin = stretch_contexts_count(stretch, cell);
+            stretch->tag = stretch_contexts_count(stretch, cell);
         else if (kind == PROFILE_OF_SCRIPT)
             add_to_tally(stretch, cell);
     }
     predictor_history = history;
     EngineCosts costs = {
         .events = {[EVENT_IR] = sum.fetches, [EVENT_DR] = sum.reads, [EVENT_DW] = sum.writes}};
-    for (BranchKind branch = BRANCH_NOT_TAKEN; branch < BRANCH_KIND_COUNT; branch++)
-        cells_add_branches(&costs, branch, cells[branch]);
+    events_add_branches(costs.events, BRANCH_TAKEN, (uint16_t)conditional, conditional >> 16);
+    events_add_branches(costs.events, BRANCH_INDIRECT, (uint16_t)indirect, indirect >> 16);
     totals_add(&costs);
 }
 
@@ -87,15 +89,15 @@ static __attribute__((noinline)) void simulate_slowly(const TracedAccess *access
     AccessFacts facts = access->facts;
     if (profile_kind != PROFILE_NONE && access >= cursor.end) {
         while (access >= cursor.end)
-            cursor.end += cursor.stretch--->facts.traced_accesses;
-        current_tag = (uint32_t)cursor.stretch[1].origin;
+            cursor.end += cursor.stretch--->access_count;
+        current_tag = cursor.stretch[1].tag;
     }
+    size_t size = trace_line_size(facts.kind) - facts.last_start;
     bool is_full =
         facts.kind == ACCESS_FETCH
-            ? first_level_fetch(access->address - facts.known_size, facts.size + facts.known_size)
-        : facts.kind == ACCESS_READ
-            ? first_level_read(access->address, facts.size, facts.instruction)
-            : first_level_write(access->address, facts.size, facts.instruction);
+            ? first_level_fetch(access->address - facts.more, (uint8_t)(size + facts.more))
+        : facts.kind == ACCESS_READ ? first_level_read(access->address, (uint8_t)size, facts.more)
+                                    : first_level_write(access->address, (uint8_t)size, facts.more);
     if (is_full)
         last_level_drain();
 }
@@ -104,10 +106,11 @@ INLINE void simulate_accesses(const TracedAccess *end, bool is_usual)
 {
     static FirstLevel *const caches[] = {&instruction_cache, &data_cache, &data_cache};
     uint64_t clock = first_level_clock;
+#pragma GCC unroll 4
     for (const TracedAccess *access = buffer.accesses; access < end; access++) {
         FirstLevel *cache = caches[access->facts.kind];
         if (first_level_try_hit(cache, is_usual ? USUAL_FIRST_LEVEL : cache->geometry,
-                                access->address, access->facts.size, ++clock))
+                                access->address, access->facts.last_start, ++clock))
             continue;
         first_level_clock = clock;
         simulate_slowly(access);

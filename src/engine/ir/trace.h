@@ -8,17 +8,21 @@
  */
 #pragma once
 
+#include "engine/core/options.h"
 #include "engine/translate/backend.h"
 
 enum { TRACE_ACCESSES = SHADOW_BACKEND, TRACE_STRETCHES = SHADOW_BACKEND + sizeof(Addr) };
 
-/* Translated code stores each of these two unions as one constant. */
+/* Translated code stores each of these two unions as one word. */
 typedef union {
-    struct {
-        uint8_t size;
-        uint8_t kind : 2;       /* an AccessKind */
-        uint8_t known_size : 6; /* as of an Access; the address and size are of the rest */
-        __extension__ uint64_t instruction : 48; /* in a profile of machine code */
+    __extension__ struct {
+        uint8_t last_start; /* as for first_level_try_hit, which gives the size too */
+        uint8_t kind;       /* an AccessKind */
+        /*
+         * Of data, in a profile of machine code: the instruction. Of a fetch: its known_size, which
+         * the address and the size leave out.
+         */
+        uint64_t more : 48;
     };
     uint64_t word;
 } AccessFacts;
@@ -26,10 +30,9 @@ typedef union {
 /* The first three have room for the sums over a batch, so that one addition makes them all. */
 typedef union {
     __extension__ struct {
-        uint64_t fetches : 18, reads : 12, writes : 12;
-        uint64_t traced_accesses : 11;
-        uint64_t branch : 2;       /* a BranchKind */
-        uint64_t branch_index : 9; /* its predictor_index */
+        uint64_t fetches : 16, reads : 12, writes : 12;
+        uint8_t branch; /* a BranchKind */
+        uint16_t place; /* its predictor_row, or if it is indirect its predictor_index */
     };
     uint64_t word;
 } StretchFacts;
@@ -43,9 +46,17 @@ typedef struct {
 typedef struct {
     StretchFacts facts;
     Addr target;
+    uint32_t access_count, tag; /* of its context */
+    uint64_t id;                /* a stretch_id */
     Addr stack_pointer;
-    uint64_t origin; /* for machine code a stretch_id, and for a script the context's tag */
 } TracedStretch;
+
+/* Less than a very long line would allow only leaves more to the slow path. */
+static inline size_t trace_line_size(AccessKind kind)
+{
+    Geometry geometry = kind == ACCESS_FETCH ? options.instructions : options.data;
+    return MIN((size_t)1 << geometry.line_bits, UINT8_MAX + 1);
+}
 
 /* A block starts with a call of trace_simulate if less than this is free. Any block fits in it. */
 enum { TRACE_RESERVE = BLOCK_ITEM_LIMIT * (sizeof(TracedAccess) + sizeof(TracedStretch)) };

@@ -67,23 +67,25 @@ static void store_pointer(IRSB *out, Pointer *pointer)
 }
 
 /* `record` is 0 for the next free one, or the size of one for the last that was written. */
-static void write_facts(IRSB *out, Stretch stretch, size_t traced, size_t record)
+static void write_facts(IRSB *out, Stretch stretch, size_t record)
 {
     const uint16_t *counts = stretch.sum.accesses;
-    StretchFacts facts = {{counts[ACCESS_FETCH], counts[ACCESS_READ] & 0xfffU,
-                           counts[ACCESS_WRITE] & 0xfffU, traced & 0x7ff, stretch.branch & 3U,
-                           predictor_index(block.address + stretch.sum.offset) & 0x1ff}};
-    tl_assert(facts.traced_accesses == traced);
+    uint32_t index = predictor_index(block.address + stretch.sum.offset);
+    StretchFacts facts = {
+        {counts[ACCESS_FETCH], counts[ACCESS_READ] & 0xfffU, counts[ACCESS_WRITE] & 0xfffU,
+         stretch.branch,
+         stretch.branch == BRANCH_INDIRECT ? (uint16_t)index : predictor_row(index)}};
     write_field(out, &stretches, record + offsetof(TracedStretch, facts), ir_word(facts.word));
     if (profile_kind == PROFILE_OF_CODE)
-        write_field(out, &stretches, record + offsetof(TracedStretch, origin),
+        write_field(out, &stretches, record + offsetof(TracedStretch, id),
                     ir_word(stretch_id(block.address, block_add_stretch(stretch))));
 }
 
 /*
  *     stretches->facts = FACTS
- *     stretches->origin = ID                   in a profile of machine code
- *     stretches->origin = current_tag          in a profile of a script
+ *     stretches->id = ID                       in a profile of machine code
+ *     stretches->access_count = COUNT          in a profile
+ *     stretches->tag = current_tag             in a profile of a script
  *     stretches->target = TARGET               of an indirect branch, or of a return in a profile
  *     stretches->stack_pointer = SP            of a call or return in a profile of machine code
  *     stretches--
@@ -92,10 +94,13 @@ static void write_stretch(IRSB *out, Stretch stretch, size_t traced, IRExpr *tar
 {
     Transfer transfer = profile_kind == PROFILE_OF_CODE ? stretch.transfer : TRANSFER_NONE;
     bool goes_up = transfer == TRANSFER_RETURN || transfer == TRANSFER_UNWIND;
-    write_facts(out, stretch, traced, 0);
+    write_facts(out, stretch, 0);
+    if (profile_kind != PROFILE_NONE)
+        write_field(out, &stretches, offsetof(TracedStretch, access_count),
+                    IRExpr_Const(IRConst_U32((UInt)traced)));
     if (profile_kind == PROFILE_OF_SCRIPT)
-        write_field(out, &stretches, offsetof(TracedStretch, origin),
-                    ir_load(ir_word((Addr)&current_tag), sizeof current_tag));
+        write_field(out, &stretches, offsetof(TracedStretch, tag),
+                    IRExpr_Load(Iend_LE, Ity_I32, ir_word((Addr)&current_tag)));
     if (stretch.branch == BRANCH_INDIRECT || goes_up)
         write_field(out, &stretches, offsetof(TracedStretch, target), target);
     if (transfer == TRANSFER_CALL || goes_up)
@@ -134,10 +139,11 @@ void tracing_add_hook(IRSB *out, IRDirty *call)
 void tracing_add_access(IRSB *out, const Access *access)
 {
     uint8_t known_size = access->known_size;
-    AccessFacts facts = {
-        {(uint8_t)(access->size - known_size), access->kind & 3, known_size & 0x3fU, 0}};
-    if (profile_kind == PROFILE_OF_CODE && access->kind != ACCESS_FETCH)
-        facts.instruction = access->instruction & 0xffffffffffff;
+    size_t last_start = trace_line_size(access->kind) - (access->size - known_size);
+    Addr more = access->kind == ACCESS_FETCH      ? known_size
+                : profile_kind == PROFILE_OF_CODE ? access->instruction
+                                                  : 0;
+    AccessFacts facts = {{(uint8_t)last_start, (uint8_t)access->kind, more & 0xffffffffffff}};
     write_field(out, &accesses, offsetof(TracedAccess, address),
                 known_size > 0 ? ir_word(access->instruction + known_size) : access->address);
     write_field(out, &accesses, offsetof(TracedAccess, facts), ir_word(facts.word));
@@ -166,6 +172,6 @@ void tracing_add_exit(IRSB *out, const Exit *exit, IRStmt *side_exit)
     if (side_exit)
         addStmtToIRSB(out, side_exit);
     if (side_exit && exit->stretch.branch != BRANCH_NONE)
-        write_facts(out, stretch_staying(exit->stretch), traced_accesses, sizeof(TracedStretch));
+        write_facts(out, stretch_staying(exit->stretch), sizeof(TracedStretch));
     traced_accesses = 0;
 }

@@ -51,12 +51,15 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
     return (uint32_t)address * slot_factor(geometry) >> slot_shift(geometry);
 }
 
-/* Gives the line this time, if the access lies within one that has its slot. Otherwise it fails. */
-INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address, size_t size,
-                                uint64_t time)
+/*
+ * Gives the line this time, if it has its slot and the access starts at most `last_start` bytes
+ * into it, which must leave room for its size. Otherwise it fails.
+ */
+INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
+                                size_t last_start, uint64_t time)
 {
     size_t slot = slot_of(geometry, address);
-    if (SELDOM(address - cache->lines[slot] > ((size_t)1 << geometry.line_bits) - size))
+    if (SELDOM(address - cache->lines[slot] > last_start))
         return false;
     cache->times[slot] = time;
     return true;

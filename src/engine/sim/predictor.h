@@ -29,9 +29,9 @@ typedef uint64_t Cells[STATE_COUNT];
 
 typedef struct {
     /* The history is kept times 2, so that a byte drops its oldest bit. Two rows interleave. */
-    uint8_t states[(1 << BRANCH_ADDRESS_BITS) / 2][2 << HISTORY_BITS];
-    uint8_t next_states[2][STATE_COUNT * STATE_SCALE]; /* by outcome and state */
-    uint64_t targets[TARGET_COUNT];                    /* the last of each indirect branch */
+    uint8_t states[1 << (BRANCH_ADDRESS_BITS + HISTORY_BITS)];
+    uint8_t next_states[BRANCH_INDIRECT][STATE_COUNT * STATE_SCALE]; /* by BranchKind and state */
+    uint64_t targets[TARGET_COUNT]; /* the last of each indirect branch */
 } Predictor;
 
 extern Predictor predictor;
@@ -39,19 +39,25 @@ extern Predictor predictor;
 /* A back end may hold it in a register while translated code runs. */
 extern uint64_t predictor_history;
 
-static inline uint8_t *predictor_row(uint32_t index)
+/* The offset in `states` to which a branch's history is added. */
+static inline uint16_t predictor_row(uint32_t index)
 {
     size_t row = index % (1 << BRANCH_ADDRESS_BITS);
-    return &predictor.states[row / 2][row % 2];
+    return (uint16_t)(row / 2 * (2 << HISTORY_BITS) + row % 2);
 }
 
-/* This and the next learn from a branch, and return the cell that it counts in. */
-INLINE size_t predictor_run_conditional(uint32_t index, bool is_taken, uint64_t *history)
+/*
+ * This and the next learn from a branch, and return the cell that it counts in. BRANCH_NONE changes
+ * nothing, so that a caller need not branch on it.
+ */
+INLINE size_t predictor_run_conditional(size_t row, size_t kind, uint64_t *history)
 {
-    uint8_t *state = predictor_row(index) + *history;
+    /* A comparison in place of this arithmetic makes the loop around it twice as slow. */
+    _Static_assert(BRANCH_NONE == 0 && BRANCH_NOT_TAKEN == 1 && BRANCH_TAKEN == 2, "see below");
+    uint8_t *state = predictor.states + row + *history;
     size_t old = *state;
-    *state = predictor.next_states[is_taken][old];
-    *history = (uint8_t)((*history + is_taken) * 2);
+    *state = predictor.next_states[kind][old];
+    *history = (uint8_t)((*history << (kind + 1) / 2) + (kind & 2));
     return old / STATE_SCALE;
 }
 

@@ -42,7 +42,7 @@ _start: ldp x9, x19, [sp]               // 2
 
         mark "begin/main"
         mov x8, #220                    // 5: a thread, whose end clears `running`
-        ldr x0, =0x210f00
+        ldr x0, =0x250f00
         adr x1, stack
         adr x4, running
         svc 0

@@ -172,7 +172,9 @@ int main(int count, char **words)
     inlined();
     down(count > 1 ? atoi(words[1]) : 40);
     if (count == 1) {
+#ifndef WITHOUT_THREADS
         with_threads();
+#endif
         with_child();
         with_coroutine();
     }

@@ -69,7 +69,7 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
         return false;
     tool->valgrind = valgrind_new(engine, ENGINE_NAME, NAMES(NULL), request->settings, error);
     const char *version = tool->valgrind ? check_version(engine, request, error) : NULL;
-    if (!version || !valgrind_check_arguments(tool->valgrind, "--engine-log=/dev/null",
+    if (!version || !valgrind_check_arguments(tool->valgrind, "--engine-only-check",
                                               request->environment, request->answers, error))
         return false;
     tool->description = valgrind_describe(tool->valgrind, tool->kind->name, version);

@@ -41,7 +41,8 @@ static bool model_misses(Model model, uint64_t address, size_t size)
 static void simulate(AccessKind kind, uint64_t address, uint8_t size)
 {
     FirstLevel *cache = kind == ACCESS_FETCH ? &instruction_cache : &data_cache;
-    if (first_level_try_hit(cache, cache->geometry, address, size, ++first_level_clock))
+    if (first_level_try_hit(cache, cache->geometry, address,
+                            (1 << cache->geometry.line_bits) - size, ++first_level_clock))
         return;
     if (kind == ACCESS_FETCH  ? first_level_fetch(address, size)
         : kind == ACCESS_READ ? first_level_read(address, size, 7)

@@ -6,7 +6,8 @@ static uint64_t mispredictions_of(uint32_t index, bool is_taken)
 {
     Cells cells = {0};
     EngineCosts costs = {0};
-    cells[predictor_run_conditional(index, is_taken, &predictor_history)]++;
+    cells[predictor_run_conditional(
+        predictor_row(index), is_taken ? BRANCH_TAKEN : BRANCH_NOT_TAKEN, &predictor_history)]++;
     cells_add_branches(&costs, is_taken ? BRANCH_TAKEN : BRANCH_NOT_TAKEN, cells);
     cr_assert_eq(costs.events[EVENT_BC], 1);
     return costs.events[EVENT_BCM];
@@ -31,6 +32,7 @@ Test(predictor, predicts_as_counters_by_address_and_history_do)
         uint8_t *counter = &counters[index % 128][history];
         cr_assert_eq(mispredictions_of(index, is_taken), (*counter >= 2) != is_taken);
         *counter += is_taken ? *counter < 3 : -(*counter > 0);
+        predictor_run_conditional(predictor_row(index), BRANCH_NONE, &predictor_history);
         history = (history * 2 + is_taken) % 128;
     }
 }

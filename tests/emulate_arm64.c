@@ -1,0 +1,27 @@
+/*
+ * Starts qemu for binfmt_misc, in scripts/test-arm64. It names a real processor, since valgrind
+ * refuses the cache lines of qemu's default, and a cleared environment would lose QEMU_CPU.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The kernel gives this program's name, the path of the other, and that one's own arguments. */
+int main(int count, char **words)
+{
+    if (count < 3)
+        return 127;
+    char *options[] = {
+        "/usr/bin/qemu-aarch64-static", "-cpu", "neoverse-n1", "-0", words[2], "--", words[1]};
+    size_t option_count = sizeof options / sizeof *options;
+    char **command = calloc(option_count + (size_t)count, sizeof *command);
+    if (!command)
+        return 127;
+    for (size_t i = 0; i < option_count; i++)
+        command[i] = options[i];
+    for (int i = 3; i < count; i++)
+        command[option_count++] = words[i];
+    execv(command[0], command);
+    perror(command[0]);
+    return 127;
+}

@@ -73,7 +73,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
-	src/base/csv_field.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
+	src/base/csv_field.h src/base/demangle.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
 	src/base/hash_index.c src/base/hash_index.h src/base/heap.c src/base/heap.h \
 	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
 	src/base/number.c src/base/number.h src/base/output.c src/base/output.h \
@@ -337,7 +337,7 @@ nobase_dist_doc_DATA = \
 EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
 	scripts/check-includes scripts/common.sh scripts/fuzz scripts/install scripts/lint scripts/quickstart scripts/test \
-	scripts/test-arm64 tests/emulate_arm64.c \
+	scripts/test-arm64 scripts/test-versions tests/emulate_arm64.c \
 	bench/examples/hash_lookup.php bench/examples/passes.php bench/examples/sort.php \
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
 	bench/shop bench/pictures.py bench/sweep.py \

@@ -21,14 +21,15 @@ BENCHCLI_MODULE([PCRE2], [libpcre2-8], [libpcre2-dev])
 BENCHCLI_MODULE([JANSSON], [jansson >= 2.12], [libjansson-dev])
 BENCHCLI_MODULE([ZLIB], [zlib >= 1.2.11], [zlib1g-dev])
 BENCHCLI_MODULE([LIBDW], [libelf libdw >= 0.180], [libdw-dev])
-AC_CHECK_HEADER([libiberty/demangle.h], [], [BENCHCLI_MISSING([libiberty-dev])])
+AC_CHECK_HEADERS([libiberty/demangle.h], [],
+  [AC_CHECK_HEADER([demangle.h], [], [BENCHCLI_MISSING([libiberty-dev])])])
 AC_CHECK_HEADER([csv.h], [], [BENCHCLI_MISSING([libcsv-dev])])
 AC_CHECK_HEADER([valgrind/valgrind.h], [], [BENCHCLI_MISSING([valgrind])])
 AC_CHECK_FUNC([close_range], [], [AC_MSG_ERROR([benchcli needs Linux with glibc 2.34 or later])])
 
 AC_ARG_WITH([xlsx], [AS_HELP_STRING([--without-xlsx], [leave out Excel reports])])
 AS_IF([test "$with_xlsx" != no],
-  [BENCHCLI_MODULE([XLSX], [xlsxwriter], [libxlsxwriter-dev])
+  [BENCHCLI_MODULE([XLSX], [xlsxwriter], [libxlsxwriter-dev libminizip-dev])
    AC_DEFINE([HAVE_XLSX], [1], [Define if benchcli writes Excel workbooks.])])
 AM_CONDITIONAL([HAVE_XLSX], [test "$with_xlsx" != no])
 

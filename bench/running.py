@@ -24,6 +24,7 @@ BY_HAND = [
     f"--cachegrind-out-file={WORK}/by-hand.out",
 ]
 PHP = "/usr/bin/php"
+PORTABLE = "--valgrind-arg=--engine-backend=ir"
 QUERIES = """
     create table t (a integer primary key, b text, c integer);
     with recursive n (i) as (select 1 union all select i + 1 from n where i < 120000)
@@ -42,27 +43,35 @@ def first_run(command: Words) -> Usage:
     return by_engine("--", *command)
 
 
-def compare(name: str, command: Words, rounds: int) -> tuple[float, float]:
-    """Prints a line, and returns the speed-ups of a first run and of a later one."""
-    peer, first, later = side_by_side(
+def by_portable_back_end(command: Words) -> Usage:
+    """The first of its two runs makes the translations that the second uses."""
+    by_engine(PORTABLE, "--", *command)
+    return by_engine(PORTABLE, "--", *command)
+
+
+def compare(name: str, command: Words, rounds: int) -> tuple[float, float, float]:
+    """Prints a line, and returns the speed-ups of a first run, a later one and a portable one."""
+    peer, first, later, portable = side_by_side(
         rounds,
         lambda: measure([*BY_HAND, *command]),
         lambda: first_run(command),
         lambda: by_engine("--", *command),
+        lambda: by_portable_back_end(command),
     )
     row = list(csv.DictReader((WORK / "rows.csv").open()))[-1]
     print(
         f"{name:16} {int(row['instruction']) / 1e6:7,.0f} M"
         f" {100 * int(row['data_l1_miss']) / int(row['data']):5.1f}% {peer.cpu:9.2f} s"
         f" {peer.cpu / first.cpu:8.1f}x {peer.cpu / later.cpu:5.1f}x"
-        f" {max(first.peak_mb, later.peak_mb) / peer.peak_mb:7.2f}",
+        f" {max(first.peak_mb, later.peak_mb) / peer.peak_mb:7.2f}"
+        f" {peer.cpu / portable.cpu:8.1f}x",
         flush=True,
     )
-    return peer.cpu / first.cpu, peer.cpu / later.cpu
+    return peer.cpu / first.cpu, peer.cpu / later.cpu, peer.cpu / portable.cpu
 
 
 def print_heading() -> None:
-    print(f"\n{'':13} instructions D1 miss cachegrind first run   kept  memory")
+    print(f"\n{'':13} instructions D1 miss cachegrind first run   kept  memory  portable")
 
 
 def short_programs() -> None:
@@ -102,10 +111,10 @@ def list_long_programs() -> dict[str, Words]:
 def long_programs() -> None:
     commands = list_long_programs()
     print_heading()
-    first, later = zip(*(compare(name, command, 3) for name, command in commands.items()))
+    first, later, portable = zip(*(compare(name, command, 3) for name, command in commands.items()))
     print(
         f"{'geometric mean':45} {statistics.geometric_mean(first):8.1f}x"
-        f" {statistics.geometric_mean(later):5.1f}x"
+        f" {statistics.geometric_mean(later):5.1f}x {statistics.geometric_mean(portable):16.1f}x"
     )
 
 

@@ -7,4 +7,4 @@ AC_DEFUN([BENCHCLI_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [BENCHCLI_MISSING
 
 AC_DEFUN([BENCHCLI_STOP_IF_MISSING],
   [AS_IF([test -n "$benchcli_missing"],
-    [AC_MSG_ERROR([install these packages (Debian's names):$benchcli_missing])])])
+    [AC_MSG_ERROR([install these packages (Debian's names; docs/installing.md has Fedora's):$benchcli_missing])])])

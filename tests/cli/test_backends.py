@@ -41,6 +41,7 @@ def test_calls_and_recursion(options):
     assert_equal(*options, "--", compile_c(PROGRAMS / "calls.c", "calls", "-fno-inline"), "512")
 
 
+@pytest.mark.quick
 def test_jumps_exceptions_signals_and_coroutines():
     """Threads wait for each other by the clock, so test_stacks.py has those."""
     assert_equal(

@@ -70,6 +70,7 @@ def write_shop(table=TABLE, stock=STOCK):
     return write("shop/main.php", MAIN)
 
 
+@pytest.mark.quick
 def test_every_kind_of_function_has_its_name_calls_and_cost():
     write("it's\na part.php", "<?php Shop\\spin(1);")
     words = ["profile", "--interpreter", PHP, PROGRAMS / "features.php", "-o"]
@@ -185,6 +186,7 @@ def test_garbage_collection_is_not_the_cost_of_the_function_that_sets_it_off():
     assert folded("a.out")["{php};{main};last;{gc}"] > 10 * found["last"]["Ir"]
 
 
+@pytest.mark.quick
 def test_a_generator_is_under_the_one_that_yields_from_it():
     profile(
         """function inner() { foreach ([1, 2, 3] as $n) { for ($i = 0; $i < 9999; $i++); yield; } }

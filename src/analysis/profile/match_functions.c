@@ -2,8 +2,7 @@
 
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/inclusive.h"
-
-#include <libiberty/demangle.h>
+#include "base/demangle.h"
 
 #define UNPAIRED UINT32_MAX
 

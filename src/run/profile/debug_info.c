@@ -1,9 +1,9 @@
 #include "run/profile/debug_info.h"
 
+#include "base/demangle.h"
 #include "run/profile/address_ranges.h"
 
 #include <dwarf.h>
-#include <libiberty/demangle.h>
 #include <stdbool.h>
 
 /* A function, or a call that is inlined. */

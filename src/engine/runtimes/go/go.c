@@ -9,10 +9,19 @@ static void init(void)
     go_testing_init();
 }
 
+/* On Arm, Go writes a frame before it moves the stack pointer, which valgrind takes for a fault. */
+static void grow_first_stack(void)
+{
+    enum { GO_STACK_SIZE = 64 << 10 };
+    ThreadId thread = VG_(get_running_tid)();
+    VG_(extend_stack)(thread, VG_(get_SP)(thread) - GO_STACK_SIZE);
+}
+
 static void start(void)
 {
     if (!loaded_code_has_go())
         return;
+    grow_first_stack();
     go_seeds_start();
     go_testing_start();
 }

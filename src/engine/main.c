@@ -21,6 +21,7 @@
 #include "engine/system/timer.h"
 #include "engine/translate/backend.h"
 #include "engine/translate/instrument.h"
+#include "engine/translate/linked_accesses.h"
 #include "engine/translate/translate.h"
 
 #include <valgrind.h>
@@ -47,6 +48,10 @@ static void before_first_instruction(ThreadId thread UNUSED)
 
 static void before_running(ThreadId thread, ULong blocks_done UNUSED)
 {
+    static ThreadId last_thread;
+    if (thread != last_thread)
+        linked_accesses_break(thread);
+    last_thread = thread;
     threads_switch_to(thread);
     timer_switch_to(thread);
     profile_switch_to(thread);
@@ -72,6 +77,7 @@ static void before_handler(ThreadId thread, Int signal UNUSED, Bool is_on_other_
 
 static void after_handler(ThreadId thread, Int signal UNUSED)
 {
+    linked_accesses_break(thread);
     if (profile_kind == PROFILE_OF_CODE)
         call_stack_end_handler(thread);
 }

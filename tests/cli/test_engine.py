@@ -124,6 +124,31 @@ def test_the_walk_of_open_basedir_is_no_mark():
     assert list(rows) == ["", "startup", "script", "shutdown"]
 
 
+def test_atomics_add_up_across_threads_and_processes():
+    """On Arm these are a load-linked and a store-conditional, which the engine runs in its own way."""
+    text = """#include <pthread.h>
+        #include <sys/mman.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static struct { _Atomic long wide; _Atomic unsigned char narrow; } *sums;
+        static void *add(void *unused) {
+            for (int i = 0; i < 300001; i++) sums->wide += 3, sums->narrow++;
+            return unused;
+        }
+        int main(void) {
+            pthread_t thread;
+            sums = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+            int is_child = fork() == 0;
+            pthread_create(&thread, 0, add, 0);
+            pthread_join(thread, add(0));
+            if (is_child) return 0;
+            wait(0);
+            return sums->wide != 12 * 300001 || sums->narrow != 4 * 300001 % 256;
+        }"""
+    flags = ["-mno-outline-atomics"] if MACHINE == "aarch64" else []
+    assert run_one(compile_c(write("a.c", text), "program", *flags))["status"] == "ok"
+
+
 def test_a_cleared_environment_repeats():
     rows = run("--runs=8", "--D1=256,2,32", "--", "env", "-i", "A=1", "/bin/true")
     assert [counts(row) for row in rows] == [counts(rows[0])] * 8

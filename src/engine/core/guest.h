@@ -17,7 +17,9 @@
 /* Valgrind keeps two shadow copies after each thread's registers. These are their uses. */
 enum {
     SHADOW_BACKEND = sizeof(GuestState), /* two words */
-    SHADOW_PENDING_CALL = SHADOW_BACKEND + 2 * sizeof(Addr)
+    SHADOW_PENDING_CALL = SHADOW_BACKEND + 2 * sizeof(Addr),
+    SHADOW_LINKED_ADDRESS = SHADOW_PENDING_CALL + sizeof(Addr),
+    SHADOW_LINKED_VALUE = SHADOW_LINKED_ADDRESS + sizeof(Addr)
 };
 
 /* Of the thread that is running translated code, or that last did. */

@@ -1,6 +1,6 @@
 #include "engine/ir/stack_checks.h"
 
-#include "engine/ir/expressions.h"
+#include "engine/translate/expressions.h"
 
 static IRExpr *read_variable(const Addr *variable)
 {

@@ -1,11 +1,11 @@
 #include "engine/ir/tracing.h"
 
-#include "engine/ir/expressions.h"
 #include "engine/ir/stack_checks.h"
 #include "engine/ir/stretch_contexts.h"
 #include "engine/profile/profile.h"
 #include "engine/sim/last_level.h"
 #include "engine/sim/predictor.h"
+#include "engine/translate/expressions.h"
 
 /* The next free place at one end of the buffer. */
 typedef struct {

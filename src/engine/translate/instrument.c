@@ -4,6 +4,7 @@
 #include "engine/core/options.h"
 #include "engine/profile/profile.h"
 #include "engine/translate/backend.h"
+#include "engine/translate/linked_accesses.h"
 #include "engine/translate/long_double.h"
 #include "engine/translate/transfers.h"
 
@@ -283,7 +284,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             scan_statement(&scan, statement);
         if (statement->tag == Ist_Exit)
             add_side_exit(&scan, statement, has_begun && is_counting);
-        else
+        else if (!linked_accesses_replace(scan.out, statement))
             backend->add_statement(scan.out, statement);
     }
     add_last_exit(&scan);

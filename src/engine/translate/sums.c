@@ -4,6 +4,8 @@ enum { OFFSET_LIMIT = 1 << 30 };
 
 static Sum find_sum(const Sum *sums, IRTemp temporary, const IRExpr *value)
 {
+    if (value->tag == Iex_RdTmp)
+        return sums[value->Iex.RdTmp.tmp];
     if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const ||
         (value->Iex.Binop.op != Iop_Add64 && value->Iex.Binop.op != Iop_Sub64))
         return (Sum){temporary, 0};

@@ -45,7 +45,7 @@ static bool note_symbols(const LoadedCode *code)
     globals = loaded_code_address(code, symbols_find(symbols, "executor_globals"), known);
     offset_pointer =
         loaded_code_address(code, symbols_find(symbols, "executor_globals_offset"), known);
-    block_finder = loaded_code_address(code, symbols_find(symbols, "tsrm_get_ls_cache"), known);
+    block_finder = loaded_code_address(code, symbols_find(symbols, "ts_resource_ex"), known);
     return true;
 }
 
@@ -56,7 +56,7 @@ void php_layout_init(void)
                                         {"zend_flf_functions", NULL},
                                         {"executor_globals", NULL},
                                         {"executor_globals_offset", NULL},
-                                        {"tsrm_get_ls_cache", NULL},
+                                        {"ts_resource_ex", NULL},
                                         {0}};
     static const HookSet set = {PHP_FUNCTION, symbols, note_symbols};
     loaded_code_watch(&set);
@@ -100,10 +100,10 @@ static void take_block(GuestState *guest)
     main_block = *guest_register(guest, GUEST_RESULT);
 }
 
-/* The first thread asks for its block before there is another. */
-static void find_block(GuestState *guest UNUSED)
+/* Resource 0 is the block itself, which the first thread asks for as PHP starts. */
+static void find_block(GuestState *guest)
 {
-    if (!main_block)
+    if (!main_block && (int)*guest_argument(guest, 0) == 0)
         hooks_call_on_return(take_block);
 }
 

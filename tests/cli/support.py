@@ -38,6 +38,9 @@ needs_x86 = pytest.mark.skipif(MACHINE != "x86_64", reason="needs x86-64")
 engine = pytest.param("engine", marks=needs_engine)
 PORTABLE = "--valgrind-arg=--engine-backend=ir"
 
+# Root in a namespace with one user cannot become another.
+HAS_ALL_USERS = "4294967295" in Path("/proc/self/uid_map").read_text()
+
 PHP_VERSION = subprocess.check_output(["php", "-r", "echo PHP_VERSION_ID;"], env={"PATH": PATH})
 FOLLOWS_PHP = int(PHP_VERSION) >= 80100 and HAS_ENGINE
 needs_php_names = pytest.mark.skipif(not FOLLOWS_PHP, reason="the engine follows PHP 8.1 and later")

@@ -13,6 +13,7 @@ from support import (
     BENCHCLI,
     COUNTS,
     ENGINE,
+    HAS_ALL_USERS,
     MACHINE,
     PATH,
     PORTABLE,
@@ -408,7 +409,7 @@ def test_a_file_of_other_settings_is_not_used(cache):
 def test_a_file_that_others_could_have_written_is_not_used(cache):
     cache.file.chmod(0o666)
     assert cache.is_rewritten_by_a_run()
-    if os.geteuid() == 0 and "4294967295" in Path("/proc/self/uid_map").read_text():
+    if os.geteuid() == 0 and HAS_ALL_USERS:
         os.chown(cache.file, 65534, 65534)
         assert cache.is_rewritten_by_a_run()
     cache.file.unlink()

@@ -176,6 +176,7 @@ def test_a_built_in_function_is_under_the_line_that_calls_it():
     assert (line["line"], line["function"]) == (4, "f") and line["with_libraries"] > 20 * line["Ir"]
 
 
+@pytest.mark.quick
 def test_garbage_collection_is_not_the_cost_of_the_function_that_sets_it_off():
     found = profile(
         """class Ring { public $next; }

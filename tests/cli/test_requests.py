@@ -7,6 +7,7 @@ import shutil
 import pytest
 from repository import commit, start_repository
 from support import (
+    HAS_ALL_USERS,
     API,
     benchcli,
     counts,
@@ -137,6 +138,7 @@ def test_a_fresh_file_costs_php_cgi_what_an_old_one_does():
     assert counts(old)["instruction"] == pytest.approx(fresh["instruction"], rel=0.001)
 
 
+@pytest.mark.skipif(not HAS_ALL_USERS, reason="PHP sets its groups in order to preload")
 @pytest.mark.parametrize("tool", TOOLS)
 def test_preloading_is_part_of_start_up(tool):
     preload = write("preload.php", "<?php class Loaded {}")

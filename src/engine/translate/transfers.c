@@ -29,13 +29,24 @@ static bool sets_stack_pointer(const IRSB *in, const Sum *sums)
     return false;
 }
 
+/* On Arm, valgrind takes a plain jump for a call too. A real one sets the link register. */
+static bool is_call(const IRSB *in)
+{
+    if (in->jumpkind != Ijk_Call || GUEST_LINK < 0)
+        return in->jumpkind == Ijk_Call || in->jumpkind == Ijk_NoRedir;
+    for (Int i = in->stmts_used; i-- > 0 && in->stmts[i]->tag != Ist_IMark;)
+        if (writes_register(in->stmts[i], GUEST_LINK))
+            return true;
+    return false;
+}
+
 Transfer transfers_find(const IRSB *in, const Sum *sums, Addr start)
 {
-    if (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_NoRedir)
+    if (is_call(in))
         return TRANSFER_CALL;
     if (in->jumpkind == Ijk_Ret)
         return TRANSFER_RETURN;
-    if (in->jumpkind != Ijk_Boring)
+    if (in->jumpkind != Ijk_Boring && in->jumpkind != Ijk_Call)
         return TRANSFER_NONE;
     if (in->next->tag == Iex_Const) {
         int64_t distance = (int64_t)(sum_of(sums, in->next).offset - start);

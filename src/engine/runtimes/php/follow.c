@@ -109,7 +109,8 @@ static void start_task(PhpPseudoFunction task)
 {
     if (!update_stack())
         return;
-    php_stack_start_task(task, VG_(get_SP)(main_thread));
+    /* Just below where its own return will leave the stack pointer. */
+    php_stack_start_task(task, VG_(get_SP)(main_thread) + GUEST_CALL_PUSHES - 1);
     run_at_top();
 }
 

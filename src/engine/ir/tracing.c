@@ -12,7 +12,8 @@ typedef struct {
     int guest_offset;
     IRExpr *base; /* a temporary, or NULL if the guest's state has yet to be read */
     int64_t offset;
-    bool has_moved; /* since it was last stored */
+    bool has_moved;      /* since it was last stored */
+    size_t record_count; /* which TRACE_RESERVE has room for */
 } Pointer;
 
 static Pointer accesses, stretches;
@@ -50,6 +51,7 @@ static void write_field(IRSB *out, Pointer *pointer, size_t field, IRExpr *value
 /* With a guard, the record is written anyway, and the next one takes its place if that is false. */
 static void advance(IRSB *out, Pointer *pointer, int64_t size, IRExpr *guard)
 {
+    block_next_index(&pointer->record_count);
     pointer->has_moved = true;
     if (guard)
         pointer->base = ir_assign(out, Ity_I64,

@@ -3,6 +3,7 @@
 #include "engine/core/channel.h"
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
+#include "engine/core/own_files.h"
 #include "engine/core/thread_limit.h"
 #include "engine/core/thread_numbers.h"
 #include "engine/profile/call_stack.h"
@@ -135,6 +136,7 @@ static void start_simulators(void)
 static void start(void)
 {
     options_check();
+    own_files_check();
     thread_limit_init();
     thread_numbers_init();
     channel_open();

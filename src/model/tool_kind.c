@@ -25,5 +25,11 @@ char *tool_counting_model(const char *column)
 {
     const ToolKind *kind = tool_kind_find(column);
     Slice name = kind ? slice_of(tool_kinds[kind->counts_like].name) : name_in(column);
-    return g_strdup_printf("%.*s%s", (int)name.length, name.start, column + strcspn(column, " "));
+    GString *model = g_string_new_len(name.start, (gssize)name.length);
+    /* The engine's own options only choose among ways to the same counts. */
+    g_auto(GStrv) words = g_strsplit(column, " ", -1);
+    for (char **word = words + (*words != NULL); *word; word++)
+        if (!g_str_has_prefix(*word, "--engine-"))
+            g_string_append_printf(model, " %s", *word);
+    return g_string_free(model, FALSE);
 }

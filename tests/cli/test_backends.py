@@ -98,3 +98,9 @@ def test_the_portable_one_is_really_chosen():
     assert row["tool"].endswith(" --engine-backend=ir") and sizes[0] != sizes[1]
     assert "no back end arm" in refusal("run", "--valgrind-arg=--engine-backend=arm", "--", "true")
     assert benchcli("run", "--valgrind-arg=--engine-backend=amd64", "--", "true").stderr == ""
+
+
+def test_a_history_may_change_its_back_end():
+    for options in [], [PORTABLE]:
+        benchcli("run", *options, "-o", "h.csv", "--", "true")
+    assert "No regression" in benchcli("compare", "h.csv").stdout

@@ -269,12 +269,40 @@ def test_another_version_of_valgrind_that_is_asked_for_runs_its_cachegrind():
     assert "is 9.9.9; leave out --valgrind" in refusal("run", "--tool=engine", *words)
 
 
-@needs_x86
-def test_a_moved_copy_gives_the_same_counts_with_no_valgrind_on_the_system():
-    Path("bin").mkdir()
+def copy_installation(folder):
+    Path(folder).mkdir()
     for pattern in "benchcli", "benchcli-*", "vgpreload_*":
         for path in filter(Path.is_file, ENGINE.parent.glob(pattern)):
-            shutil.copy(path, "bin")
+            shutil.copy(path, folder)
+
+
+def test_a_copy_shows_nothing_of_its_place_and_needs_its_library():
+    copy_installation("a: b")
+    words = ["--", "grep", "vgpreload", "/proc/self/maps"]
+    moved, expected = run_one(*words, executable="a: b/benchcli"), run_one(*words)
+    assert (moved["output_hash"], counts(moved)) == (expected["output_hash"], counts(expected))
+    [library] = Path("a: b").glob("vgpreload_*")
+    library.unlink()
+    assert str(library) in failed_run(*words, executable="a: b/benchcli")[1]
+
+
+def test_a_thread_can_start_while_another_ends():
+    text = """#include <pthread.h>
+        static void *nothing(void *unused) { return unused; }
+        int main(void) {
+            pthread_t threads[8];
+            for (int round = 0; round < 40; round++) {
+                for (int i = 0; i < 8; i++) pthread_create(&threads[i], 0, nothing, 0);
+                for (int i = 0; i < 8; i++) pthread_join(threads[i], 0);
+            }
+        }"""
+    rows = run("-j8", "--runs=16", compile_c(write("a.c", text), "program"))
+    assert {row["threads"] for row in rows} == {321}
+
+
+@needs_x86
+def test_a_moved_copy_gives_the_same_counts_with_no_valgrind_on_the_system():
+    copy_installation("bin")
     words = ["--", "sh", "-c", "grep -c vgpreload /proc/self/maps; php -n -r 'echo 1;'"]
     expected = run_one(*words)
     launcher = Path(shutil.which("valgrind", path=PATH)).resolve()

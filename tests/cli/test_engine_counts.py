@@ -48,12 +48,6 @@ def fix_limits():
         resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
 
 
-def in_benchclis_order(variables):
-    """qemu reverses the environment at each exec, and a run under benchcli has one exec more."""
-    shown = subprocess.check_output(["/usr/bin/env"], env={"A": "", "B": ""})
-    return dict(reversed(variables.items())) if shown.startswith(b"B") else variables
-
-
 def under_cachegrind(command, options, variables):
     """Its totals and the hash of the output, with nothing of benchcli's involved."""
     launcher = os.path.realpath(shutil.which("valgrind", path=PATH))
@@ -64,7 +58,7 @@ def under_cachegrind(command, options, variables):
         command = [command[0], "-dopcache.file_update_protection=0", *command[1:]]
     done = subprocess.run(
         [*words, *command],
-        env={"LD_PRELOAD": "", **in_benchclis_order(environment(**variables))},
+        env={"LD_PRELOAD": "", **environment(**variables)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=True,

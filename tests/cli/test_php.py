@@ -285,6 +285,14 @@ def test_a_php_that_cannot_be_followed_gets_a_plain_profile_and_a_message():
     assert "malloc" in done.stdout and "mine" not in done.stdout
 
 
+def test_nothing_is_read_from_memory_that_php_has_freed():
+    """A thread-safe PHP has its running frame in a block of malloc's."""
+    script = write("a.php", "<?php function mine() {} mine();")
+    for variable in "MALLOC_MMAP_THRESHOLD_=0", "MALLOC_PERTURB_=165":
+        row = run_one("--env", variable, "--interpreter", PHP, "--profiles=p", script)
+        assert "mine" in functions(row["profile"])
+
+
 def test_two_fibers_and_two_anonymous_classes():
     code = """function b() { Fiber::suspend(); } $g = new Fiber("b"); $g->start();
         function q() {} $h = new Fiber("q"); $h->start(); $g->resume();"""

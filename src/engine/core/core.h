@@ -39,7 +39,6 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 Bool VG_(am_create_reservation)(Addr start, SizeT size, ShrinkMode mode, SSizeT extra);
 Bool VG_(extend_stack)(ThreadId thread, Addr address);
-Int VG_(count_living_threads)(void);
 Int VG_(safe_fd)(Int descriptor);
 SysRes VG_(pread)(Int descriptor, void *bytes, Int count, OffT offset);
 SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e, UWord f, UWord g,

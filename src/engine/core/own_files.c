@@ -18,6 +18,15 @@ WRAPPER(HChar *, vgPlain_getenv, (const HChar *name))
     return engine;
 }
 
+void own_files_check(void)
+{
+    struct vg_stat status;
+    if (!sr_isError(VG_(stat)(preload, &status)))
+        return;
+    VG_(fmsg)("the engine needs %s; run make install again\n", preload);
+    VG_(exit)(1);
+}
+
 const char *own_files_engine(void)
 {
     return engine;

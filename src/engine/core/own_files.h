@@ -9,6 +9,9 @@
 
 #include "engine/core/core.h"
 
+/* Ends the process if the copy is missing. */
+void own_files_check(void);
+
 /* Real paths. */
 const char *own_files_engine(void);
 const char *own_files_preload(void);

@@ -45,11 +45,20 @@ WRAPPER(void, vgPlain_client_syscall, (ThreadId thread, UInt reason))
     __real_vgPlain_client_syscall(thread, reason);
 }
 
-/* A record starts with its id, and is otherwise like the unused one. */
+/* A record starts with its id and its status, which is 0 once the thread has wholly ended. */
+static bool has_free_record(void)
+{
+    for (UInt id = 1; id < ready_count; id++)
+        if (((const UInt *)(records + id * record_size))[1] == 0)
+            return true;
+    return false;
+}
+
+/* A new record is like the unused one, apart from its id. */
 void thread_limit_before_system_call(const SystemCall *call)
 {
     if (call->number == __NR_clone && (call->arguments[0] & VKI_CLONE_VM) &&
-        ready_count < thread_limit && (UInt)VG_(count_living_threads)() == ready_count - 1) {
+        ready_count < thread_limit && !has_free_record()) {
         uint8_t *record = records + ready_count * record_size;
         copy_bytes(record, records, record_size);
         *(ThreadId *)record = ready_count++;

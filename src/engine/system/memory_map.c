@@ -10,16 +10,18 @@ extern const char __ehdr_start[], _end[];
 
 enum { CLOSE_ON_EXEC = 02000000 };
 
-/* As the kernel does, it starts each path at one column, so no count depends on an inode's digits.
- */
+/* As the kernel does, it starts each path at one column. */
 static void write_segment(int file, const NSegment *segment)
 {
     /* The program is given one page of the engine's code. */
     bool is_of_engine = segment->start >= (Addr)__ehdr_start && segment->start < (Addr)_end;
     const char *path = is_of_engine ? NULL : VG_(am_get_filename)(segment);
-    if (path && VG_STREQ(path, own_files_preload()))
-        path = own_files_preload_name();
     NSegment of_file = path ? *segment : (NSegment){0};
+    /* Nothing shows where benchcli is installed. */
+    if (path && VG_STREQ(path, own_files_preload())) {
+        path = own_files_preload_name();
+        of_file.dev = of_file.ino = 0;
+    }
     char start[128];
     char line[VKI_PATH_MAX + sizeof start];
     VG_(sprintf)

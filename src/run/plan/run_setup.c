@@ -9,6 +9,7 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 /* The linker's hash of the file, or else its size. */
 static void describe_build(const char *path, const char *name, Setup *setup)
@@ -37,6 +38,8 @@ static const char *describe_processor(const Tool *tool G_GNUC_UNUSED)
            : __builtin_cpu_supports("avx")   ? "avx"
            : __builtin_cpu_supports("ssse3") ? "ssse3"
                                              : "sse2";
+#elif defined(__aarch64__)
+    return getauxval(AT_HWCAP) & HWCAP_ATOMICS ? "arm64-lse" : "arm64";
 #else
     return "other";
 #endif

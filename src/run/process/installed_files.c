@@ -14,7 +14,8 @@ char *installed_file_find(const char *name, GError **error)
         g_autofree char *path = g_build_filename(folders[i], name, NULL);
         if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
             continue;
-        if (!strchr(path, ':'))
+        /* A colon separates the libraries of LD_PRELOAD. */
+        if (!g_str_has_suffix(name, ".so") || !strchr(path, ':'))
             return g_steal_pointer(&path);
         error_set(error, "cannot load %s, as its path has a colon; move benchcli", path);
         return NULL;

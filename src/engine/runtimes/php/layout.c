@@ -49,6 +49,13 @@ static bool note_symbols(const LoadedCode *code)
     return true;
 }
 
+/* The block is about to be freed. */
+static void forget_block(GuestState *guest UNUSED)
+{
+    php_layout.frame_pointer = (Addr)&no_frame;
+    main_block = 0;
+}
+
 void php_layout_init(void)
 {
     static const NamedHook symbols[] = {{"execute_ex", NULL},
@@ -57,6 +64,7 @@ void php_layout_init(void)
                                         {"executor_globals", NULL},
                                         {"executor_globals_offset", NULL},
                                         {"ts_resource_ex", NULL},
+                                        {"tsrm_shutdown", forget_block},
                                         {0}};
     static const HookSet set = {PHP_FUNCTION, symbols, note_symbols};
     loaded_code_watch(&set);

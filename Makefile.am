@@ -281,7 +281,7 @@ benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/native/php_trap.c src/probe
 benchcli_time_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-benchcli_seed_so_SOURCES = src/probe/seed.c
+benchcli_seed_so_SOURCES = src/probe/number.h src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 

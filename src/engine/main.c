@@ -106,6 +106,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     random_after_system_call(&call);
     clock_seeds_after_system_call(&call);
     runtimes_after_system_call(&call);
+    hash_seeds_after_system_call(&call);
     threads_after_system_call(&call);
     process_after_system_call(&call);
 }

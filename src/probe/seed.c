@@ -1,5 +1,6 @@
 /* For --seed: the kernel's random bytes become a sequence that is the same in every run. */
 #include "probe/interpose.h"
+#include "probe/number.h"
 #include "probe/protocol.h"
 
 #include <stdarg.h>
@@ -20,7 +21,7 @@ __attribute__((constructor)) static void start(void)
     if (real_syscall)
         return;
     const char *seed = getenv(PROBE_SEED_VARIABLE);
-    state = seed ? strtoull(seed, NULL, 10) : 0;
+    state = seed ? probe_read_number(seed) : 0;
     *(void **)&real_syscall = dlsym(RTLD_NEXT, "syscall");
 }
 

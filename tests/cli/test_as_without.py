@@ -55,7 +55,7 @@ REAL_PROGRAMS = {
         "insert into t values(readfile('src/a.c'))" 'select * from t' .databases""",
         [],
     ),
-    "cmake": ("cmake -S . -B out; cat out/where", []),
+    "cmake": ("cmake -S . -B out | sed 's/ ([0-9.]*s)//'; cat out/where", []),
     "venv": (
         "python3 -m venv --without-pip v; v/bin/python -c 'import sys; print(sys.path)'",
         [],

@@ -58,7 +58,7 @@ def measure(*edits, tool="engine"):
         assert old in text
         text = text.replace(old, new)
     for version in LIST, "\n\n" + text:
-        compile_c(write("a.c", version), "a")
+        compile_c(write("a.c", version), "a", "-falign-functions=64", "-Wl,-z,now")
         benchcli("run", "-o", "h.csv", "--profiles=p", "--phases", f"--tool={tool}", "a")
     return version.split("here")[0].count("\n") + 1
 

@@ -65,7 +65,7 @@ def test_threads_that_overlap_keep_their_own_work():
         #include <pthread.h>
         static void *work(void *name) {
             benchcli_begin(name);
-            for (volatile long i = 0; i < (*(char *)name - 'a') * 1000000; i++);
+            for (volatile long i = 0; i < (*(char *)name - 'a' + 1) * 1000000; i++);
             benchcli_end(name);
             return 0;
         }

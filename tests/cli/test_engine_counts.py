@@ -12,6 +12,7 @@ import pytest
 from support import (
     MACHINE,
     PATH,
+    PHP_VERSION,
     PORTABLE,
     PROGRAMS,
     compile_c,
@@ -68,9 +69,23 @@ def under_cachegrind(command, options, variables):
     return dict(zip(TOTALS, totals, strict=True), output_hash=f"h{zlib.crc32(done.stdout):08x}")
 
 
+def without_memory_map():
+    """Since 8.3, PHP reads its own map, of which the engine leaves out valgrind's part."""
+    text = """#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <string.h>
+        void *fopen(const char *path, const char *mode) {
+            void *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
+            return strcmp(path, "/proc/self/maps") ? real(path, mode) : 0;
+        }"""
+    return {"LD_PRELOAD": str(compile_c(write("map.c", text), "map.so", "-shared", "-fPIC", "-w"))}
+
+
 def assert_equal(command, geometry=USUAL, *options, valgrind_arguments=()):
     """With each back end, the first run translates all, and the second uses what that one kept."""
     variables = {**VARIABLES, **without_xsl(), "XDG_CACHE_HOME": os.path.abspath("../cache")}
+    if Path(command[0]).name == "php" and int(PHP_VERSION) >= 80300:
+        variables.update(without_memory_map())
     shutil.rmtree(variables["XDG_CACHE_HOME"], ignore_errors=True)
     expected = under_cachegrind(command, [*geometry.split(), *valgrind_arguments], variables)
     words = ["--tool=engine", "--keep-env", "--runs=2", *geometry.split(), *options]

@@ -56,6 +56,8 @@ def peer(reader, profile, *options):
     listing = subprocess.check_output(words, text=True, env=environment(), cwd="/dev")
     costs = Counter()
     line = r"(?m)^[<> ]*([\d,]+) \([^)]*\) +[^ :]+:(\S+?)(?: \[.*)?$"
+    if "-- Function:file summary" in listing:  # cg_annotate since valgrind 3.21
+        line = r"(?m)^> +([\d,]+) +\([^)]*\) +(\S+?):\S*$"
     for cost, name in re.findall(line, listing):
         costs[name] += int(cost.replace(",", ""))
     return costs

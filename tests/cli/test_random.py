@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from repository import commit, start_repository
 from support import (
+    PHP_VERSION,
     PROGRAMS,
     benchcli,
     compile_c,
@@ -77,7 +78,9 @@ def test_two_runs_never_make_the_same_id_or_key(program, option, code):
 
 
 def test_two_runs_never_make_the_same_temporary_name():
-    assert outputs("--", "php", "-r", "unlink($name = tempnam('.', '')); echo $name;") == (3, False)
+    """Since 8.4, PHP makes the name from random bytes of its own."""
+    found = outputs("--", "php", "-r", "unlink($name = tempnam('.', '')); echo $name;")
+    assert found == (3, int(PHP_VERSION) >= 80400)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,12 @@ def test_cron_a_cluttered_shell_and_a_terminal_agree(name):
         found = three_ways(target)
         if pid_digits() == digits and (name != "a.rb" or found == [found[0]] * 4):
             break
-    assert found == [found[0]] * 4
+    if name == "a.rb" and run_one(target)["threads"] > 1:
+        # Since 3.3, Ruby starts a timer thread, whose timing moves a hundred instructions.
+        instructions = [row["instruction"] for row in found]
+        assert max(instructions) - min(instructions) < 500
+    else:
+        assert found == [found[0]] * 4
 
 
 def test_a_forking_program_repeats(tree):

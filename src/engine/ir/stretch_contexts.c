@@ -85,6 +85,8 @@ uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
         break;
     case TRANSFER_INDIRECT_JUMP:
         last_indirect_jump = last;
+        if (GUEST_LINK >= 0 && call_stack_has_moved(stretch->stack_pointer))
+            call_stack_recover(stretch->target, stretch->stack_pointer);
         break;
     case TRANSFER_UNWIND:
         last_indirect_jump = last;

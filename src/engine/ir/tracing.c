@@ -95,7 +95,8 @@ static void write_facts(IRSB *out, Stretch stretch, size_t record)
 static void write_stretch(IRSB *out, Stretch stretch, size_t traced, IRExpr *target, IRExpr *guard)
 {
     Transfer transfer = profile_kind == PROFILE_OF_CODE ? stretch.transfer : TRANSFER_NONE;
-    bool goes_up = transfer == TRANSFER_RETURN || transfer == TRANSFER_UNWIND;
+    bool may_go_up = transfer == TRANSFER_RETURN || transfer == TRANSFER_UNWIND ||
+                     (transfer == TRANSFER_INDIRECT_JUMP && GUEST_LINK >= 0);
     write_facts(out, stretch, 0);
     if (profile_kind != PROFILE_NONE)
         write_field(out, &stretches, offsetof(TracedStretch, access_count),
@@ -103,9 +104,9 @@ static void write_stretch(IRSB *out, Stretch stretch, size_t traced, IRExpr *tar
     if (profile_kind == PROFILE_OF_SCRIPT)
         write_field(out, &stretches, offsetof(TracedStretch, tag),
                     IRExpr_Load(Iend_LE, Ity_I32, ir_word((Addr)&current_tag)));
-    if (stretch.branch == BRANCH_INDIRECT || goes_up)
+    if (stretch.branch == BRANCH_INDIRECT || may_go_up)
         write_field(out, &stretches, offsetof(TracedStretch, target), target);
-    if (transfer == TRANSFER_CALL || goes_up)
+    if (transfer == TRANSFER_CALL || may_go_up)
         write_field(out, &stretches, offsetof(TracedStretch, stack_pointer), ir_get(GUEST_SP));
     advance(out, &stretches, -(int64_t)sizeof(TracedStretch), guard);
 }

@@ -216,7 +216,8 @@ void call_stack_end_handler(ThreadId thread)
     const Spilled *above = find_spilled(stack_pointer + GUEST_STACK_STEP, SPILLED_SIGNAL);
     if (above && is_readable(stack_pointer, sizeof(Addr)) &&
         guest_return_address(thread) == above->return_address) {
-        *++call_top = (CallFrame){above->return_address, stack_pointer, above->tag};
+        *++call_top =
+            (CallFrame){above->return_address, above->key.value - GUEST_CALL_PUSHES, above->tag};
         current_tag = context_tag(contexts_child(context_of_tag((uint32_t)above->tag), CONTEXT_CALL,
                                                  above->return_address));
         return;

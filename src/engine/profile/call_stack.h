@@ -45,6 +45,16 @@ INLINE void call_stack_return(Addr target, Addr stack_pointer)
         current_tag = (uint32_t)call_top--->tag;
 }
 
+/*
+ * Whether an indirect jump goes on in another frame than its own. Arm's swapcontext sets the stack
+ * pointer in one block, and jumps in a later one.
+ */
+INLINE bool call_stack_has_moved(Addr stack_pointer)
+{
+    enum { LARGEST_FRAME = 1 << 20 };
+    return call_top > call_frames && call_top->stack_pointer - stack_pointer > LARGEST_FRAME;
+}
+
 /* The context after the first instruction of a function is reached, or after a direct jump. */
 uint32_t call_stack_enter(uint32_t context, Addr function);
 uint32_t call_stack_jump(uint32_t context, Addr instruction, Addr target);

@@ -13,3 +13,6 @@ bool hash_seeds_are_wanted(ThreadId thread, size_t size, UWord flags);
 
 /* The name of the file that has called libc for the thread's system call, or "". */
 const char *hash_seeds_find_caller(ThreadId thread);
+
+/* To be called once nothing more will ask for the caller of this one. */
+void hash_seeds_after_system_call(const SystemCall *call);

@@ -38,6 +38,12 @@ static void enter(State next)
     state = next;
 }
 
+void interpreter_find_script(GuestState *guest UNUSED)
+{
+    if (state == STARTING)
+        enter(COMPILING);
+}
+
 void interpreter_start_compiling(GuestState *guest UNUSED)
 {
     if (state == STARTING || state == RUNNING)

@@ -14,6 +14,7 @@ bool interpreter_is_starting(void);
 
 /* Hooks. */
 void interpreter_finish_starting(GuestState *guest);
+void interpreter_find_script(GuestState *guest); /* only its first call ends the start */
 void interpreter_start_compiling(GuestState *guest);
 void interpreter_finish_compiling(GuestState *guest);
 void interpreter_start_compiled_code(GuestState *guest);

@@ -14,19 +14,39 @@ static bool writes_register(const IRStmt *statement, int guest_offset)
     return statement->tag == Ist_Put && statement->Ist.Put.offset == guest_offset;
 }
 
-/* To something other than its old value plus a constant. */
-static bool sets_stack_pointer(const IRSB *in, const Sum *sums)
+/* Where the block has read the address that it goes to, or NULL. */
+static const IRExpr *find_source_of_target(const IRSB *in)
+{
+    for (Int i = 0; in->next->tag == Iex_RdTmp && i < in->stmts_used; i++) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.tmp == in->next->Iex.RdTmp.tmp &&
+            statement->Ist.WrTmp.data->tag == Iex_Load)
+            return statement->Ist.WrTmp.data->Iex.Load.addr;
+    }
+    return NULL;
+}
+
+/*
+ * Whether it sets the stack pointer to something other than its old value plus a constant. Where a
+ * return takes its address from a register, a jump that pops one counts too, as Go makes those.
+ */
+static bool unwinds(const IRSB *in, const Sum *sums)
 {
     IRTemp old = IRTemp_INVALID;
+    bool has_popped = false;
     for (Int i = 0; i < in->stmts_used; i++) {
         const IRStmt *statement = in->stmts[i];
         if (reads_register(statement, GUEST_SP))
             old = statement->Ist.WrTmp.tmp;
-        else if (writes_register(statement, GUEST_SP) &&
-                 sum_of(sums, statement->Ist.Put.data).base != old)
+        if (!writes_register(statement, GUEST_SP))
+            continue;
+        Sum value = sum_of(sums, statement->Ist.Put.data);
+        if (value.base != old)
             return true;
+        has_popped = (int64_t)value.offset > 0;
     }
-    return false;
+    const IRExpr *source = GUEST_LINK >= 0 && has_popped ? find_source_of_target(in) : NULL;
+    return source && sum_of(sums, source).base == old;
 }
 
 /* On Arm, valgrind takes a plain jump for a call too. A real one sets the link register. */
@@ -52,25 +72,22 @@ Transfer transfers_find(const IRSB *in, const Sum *sums, Addr start)
         int64_t distance = (int64_t)(sum_of(sums, in->next).offset - start);
         return distance == (int32_t)distance ? TRANSFER_JUMP : TRANSFER_NONE;
     }
-    return sets_stack_pointer(in, sums) ? TRANSFER_UNWIND
-           : call_stack_is_stub(start)  ? TRANSFER_NONE
-                                        : TRANSFER_INDIRECT_JUMP;
+    return unwinds(in, sums)           ? TRANSFER_UNWIND
+           : call_stack_is_stub(start) ? TRANSFER_NONE
+                                       : TRANSFER_INDIRECT_JUMP;
 }
 
 bool transfers_go_through(const IRSB *in, const Sum *sums, int guest_offset)
 {
-    const IRExpr *loaded_from = NULL;
+    const IRExpr *source = find_source_of_target(in);
     Sum pointer = {IRTemp_INVALID, 0};
-    for (Int i = 0; in->next->tag == Iex_RdTmp && i < in->stmts_used; i++) {
+    for (Int i = 0; source && i < in->stmts_used; i++) {
         const IRStmt *statement = in->stmts[i];
         if (reads_register(statement, guest_offset))
             pointer = sums[statement->Ist.WrTmp.tmp];
         else if (writes_register(statement, guest_offset))
             pointer = sum_of(sums, statement->Ist.Put.data);
-        else if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load &&
-                 statement->Ist.WrTmp.tmp == in->next->Iex.RdTmp.tmp)
-            loaded_from = statement->Ist.WrTmp.data->Iex.Load.addr;
     }
-    return loaded_from && sum_of(sums, loaded_from).base == pointer.base &&
-           sum_of(sums, loaded_from).offset == pointer.offset;
+    return source && sum_of(sums, source).base == pointer.base &&
+           sum_of(sums, source).offset == pointer.offset;
 }

@@ -1,6 +1,7 @@
 /* Sends the marks of a native run, with readings of time and memory. */
 #include "probe/interpose.h"
 #include "probe/native/php_trap.h"
+#include "probe/number.h"
 #include "probe/protocol.h"
 #include "probe/send.h"
 
@@ -54,7 +55,7 @@ static long take_peak_kb(void)
     file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
     bool is_reset = write(file, "5", 1) == 1;
     close(file);
-    return line && is_reset ? strtol(line + strlen("VmHWM:"), NULL, 10) : -1;
+    return line && is_reset ? (long)probe_read_number(line + strlen("VmHWM:")) : -1;
 }
 
 static long clock_us(clockid_t clock)

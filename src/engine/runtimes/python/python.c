@@ -10,7 +10,9 @@ static bool note_loaded(const LoadedCode *code)
 
 static void init(void)
 {
+    /* Since 3.13 the first is not exported, and the second comes just before it. */
     static const NamedHook hooks[] = {{"_PyRun_AnyFileObject", interpreter_start_compiling},
+                                      {"Py_MakePendingCalls", interpreter_find_script},
                                       {"PyEval_EvalCode", interpreter_start_compiled_code},
                                       {"Py_FinalizeEx", interpreter_finish_script},
                                       {0}};

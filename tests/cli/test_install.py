@@ -35,6 +35,12 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
                 share/man/man1/benchcli.1 share/bash-completion/completions/benchcli
                 share/zsh/site-functions/_benchcli share/doc/benchcli/docs/php.md""".split():
             assert (prefix / name).is_file()
+        if ENGINE.exists():
+            notice = (prefix / "share/doc/benchcli/licenses/NOTICE").read_text()
+            for name in re.findall(r"(?m)^    (\S+)$", notice):
+                assert (prefix / "lib/benchcli" / name).is_file()
+            assert "vgpreload_core" in notice and "@" not in notice
+            assert (prefix / "share/doc/benchcli/licenses/GPL-3.0.txt").is_file()
 
         work = write(f"{stage}/work/a.php", "<?php function mine() {} mine();").parent
         suite = f"[a]\nscript = a.php\nphp-functions = {FOLLOWS_PHP}\nphases = yes\n"

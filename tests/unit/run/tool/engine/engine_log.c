@@ -149,3 +149,11 @@ Test(engine_log, a_short_message_is_refused)
     send(1, ENGINE_EXIT, "", 0, "short");
     assert_fails_with("garbled");
 }
+
+Test(engine_log, an_engine_with_other_events_is_refused)
+{
+    start(1);
+    send(1, ENGINE_EVENTS, "", 0, "Ir:SUM ");
+    send_reading(1, ENGINE_EXIT, 1, 10, 10, "");
+    assert_fails_with("another build");
+}

@@ -126,7 +126,7 @@ def test_the_walk_of_open_basedir_is_no_mark():
 
 
 def test_atomics_add_up_across_threads_and_processes():
-    """On Arm these are a load-linked and a store-conditional, which the engine runs in its own way."""
+    """On Arm these are a load-linked and a store-conditional, which the engine replaces."""
     text = """#include <pthread.h>
         #include <sys/mman.h>
         #include <sys/wait.h>
@@ -308,7 +308,9 @@ def test_a_moved_copy_gives_the_same_counts_with_no_valgrind_on_the_system():
     launcher = Path(shutil.which("valgrind", path=PATH)).resolve()
     tools = launcher.parents[1] / "libexec/valgrind"
     hide = f"""mount -t tmpfs none {tools}
-        for file in {launcher} {launcher}.bin; do [ ! -e $file ] || mount --bind /dev/null $file; done
+        for file in {launcher} {launcher}.bin; do
+            [ ! -e $file ] || mount --bind /dev/null $file
+        done
         bin/benchcli run --tool=cachegrind -- true || exec bin/benchcli run --format=json "$@" """
     if subprocess.run(["unshare", "-Urm", "true"]).returncode != 0:
         pytest.skip("needs user namespaces")

@@ -1,8 +1,8 @@
-/* A benchmark's executable: its loader, symbols and lines, and whether it is a PHP to follow. */
+/* A benchmark's executable: its loader, symbols and lines. */
 #include "fuzz.h"
 
 #include "run/plan/provenance.h"
-#include "run/profile/php_layout.h"
+#include "run/profile/symbols.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,11 +14,7 @@ static void read_symbols(Symbols *symbols, size_t size)
     for (uint64_t offset = 0; offset < size; offset += 7)
         if (symbols_find(symbols, offset, places) > SOURCE_PLACE_LIMIT)
             abort();
-    g_array_unref(symbols_list_functions(symbols, (char *const *)NAMES("execute_ex", "*")));
-    EnginePhpLayout layout;
-    g_autoptr(GError) error = NULL;
-    bool is_found = php_layout_find(symbols, 0, &layout, &error);
-    fuzz_check(is_found, error);
+    g_array_unref(symbols_list_functions(symbols, (char *const *)NAMES("add_squares", "*")));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

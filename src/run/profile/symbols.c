@@ -106,7 +106,7 @@ void symbols_free(Symbols *symbols)
     g_free(symbols);
 }
 
-Slice symbols_bytes(const Symbols *symbols)
+static Slice bytes_of(const Symbols *symbols)
 {
     GElf_Addr bias = 0;
     Slice bytes = {NULL, 0};
@@ -126,7 +126,8 @@ static bool convert(const Symbols *symbols, bool is_address, uint64_t from, uint
     return false;
 }
 
-bool symbols_offset_of(const Symbols *symbols, uint64_t address, uint64_t *offset)
+/* False if no part of the file is loaded at that address. */
+static bool find_offset(const Symbols *symbols, uint64_t address, uint64_t *offset)
 {
     return convert(symbols, true, address, offset);
 }
@@ -143,15 +144,6 @@ static const char *read_symbol(const Symbols *symbols, int index, GElf_Sym *symb
                    GELF_ST_TYPE(symbol->st_info) != STT_TLS
                ? name
                : NULL;
-}
-
-GElf_Sym symbols_find_name(Symbols *symbols, const char *name)
-{
-    GElf_Sym symbol;
-    for (int i = dwfl_module_getsymtab(symbols->module); i-- > 0;)
-        if (g_strcmp0(read_symbol(symbols, i, &symbol), name) == 0)
-            return symbol;
-    return (GElf_Sym){0};
 }
 
 /* Of a function's names, valgrind takes the shortest, then one with a version, then the first. */
@@ -181,7 +173,7 @@ static void add_unnamed_functions(Symbols *symbols, const GElf_Phdr *segment)
 {
     static const char usual_start[] = {1, 0x1b, 0x03, 0x3b};
     enum { HEADER_SIZE = 12, ENTRY_SIZE = 8 };
-    Slice file = symbols_bytes(symbols);
+    Slice file = bytes_of(symbols);
     if (segment->p_offset > file.length || segment->p_filesz > file.length - segment->p_offset ||
         segment->p_filesz < HEADER_SIZE ||
         memcmp(file.start + segment->p_offset, usual_start, sizeof usual_start) != 0)
@@ -298,7 +290,7 @@ GArray *symbols_list_functions(Symbols *symbols, char *const *patterns)
                            g_array_index(symbols->function_ranges, AddressRange, i).item);
         uint64_t offset = 0;
         if ((!function->symbol || !function->symbol[length_without_cold(function->symbol)]) &&
-            symbols_offset_of(symbols, function->start, &offset) && offset <= UINT32_MAX)
+            find_offset(symbols, function->start, &offset) && offset <= UINT32_MAX)
             g_array_append_vals(
                 offsets,
                 &(EngineFunction){

@@ -18,11 +18,3 @@ size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE
 
 /* A sorted array of EngineFunction. */
 GArray *symbols_list_functions(Symbols *symbols, char *const *patterns);
-
-/* The address and size of what has this name. The size is 0 if there is nothing. */
-GElf_Sym symbols_find_name(Symbols *symbols, const char *name);
-
-/* False if no part of the file is loaded at that address. */
-bool symbols_offset_of(const Symbols *symbols, uint64_t address, uint64_t *offset);
-
-Slice symbols_bytes(const Symbols *symbols);

@@ -12,6 +12,7 @@
 #define COUNT(name, ...) {#name, sizeof #name - 1, METRIC_KIND_COUNT, __VA_ARGS__},
 #define DERIVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_DERIVED, __VA_ARGS__},
 #define OBSERVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_OBSERVED, __VA_ARGS__},
+#define ENGINE(name, ...) {#name, sizeof #name - 1, METRIC_KIND_ENGINE, __VA_ARGS__},
 
 const Metric metrics[METRIC_COUNT] = {
 #include "model/metrics.def"
@@ -46,8 +47,11 @@ static void add_multiple(Counts *sum, const Counts *other, int64_t sign)
 {
     for (MetricId id = 0; id < METRIC_COUNT; id++) {
         int64_t *value = &sum->values[id];
-        if (*value == NO_NUMBER || other->values[id] == NO_NUMBER ||
-            __builtin_add_overflow(*value, sign * other->values[id], value))
+        int64_t more = other->values[id];
+        if (metric_is_peak(id) && *value != NO_NUMBER && more != NO_NUMBER)
+            *value = sign > 0 ? MAX(*value, more) : *value;
+        else if (*value == NO_NUMBER || more == NO_NUMBER ||
+                 __builtin_add_overflow(*value, sign * more, value))
             *value = NO_NUMBER;
     }
 }

@@ -11,6 +11,7 @@ typedef enum {
 #define COUNT(name, ...) METRIC_##name,
 #define DERIVED COUNT
 #define OBSERVED COUNT
+#define ENGINE COUNT
 #include "model/metrics.def"
 #undef COUNT
     METRIC_COUNT
@@ -24,6 +25,7 @@ typedef union {
 #undef COUNT
 #undef DERIVED
 #undef OBSERVED
+#undef ENGINE
     };
     int64_t values[METRIC_COUNT];
 } Counts;
@@ -36,7 +38,12 @@ typedef struct {
     bool is_default; /* and so not as strict as written; see analysis/results/gate_rules.h */
 } Limit;
 
-typedef enum { METRIC_KIND_COUNT, METRIC_KIND_DERIVED, METRIC_KIND_OBSERVED } MetricKind;
+typedef enum {
+    METRIC_KIND_COUNT,
+    METRIC_KIND_DERIVED,
+    METRIC_KIND_OBSERVED,
+    METRIC_KIND_ENGINE
+} MetricKind;
 
 typedef struct {
     const char *name;
@@ -58,6 +65,12 @@ const char *metric_title(const char *name);
 Counts counts_unmeasured(void);
 bool counts_any_measured(const Counts *counts);
 
-/* A metric that either side lacks is lacking afterwards. */
+/* Two values of it combine as the higher one, and not as their sum. */
+static inline bool metric_is_peak(MetricId id)
+{
+    return id == METRIC_peak_memory || id == METRIC_peak_rss_kb;
+}
+
+/* A metric that either side lacks is lacking afterwards. Nothing is subtracted from a peak. */
 void counts_add(Counts *sum, const Counts *more);
 void counts_subtract(Counts *counts, const Counts *less);

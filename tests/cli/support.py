@@ -50,6 +50,8 @@ COUNTS = """instruction instruction_l1_miss instruction_l2_miss data data_read d
     data_l2_miss_write l2 l2_read l2_write l2_miss l2_miss_read l2_miss_write branch
     branch_conditional branch_indirect branch_misprediction branch_conditional_misprediction
     branch_indirect_misprediction""".split()
+ENGINE_COUNTS = """system_calls syncs round_trips queries io_bytes sleep_us page_faults allocations
+    peak_memory predicted_cycles""".split()
 FIRST_COLUMNS = [
     *"time_utc benchmark phase status".split(),
     *COUNTS,
@@ -67,6 +69,7 @@ COLUMNS = [
     "subject",
     "author",
     "position",
+    *ENGINE_COUNTS,
 ]
 
 

@@ -6,9 +6,11 @@
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeout", "incomplete"};
 
 #define FIELD(name, type) {#name, type, offsetof(Result, name)},
-#define COUNT(name, ...) {#name, FIELD_NUMBER, offsetof(Result, counts.name)},
+#define METRIC_FIELD(name) {#name, FIELD_NUMBER, offsetof(Result, counts.name)},
+#define COUNT(name, ...) METRIC_FIELD(name)
 #define DERIVED COUNT
 #define OBSERVED COUNT
+#define ENGINE(...)
 
 /* clang-format off */
 const ResultField result_fields[] = {
@@ -37,6 +39,11 @@ const ResultField result_fields[] = {
     FIELD(subject, FIELD_TEXT)
     FIELD(author, FIELD_TEXT)
     FIELD(position, FIELD_TEXT)
+#undef COUNT
+#undef ENGINE
+#define COUNT(...)
+#define ENGINE(name, ...) METRIC_FIELD(name)
+#include "model/metrics.def"
 };
 /* clang-format on */
 

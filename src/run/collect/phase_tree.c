@@ -114,8 +114,8 @@ void tally_add(Tally *tally, const Counts *work)
     for (MetricId id = 0; id < METRIC_COUNT; id++) {
         int64_t *value = &tally->counts.values[id];
         if (work->values[id] != NO_NUMBER)
-            *value = id == METRIC_peak_rss_kb ? MAX(*value, work->values[id])
-                                              : number_difference(-*value, work->values[id]);
+            *value = metric_is_peak(id) ? MAX(*value, work->values[id])
+                                        : number_difference(-*value, work->values[id]);
     }
 }
 

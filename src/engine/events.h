@@ -11,6 +11,9 @@ typedef enum {
     ENGINE_EVENT_COUNT
 } EngineEvent;
 
+/* An instruction takes a fraction of a cycle. benchcli turns the ticks into whole cycles. */
+enum { TICKS_PER_CYCLE = 32 };
+
 typedef enum { COMBINED_AS_SUM, COMBINED_AS_MAXIMUM } EventCombination;
 
 static const uint8_t event_combinations[] = {

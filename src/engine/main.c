@@ -10,14 +10,20 @@
 #include "engine/profile/profile.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/sim/first_level.h"
+#include "engine/sim/miss_time.h"
+#include "engine/sim/predictor.h"
 #include "engine/system/clock_seeds.h"
 #include "engine/system/hash_seeds.h"
+#include "engine/system/io.h"
 #include "engine/system/marks.h"
+#include "engine/system/memory.h"
 #include "engine/system/memory_map.h"
 #include "engine/system/open_files.h"
 #include "engine/system/path_arguments.h"
 #include "engine/system/process.h"
 #include "engine/system/random.h"
+#include "engine/system/sleeps.h"
+#include "engine/system/system_calls.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
 #include "engine/translate/backend.h"
@@ -31,7 +37,7 @@
 enum { LONGEST_DELAY = 100000 };
 
 /* By now valgrind has read the program's symbols. */
-static void before_first_instruction(ThreadId thread UNUSED)
+static void before_first_instruction(ThreadId thread)
 {
     static bool has_started;
     if (has_started)
@@ -45,9 +51,11 @@ static void before_first_instruction(ThreadId thread UNUSED)
     profile_start(wants_script ? runtimes_find_follower(&key) : NULL);
     process_announce_translations(translate_init(key));
     timer_init();
+    system_calls_start_program(thread);
 }
 
-static void before_running(ThreadId thread, ULong blocks_done UNUSED)
+/* The costs that follow are this thread's. */
+static void switch_to(ThreadId thread)
 {
     static ThreadId last_thread;
     if (thread != last_thread)
@@ -56,6 +64,11 @@ static void before_running(ThreadId thread, ULong blocks_done UNUSED)
     threads_switch_to(thread);
     timer_switch_to(thread);
     profile_switch_to(thread);
+}
+
+static void before_running(ThreadId thread, ULong blocks_done UNUSED)
+{
+    switch_to(thread);
 }
 
 static void after_running(ThreadId thread UNUSED, ULong blocks_done)
@@ -87,6 +100,8 @@ static void after_handler(ThreadId thread, Int signal UNUSED)
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED)
 {
     const SystemCall call = {thread, number, .arguments = arguments};
+    memory_before_system_call(&call);
+    system_calls_before(&call);
     profile_before_system_call(&call);
     if (channel_is_urgent() && !marks_is_file_check(&call))
         channel_flush();
@@ -96,11 +111,30 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     process_before_system_call(&call);
 }
 
+static void note_written(CorePart writer, ThreadId thread, Addr start, SizeT size)
+{
+    if (writer != Vg_CoreSysCall)
+        return;
+    switch_to(thread);
+    memory_note_written(thread, start, size);
+}
+
+static void note_unmapped(Addr start, SizeT size)
+{
+    hooks_forget(start, size);
+    allocators_forget(start, size);
+    memory_note_unmapped(start, size);
+}
+
+/* Other threads may have run meanwhile. */
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count UNUSED,
                               SysRes result)
 {
     const SystemCall call = {thread, number, arguments, result};
-    marks_after_system_call(&call);
+    switch_to(thread);
+    if (!marks_after_system_call(&call))
+        system_calls_after(&call);
+    memory_after_system_call(&call);
     profile_after_system_call(&call);
     memory_map_after_system_call(&call);
     random_after_system_call(&call);
@@ -130,6 +164,8 @@ static void start_simulators(void)
     VG_(machine_get_VexArchInfo)(&architecture, &processor);
     bool has_avx2 = architecture == VexArchAMD64 && (processor.hwcaps & VEX_HWCAPS_AMD64_AVX2);
     first_level_init(options.instructions, options.data);
+    predictor_init();
+    miss_time_init(memory_note_miss);
     last_level_init(options.last_level, has_avx2 && !options.is_portable,
                     options.wants_profile ? profile_add_misses : NULL);
 }
@@ -151,7 +187,11 @@ static void start(void)
     open_files_init();
     process_init();
     path_arguments_init();
+    memory_init();
+    io_init();
+    sleeps_init();
     hooks_init();
+    allocators_init();
     marks_init();
     hash_seeds_init();
     clock_seeds_init();
@@ -185,7 +225,8 @@ static void describe(void)
     VG_(track_stop_client_code)(after_running);
     VG_(track_pre_deliver_signal)(before_handler);
     VG_(track_post_deliver_signal)(after_handler);
-    VG_(track_die_mem_munmap)(hooks_forget);
+    VG_(track_die_mem_munmap)(note_unmapped);
+    VG_(track_post_mem_write)(note_written);
     options_register();
 }
 

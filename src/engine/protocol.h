@@ -31,6 +31,7 @@ typedef enum {
     ENGINE_RUNS,            /* any number of EngineRuns */
     ENGINE_MISSES,          /* any number of EngineMisses */
     ENGINE_CONTEXT_COSTS,   /* any number of EngineContextCosts */
+    ENGINE_CHARGES,         /* any number of EngineCharge */
     ENGINE_SCRIPT_FUNCTION, /* its uint64_t number; its language, name and file, between zeros */
     ENGINE_STACK_IS_LOST,   /* a language: its interpreter's memory is not as expected */
     ENGINE_FUNCTIONS,       /* nothing; a question about the last mapping */
@@ -72,7 +73,7 @@ typedef struct {
     uint64_t translations_key;
 } EngineFork;
 
-/* The counts since the program started, or since the fork. */
+/* The counts since the program started, or since the fork. A maximum is since the last reading. */
 typedef struct {
     uint64_t thread;    /* a number that no other thread of the program has had */
     uint64_t goroutine; /* that makes the mark, or 0 outside Go */
@@ -144,10 +145,12 @@ typedef struct {
 typedef struct {
     uint64_t address;
     uint32_t stretch;
-    uint16_t index; /* in the stretch */
     uint16_t accesses[ACCESS_KIND_COUNT];
-    uint16_t branch;   /* a BranchKind */
-    uint16_t is_entry; /* the stretch is empty, and runs once for each call of this function */
+    uint16_t ticks;
+    uint8_t allocations;
+    uint8_t branch;   /* a BranchKind */
+    uint8_t is_first; /* of the stretch */
+    uint8_t is_entry; /* the stretch is empty, and runs once for each call of this function */
 } EngineInstruction;
 
 typedef struct {
@@ -157,14 +160,25 @@ typedef struct {
 typedef struct {
     EngineOrigin origin;
     uint64_t stretch, runs, mispredictions;
+    uint64_t ticks; /* of those */
 } EngineRuns;
 
 typedef struct {
     EngineOrigin origin;
     uint64_t address;
     uint64_t kind; /* an AccessKind */
-    uint64_t first_level, last_level;
+    uint64_t first_level, last_level, ticks;
 } EngineMisses;
+
+/*
+ * An event that no stretch or miss has. The peak's are the bytes that each place held at the peak,
+ * and all of them come again before each exec or exit.
+ */
+typedef struct {
+    EngineOrigin origin;
+    uint64_t address; /* of the instruction, or 0 in a script */
+    uint64_t event, amount;
+} EngineCharge;
 
 /* For a script, where the interpreter's own instructions are not told apart. */
 typedef struct {

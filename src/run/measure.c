@@ -167,6 +167,7 @@ static char *describe_script(const RunData *data)
 {
     Counts own = data->counts;
     counts_subtract(&own, &data->overhead);
+    own.peak_memory -= own.peak_memory != NO_NUMBER ? data->overhead.peak_memory : 0;
     return data->overhead.instruction > 0 ? result_pack_script(&own) : g_strdup("");
 }
 

@@ -113,6 +113,21 @@ static bool seldom_straddles(const Check *check)
     return false;
 }
 
+static void test_lines(const Check *check, Detour *detour)
+{
+    Addr line_mask = ~(Addr)0 << check->cache->geometry.line_bits;
+    if (check->base == IRTemp_INVALID) {
+        test_known_line(check, detour, check->low & line_mask);
+        if ((check->low ^ check->high) & line_mask)
+            test_known_line(check, detour, check->high & line_mask);
+    } else if (seldom_straddles(check)) {
+        test_line(check, detour, check->low, check->high - check->low + 1);
+    } else {
+        test_line(check, detour, check->low, 1);
+        test_line(check, detour, check->high, 1);
+    }
+}
+
 /*
  * A guarded access has this around its test, with the condition where plan.c has stored it:
  *
@@ -130,7 +145,6 @@ void emit_check(size_t index, Register base)
     Detour *detour = &detours[index];
     tl_assert(base != NO_REGISTER || check->base == IRTemp_INVALID);
     *detour = (Detour){.base = base};
-    Addr line_mask = ~(Addr)0 << check->cache->geometry.line_bits;
     size_t skip = 0;
     bool starts_block = code->size == TIME_CHECK_SIZE;
     if (check->is_guarded) {
@@ -139,16 +153,8 @@ void emit_check(size_t index, Register base)
         skip = x86_jump(code, IF_EQUAL);
         emit_guarded_count(check->stretch);
     }
-    if (check->base == IRTemp_INVALID) {
-        test_known_line(check, detour, check->low & line_mask);
-        if ((check->low ^ check->high) & line_mask)
-            test_known_line(check, detour, check->high & line_mask);
-    } else if (seldom_straddles(check)) {
-        test_line(check, detour, check->low, check->high - check->low + 1);
-    } else {
-        test_line(check, detour, check->low, 1);
-        test_line(check, detour, check->high, 1);
-    }
+    if (check->count > 0)
+        test_lines(check, detour);
     detour->resume = code->size;
     if (starts_block && detour->failure_count == 1 && block.entry == block.address) {
         emitted.after_first_fetch = (uint8_t)code->size;
@@ -162,8 +168,8 @@ void emit_check(size_t index, Register base)
 
 /*
  *     lea   OFFSET(%BASE), %rax           these four for each access
- *     mov   $SIZE, %cl
- *     mov   $INSTRUCTION, %rdx            only in a profile of machine code
+ *     mov   $WAIT << 8 | SIZE, %ecx
+ *     mov   $INSTRUCTION, %rdx            not for a fetch
  *     call  *trampoline_read
  *     jmp   resume
  *
@@ -180,9 +186,8 @@ static void emit_slow_path(const Check *check, const Detour *detour)
         else
             x86_with_memory(code, LEA64_R_M, RAX,
                             (Memory){detour->base, NO_REGISTER, (int32_t)access->offset});
-        x86_with_register(code, MOV8_M_I8, NO_REGISTER, RCX);
-        x86_append(code, access->size, 1);
-        if (profile_kind == PROFILE_OF_CODE && access->kind != ACCESS_FETCH)
+        x86_load(code, RCX, (uint32_t)access->wait << 8 | access->size);
+        if (access->kind != ACCESS_FETCH)
             x86_load(code, RDX, access->instruction);
         x86_with_memory(code, CALL_M, NO_REGISTER,
                         x86_at(access->kind == ACCESS_FETCH  ? &trampoline_fetch
@@ -201,5 +206,6 @@ void emit_checks_start(void)
 void emit_slow_paths(void)
 {
     for (size_t i = 0; i < plan.check_count; i++)
-        emit_slow_path(&plan.checks[i], &detours[i]);
+        if (plan.checks[i].count > 0)
+            emit_slow_path(&plan.checks[i], &detours[i]);
 }

@@ -9,6 +9,17 @@ static uint32_t index_of(const Stretch *stretch)
     return predictor_index(block.address + stretch->sum.offset);
 }
 
+static uint16_t long_row_of(const Stretch *stretch)
+{
+    return predictor_long_row(block.address + stretch->sum.offset);
+}
+
+static void shift(Operation operation, Register reg, uint8_t bits)
+{
+    x86_with_register(code, operation, NO_REGISTER, reg);
+    x86_append(code, bits, 1);
+}
+
 /*
  *     incq  CELLS(%CELL)                  CELLS is filled in when the block is installed
  *
@@ -21,47 +32,84 @@ static void count(Stretch *stretch, Register cell)
 }
 
 /*
- *     movzbl ROW(%r13), %eax              the state, which is also the cell's offset
- *     incq   CELLS(%rax)
- *     movzbl NEXT_STATES(%rax), %ecx
- *     mov    %cl, ROW(%r13)
- *     add    %r13b, %r13b                 the oldest outcome falls out of the byte
- *     or     $2, %r13d                    only if it is taken
+ * As predictor_run_conditional.
  *
- * It relies on %r13 being 0 above its low byte.
+ *     movzbl %r13b, %edx
+ *     movzwl %r13w, %ecx
+ *     movzbl ROW(%rdx), %eax
+ *     add    LONG_ROW(%rcx), %al
+ *     mov    STEPS(%rax), %eax
+ *     mov    %al, ROW(%rdx)
+ *     mov    %ah, LONG_ROW(%rcx)
+ *     shr    $16, %eax
+ *     incq   CELLS(%rax)
+ *     lea    2(%r13,%r13), %r13d          or 0, if it is not taken
  */
 static void count_conditional_branch(Stretch *stretch)
 {
-    bool is_taken = stretch->branch == BRANCH_TAKEN;
-    Memory branch_state = x86_byte_of(predictor.states + predictor_row(index_of(stretch)), HISTORY);
-    x86_with_memory(code, MOVZX8_R_M, RAX, branch_state);
+    Memory state = x86_byte_of(predictor.states + predictor_row(index_of(stretch)), RDX);
+    Memory long_state = x86_byte_of(predictor.long_states + long_row_of(stretch), RCX);
+    x86_with_register(code, MOVZX8_R_M, RDX, HISTORY);
+    x86_with_register(code, MOVZX16_R_M, RCX, HISTORY);
+    x86_with_memory(code, MOVZX8_R_M, RAX, state);
+    x86_with_memory(code, ADD8_R_M, RAX, long_state);
+    x86_with_memory(code, MOV32_R_M, RAX, x86_byte_of(predictor.steps[stretch->branch], RAX));
+    x86_with_memory(code, MOV8_M_R, RAX, state);
+    x86_with_memory(code, MOV8_M_R, AH, long_state);
+    shift(SHR32_M_I8, RAX, 16);
     count(stretch, RAX);
-    x86_with_memory(code, MOVZX8_R_M, RCX,
-                    x86_byte_of(predictor.next_states[stretch->branch], RAX));
-    x86_with_memory(code, MOV8_M_R, RCX, branch_state);
-    x86_with_register(code, ADD8_R_M, HISTORY, HISTORY);
-    if (is_taken) {
-        x86_with_register(code, OR32_M_I8, NO_REGISTER, HISTORY);
-        x86_append(code, 2, 1);
-    }
+    x86_with_memory(code, LEA32_R_M, HISTORY,
+                    (Memory){HISTORY, HISTORY, stretch->branch == BRANCH_TAKEN ? 2 : 0});
 }
 
 /*
- *     xor   %eax, %eax
- *     cmp   LAST_TARGET, %TARGET
- *     setne %al
- *     mov   %TARGET, LAST_TARGET
- *     lea   (,%rax,8), %rax
- *     incq  CELLS(%rax)
+ *     xor   %RESULT, %RESULT
+ *     cmp   KNOWN, %TARGET
+ *     setne %RESULT
+ *     mov   %TARGET, KNOWN
+ */
+static void replace_target(Memory known, Register target, Register result)
+{
+    x86_with_register(code, XOR32_R_M, result, result);
+    x86_with_memory(code, CMP64_R_M, target, known);
+    x86_with_register(code, SETNE8_M, NO_REGISTER, result);
+    x86_with_memory(code, MOV64_M_R, target, known);
+}
+
+/*
+ * As predictor_run_indirect.
+ *
+ *     mov    path, %edx
+ *     movzbl %r13b, %ecx
+ *     lea    LONG_ROW(%rdx,%rcx), %ecx
+ *     imul   $PATH_FACTOR, %ecx, %ecx
+ *     shr    $32 - PATH_TARGET_BITS, %ecx
+ *     shl    $PATH_SHIFT, %edx
+ *     add    %TARGET, %edx
+ *     mov    %edx, path
+ *     REPLACE path_targets(,%rcx,8), with the result in %edx
+ *     REPLACE LAST_TARGET, with the result in %eax
+ *     and    %eax, %edx
+ *     add    %edx, %eax
+ *     shl    $3, %eax
+ *     incq   CELLS(%rax)
  */
 static void count_indirect_branch(Stretch *stretch, Register target)
 {
-    Memory last_target = x86_at(&predictor.targets[index_of(stretch)]);
-    x86_with_register(code, XOR32_R_M, RAX, RAX);
-    x86_with_memory(code, CMP64_R_M, target, last_target);
-    x86_with_register(code, SETNE8_M, NO_REGISTER, RAX);
-    x86_with_memory(code, MOV64_M_R, target, last_target);
-    x86_with_memory(code, LEA64_R_M, RAX, x86_element(NULL, RAX));
+    x86_with_memory(code, MOV32_R_M, RDX, x86_at(&predictor.path));
+    x86_with_register(code, MOVZX8_R_M, RCX, HISTORY);
+    x86_with_memory(code, LEA32_R_M, RCX, (Memory){RDX, RCX, long_row_of(stretch)});
+    x86_with_register(code, IMUL32_R_M_I32, RCX, RCX);
+    x86_append(code, PATH_FACTOR, 4);
+    shift(SHR32_M_I8, RCX, 32 - PATH_TARGET_BITS);
+    shift(SHL32_M_I8, RDX, PATH_SHIFT);
+    x86_with_register(code, ADD32_R_M, RDX, target);
+    x86_with_memory(code, MOV32_M_R, RDX, x86_at(&predictor.path));
+    replace_target(x86_element(predictor.path_targets, RCX), target, RDX);
+    replace_target(x86_at(&predictor.targets[index_of(stretch)]), target, RAX);
+    x86_with_register(code, AND32_R_M, RDX, RAX);
+    x86_with_register(code, ADD32_R_M, RAX, RDX);
+    shift(SHL32_M_I8, RAX, 3);
     count(stretch, RAX);
 }
 

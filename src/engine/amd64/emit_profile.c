@@ -15,7 +15,7 @@ static void claim_slot(Addr unused UNUSED, uint32_t offset)
 
 static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
 {
-    stretch_runs_slot(stretch_tag)->counts++;
+    slot_count(stretch_runs_slot(stretch_tag), CELL_PREDICTED);
 }
 
 static void recover(Addr target)
@@ -34,7 +34,6 @@ static Memory in_slot(Register offset, size_t field)
  *     and   $SLOT_MASK, %ecx
  *     cmp   stretch_slots.tag(%rcx), %edx
  *     jne   claim_slot
- *     and   $16, %eax                     for a conditional branch; an indirect one doubles %eax
  *     add   %ecx, %eax
  *     incq  stretch_slots(%rax)           with no branch, (%rcx)
  *
@@ -51,30 +50,24 @@ static void count_in_slot(Stretch *stretch)
     x86_with_memory(code, CMP32_R_M, RDX, in_slot(RCX, offsetof(Slot, tag)));
     emit_call_if(IF_NOT_EQUAL, (Addr)claim_slot, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
-    if (stretch->branch == BRANCH_INDIRECT) {
-        x86_with_register(code, ADD32_R_M, RAX, RAX);
-    } else if (stretch->branch != BRANCH_NONE) {
-        x86_with_register(code, AND32_M_I8, NO_REGISTER, RAX);
-        x86_append(code, offsetof(Slot, other_counts), 1);
-    }
     if (stretch->branch != BRANCH_NONE)
         x86_with_register(code, ADD32_R_M, RAX, RCX);
     x86_with_memory(code, INC64_M, NO_REGISTER,
                     in_slot(stretch->branch != BRANCH_NONE ? RAX : RCX, 0));
 }
 
-static void add_to_tally(AccessKind kind, uint16_t amount)
+static void add_to_tally(size_t field, uint16_t amount)
 {
     if (amount == 0)
         return;
     x86_with_memory(code, amount <= INT8_MAX ? ADD64_M_I8 : ADD64_M_I32, NO_REGISTER,
-                    x86_offset(RDX, offsetof(Tally, accesses) + kind * sizeof(uint64_t)));
+                    x86_offset(RDX, field));
     x86_append(code, amount, amount <= INT8_MAX ? 1 : 4);
 }
 
 /*
  *     mov   running_tally, %rdx
- *     addq  $FETCHES, accesses(%rdx)      and the same for reads and writes
+ *     addq  $FETCHES, accesses(%rdx)      and the same for its other StaticCosts
  *     add   %rax, %rdx                    this and the next for a branch, whose cell is in %rax
  *     incq  branches[KIND](%rdx)
  */
@@ -82,13 +75,16 @@ static void count_in_tally(const Stretch *stretch)
 {
     x86_with_memory(code, MOV64_R_M, RDX, x86_at(&running_tally));
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
-        add_to_tally(kind, stretch->sum.accesses[kind]);
+        add_to_tally(offsetof(Tally, accesses) + kind * sizeof(uint64_t),
+                     stretch->sum.accesses[kind]);
+    add_to_tally(offsetof(Tally, ticks), stretch->sum.ticks);
+    add_to_tally(offsetof(Tally, allocations), stretch->sum.allocations);
     if (stretch->branch == BRANCH_NONE)
         return;
     x86_with_register(code, ADD64_R_M, RDX, RAX);
     x86_with_memory(code, INC64_M, NO_REGISTER,
                     x86_offset(RDX, offsetof(Tally, branches) +
-                                        (stretch->branch - BRANCH_NOT_TAKEN) * sizeof(Cells)));
+                                        (stretch->branch == BRANCH_INDIRECT) * sizeof(Cells)));
 }
 
 void emit_profile_count(Stretch *stretch)

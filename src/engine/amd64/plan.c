@@ -67,7 +67,8 @@ static bool join_check(Check *check, IRTemp base, CheckedAccess access)
 void plan_add_access(IRSB *out, const Access *access)
 {
     IRTemp base = access->sum.base;
-    CheckedAccess checked = {access->sum.offset, access->instruction, access->size, access->kind};
+    CheckedAccess checked = {access->sum.offset, access->instruction, access->size, access->kind,
+                             access->wait};
     if (access->kind == ACCESS_FETCH) {
         Check *check = add_check(out, base, checked);
         if (access->known_size > 0)
@@ -82,6 +83,7 @@ void plan_add_access(IRSB *out, const Access *access)
         Check *check = add_check(out, base, checked);
         check->is_guarded = true;
         check->stretch = access->stretch;
+        check->count = access->size > 0;
     } else if (!join_check(state.open_check, base, checked)) {
         state.open_check = add_check(out, base, checked);
     }

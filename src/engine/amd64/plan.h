@@ -18,6 +18,7 @@ typedef struct {
     Addr instruction;
     uint8_t size;
     AccessKind kind;
+    Wait wait;
 } CheckedAccess;
 
 /* Accesses that follow each other and lie within two neighbouring lines, and so share a test. */

@@ -75,6 +75,7 @@ trampoline \access
         mov %r12, first_level_clock(%rip)
         mov %rax, %rdi
         movzbl %cl, %esi
+        movzbl %ch, %ecx
         call first_level_\access
         mov first_level_clock(%rip), %r12
         test %al, %al

@@ -11,7 +11,8 @@ void trampolines_run(UWord *outcome, GuestState *guest, Addr code);
 /* Translated code may lie anywhere, so it reaches each through a pointer in the first 2 GiB. */
 typedef void (*const Trampoline)(void);
 
-/* The slow paths. They take the address in RAX, the size in CL and the instruction in RDX. */
+/* The slow paths. They take the address in RAX, the size in CL, the Wait in CH and the instruction
+ * in RDX. */
 extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
 
 /* Calls the function in R11 with RAX and RCX, and keeps every other register. */

@@ -33,10 +33,11 @@ void x86_with_memory(Code *code, Operation operation, Register reg, Memory memor
     bool has_sib = !has_base || has_index || low_bits(memory.base) == HAS_SIB;
     unsigned mode = !has_base ? MODE_PLAIN : is_short ? MODE_BYTE : MODE_LONG;
     start(code, operation, reg, memory, mode | (has_sib ? HAS_SIB : low_bits(memory.base)));
-    x86_append(code,
-               (has_index ? SCALE_8 | low_bits(memory.index) << 3 : SIB_NO_INDEX << 3) |
-                   (has_base ? low_bits(memory.base) : SIB_NO_BASE),
-               has_sib);
+    x86_append(
+        code,
+        (has_index ? (has_base ? 0 : SCALE_8) | low_bits(memory.index) << 3 : SIB_NO_INDEX << 3) |
+            (has_base ? low_bits(memory.base) : SIB_NO_BASE),
+        has_sib);
     x86_append(code, (uint32_t)memory.displacement, is_short ? 1 : 4);
 }
 

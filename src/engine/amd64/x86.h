@@ -9,6 +9,7 @@ typedef enum {
     RDX,
     RBX,
     RSP,
+    AH = RSP, /* as a byte, in an instruction with no register above RDI */
     RBP,
     RSI,
     RDI,
@@ -39,7 +40,6 @@ typedef enum {
     ADD64_M_I8 = 0x83 | WIDE | DIGIT(0),
     ADD64_M_I32 = 0x81 | WIDE | DIGIT(0),
     ADD64_R_M = 0x03 | WIDE,
-    AND32_M_I8 = 0x83 | DIGIT(4),
     AND32_M_I32 = 0x81 | DIGIT(4),
     CMP32_R_M = 0x3b,
     LEA32_R_M = 0x8d,
@@ -60,9 +60,11 @@ typedef enum {
     LEA64_R_M = 0x8d | WIDE,
     MOV64_M_I32 = 0xc7 | WIDE | DIGIT(0),
     MOV64_M_R = 0x89 | WIDE,
-    MOV8_M_I8 = 0xc6 | DIGIT(0),
     MOV8_M_R = 0x88,
     MOVZX8_R_M = 0x0fb6,
+    MOVZX16_R_M = 0x0fb7,
+    SHL32_M_I8 = 0xc1 | DIGIT(4),
+    AND32_R_M = 0x23,
     OR32_M_I8 = 0x83 | DIGIT(1),
     SETNE8_M = 0x0f95,
     SHR32_M_I8 = 0xc1 | DIGIT(5),
@@ -70,7 +72,7 @@ typedef enum {
     XOR32_R_M = 0x33,
 } Operation;
 
-/* The address base + 8 x index + displacement. */
+/* The address base + index + displacement. With no base, the index counts 8 times. */
 typedef struct {
     Register base, index;
     int32_t displacement;

@@ -41,6 +41,26 @@ static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
     return bytes_are_equal(code + (*code == BOUND_PREFIX), "\xff\x25", 2); /* jmp *OFFSET(%rip) */
 }
 
+/*
+ * Valgrind runs `rep movs` and `rep stos` once for each element. This gives the element's size, or
+ * 0 for another instruction.
+ */
+static inline size_t guest_string_step_size(const uint8_t *code, size_t length)
+{
+    enum { REP = 0xf3, HALF = 0x66, MOVSB = 0xa4, STOSB = 0xaa, REX = 0x40, REX_WIDE = 0x48 };
+    if (length < 2 || ((code[length - 1] & ~1) != MOVSB && (code[length - 1] & ~1) != STOSB))
+        return 0;
+    size_t size = 4;
+    bool repeats = false;
+    for (const uint8_t *prefix = code; prefix < code + length - 1; prefix++) {
+        if (*prefix != REP && *prefix != HALF && (*prefix & 0xf0) != REX)
+            return 0;
+        repeats |= *prefix == REP;
+        size = *prefix == HALF ? 2 : (*prefix & 0xf8) == REX_WIDE ? 8 : size;
+    }
+    return !repeats ? 0 : code[length - 1] & 1 ? size : 1;
+}
+
 /* What valgrind's decoder knows of the processor. */
 static inline uint64_t guest_features(const VexArchInfo *processor)
 {

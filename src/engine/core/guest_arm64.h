@@ -40,6 +40,11 @@ static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
            (words[1] & 0xffc003ff) == 0xf9400211;   /* ldr x17, [x16, #OFFSET] */
 }
 
+static inline size_t guest_string_step_size(const uint8_t *code UNUSED, size_t length UNUSED)
+{
+    return 0;
+}
+
 static inline uint64_t guest_features(const VexArchInfo *processor)
 {
     return processor->hwcaps | (uint64_t)processor->arm64_dMinLine_lg2_szB << 32 |

@@ -55,8 +55,7 @@ void hooks_add(Addr address, Hook *hook)
     Key key = {address, 0, 0};
     for (Hook *other; (other = find_hook(address, key.owner)) && other != hook;)
         key.owner++;
-    uint32_t number = table_find(&hooks, key);
-    ((HookRow *)table_row(&hooks, number != 0 ? number : table_add(&hooks, key)))->hook = hook;
+    ((HookRow *)table_row(&hooks, table_find_or_add(&hooks, key)))->hook = hook;
 }
 
 void hooks_forget(Addr start, size_t size)

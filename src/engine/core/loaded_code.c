@@ -69,6 +69,8 @@ static void add_hooks(const LoadedCode *code, Watch watch)
         Addr address = find_function(code->segment, *++symbol);
         if (named->hook && address != 0)
             hooks_add(address, named->hook);
+        if (named->allocator != NO_ALLOCATOR && address != 0)
+            allocators_add(address, named->allocator);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Looks at each file of code as the program maps it, and hooks its functions by their names. */
 #pragma once
 
+#include "engine/core/allocators.h"
 #include "engine/core/hooks.h"
 #include "engine/core/symbols.h"
 
@@ -12,8 +13,18 @@ typedef struct {
 
 typedef struct {
     const char *name; /* as for symbols_want */
-    Hook *hook;       /* NULL for a symbol that is only looked up */
+    Hook *hook;       /* NULL for an allocator, or a symbol that is only looked up */
+    Allocator allocator;
 } NamedHook;
+
+#define HOOK(name, hook)                                                                           \
+    {                                                                                              \
+        name, hook, NO_ALLOCATOR                                                                   \
+    }
+#define ALLOCATOR(name)                                                                            \
+    {                                                                                              \
+        name, NULL, ALLOCATES                                                                      \
+    }
 
 typedef struct {
     const char *required;                   /* a function that the file must define, or NULL */

@@ -6,7 +6,7 @@
 
 #include "engine/core/core.h"
 
-enum { SYMBOL_LIMIT = 192 };
+enum { SYMBOL_LIMIT = 255 };
 
 /* A function or a variable. All zeros if the file does not define it. */
 typedef struct {

@@ -55,3 +55,10 @@ INLINE uint32_t table_find(const Table *table, Key key)
 
 /* For a new key, in a table that is not full. The rest of the row is zeros. */
 uint32_t table_add(Table *table, Key key);
+
+/* For a table that is not full, or has the key. */
+static inline uint32_t table_find_or_add(Table *table, Key key)
+{
+    uint32_t number = table_find(table, key);
+    return number != 0 ? number : table_add(table, key);
+}

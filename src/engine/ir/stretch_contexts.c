@@ -40,8 +40,7 @@ void stretch_contexts_define(const Installation *installation)
         Key key = {stretch_id(block.address, i), 0, 0};
         uint32_t tag =
             stretch_runs_define(block.address, block.function, stretch, installation->instructions);
-        uint32_t number = table_find(&known, key);
-        Row *row = table_row(&known, number != 0 ? number : table_add(&known, key));
+        Row *row = table_row(&known, table_find_or_add(&known, key));
         *recent_place(key.value) = row->stretch = (KnownStretch){
             key.value, tag, stretch->sum.offset, (uint8_t)stretch->length, stretch->transfer};
     }
@@ -64,9 +63,7 @@ uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
         *own =
             ((const Row *)table_row(&known, table_find(&known, (Key){stretch->id, 0, 0})))->stretch;
     Slot *slot = stretch_runs_slot(own->tag);
-    bool is_other = (cell << (stretch->facts.branch == BRANCH_INDIRECT)) >= STATE_COUNT / 2;
-    slot->other_counts += is_other;
-    slot->counts += !is_other;
+    slot_count(slot, cell);
     uint32_t tag = current_tag;
     Addr last = stretch->id / BLOCK_STRETCH_LIMIT + own->offset;
     switch ((Transfer)own->transfer) {

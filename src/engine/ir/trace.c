@@ -31,6 +31,11 @@ void trace_close(void)
     owner = NULL;
 }
 
+INLINE uint16_t ticks_of(const TracedStretch *stretch)
+{
+    return stretch->time.ticks[stretch->facts.branch == BRANCH_TAKEN];
+}
+
 INLINE void add_to_tally(const TracedStretch *stretch, size_t cell)
 {
     StretchFacts facts = stretch->facts;
@@ -38,18 +43,32 @@ INLINE void add_to_tally(const TracedStretch *stretch, size_t cell)
     tally->accesses[ACCESS_FETCH] += facts.fetches;
     tally->accesses[ACCESS_READ] += facts.reads;
     tally->accesses[ACCESS_WRITE] += facts.writes;
-    if (facts.branch != BRANCH_NONE)
-        tally->branches[facts.branch - BRANCH_NOT_TAKEN][cell]++;
+    tally->ticks += ticks_of(stretch);
+    tally->allocations += stretch->time.allocations;
+    tally->branches[facts.branch == BRANCH_INDIRECT][cell] += facts.branch != BRANCH_NONE;
+}
+
+/* A batch's Cells fit one word, with this many bits each. */
+enum { CELL_BITS = 16 };
+
+static void add_branches(EngineCosts *costs, BranchKind kind, uint64_t word)
+{
+    const Cells cells = {(uint16_t)word, (uint16_t)(word >> CELL_BITS), word >> 2 * CELL_BITS};
+    cells_add_branches(costs, kind, cells);
 }
 
 /* In a profile, it leaves each stretch with its context's tag. */
 INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
 {
-    /* What a stretch adds, by BranchKind and cell: to the runs, and above them to the misses. */
-    enum { RIGHT = 1, WRONG = 1 | 1 << 16 };
-    static const Cells steps[] = {[BRANCH_NOT_TAKEN] = {RIGHT, RIGHT, WRONG, WRONG},
-                                  [BRANCH_TAKEN] = {WRONG, WRONG, RIGHT, RIGHT},
-                                  [BRANCH_INDIRECT] = {RIGHT, WRONG}};
+#define CELL_STEPS                                                                                 \
+    {                                                                                              \
+        1, 1 << CELL_BITS, UINT64_C(1) << 2 * CELL_BITS                                            \
+    }
+    static const uint64_t steps[][STATE_COUNT] = {[BRANCH_NOT_TAKEN] = CELL_STEPS,
+                                                  [BRANCH_TAKEN] = CELL_STEPS,
+                                                  [BRANCH_INDIRECT] = CELL_STEPS};
+    uint64_t ticks = 0;
+    uint64_t allocations = 0;
     uint64_t conditional = 0;
     uint64_t indirect = 0;
     StretchFacts sum = {.word = 0};
@@ -58,11 +77,15 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
         size_t branch = stretch->facts.branch;
         size_t cell = 0;
         sum.word += stretch->facts.word;
+        ticks += ticks_of(stretch);
+        allocations += stretch->time.allocations;
         if (SELDOM(branch == BRANCH_INDIRECT)) {
-            cell = predictor_run_indirect(stretch->facts.place, stretch->target);
+            cell = predictor_run_indirect(stretch->facts.place, stretch->time.long_row,
+                                          stretch->target, history);
             indirect += steps[branch][cell];
         } else {
-            cell = predictor_run_conditional(stretch->facts.place, branch, &history);
+            cell = predictor_run_conditional(stretch->facts.place, stretch->time.long_row, branch,
+                                             &history);
             conditional += steps[branch][cell];
         }
         if (kind == PROFILE_OF_CODE)
@@ -71,10 +94,13 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
             add_to_tally(stretch, cell);
     }
     predictor_history = history;
-    EngineCosts costs = {
-        .events = {[EVENT_IR] = sum.fetches, [EVENT_DR] = sum.reads, [EVENT_DW] = sum.writes}};
-    events_add_branches(costs.events, BRANCH_TAKEN, (uint16_t)conditional, conditional >> 16);
-    events_add_branches(costs.events, BRANCH_INDIRECT, (uint16_t)indirect, indirect >> 16);
+    EngineCosts costs = {.events = {[EVENT_IR] = sum.fetches,
+                                    [EVENT_DR] = sum.reads,
+                                    [EVENT_DW] = sum.writes,
+                                    [EVENT_TICKS] = ticks,
+                                    [EVENT_ALLOCATIONS] = allocations}};
+    add_branches(&costs, BRANCH_TAKEN, conditional);
+    add_branches(&costs, BRANCH_INDIRECT, indirect);
     totals_add(&costs);
 }
 
@@ -93,11 +119,11 @@ static __attribute__((noinline)) void simulate_slowly(const TracedAccess *access
         current_tag = cursor.stretch[1].tag;
     }
     size_t size = trace_line_size(facts.kind) - facts.last_start;
-    bool is_full =
-        facts.kind == ACCESS_FETCH
-            ? first_level_fetch(access->address - facts.more, (uint8_t)(size + facts.more))
-        : facts.kind == ACCESS_READ ? first_level_read(access->address, (uint8_t)size, facts.more)
-                                    : first_level_write(access->address, (uint8_t)size, facts.more);
+    bool is_full = facts.kind == ACCESS_FETCH ? first_level_fetch(access->address - facts.more,
+                                                                  (uint8_t)(size + facts.more))
+                   : facts.kind == ACCESS_READ
+                       ? first_level_read(access->address, (uint8_t)size, facts.more, facts.wait)
+                       : first_level_write(access->address, (uint8_t)size, facts.more);
     if (is_full)
         last_level_drain();
 }

@@ -13,15 +13,12 @@
 
 enum { TRACE_ACCESSES = SHADOW_BACKEND, TRACE_STRETCHES = SHADOW_BACKEND + sizeof(Addr) };
 
-/* Translated code stores each of these two unions as one word. */
+/* Translated code stores each of these unions as one word. */
 typedef union {
     __extension__ struct {
-        uint8_t last_start; /* as for first_level_try_hit, which gives the size too */
-        uint8_t kind;       /* an AccessKind */
-        /*
-         * Of data, in a profile of machine code: the instruction. Of a fetch: its known_size, which
-         * the address and the size leave out.
-         */
+        uint8_t last_start;         /* as for first_level_try_hit, which gives the size too */
+        uint8_t kind : 4, wait : 4; /* an AccessKind and a Wait */
+        /* Of data: the instruction. Of a fetch: its known_size, which the rest leaves out. */
         uint64_t more : 48;
     };
     uint64_t word;
@@ -37,6 +34,15 @@ typedef union {
     uint64_t word;
 } StretchFacts;
 
+/* The same for both outcomes of a branch. */
+typedef union {
+    __extension__ struct {
+        uint16_t ticks[2]; /* the second is for BRANCH_TAKEN */
+        uint16_t long_row, allocations;
+    };
+    uint64_t word;
+} TimeFacts;
+
 typedef struct {
     Addr address;
     AccessFacts facts;
@@ -45,6 +51,7 @@ typedef struct {
 /* Only what the block's end and the kind of profile need is written. */
 typedef struct {
     StretchFacts facts;
+    TimeFacts time;
     Addr target;
     uint32_t access_count, tag; /* of its context */
     uint64_t id;                /* a stretch_id */

@@ -83,8 +83,19 @@ static void write_facts(IRSB *out, Stretch stretch, size_t record)
                     ir_word(stretch_id(block.address, block_add_stretch(stretch))));
 }
 
+static void write_time(IRSB *out, Stretch stretch)
+{
+    bool leaves_if_taken = stretch.branch == BRANCH_TAKEN;
+    TimeFacts time = {{.long_row = predictor_long_row(block.address + stretch.sum.offset),
+                       stretch.sum.allocations}};
+    time.ticks[leaves_if_taken] = stretch.sum.ticks;
+    time.ticks[!leaves_if_taken] = stretch.staying_ticks;
+    write_field(out, &stretches, offsetof(TracedStretch, time), ir_word(time.word));
+}
+
 /*
  *     stretches->facts = FACTS
+ *     stretches->time = TIME
  *     stretches->id = ID                       in a profile of machine code
  *     stretches->access_count = COUNT          in a profile
  *     stretches->tag = current_tag             in a profile of a script
@@ -98,6 +109,7 @@ static void write_stretch(IRSB *out, Stretch stretch, size_t traced, IRExpr *tar
     bool may_go_up = transfer == TRANSFER_RETURN || transfer == TRANSFER_UNWIND ||
                      (transfer == TRANSFER_INDIRECT_JUMP && GUEST_LINK >= 0);
     write_facts(out, stretch, 0);
+    write_time(out, stretch);
     if (profile_kind != PROFILE_NONE)
         write_field(out, &stretches, offsetof(TracedStretch, access_count),
                     IRExpr_Const(IRConst_U32((UInt)traced)));
@@ -141,12 +153,15 @@ void tracing_add_hook(IRSB *out, IRDirty *call)
  */
 void tracing_add_access(IRSB *out, const Access *access)
 {
+    if (access->size == 0) {
+        write_stretch(out, access->stretch, 0, NULL, access->guard);
+        return;
+    }
     uint8_t known_size = access->known_size;
     size_t last_start = trace_line_size(access->kind) - (access->size - known_size);
-    Addr more = access->kind == ACCESS_FETCH      ? known_size
-                : profile_kind == PROFILE_OF_CODE ? access->instruction
-                                                  : 0;
-    AccessFacts facts = {{(uint8_t)last_start, (uint8_t)access->kind, more & 0xffffffffffff}};
+    Addr more = access->kind == ACCESS_FETCH ? known_size : access->instruction;
+    AccessFacts facts = {
+        {(uint8_t)last_start, access->kind & 0xfU, access->wait & 0xfU, more & 0xffffffffffff}};
     write_field(out, &accesses, offsetof(TracedAccess, address),
                 known_size > 0 ? ir_word(access->instruction + known_size) : access->address);
     write_field(out, &accesses, offsetof(TracedAccess, facts), ir_word(facts.word));

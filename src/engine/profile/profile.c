@@ -3,7 +3,9 @@
 #include "engine/core/channel.h"
 #include "engine/core/options.h"
 #include "engine/profile/call_stack.h"
+#include "engine/profile/charges.h"
 #include "engine/profile/mappings.h"
+#include "engine/profile/memory_holders.h"
 #include "engine/profile/script_functions.h"
 #include "engine/profile/stretch_runs.h"
 #include "engine/profile/tallies.h"
@@ -19,6 +21,8 @@ void profile_start(const StackFollower *follower)
         profile_kind = follower ? PROFILE_OF_SCRIPT : PROFILE_OF_CODE;
         mappings_announce_all();
         contexts_init();
+        charges_init();
+        memory_holders_init();
     }
     if (profile_kind == PROFILE_OF_CODE) {
         call_stack_init();
@@ -67,6 +71,7 @@ void profile_send(void)
         stretch_runs_send();
     else if (profile_kind == PROFILE_OF_SCRIPT)
         tallies_send();
+    charges_send();
 }
 
 void profile_set_recording(bool records)

@@ -7,7 +7,7 @@
 #include "engine/profile/profile.h"
 
 /* A table that is full is sent, so these limit only the engine's memory. */
-enum { RUNS_LIMIT = 1 << 21, MISSES_LIMIT = 1 << 20, INSTRUCTIONS_PER_STRETCH = 8 };
+enum { RUNS_LIMIT = 1 << RUNS_BITS, MISSES_LIMIT = 1 << 20, INSTRUCTIONS_PER_STRETCH = 8 };
 
 typedef struct {
     Stretch stretch;
@@ -17,13 +17,13 @@ typedef struct {
 
 typedef struct {
     Key key; /* the stretch, the context, and 0 */
-    uint64_t counts, other_counts;
+    Cells cells;
     uint32_t next_context;
 } Runs;
 
 typedef struct {
     Key key; /* the instruction, the context and the AccessKind */
-    uint64_t first_level, last_level;
+    uint64_t first_level, last_level, ticks;
 } Misses;
 
 /* In a function without lines, stretches with equal events are one. */
@@ -77,9 +77,10 @@ uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *s
     Stretch plain = {sum, stretch->branch,
                      .transfer =
                          stretch->transfer == TRANSFER_CALL ? TRANSFER_CALL : TRANSFER_NONE};
-    Key key = {
-        function.start, (uint32_t)sum.accesses[ACCESS_READ] << 16 | sum.accesses[ACCESS_WRITE],
-        (uint32_t)sum.accesses[ACCESS_FETCH] << 16 | (uint32_t)plain.branch << 8 | plain.transfer};
+    Key key = {function.start | (uint64_t)sum.ticks << 48,
+               (uint32_t)sum.accesses[ACCESS_READ] << 16 | sum.accesses[ACCESS_WRITE],
+               (uint32_t)sum.accesses[ACCESS_FETCH] << 16 | (uint32_t)sum.allocations << 8 |
+                   (uint32_t)plain.branch << 4 | plain.transfer};
     uint32_t number = table_find(&shared, key);
     if (number == 0)
         ((SharedDefinition *)table_row(&shared, number = table_add(&shared, key)))->definition =
@@ -102,8 +103,9 @@ void stretch_runs_forget(void)
 static void empty_slot(Slot *slot)
 {
     Runs *row = table_row(&runs, slot->row);
-    row->counts += slot->counts;
-    row->other_counts += slot->other_counts;
+    row->cells[CELL_PREDICTED] += slot->cells[CELL_PREDICTED];
+    row->cells[CELL_MISSED_BY_SHORT] += slot->cells[CELL_MISSED_BY_SHORT];
+    row->cells[CELL_MISSED_BY_BOTH] += slot->last_cell;
     *slot = (Slot){0};
 }
 
@@ -140,7 +142,7 @@ void stretch_runs_claim(uint32_t offset)
             find_next_context(key.owner, &definitions[key.value]);
     }
     *slot = (Slot){.tag = current_tag,
-                   .row = number,
+                   .row = number % RUNS_LIMIT,
                    .next_tag = context_tag(((const Runs *)table_row(&runs, number))->next_context)};
 }
 
@@ -154,10 +156,17 @@ static void send_definition(uint32_t number)
     mappings_announce(definition->block);
     const StaticCosts *each =
         stretch->count > 0 ? &instructions[definition->first_instruction] : &stretch->sum;
-    for (uint16_t i = 0, count = MAX(stretch->count, 1); i < count; i++) {
-        EngineInstruction message = {definition->block + each[i].offset, number, i,
+    /* The last instruction has what the exit adds. */
+    uint16_t ticks_left = stretch->sum.ticks;
+    for (size_t i = 0, count = MAX(stretch->count, 1); i < count; i++) {
+        EngineInstruction message = {definition->block + each[i].offset,
+                                     number,
+                                     .ticks = i + 1 == count ? ticks_left : each[i].ticks,
+                                     .allocations = (uint8_t)each[i].allocations,
                                      .branch = i + 1 == count ? stretch->branch : BRANCH_NONE,
+                                     .is_first = i == 0,
                                      .is_entry = stretch->transfer == TRANSFER_ENTRY};
+        ticks_left -= message.ticks;
         __builtin_memcpy(message.accesses, each[i].accesses, sizeof message.accesses);
         channel_append(ENGINE_STRETCHES, &message, sizeof message);
     }
@@ -180,8 +189,8 @@ static void send_row(Runs *row)
         context = row->next_context;
     }
     send_definition((uint32_t)row->key.value);
-    EngineRuns message = {contexts_send(context), row->key.value, row->counts + row->other_counts,
-                          stretch->branch == BRANCH_TAKEN ? row->counts : row->other_counts};
+    EngineRuns message = {contexts_send(context), row->key.value, cells_count_runs(row->cells),
+                          cells_count_mispredictions(row->cells), cells_count_ticks(row->cells)};
     channel_append(ENGINE_RUNS, &message, sizeof message);
 }
 
@@ -196,22 +205,27 @@ static void send_misses(void)
 {
     for (uint32_t number = 1; profile_is_recording() && number <= misses.count; number++) {
         const Misses *row = table_row(&misses, number);
-        EngineMisses message = {contexts_send(row->key.owner), row->key.value, row->key.kind,
-                                row->first_level, row->last_level};
+        EngineMisses message = {contexts_send(row->key.owner),
+                                row->key.value,
+                                row->key.kind,
+                                row->first_level,
+                                row->last_level,
+                                row->ticks};
         mappings_announce(message.address);
         channel_append(ENGINE_MISSES, &message, sizeof message);
     }
     table_clear(&misses);
 }
 
-static void add_miss(Key key, bool misses_last_level)
+static void add_miss(Key key, const Miss *miss)
 {
     uint32_t number = table_find(&misses, key);
     if (number == 0 && table_is_full(&misses))
         send_misses();
     Misses *row = table_row(&misses, number != 0 ? number : table_add(&misses, key));
     row->first_level++;
-    row->last_level += misses_last_level;
+    row->last_level += miss->misses_last_level;
+    row->ticks += miss->ticks;
 }
 
 /* The table is far larger than the processor's caches, so all its places are fetched ahead. */
@@ -230,7 +244,8 @@ void stretch_runs_add_misses(const Miss *queued, size_t count)
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(table_row(&misses, *slots[i]));
     for (size_t i = 0; i < count; i++)
-        add_miss(keys[i], queued[i].misses_last_level);
+        if (!queued[i].is_hit)
+            add_miss(keys[i], &queued[i]);
 }
 
 void stretch_runs_send(void)

@@ -8,14 +8,16 @@
 #include "engine/profile/contexts.h"
 #include "engine/profile/mappings.h"
 #include "engine/sim/last_level.h"
+#include "engine/sim/predictor.h"
 #include "engine/sim/stretch.h"
 
-/* `other_counts` is for a branch that is predicted taken or, if indirect, is mispredicted. */
+enum { RUNS_BITS = 21 };
+
+/* It starts as Cells do. The last of those is the rarest, and so has room for the row. */
 typedef struct {
-    uint64_t counts;
-    uint32_t tag; /* of the context, or 0 */
-    uint32_t row;
-    uint64_t other_counts;
+    uint64_t cells[CELL_COUNT - 1];
+    __extension__ uint64_t last_cell : 64 - RUNS_BITS, row : RUNS_BITS;
+    uint32_t tag;      /* of the context, or 0 */
     uint32_t next_tag; /* of the context that the stretch leads to */
 } Slot;
 
@@ -51,6 +53,11 @@ INLINE Slot *stretch_runs_slot(uint32_t stretch_tag)
     if (SELDOM(slot->tag != current_tag))
         stretch_runs_claim(offset);
     return slot;
+}
+
+INLINE void slot_count(Slot *slot, size_t cell)
+{
+    ((LooseWord *)slot)[cell]++;
 }
 
 void stretch_runs_add_misses(const Miss *queued, size_t count);

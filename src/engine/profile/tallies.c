@@ -37,23 +37,27 @@ void tallies_count_call(uint32_t context)
 void tallies_add_misses(const Miss *misses, size_t count)
 {
     for (const Miss *miss = misses; miss < misses + count; miss++) {
-        uint64_t *levels = tallies[context_of_tag(miss->context_tag)].misses[miss->kind];
-        levels[0]++;
-        levels[1] += miss->misses_last_level;
+        Tally *tally = &tallies[context_of_tag(miss->context_tag)];
+        tally->misses[miss->kind][0] += !miss->is_hit;
+        tally->misses[miss->kind][1] += miss->misses_last_level;
+        tally->ticks += miss->ticks;
     }
 }
 
 static void send(uint32_t context)
 {
     const Tally *tally = &tallies[context];
-    EngineContextCosts message = {contexts_send(context), tally->calls, {{0}}};
+    EngineContextCosts message = {
+        contexts_send(context),
+        tally->calls,
+        {{[EVENT_TICKS] = tally->ticks, [EVENT_ALLOCATIONS] = tally->allocations}}};
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++) {
         message.costs.events[access_events[kind].access] = tally->accesses[kind];
         events_add_misses(message.costs.events, kind, tally->misses[kind][0],
                           tally->misses[kind][1]);
     }
-    for (BranchKind kind = BRANCH_NOT_TAKEN; kind <= BRANCH_INDIRECT; kind++)
-        cells_add_branches(&message.costs, kind, tally->branches[kind - BRANCH_NOT_TAKEN]);
+    cells_add_branches(&message.costs, BRANCH_TAKEN, tally->branches[0]);
+    cells_add_branches(&message.costs, BRANCH_INDIRECT, tally->branches[1]);
     channel_append(ENGINE_CONTEXT_COSTS, &message, sizeof message);
 }
 

@@ -7,8 +7,10 @@
 
 typedef struct {
     uint64_t accesses[ACCESS_KIND_COUNT];
-    uint64_t is_listed;                    /* as one that has costs to send */
-    Cells branches[BRANCH_KIND_COUNT - 1]; /* by BranchKind, from the first that is one */
+    uint64_t ticks;
+    Cells branches[2]; /* conditional and indirect */
+    uint64_t allocations;
+    uint64_t is_listed; /* as one that has costs to send */
     uint64_t misses[ACCESS_KIND_COUNT][2];
     uint64_t calls;
 } Tally;

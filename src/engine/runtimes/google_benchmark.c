@@ -94,14 +94,15 @@ static void report_calibration(GuestState *guest UNUSED)
 
 static void init(void)
 {
-    static const NamedHook timers[] = {{"_ZN9benchmark5StateC1El*", make_old_state},
-                                       {"_ZN9benchmark5StateC1ENS*", make_state},
-                                       {START_FUNCTION, start_own},
-                                       {"_ZN9benchmark5State17FinishKeepRunningEv", finish_round},
-                                       {"_ZN9benchmark5State11PauseTimingEv", stop_own},
-                                       {"_ZN9benchmark5State12ResumeTimingEv", start_own},
-                                       {0}};
-    static const NamedHook start[] = {{START_FUNCTION, report_calibration}, {0}};
+    static const NamedHook timers[] = {
+        HOOK("_ZN9benchmark5StateC1El*", make_old_state),
+        HOOK("_ZN9benchmark5StateC1ENS*", make_state),
+        HOOK(START_FUNCTION, start_own),
+        HOOK("_ZN9benchmark5State17FinishKeepRunningEv", finish_round),
+        HOOK("_ZN9benchmark5State11PauseTimingEv", stop_own),
+        HOOK("_ZN9benchmark5State12ResumeTimingEv", start_own),
+        {0}};
+    static const NamedHook start[] = {HOOK(START_FUNCTION, report_calibration), {0}};
     static const HookSet in_charge = {NULL, timers, NULL};
     static const HookSet not_in_charge = {NULL, start, NULL};
     loaded_code_watch(options.timer != TIMER_NONE ? &in_charge : &not_in_charge);

@@ -47,12 +47,12 @@ static void refill_math_random(GuestState *guest UNUSED)
 
 static void init(void)
 {
-    static const NamedHook stages[] = {{START_FUNCTION, interpreter_finish_starting}, {0}};
+    static const NamedHook stages[] = {HOOK(START_FUNCTION, interpreter_finish_starting), {0}};
     static const NamedHook seeds[] = {
-        {"_ZN2v88internal7Isolate20GenerateIdentityHashEj", make_identity_hash},
-        {"_ZN2v84base21RandomNumberGenerator9NextInt64Ev", make_string_seed},
-        {"_ZN2v84base2OS17GetRandomMmapAddrEv", choose_heap_address},
-        {"_ZN2v88internal10MathRandom11RefillCache*", refill_math_random},
+        HOOK("_ZN2v88internal7Isolate20GenerateIdentityHashEj", make_identity_hash),
+        HOOK("_ZN2v84base21RandomNumberGenerator9NextInt64Ev", make_string_seed),
+        HOOK("_ZN2v84base2OS17GetRandomMmapAddrEv", choose_heap_address),
+        HOOK("_ZN2v88internal10MathRandom11RefillCache*", refill_math_random),
         {0}};
     static const HookSet node = {START_FUNCTION, stages, interpreter_note_loaded};
     static const HookSet v8 = {NULL, seeds, NULL};

@@ -4,6 +4,7 @@
 #include "engine/sim/totals.h"
 #include "engine/system/hash_seeds.h"
 #include "engine/system/interpreter.h"
+#include "engine/system/sleeps.h"
 
 /*
  * Ruby mixes the time and its process id into the seed of `rand`, straight after it has taken
@@ -35,9 +36,17 @@ static void fix_seed(const SystemCall *call)
     }
 }
 
+/* Kernel#sleep waits on a descriptor or a lock. It passes a struct timeval by value. */
+static void sleep(GuestState *guest)
+{
+    sleeps_add(*guest_register(guest, GUEST_PC),
+               *guest_argument(guest, 0) * 1000000 + *guest_argument(guest, 1));
+}
+
 static void init(void)
 {
-    static const NamedHook hooks[] = {{"ruby_run_node", interpreter_start_script}, {0}};
+    static const NamedHook hooks[] = {
+        HOOK("ruby_run_node", interpreter_start_script), HOOK("rb_thread_wait_for", sleep), {0}};
     static const HookSet set = {"ruby_run_node", hooks, interpreter_note_loaded};
     loaded_code_watch(&set);
 }

@@ -1,4 +1,4 @@
-/* What the engine knows of one interpreter, language or benchmark framework. */
+/* What the engine knows of one interpreter, language, library or benchmark framework. */
 #pragma once
 
 #include "engine/profile/follower.h"

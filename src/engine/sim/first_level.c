@@ -9,7 +9,10 @@
 typedef struct Displaced {
     uint64_t time;
     uint64_t line;
+    bool was_unmapped;
 } Displaced;
+
+typedef enum { USE_HIT, USE_HIT_AFTER_UNMAPPING = 1, USE_MISS = 2 } Use;
 
 FirstLevel instruction_cache, data_cache;
 uint64_t first_level_clock;
@@ -61,7 +64,7 @@ static void displace(FirstLevel *cache, size_t slot)
     size_t first = set * cache->geometry.ways;
     for (size_t way = first; way < first + cache->geometry.ways; way++) {
         if (cache->ways[way] == &cache->times[slot]) {
-            cache->displaced[way] = (Displaced){cache->times[slot], cache->lines[slot]};
+            cache->displaced[way] = (Displaced){cache->times[slot], cache->lines[slot], false};
             cache->ways[way] = &cache->displaced[way].time;
             cache->displaced_counts[set]++;
         }
@@ -79,15 +82,18 @@ static void empty_way(FirstLevel *cache, uint64_t **way)
     }
 }
 
-static bool use_line(FirstLevel *cache, uint64_t line)
+static Use use_line(FirstLevel *cache, uint64_t line)
 {
     Geometry geometry = cache->geometry;
     size_t set = set_of(geometry, line);
     size_t slot = slot_of(geometry, line);
-    bool is_miss = false;
+    Use use = USE_HIT;
     if (cache->lines[slot] != line) {
         size_t index = cache->displaced_counts[set] > 0 ? find_displaced(cache, line) : SIZE_MAX;
-        is_miss = index == SIZE_MAX;
+        bool is_miss = index == SIZE_MAX;
+        use = is_miss                                ? USE_MISS
+              : cache->displaced[index].was_unmapped ? USE_HIT_AFTER_UNMAPPING
+                                                     : USE_HIT;
         uint64_t **way = is_miss ? find_oldest(cache->ways + set * geometry.ways, geometry.ways)
                                  : &cache->ways[index];
         empty_way(cache, way);
@@ -98,37 +104,38 @@ static bool use_line(FirstLevel *cache, uint64_t line)
     }
     cache->times[slot] = first_level_clock + 1;
     first_level_clock += 2;
-    return is_miss;
+    return use;
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */
 static __attribute__((noinline)) bool simulate_any(uint64_t address, uint32_t size,
-                                                   uint64_t instruction, AccessKind kind)
+                                                   uint64_t instruction, AccessKind kind, Wait wait)
 {
     FirstLevel *cache = kind == ACCESS_FETCH ? &instruction_cache : &data_cache;
     uint64_t mask = ~(uint64_t)0 << cache->geometry.line_bits;
     uint64_t last = (address + size - 1) & mask;
-    bool is_miss = use_line(cache, address & mask);
+    Use use = use_line(cache, address & mask);
     if (last != (address & mask))
-        is_miss |= use_line(cache, last);
-    return is_miss && last_level_enqueue((Miss){address, instruction, current_tag, (uint16_t)size,
-                                                (uint8_t)kind, false});
+        use |= use_line(cache, last);
+    return use != USE_HIT &&
+           last_level_enqueue((Miss){address, instruction, current_tag, (uint8_t)size,
+                                     (uint8_t)wait, (uint8_t)kind, .is_hit = !(use & USE_MISS)});
 }
 
 /*
  * A short cut for the usual miss: in one line, with a free slot, and no displaced line in its set.
  */
 INLINE bool simulate(FirstLevel *cache, uint64_t address, uint32_t size, uint64_t instruction,
-                     AccessKind kind)
+                     AccessKind kind, Wait wait)
 {
     const Geometry geometry = USUAL_FIRST_LEVEL;
     size_t set = set_of(geometry, address);
     size_t slot = slot_of(geometry, address);
     if (SELDOM(!cache->is_usual || (address ^ (address + size - 1)) >> geometry.line_bits ||
                slot_of(geometry, cache->lines[slot]) == slot || cache->displaced_counts[set] > 0))
-        return simulate_any(address, size, instruction, kind);
-    bool is_full = last_level_enqueue(
-        (Miss){address, instruction, current_tag, (uint16_t)size, (uint8_t)kind, false});
+        return simulate_any(address, size, instruction, kind, wait);
+    bool is_full = last_level_enqueue((Miss){address, instruction, current_tag, (uint8_t)size,
+                                             (uint8_t)wait, (uint8_t)kind, .is_hit = false});
     cache->lines[slot] = address >> geometry.line_bits << geometry.line_bits;
     uint64_t **way = find_oldest(cache->ways + set * geometry.ways, geometry.ways);
     free_slot(cache, geometry, (size_t)(*way - cache->times));
@@ -140,17 +147,42 @@ INLINE bool simulate(FirstLevel *cache, uint64_t address, uint32_t size, uint64_
 
 bool first_level_fetch(uint64_t address, uint8_t size)
 {
-    return simulate(&instruction_cache, address, size, address, ACCESS_FETCH);
+    return simulate(&instruction_cache, address, size, address, ACCESS_FETCH, WAIT_POINTER);
 }
 
-bool first_level_read(uint64_t address, uint8_t size, uint64_t instruction)
+bool first_level_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait)
 {
-    return simulate(&data_cache, address, size, instruction, ACCESS_READ);
+    return simulate(&data_cache, address, size, instruction, ACCESS_READ, wait);
 }
 
 bool first_level_write(uint64_t address, uint8_t size, uint64_t instruction)
 {
-    return simulate(&data_cache, address, size, instruction, ACCESS_WRITE);
+    return simulate(&data_cache, address, size, instruction, ACCESS_WRITE, WAIT_OVERLAPPED);
+}
+
+/* Such a line must stay, as it does in cachegrind. Without its slot, no back end sees it as a hit.
+ */
+static void note_unmapped(FirstLevel *cache, uint64_t start, uint64_t size)
+{
+    for (size_t way = 0; way < (size_t)cache->geometry.sets * cache->geometry.ways; way++) {
+        Displaced *displaced = &cache->displaced[way];
+        size_t slot =
+            (size_t)((uintptr_t)cache->ways[way] - (uintptr_t)cache->times) / sizeof(uint64_t);
+        bool has_slot = cache->ways[way] != &displaced->time;
+        if ((has_slot ? cache->lines[slot] : displaced->line) - start >= size)
+            continue;
+        if (has_slot) {
+            displace(cache, slot);
+            free_slot(cache, cache->geometry, slot);
+        }
+        displaced->was_unmapped = true;
+    }
+}
+
+void first_level_note_unmapped(uint64_t start, uint64_t size)
+{
+    note_unmapped(&instruction_cache, start, size);
+    note_unmapped(&data_cache, start, size);
 }
 
 static void init_cache(FirstLevel *cache, Geometry geometry)

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "engine/core/geometry.h"
-#include "engine/events.h"
+#include "engine/sim/processor.h"
 
 enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
 
@@ -70,5 +70,8 @@ INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t a
  * calls them with its vector registers unsaved, so the engine is built to use none.
  */
 bool first_level_fetch(uint64_t address, uint8_t size);
-bool first_level_read(uint64_t address, uint8_t size, uint64_t instruction);
+bool first_level_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait);
 bool first_level_write(uint64_t address, uint8_t size, uint64_t instruction);
+
+/* The next use of each resident line in this range is queued, although it is a hit. */
+void first_level_note_unmapped(uint64_t start, uint64_t size);

@@ -1,6 +1,7 @@
 #include "engine/sim/last_level.h"
 
 #include "engine/core/pages.h"
+#include "engine/sim/miss_time.h"
 
 /* A set lists its lines, the most recently used first. Returns true for a miss. */
 typedef bool LineUser(Geometry geometry, uint64_t line);
@@ -14,6 +15,7 @@ static struct {
     void (*drain)(void);
     MissListener *listener;
     uint64_t misses[ACCESS_KIND_COUNT][2]; /* of the first level and of this one */
+    uint64_t ticks;
 } cache;
 
 INLINE size_t first_way(Geometry geometry, uint64_t line)
@@ -43,6 +45,8 @@ INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
         uint64_t ahead = miss[PREFETCH_DISTANCE].address;
         __builtin_prefetch((char *)cache.sets +
                            first_way(geometry, ahead >> geometry.line_bits) * tag_size);
+        if (SELDOM(miss->is_hit))
+            continue;
         uint64_t first = miss->address >> geometry.line_bits;
         uint64_t last = (miss->address + miss->size - 1) >> geometry.line_bits;
         bool is_miss = use_line(geometry, first);
@@ -136,6 +140,7 @@ void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listene
 void last_level_drain(void)
 {
     cache.drain();
+    cache.ticks += miss_time_simulate(miss_queue.misses, miss_queue.count);
     if (cache.listener)
         cache.listener(miss_queue.misses, miss_queue.count);
     miss_queue.count = 0;
@@ -144,7 +149,7 @@ void last_level_drain(void)
 EngineCosts last_level_misses(void)
 {
     last_level_drain();
-    EngineCosts costs = {0};
+    EngineCosts costs = {.events[EVENT_TICKS] = cache.ticks};
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
         events_add_misses(costs.events, kind, cache.misses[kind][0], cache.misses[kind][1]);
     return costs;

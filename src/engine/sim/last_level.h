@@ -5,15 +5,20 @@
 #pragma once
 
 #include "engine/core/geometry.h"
-#include "engine/events.h"
+#include "engine/sim/processor.h"
 
 typedef struct {
     uint64_t address;
-    uint64_t instruction; /* this and the next are meaningful only for a profile */
-    uint32_t context_tag;
-    uint16_t size;
-    uint8_t kind;           /* an AccessKind */
-    bool misses_last_level; /* once it has been simulated */
+    uint64_t instruction;
+    uint32_t context_tag; /* meaningful only for a profile */
+    uint8_t size;
+    uint8_t wait; /* a Wait */
+    uint8_t kind; /* an AccessKind */
+    bool is_hit;  /* no miss after all, but the first use of a line since it was unmapped */
+
+    /* Once it has been simulated. */
+    bool misses_last_level;
+    uint16_t ticks;
 } Miss;
 
 enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };
@@ -43,5 +48,5 @@ static inline bool last_level_enqueue(Miss miss)
 /* Simulates the queue, and shows it to the listener. */
 void last_level_drain(void);
 
-/* The misses of both levels so far. The other events are 0. */
+/* The misses of both levels so far, and their ticks. The other events are 0. */
 EngineCosts last_level_misses(void);

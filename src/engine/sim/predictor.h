@@ -1,10 +1,14 @@
-/* Cachegrind's two branch predictors. A back end may also update their state by itself. */
+/*
+ * Cachegrind's two branch predictors, and beside each one with a longer history. A branch costs
+ * time only if both fail. A back end may also update their state by itself.
+ */
 #pragma once
 
 #include "engine/core/basics.h"
-#include "engine/events.h"
+#include "engine/sim/processor.h"
 
 enum { BRANCH_ADDRESS_BITS = 7, HISTORY_BITS = 7, TARGET_COUNT = 512 };
+enum { LONG_HISTORY_BITS = 15, PATH_TARGET_BITS = 13, PATH_SHIFT = 6, PATH_FACTOR = 0x61c88647 };
 
 /* The bits of a branch's address that choose its state. Those that are always 0 are left out. */
 static inline uint32_t predictor_index(uint64_t branch)
@@ -15,29 +19,44 @@ static inline uint32_t predictor_index(uint64_t branch)
     return branch % TARGET_COUNT;
 }
 
+/* The same for the longer histories, which is added to them. */
+static inline uint16_t predictor_long_row(uint64_t branch)
+{
+    return (uint16_t)((uint32_t)branch * (uint32_t)PATH_FACTOR >> 16);
+}
+
+/* How often a stretch has run, by how its branch was predicted. With no branch, in the first. */
+typedef enum { CELL_PREDICTED, CELL_MISSED_BY_SHORT, CELL_MISSED_BY_BOTH, CELL_COUNT } Cell;
+typedef uint64_t Cells[CELL_COUNT];
+
 /*
  * A conditional branch has a state from 0 to 3 for each history of the last outcomes, and is
- * predicted taken in states 2 and 3. A state is stored times STATE_SCALE, as an offset in Cells.
+ * predicted taken in states 2 and 3. The two predictors' states are stored times these, so that
+ * their sum is the offset of a Step.
  */
-enum { STATE_COUNT = 4, STATE_SCALE = 8 };
-
-/*
- * How often a branch with one outcome has run. A conditional one counts in the cell of its state,
- * and an indirect one in cell 1 if it is mispredicted. All else counts in cell 0.
- */
-typedef uint64_t Cells[STATE_COUNT];
+enum { STATE_COUNT = 4, STATE_SCALE = 4, LONG_STATE_SCALE = STATE_COUNT * STATE_SCALE };
 
 typedef struct {
-    /* The history is kept times 2, so that a byte drops its oldest bit. Two rows interleave. */
+    uint8_t next_state, next_long_state;
+    uint16_t cell_offset; /* in Cells */
+} Step;
+
+typedef struct {
+    /* The history is kept times 2, so that its low bytes are offsets. Two rows interleave. */
     uint8_t states[1 << (BRANCH_ADDRESS_BITS + HISTORY_BITS)];
-    uint8_t next_states[BRANCH_INDIRECT][STATE_COUNT * STATE_SCALE]; /* by BranchKind and state */
-    uint64_t targets[TARGET_COUNT]; /* the last of each indirect branch */
+    uint8_t long_states[(2 << LONG_HISTORY_BITS) + UINT16_MAX + 1];
+    Step steps[BRANCH_INDIRECT][STATE_COUNT * STATE_COUNT]; /* by BranchKind */
+    uint64_t targets[TARGET_COUNT];                         /* the last of each indirect branch */
+    uint64_t path_targets[1 << PATH_TARGET_BITS];           /* the same, by the way to it */
+    uint32_t path;                                          /* the last few targets */
 } Predictor;
 
 extern Predictor predictor;
 
 /* A back end may hold it in a register while translated code runs. */
 extern uint64_t predictor_history;
+
+void predictor_init(void);
 
 /* The offset in `states` to which a branch's history is added. */
 static inline uint16_t predictor_row(uint32_t index)
@@ -47,36 +66,54 @@ static inline uint16_t predictor_row(uint32_t index)
 }
 
 /*
- * This and the next learn from a branch, and return the cell that it counts in. BRANCH_NONE changes
- * nothing, so that a caller need not branch on it.
+ * This and the next learn from a branch, and return its Cell. BRANCH_NONE changes nothing, so that
+ * a caller need not branch on it.
  */
-INLINE size_t predictor_run_conditional(size_t row, size_t kind, uint64_t *history)
+INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind, uint64_t *history)
 {
     /* A comparison in place of this arithmetic makes the loop around it twice as slow. */
     _Static_assert(BRANCH_NONE == 0 && BRANCH_NOT_TAKEN == 1 && BRANCH_TAKEN == 2, "see below");
-    uint8_t *state = predictor.states + row + *history;
-    size_t old = *state;
-    *state = predictor.next_states[kind][old];
-    *history = (uint8_t)((*history << (kind + 1) / 2) + (kind & 2));
-    return old / STATE_SCALE;
+    uint8_t *state = predictor.states + row + (uint8_t)*history;
+    uint8_t *long_state = predictor.long_states + long_row + (uint16_t)*history;
+    Step step = predictor.steps[kind][(*state + *long_state) / sizeof(Step)];
+    *state = step.next_state;
+    *long_state = step.next_long_state;
+    *history = (*history << (kind + 1) / 2) + (kind & 2);
+    return step.cell_offset / sizeof(uint64_t);
 }
 
-INLINE size_t predictor_run_indirect(uint32_t index, uint64_t target)
+INLINE size_t predictor_run_indirect(uint32_t index, uint32_t long_row, uint64_t target,
+                                     uint64_t history)
 {
-    bool is_mispredicted = predictor.targets[index] != target;
-    predictor.targets[index] = target;
-    return is_mispredicted;
+    uint32_t way_here = predictor.path + ((uint8_t)history + long_row);
+    uint64_t *by_path =
+        &predictor.path_targets[way_here * (uint32_t)PATH_FACTOR >> (32 - PATH_TARGET_BITS)];
+    bool is_missed = predictor.targets[index] != target;
+    size_t cell = (size_t)is_missed + (is_missed & (*by_path != target));
+    predictor.targets[index] = *by_path = target;
+    predictor.path = (predictor.path << PATH_SHIFT) + (uint32_t)target;
+    return cell;
 }
 
 static inline uint64_t cells_count_runs(const Cells cells)
 {
-    return cells[0] + cells[1] + cells[2] + cells[3];
+    return cells[CELL_PREDICTED] + cells[CELL_MISSED_BY_SHORT] + cells[CELL_MISSED_BY_BOTH];
+}
+
+/* As cachegrind counts them. */
+static inline uint64_t cells_count_mispredictions(const Cells cells)
+{
+    return cells[CELL_MISSED_BY_SHORT] + cells[CELL_MISSED_BY_BOTH];
+}
+
+static inline uint64_t cells_count_ticks(const Cells cells)
+{
+    return cells[CELL_MISSED_BY_BOTH] * MISPREDICTION_TICKS;
 }
 
 static inline void cells_add_branches(EngineCosts *costs, BranchKind kind, const Cells cells)
 {
     events_add_branches(costs->events, kind, cells_count_runs(cells),
-                        kind == BRANCH_INDIRECT ? cells[1]
-                        : kind == BRANCH_TAKEN  ? cells[0] + cells[1]
-                                                : cells[2] + cells[3]);
+                        cells_count_mispredictions(cells));
+    costs->events[EVENT_TICKS] += cells_count_ticks(cells);
 }

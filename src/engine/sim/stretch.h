@@ -8,6 +8,8 @@
 typedef struct {
     uint16_t offset; /* of the instruction in its block */
     uint16_t accesses[ACCESS_KIND_COUNT];
+    uint16_t ticks; /* with no miss and no misprediction */
+    uint16_t allocations;
 } StaticCosts;
 
 /* How a stretch changes the context, in a profile. */
@@ -22,10 +24,11 @@ typedef enum {
 } Transfer;
 
 typedef struct {
-    StaticCosts sum;  /* with the offset of the last instruction, which is the branch */
-    uint8_t branch;   /* a BranchKind; a conditional one has a Stretch for each outcome */
-    uint8_t transfer; /* a Transfer */
-    uint16_t length;  /* of the last instruction */
+    StaticCosts sum;        /* with the offset of the last instruction, which is the branch */
+    uint8_t branch;         /* a BranchKind; a conditional one has a Stretch for each outcome */
+    uint8_t transfer;       /* a Transfer */
+    uint16_t length;        /* of the last instruction */
+    uint16_t staying_ticks; /* in place of those of `sum`, if it does not leave by its side exit */
 
     /* For a profile of machine code. */
     uint16_t first, count; /* its StaticCosts in the block's list, or none if `sum` is all */
@@ -42,7 +45,7 @@ static inline bool stretch_is_empty(const Stretch *stretch)
 {
     const uint16_t *accesses = stretch->sum.accesses;
     return !accesses[ACCESS_FETCH] && !accesses[ACCESS_READ] && !accesses[ACCESS_WRITE] &&
-           stretch->branch == BRANCH_NONE;
+           !stretch->sum.allocations && stretch->branch == BRANCH_NONE;
 }
 
 /* The same code, where it does not leave by its side exit. */
@@ -50,5 +53,6 @@ static inline Stretch stretch_staying(Stretch leaving)
 {
     if (leaving.branch != BRANCH_NONE)
         leaving.branch = leaving.branch == BRANCH_TAKEN ? BRANCH_NOT_TAKEN : BRANCH_TAKEN;
+    leaving.sum.ticks = leaving.staying_ticks;
     return leaving;
 }

@@ -2,8 +2,8 @@
 
 #include "engine/core/hash.h"
 
-/* Large programs have about 3,000. */
-enum { COUNTER_LIMIT = 1 << 15, BUCKET_COUNT = 1 << 10 };
+/* Large programs have about 10,000. */
+enum { COUNTER_LIMIT = 1 << 16, BUCKET_COUNT = 1 << 13 };
 
 /* Counters are named by their numbers, and 0 ends a list. */
 typedef struct {
@@ -43,6 +43,8 @@ static void add_counters(EngineCosts *costs)
 #pragma GCC unroll 3
         for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
             costs->events[access_events[kind].access] += runs * each.accesses[kind];
+        costs->events[EVENT_TICKS] += runs * each.ticks;
+        costs->events[EVENT_ALLOCATIONS] += runs * each.allocations;
         cells_add_branches(costs, each.offset, cells[number]);
     }
 }

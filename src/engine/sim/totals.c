@@ -13,6 +13,20 @@ void totals_add(const EngineCosts *costs)
         events_add(counted.events, costs);
 }
 
+void totals_add_event(EngineEvent event, uint64_t amount)
+{
+    if (!is_paused)
+        counted.events[event] =
+            event_combine(event_combinations[event], counted.events[event], amount);
+}
+
+void totals_forget_maxima(void)
+{
+    for (EngineEvent event = 0; event < ENGINE_EVENT_COUNT; event++)
+        if (event_combinations[event] == COMBINED_AS_MAXIMUM)
+            counted.events[event] = 0;
+}
+
 EngineCosts totals_read(void)
 {
     EngineCosts now = last_level_misses();

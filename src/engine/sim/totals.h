@@ -6,6 +6,10 @@
 
 /* For events that neither the caches nor the stretch counters know of. */
 void totals_add(const EngineCosts *costs);
+void totals_add_event(EngineEvent event, uint64_t amount);
+
+/* Each event that is a maximum starts again at 0. */
+void totals_forget_maxima(void);
 
 /* Since the program started or totals_restart. */
 EngineCosts totals_read(void);

@@ -59,10 +59,10 @@ void clock_seeds_after_system_call(const SystemCall *call)
 
 void clock_seeds_init(void)
 {
-    static const NamedHook hooks[] = {{"mkstemp", make_name},
-                                      {"mkostemp", make_name},
-                                      {"mkstemps", make_name},
-                                      {"mkdtemp", make_name},
+    static const NamedHook hooks[] = {HOOK("mkstemp", make_name),
+                                      HOOK("mkostemp", make_name),
+                                      HOOK("mkstemps", make_name),
+                                      HOOK("mkdtemp", make_name),
                                       {0}};
     static const HookSet set = {LIBC_FUNCTION, hooks, NULL};
     loaded_code_watch(&set);

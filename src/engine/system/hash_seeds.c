@@ -92,13 +92,13 @@ static void seed_jansson(GuestState *guest)
 
 void hash_seeds_init(void)
 {
-    static const NamedHook hooks[] = {{"RAND_bytes_ex", use_generator},
-                                      {"RAND_priv_bytes_ex", use_generator},
-                                      {"json_object_seed", seed_jansson},
+    static const NamedHook hooks[] = {HOOK("RAND_bytes_ex", use_generator),
+                                      HOOK("RAND_priv_bytes_ex", use_generator),
+                                      HOOK("json_object_seed", seed_jansson),
                                       {0}};
     static const HookSet set = {NULL, hooks, NULL};
     static const NamedHook callers[] = {
-        {"getrandom", note_caller}, {"arc4random_buf", note_caller}, {0}};
+        HOOK("getrandom", note_caller), HOOK("arc4random_buf", note_caller), {0}};
     static const HookSet libc = {LIBC_FUNCTION, callers, NULL};
     loaded_code_watch(&libc);
     if (options.random == RANDOM_HASH_SEEDS)

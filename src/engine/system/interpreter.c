@@ -4,6 +4,7 @@
 #include "engine/core/options.h"
 #include "engine/profile/profile.h"
 #include "engine/sim/totals.h"
+#include "engine/system/memory.h"
 #include "engine/system/threads.h"
 
 typedef enum { STARTING, COMPILING, RUNNING, ENDING, LOST } State;
@@ -11,6 +12,7 @@ typedef enum { STARTING, COMPILING, RUNNING, ENDING, LOST } State;
 /* A program that never leaves STARTING is no interpreter, and has no overhead. */
 static State state;
 static EngineCosts state_start, overhead;
+static uint64_t memory_at_start; /* it stands for the overhead in the peak */
 
 static bool is_loaded, has_run_code;
 
@@ -34,6 +36,8 @@ static void enter(State next)
     EngineCosts now = totals_read();
     if (state != RUNNING)
         events_add_between(overhead.events, &state_start, now);
+    if (state == STARTING)
+        memory_at_start = memory_private_size();
     state_start = now;
     state = next;
 }
@@ -92,6 +96,7 @@ void interpreter_send_overhead(void)
     if ((state != RUNNING && state != ENDING) || options.timer != TIMER_NONE)
         return;
     enter(state);
+    overhead.events[EVENT_PEAK_MEMORY] = memory_at_start;
     channel_send(ENGINE_OVERHEAD, &overhead, sizeof overhead, NULL);
     overhead = (EngineCosts){0};
 }
@@ -99,4 +104,5 @@ void interpreter_send_overhead(void)
 void interpreter_restart(void)
 {
     state_start = overhead = (EngineCosts){0};
+    memory_at_start = 0;
 }

@@ -28,12 +28,12 @@ static Addr find_goroutine(ThreadId thread)
     return is_stack ? record : 0;
 }
 
-static void check_path(ThreadId thread, Addr address, bool is_system_call)
+static bool check_path(ThreadId thread, Addr address, bool is_system_call)
 {
     char path[sizeof MARK_PREFIX + MARK_SIZE];
     read_string(address, path, sizeof path);
     if (!skip_prefix(path, MARK_PREFIX))
-        return;
+        return false;
     const char *mark = path + sizeof MARK_PREFIX - 1;
     if (options.timer != TIMER_NONE &&
         (VG_STREQ(mark, "timer/start") || VG_STREQ(mark, "timer/stop"))) {
@@ -47,6 +47,7 @@ static void check_path(ThreadId thread, Addr address, bool is_system_call)
         reading.goroutine = is_system_call ? find_goroutine(thread) : 0;
         channel_send(ENGINE_PHASE_MARK, &reading, sizeof reading, mark);
     }
+    return true;
 }
 
 /*
@@ -72,12 +73,11 @@ bool marks_is_file_check(const SystemCall *call)
 }
 
 /* After ENOSYS or EPERM, a library tries the same check again with an older system call. */
-void marks_after_system_call(const SystemCall *call)
+bool marks_after_system_call(const SystemCall *call)
 {
     Addr path = find_checked_path(call);
-    if (path && sr_isError(call->result) && sr_Err(call->result) != VKI_ENOSYS &&
-        sr_Err(call->result) != VKI_EPERM)
-        check_path(call->thread, path, true);
+    return path && sr_isError(call->result) && sr_Err(call->result) != VKI_ENOSYS &&
+           sr_Err(call->result) != VKI_EPERM && check_path(call->thread, path, true);
 }
 
 static void check_variable(GuestState *guest)
@@ -88,7 +88,7 @@ static void check_variable(GuestState *guest)
 void marks_init(void)
 {
     /* A getenv that stands in front of libc's would make each mark twice. */
-    static const NamedHook hooks[] = {{"getenv", check_variable}, {0}};
+    static const NamedHook hooks[] = {HOOK("getenv", check_variable), {0}};
     static const HookSet set = {LIBC_FUNCTION, hooks, NULL};
     loaded_code_watch(&set);
 }

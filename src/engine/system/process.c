@@ -4,8 +4,10 @@
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
 #include "engine/core/thread_numbers.h"
+#include "engine/profile/memory_holders.h"
 #include "engine/profile/profile.h"
 #include "engine/system/interpreter.h"
+#include "engine/system/memory.h"
 #include "engine/system/random.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
@@ -44,6 +46,7 @@ static void after_fork_in_child(ThreadId thread)
 {
     is_forking = false;
     channel_follow_fork();
+    memory_restart();
     threads_restart(thread);
     interpreter_restart();
     options.splits_requests = false;
@@ -77,6 +80,7 @@ void process_announce_translations(uint64_t key)
 static void send_last_counts(EngineMessage message, ThreadId thread)
 {
     profile_send();
+    memory_holders_send();
     interpreter_send_overhead();
     threads_send_activity();
     threads_send_last_readings();

@@ -7,6 +7,7 @@
 #include "engine/core/thread_numbers.h"
 #include "engine/profile/profile.h"
 #include "engine/sim/totals.h"
+#include "engine/system/memory.h"
 
 typedef struct {
     bool has_marked;
@@ -23,7 +24,11 @@ static void give_counts_to_current(void)
 {
     EngineCosts now = totals_read();
     events_add_between(threads[current].costs.events, &divided, now);
+    now.events[EVENT_PEAK_MEMORY] =
+        MAX(now.events[EVENT_PEAK_MEMORY], divided.events[EVENT_PEAK_MEMORY]);
     divided = now;
+    totals_forget_maxima();
+    memory_note_size();
 }
 
 void threads_switch_to(ThreadId thread)
@@ -36,7 +41,9 @@ void threads_switch_to(ThreadId thread)
 EngineReading threads_read(ThreadId thread)
 {
     give_counts_to_current();
-    return (EngineReading){thread_numbers_find(thread), 0, divided, threads[thread].costs};
+    EngineReading reading = {thread_numbers_find(thread), 0, divided, threads[thread].costs};
+    divided.events[EVENT_PEAK_MEMORY] = threads[thread].costs.events[EVENT_PEAK_MEMORY] = 0;
+    return reading;
 }
 
 EngineReading threads_read_for_mark(ThreadId thread)

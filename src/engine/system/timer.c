@@ -6,6 +6,7 @@
 #include "engine/core/thread_limit.h"
 #include "engine/profile/profile.h"
 #include "engine/sim/totals.h"
+#include "engine/system/memory.h"
 #include "engine/system/threads.h"
 
 static bool is_running = true;
@@ -26,6 +27,7 @@ static void update(void)
         return;
     profile_set_recording(counts);
     totals_set_counting(counts);
+    memory_note_size();
 }
 
 void timer_init(void)
@@ -67,6 +69,7 @@ void timer_reset(void)
 {
     profile_send();
     EngineReading reading = threads_read(VG_(get_running_tid)());
+    memory_restart_peak();
     channel_send(ENGINE_TIMER_RESET, &reading, sizeof reading, NULL);
 }
 

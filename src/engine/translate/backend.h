@@ -6,18 +6,20 @@
 
 #include "engine/core/guest.h"
 #include "engine/profile/follower.h"
+#include "engine/sim/processor.h"
 #include "engine/translate/block.h"
 #include "engine/translate/sums.h"
 
 typedef struct {
     AccessKind kind;
     Addr instruction;
-    IRExpr *address; /* a temporary or a constant */
-    Sum sum;         /* the same */
-    uint8_t size;
+    IRExpr *address;    /* a temporary or a constant */
+    Sum sum;            /* the same */
+    uint8_t size;       /* 0 with a guard, for a stretch with no access */
     uint8_t known_size; /* of a fetch: its bytes in the line that was fetched last */
     IRExpr *guard;      /* NULL if it always happens; otherwise it is a `stretch` of its own */
     Stretch stretch;
+    Wait wait; /* of a read */
 } Access;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* The block that is being translated. instrument.c and the back end fill it in. */
 #pragma once
 
+#include "engine/core/allocators.h"
 #include "engine/profile/mappings.h"
 #include "engine/sim/stretch.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     bool can_be_kept;
     CodeFunction function; /* this and the next only in a profile of machine code */
     bool starts_function;
+    Allocator allocator; /* of the function that it starts */
     size_t stretch_count, instruction_count;
     Stretch stretches[BLOCK_STRETCH_LIMIT];     /* that the translation counts */
     StaticCosts instructions[BLOCK_ITEM_LIMIT]; /* only for a profile */

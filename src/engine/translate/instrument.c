@@ -4,6 +4,8 @@
 #include "engine/core/options.h"
 #include "engine/profile/profile.h"
 #include "engine/translate/backend.h"
+#include "engine/translate/block_time.h"
+#include "engine/translate/expressions.h"
 #include "engine/translate/linked_accesses.h"
 #include "engine/translate/long_double.h"
 #include "engine/translate/transfers.h"
@@ -12,6 +14,7 @@ typedef struct {
     const IRSB *in;
     IRSB *out;
     const Sum *sums;
+    const StatementTime *time; /* of the statement that is being scanned */
     Addr instruction;
     uint16_t length;
     Addr fetched_line;
@@ -19,6 +22,7 @@ typedef struct {
     IRExpr *read_address; /* of the last event, if that was a read */
     int read_size;
     bool may_have_set_frame;
+    bool repeats; /* the instruction is a step of one that works through a string */
 } Scan;
 
 Block block;
@@ -41,18 +45,27 @@ static uint16_t offset_of_instruction(const Scan *scan)
     return (uint16_t)(scan->instruction - block.address);
 }
 
-static void add_event(StaticCosts *costs, AccessKind kind, uint16_t offset)
+static void add_costs(StaticCosts *costs, StaticCosts more)
 {
-    costs->offset = offset;
-    costs->accesses[kind]++;
+    costs->offset = more.offset;
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+        costs->accesses[kind] += more.accesses[kind];
+    costs->ticks += more.ticks;
+    costs->allocations += more.allocations;
 }
 
-static void count_event(Scan *scan, AccessKind kind)
+static StaticCosts costs_of_access(const Scan *scan, AccessKind kind)
+{
+    StaticCosts costs = {.offset = offset_of_instruction(scan)};
+    costs.accesses[kind] = 1;
+    return costs;
+}
+
+static void count(Scan *scan, StaticCosts costs)
 {
     Stretch *stretch = &scan->stretch;
-    uint16_t offset = offset_of_instruction(scan);
-    bool is_listed = stretch->count > 0 && stretch->sum.offset == offset;
-    add_event(&stretch->sum, kind, offset);
+    bool is_listed = stretch->count > 0 && stretch->sum.offset == costs.offset;
+    add_costs(&stretch->sum, costs);
     if (profile_kind != PROFILE_OF_CODE)
         return;
     if (!is_listed) {
@@ -61,13 +74,17 @@ static void count_event(Scan *scan, AccessKind kind)
         if (stretch->count++ == 0)
             stretch->first = (uint16_t)index;
     }
-    add_event(&block.instructions[block.instruction_count - 1], kind, offset);
+    add_costs(&block.instructions[block.instruction_count - 1], costs);
 }
 
 static Access describe_access(const Scan *scan, AccessKind kind, IRExpr *address, int size)
 {
-    return (Access){kind, scan->instruction, address, sum_of(scan->sums, address),
-                    .size = (uint8_t)size};
+    return (Access){kind,
+                    scan->instruction,
+                    address,
+                    sum_of(scan->sums, address),
+                    .size = (uint8_t)size,
+                    .wait = scan->time->wait};
 }
 
 /* A fetch from the line just fetched is a hit that changes nothing. */
@@ -76,7 +93,10 @@ static void fetch(Scan *scan, Addr address, uint32_t length)
     scan->instruction = address;
     scan->length = (uint16_t)MAX(length, 1);
     scan->read_address = NULL;
-    count_event(scan, ACCESS_FETCH);
+    scan->repeats = guest_string_step_size((const uint8_t *)address, length) > 0;
+    StaticCosts costs = costs_of_access(scan, ACCESS_FETCH);
+    costs.ticks = scan->time->ticks;
+    count(scan, costs);
     uint32_t line_bits = options.instructions.line_bits;
     Addr last_line = (address + scan->length - 1) >> line_bits;
     bool starts_in_fetched = address >> line_bits == scan->fetched_line;
@@ -97,7 +117,7 @@ static void access_data(Scan *scan, AccessKind kind, IRExpr *address, int size)
     scan->read_size = size;
     if (modifies)
         return;
-    count_event(scan, kind);
+    count(scan, costs_of_access(scan, kind));
     Access access = describe_access(scan, kind, address, size);
     backend->add_access(scan->out, &access);
 }
@@ -106,7 +126,7 @@ static void access_if(Scan *scan, IRExpr *guard, AccessKind kind, IRExpr *addres
 {
     Access access = describe_access(scan, kind, address, size);
     access.guard = guard;
-    add_event(&access.stretch.sum, kind, offset_of_instruction(scan));
+    access.stretch.sum = costs_of_access(scan, kind);
     backend->add_access(scan->out, &access);
     scan->read_address = NULL;
 }
@@ -207,11 +227,53 @@ static StackChecks choose_stack_checks(const Scan *scan)
             transfers_go_through(scan->in, scan->sums, profile_follower->opcode_register)});
 }
 
+/* At the first instruction of an allocator. */
+static void count_allocation(Scan *scan)
+{
+    AllocatorRule rule = allocator_rules[block.allocator];
+    StaticCosts costs = {.allocations = 1};
+    if (block.allocator == ALLOCATES) {
+        count(scan, costs);
+        return;
+    }
+    IRExpr *above_least = ir_offset(ir_get(guest_arguments[rule.argument]), -(int64_t)rule.least);
+    IRExpr *guard =
+        ir_assign(scan->out, Ity_I1,
+                  IRExpr_Binop(Iop_CmpLE64U, above_least, ir_word(rule.most - rule.least)));
+    Access access = describe_access(scan, ACCESS_READ, ir_word(0), 0);
+    access.guard = guard;
+    access.stretch.sum = costs;
+    backend->add_access(scan->out, &access);
+}
+
+static uint16_t ticks_of_exit(const Scan *scan, BranchKind branch, const IRExpr *target)
+{
+    if (scan->repeats)
+        return branch == BRANCH_NOT_TAKEN ? STRING_START_TICKS : 0;
+    bool goes_on = target->tag == Iex_Const &&
+                   target->Iex.Const.con->Ico.U64 == scan->instruction + scan->length;
+    bool is_taken = branch == BRANCH_NONE ? !goes_on : branch != BRANCH_NOT_TAKEN;
+    return is_taken ? TAKEN_BRANCH_TICKS : 0;
+}
+
+/* A side exit that is no branch is for a fault, and costs nothing. */
+static void add_exit_ticks(Scan *scan, const IRExpr *target, bool is_side_exit)
+{
+    Stretch *stretch = &scan->stretch;
+    stretch->staying_ticks = stretch->sum.ticks;
+    if (stretch->branch == BRANCH_NONE &&
+        (is_side_exit || stretch->sum.accesses[ACCESS_FETCH] == 0))
+        return;
+    stretch->staying_ticks += ticks_of_exit(scan, stretch_staying(*stretch).branch, target);
+    stretch->sum.ticks += ticks_of_exit(scan, stretch->branch, target);
+}
+
 static void add_exit(Scan *scan, BranchKind branch, IRExpr *target, IRStmt *side_exit)
 {
     Sum sum = sum_of(scan->sums, target);
     scan->stretch.branch = (uint8_t)branch;
     scan->stretch.length = scan->length;
+    add_exit_ticks(scan, target, side_exit != NULL);
     Exit exit = {scan->stretch, side_exit ? side_exit->Ist.Exit.guard : NULL, target,
                  target->tag == Iex_Const &&
                      sum.offset >> options.instructions.line_bits == scan->fetched_line,
@@ -271,17 +333,22 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     block.entry = closure->nraddr;
     block.stretch_count = block.instruction_count = 0;
     block.can_be_kept = in->jumpkind != Ijk_NoDecode;
-    Scan scan = {in, deepCopyIRSBExceptStmts(in), sums_find(in), block.address,
+    Scan scan = {in, deepCopyIRSBExceptStmts(in), sums_find(in), .instruction = block.address,
                  .fetched_line = ~(Addr)0};
+    const StatementTime *times = block_time_find(in, scan.sums);
     backend->start_block(scan.out);
     bool has_begun = false; /* before that, valgrind checks whether the code has changed */
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
-        if (statement->tag == Ist_IMark && !has_begun && hooks_exist(block.address))
+        bool is_first = statement->tag == Ist_IMark && !has_begun;
+        if (is_first && hooks_exist(block.address))
             add_hook(scan.out);
-        has_begun |= statement->tag == Ist_IMark;
+        has_begun |= is_first;
+        scan.time = &times[i];
         if (has_begun && is_counting)
             scan_statement(&scan, statement);
+        if (is_first && is_counting && block.allocator != NO_ALLOCATOR)
+            count_allocation(&scan);
         if (statement->tag == Ist_Exit)
             add_side_exit(&scan, statement, has_begun && is_counting);
         else if (!linked_accesses_replace(scan.out, statement))

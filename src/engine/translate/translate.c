@@ -22,6 +22,7 @@ typedef struct {
     uint16_t guest_size, host_size;
     uint8_t guest_instruction_count, entrance;
     bool starts_function;
+    uint8_t allocator;
     uint16_t register_updates; /* which decide the loads that the optimiser drops */
     Stretch stretches[];
 } Record;
@@ -103,6 +104,7 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     *job->guest_extents = (VexGuestExtents){{address}, {record->guest_size}, 1};
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
     return record->starts_function == block.starts_function &&
+           record->allocator == block.allocator &&
            (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
            bytes_are_equal(guest_code_of(record), job->guest_bytes, record->guest_size) &&
@@ -136,6 +138,7 @@ static Record *make_record(const VexTranslateArgs *job, HostCode code, VexTransl
                        .host_size = code.size,
                        .entrance = code.entrance,
                        .starts_function = block.starts_function,
+                       .allocator = (uint8_t)block.allocator,
                        .guest_instruction_count = (uint8_t)result.n_guest_instrs};
     size_t size = (size_t)(host_code_of(record) + record->host_size - (uint8_t *)record);
     record->translation.size = VG_ROUNDUP(size, sizeof(uint64_t));
@@ -212,6 +215,7 @@ WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
     block.function =
         follows_calls ? mappings_find_function(job->guest_bytes_addr) : (CodeFunction){0};
     block.starts_function = block.function.start == job->guest_bytes_addr;
+    block.allocator = allocators_find(job->guest_bytes_addr);
     /* Redirected and hooked functions depend on more than their own code. */
     bool is_ordinary = !job->preamble_function && job->disp_cp_xindir &&
                        !hooks_exist(job->guest_bytes_addr) && instrument_is_enabled();

@@ -18,9 +18,15 @@ EngineProfile *engine_profile_new(void)
     EngineProfile *recorded = g_new(EngineProfile, 1);
     Profile *profile = profile_new(PROFILE_LINES);
     profile_set_events(profile, &engine_events);
-    *recorded = (EngineProfile){profile, code_map_new(profile), g_ptr_array_new(),
-                                g_hash_table_new(NULL, NULL)};
+    *recorded = (EngineProfile){profile,
+                                code_map_new(profile),
+                                g_ptr_array_new(),
+                                g_hash_table_new(NULL, NULL),
+                                g_array_new(FALSE, TRUE, sizeof(int64_t)),
+                                g_array_new(FALSE, FALSE, sizeof(PeakShare)),
+                                0};
     g_ptr_array_add(recorded->phases, NULL);
+    g_array_set_size(recorded->cycles, 1);
     return recorded;
 }
 
@@ -32,6 +38,8 @@ void engine_profile_free(EngineProfile *recorded)
     profile_free(recorded->profile);
     g_ptr_array_unref(recorded->phases);
     g_hash_table_unref(recorded->phase_numbers);
+    g_array_unref(recorded->cycles);
+    g_array_unref(recorded->peak);
     g_free(recorded);
 }
 
@@ -44,7 +52,24 @@ StringId engine_profile_phase(EngineProfile *recorded, char *const *path)
     g_hash_table_insert(recorded->phase_numbers, (void *)path,
                         GUINT_TO_POINTER(recorded->phases->len));
     g_ptr_array_add(recorded->phases, (void *)path);
+    g_array_set_size(recorded->cycles, recorded->phases->len);
     return recorded->phases->len - 1;
+}
+
+void engine_profile_add_cycles(EngineProfile *recorded, StringId phase, uint64_t cycles)
+{
+    g_array_index(recorded->cycles, uint64_t, phase) += cycles;
+}
+
+void engine_profile_offer_peak(EngineProfile *recorded, const GArray *shares)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < shares->len; i++)
+        size += g_array_index(shares, PeakShare, i).size;
+    if (size <= recorded->peak_size)
+        return;
+    recorded->peak_size = size;
+    g_array_append_vals(g_array_set_size(recorded->peak, 0), shares->data, shares->len);
 }
 
 void engine_profile_reset(EngineProfile *recorded)
@@ -52,6 +77,50 @@ void engine_profile_reset(EngineProfile *recorded)
     size_t width = recorded->profile->samples.width;
     cost_map_clear(&recorded->profile->samples);
     cost_map_init(&recorded->profile->samples, width);
+    g_array_set_size(g_array_set_size(recorded->cycles, 0), recorded->phases->len);
+    g_array_set_size(recorded->peak, 0);
+    recorded->peak_size = 0;
+}
+
+static uint64_t *costs_of(const EngineProfile *recorded, uint32_t row)
+{
+    return (uint64_t *)cost_map_row(&recorded->profile->samples, row);
+}
+
+/*
+ * Each sample is rounded by itself, so that one whose work is the same does not change. The largest
+ * of each phase makes up the difference, and the others what it cannot.
+ */
+static void round_ticks(EngineProfile *recorded)
+{
+    const CostMap *samples = &recorded->profile->samples;
+    uint64_t *left = (uint64_t *)recorded->cycles->data;
+    g_autofree uint64_t **largest = g_new0(uint64_t *, recorded->cycles->len);
+    for (uint32_t row = 0; row < cost_map_count(samples); row++) {
+        uint64_t *cycles = &costs_of(recorded, row)[EVENT_TICKS];
+        StringId phase = samples->keys[row].sample.phase;
+        *cycles = (*cycles + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
+        if (!largest[phase] || *cycles > *largest[phase])
+            largest[phase] = cycles;
+    }
+    for (uint32_t row = 0; row < cost_map_count(samples); row++) {
+        uint64_t *cycles = &costs_of(recorded, row)[EVENT_TICKS];
+        StringId phase = samples->keys[row].sample.phase;
+        if (cycles != largest[phase])
+            left[phase] -= *cycles = MIN(*cycles, left[phase]);
+    }
+    for (size_t phase = 0; phase < recorded->cycles->len; phase++)
+        if (largest[phase])
+            *largest[phase] = left[phase];
+}
+
+static void add_peak(EngineProfile *recorded)
+{
+    for (size_t i = 0; i < recorded->peak->len; i++) {
+        PeakShare share = g_array_index(recorded->peak, PeakShare, i);
+        uint32_t row = cost_map_insert(&recorded->profile->samples, (CostKey){.sample = share.key});
+        costs_of(recorded, row)[EVENT_PEAK_MEMORY] += share.size;
+    }
 }
 
 static bool name_phases(EngineProfile *recorded)
@@ -78,6 +147,8 @@ static bool name_phases(EngineProfile *recorded)
 
 Profile *engine_profile_finish(EngineProfile *recorded)
 {
+    round_ticks(recorded);
+    add_peak(recorded);
     if ((recorded->phases->len > 1 && !name_phases(recorded)) || !stacks_sum_up(recorded->profile))
         return NULL;
     source_hashes_add(recorded->profile);

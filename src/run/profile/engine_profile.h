@@ -6,11 +6,21 @@
 
 extern const Events engine_events;
 
+/* The bytes that one line held at a process's peak. */
 typedef struct {
-    Profile *profile; /* until it is finished, a sample's phase is a place in `phases` */
+    SampleKey key;
+    uint64_t size;
+} PeakShare;
+
+typedef struct {
+    /* Until it is finished, a sample's phase is a place in `phases`, and its cycles are ticks. */
+    Profile *profile;
     CodeMap *code;
     GPtrArray *phases; /* each points to a path that is settled when the run ends */
     GHashTable *phase_numbers;
+    GArray *cycles; /* of int64_t, by place in `phases` */
+    GArray *peak;   /* of PeakShare, for the process whose peak is the highest */
+    uint64_t peak_size;
 } EngineProfile;
 
 EngineProfile *engine_profile_new(void);
@@ -18,6 +28,11 @@ void engine_profile_free(EngineProfile *recorded);
 
 /* `path` may be NULL, for no phase. */
 StringId engine_profile_phase(EngineProfile *recorded, char *const *path);
+
+void engine_profile_add_cycles(EngineProfile *recorded, StringId phase, uint64_t cycles);
+
+/* Keeps a copy, if the sum is the highest so far. */
+void engine_profile_offer_peak(EngineProfile *recorded, const GArray *shares);
 
 /* Drops the costs so far. */
 void engine_profile_reset(EngineProfile *recorded);

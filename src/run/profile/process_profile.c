@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     int32_t position;
     uint32_t accesses[ACCESS_KIND_COUNT];
-    uint16_t branch, is_entry;
+    uint32_t ticks, allocations;
+    uint8_t branch, is_entry;
 } Part;
 
 typedef struct {
@@ -36,6 +37,8 @@ struct ProcessProfile {
     GArray *contexts, *stretches,
         *script_functions; /* by their numbers; the last has a row plus 1 */
     GArray *parts;
+    GArray *peak;   /* of PeakShare, as they arrive */
+    uint64_t ticks; /* so far */
     CodeMapping mapping;
     Site other_processes; /* in the profile of a script, once it is needed */
 
@@ -53,6 +56,7 @@ ProcessProfile *process_profile_new(EngineProfile *recorded, ThreadPhases *phase
                                 g_array_new(FALSE, TRUE, sizeof(Stretch)),
                                 g_array_new(FALSE, TRUE, sizeof(uint32_t)),
                                 .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
+                                .peak = g_array_new(FALSE, FALSE, sizeof(PeakShare)),
                                 .other_processes.frame = NO_FRAME};
     return process;
 }
@@ -65,6 +69,7 @@ void process_profile_free(ProcessProfile *process)
     g_array_unref(process->stretches);
     g_array_unref(process->script_functions);
     g_array_unref(process->parts);
+    g_array_unref(process->peak);
     g_free(process);
 }
 
@@ -224,7 +229,7 @@ static bool read_instruction(ProcessProfile *process, const void *record)
     make_room(process->stretches, message->stretch);
     Stretch *stretch = &g_array_index(process->stretches, Stretch, message->stretch);
     GArray *parts = process->parts;
-    if (message->index == 0)
+    if (message->is_first)
         *stretch = (Stretch){parts->len, 0};
     if (stretch->first + stretch->count != parts->len)
         return false;
@@ -237,6 +242,8 @@ static bool read_instruction(ProcessProfile *process, const void *record)
     Part *part = &g_array_index(parts, Part, parts->len - 1);
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
         part->accesses[kind] += message->accesses[kind];
+    part->ticks += message->ticks;
+    part->allocations += message->allocations;
     part->branch = message->branch;
     part->is_entry = message->is_entry;
     return true;
@@ -253,6 +260,16 @@ static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site 
     uint32_t row = cost_map_insert(
         samples, (CostKey){.sample = {site.frame, site.file, site.line, process->phase}});
     return (uint64_t *)cost_map_row(samples, row);
+}
+
+/* A phase gets the whole cycles that the readings give it. For the last sample that was found. */
+static void add_ticks(ProcessProfile *process, uint64_t *costs, uint64_t ticks)
+{
+    costs[EVENT_TICKS] += ticks;
+    uint64_t before = process->ticks / TICKS_PER_CYCLE;
+    process->ticks += ticks;
+    engine_profile_add_cycles(process->recorded, process->phase,
+                              process->ticks / TICKS_PER_CYCLE - before);
 }
 
 static Site locate_cost(ProcessProfile *process, const Context *context, int32_t position)
@@ -284,6 +301,9 @@ static bool read_runs(ProcessProfile *process, const void *record)
             find_sample(process, message->origin, locate_cost(process, context, position));
         for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
             costs[access_events[kind].access] += message->runs * part->accesses[kind];
+        costs[EVENT_ALLOCATIONS] += message->runs * part->allocations;
+        add_ticks(process, costs,
+                  message->runs * part->ticks + (part->branch != BRANCH_NONE ? message->ticks : 0));
         costs[CALLS] += part->is_entry ? message->runs : 0;
         events_add_branches(costs, part->branch, message->runs, message->mispredictions);
     }
@@ -300,6 +320,7 @@ static bool read_misses(ProcessProfile *process, const void *record)
         find_sample(process, message->origin,
                     locate_cost(process, context, find_position(process, message->address)));
     events_add_misses(costs, (AccessKind)message->kind, message->first_level, message->last_level);
+    add_ticks(process, costs, message->ticks);
     return true;
 }
 
@@ -310,9 +331,40 @@ static bool read_context_costs(ProcessProfile *process, const void *record)
     if (!context || context->site.frame == NO_FRAME)
         return false;
     uint64_t *costs = find_sample(process, message->origin, context->site);
-    events_add(costs, &message->costs);
+    EngineCosts others = message->costs;
+    others.events[EVENT_TICKS] = 0;
+    events_add(costs, &others);
+    add_ticks(process, costs, message->costs.events[EVENT_TICKS]);
     costs[CALLS] += message->calls;
     return true;
+}
+
+static bool read_charge(ProcessProfile *process, const void *record)
+{
+    const EngineCharge *message = record;
+    const Context *context = find_context(process, message->origin.context);
+    if (!context || message->event >= ENGINE_EVENT_COUNT)
+        return false;
+    Site site = message->address != 0
+                    ? locate_cost(process, context, find_position(process, message->address))
+                    : context->site;
+    if (site.frame == NO_FRAME)
+        return false;
+    if (message->event == EVENT_PEAK_MEMORY) {
+        PeakShare share = {{site.frame, site.file, site.line, 0}, message->amount};
+        g_array_append_val(process->peak, share);
+    } else if (message->event == EVENT_TICKS) {
+        add_ticks(process, find_sample(process, message->origin, site), message->amount);
+    } else {
+        find_sample(process, message->origin, site)[message->event] += message->amount;
+    }
+    return true;
+}
+
+void process_profile_end_program(ProcessProfile *process)
+{
+    engine_profile_offer_peak(process->recorded, process->peak);
+    g_array_set_size(process->peak, 0);
 }
 
 static bool read_script_function(ProcessProfile *process, Slice body)
@@ -345,6 +397,7 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
         [ENGINE_RUNS] = {sizeof(EngineRuns), read_runs},
         [ENGINE_MISSES] = {sizeof(EngineMisses), read_misses},
         [ENGINE_CONTEXT_COSTS] = {sizeof(EngineContextCosts), read_context_costs},
+        [ENGINE_CHARGES] = {sizeof(EngineCharge), read_charge},
     };
     if (message == ENGINE_SCRIPT_FUNCTION)
         return read_script_function(process, body);
@@ -358,6 +411,7 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
         EngineRuns runs;
         EngineMisses misses;
         EngineContextCosts costs;
+        EngineCharge charge;
     } record;
     for (size_t size = records[message].size; body.length >= size; body = slice_skip(body, size))
         if (!records[message].read(process, memcpy(&record, body.start, size)))

@@ -14,3 +14,6 @@ void process_profile_free(ProcessProfile *process);
  */
 bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMapping mapping,
                           Slice body);
+
+/* At each exec or exit, once its costs have been read. */
+void process_profile_end_program(ProcessProfile *process);

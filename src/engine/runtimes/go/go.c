@@ -2,9 +2,21 @@
 #include "engine/runtimes/go/seeds.h"
 #include "engine/runtimes/go/testing.h"
 #include "engine/runtimes/runtime.h"
+#include "engine/system/sleeps.h"
+
+/* Go passes its nanoseconds where C returns a result. */
+static void sleep(GuestState *guest)
+{
+    int64_t nanoseconds = (int64_t)*guest_register(guest, GUEST_RESULT);
+    sleeps_add(*guest_register(guest, GUEST_PC), (uint64_t)MAX(nanoseconds, 0) / 1000);
+}
 
 static void init(void)
 {
+    static const NamedHook hooks[] = {
+        HOOK("time.Sleep", sleep), ALLOCATOR("runtime.mallocgc"), {0}};
+    static const HookSet set = {NULL, hooks, NULL};
+    loaded_code_watch(&set);
     go_seeds_init();
     go_testing_init();
 }
@@ -22,6 +34,7 @@ static void start(void)
     if (!loaded_code_has_go())
         return;
     grow_first_stack();
+    sleeps_ignore_system_calls();
     go_seeds_start();
     go_testing_start();
 }

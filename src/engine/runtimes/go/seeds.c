@@ -140,15 +140,15 @@ static bool note_symbols(const LoadedCode *code)
 void go_seeds_init(void)
 {
     static const NamedHook hooks[] = {
-        {SEEDING_FUNCTION, start_seeding_thread},
-        {"runtime.rand", enter_go_generator},
-        {"math/rand.(*runtimeSource).Int63", enter_go_source},
-        {"math/rand.(*runtimeSource).Uint64", enter_go_source},
-        {"math/rand/v2.runtimeSource.Uint64", enter_go_source},
-        {"math/rand/v2.(*runtimeSource).Uint64", enter_go_source},
-        {"os.nextRandom", enter_go_source},
-        {"math/rand.fastrand64", enter_old_go_source}, /* this and the next before Go 1.22 */
-        {"os.fastrand", enter_old_go_source},
+        HOOK(SEEDING_FUNCTION, start_seeding_thread),
+        HOOK("runtime.rand", enter_go_generator),
+        HOOK("math/rand.(*runtimeSource).Int63", enter_go_source),
+        HOOK("math/rand.(*runtimeSource).Uint64", enter_go_source),
+        HOOK("math/rand/v2.runtimeSource.Uint64", enter_go_source),
+        HOOK("math/rand/v2.(*runtimeSource).Uint64", enter_go_source),
+        HOOK("os.nextRandom", enter_go_source),
+        HOOK("math/rand.fastrand64", enter_old_go_source), /* this and the next before Go 1.22 */
+        HOOK("os.fastrand", enter_old_go_source),
         {0}};
     static const HookSet set = {"runtime.sysmon", hooks, note_symbols};
     if (options.random == RANDOM_HASH_SEEDS)

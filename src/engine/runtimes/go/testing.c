@@ -90,12 +90,12 @@ static void start_go_monitor(GuestState *guest UNUSED)
 
 void go_testing_init(void)
 {
-    static const NamedHook hooks[] = {{"testing.(*B).runN", run_go},
-                                      {"testing.(*common).SkipNow", skip_go},
-                                      {"testing.(*B).StartTimer", start_go},
-                                      {"testing.(*B).StopTimer", stop_go},
-                                      {"testing.(*B).ResetTimer", reset_go},
-                                      {"runtime.sysmon", start_go_monitor},
+    static const NamedHook hooks[] = {HOOK("testing.(*B).runN", run_go),
+                                      HOOK("testing.(*common).SkipNow", skip_go),
+                                      HOOK("testing.(*B).StartTimer", start_go),
+                                      HOOK("testing.(*B).StopTimer", stop_go),
+                                      HOOK("testing.(*B).ResetTimer", reset_go),
+                                      HOOK("runtime.sysmon", start_go_monitor),
                                       {0}};
     static const HookSet set = {NULL, hooks, NULL};
     if (options.timer != TIMER_NONE)

@@ -58,13 +58,13 @@ static void forget_block(GuestState *guest UNUSED)
 
 void php_layout_init(void)
 {
-    static const NamedHook symbols[] = {{"execute_ex", NULL},
-                                        {"zend_compile_file", NULL},
-                                        {"zend_flf_functions", NULL},
-                                        {"executor_globals", NULL},
-                                        {"executor_globals_offset", NULL},
-                                        {"ts_resource_ex", NULL},
-                                        {"tsrm_shutdown", forget_block},
+    static const NamedHook symbols[] = {HOOK("execute_ex", NULL),
+                                        HOOK("zend_compile_file", NULL),
+                                        HOOK("zend_flf_functions", NULL),
+                                        HOOK("executor_globals", NULL),
+                                        HOOK("executor_globals_offset", NULL),
+                                        HOOK("ts_resource_ex", NULL),
+                                        HOOK("tsrm_shutdown", forget_block),
                                         {0}};
     static const HookSet set = {PHP_FUNCTION, symbols, note_symbols};
     loaded_code_watch(&set);

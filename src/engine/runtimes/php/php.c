@@ -1,6 +1,7 @@
 /* Follows PHP through its stages and requests. */
 #include "engine/core/options.h"
 #include "engine/protocol.h"
+#include "engine/runtimes/php/allocators.h"
 #include "engine/runtimes/php/follow.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/system/clock_seeds.h"
@@ -98,19 +99,21 @@ static bool note_loaded(const LoadedCode *code)
 
 static void init(void)
 {
-    static const NamedHook hooks[] = {{"php_request_startup", start_request},
-                                      {"php_execute_script", start_script},
-                                      {"zend_execute_scripts", start_script}, /* for a router */
-                                      {"zend_eval_string_ex", start_script},  /* for php -r */
-                                      {"compile_file", start_compiling},
-                                      {"compile_string", php_follow_compile},
-                                      {"zend_gc_collect_cycles", php_follow_collect},
-                                      {"zend_destroy_file_handle", interpreter_finish_compiling},
-                                      {"zend_execute", interpreter_finish_compiling},
-                                      {"php_request_shutdown", finish_script},
-                                      {0}};
+    static const NamedHook hooks[] = {
+        HOOK("php_request_startup", start_request),
+        HOOK("php_execute_script", start_script),
+        HOOK("zend_execute_scripts", start_script), /* for a router */
+        HOOK("zend_eval_string_ex", start_script),  /* for php -r */
+        HOOK("compile_file", start_compiling),
+        HOOK("compile_string", php_follow_compile),
+        HOOK("zend_gc_collect_cycles", php_follow_collect),
+        HOOK("zend_destroy_file_handle", interpreter_finish_compiling),
+        HOOK("zend_execute", interpreter_finish_compiling),
+        HOOK("php_request_shutdown", finish_script),
+        {0}};
     static const HookSet set = {PHP_FUNCTION, hooks, note_loaded};
     loaded_code_watch(&set);
+    php_allocators_init();
     if (options.wants_profile)
         php_layout_init();
 }

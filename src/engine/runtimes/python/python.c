@@ -11,10 +11,12 @@ static bool note_loaded(const LoadedCode *code)
 static void init(void)
 {
     /* Since 3.13 the first is not exported, and the second comes just before it. */
-    static const NamedHook hooks[] = {{"_PyRun_AnyFileObject", interpreter_start_compiling},
-                                      {"Py_MakePendingCalls", interpreter_find_script},
-                                      {"PyEval_EvalCode", interpreter_start_compiled_code},
-                                      {"Py_FinalizeEx", interpreter_finish_script},
+    static const NamedHook hooks[] = {HOOK("_PyRun_AnyFileObject", interpreter_start_compiling),
+                                      HOOK("Py_MakePendingCalls", interpreter_find_script),
+                                      HOOK("PyEval_EvalCode", interpreter_start_compiled_code),
+                                      HOOK("Py_FinalizeEx", interpreter_finish_script),
+                                      {"PyObject_Malloc", NULL, ALLOCATES_IF_SMALL},
+                                      {"PyMem_Malloc", NULL, ALLOCATES_IF_SMALL},
                                       {0}};
     static const HookSet set = {"PyEval_EvalCode", hooks, note_loaded};
     loaded_code_watch(&set);

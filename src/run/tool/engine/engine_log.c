@@ -93,7 +93,9 @@ static void read_fork_failed(EngineLog *reader, EngineProcess *process G_GNUC_UN
 
 static Counts to_counts(const EngineLog *reader, const EngineCosts *costs)
 {
-    return metric_formulas_apply(&reader->formulas, (const int64_t *)costs->events);
+    EngineCosts in_cycles = *costs;
+    in_cycles.events[EVENT_TICKS] /= TICKS_PER_CYCLE;
+    return metric_formulas_apply(&reader->formulas, (const int64_t *)in_cycles.events);
 }
 
 /* Adds what the process has done since its last reading. */
@@ -114,6 +116,8 @@ static ThreadReading advance(EngineLog *reader, EngineProcess *process,
 static void read_exec(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     process->exec_thread = advance(reader, process, &body->reading).id;
+    if (process->profile)
+        process_profile_end_program(process->profile);
 }
 
 static void read_exec_failed(EngineLog *reader G_GNUC_UNUSED, EngineProcess *process,
@@ -125,6 +129,8 @@ static void read_exec_failed(EngineLog *reader G_GNUC_UNUSED, EngineProcess *pro
 static void read_exit(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     advance(reader, process, &body->reading);
+    if (process->profile)
+        process_profile_end_program(process->profile);
     PhaseStack *open = end_program(reader, process);
     phase_stack_close(open, "its process");
     phase_stack_free(open);
@@ -166,6 +172,7 @@ static void read_timer_reset(EngineLog *reader, EngineProcess *process, const En
     advance(reader, process, &body->reading);
     Counts untimed = data->counts;
     counts_subtract(&data->counts, &untimed);
+    data->counts.peak_memory = 0;
     g_tree_remove_all(data->counters);
     phase_tree_reset(reader->run.phases);
     if (reader->profile)
@@ -304,6 +311,7 @@ static const struct {
     [ENGINE_RUNS] = {0, read_costs},
     [ENGINE_MISSES] = {0, read_costs},
     [ENGINE_CONTEXT_COSTS] = {0, read_costs},
+    [ENGINE_CHARGES] = {0, read_costs},
     [ENGINE_SCRIPT_FUNCTION] = {0, read_costs},
     [ENGINE_STACK_IS_LOST] = {0, read_stack_is_lost},
     [ENGINE_FUNCTIONS] = {0, engine_answer_functions},
@@ -424,6 +432,8 @@ static void finish_profile(EngineLog *reader)
     if (data->profile)
         memcpy(data->profile->caches, reader->run.tool->valgrind->caches,
                sizeof data->profile->caches);
+    /* A process that outlasts the reset of a timer may have had its peak before that. */
+    totals.peak_memory = data->counts.peak_memory;
     if (memcmp(&totals, &data->counts, sizeof totals) != 0)
         run_data_fail(data, "the engine's profile does not add up to its counts");
 }

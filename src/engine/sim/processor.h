@@ -1,0 +1,77 @@
+/*
+ * The processor and kernel that predicted_cycles stands for: a recent desktop or server core, under
+ * Linux. docs/costs.md describes the model, and bench/accuracy.py measures it.
+ */
+#pragma once
+
+#include "engine/events.h"
+
+#define CYCLES(count) ((count) * (unsigned)TICKS_PER_CYCLE)
+#define PER_CYCLE(count) (TICKS_PER_CYCLE / (count))
+
+/* How long each keeps its part of the core busy. */
+enum {
+    ISSUE_TICKS = PER_CYCLE(6),
+    TAKEN_BRANCH_TICKS = PER_CYCLE(2),
+    LOAD_TICKS = PER_CYCLE(3),
+    STORE_TICKS = PER_CYCLE(2),
+    MULTIPLY_TICKS = PER_CYCLE(2),
+    VECTOR_TICKS = PER_CYCLE(3),
+    DIVIDE_TICKS = CYCLES(6),
+    ATOMIC_TICKS = CYCLES(16),
+    HELPER_TICKS = CYCLES(2), /* an instruction that is too complex for valgrind's own code */
+    STRING_START_TICKS = CYCLES(16),
+    STRING_BYTE_TICKS = PER_CYCLE(32),
+    MISPREDICTION_TICKS = CYCLES(20)
+};
+
+/* In cycles, until the result can be used. */
+enum {
+    PLAIN_LATENCY = 1,
+    CHOICE_LATENCY = 2, /* with the comparison before it */
+    MULTIPLY_LATENCY = 3,
+    FLOAT_LATENCY = 3,
+    FUSED_LATENCY = 4,
+    LOAD_LATENCY = 4,
+    FORWARD_LATENCY = 3, /* of a load that follows a store */
+    DIVIDE_LATENCY = 14,
+    ROOT_LATENCY = 18
+};
+
+/* Outside a loop of one block, only this much of a block's longest chain delays what follows. */
+enum { PATH_PERCENT = 10, CHAIN_PERCENT = 50 };
+
+/* Where a line comes from after a miss of the first level. The third is the simulated last one. */
+typedef enum { FROM_SECOND_LEVEL, FROM_THIRD_LEVEL, FROM_MEMORY, SOURCE_COUNT } Source;
+
+/* In cycles: the wait for one line, and the time for each in a stream that is prefetched. */
+static const uint16_t miss_latencies[SOURCE_COUNT] = {10, 45, 250};
+static const uint16_t line_transfers[SOURCE_COUNT] = {1, 3, 6};
+
+enum { PAGE_WALK_LATENCY = 30 };
+
+/* How much of a miss's latency other work and other misses cannot hide. */
+typedef enum {
+    WAIT_OVERLAPPED, /* a write, or a read in a loop that need not wait for it */
+    WAIT_INDEXED,    /* a read of an array's element or a global */
+    WAIT_POINTER,    /* a read through a pointer, or a fetch */
+    WAIT_CHAINED,    /* a read whose address comes from the same read before */
+    WAIT_COUNT
+} Wait;
+
+static const uint8_t wait_sixteenths[WAIT_COUNT] = {2, 5, 9, 16};
+
+/* The kernel's work, in cycles. */
+enum {
+    CLOCK_CYCLES = 60, /* it needs no system call, outside valgrind */
+    PLAIN_CALL_CYCLES = 400,
+    TRANSFER_CYCLES = 1500,
+    TRANSFER_BYTES_PER_CYCLE = 6,
+    PATH_CALL_CYCLES = 2000,
+    MAPPING_CALL_CYCLES = 2000,
+    THREAD_CYCLES = 50000,
+    FORK_CYCLES = 300000,
+    PROGRAM_CYCLES = 500000,
+    PAGE_FAULT_CYCLES = 4000,
+    FILE_PAGE_CYCLES = 400 /* one fault maps up to 16 pages of a file that are only read */
+};

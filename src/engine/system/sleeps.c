@@ -1,0 +1,125 @@
+#include "engine/system/sleeps.h"
+
+#include "engine/core/pages.h"
+#include "engine/core/text.h"
+#include "engine/core/thread_limit.h"
+#include "engine/profile/charges.h"
+
+enum { NANOSECONDS = 1000000000, PER_MICROSECOND = 1000, PER_MILLISECOND = 1000000 };
+
+/* A shorter sleep between two polls is repeated for as long as the wait takes. */
+enum { LONGEST_PAUSE_US = 100000 };
+
+enum { NO_SLEEP = -1, UNTIL_DEADLINE = 1 };
+
+typedef struct {
+    int64_t asked_ns;  /* by the call that it is in, or NO_SLEEP */
+    int64_t last_time; /* that it has read, in ns */
+    UWord last_clock;
+    bool is_polling, was_interrupted;
+} Sleeper;
+
+static Sleeper *sleepers; /* by ThreadId */
+static bool ignores_system_calls;
+
+void sleeps_init(void)
+{
+    sleepers = pages_allocate(thread_limit * sizeof *sleepers);
+}
+
+void sleeps_ignore_system_calls(void)
+{
+    ignores_system_calls = true;
+}
+
+static bool count(const Sleeper *sleeper, Addr instruction, uint64_t microseconds)
+{
+    if (sleeper->is_polling && microseconds < LONGEST_PAUSE_US)
+        return false;
+    charges_add((Place){instruction, current_tag}, EVENT_SLEEP_US, microseconds);
+    return true;
+}
+
+void sleeps_add(Addr instruction, uint64_t microseconds)
+{
+    count(&sleepers[VG_(get_running_tid)()], instruction, microseconds);
+}
+
+void sleeps_note_polling(ThreadId thread, bool is_polling)
+{
+    sleepers[thread].is_polling = is_polling;
+}
+
+/* From seconds and parts of them. One of centuries stands for a wait without end. */
+static int64_t read_time(Addr address, int64_t ns_per_part)
+{
+    const int64_t *parts = (const int64_t *)address;
+    if (!is_readable(address, 2 * sizeof *parts) || (uint64_t)parts[0] > UINT32_MAX ||
+        (uint64_t)parts[1] > NANOSECONDS)
+        return NO_SLEEP;
+    return parts[0] * NANOSECONDS + parts[1] * ns_per_part;
+}
+
+/* A program makes a deadline from its last reading of that clock, so this is exact. */
+static int64_t find_time_until(const Sleeper *sleeper, UWord clock, int64_t deadline)
+{
+    struct vki_timespec now = {0};
+    SYSTEM_CALL(__NR_clock_gettime, clock, (Addr)&now);
+    int64_t start = sleeper->last_time != 0 && sleeper->last_clock == clock
+                        ? sleeper->last_time
+                        : now.tv_sec * NANOSECONDS + now.tv_nsec;
+    return deadline == NO_SLEEP ? NO_SLEEP : MAX(deadline - start, 0);
+}
+
+/* A poll of no descriptors is a sleep too. */
+static int64_t find_asked(const Sleeper *sleeper, const SystemCall *call)
+{
+    const UWord *arguments = call->arguments;
+    switch (call->number) {
+    case __NR_nanosleep:
+        return read_time(arguments[0], 1);
+    case __NR_clock_nanosleep:
+        return arguments[1] & UNTIL_DEADLINE
+                   ? find_time_until(sleeper, (UInt)arguments[0], read_time(arguments[2], 1))
+                   : read_time(arguments[2], 1);
+    case __NR_ppoll:
+        return arguments[1] == 0 ? read_time(arguments[2], 1) : NO_SLEEP;
+    case __NR_pselect6:
+        return (UInt)arguments[0] == 0 ? read_time(arguments[4], 1) : NO_SLEEP;
+#ifdef __NR_poll
+    case __NR_poll:
+        return arguments[1] == 0 && (Int)arguments[2] >= 0
+                   ? (int64_t)(Int)arguments[2] * PER_MILLISECOND
+                   : NO_SLEEP;
+    case __NR_select:
+        return (UInt)arguments[0] == 0 ? read_time(arguments[4], PER_MICROSECOND) : NO_SLEEP;
+#endif
+    default:
+        return NO_SLEEP;
+    }
+}
+
+/* Some calls overwrite their timeout. */
+void sleeps_before_system_call(const SystemCall *call)
+{
+    sleepers[call->thread].asked_ns = find_asked(&sleepers[call->thread], call);
+}
+
+SleepKind sleeps_after_system_call(const SystemCall *call)
+{
+    Sleeper *sleeper = &sleepers[call->thread];
+    if (call->number == __NR_clock_gettime && !sr_isError(call->result)) {
+        sleeper->last_clock = (UInt)call->arguments[0];
+        sleeper->last_time = read_time(call->arguments[1], 1);
+    }
+    if (sleeper->asked_ns == NO_SLEEP)
+        return SLEEP_NONE;
+    /* After a signal, a program sleeps again for the rest. */
+    bool is_rest = sleeper->was_interrupted;
+    sleeper->was_interrupted = sr_isError(call->result) && sr_Err(call->result) == VKI_EINTR;
+    uint64_t microseconds = ((uint64_t)sleeper->asked_ns + PER_MICROSECOND / 2) / PER_MICROSECOND;
+    return !ignores_system_calls && !is_rest &&
+                   count(sleeper, place_of_system_call(call->thread).instruction, microseconds)
+               ? SLEEP_COUNTED
+               : SLEEP_LEFT_OUT;
+}

@@ -103,4 +103,4 @@ def test_the_portable_one_is_really_chosen():
 def test_a_history_may_change_its_back_end():
     for options in [], [PORTABLE]:
         benchcli("run", *options, "-o", "h.csv", "--", "true")
-    assert "No regression" in benchcli("compare", "h.csv").stdout
+    assert "No count changed" in benchcli("compare", "h.csv").stdout

@@ -117,7 +117,7 @@ def test_a_version_managers_shim_is_not_measured():
 
 def test_benchcli_works_from_a_folder_with_a_space(tree):
     Path("my tools").mkdir()
-    for path in [Path(BENCHCLI), *Path(BENCHCLI).parent.glob("benchcli-*")]:
+    for path in [*ENGINE.parent.glob("benchcli*"), *ENGINE.parent.glob("vgpreload_*")]:
         if path.is_file():
             shutil.copy(path, "my tools")
     assert run_one("--", tree, "fork", 1, executable="my tools/benchcli")["processes"] == 2

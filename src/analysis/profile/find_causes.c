@@ -158,7 +158,9 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
         source && *before && *after ? source->load(before, after, source->context) : NULL;
     if (!map)
         return causes_new();
-    bool is_apart = map->has_stacks && *query.phase;
+    /* What held memory at the peak belongs to no marked phase. */
+    bool is_apart =
+        map->has_stacks && *query.phase && metric_find(query.metric) != METRIC_peak_memory;
     for (Side side = 0; side < SIDE_COUNT && is_apart; side++)
         is_apart =
             event_stacks_find_phase(map->phases[side], map->pairing->profiles[side], query.phase);

@@ -5,14 +5,19 @@
 
 #include <math.h>
 
-/* More instructions explain the other counts, and misses explain the cycles. */
+/*
+ * A query explains its round trips, and a wait is not in the cycles. The predicted cycles come
+ * next, as they follow time. More instructions explain the other counts, and misses the estimated
+ * cycles.
+ */
 static int rank_of_metric(const char *name)
 {
+    static const int8_t above_usual[METRIC_COUNT] = {
+        [METRIC_queries] = 5,     [METRIC_round_trips] = 4,      [METRIC_syncs] = 4,
+        [METRIC_sleep_us] = 4,    [METRIC_peak_memory] = 3,      [METRIC_predicted_cycles] = 2,
+        [METRIC_instruction] = 1, [METRIC_estimated_cycles] = -1};
     MetricId id = metric_find(name);
-    return id == METRIC_instruction        ? 3
-           : id == METRIC_estimated_cycles ? 1
-           : id < METRIC_COUNT             ? 2
-                                           : 0;
+    return id < METRIC_COUNT ? 2 + above_usual[id] : 0;
 }
 
 static double size_of(const Change *change)

@@ -24,8 +24,14 @@ static double layout_percent(const GatePair *pair, MetricId id)
 /* A short script's own work is so little that other heap addresses could pass a percentage. */
 enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
 
-/* In a row of a few thousand instructions, so could the cycles of this many misses. */
-enum { FEW_MISSES = 200 };
+/* In a row of a few thousand instructions, so could the cycles of this many misses or pages. */
+enum { FEW_MISSES = 200, FEW_PAGES = 32 };
+
+/* About what one costs. */
+enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 4000, ALLOCATION_CYCLES = 100 };
+
+/* When a collector runs decides how much memory it keeps. */
+enum { MEMORY_NOISE_FACTOR = 8 };
 
 /* A garbage collection in another thread may fall in any phase, whatever its size. */
 #define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
@@ -59,26 +65,48 @@ static bool has_fallen(int64_t before, int64_t after)
     return before != NO_NUMBER && after != NO_NUMBER && after < before;
 }
 
-/* A phase is excused too if its work only came from another. */
-static bool is_cheaper_overall(const GatePair *pair)
+/* These cost no time of the processor, or none that it is known to have. */
+static bool is_beyond_cycles(MetricId id)
 {
-    return has_fallen(pair->before.estimated_cycles, pair->after.estimated_cycles) ||
+    return metrics[id].kind == METRIC_KIND_ENGINE && id != METRIC_predicted_cycles &&
+           id != METRIC_system_calls && id != METRIC_page_faults && id != METRIC_allocations;
+}
+
+/* A count of cachegrind's is excused by a fall in either kind of cycles. */
+static bool has_fewer_cycles(const Counts *before, const Counts *after, MetricId id)
+{
+    return has_fallen(before->predicted_cycles, after->predicted_cycles) ||
+           (metrics[id].kind != METRIC_KIND_ENGINE &&
+            has_fallen(before->estimated_cycles, after->estimated_cycles));
+}
+
+/* A phase is excused too if its work only came from another. */
+static bool is_cheaper_overall(const GatePair *pair, MetricId id)
+{
+    return has_fewer_cycles(&pair->before, &pair->after, id) ||
            (!pair->is_own_work && pair->request_part == REQUESTS_NONE &&
             has_fallen(pair->whole_before.instruction, pair->whole_after.instruction) &&
-            has_fallen(pair->whole_before.estimated_cycles, pair->whole_after.estimated_cycles));
+            has_fewer_cycles(&pair->whole_before, &pair->whole_after, id));
 }
 
 /* What a rise adds to the instructions, or else to the cycles. */
 static double cost_of(MetricId id, double rise)
 {
-    return id == METRIC_instruction || id == METRIC_estimated_cycles ? rise
-           : id == METRIC_l2_miss                                    ? LAST_LEVEL_CYCLES * rise
-                                                                     : MISS_CYCLES * rise;
+    static const int weights[METRIC_COUNT] = {[METRIC_instruction] = 1,
+                                              [METRIC_estimated_cycles] = 1,
+                                              [METRIC_predicted_cycles] = 1,
+                                              [METRIC_l2_miss] = LAST_LEVEL_CYCLES,
+                                              [METRIC_system_calls] = SYSTEM_CALL_CYCLES,
+                                              [METRIC_page_faults] = PAGE_FAULT_CYCLES,
+                                              [METRIC_allocations] = ALLOCATION_CYCLES};
+    return rise * (weights[id] != 0 ? weights[id] : MISS_CYCLES);
 }
 
 static bool costs_more_than(const Counts *base, MetricId id, double rise, double percent)
 {
-    int64_t total = id == METRIC_instruction ? base->instruction : base->estimated_cycles;
+    int64_t total = id == METRIC_instruction                 ? base->instruction
+                    : metrics[id].kind == METRIC_KIND_ENGINE ? base->predicted_cycles
+                                                             : base->estimated_cycles;
     return total == NO_NUMBER || 100 * cost_of(id, rise) > percent * (double)total;
 }
 
@@ -88,7 +116,7 @@ static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
                                        METRIC_branch_misprediction, METRIC_l2_miss};
     if (id == METRIC_instruction)
         return true;
-    if (id != METRIC_estimated_cycles)
+    if (id != METRIC_estimated_cycles && id != METRIC_predicted_cycles)
         return costs_more_than(&pair->before, id, rise, layout_percent(pair, id));
     for (size_t i = 0; i < G_N_ELEMENTS(movable); i++) {
         double part = rise_of(pair, movable[i]);
@@ -97,21 +125,34 @@ static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
         if (part > 0 && (part <= FEW_MISSES || is_of_layout))
             rise -= cost_of(movable[i], part);
     }
+    double pages = rise_of(pair, METRIC_page_faults);
+    if (id == METRIC_predicted_cycles && pages > 0 && pages <= FEW_PAGES)
+        rise -= cost_of(METRIC_page_faults, pages);
     return costs_more_than(&pair->before, id, rise, metrics[id].limit.percent);
 }
 
 static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
 {
-    return costs_more_than(&pair->before, id, rise, pair->noise_percent) &&
-           (!pair->is_noise_assumed ||
-            costs_more_than(&pair->whole_before, id, rise, THREAD_NOISE_OF_WHOLE_PERCENT));
+    if (id == METRIC_peak_memory)
+        return 100 * rise >
+               MEMORY_NOISE_FACTOR * pair->noise_percent * (double)pair->before.peak_memory;
+    return is_beyond_cycles(id) ||
+           (costs_more_than(&pair->before, id, rise, pair->noise_percent) &&
+            (!pair->is_noise_assumed ||
+             costs_more_than(&pair->whole_before, id, rise, THREAD_NOISE_OF_WHOLE_PERCENT)));
+}
+
+static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
+{
+    double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
+    return is_cheaper_overall(pair, id) || !is_more_than_layout(pair, id, rise) ||
+           (pair->is_own_work && cost_of(id, rise) <= least);
 }
 
 static Verdict judge_by_default(const GatePair *pair, MetricId id, double rise)
 {
-    double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
-    if (pair->request_part == REQUESTS_WITH_COLD || is_cheaper_overall(pair) ||
-        !is_more_than_layout(pair, id, rise) || (pair->is_own_work && cost_of(id, rise) <= least))
+    if (pair->request_part == REQUESTS_WITH_COLD ||
+        (!is_beyond_cycles(id) && costs_too_little(pair, id, rise)))
         return VERDICT_HURT;
     return is_more_than_noise(pair, id, rise) ? VERDICT_REGRESSION : VERDICT_NOISE;
 }
@@ -131,7 +172,7 @@ static Verdict judge_rise(const GatePair *pair, MetricId id, Limit limit, int64_
     if (verdict != VERDICT_REGRESSION)
         return verdict;
     double of_paths = pair->setup.percent_of_paths;
-    bool is_simulated = id < METRIC_COUNT && metrics[id].formula;
+    bool is_simulated = id < METRIC_COUNT && metrics[id].formula && !is_beyond_cycles(id);
     bool may_be_of_paths =
         of_paths > 0 && is_simulated && !costs_more_than(&pair->before, id, rise, of_paths);
     return pair->setup.is_other || may_be_of_paths ? VERDICT_SETUP : VERDICT_REGRESSION;

@@ -95,17 +95,34 @@ static const char *find_section(const Limits *limits, const char *benchmark, GHa
     return section ? section : benchmark;
 }
 
+static const Rule *find_rule(const Limits *limits, GHashTable *own, const char *metric)
+{
+    const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
+    return rule || !own ? rule : g_hash_table_lookup(own, metric);
+}
+
+static bool is_looser(Limit limit, Limit other)
+{
+    return !limit.enabled || limit.percent > other.percent || limit.amount > other.amount;
+}
+
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
 {
     GHashTable *own = NULL;
     find_section(limits, benchmark, &own);
-    const Rule *rule = g_hash_table_lookup(limits->for_all, metric);
-    if (!rule && own)
-        rule = g_hash_table_lookup(own, metric);
+    const Rule *rule = find_rule(limits, own, metric);
+    if (!rule && g_str_has_prefix(metric, COUNTER_PREFIX))
+        rule = find_rule(limits, own, metric + strlen(COUNTER_PREFIX));
     if (rule) {
         g_hash_table_add(limits->asked_names, g_strdup(metric));
         return rule->limit;
     }
+    /* Whoever allows more cycles of one kind means the other too. */
+    const Metric *predicted = &metrics[METRIC_predicted_cycles];
+    if (strcmp(metric, predicted->name) == 0 &&
+        (rule = find_rule(limits, own, metrics[METRIC_estimated_cycles].name)) &&
+        is_looser(rule->limit, predicted->limit))
+        return rule->limit;
     if (g_str_has_suffix(metric, COUNTER_THOUSANDTHS)) {
         g_autofree char *whole = g_strndup(metric, strlen(metric) - strlen(COUNTER_THOUSANDTHS));
         Limit limit = limits_find(limits, benchmark, whole);
@@ -118,10 +135,10 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
 
 bool limits_are_loosened(Limits *limits, const char *benchmark)
 {
-    static const MetricId ids[] = {METRIC_instruction, METRIC_estimated_cycles};
+    static const MetricId ids[] = {METRIC_instruction, METRIC_estimated_cycles,
+                                   METRIC_predicted_cycles};
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
-        Limit limit = limits_find(limits, benchmark, metrics[ids[i]].name);
-        if (!limit.enabled || limit.percent > metrics[ids[i]].limit.percent || limit.amount > 0)
+        if (is_looser(limits_find(limits, benchmark, metrics[ids[i]].name), metrics[ids[i]].limit))
             return true;
     }
     return false;

@@ -56,7 +56,7 @@ bool counters_take_as_metric(Slice *packed, char **name, int64_t *value)
     if (!counters_take(packed, name, value))
         return false;
     if (metric_find(*name) < METRIC_COUNT)
-        text_replace(name, g_strconcat("counters.", *name, NULL));
+        text_replace(name, g_strconcat(COUNTER_PREFIX, *name, NULL));
     return true;
 }
 

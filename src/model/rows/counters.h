@@ -19,6 +19,8 @@ char *counters_pack(Counters *counters);
 /* Takes the first counter off packed text. The caller frees `*name`. Fails at the end. */
 bool counters_take(Slice *packed, char **name, int64_t *value);
 
+#define COUNTER_PREFIX "counters."
+
 /* As counters_take. A counter that shares its name with a metric becomes "counters.NAME". */
 bool counters_take_as_metric(Slice *packed, char **name, int64_t *value);
 

@@ -177,7 +177,7 @@ char *result_pack_script(const Counts *counts)
 {
     g_autoptr(Counters) named = counters_new();
     for (MetricId id = 0; id < METRIC_COUNT; id++)
-        if (metrics[id].limit.enabled)
+        if (metrics[id].limit.enabled && counts->values[id] != NO_NUMBER)
             counters_add(named, metrics[id].name, counts->values[id]);
     return counters_pack(named);
 }

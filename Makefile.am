@@ -176,6 +176,8 @@ libbenchcli_a_SOURCES = \
 	src/store/history/embedded_cells.c src/store/history/embedded_cells.h \
 	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
 	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
+	src/store/history/raw_row.c src/store/history/raw_row.h src/store/history/replacement.c \
+	src/store/history/replacement.h src/store/history/widen.c src/store/history/widen.h \
 	src/store/history/row.c src/store/history/row.h src/store/history/torn_row.c \
 	src/store/history/torn_row.h src/store/history/writer.c src/store/history/writer.h \
 	src/store/kept_profiles.c src/store/kept_profiles.h src/store/profile_writer.c \

@@ -71,6 +71,7 @@ COLUMNS = [
     "position",
     *ENGINE_COUNTS,
 ]
+LATER_COLUMNS = COLUMNS[len(FIRST_COLUMNS) :]
 
 
 def environment(**more):

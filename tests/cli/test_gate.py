@@ -97,7 +97,7 @@ def test_start_up_hides_no_change_of_a_script(name, has_new_columns):
     for rounds in 800, 1000:
         benchcli("run", "-o", "h.csv", write(name, SCRIPTS[name].replace("ROUNDS", str(rounds))))
     before, after = read_csv("h.csv")
-    assert ("setup" in after) == has_new_columns
+    assert after["setup"] and after["script"]
     assert int(after["instruction"]) < 1.01 * int(before["instruction"])
     assert "own work instruction" in regressions()
     assert not regressions("--limit=instruction=2%")

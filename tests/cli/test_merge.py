@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import (
     BENCHCLI,
+    LATER_COLUMNS,
     ROOT,
     benchcli,
     environment,
@@ -67,11 +68,13 @@ def test_two_invocations_of_one_second_are_both_kept():
 
 
 def test_a_history_from_a_spreadsheet_keeps_its_form():
-    top = "time_utc;benchmark;status;instruction;mine\n2026-01-01 03:00:00;a;ok;5;note\n"
-    write("all.csv", top)
+    top, old = "time_utc;benchmark;status;instruction;mine", "2026-01-01 03:00:00;a;ok;5;note"
+    write("all.csv", f"{top}\n{old}\n")
     write_history("1.csv", *rows_at("01 03:00:00", "ab", host="x"))
     benchcli("merge", "-o", "all.csv", "1.csv")
-    assert Path("all.csv").read_text() == top + "2026-01-01 03:00:00;b;ok;5;\n"
+    names, empty = ";".join(LATER_COLUMNS), ";" * len(LATER_COLUMNS)
+    new = "2026-01-01 03:00:00;b;ok;5;"
+    assert Path("all.csv").read_text() == f"{top};{names}\n{old}{empty}\n{new}{empty}\n"
 
 
 def test_bad_input_changes_nothing():
@@ -210,8 +213,9 @@ def test_the_users_own_columns_are_kept():
         'delta,time_utc,benchmark,status,instruction,note\n-5,2026-01-02 03:00:00,a,ok,5,"=a;b"\n',
     )
     benchcli("merge", "-o", "all.csv", "1.csv")
-    new = '2026-01-02 03:00:00;a;ok;5;"\'=a;b";-5'
-    assert Path("all.csv").read_bytes().decode() == f"{top};delta\r\n{old};\r\n{new}\r\n"
+    names, empty = ";".join([*LATER_COLUMNS, "delta"]), ";" * len(LATER_COLUMNS)
+    new = f'2026-01-02 03:00:00;a;ok;5;"\'=a;b"{empty};-5'
+    assert Path("all.csv").read_bytes().decode() == f"{top};{names}\r\n{old}{empty};\r\n{new}\r\n"
     benchcli("merge", "-o", "new.csv", "1.csv")
     assert [(row["delta"], row["note"]) for row in read_csv("new.csv")] == [("-5", "'=a;b")]
 

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from support import ROOT, benchcli, compile_c, folded, needs_engine, read_csv, tables, write
+from support import (
+    LATER_COLUMNS,
+    ROOT,
+    benchcli,
+    compile_c,
+    folded,
+    needs_engine,
+    read_csv,
+    tables,
+    write,
+)
 
 SUM = "sum (size=100000)"
 
@@ -50,13 +60,15 @@ def test_its_reports_are_replaced():
 
 @needs_engine
 def test_the_suite_runs_and_the_history_goes_on():
-    old = Path("history.csv").read_bytes()
+    old = Path("history.csv").read_bytes().splitlines()
     write("rows", "20000")
     Path("sum.c.txt").rename("sum.c")
     for factor in 2, 3:
         compile_c("sum.c", "sum", f"-DFACTOR={factor}")
         benchcli("run", "-o", "history.csv", "--label", f"factor {factor}", code=3)
-    assert Path("history.csv").read_bytes().startswith(old)
+    lines = Path("history.csv").read_bytes().splitlines()
+    assert lines[0].startswith(old[0] + b",threads,")
+    assert lines[1 : len(old)] == [line + b"," * len(LATER_COLUMNS) for line in old[1:]]
     names = [(row["benchmark"], row["phase"], row["status"]) for row in read_csv("history.csv")]
     assert names == names[:7] * 4
     changes = tables("compare", "history.csv", "--filter", "sum", code=1)["changes"]

@@ -58,7 +58,7 @@ static bool append_missing(Merge *merge, const char *output, GError **error)
                             output, edited_count);
         console_message(message);
     }
-    return history_writer_extend(writer, rows, error);
+    return history_writer_append(writer, rows, error);
 }
 
 static bool merge_results(Input *first, const Arguments *arguments, const char *output,

@@ -14,18 +14,24 @@ void history_layout_init(HistoryLayout *layout)
         layout->fields[i] = &result_fields[i];
 }
 
-bool history_layout_has_field(const HistoryLayout *layout, const ResultField *field)
+size_t history_layout_find(const HistoryLayout *layout, const char *name)
 {
-    for (size_t i = layout->column_count; i-- > 0;)
-        if (layout->fields[i] == field)
-            return true;
-    return false;
+    const ResultField *field = result_field_find(slice_of(name));
+    for (size_t i = 0; i < layout->column_count; i++)
+        if (layout->fields[i] == field &&
+            (field || g_ascii_strcasecmp(history_layout_extra_name(layout, i), name) == 0))
+            return i;
+    return layout->column_count;
 }
 
-bool history_layout_has(const HistoryLayout *layout, const char *column)
+bool history_layout_has(const HistoryLayout *layout, const char *name)
 {
-    const ResultField *field = result_field_find(slice_of(column));
-    return field && history_layout_has_field(layout, field);
+    return history_layout_find(layout, name) < layout->column_count;
+}
+
+bool history_layout_may_be_left_out(const HistoryLayout *layout, size_t column)
+{
+    return !layout->fields[column] || layout->fields[column]->type == FIELD_TEXT;
 }
 
 bool history_layout_is_usable(const HistoryLayout *layout)
@@ -46,13 +52,10 @@ const char *history_layout_extra_name(const HistoryLayout *layout, size_t column
     return layout->extra_names + name_start(layout, column);
 }
 
-bool history_layout_has_extra(const HistoryLayout *layout, const char *name)
+const char *history_layout_column_name(const HistoryLayout *layout, size_t column)
 {
-    for (size_t i = 0; i < layout->column_count; i++)
-        if (!layout->fields[i] &&
-            g_ascii_strcasecmp(history_layout_extra_name(layout, i), name) == 0)
-            return true;
-    return false;
+    const ResultField *field = layout->fields[column];
+    return field ? field->name : history_layout_extra_name(layout, column);
 }
 
 void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name)
@@ -65,6 +68,14 @@ void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name
     size_t room = HISTORY_HEADER_LIMIT - start - (HISTORY_COLUMN_LIMIT - 1 - column);
     g_strlcpy(layout->extra_names + start, extra, room);
     layout->name_ends[column] = (uint32_t)(start + strlen(layout->extra_names + start) + 1);
+}
+
+bool history_layout_add_column(HistoryLayout *layout, const char *name)
+{
+    if (history_layout_has(layout, name) || layout->column_count + 1 >= HISTORY_COLUMN_LIMIT)
+        return false;
+    history_layout_name_column(layout, layout->column_count++, slice_of(name));
+    return true;
 }
 
 static void add_column(void *name, size_t length, void *data)
@@ -108,6 +119,7 @@ static bool find_header(Slice start, HistoryLayout *layout)
     slice_take_prefix(&rest, "\xEF\xBB\xBF");
     for (layout->header_line = 1; rest.length > 0 && layout->header_line <= TITLE_LINE_LIMIT;
          layout->header_line++) {
+        layout->header_offset = start.length - rest.length;
         Slice line = take_line(&rest, &layout->line_end);
         layout->body_offset = start.length - rest.length;
         for (const char *separator = ",;\t|"; *separator; separator++) {

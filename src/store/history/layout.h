@@ -9,7 +9,7 @@ typedef struct {
     char separator;
     const char *line_end;
     size_t header_line; /* title rows may stand above it */
-    size_t body_offset;
+    size_t header_offset, body_offset;
     size_t column_count;
     const ResultField *fields[HISTORY_COLUMN_LIMIT]; /* NULL for an extra column */
     uint32_t name_ends[HISTORY_COLUMN_LIMIT];        /* in `extra_names`, of each column's name */
@@ -30,10 +30,19 @@ void history_layout_name_column(HistoryLayout *layout, size_t column, Slice name
 /* "" for a column that has a field. */
 const char *history_layout_extra_name(const HistoryLayout *layout, size_t column);
 
+const char *history_layout_column_name(const HistoryLayout *layout, size_t column);
+
+/* `column_count` if no column has this name. */
+size_t history_layout_find(const HistoryLayout *layout, const char *name);
+
+/* Adds it at the end. False if it is there already, or if the layout is full. */
+bool history_layout_add_column(HistoryLayout *layout, const char *name);
+
 bool history_layout_is_usable(const HistoryLayout *layout);
-bool history_layout_has_field(const HistoryLayout *layout, const ResultField *field);
-bool history_layout_has(const HistoryLayout *layout, const char *column);
-bool history_layout_has_extra(const HistoryLayout *layout, const char *name);
+bool history_layout_has(const HistoryLayout *layout, const char *name);
+
+/* Some programs leave out empty cells at the end of a line. A missing number means a torn row. */
+bool history_layout_may_be_left_out(const HistoryLayout *layout, size_t column);
 
 void history_layout_append_header(const HistoryLayout *layout, GString *text);
 

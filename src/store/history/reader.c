@@ -77,7 +77,6 @@ static bool take_header(Reader *reader, const CsvRow *row)
     return true;
 }
 
-/* Some programs leave out the empty cells at the end of a line. */
 static bool check_length(const HistoryLayout *layout, const CsvRow *row, GError **error)
 {
     if (row->filled_count > layout->column_count)
@@ -86,7 +85,7 @@ static bool check_length(const HistoryLayout *layout, const CsvRow *row, GError 
                          "that holds the separator",
                          row->filled_count, layout->column_count);
     for (size_t i = row->cell_count; i < layout->column_count; i++)
-        if (layout->fields[i] && (!row->has_line_end || layout->fields[i]->type != FIELD_TEXT))
+        if (!history_layout_may_be_left_out(layout, i) || (layout->fields[i] && !row->has_line_end))
             return error_set(error,
                              "the row stops after %zu of %zu cells; if it is a torn row, a "
                              "totals row or a note, remove it",

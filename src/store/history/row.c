@@ -234,16 +234,13 @@ static void append_extra_cell(Slice value, GString *text)
 
 void row_encode(const HistoryLayout *layout, const Result *result, GString *text)
 {
-    g_autofree char *command = embedded_cells_join(layout, result);
-    Result row = *result;
-    row.command = command;
     for (size_t i = 0; i < layout->column_count; i++) {
         const ResultField *field = layout->fields[i];
         if (field)
-            cell_append_csv(text, result_field_column_type(field), result_get(&row, field));
+            cell_append_csv(text, result_field_column_type(field), result_get(result, field));
         else
             append_extra_cell(
-                extra_cells_find(row.extra_cells, history_layout_extra_name(layout, i)), text);
+                extra_cells_find(result->extra_cells, history_layout_extra_name(layout, i)), text);
         history_layout_end_field(layout, i, text);
     }
 }

@@ -1,11 +1,10 @@
 #include "store/history/writer.h"
 
-#include "base/csv_field.h"
 #include "base/file.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "model/rows/extra_cells.h"
+#include "store/history/replacement.h"
 #include "store/history/row.h"
 #include "store/history/torn_row.h"
 
@@ -158,20 +157,25 @@ static bool end_last_row(HistoryWriter *writer, LockedFile *file, GString *text,
     return true;
 }
 
-/* The second after the last batch that stands at or shortly after `now`. */
-static int64_t first_unwritten_time(const LockedFile *file, int64_t now)
+/* The second after the last batch in `text` that stands at or shortly after `now`. */
+static int64_t first_time_after(const GString *text, int64_t now)
 {
-    g_autoptr(GString) tail = read_at(file, MAX(file->size - TAIL_SIZE, 0), TAIL_SIZE);
     int64_t first = now;
-    for (const char *colon = tail->str; (colon = strchr(colon, ':')); colon++) {
+    for (const char *colon = text->str; (colon = strchr(colon, ':')); colon++) {
         enum { COLON_AT = sizeof "2026-12-05 03" - 1, LENGTH = sizeof "2026-12-05 03:00:00" - 1 };
-        const char *start = colon - MIN(colon - tail->str, COLON_AT);
+        const char *start = colon - MIN(colon - text->str, COLON_AT);
         int64_t time = 0;
         if (timestamp_parse((Slice){start, strnlen(start, LENGTH)}, &time) &&
             time < now + LATEST_LEAD)
             first = MAX(first, time + 1);
     }
     return first;
+}
+
+static int64_t first_unwritten_time(const LockedFile *file, int64_t now)
+{
+    g_autoptr(GString) tail = read_at(file, MAX(file->size - TAIL_SIZE, 0), TAIL_SIZE);
+    return first_time_after(tail, now);
 }
 
 HistoryWriter *history_writer_open(const char *path, GError **error)
@@ -213,95 +217,65 @@ int64_t history_writer_time(const HistoryWriter *writer)
 bool history_writer_hold(HistoryWriter *writer, GError **error)
 {
     LockedFile file = {.path = writer->path};
+    descriptor_close(&writer->reservation);
     return lock_file(&file, &writer->held, error);
 }
 
-static bool format_rows(const LockedFile *file, const Results *rows, GString *text, GError **error)
+static bool add_column(const char *path, HistoryLayout *layout, const char *name, GError **error)
 {
-    bool has_phase = history_layout_has(&file->layout, "phase");
-    for (size_t i = 0; i < rows->len; i++) {
-        const Result *row = rows->pdata[i];
-        if (*row->phase && !has_phase)
-            return error_set(error, "%s has no column named phase; add one", file->path);
-        row_encode(&file->layout, row, text);
-    }
-    return true;
+    if (history_layout_add_column(layout, name) || history_layout_has(layout, name))
+        return true;
+    return error_set(error, "%s would have more than the limit of %d columns", path,
+                     HISTORY_COLUMN_LIMIT - 1);
 }
 
-/* Appends the names that the header lacks, each after a separator. */
-static bool list_new_columns(LockedFile *file, const Results *rows, GString *names, GError **error)
+/* Those after `command`, and those of the rows' extra cells. */
+static bool add_columns(const char *path, HistoryLayout *layout, const Results *rows,
+                        GError **error)
 {
-    HistoryLayout *layout = &file->layout;
+    for (const ResultField *field = result_field_find(slice_of("command")) + 1;
+         rows->len > 0 && field < result_fields + RESULT_FIELD_COUNT; field++)
+        if (!add_column(path, layout, field->name, error))
+            return false;
     for (size_t i = 0; i < rows->len; i++) {
         Slice rest = slice_of(((const Result *)rows->pdata[i])->extra_cells);
         for (Slice name, value; extra_cells_take(&rest, &name, &value);) {
             g_autofree char *text = slice_copy(name);
-            if (history_layout_has_extra(layout, text))
-                continue;
-            if (layout->column_count + 1 == HISTORY_COLUMN_LIMIT)
-                return error_set(error, "%s would have more than the limit of %d columns",
-                                 file->path, HISTORY_COLUMN_LIMIT - 1);
-            history_layout_name_column(layout, layout->column_count++, name);
-            csv_field_append(g_string_append_c(names, layout->separator), text);
+            if (!add_column(path, layout, text, error))
+                return false;
         }
     }
     return true;
 }
 
-/* Copies the body, and gives each of its rows `count` more empty cells. */
-static bool copy_body(const LockedFile *file, size_t count, FILE *stream)
+static bool format_rows(const char *path, const HistoryLayout *layout, const Results *rows,
+                        GString *text, GError **error)
 {
-    bool is_quoted = false;
-    bool is_in_row = false;
-    for (off_t offset = (off_t)file->layout.body_offset; offset < file->size;) {
-        g_autoptr(GString) bytes = read_at(file, offset, TAIL_SIZE);
-        if (bytes->len == 0)
-            return false;
-        for (const char *byte = bytes->str; byte < bytes->str + bytes->len; byte++) {
-            is_quoted ^= *byte == '"';
-            bool ends_row = !is_quoted && (*byte == '\n' || *byte == '\r');
-            for (size_t i = 0; ends_row && is_in_row && i < count; i++)
-                fputc_unlocked(file->layout.separator, stream);
-            is_in_row = !ends_row;
-            fputc_unlocked(*byte, stream);
-        }
-        offset += (off_t)bytes->len;
+    bool has_phase = history_layout_has(layout, "phase");
+    for (size_t i = 0; i < rows->len; i++) {
+        const Result *row = rows->pdata[i];
+        if (*row->phase && !has_phase)
+            return error_set(error, "%s has no column named phase; add one", path);
+        row_encode(layout, row, text);
     }
     return true;
 }
 
-bool history_writer_extend(HistoryWriter *writer, const Results *rows, GError **error)
+/*
+ * Locks stay behind with a file that is replaced. That is safe once no later batch can choose a
+ * reserved time, because the clock or a written row has passed it.
+ */
+static bool has_reservation_ahead(const LockedFile *file, const GString *new_rows)
 {
-    LockedFile file = {.path = writer->path};
-    g_autoptr(GString) names = g_string_new("");
-    if (!lock_file(&file, &writer->held, error))
-        return false;
-    size_t old_count = file.layout.column_count;
-    if (!list_new_columns(&file, rows, names, error))
-        return false;
-    if (names->len == 0)
-        return history_writer_append(writer, rows, error);
-    /* The new file takes the old one's place with the rows already in it, as it has no lock. */
-    g_autoptr(GString) text = g_string_new("");
-    if (!format_rows(&file, rows, text, error))
-        return false;
-    g_autoptr(Output) output = output_open(writer->path, error);
-    if (!output)
-        return false;
-    g_autoptr(GString) head = read_at(&file, 0, file.layout.body_offset);
-    size_t names_end = head->len;
-    while (names_end > 0 && (head->str[names_end - 1] == '\n' || head->str[names_end - 1] == '\r'))
-        names_end--;
-    g_string_insert(head, (gssize)names_end, names->str);
-    fwrite(head->str, 1, head->len, output_stream(output));
-    if (head->len != file.layout.body_offset + names->len ||
-        !copy_body(&file, file.layout.column_count - old_count, output_stream(output)))
-        return error_set_errno(error, "cannot read %s", writer->path);
-    fwrite(text->str, 1, text->len, output_stream(output));
-    return output_commit(output, error);
+    int64_t now = timestamp_now();
+    struct flock lock = {.l_type = F_WRLCK,
+                         .l_whence = SEEK_SET,
+                         .l_start =
+                             MAX(first_unwritten_time(file, now), first_time_after(new_rows, now))};
+    return fcntl(file->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error)
+static bool try_append(HistoryWriter *writer, const Results *rows, bool *must_wait, GError **error)
 {
     g_auto(Descriptor) descriptor = -1;
     g_autoptr(GString) text = g_string_new("");
@@ -309,9 +283,26 @@ bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **
     if (!lock_file(&file, writer->held >= 0 ? &writer->held : &descriptor, error) ||
         !end_last_row(writer, &file, text, error))
         return false;
-    if (!format_rows(&file, rows, text, error))
+    HistoryLayout wide = file.layout;
+    if (!add_columns(file.path, &wide, rows, error) ||
+        !format_rows(file.path, &wide, rows, text, error))
         return false;
-    return append_whole(&file, text, error);
+    if (wide.column_count == file.layout.column_count)
+        return append_whole(&file, text, error);
+    *must_wait = has_reservation_ahead(&file, text);
+    Replacement replacement = {
+        file.path, file.descriptor, &file.layout, &wide, {text->str, text->len}};
+    return *must_wait || history_replace(&replacement, error);
+}
+
+bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error)
+{
+    for (;; g_usleep(G_USEC_PER_SEC / 10)) {
+        bool must_wait = false;
+        bool is_saved = try_append(writer, rows, &must_wait, error);
+        if (!must_wait)
+            return is_saved;
+    }
 }
 
 char *history_writer_take_notice(HistoryWriter *writer)

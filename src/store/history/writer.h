@@ -13,14 +13,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryWriter, history_writer_free)
 /* Now, or the first second after it that no other batch of this file has. */
 int64_t history_writer_time(const HistoryWriter *writer);
 
-/* Keeps all other writers waiting until this one is freed, so that it can read before it appends.
+/*
+ * Gives up the batch time, and keeps all other writers waiting, so that this one can read before it
+ * appends.
  */
 bool history_writer_hold(HistoryWriter *writer, GError **error);
 
-/* As history_writer_append, but first adds the columns that the rows' extra cells need. */
-bool history_writer_extend(HistoryWriter *writer, const Results *rows, GError **error);
-
-/* Writes all of the rows or none. */
+/*
+ * Writes all of the rows or none. With them, the file gains the columns after `command` that it
+ * lacks, and those of the rows' extra cells.
+ */
 bool history_writer_append(HistoryWriter *writer, const Results *rows, GError **error);
 
 /* A message if a torn row was moved out of the file since the last call, or else NULL. */

@@ -61,6 +61,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
 	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
 	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
+	src/analysis/trend/shown_metrics.c src/analysis/trend/shown_metrics.h \
 	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
 	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
 	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \

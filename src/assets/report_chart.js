@@ -39,6 +39,29 @@ function chooseTicks(low, high) {
 const tickFormat =
     new Intl.NumberFormat("en-US", {notation: "compact", maximumSignificantDigits: 4});
 
+/**
+ * A history may be older than its predicted cycles. Its instructions then show the shape of that
+ * past, scaled to meet the first of `points`, with which they end.
+ * @param {Track} track @param {Point[]} points @returns {Point[]}
+ */
+function scalePast(track, [first]) {
+    if (!first) return [];
+    const past = lineThrough(track.series.find(({count}) => count === "instruction"), first.batch)
+                     .filter(point => point.batch <= first.batch);
+    const joint = past.at(-1);
+    return past.length > 1 && joint?.batch === first.batch && joint.value > 0n ?
+        past.map(({batch, value}) => ({batch, value: value * first.value / joint.value})) :
+        [];
+}
+
+/** @param {string[]} places */
+function drawPast(places) {
+    return [
+        draw("path", {class: "past", d: `M${places.join("L")}`}),
+        draw("text", {x: PLOT.left, y: PLOT.top - 4}, "dashed: earlier instructions, scaled")
+    ];
+}
+
 class Chart {
     /** @param {Track[]} tracks those of one benchmark */
     constructor(tracks) {
@@ -62,6 +85,7 @@ class Chart {
         this.count = "";
         /** @type {Point[]} */ this.points = [];
         /** @type {Point[]} */ this.visible = [];
+        /** @type {Point[]} see scalePast */ this.past = [];
         /** @type {number[]} the first and last batch in view, or none */ this.zoom = [];
         /** @type {number[]} */ this.picks = [];
         /** a batch of the chosen line, or -1 for the latest */ this.lineBatch = -1;
@@ -87,6 +111,8 @@ class Chart {
         }
         this.isShown = true;
         this.points = lineThrough(this.series, this.lineBatch);
+        this.past =
+            this.series?.count === "predicted_cycles" ? scalePast(this.track, this.points) : [];
         this.writeControls();
         this.redraw();
     }
@@ -167,11 +193,19 @@ class Chart {
 
     /** @param {number} batch */
     xOf(batch) {
-        const [first, last] = [this.visible[0].batch, this.lastInView];
+        const [first, last] = [this.firstInView, this.lastInView];
         const right = this.plot.getBoundingClientRect().width - PLOT.right;
         return last > first ?
             PLOT.left + 6 + (batch - first) / (last - first) * (right - PLOT.left - 6) :
             right;
+    }
+
+    get pastInView() {
+        return this.zoom.length === 2 ? [] : this.past;
+    }
+
+    get firstInView() {
+        return (this.pastInView[0] ?? this.visible[0]).batch;
     }
 
     /** A failure may come after the last point. */
@@ -189,14 +223,15 @@ class Chart {
             this.readout.replaceChildren("No run has given counts.");
             return;
         }
-        const {low, high} = fitValues(this.visible);
-        const [start, end] = [this.visible[0].batch, this.lastInView];
+        const {low, high} = fitValues([...this.pastInView, ...this.visible]);
+        const [start, end] = [this.firstInView, this.lastInView];
         const [left, right] = [this.xOf(start), this.xOf(end)];
         const x = (/** @type {number} */ batch) =>
             Math.round(left + (batch - start) / Math.max(end - start, 1) * (right - left));
         const y = (/** @type {number | bigint} */ value) =>
             PLOT.bottom - (Number(value) - low) / (high - low) * (PLOT.bottom - PLOT.top);
-        const places = this.visible.map(point => `${x(point.batch)} ${y(point.value).toFixed(1)}`);
+        const [pastPlaces, places] = [this.pastInView, this.visible].map(
+            points => points.map(point => `${x(point.batch)} ${y(point.value).toFixed(1)}`));
         this.plot.replaceChildren(
             ...chooseTicks(low, high).flatMap(
                 tick =>
@@ -210,6 +245,7 @@ class Chart {
             draw(
                 "text", {x: right, y: PLOT.height - 4, "text-anchor": "end"},
                 dateOf(end).slice(0, 10)),
+            ...pastPlaces.length > 0 ? drawPast(pastPlaces) : [],
             draw("path", {class: "line", d: `M${places.join("L")}`}),
             draw(
                 "path",
@@ -239,7 +275,7 @@ class Chart {
                 }));
         }
         for (const {batch} of unpack(this.track.failures))
-            if (batch >= this.visible[0].batch && batch <= this.lastInView)
+            if (batch >= this.firstInView && batch <= this.lastInView)
                 marks.push(draw(
                     "path", {class: "failure", d: `M${x(batch) - 4} ${PLOT.bottom}l8 8m0-8l-8 8`},
                     draw("title", {}, `${dateOf(batch)}: failed`)));
@@ -387,7 +423,7 @@ class Chart {
 
     /** @param {number} x in the window */
     batchAt(x) {
-        const [first, last] = [this.visible[0].batch, this.lastInView];
+        const [first, last] = [this.firstInView, this.lastInView];
         const share = (x - this.plot.getBoundingClientRect().left - this.xOf(first)) /
             Math.max(this.xOf(last) - this.xOf(first), 1);
         return this.visible[this.nearest(first + share * (last - first))].batch;

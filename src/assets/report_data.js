@@ -8,7 +8,7 @@
  *
  * @typedef {object} Series
  * @property {string} count
- * @property {number} limit in percent
+ * @property {number} limit in percent, or -1 for none
  * @property {Line[]} lines
  * @property {[number, number, number][]} steps each one's first and last batch, and its verdict
  * @property {boolean} isCurrent false if the latest batch failed
@@ -43,6 +43,10 @@ function select(selector, within = document) {
 const data = JSON.parse(select("#data").textContent ?? "");
 const digitOf = new Map([...data.alphabet].map((character, digit) => [character, digit]));
 const countTitles = new Map(data.counts);
+
+// The count that leads the page also leads each chart and its menu.
+const leads = (/** @type {Series} */ series) => Number(series.count === data.counts[0][0]);
+for (const track of data.tracks) track.series.sort((a, b) => leads(b) - leads(a));
 
 /**
  * packed_series.h describes the text. A count may be too large for a number.
@@ -104,7 +108,7 @@ function percentText(before, after) {
     const percent = 100 * Number(after - before) / Math.abs(Number(before));
     return before === after ? "0.00%" :
         isFinite(percent)   ? `${percent > 0 ? "+" : ""  }${percent.toFixed(2)}%` :
-                              "";
+                              "from 0";
 }
 
 /**

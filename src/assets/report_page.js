@@ -38,16 +38,24 @@ function drawSparkline(points) {
         draw("path", {class: "line", d: `M${places.join("L")}`}));
 }
 
+/** @param {string} text of a cell of the overview */
+function numberIn(text) {
+    return text === "from 0" ? Infinity : parseFloat(text.replaceAll(",", ""));
+}
+
 /** @param {HTMLTableRowElement} row @param {Track} track @param {string} count */
 function writeOverviewRow(row, track, count) {
     const series = track.series.find(one => one.count === count);
     const points = lineThrough(series);
     const latest = points.at(-1);
     for (const [i, text] of (series?.since ?? ["", "", ""]).entries()) {
-        const isPast = series && series.limit > 0 && Math.abs(parseFloat(text)) > series.limit;
+        const percent = numberIn(text);
+        const isPast = series && series.limit >= 0 && Math.abs(percent) > series.limit;
         row.cells[LAST_COLUMN + i].textContent = text;
         row.cells[LAST_COLUMN + i].className = `number ${
-        !isPast ? "faint" : parseFloat(text) > 0 ? "regression" : "helped"}`;
+            !isPast         ? "faint" :
+                percent > 0 ? "regression" :
+                              "helped"}`;
     }
     row.cells[LATEST_COLUMN].textContent = latest && series?.isCurrent ? grouped(latest.value) : "";
     row.cells[row.cells.length - 1].replaceChildren(latest ? drawSparkline(points) : "");
@@ -70,7 +78,7 @@ function sortEntries(order) {
     const column = SORT_KEYS.indexOf(order.replace("-", ""));
     const sign = order.startsWith("-") ? -1 : 1;
     const valueOf = (/** @type {HTMLTableRowElement} */ row) =>
-        parseFloat((row.cells[column].textContent ?? "").replaceAll(",", ""));
+        numberIn(row.cells[column].textContent ?? "");
     const sorted = [...entries];
     if (column === 0)
         sorted.sort(

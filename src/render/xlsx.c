@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "model/metric.h"
 #include "render/xlsx_check.h"
 
 #include <errno.h>
@@ -79,6 +80,7 @@ Workbook *xlsx_open(const char *path, bool is_large, GError **error)
         if (patterns[type])
             format_set_num_format(workbook->formats[type] = workbook_add_format(file),
                                   patterns[type]);
+    format_set_align(workbook->formats[COLUMN_PERCENT], LXW_ALIGN_RIGHT);
     return workbook;
 }
 
@@ -142,7 +144,9 @@ static void write_cell(Workbook *workbook, lxw_col_t column, ColumnType type, Ce
         write_text(workbook, column, number_grouped(cell.number).text, NULL);
     else
         number = (double)cell.number;
-    if (isfinite(number))
+    if (type == COLUMN_PERCENT && isinf(number))
+        write_text(workbook, column, "from 0", workbook->formats[type]);
+    else if (isfinite(number))
         check(workbook, worksheet_write_number(workbook->sheet, workbook->row, column, number,
                                                workbook->formats[type]));
 }
@@ -317,11 +321,9 @@ static lxw_chart *make_chart(Workbook *workbook, const SparseTable *values, lxw_
     lxw_chart_series *series = chart_add_series(chart, times, counts);
     chart_series_set_name(series, heading);
     chart_series_set_line(series, &(lxw_chart_line){.color = 0x0A5CC2, .width = 1.5F});
-    /*
-     * The sheet's name comes first, as a title that starts with '=' would be taken for a formula.
-     */
+    /* The count comes first, as a title that starts with '=' would be taken for a formula. */
     g_autofree char *name = cell_text(table_column(table, column)->name);
-    g_autofree char *title = g_strdup_printf("%s: %s", sheet, name);
+    g_autofree char *title = g_strdup_printf("%s: %s", metric_title(sheet), name);
     chart_title_set_name(chart, title);
     chart_title_set_name_font(chart, &(lxw_chart_font){.size = 11});
     fit_dates(chart->x_axis, values->cells);
@@ -345,7 +347,9 @@ void xlsx_add_charts(Workbook *workbook, const GPtrArray *tables, const GPtrArra
         const Table *table = values->sample;
         for (lxw_col_t column = 1; column + 1U < MIN(table->columns->len, LXW_COL_MAX); column++) {
             unsigned down = 0;
-            if (g_ptr_array_find_with_equal_func(
+            bool is_always_zero = table_cell(table, 0, column).number == 0;
+            if (!is_always_zero &&
+                g_ptr_array_find_with_equal_func(
                     (GPtrArray *)names, table_column(table, column)->name, g_str_equal, &down))
                 check(workbook, worksheet_insert_chart(workbook->sheet, down * CHART_ROWS,
                                                        (lxw_col_t)(across * CHART_COLUMNS),

@@ -367,4 +367,4 @@ def test_a_history_past_the_budget_keeps_extremes_steps_and_the_latest_batches()
 def test_a_count_that_rose_from_zero_is_in_the_overview():
     write_series(a=[0, 700])
     report()
-    assert visit("seen.cells = texts('#overview td.number');")["cells"] == ["", "", "", "700"]
+    assert visit("seen.cells = texts('#overview td.number');")["cells"] == ["from 0"] * 3 + ["700"]

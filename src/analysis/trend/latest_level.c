@@ -27,6 +27,12 @@ static int64_t find_best(const Track *track, const Series *series, const SetupRu
     return best;
 }
 
+static double percent_since(int64_t before, int64_t latest)
+{
+    return before == 0 && latest != 0 ? copysign(HUGE_VAL, (double)latest)
+                                      : number_percent_change(before, latest);
+}
+
 LatestLevel series_find_latest_level(const Track *track, const Series *series,
                                      const GPtrArray *runs)
 {
@@ -38,12 +44,12 @@ LatestLevel series_find_latest_level(const Track *track, const Series *series,
     if (!run || track_point(track, track->points->len - 1)->status != STATUS_OK)
         return level;
     level.latest = series_value(series, point_from_end(run, 0));
-    level.since_best = number_percent_change(find_best(track, series, run), level.latest);
+    level.since_best = percent_since(find_best(track, series, run), level.latest);
     if (run->len > 1) {
         level.since_last =
-            number_percent_change(series_value(series, point_from_end(run, 1)), level.latest);
-        level.since_month = number_percent_change(
-            series_value(series, point_from_end(run, MONTH_BATCHES)), level.latest);
+            percent_since(series_value(series, point_from_end(run, 1)), level.latest);
+        level.since_month =
+            percent_since(series_value(series, point_from_end(run, MONTH_BATCHES)), level.latest);
     }
     return level;
 }

@@ -12,12 +12,28 @@ static int compare_latest_first(const void *left, const void *right)
     return batch_order_compare(end_of(right)->order, end_of(left)->order);
 }
 
+static bool has_cause(const Change *change)
+{
+    return change->causes && change->causes->len > 0;
+}
+
+/* Predicted cycles speak for the simulated counts, unless only those have a cause. */
+static bool speaks_for(const Change *change, const Change *other)
+{
+    MetricId id = metric_find(other->metric);
+    return metric_find(change->metric) == METRIC_predicted_cycles && id < METRIC_COUNT &&
+           (metrics[id].kind == METRIC_KIND_COUNT || metrics[id].kind == METRIC_KIND_DERIVED) &&
+           (has_cause(change) || !has_cause(other));
+}
+
 static bool tells_more(const Regression *regression, const Regression *other)
 {
     Change first = change_of_trend(regression->change);
     Change second = change_of_trend(other->change);
-    return !regression->fixed_at != !other->fixed_at ? !regression->fixed_at
-                                                     : change_tells_more(&first, &second);
+    if (!regression->fixed_at != !other->fixed_at)
+        return !regression->fixed_at;
+    return speaks_for(&first, &second) ||
+           (!speaks_for(&second, &first) && change_tells_more(&first, &second));
 }
 
 static const BatchPoint *start_of(const Regression *regression)

@@ -2,6 +2,8 @@
 
 #include "model/rows/revision.h"
 
+#include <stdlib.h>
+
 enum { MOST_CHARTED = 30 };
 
 static void add_regression(Table *table, const TrendSummary *summary, const Regression *regression)
@@ -85,14 +87,15 @@ Table *sheet_summary(const TrendSummary *summary)
     Table *table = table_new("summary", columns, G_N_ELEMENTS(columns));
     g_autoptr(GPtrArray) names = timeline_metrics(timeline);
     for (size_t i = 0; i < names->len; i++) {
-        g_autofree char *change = g_strconcat(names->pdata[i], " change", NULL);
-        table_add_column(table, (Column){names->pdata[i], COLUMN_NUMBER, false});
+        const char *title = metric_title(names->pdata[i]);
+        g_autofree char *change = g_strconcat(title, " change", NULL);
+        table_add_column(table, (Column){title, COLUMN_NUMBER, false});
         table_add_column(table, (Column){change, COLUMN_PERCENT, false});
     }
     for (size_t i = 0; i < names->len; i++) {
-        g_autofree char *month =
-            g_strdup_printf("%s over %d batches", (const char *)names->pdata[i], MONTH_BATCHES);
-        g_autofree char *best = g_strconcat(names->pdata[i], " since best", NULL);
+        const char *title = metric_title(names->pdata[i]);
+        g_autofree char *month = g_strdup_printf("%s over %d batches", title, MONTH_BATCHES);
+        g_autofree char *best = g_strconcat(title, " since best", NULL);
         table_add_column(table, (Column){month, COLUMN_PERCENT, false});
         table_add_column(table, (Column){best, COLUMN_PERCENT, false});
     }
@@ -141,7 +144,9 @@ static void add_sample_row(Table *table, const GArray *entries)
     const char *revision = "";
     for (size_t i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        largest[entry->cell.column] = MAX(largest[entry->cell.column], entry->cell.value.number);
+        int64_t value = entry->cell.value.number;
+        if (value != NO_NUMBER && llabs(value) > llabs(largest[entry->cell.column]))
+            largest[entry->cell.column] = value;
         if (strlen(entry->point->revision) > strlen(revision))
             revision = entry->point->revision;
     }

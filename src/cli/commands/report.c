@@ -1,4 +1,5 @@
 #include "analysis/trend/sheet_tables.h"
+#include "analysis/trend/shown_metrics.h"
 #include "analysis/trend/summary_builder.h"
 #include "cli/commands/report_job.h"
 #include "cli/load_timeline.h"
@@ -11,8 +12,8 @@
 static const Option report_options[] = {
     {KEY_output, 'o', "FILE", "the report to write, ending in .html, .xlsx or .csv"},
     {KEY_metric, 0, "NAME",
-     "the count or counter of a .csv (default instruction); in the other formats, one more to "
-     "show"},
+     "the count or counter of a .csv (default predicted_cycles if every batch has it, or else "
+     "instruction); in the other formats, one more to show"},
     {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
     {KEY_bisected, 0, "FILE", "name the commits that bisect -o saved in this history"},
     {KEY_title, 0, "TEXT", "the page's title (default: after the project)"},
@@ -23,11 +24,12 @@ static const Option report_options[] = {
 
 static bool write_csv(const ReportJob *job, GError **error)
 {
+    const char *metric = job->metric ? job->metric : timeline_sole_metric(job->timeline);
     g_autoptr(SparseTable) table =
-        sheet_of_metric(job->timeline, job->metric, settings_flag(job->gate->settings, KEY_phases));
+        sheet_of_metric(job->timeline, metric, settings_flag(job->gate->settings, KEY_phases));
     if (!table)
         return error_set(error, "no whole run in %s has %s; choose with --metric, or add --phases",
-                         job->history, job->metric);
+                         job->history, metric);
     render_csv_sparse(output_stream(job->output), table);
     return true;
 }
@@ -65,7 +67,8 @@ static const ReportFormat *find_format(const ReportJob *job, GError **error)
 static char **list_metrics(const ReportJob *job, const ReportFormat *format)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    g_strv_builder_add(names, job->metric);
+    if (job->metric)
+        g_strv_builder_add(names, job->metric);
     for (MetricId id = 0; format->needs_changes && id < METRIC_COUNT; id++)
         if (metrics[id].limit.enabled ||
             (metrics[id].kind == METRIC_KIND_OBSERVED && id != METRIC_calls))
@@ -140,8 +143,10 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     g_autoptr(Timeline) bisected = request.path ? timeline_read(&request, job.gate, error) : NULL;
     if (request.path && !bisected)
         return false;
-    if (format->needs_changes)
+    if (format->needs_changes) {
         timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
+        timeline_drop_zero_metrics(timeline, job.metric);
+    }
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
     g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
@@ -155,11 +160,11 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
 
 static ExitCode report(const Arguments *arguments, GError **error)
 {
-    const char *metric = settings_text(arguments->settings, KEY_metric, "instruction");
-    ReportJob job = {
-        .history = arguments->operands[0],
-        .name = settings_text(arguments->settings, KEY_output, NULL),
-        .metric = metric_find(metric) < METRIC_COUNT ? metrics[metric_find(metric)].name : metric};
+    const char *metric = settings_text(arguments->settings, KEY_metric, NULL);
+    MetricId id = metric ? metric_find(metric) : METRIC_COUNT;
+    ReportJob job = {.history = arguments->operands[0],
+                     .name = settings_text(arguments->settings, KEY_output, NULL),
+                     .metric = id < METRIC_COUNT ? metrics[id].name : metric};
     const ReportFormat *found = find_format(&job, error);
     if (!found)
         return EXIT_ERROR;

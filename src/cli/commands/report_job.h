@@ -10,7 +10,7 @@ typedef struct {
     const char *history;
     const char *name; /* of the report */
     const Gate *gate;
-    const char *metric; /* the one of a .csv */
+    const char *metric; /* from --metric, or NULL */
     const Timeline *timeline;
     const TrendSummary *summary; /* not for a .csv */
     const char *repository;      /* the work tree that has its commits, or NULL */

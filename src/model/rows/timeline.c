@@ -94,6 +94,21 @@ CommitText timeline_commit(const Timeline *timeline, const char *revision)
     return text ? *text : (CommitText){"", ""};
 }
 
+/* Failed batches are passed over. */
+static bool is_still_measured(const Timeline *timeline, const char *metric)
+{
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        const Series *series = track_find_series(track, metric);
+        size_t end = series ? track->points->len : 0;
+        while (end > 0 && track_point(track, end - 1)->status != STATUS_OK)
+            end--;
+        if (end > 0 && series_value(series, end - 1) != NO_NUMBER)
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *timeline_metrics(const Timeline *timeline)
 {
     GPtrArray *names = g_ptr_array_new();
@@ -101,8 +116,9 @@ GPtrArray *timeline_metrics(const Timeline *timeline)
         bool is_there = false;
         for (size_t i = 0; i < timeline->tracks->len && !is_there; i++)
             is_there = track_find_series(timeline->tracks->pdata[i], metrics[id].name) != NULL;
+        bool leads = id == METRIC_predicted_cycles && is_still_measured(timeline, metrics[id].name);
         if (is_there)
-            g_ptr_array_add(names, (void *)metrics[id].name);
+            g_ptr_array_insert(names, leads ? 0 : -1, (void *)metrics[id].name);
     }
     g_autoptr(GHashTable) counters = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < timeline->tracks->len; i++) {

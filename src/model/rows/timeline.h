@@ -111,7 +111,10 @@ static inline bool timeline_starts_benchmark(const Timeline *timeline, size_t tr
     return track == 0 || tracks[track]->benchmark != tracks[track - 1]->benchmark;
 }
 
-/* The names of the metrics that any track has, and then of the first few counters. */
+/*
+ * The names of the metrics that any track has, and then of the first few counters. The first leads
+ * a report; it is predicted_cycles while a benchmark's latest counts have that.
+ */
 GPtrArray *timeline_metrics(const Timeline *timeline);
 
 typedef struct {

@@ -13,7 +13,10 @@ typedef struct {
     const char *culprit, *culprit_parent; /* revisions that bisect found, or NULL */
 } Regression;
 
-/* A series' latest value, and its change in percent since earlier ones; NAN where there is none. */
+/*
+ * A series' latest value, and its change in percent since earlier ones: NAN where there is none,
+ * and infinite from 0.
+ */
 typedef struct {
     int64_t latest;
     double since_last, since_month, since_best;

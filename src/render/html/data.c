@@ -18,7 +18,7 @@ enum {
 
 typedef struct {
     size_t buckets;       /* into which a series' older points are thinned, or 0 to keep all */
-    bool keeps_main_ones; /* the first series of each whole run stays as it is */
+    bool keeps_main_ones; /* each whole run's first series and predicted cycles stay as they are */
 } Thinning;
 
 typedef struct {
@@ -130,7 +130,9 @@ static GPtrArray *choose_steps(const Track *track, const Series *series)
 /* `is_kept` has the sides of steps, and gets the other points that are kept. */
 static json_t *pack_line(Packer *packer, Line line, const size_t *batches, bool *is_kept)
 {
-    bool is_main = !*line.track->phase && line.series == line.track->series->pdata[0];
+    bool is_main =
+        !*line.track->phase && (line.series == line.track->series->pdata[0] ||
+                                metric_find(line.series->metric) == METRIC_predicted_cycles);
     choose_points(line, is_main && packer->thinning.keeps_main_ones ? 0 : packer->thinning.buckets,
                   is_kept);
     PackedSeries values = packed_series_start();
@@ -172,9 +174,10 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
     packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,lines:,steps:,since:[+0.00%,+0.00%"
                             ",+0.00%],isCurrent:true}";
     return json_pack("{sosfsoso s[ooo] sb}", "count", json_text(series->metric), "limit",
-                     series->limit.percent, "lines", lines, "steps", steps, "since",
-                     json_percent(level.since_last), json_percent(level.since_month),
-                     json_percent(level.since_best), "isCurrent", level.latest != NO_NUMBER);
+                     series->limit.enabled ? series->limit.percent : -1, "lines", lines, "steps",
+                     steps, "since", json_percent(level.since_last),
+                     json_percent(level.since_month), json_percent(level.since_best), "isCurrent",
+                     level.latest != NO_NUMBER);
 }
 
 static json_t *pack_track(Packer *packer, const Track *track)

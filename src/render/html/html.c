@@ -50,7 +50,9 @@ void page_write_machine(const Page *page, const Regression *regression)
 NumberText page_percent(double percent)
 {
     NumberText number = {""};
-    if (isfinite(percent))
+    if (isinf(percent))
+        g_strlcpy(number.text, "from 0", sizeof number.text);
+    else if (isfinite(percent))
         g_snprintf(number.text, sizeof number.text, fabs(percent) < 0.005 ? "0.00%%" : "%+.2f%%",
                    percent);
     return number;

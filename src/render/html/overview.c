@@ -39,8 +39,7 @@ static void write_state(const Page *page, const Track *track)
     const TrendChange *setup = track_last_setup_change(track);
     fputs("<td class=state>", page->stream);
     if (worst) {
-        fprintf(page->stream, "<span class=regression>%s ",
-                page_percent(regression_percent(worst)).text);
+        fprintf(page->stream, "<span class=regression>%s ", page_regression_size(worst).text);
         page_write(page, "", metric_title(worst->change->series->metric),
                    *worst->track->phase ? " in " : "");
         page_write(page, "", worst->track->phase, "</span> ");
@@ -74,6 +73,36 @@ static void write_row(const Page *page, const Track *track, const char *metric)
     fputc('\n', page->stream);
 }
 
+/* NULL if no benchmark has the metric. */
+static const BatchPoint *find_first_with(const Timeline *timeline, MetricId id)
+{
+    const BatchPoint *first = NULL;
+    for (size_t i = 0; i < timeline->tracks->len; i++) {
+        const Track *track = timeline->tracks->pdata[i];
+        const Series *series = track_find_series(track, metrics[id].name);
+        size_t point = 0;
+        while (series && series_value(series, point) == NO_NUMBER)
+            point++;
+        if (series &&
+            (!first || batch_order_compare(track_point(track, point)->order, first->order) < 0))
+            first = track_point(track, point);
+    }
+    return first;
+}
+
+/* The changes of a count that came later say nothing of the time before it. */
+static void write_late_start(const Page *page)
+{
+    const BatchPoint *cycles = find_first_with(page->timeline, METRIC_predicted_cycles);
+    const BatchPoint *counts = find_first_with(page->timeline, METRIC_instruction);
+    if (cycles && counts && batch_order_compare(counts->order, cycles->order) < 0)
+        fprintf(page->stream,
+                "<p class=faint>Predicted cycles go back to %s, and <a "
+                "href=\"#overview=instruction\">instructions</a> to %s.</p>\n",
+                timestamp_format_day(point_date(cycles)).text,
+                timestamp_format_day(point_date(counts)).text);
+}
+
 void page_write_overview(const Page *page)
 {
     g_autoptr(GPtrArray) names = timeline_metrics(page->timeline);
@@ -96,5 +125,7 @@ void page_write_overview(const Page *page)
     page_write(page, "<th class=number>", metric_title(metric), "<th>state<tbody>\n");
     for (size_t i = 0; i < rows->len; i++)
         write_row(page, g_array_index(rows, Row, i).track, metric);
-    fputs("</table></div></section>\n", page->stream);
+    fputs("</table></div>\n", page->stream);
+    write_late_start(page);
+    fputs("</section>\n", page->stream);
 }

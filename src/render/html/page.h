@@ -19,8 +19,11 @@ void page_write(const Page *page, const char *start, const char *text, const cha
 /* A link to the track's chart, with the change's two sides picked unless that is NULL. */
 void page_link_chart(const Page *page, const Track *track, const TrendChange *change);
 
-/* "+1.25%", or "" if it is not finite. */
+/* "+1.25%", "from 0" if it is infinite, or "" for NAN. */
 NumberText page_percent(double percent);
+
+/* Its percentage, or "+3" for a rise from 0. */
+NumberText page_regression_size(const Regression *regression);
 
 void page_write_regressions(Page *page);
 void page_write_overview(const Page *page);

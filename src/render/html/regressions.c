@@ -4,6 +4,8 @@
 #include "render/flame/flame.h"
 #include "render/html/page.h"
 
+#include <math.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -85,6 +87,21 @@ static void write_revision(const Page *page, const char *start, const char *revi
     page_write(page, "<code>", id, has_link ? "</code></a>" : "</code>");
 }
 
+/* A rise from 0 has no percentage. */
+static NumberText describe_rise(double percent, int64_t amount)
+{
+    NumberText size = page_percent(percent);
+    if (!isfinite(percent))
+        g_snprintf(size.text, sizeof size.text, "+%s", number_grouped(amount).text);
+    return size;
+}
+
+NumberText page_regression_size(const Regression *regression)
+{
+    return describe_rise(regression_percent(regression),
+                         regression->fixed_at ? regression->change->after : regression->left);
+}
+
 static void write_row(Page *page, const Regression *regression)
 {
     const TrendChange *change = regression->change;
@@ -95,7 +112,7 @@ static void write_row(Page *page, const Regression *regression)
     fputs("<tr><td class=name>", page->stream);
     page_link_chart(page, regression->track, change);
     fprintf(page->stream, "<td class=\"number%s\"><b>%s</b>", fix ? "" : " regression",
-            page_percent(regression_percent(regression)).text);
+            page_regression_size(regression).text);
     page_write(page, "<td>", metric_title(change->series->metric), "");
     fprintf(page->stream, "<td class=\"number spare\">%s &rarr; %s",
             number_grouped(change->before).text, number_grouped(change->after).text);
@@ -105,7 +122,8 @@ static void write_row(Page *page, const Regression *regression)
     page_write_machine(page, regression);
     if (regression_is_partly_undone(regression))
         fprintf(page->stream, " <small class=helped>partly undone; it was %s</small>",
-                page_percent(number_percent_change(change->before, change->after)).text);
+                describe_rise(number_percent_change(change->before, change->after), change->after)
+                    .text);
     if (fix) {
         fprintf(page->stream, " <small class=helped>fixed on %s",
                 timestamp_format_day(point_date(fix)).text);

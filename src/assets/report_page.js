@@ -52,10 +52,8 @@ function writeOverviewRow(row, track, count) {
         const percent = numberIn(text);
         const isPast = series && series.limit >= 0 && Math.abs(percent) > series.limit;
         row.cells[LAST_COLUMN + i].textContent = text;
-        row.cells[LAST_COLUMN + i].className = `number ${
-            !isPast         ? "faint" :
-                percent > 0 ? "regression" :
-                              "helped"}`;
+        const tone = percent > 0 ? "regression" : "helped";
+        row.cells[LAST_COLUMN + i].className = `number ${isPast ? tone : "faint"}`;
     }
     row.cells[LATEST_COLUMN].textContent = latest && series?.isCurrent ? grouped(latest.value) : "";
     row.cells[row.cells.length - 1].replaceChildren(latest ? drawSparkline(points) : "");

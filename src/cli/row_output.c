@@ -89,18 +89,13 @@ static void print_csv(FILE *stream, const Results *rows, bool with_header)
     render_csv_rows(stream, table);
 }
 
-static bool prints_rows(const RowOutput *output)
-{
-    return output->render == render_csv || output->render == render_json;
-}
-
 static bool save(RowOutput *output, const Results *rows, GError **error)
 {
     bool saved = history_writer_append(output->history, rows, error);
     g_autofree char *notice = history_writer_take_notice(output->history);
     if (notice)
         console_message(notice);
-    if (!saved && !prints_rows(output)) {
+    if (!saved) {
         console_message("these rows could not be saved:");
         print_csv(stderr, rows, true);
     }
@@ -119,7 +114,7 @@ int64_t row_output_time(const RowOutput *output)
 
 bool row_output_is_saved(const RowOutput *output)
 {
-    return output->history || prints_rows(output);
+    return output->history || output->render == render_csv || output->render == render_json;
 }
 
 void row_output_set_commit(RowOutput *output, const Result *columns)

@@ -208,7 +208,7 @@ def test_a_folder_that_is_not_writable_stops_it():
     assert_refused(done, before, "Permission denied. It is unchanged; let benchcli replace it")
 
 
-@pytest.mark.parametrize("options", [[], ["--format", "text"]])
+@pytest.mark.parametrize("options", [[], ["--format", "text"], ["--format", "csv"]])
 def test_a_hard_link_stops_it_and_the_rows_are_shown(options):
     before = old_history()
     os.link("h.csv", "other.csv")

@@ -61,6 +61,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
 	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
 	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
+	src/analysis/trend/shown_metrics.c src/analysis/trend/shown_metrics.h \
 	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
 	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
 	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
@@ -176,6 +177,8 @@ libbenchcli_a_SOURCES = \
 	src/store/history/embedded_cells.c src/store/history/embedded_cells.h \
 	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
 	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
+	src/store/history/raw_row.c src/store/history/raw_row.h src/store/history/replacement.c \
+	src/store/history/replacement.h src/store/history/widen.c src/store/history/widen.h \
 	src/store/history/row.c src/store/history/row.h src/store/history/torn_row.c \
 	src/store/history/torn_row.h src/store/history/writer.c src/store/history/writer.h \
 	src/store/kept_profiles.c src/store/kept_profiles.h src/store/profile_writer.c \

@@ -95,7 +95,7 @@ static bool save(RowOutput *output, const Results *rows, GError **error)
     g_autofree char *notice = history_writer_take_notice(output->history);
     if (notice)
         console_message(notice);
-    if (!saved && !output->render) {
+    if (!saved) {
         console_message("these rows could not be saved:");
         print_csv(stderr, rows, true);
     }

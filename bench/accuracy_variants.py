@@ -1,0 +1,65 @@
+"""The variants that accuracy.py measures, and the part that each belongs to."""
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, WORK
+
+SOURCES = ROOT / "bench/accuracy"
+DATA = WORK / "accuracy"
+PROJECTS = DATA / "projects.json"
+PHP = (shutil.which("php") or "php", "-n")
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    job: str
+    part: str
+    command: tuple[str, ...]
+    group: str  # "pairs" or "projects"
+
+    def __str__(self) -> str:
+        return f"{self.job}, {self.name}"
+
+
+def part_of(number: int) -> str:
+    """Pairs go by the number in their name, and projects by their place in the list."""
+    return "fit" if number % 2 else "held-out"
+
+
+def compile_side(source: Path, side: str) -> Path:
+    program = DATA / side / source.stem
+    edited = max(path.stat().st_mtime for path in (source, SOURCES / "pair.h"))
+    if not program.exists() or program.stat().st_mtime < edited:
+        program.parent.mkdir(parents=True, exist_ok=True)
+        macro = f"-DAFTER={int(side == 'after')}"
+        subprocess.run(["gcc", "-O2", macro, source, "-pthread", "-lm", "-o", program], check=True)
+    return program
+
+
+def build_pairs() -> Iterator[Variant]:
+    for source in sorted([*SOURCES.glob("*.c"), *SOURCES.glob("*.php")]):
+        part = part_of(int(source.name.split("-")[0]))
+        for side in ("before", "after"):
+            is_php = source.suffix == ".php"
+            words = [*PHP, source, side] if is_php else [compile_side(source, side)]
+            yield Variant(side, source.name, part, tuple(map(str, words)), "pairs")
+
+
+def read_projects() -> Iterator[Variant]:
+    rows = json.loads(PROJECTS.read_text()) if PROJECTS.exists() else []
+    projects = list(dict.fromkeys(row["project"] for row in rows))
+    for row in rows:
+        part = part_of(projects.index(row["project"]) + 1)
+        job = f"{row['project']} {row['job']}"
+        yield Variant(row["name"], job, part, tuple(row["command"]), "projects")
+
+
+def list_variants(part: str = "all") -> list[Variant]:
+    """Builds the pairs that are out of date. Any two variants of one job are a change."""
+    variants = [*build_pairs(), *read_projects()]
+    return [variant for variant in variants if part in ("all", variant.part)]

@@ -3,8 +3,9 @@
 #include "engine/core/pages.h"
 #include "engine/sim/miss_time.h"
 
-/* A set lists its lines, the most recently used first. Returns true for a miss. */
-typedef bool LineUser(Geometry geometry, uint64_t line);
+/* A set lists its lines, the most recently used first. Returns the line's place, or the number of
+ * ways or more for a miss. */
+typedef size_t LineUser(Geometry geometry, uint64_t line);
 
 MissQueue miss_queue;
 uint32_t current_tag;
@@ -23,7 +24,7 @@ INLINE size_t first_way(Geometry geometry, uint64_t line)
     return (line & (geometry.sets - 1)) * geometry.ways;
 }
 
-INLINE bool use_line_portably(Geometry geometry, uint64_t line)
+INLINE size_t use_line_portably(Geometry geometry, uint64_t line)
 {
     uint64_t *set = (uint64_t *)cache.sets + first_way(geometry, line);
     uint64_t carried = line;
@@ -31,31 +32,44 @@ INLINE bool use_line_portably(Geometry geometry, uint64_t line)
         uint64_t old = set[way];
         set[way] = carried;
         if (old == line)
-            return false;
+            return way;
         carried = old;
     }
-    return true;
+    return geometry.ways;
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */
 INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
 {
+    size_t second_level_ways =
+        MIN(MAX((SECOND_LEVEL_SIZE / geometry.sets) >> geometry.line_bits, 1), geometry.ways);
+    uint64_t ticks = 0;
     const Miss *end = miss_queue.misses + miss_queue.count;
     for (Miss *miss = miss_queue.misses; miss < end; miss++) {
         uint64_t ahead = miss[PREFETCH_DISTANCE].address;
         __builtin_prefetch((char *)cache.sets +
                            first_way(geometry, ahead >> geometry.line_bits) * tag_size);
-        if (SELDOM(miss->is_hit))
+        if (SELDOM(miss->is_hit)) {
+            miss_time_of_any(miss, FROM_SECOND_LEVEL);
             continue;
+        }
         uint64_t first = miss->address >> geometry.line_bits;
         uint64_t last = (miss->address + miss->size - 1) >> geometry.line_bits;
-        bool is_miss = use_line(geometry, first);
-        if (SELDOM(last != first))
-            is_miss |= use_line(geometry, last);
+        size_t place = use_line(geometry, first);
+        if (SELDOM(last != first)) {
+            size_t other = use_line(geometry, last);
+            place = MAX(place, other);
+        }
+        Source source = FROM_SECOND_LEVEL;
         cache.misses[miss->kind][0]++;
-        cache.misses[miss->kind][1] += is_miss;
-        miss->misses_last_level = is_miss;
+        if (SELDOM(place >= second_level_ways)) {
+            miss->misses_last_level = place >= geometry.ways;
+            cache.misses[miss->kind][1] += miss->misses_last_level;
+            source = FROM_THIRD_LEVEL + miss->misses_last_level;
+        }
+        ticks += miss->ticks = (uint16_t)miss_time_of(miss, source);
     }
+    cache.ticks += ticks;
 }
 
 static void drain_portably(void)
@@ -75,7 +89,7 @@ enum { LANES = 8, VECTOR_WAYS_LIMIT = 32 };
 enum { NARROW_TAG_BITS = 16 };
 
 /* With no branch: each way up to that of the line takes its predecessor's tag. */
-INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
+INLINE AVX2 size_t use_line_with_avx2(Geometry geometry, uint64_t line)
 {
     __m256i *set = (__m256i *)((uint32_t *)cache.sets + first_way(geometry, line));
     __m256i carried = _mm256_set1_epi32((int)(line >> __builtin_ctz(geometry.sets)) + 1);
@@ -84,7 +98,8 @@ INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
     for (size_t i = 0; i < geometry.ways / LANES; i++)
         matches |= (uint64_t)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(set[i], carried))
                    << i * LANES;
-    __m256i way = _mm256_set1_epi32(__builtin_ctzll(matches | UINT64_C(1) << VECTOR_WAYS_LIMIT));
+    int place = __builtin_ctzll(matches | UINT64_C(1) << VECTOR_WAYS_LIMIT);
+    __m256i way = _mm256_set1_epi32(place);
     __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
 #pragma GCC unroll 2
     for (size_t i = 0; i < geometry.ways / LANES; i++) {
@@ -95,7 +110,7 @@ INLINE AVX2 bool use_line_with_avx2(Geometry geometry, uint64_t line)
         carried = rotated;
         lanes = _mm256_add_epi32(lanes, _mm256_set1_epi32(LANES));
     }
-    return matches == 0;
+    return (size_t)place;
 }
 
 static AVX2 void drain_with_avx2(void)
@@ -140,7 +155,6 @@ void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listene
 void last_level_drain(void)
 {
     cache.drain();
-    cache.ticks += miss_time_simulate(miss_queue.misses, miss_queue.count);
     if (cache.listener)
         cache.listener(miss_queue.misses, miss_queue.count);
     miss_queue.count = 0;

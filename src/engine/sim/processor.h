@@ -41,12 +41,16 @@ enum {
 /* Outside a loop of one block, only this much of a block's longest chain delays what follows. */
 enum { PATH_PERCENT = 10, CHAIN_PERCENT = 50 };
 
-/* Where a line comes from after a miss of the first level. The third is the simulated last one. */
+/*
+ * Where a line comes from after a miss of the first level. The third is the simulated last one, and
+ * the second is the ways of that which were used last.
+ */
+enum { SECOND_LEVEL_SIZE = 1 << 20 };
 typedef enum { FROM_SECOND_LEVEL, FROM_THIRD_LEVEL, FROM_MEMORY, SOURCE_COUNT } Source;
 
 /* In cycles: the wait for one line, and the time for each in a stream that is prefetched. */
 static const uint16_t miss_latencies[SOURCE_COUNT] = {10, 45, 250};
-static const uint16_t line_transfers[SOURCE_COUNT] = {1, 3, 6};
+static const uint16_t line_transfers[SOURCE_COUNT] = {[FROM_THIRD_LEVEL] = 3, 6};
 
 enum { PAGE_WALK_LATENCY = 30 };
 

@@ -20,6 +20,13 @@ static void shift(Operation operation, Register reg, uint8_t bits)
     x86_append(code, bits, 1);
 }
 
+static void hash_into_rcx(Register value, uint8_t bits)
+{
+    x86_with_register(code, IMUL32_R_M_I32, RCX, value);
+    x86_append(code, HASH_FACTOR, 4);
+    shift(SHR32_M_I8, RCX, 32 - bits);
+}
+
 /*
  *     incq  CELLS(%CELL)                  CELLS is filled in when the block is installed
  *
@@ -35,7 +42,8 @@ static void count(Stretch *stretch, Register cell)
  * As predictor_run_conditional.
  *
  *     movzbl %r13b, %edx
- *     movzwl %r13w, %ecx
+ *     imul   $HASH_FACTOR, %r13d, %ecx
+ *     shr    $32 - LONG_STATE_BITS, %ecx
  *     movzbl ROW(%rdx), %eax
  *     add    LONG_ROW(%rcx), %al
  *     mov    STEPS(%rax), %eax
@@ -50,7 +58,7 @@ static void count_conditional_branch(Stretch *stretch)
     Memory state = x86_byte_of(predictor.states + predictor_row(index_of(stretch)), RDX);
     Memory long_state = x86_byte_of(predictor.long_states + long_row_of(stretch), RCX);
     x86_with_register(code, MOVZX8_R_M, RDX, HISTORY);
-    x86_with_register(code, MOVZX16_R_M, RCX, HISTORY);
+    hash_into_rcx(HISTORY, LONG_STATE_BITS);
     x86_with_memory(code, MOVZX8_R_M, RAX, state);
     x86_with_memory(code, ADD8_R_M, RAX, long_state);
     x86_with_memory(code, MOV32_R_M, RAX, x86_byte_of(predictor.steps[stretch->branch], RAX));
@@ -80,9 +88,8 @@ static void replace_target(Memory known, Register target, Register result)
  * As predictor_run_indirect.
  *
  *     mov    path, %edx
- *     movzbl %r13b, %ecx
- *     lea    LONG_ROW(%rdx,%rcx), %ecx
- *     imul   $PATH_FACTOR, %ecx, %ecx
+ *     lea    LONG_ROW(%rdx), %ecx
+ *     imul   $HASH_FACTOR, %ecx, %ecx
  *     shr    $32 - PATH_TARGET_BITS, %ecx
  *     shl    $PATH_SHIFT, %edx
  *     add    %TARGET, %edx
@@ -97,11 +104,8 @@ static void replace_target(Memory known, Register target, Register result)
 static void count_indirect_branch(Stretch *stretch, Register target)
 {
     x86_with_memory(code, MOV32_R_M, RDX, x86_at(&predictor.path));
-    x86_with_register(code, MOVZX8_R_M, RCX, HISTORY);
-    x86_with_memory(code, LEA32_R_M, RCX, (Memory){RDX, RCX, long_row_of(stretch)});
-    x86_with_register(code, IMUL32_R_M_I32, RCX, RCX);
-    x86_append(code, PATH_FACTOR, 4);
-    shift(SHR32_M_I8, RCX, 32 - PATH_TARGET_BITS);
+    x86_with_memory(code, LEA32_R_M, RCX, x86_offset(RDX, long_row_of(stretch)));
+    hash_into_rcx(RCX, PATH_TARGET_BITS);
     shift(SHL32_M_I8, RDX, PATH_SHIFT);
     x86_with_register(code, ADD32_R_M, RDX, target);
     x86_with_memory(code, MOV32_M_R, RDX, x86_at(&predictor.path));

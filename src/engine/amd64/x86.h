@@ -62,7 +62,6 @@ typedef enum {
     MOV64_M_R = 0x89 | WIDE,
     MOV8_M_R = 0x88,
     MOVZX8_R_M = 0x0fb6,
-    MOVZX16_R_M = 0x0fb7,
     SHL32_M_I8 = 0xc1 | DIGIT(4),
     AND32_R_M = 0x23,
     OR32_M_I8 = 0x83 | DIGIT(1),

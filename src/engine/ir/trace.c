@@ -81,7 +81,7 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
         allocations += stretch->time.allocations;
         if (SELDOM(branch == BRANCH_INDIRECT)) {
             cell = predictor_run_indirect(stretch->facts.place, stretch->time.long_row,
-                                          stretch->target, history);
+                                          stretch->target);
             indirect += steps[branch][cell];
         } else {
             cell = predictor_run_conditional(stretch->facts.place, stretch->time.long_row, branch,

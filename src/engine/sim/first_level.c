@@ -147,7 +147,7 @@ INLINE bool simulate(FirstLevel *cache, uint64_t address, uint32_t size, uint64_
 
 bool first_level_fetch(uint64_t address, uint8_t size)
 {
-    return simulate(&instruction_cache, address, size, address, ACCESS_FETCH, WAIT_POINTER);
+    return simulate(&instruction_cache, address, size, address, ACCESS_FETCH, WAIT_USUAL);
 }
 
 bool first_level_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait)

@@ -49,7 +49,7 @@ uint32_t miss_time_of_any(const Miss *miss, Source source)
     uint32_t latency = translate(page, miss) + miss_latencies[source];
     if (SELDOM((miss->address + miss->size - 1) >> PAGE_BITS != page))
         translate(page + 1, miss);
-    uint32_t wait = CYCLES(latency) / 16 * wait_sixteenths[miss->wait];
+    uint32_t wait = CYCLES(latency) / 8 * wait_eighths[miss->wait];
     if (source == FROM_SECOND_LEVEL)
         return wait;
     uint32_t transfer = CYCLES(line_transfers[source]);

@@ -28,5 +28,5 @@ INLINE uint32_t miss_time_of(const Miss *miss, Source source)
     if (SELDOM(source != FROM_SECOND_LEVEL) ||
         SELDOM(miss_time_translations[page % TRANSLATION_COUNT] != last_page + 1))
         return miss_time_of_any(miss, source);
-    return CYCLES(miss_latencies[FROM_SECOND_LEVEL]) / 16 * wait_sixteenths[miss->wait];
+    return CYCLES(miss_latencies[FROM_SECOND_LEVEL]) / 8 * wait_eighths[miss->wait];
 }

@@ -8,7 +8,7 @@
 #include "engine/sim/processor.h"
 
 enum { BRANCH_ADDRESS_BITS = 7, HISTORY_BITS = 7, TARGET_COUNT = 512 };
-enum { LONG_HISTORY_BITS = 15, PATH_TARGET_BITS = 13, PATH_SHIFT = 6, PATH_FACTOR = 0x61c88647 };
+enum { LONG_STATE_BITS = 15, PATH_TARGET_BITS = 13, PATH_SHIFT = 6, HASH_FACTOR = 0x61c88647 };
 
 /* The bits of a branch's address that choose its state. Those that are always 0 are left out. */
 static inline uint32_t predictor_index(uint64_t branch)
@@ -19,10 +19,15 @@ static inline uint32_t predictor_index(uint64_t branch)
     return branch % TARGET_COUNT;
 }
 
-/* The same for the longer histories, which is added to them. */
+static inline uint32_t predictor_hash(uint32_t value, int bits)
+{
+    return value * (uint32_t)HASH_FACTOR >> (32 - bits);
+}
+
+/* The same for the longer histories: the last 31 outcomes, or the last five targets. */
 static inline uint16_t predictor_long_row(uint64_t branch)
 {
-    return (uint16_t)((uint32_t)branch * (uint32_t)PATH_FACTOR >> 16);
+    return (uint16_t)predictor_hash((uint32_t)branch, LONG_STATE_BITS);
 }
 
 /* How often a stretch has run, by how its branch was predicted. With no branch, in the first. */
@@ -42,9 +47,9 @@ typedef struct {
 } Step;
 
 typedef struct {
-    /* The history is kept times 2, so that its low bytes are offsets. Two rows interleave. */
+    /* The history is kept times 2, so that a byte has 7 outcomes. Two rows interleave. */
     uint8_t states[1 << (BRANCH_ADDRESS_BITS + HISTORY_BITS)];
-    uint8_t long_states[(2 << LONG_HISTORY_BITS) + UINT16_MAX + 1];
+    uint8_t long_states[2 << LONG_STATE_BITS]; /* by the row plus the hash of the history */
     Step steps[BRANCH_INDIRECT][STATE_COUNT * STATE_COUNT]; /* by BranchKind */
     uint64_t targets[TARGET_COUNT];                         /* the last of each indirect branch */
     uint64_t path_targets[1 << PATH_TARGET_BITS];           /* the same, by the way to it */
@@ -74,7 +79,8 @@ INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind
     /* A comparison in place of this arithmetic makes the loop around it twice as slow. */
     _Static_assert(BRANCH_NONE == 0 && BRANCH_NOT_TAKEN == 1 && BRANCH_TAKEN == 2, "see below");
     uint8_t *state = predictor.states + row + (uint8_t)*history;
-    uint8_t *long_state = predictor.long_states + long_row + (uint16_t)*history;
+    uint8_t *long_state =
+        predictor.long_states + long_row + predictor_hash((uint32_t)*history, LONG_STATE_BITS);
     Step step = predictor.steps[kind][(*state + *long_state) / sizeof(Step)];
     *state = step.next_state;
     *long_state = step.next_long_state;
@@ -82,12 +88,10 @@ INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind
     return step.cell_offset / sizeof(uint64_t);
 }
 
-INLINE size_t predictor_run_indirect(uint32_t index, uint32_t long_row, uint64_t target,
-                                     uint64_t history)
+INLINE size_t predictor_run_indirect(uint32_t index, uint32_t long_row, uint64_t target)
 {
-    uint32_t way_here = predictor.path + ((uint8_t)history + long_row);
     uint64_t *by_path =
-        &predictor.path_targets[way_here * (uint32_t)PATH_FACTOR >> (32 - PATH_TARGET_BITS)];
+        &predictor.path_targets[predictor_hash(predictor.path + long_row, PATH_TARGET_BITS)];
     bool is_missed = predictor.targets[index] != target;
     size_t cell = (size_t)is_missed + (is_missed & (*by_path != target));
     predictor.targets[index] = *by_path = target;

@@ -11,18 +11,19 @@
 
 /* How long each keeps its part of the core busy. */
 enum {
-    ISSUE_TICKS = PER_CYCLE(6),
-    TAKEN_BRANCH_TICKS = PER_CYCLE(2),
-    LOAD_TICKS = PER_CYCLE(3),
-    STORE_TICKS = PER_CYCLE(2),
-    MULTIPLY_TICKS = PER_CYCLE(2),
+    ISSUE_TICKS = PER_CYCLE(8),
+    TAKEN_BRANCH_TICKS = PER_CYCLE(4),
+    FAR_BRANCH_TICKS = CYCLES(1), /* a call, a return or an indirect jump */
+    LOAD_TICKS = PER_CYCLE(4),
+    STORE_TICKS = PER_CYCLE(3),
+    MULTIPLY_TICKS = PER_CYCLE(3),
     VECTOR_TICKS = PER_CYCLE(3),
-    DIVIDE_TICKS = CYCLES(6),
-    ATOMIC_TICKS = CYCLES(16),
+    DIVIDE_TICKS = CYCLES(4),
+    ATOMIC_TICKS = CYCLES(15),
     HELPER_TICKS = CYCLES(2), /* an instruction that is too complex for valgrind's own code */
     STRING_START_TICKS = CYCLES(16),
     STRING_BYTE_TICKS = PER_CYCLE(32),
-    MISPREDICTION_TICKS = CYCLES(20)
+    MISPREDICTION_TICKS = CYCLES(30) /* of which the two predictors see about three in four */
 };
 
 /* In cycles, until the result can be used. */
@@ -38,8 +39,8 @@ enum {
     ROOT_LATENCY = 18
 };
 
-/* Outside a loop of one block, only this much of a block's longest chain delays what follows. */
-enum { PATH_PERCENT = 10, CHAIN_PERCENT = 50 };
+/* A block that is no loop by itself may be part of one, so its chains count by this much. */
+enum { CHAIN_PERCENT = 25 };
 
 /*
  * Where a line comes from after a miss of the first level. The third is the simulated last one, and
@@ -49,33 +50,32 @@ enum { SECOND_LEVEL_SIZE = 1 << 20 };
 typedef enum { FROM_SECOND_LEVEL, FROM_THIRD_LEVEL, FROM_MEMORY, SOURCE_COUNT } Source;
 
 /* In cycles: the wait for one line, and the time for each in a stream that is prefetched. */
-static const uint16_t miss_latencies[SOURCE_COUNT] = {10, 45, 250};
-static const uint16_t line_transfers[SOURCE_COUNT] = {[FROM_THIRD_LEVEL] = 3, 6};
+static const uint16_t miss_latencies[SOURCE_COUNT] = {10, 50, 400};
+static const uint16_t line_transfers[SOURCE_COUNT] = {[FROM_THIRD_LEVEL] = 2, 6};
 
 enum { PAGE_WALK_LATENCY = 30 };
 
 /* How much of a miss's latency other work and other misses cannot hide. */
 typedef enum {
     WAIT_OVERLAPPED, /* a write, or a read in a loop that need not wait for it */
-    WAIT_INDEXED,    /* a read of an array's element or a global */
-    WAIT_POINTER,    /* a read through a pointer, or a fetch */
+    WAIT_USUAL,      /* a fetch, or any other read */
     WAIT_CHAINED,    /* a read whose address comes from the same read before */
     WAIT_COUNT
 } Wait;
 
-static const uint8_t wait_sixteenths[WAIT_COUNT] = {2, 5, 9, 16};
+static const uint8_t wait_eighths[WAIT_COUNT] = {1, 6, 8};
 
 /* The kernel's work, in cycles. */
 enum {
     CLOCK_CYCLES = 60, /* it needs no system call, outside valgrind */
-    PLAIN_CALL_CYCLES = 400,
-    TRANSFER_CYCLES = 1500,
+    PLAIN_CALL_CYCLES = 500,
+    TRANSFER_CYCLES = 1000,
     TRANSFER_BYTES_PER_CYCLE = 6,
-    PATH_CALL_CYCLES = 2000,
+    PATH_CALL_CYCLES = 4000,
     MAPPING_CALL_CYCLES = 2000,
     THREAD_CYCLES = 50000,
     FORK_CYCLES = 300000,
     PROGRAM_CYCLES = 500000,
-    PAGE_FAULT_CYCLES = 4000,
+    PAGE_FAULT_CYCLES = 4500,
     FILE_PAGE_CYCLES = 400 /* one fault maps up to 16 pages of a file that are only read */
 };

@@ -46,10 +46,7 @@ static uint16_t find_own_ticks(const IRStmt *statement)
 
 static Wait find_wait(ChainLink link, bool is_loop)
 {
-    return link.is_chained   ? WAIT_CHAINED
-           : is_loop         ? WAIT_OVERLAPPED
-           : link.is_indexed ? WAIT_INDEXED
-                             : WAIT_POINTER;
+    return link.is_chained ? WAIT_CHAINED : is_loop ? WAIT_OVERLAPPED : WAIT_USUAL;
 }
 
 /* An instruction uses each unit once, however many operations valgrind has made of it. */
@@ -75,8 +72,6 @@ static uint32_t find_delay(const IRSB *in, const Chains *chains, uint32_t issued
     uint32_t least = MAX(find_busiest_unit(in, chains->links), chain);
     uint32_t covered = issued + MAX(rounds, 1) * TAKEN_BRANCH_TICKS;
     uint32_t delay = least - MIN(least, covered);
-    if (rounds == 0)
-        delay += CYCLES(chains->path) * PATH_PERCENT / 100;
     return MIN((delay + DELAY_STEP / 2) / DELAY_STEP * DELAY_STEP, LONGEST_DELAY);
 }
 

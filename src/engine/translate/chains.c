@@ -15,7 +15,6 @@ typedef struct {
     uint32_t instruction; /* that makes it */
     uint8_t spent;        /* of the cycles, by that instruction's operations */
     bool is_fixed;        /* it is the same in each round */
-    bool is_sum;          /* of two temporaries */
 } Value;
 
 /* A place in memory that is the same in each round, and that the block writes. */
@@ -93,11 +92,7 @@ static Value compute(const IRExpr *value, IRType type, ChainLink *link)
     OperationTime time =
         walk.is_string_step ? (OperationTime){0} : operations_find_time(value, type);
     link->unit = time.unit;
-    Value result =
-        operate(value->tag == Iex_CCall ? value->Iex.CCall.args : operands, time.latency, link);
-    result.is_sum = value->tag == Iex_Binop && value->Iex.Binop.op == Iop_Add64 &&
-                    operands[0]->tag == Iex_RdTmp && operands[1]->tag == Iex_RdTmp;
-    return result;
+    return operate(value->tag == Iex_CCall ? value->Iex.CCall.args : operands, time.latency, link);
 }
 
 static Variable *find_variable(const IRExpr *address)
@@ -112,7 +107,6 @@ static Variable *find_variable(const IRExpr *address)
 /* `earlier` is what it gave in the round before. */
 static Value load(const IRExpr *address, Value earlier, ChainLink *link)
 {
-    IRTemp base = sum_of(walk.sums, address).base;
     const Variable *variable = find_variable(address);
     Value from = value_of(address);
     Depth depth = {from.depth.cycles - spent_on(from) + LOAD_LATENCY, from.depth.loads + 1};
@@ -120,8 +114,7 @@ static Value load(const IRExpr *address, Value earlier, ChainLink *link)
         depth = (Depth){variable->depth.cycles + FORWARD_LATENCY, variable->depth.loads};
     *link = (ChainLink){walk.is_string_step ? UNIT_NONE : UNIT_LOAD,
                         walk.is_string_step ? 0 : LOAD_LATENCY,
-                        !variable && depth.loads > earlier.depth.loads,
-                        base == IRTemp_INVALID || walk.values[base].is_sum};
+                        !variable && depth.loads > earlier.depth.loads};
     return (Value){depth, .is_fixed = from.is_fixed && !variable};
 }
 
@@ -205,9 +198,7 @@ Chains chains_find(const IRSB *in, const Sum *sums, bool is_loop)
             walk.is_written[(size_t)in->stmts[i]->Ist.Put.offset / sizeof(Addr)] = true;
     Chains chains = {.links = allocate_zeros((size_t)in->stmts_used * sizeof *chains.links)};
     uint32_t *known = allocate_zeros((size_t)in->tyenv->types_used * sizeof *known);
-    follow_rounds(1, chains.links);
-    chains.path = find_growth(known);
-    follow_rounds(1, chains.links);
+    follow_rounds(2, chains.links);
     find_growth(known);
     /* Two registers may feed each other in turn. */
     follow_rounds(2, chains.links);

@@ -12,13 +12,11 @@ typedef struct {
     uint8_t unit;    /* a Unit */
     uint8_t latency; /* in cycles, beyond that of the other statements of its instruction */
     bool is_chained; /* a load whose address depends on a load of the round before */
-    bool is_indexed; /* a load whose address is a constant, or the sum of two registers */
 } ChainLink;
 
 typedef struct {
     ChainLink *links;   /* by statement; they last until the block is translated */
-    uint32_t path;      /* in cycles: the longest chain within one round */
-    uint32_t per_round; /* the most that each round adds to a chain */
+    uint32_t per_round; /* the most cycles that each round adds to a chain */
 } Chains;
 
 /* Only in a loop is a value followed through memory. */

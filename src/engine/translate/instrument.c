@@ -246,10 +246,13 @@ static void count_allocation(Scan *scan)
     backend->add_access(scan->out, &access);
 }
 
-static uint16_t ticks_of_exit(const Scan *scan, BranchKind branch, const IRExpr *target)
+static uint16_t ticks_of_exit(const Scan *scan, BranchKind branch, const IRExpr *target,
+                              bool is_last)
 {
     if (scan->repeats)
         return branch == BRANCH_NOT_TAKEN ? STRING_START_TICKS : 0;
+    if (is_last && (target->tag != Iex_Const || transfers_is_call(scan->in)))
+        return FAR_BRANCH_TICKS;
     bool goes_on = target->tag == Iex_Const &&
                    target->Iex.Const.con->Ico.U64 == scan->instruction + scan->length;
     bool is_taken = branch == BRANCH_NONE ? !goes_on : branch != BRANCH_NOT_TAKEN;
@@ -264,8 +267,9 @@ static void add_exit_ticks(Scan *scan, const IRExpr *target, bool is_side_exit)
     if (stretch->branch == BRANCH_NONE &&
         (is_side_exit || stretch->sum.accesses[ACCESS_FETCH] == 0))
         return;
-    stretch->staying_ticks += ticks_of_exit(scan, stretch_staying(*stretch).branch, target);
-    stretch->sum.ticks += ticks_of_exit(scan, stretch->branch, target);
+    stretch->staying_ticks +=
+        ticks_of_exit(scan, stretch_staying(*stretch).branch, target, !is_side_exit);
+    stretch->sum.ticks += ticks_of_exit(scan, stretch->branch, target, !is_side_exit);
 }
 
 static void add_exit(Scan *scan, BranchKind branch, IRExpr *target, IRStmt *side_exit)

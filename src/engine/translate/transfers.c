@@ -50,7 +50,7 @@ static bool unwinds(const IRSB *in, const Sum *sums)
 }
 
 /* On Arm, valgrind takes a plain jump for a call too. A real one sets the link register. */
-static bool is_call(const IRSB *in)
+bool transfers_is_call(const IRSB *in)
 {
     if (in->jumpkind != Ijk_Call || GUEST_LINK < 0)
         return in->jumpkind == Ijk_Call || in->jumpkind == Ijk_NoRedir;
@@ -62,7 +62,7 @@ static bool is_call(const IRSB *in)
 
 Transfer transfers_find(const IRSB *in, const Sum *sums, Addr start)
 {
-    if (is_call(in))
+    if (transfers_is_call(in))
         return TRANSFER_CALL;
     if (in->jumpkind == Ijk_Ret)
         return TRANSFER_RETURN;

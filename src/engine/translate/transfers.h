@@ -9,3 +9,6 @@ Transfer transfers_find(const IRSB *in, const Sum *sums, Addr start);
 
 /* Whether the block ends by going to the address that this register then points to. */
 bool transfers_go_through(const IRSB *in, const Sum *sums, int guest_offset);
+
+/* Whether the block ends in one. */
+bool transfers_is_call(const IRSB *in);

@@ -76,16 +76,15 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
     for (TracedStretch *stretch = FIRST_STRETCH; stretch > end; stretch--) {
         size_t branch = stretch->facts.branch;
         size_t cell = 0;
+        size_t long_row = stretch->time.long_row;
         sum.word += stretch->facts.word;
         ticks += ticks_of(stretch);
         allocations += stretch->time.allocations;
         if (SELDOM(branch == BRANCH_INDIRECT)) {
-            cell = predictor_run_indirect(stretch->facts.place, stretch->time.long_row,
-                                          stretch->target);
+            cell = predictor_run_indirect(stretch->facts.place, long_row, stretch->target);
             indirect += steps[branch][cell];
         } else {
-            cell = predictor_run_conditional(stretch->facts.place, stretch->time.long_row, branch,
-                                             &history);
+            cell = predictor_run_conditional(stretch->facts.place, long_row, branch, &history);
             conditional += steps[branch][cell];
         }
         if (kind == PROFILE_OF_CODE)

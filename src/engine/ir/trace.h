@@ -16,10 +16,12 @@ enum { TRACE_ACCESSES = SHADOW_BACKEND, TRACE_STRETCHES = SHADOW_BACKEND + sizeo
 /* Translated code stores each of these unions as one word. */
 typedef union {
     __extension__ struct {
-        uint8_t last_start;         /* as for first_level_try_hit, which gives the size too */
-        uint8_t kind : 4, wait : 4; /* an AccessKind and a Wait */
-        /* Of data: the instruction. Of a fetch: its known_size, which the rest leaves out. */
-        uint64_t more : 48;
+        uint8_t last_start; /* as for first_level_try_hit, which gives the size too */
+        uint8_t kind;       /* an AccessKind */
+        /* Of data: the instruction, which valgrind keeps far below 2^46. Of a fetch: its
+         * known_size, which the rest leaves out. */
+        uint64_t more : 46;
+        uint64_t wait : 2;
     };
     uint64_t word;
 } AccessFacts;

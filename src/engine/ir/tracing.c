@@ -161,7 +161,7 @@ void tracing_add_access(IRSB *out, const Access *access)
     size_t last_start = trace_line_size(access->kind) - (access->size - known_size);
     Addr more = access->kind == ACCESS_FETCH ? known_size : access->instruction;
     AccessFacts facts = {
-        {(uint8_t)last_start, access->kind & 0xfU, access->wait & 0xfU, more & 0xffffffffffff}};
+        {(uint8_t)last_start, (uint8_t)access->kind, more & 0x3fffffffffff, access->wait & 3U}};
     write_field(out, &accesses, offsetof(TracedAccess, address),
                 known_size > 0 ? ir_word(access->instruction + known_size) : access->address);
     write_field(out, &accesses, offsetof(TracedAccess, facts), ir_word(facts.word));

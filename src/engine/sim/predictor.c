@@ -28,9 +28,9 @@ void predictor_init(void)
             int state = both % STATE_COUNT;
             int long_state = both / STATE_COUNT;
             predictor.steps[kind][both] =
-                (Step){(uint8_t)(next_state(state, kind) * STATE_SCALE),
-                       (uint8_t)(next_state(long_state, kind) * LONG_STATE_SCALE),
-                       (uint16_t)(find_cell(state, long_state, kind) * sizeof(uint64_t))};
+                (Step)(next_state(state, kind) * STATE_SCALE) |
+                (Step)(next_state(long_state, kind) * LONG_STATE_SCALE) << 8 |
+                (Step)(find_cell(state, long_state, kind) * sizeof(uint64_t)) << 16;
         }
     }
 }

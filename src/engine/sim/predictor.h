@@ -41,10 +41,8 @@ typedef uint64_t Cells[CELL_COUNT];
  */
 enum { STATE_COUNT = 4, STATE_SCALE = 4, LONG_STATE_SCALE = STATE_COUNT * STATE_SCALE };
 
-typedef struct {
-    uint8_t next_state, next_long_state;
-    uint16_t cell_offset; /* in Cells */
-} Step;
+/* From its lowest byte: the next state, the next long state, and the offset in Cells. */
+typedef uint32_t Step;
 
 typedef struct {
     /* The history is kept times 2, so that a byte has 7 outcomes. Two rows interleave. */
@@ -81,17 +79,19 @@ INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind
     uint8_t *state = predictor.states + row + (uint8_t)*history;
     uint8_t *long_state =
         predictor.long_states + long_row + predictor_hash((uint32_t)*history, LONG_STATE_BITS);
-    Step step = predictor.steps[kind][(*state + *long_state) / sizeof(Step)];
-    *state = step.next_state;
-    *long_state = step.next_long_state;
+    size_t offset = (size_t)*state + *long_state;
+    Step step = *(const Step *)((const uint8_t *)predictor.steps[kind] + offset);
+    *state = (uint8_t)step;
+    *long_state = (uint8_t)(step >> 8);
     *history = (*history << (kind + 1) / 2) + (kind & 2);
-    return step.cell_offset / sizeof(uint64_t);
+    return (step >> 16) / sizeof(uint64_t);
 }
 
-INLINE size_t predictor_run_indirect(uint32_t index, uint32_t long_row, uint64_t target)
+INLINE size_t predictor_run_indirect(uint32_t index, size_t long_row, uint64_t target)
 {
     uint64_t *by_path =
-        &predictor.path_targets[predictor_hash(predictor.path + long_row, PATH_TARGET_BITS)];
+        &predictor
+             .path_targets[predictor_hash(predictor.path + (uint32_t)long_row, PATH_TARGET_BITS)];
     bool is_missed = predictor.targets[index] != target;
     size_t cell = (size_t)is_missed + (is_missed & (*by_path != target));
     predictor.targets[index] = *by_path = target;

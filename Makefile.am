@@ -342,4 +342,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engi
 	bench/examples/strings.php bench/marks.py bench/profiling.py bench/examples/benchcli.ini \
 	bench/shop bench/pictures.py bench/sweep.py \
 	bench/accuracy bench/accuracy.py bench/accuracy_times.py bench/accuracy_variants.py \
+	bench/accuracy_inputs.py bench/accuracy_packages.py bench/accuracy_projects.py \
 	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py

@@ -4,9 +4,8 @@
 The error is that of a change's ratio, as a geometric mean. "Wrong" counts the changes of over 10%
 for which the estimate moved the other way, or by under 1%. Tune weights on the part "fit" only.
 
-The pairs are in accuracy/. Built variants of larger projects are read from
-build/bench-data/accuracy/projects.json: a list of objects with the keys project, job, name and
-command, which is a list of words that starts with a full path.
+The pairs are in accuracy/, and the real projects are listed in accuracy_projects.py. Those need
+x86-64, micromamba, and Debian's g++, clang, rapidjson-dev, uthash-dev and libutfcpp-dev.
 """
 import argparse
 import itertools

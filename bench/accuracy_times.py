@@ -17,7 +17,7 @@ def check_outputs(variants: list[Variant]) -> None:
     expected: dict[str, bytes] = {}
     for variant in variants:
         output = subprocess.check_output(variant.command, env=ENVIRONMENT)
-        if expected.setdefault(variant.job, output) != output:
+        if variant.same_output and expected.setdefault(variant.job, output) != output:
             raise SystemExit(f"{variant}: the output differs from that of the job's first variant")
 
 

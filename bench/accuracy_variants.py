@@ -1,16 +1,16 @@
 """The variants that accuracy.py measures, and the part that each belongs to."""
-import json
 import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from accuracy_packages import expand_arguments, prepare_project
+from accuracy_projects import PROJECTS
 from harness import ROOT, WORK
 
 SOURCES = ROOT / "bench/accuracy"
 DATA = WORK / "accuracy"
-PROJECTS = DATA / "projects.json"
 PHP = (shutil.which("php") or "php", "-n")
 
 
@@ -21,6 +21,7 @@ class Variant:
     part: str
     command: tuple[str, ...]
     group: str  # "pairs" or "projects"
+    same_output: bool = True
 
     def __str__(self) -> str:
         return f"{self.job}, {self.name}"
@@ -50,16 +51,17 @@ def build_pairs() -> Iterator[Variant]:
             yield Variant(side, source.name, part, tuple(map(str, words)), "pairs")
 
 
-def read_projects() -> Iterator[Variant]:
-    rows = json.loads(PROJECTS.read_text()) if PROJECTS.exists() else []
-    projects = list(dict.fromkeys(row["project"] for row in rows))
-    for row in rows:
-        part = part_of(projects.index(row["project"]) + 1)
-        job = f"{row['project']} {row['job']}"
-        yield Variant(row["name"], job, part, tuple(row["command"]), "projects")
+def build_projects() -> Iterator[Variant]:
+    for number, project in enumerate(PROJECTS, 1):
+        commands = prepare_project(project)
+        for job in project.jobs:
+            title, arguments = f"{project.name} {job.name}", expand_arguments(job.arguments)
+            for name, start in commands.items():
+                command = (*start, *arguments)
+                yield Variant(name, title, part_of(number), command, "projects", job.same_output)
 
 
 def list_variants(part: str = "all") -> list[Variant]:
-    """Builds the pairs that are out of date. Any two variants of one job are a change."""
-    variants = [*build_pairs(), *read_projects()]
+    """Builds what is out of date. Any two variants of one job are a change."""
+    variants = [*build_pairs(), *build_projects()]
     return [variant for variant in variants if part in ("all", variant.part)]

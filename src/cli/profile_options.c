@@ -5,7 +5,7 @@
 const Option profile_view_options[] = {
     {KEY_event, 'e', "NAME",
      "a raw event such as D1mr, a count such as data_l1_miss, or "
-     "estimated_cycles; may be repeated"},
+     "predicted_cycles; may be repeated"},
     {KEY_number, 'n', "N", "show N entries"},
     {KEY_all, 0, NULL, "show every entry"},
     {0},

@@ -42,8 +42,8 @@ bool event_column_find(const Profile *profile, const char *name, EventColumn *ev
 
 GArray *event_columns_choose(const Profile *profile, char *const *names, GError **error)
 {
-    static const MetricId misses[] = {METRIC_data_l1_miss, METRIC_l2_miss,
-                                      METRIC_branch_misprediction};
+    static const MetricId headlines[] = {METRIC_predicted_cycles, METRIC_data_l1_miss,
+                                         METRIC_l2_miss, METRIC_branch_misprediction};
     enum { MOST_SHOWN = 4 };
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(EventColumn));
     EventColumn event_column;
@@ -58,8 +58,8 @@ GArray *event_columns_choose(const Profile *profile, char *const *names, GError 
     for (size_t i = 0; i < raw_count; i++)
         if (event_column_find(profile, profile->events.names[i], &event_column, NULL))
             g_array_append_val(chosen, event_column);
-    for (size_t i = 0; i < G_N_ELEMENTS(misses); i++)
-        if (event_column_find(profile, metrics[misses[i]].name, &event_column, NULL))
+    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
+        if (event_column_find(profile, metrics[headlines[i]].name, &event_column, NULL))
             g_array_append_val(chosen, event_column);
     return g_steal_pointer(&chosen);
 }

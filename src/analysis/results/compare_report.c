@@ -231,6 +231,20 @@ char *comparison_describe_setups(const Comparison *comparison)
     return g_string_free(text, FALSE);
 }
 
+/* For a regression in what a program asks for: "queries 33 -> 93, Shop::render, shop.php:41". */
+static void add_worst_cause(const Comparison *comparison, Report *report)
+{
+    g_autoptr(GPtrArray) outcomes = comparison_main_outcomes(comparison);
+    const Change *change = outcomes->len > 0 ? outcome_main_change(outcomes->pdata[0]) : NULL;
+    MetricId id = change ? metric_find(change->metric) : METRIC_COUNT;
+    if (id == METRIC_COUNT || metrics[id].kind != METRIC_KIND_ENGINE ||
+        id == METRIC_predicted_cycles || !change->causes || change->causes->len == 0)
+        return;
+    g_autofree char *cause = cause_title(&g_array_index(change->causes, Cause, 0));
+    report_add_note(report, "%s %s -> %s, %s", change->metric, number_grouped(change->before).text,
+                    number_grouped(change->after).text, cause);
+}
+
 static void add_verdict(const Comparison *comparison, Report *report)
 {
     size_t compared = comparison->compared;
@@ -254,6 +268,7 @@ static void add_verdict(const Comparison *comparison, Report *report)
                         number_plural(compared), batches);
     else if (*failure)
         report_add_note(report, "A benchmark failed or is lost.");
+    add_worst_cause(comparison, report);
     if (comparison->risen_with_noise > 0)
         report_add_note(report,
                         "%zu rose by no more than random bytes or the timing of threads can "

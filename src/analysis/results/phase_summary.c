@@ -6,6 +6,9 @@
 static const MetricId simulated[] = {METRIC_instruction,      METRIC_data_l1_miss,
                                      METRIC_l2_miss,          METRIC_branch_misprediction,
                                      METRIC_estimated_cycles, METRIC_COUNT};
+static const MetricId predicted[] = {METRIC_predicted_cycles,     METRIC_instruction,
+                                     METRIC_data_l1_miss,         METRIC_l2_miss,
+                                     METRIC_branch_misprediction, METRIC_COUNT};
 static const MetricId native[] = {METRIC_wall_us, METRIC_cpu_us, METRIC_peak_rss_kb, METRIC_COUNT};
 
 typedef struct {
@@ -35,8 +38,11 @@ static Tree start_tree(Report *report, const Results *whole)
     const Result *row = sample_first(whole);
     bool is_native = row->counts.wall_us != NO_NUMBER;
     g_autofree char *heading = g_strconcat("Phases of ", row->benchmark, NULL);
-    Tree tree = {report_add_view(report, heading, NULL, 0), is_native ? native : simulated, 0,
-                 is_native && whole->len > 1};
+    Tree tree = {report_add_view(report, heading, NULL, 0),
+                 is_native                                   ? native
+                 : row->counts.predicted_cycles != NO_NUMBER ? predicted
+                                                             : simulated,
+                 0, is_native && whole->len > 1};
     tree.whole = sample_spread(whole, tree.shown[0]).median;
     table_add_text_columns(tree.table, NAMES("phase"));
     table_add_column(tree.table, (Column){"calls", COLUMN_NUMBER, false});
@@ -76,7 +82,7 @@ void phase_summary_add_phases(Report *report, const GPtrArray *samples)
             counts_subtract(&rest, &counts);
     }
     /* Medians need not add up, and the times of processes that run side by side overlap. */
-    rest.peak_rss_kb = NO_NUMBER;
+    rest.peak_rss_kb = rest.peak_memory = NO_NUMBER;
     if (rest.values[tree.shown[0]] > 0 && !tree.shows_spread && !may_overlap)
         add_line(&tree, "(in no phase)", &rest, NULL);
     add_line(&tree, "total", &whole, samples->pdata[0]);

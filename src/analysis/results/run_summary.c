@@ -11,12 +11,31 @@ static const struct {
     MetricId of;
     bool optional;
 } shown[] = {
+    {METRIC_predicted_cycles, METRIC_COUNT, false},
     {METRIC_instruction, METRIC_COUNT, false},
     {METRIC_data_l1_miss, METRIC_data, false},
     {METRIC_l2_miss, METRIC_l2, false},
     {METRIC_branch_misprediction, METRIC_branch, false},
     {METRIC_estimated_cycles, METRIC_COUNT, true},
+    {METRIC_queries, METRIC_COUNT, true},
+    {METRIC_peak_memory, METRIC_COUNT, true},
 };
+
+/* A count of the engine's takes no room where it is 0 or was not measured. */
+static bool is_worth_showing(const Counts *counts, MetricId id)
+{
+    return metrics[id].kind != METRIC_KIND_ENGINE || counts->values[id] > 0;
+}
+
+static Counts find_highest(const GPtrArray *samples)
+{
+    Counts highest = {0};
+    for (size_t i = 0; i < samples->len; i++)
+        for (MetricId id = 0; id < METRIC_COUNT; id++)
+            highest.values[id] =
+                MAX(highest.values[id], sample_first(samples->pdata[i])->counts.values[id]);
+    return highest;
+}
 
 static double miss_rate(const Counts *counts, MetricId misses, MetricId accesses)
 {
@@ -29,25 +48,30 @@ static double miss_rate(const Counts *counts, MetricId misses, MetricId accesses
     return number_share(counts->values[misses], all);
 }
 
-static Table *start_summary(Report *report)
+static Table *start_summary(Report *report, const Counts *highest)
 {
     static const Column first[] = {{"benchmark", COLUMN_TEXT, false},
                                    {"status", COLUMN_TEXT, false}};
     Table *table = report_add_view(report, "", first, G_N_ELEMENTS(first));
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+        if (!is_worth_showing(highest, shown[i].metric))
+            continue;
         table_add_column(
             table, (Column){metrics[shown[i].metric].title, COLUMN_NUMBER, shown[i].optional});
         if (shown[i].of != METRIC_COUNT)
-            table_add_column(table, (Column){"rate", COLUMN_SHARE, i > 1});
+            table_add_column(
+                table, (Column){"rate", COLUMN_SHARE, shown[i].metric != METRIC_data_l1_miss});
     }
     return table;
 }
 
-static void add_counts(Table *table, const char *name, const Counts *counts)
+static void add_counts(Table *table, const char *name, const Counts *counts, const Counts *highest)
 {
     table_add_text(table, name);
     table_add_text(table, "");
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+        if (!is_worth_showing(highest, shown[i].metric))
+            continue;
         table_add_number(table, counts->values[shown[i].metric]);
         if (shown[i].of != METRIC_COUNT)
             table_add_real(table, miss_rate(counts, shown[i].metric, shown[i].of));
@@ -64,7 +88,8 @@ static void add_failure(Table *table, const char *name, Status status)
 
 static void add_summary(Report *report, const GPtrArray *samples, bool wants_total)
 {
-    Table *table = start_summary(report);
+    Counts highest = find_highest(samples);
+    Table *table = start_summary(report, &highest);
     Counts total = {0};
     size_t counted = 0;
     bool has_overlap = false;
@@ -75,14 +100,14 @@ static void add_summary(Report *report, const GPtrArray *samples, bool wants_tot
             continue;
         }
         Counts counts = sample_medians(sample);
-        add_counts(table, sample_first(sample)->benchmark, &counts);
+        add_counts(table, sample_first(sample)->benchmark, &counts, &highest);
         counts_add(&total, &counts);
         counted++;
         has_overlap |= sample_first(sample)->repeats_parent;
     }
     if (wants_total && counted > 1 && !has_overlap) {
         g_autofree char *name = g_strdup_printf("total of %zu", counted);
-        add_counts(table, name, &total);
+        add_counts(table, name, &total, &highest);
         table_set_tone(table, TONE_STRONG);
     }
 }
@@ -93,6 +118,7 @@ static void add_detail(Report *report, const Results *sample)
     static const Column columns[] = {
         {"", COLUMN_TEXT, false}, {"count", COLUMN_NUMBER, false}, {"rate", COLUMN_SHARE, false}};
     static const MetricId lines[][2] = {
+        {METRIC_predicted_cycles, METRIC_COUNT},
         {METRIC_instruction, METRIC_COUNT},
         {METRIC_instruction_l1_miss, METRIC_instruction},
         {METRIC_data, METRIC_COUNT},
@@ -101,12 +127,21 @@ static void add_detail(Report *report, const Results *sample)
         {METRIC_branch, METRIC_COUNT},
         {METRIC_branch_misprediction, METRIC_branch},
         {METRIC_estimated_cycles, METRIC_COUNT},
+        {METRIC_system_calls, METRIC_COUNT},
+        {METRIC_io_bytes, METRIC_COUNT},
+        {METRIC_syncs, METRIC_COUNT},
+        {METRIC_round_trips, METRIC_COUNT},
+        {METRIC_queries, METRIC_COUNT},
+        {METRIC_sleep_us, METRIC_COUNT},
+        {METRIC_allocations, METRIC_COUNT},
+        {METRIC_page_faults, METRIC_COUNT},
+        {METRIC_peak_memory, METRIC_COUNT},
     };
     Table *table =
         report_add_view(report, sample_first(sample)->benchmark, columns, G_N_ELEMENTS(columns));
     Counts counts = sample_medians(sample);
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
-        if (counts.values[lines[i][0]] == NO_NUMBER)
+        if (counts.values[lines[i][0]] == NO_NUMBER || !is_worth_showing(&counts, lines[i][0]))
             continue;
         table_add_text(table, metrics[lines[i][0]].title);
         table_add_number(table, counts.values[lines[i][0]]);
@@ -147,7 +182,8 @@ static void add_repeat_note(Report *report, const Results *sample)
     const char *name = sample_first(sample)->benchmark;
     for (MetricId id = 0; id < METRIC_COUNT; id++) {
         Spread spread = sample_spread(sample, id);
-        if (metrics[id].kind == METRIC_KIND_COUNT && spread.low != spread.high) {
+        if ((metrics[id].kind == METRIC_KIND_COUNT || metrics[id].kind == METRIC_KIND_ENGINE) &&
+            spread.low != spread.high) {
             report_add_note(report,
                             "%s: the %u runs differ, so these are medians; %s ranged from "
                             "%s to %s.",

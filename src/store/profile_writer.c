@@ -39,10 +39,11 @@ static void write_name(Writer *writer, const char *key, NameKind kind, StringId 
             name != 0 ? profile_text(writer->profile, name) : "???");
 }
 
+/* callgrind_annotate needs each of these, also a 0 at the end. */
 static void write_totals(const Writer *writer, const char *start)
 {
     profile_write_numbers(writer->stream, start, writer->profile->totals,
-                          writer->profile->events.count, 1);
+                          writer->profile->events.count, writer->profile->events.count);
 }
 
 static void write_header(const Writer *writer)

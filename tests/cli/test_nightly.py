@@ -50,7 +50,7 @@ def test_ten_nights_with_two_planted_regressions():
         if row["benchmark"] == "table"
     ]
     for number, metric, function in [
-        (3, "instruction", "checksum"),
+        (3, "predicted_cycles", "checksum"),
         (7, "data_l1_miss", "walk_table"),
     ]:
         commits = f'{revisions[number - 1][1:]} -> {revisions[number][1:]} "change"'

@@ -238,7 +238,7 @@ def test_a_commit_is_named_only_if_no_other_can_be_the_cause():
     page = report()
     [card] = cards(page, "standing")
     assert card.startswith("Do <more>") and f"in {guilty} by test" in card
-    assert "second, app.c:9" in card and re.search(r"app.c:9 \+\d\d\d,000 second", card)
+    assert "second, app.c:9" in card and re.search(r"app.c:9 \+\d\d\d,\d\d\d second", card)
     assert f'href="https://example.org/team/shop/commit/{guilty}"' in page
     assert "<h1>Benchmarks of shop</h1>" in page and "secret" not in page
     assert "data-flame=0" in page

@@ -90,7 +90,7 @@ def test_a_terminal_gets_progress_rates_and_a_total():
     scripts = write("a.sh", "true"), write("b.sh", "echo $$; [ -e x ] || : > x")
     shown = on_terminal("run", "--runs=2", *scripts)
     assert re.search(r"\[\d/4\] 0:\d\d work/a.sh", shown)
-    assert re.search(r"total of 2 +[\d,]+ +[\d,]+ +\d+\.\d\d%", shown)
+    assert re.search(r"total of 2 +[\d,]+ +[\d,]+ +[\d,]+ +\d+\.\d\d%", shown)
     assert "work/b.sh: the 2 runs differ" in shown
     plain = on_terminal("run", "--runs=2", "--", "true", env={"NO_COLOR": "1"})
     assert "the 2 runs were identical" in plain and not re.search(r"\x1b\[\d+m", plain)

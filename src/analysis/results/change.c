@@ -44,11 +44,11 @@ bool change_tells_more(const Change *change, const Change *other)
     /* A phase does not always have a cause where its whole run has. */
     if (has_cause(change) != has_cause(other))
         return has_cause(change);
-    /* The rank gives way to a change that is many times as large. */
-    enum { MANY = 10 };
+    /* Unless its count has doubled, the rank gives way to a change that is many times as large. */
+    enum { MANY = 10, DOUBLED = 100 };
     int order = rank_of_metric(change->metric) - rank_of_metric(other->metric);
-    if (order == 0 || size_of(change) > MANY * size_of(other) ||
-        size_of(other) > MANY * size_of(change))
+    double higher = size_of(order > 0 ? change : other);
+    if (order == 0 || (higher < DOUBLED && size_of(order > 0 ? other : change) > MANY * higher))
         return size_of(change) > size_of(other);
     return order > 0;
 }

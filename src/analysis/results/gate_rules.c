@@ -30,6 +30,9 @@ enum { FEW_MISSES = 200, FEW_PAGES = 32 };
 /* About what one costs. */
 enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 4000, ALLOCATION_CYCLES = 100 };
 
+/* Between requests, PHP keeps a chunk or two of 2 MiB that compiling has touched. */
+enum { KEPT_BETWEEN_REQUESTS = 4 << 20 };
+
 /* When a collector runs decides how much memory it keeps. */
 enum { MEMORY_NOISE_FACTOR = 8 };
 
@@ -144,6 +147,9 @@ static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
 
 static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
 {
+    if (is_beyond_cycles(id))
+        return id == METRIC_peak_memory && pair->request_part == REQUESTS_WARM &&
+               rise <= KEPT_BETWEEN_REQUESTS;
     double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
     return is_cheaper_overall(pair, id) || !is_more_than_layout(pair, id, rise) ||
            (pair->is_own_work && cost_of(id, rise) <= least);
@@ -151,8 +157,7 @@ static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
 
 static Verdict judge_by_default(const GatePair *pair, MetricId id, double rise)
 {
-    if (pair->request_part == REQUESTS_WITH_COLD ||
-        (!is_beyond_cycles(id) && costs_too_little(pair, id, rise)))
+    if (pair->request_part == REQUESTS_WITH_COLD || costs_too_little(pair, id, rise))
         return VERDICT_HURT;
     return is_more_than_noise(pair, id, rise) ? VERDICT_REGRESSION : VERDICT_NOISE;
 }

@@ -4,6 +4,7 @@
 #include "engine/core/options.h"
 #include "engine/core/thread_numbers.h"
 #include "engine/profile/mappings.h"
+#include "engine/profile/profile.h"
 #include "engine/profile/script_functions.h"
 
 /* In functions. docs/profiles.md gives these limits. */
@@ -57,6 +58,8 @@ static bool has_room_under(const Context *parent)
                           : parent->depth < 2 * SHALLOW ? 3
                           : parent->depth < 4 * SHALLOW ? 2
                                                         : 1;
+    /* A script's lines are contexts too, and it has no stretches that take memory. */
+    sixteenths += profile_kind == PROFILE_OF_SCRIPT ? 8 : 0;
     return !parent->folded && parent->depth < DEPTH_LIMIT &&
            contexts.count < contexts.limit / 16 * sixteenths;
 }

@@ -33,7 +33,6 @@ static void init(void)
                                           ALLOCATOR("realloc"),
                                           ALLOCATOR("memalign"),
                                           ALLOCATOR("aligned_alloc"),
-                                          ALLOCATOR("posix_memalign"),
                                           ALLOCATOR("valloc"),
                                           ALLOCATOR("_Znwm"),
                                           ALLOCATOR("_Znam"),
@@ -42,9 +41,13 @@ static void init(void)
                                           ALLOCATOR("_ZnwmSt11align_val_t"),
                                           ALLOCATOR("_ZnamSt11align_val_t"),
                                           {0}};
+    /* That of tcmalloc calls memalign. */
+    static const NamedHook aligned[] = {ALLOCATOR("posix_memalign"), {0}};
     static const HookSet sets[] = {{NULL, anywhere, NULL},
                                    {"__libc_calloc", of_glibc, NULL},
-                                   {"calloc", of_others, replaces_malloc}};
+                                   {"calloc", of_others, replaces_malloc},
+                                   {JEMALLOC_FUNCTION, aligned, NULL},
+                                   {MIMALLOC_FUNCTION, aligned, NULL}};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         loaded_code_watch(&sets[i]);
 }

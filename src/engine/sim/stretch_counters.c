@@ -15,7 +15,7 @@ static Cells cells[COUNTER_LIMIT] __attribute__((aligned(64)));
 static Counter counters[COUNTER_LIMIT];
 static uint32_t buckets[BUCKET_COUNT];
 static size_t count = 1;
-static EngineCosts forgotten;
+static EngineCosts collected;
 
 bool stretch_counters_are_nearly_full(void)
 {
@@ -35,30 +35,35 @@ uint64_t *stretch_counters_find(const Stretch *stretch)
     return cells[count++];
 }
 
-static void add_counters(EngineCosts *costs)
+/* It empties them, since few run between two marks, and an empty one is passed quickly. */
+static void collect(void)
 {
+    EngineCosts *costs = &collected;
     for (size_t number = 1; number < count; number++) {
-        StaticCosts each = counters[number].sum;
         uint64_t runs = cells_count_runs(cells[number]);
+        if (!SELDOM(runs != 0))
+            continue;
+        StaticCosts each = counters[number].sum;
 #pragma GCC unroll 3
         for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
             costs->events[access_events[kind].access] += runs * each.accesses[kind];
         costs->events[EVENT_TICKS] += runs * each.ticks;
         costs->events[EVENT_ALLOCATIONS] += runs * each.allocations;
         cells_add_branches(costs, each.offset, cells[number]);
+        for (Cell cell = 0; cell < CELL_COUNT; cell++)
+            cells[number][cell] = 0;
     }
 }
 
 void stretch_counters_add_up(EngineCosts *costs)
 {
-    events_add(costs->events, &forgotten);
-    add_counters(costs);
+    collect();
+    events_add(costs->events, &collected);
 }
 
 void stretch_counters_forget(void)
 {
-    add_counters(&forgotten);
-    zero_bytes(cells, count * sizeof *cells);
+    collect();
     zero_bytes(buckets, sizeof buckets);
     count = 1;
 }

@@ -1,3 +1,4 @@
+#include "engine/runtimes/python/allocators.h"
 #include "engine/runtimes/python/compiled_files.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/system/interpreter.h"
@@ -15,11 +16,10 @@ static void init(void)
                                       HOOK("Py_MakePendingCalls", interpreter_find_script),
                                       HOOK("PyEval_EvalCode", interpreter_start_compiled_code),
                                       HOOK("Py_FinalizeEx", interpreter_finish_script),
-                                      {"PyObject_Malloc", NULL, ALLOCATES_IF_SMALL},
-                                      {"PyMem_Malloc", NULL, ALLOCATES_IF_SMALL},
                                       {0}};
     static const HookSet set = {"PyEval_EvalCode", hooks, note_loaded};
     loaded_code_watch(&set);
+    python_allocators_init();
 }
 
 const Runtime python_runtime = {init, .find_substitute = compiled_files_find_substitute};

@@ -1,5 +1,6 @@
 #include "engine/sim/first_level.h"
 #include "engine/sim/last_level.h"
+#include "engine/sim/miss_time.h"
 
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
@@ -45,10 +46,24 @@ static void simulate(AccessKind kind, uint64_t address, uint8_t size)
                             (1 << cache->geometry.line_bits) - size, ++first_level_clock))
         return;
     if (kind == ACCESS_FETCH  ? first_level_fetch(address, size)
-        : kind == ACCESS_READ ? first_level_read(address, size, 7)
+        : kind == ACCESS_READ ? first_level_read(address, size, 7, WAIT_USUAL)
                               : first_level_write(address, size, 7))
         last_level_drain();
 }
+
+static uint64_t pages_heard;
+
+static void hear_page(uint64_t page UNUSED, const Miss *miss UNUSED)
+{
+    pages_heard++;
+}
+
+static void set_up(void)
+{
+    miss_time_init(hear_page);
+}
+
+TestSuite(caches, .init = set_up);
 
 static uint64_t next_random(uint64_t *state)
 {
@@ -107,8 +122,12 @@ ParameterizedTest(Case *shape, caches, miss_as_the_plain_model_does)
         simulate(kind, address, size);
         if (model_misses(first[kind != ACCESS_FETCH], address, size))
             events_add_misses(expected.events, kind, 1, model_misses(last, address, size));
+        /* That must change no count. */
+        if (step % 9973 == 0)
+            first_level_note_unmapped(random_address(&state) & ~0xfffULL, 1 << 20);
         if (step % 997 == 0)
-            cr_assert_arr_eq(last_level_misses().events, expected.events, sizeof expected);
+            cr_assert_arr_eq(last_level_misses().events, expected.events,
+                             EVENT_TICKS * sizeof(uint64_t));
     }
     cr_assert_gt(expected.events[EVENT_DLMR], 100);
     free(first[0].lines);
@@ -138,4 +157,44 @@ Test(caches, the_listener_gets_each_miss_with_the_context_that_it_had)
     cr_assert(heard[1].context_tag == 2 && heard[1].address == 8192 && heard[1].misses_last_level);
     cr_assert(heard[2].context_tag == 3 && heard[2].instruction == 7 &&
               !heard[2].misses_last_level);
+}
+
+Test(caches, a_line_that_is_still_cached_shows_its_page_again_once_that_was_unmapped)
+{
+    first_level_init(USUAL_FIRST_LEVEL, USUAL_FIRST_LEVEL);
+    last_level_init(USUAL_LAST_LEVEL, false, NULL);
+    for (uint64_t round = 1; round <= 3; round++) {
+        simulate(ACCESS_WRITE, 5 << PAGE_BITS, 8);
+        simulate(ACCESS_READ, 5 << PAGE_BITS, 8);
+        cr_assert_eq(last_level_misses().events[EVENT_D1MW], 1);
+        cr_assert_eq(pages_heard, round);
+        miss_time_forget_pages(5, 1);
+        first_level_note_unmapped(5 << PAGE_BITS, 1 << PAGE_BITS);
+    }
+}
+
+/* In the second round over `count` lines, in the order that the odd `step` gives. */
+static double cycles_for_each_line(uint64_t count, uint64_t step, Wait wait)
+{
+    uint64_t before = 0;
+    for (int round = 0; round < 2; round++) {
+        before = last_level_misses().events[EVENT_TICKS];
+        for (uint64_t i = 0; i < count; i++)
+            if (first_level_read((count + i * step % count) * 64, 8, 7, wait))
+                last_level_drain();
+    }
+    return (double)(last_level_misses().events[EVENT_TICKS] - before) / TICKS_PER_CYCLE / count;
+}
+
+Test(caches, a_miss_takes_as_long_as_its_source_and_its_wait_say)
+{
+    enum { SCATTERED = 10007 };
+    first_level_init(USUAL_FIRST_LEVEL, USUAL_FIRST_LEVEL);
+    last_level_init(USUAL_LAST_LEVEL, has_avx2(), NULL);
+    cr_assert_float_eq(cycles_for_each_line(1 << 14, SCATTERED, WAIT_CHAINED), 10, 0.1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 16, SCATTERED, WAIT_CHAINED), 50, 1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_CHAINED), 400, 5);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_OVERLAPPED), 50, 1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, 1, WAIT_CHAINED), 6, 0.1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, 9, WAIT_CHAINED), 6, 0.1);
 }

@@ -137,6 +137,7 @@ class Measurement:
 class Score:
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
+    rises: list[tuple[str, float, int]] = field(default_factory=list)
 
 
 def shell(command: str, folder: Path) -> str:
@@ -199,6 +200,20 @@ def regressions(program: Program, rounds_for_percent: float) -> Iterator[Change]
         yield Change("more mispredictions", True, set_constant("PATTERN", 1 << 20))
 
 
+def list_rises(before: Path, after: Path) -> Iterator[tuple[str, float, int]]:
+    """Of each count that only the engine has, in percent and in events."""
+    old, new = (json.loads(path.read_text())["results"][0] for path in (before, after))
+    for name in list(old)[list(old).index("system_calls") :]:
+        yield name, 100 * (new[name] - old[name]) / max(old[name], 1), new[name] - old[name]
+
+
+def show_rises(title: str, rises: list[tuple[str, float, int]]) -> None:
+    print(f"\nThe largest rises from harmless changes, {title}:")
+    for name in dict.fromkeys(rise[0] for rise in rises):
+        percents, amounts = zip(*(rise[1:] for rise in rises if rise[0] == name))
+        print(f"{name:22} {max(percents):13.2f}% {max(amounts):14,}")
+
+
 def score(program: Program, is_quick: bool) -> Score:
     found = Score()
     with tempfile.TemporaryDirectory() as name:
@@ -215,6 +230,8 @@ def score(program: Program, is_quick: bool) -> Score:
             verdict = subprocess.run(words, capture_output=True, text=True)
             kind = "regressions" if change.is_regression else "harmless"
             found.counts[kind] += 1
+            if not change.is_regression:
+                found.rises += list_rises(base.results, after.results)
             if verdict.returncode != change.is_regression:
                 found.counts[f"wrong {kind}"] += 1
                 found.faults.append(
@@ -248,12 +265,16 @@ def main() -> None:
     headings = ["false alarms", "misses"] + ([] if is_quick else ["1%: alarms", "1%: misses"])
     print(f"{'program':22}", *(f"{heading:>14}" for heading in headings))
     total = Score()
+    rises: dict[bool, list[tuple[str, float, int]]] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for program, found in zip(programs, pool.map(lambda p: score(p, is_quick), programs)):
             show_row(program.name, found.counts, is_quick)
             total.counts += found.counts
             total.faults += found.faults
+            rises.setdefault(program.repeats, []).extend(found.rises)
     show_row("all", total.counts, is_quick)
+    for repeats, group in rises.items():
+        show_rises("in programs that repeat" if repeats else "in Go and Java", group)
     if total.faults:
         sys.exit("\n".join(["", *total.faults]))
 

@@ -28,7 +28,7 @@ enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
 enum { FEW_MISSES = 200, FEW_PAGES = 32 };
 
 /* About what one costs. */
-enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 4000, ALLOCATION_CYCLES = 100 };
+enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 6000, ALLOCATION_CYCLES = 100 };
 
 /* Between requests, PHP keeps a chunk or two of 2 MiB that compiling has touched. */
 enum { KEPT_BETWEEN_REQUESTS = 4 << 20 };

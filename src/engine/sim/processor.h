@@ -15,15 +15,15 @@ enum {
     TAKEN_BRANCH_TICKS = PER_CYCLE(4),
     FAR_BRANCH_TICKS = CYCLES(1), /* a call, a return or an indirect jump */
     LOAD_TICKS = PER_CYCLE(4),
-    STORE_TICKS = PER_CYCLE(3),
+    STORE_TICKS = PER_CYCLE(4),
     MULTIPLY_TICKS = PER_CYCLE(3),
-    VECTOR_TICKS = PER_CYCLE(3),
-    DIVIDE_TICKS = CYCLES(4),
+    VECTOR_TICKS = PER_CYCLE(2),
+    DIVIDE_TICKS = CYCLES(7) / 2,
     ATOMIC_TICKS = CYCLES(15),
     HELPER_TICKS = CYCLES(2), /* an instruction that is too complex for valgrind's own code */
     STRING_START_TICKS = CYCLES(16),
     STRING_BYTE_TICKS = PER_CYCLE(32),
-    MISPREDICTION_TICKS = CYCLES(30) /* of which the two predictors see about three in four */
+    MISPREDICTION_TICKS = CYCLES(36) /* of which the two predictors see about three in four */
 };
 
 /* In cycles, until the result can be used. */
@@ -40,7 +40,7 @@ enum {
 };
 
 /* A block that is no loop by itself may be part of one, so its chains count by this much. */
-enum { CHAIN_PERCENT = 25 };
+enum { CHAIN_PERCENT = 20 };
 
 /*
  * Where a line comes from after a miss of the first level. The third is the simulated last one, and
@@ -50,7 +50,7 @@ enum { SECOND_LEVEL_SIZE = 1 << 20 };
 typedef enum { FROM_SECOND_LEVEL, FROM_THIRD_LEVEL, FROM_MEMORY, SOURCE_COUNT } Source;
 
 /* In cycles: the wait for one line, and the time for each in a stream that is prefetched. */
-static const uint16_t miss_latencies[SOURCE_COUNT] = {10, 50, 400};
+static const uint16_t miss_latencies[SOURCE_COUNT] = {8, 60, 500};
 static const uint16_t line_transfers[SOURCE_COUNT] = {[FROM_THIRD_LEVEL] = 2, 6};
 
 enum { PAGE_WALK_LATENCY = 30 };
@@ -71,11 +71,11 @@ enum {
     PLAIN_CALL_CYCLES = 500,
     TRANSFER_CYCLES = 1000,
     TRANSFER_BYTES_PER_CYCLE = 6,
-    PATH_CALL_CYCLES = 4000,
+    PATH_CALL_CYCLES = 5000,
     MAPPING_CALL_CYCLES = 2000,
     THREAD_CYCLES = 50000,
     FORK_CYCLES = 300000,
     PROGRAM_CYCLES = 500000,
-    PAGE_FAULT_CYCLES = 4500,
+    PAGE_FAULT_CYCLES = 6000,
     FILE_PAGE_CYCLES = 400 /* one fault maps up to 16 pages of a file that are only read */
 };

@@ -191,10 +191,10 @@ Test(caches, a_miss_takes_as_long_as_its_source_and_its_wait_say)
     enum { SCATTERED = 10007 };
     first_level_init(USUAL_FIRST_LEVEL, USUAL_FIRST_LEVEL);
     last_level_init(USUAL_LAST_LEVEL, has_avx2(), NULL);
-    cr_assert_float_eq(cycles_for_each_line(1 << 14, SCATTERED, WAIT_CHAINED), 10, 0.1);
-    cr_assert_float_eq(cycles_for_each_line(1 << 16, SCATTERED, WAIT_CHAINED), 50, 1);
-    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_CHAINED), 400, 5);
-    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_OVERLAPPED), 50, 1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 14, SCATTERED, WAIT_CHAINED), 8, 0.1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 16, SCATTERED, WAIT_CHAINED), 60, 1);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_CHAINED), 500, 5);
+    cr_assert_float_eq(cycles_for_each_line(1 << 18, SCATTERED, WAIT_OVERLAPPED), 62.5, 1);
     cr_assert_float_eq(cycles_for_each_line(1 << 18, 1, WAIT_CHAINED), 6, 0.1);
     cr_assert_float_eq(cycles_for_each_line(1 << 18, 9, WAIT_CHAINED), 6, 0.1);
 }

@@ -331,7 +331,7 @@ include tests/tests.am
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	COPYING NEWS README.md \
-	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/commits.md \
+	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/costs.md docs/commits.md \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \

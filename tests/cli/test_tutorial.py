@@ -94,7 +94,7 @@ def test_the_tutorial_finds_the_regression_and_shows_the_real_output(monkeypatch
             assert (real.code, masked(real.output)) == (action.code, masked(action.output))
 
     assert results["compare"].code == 1
-    blame = r" instruction .* regression  Stock::has, stock.php:13, in in_array\n"
+    blame = r" predicted_cycles .* regression  Stock::has, stock.php:13, in in_array\n"
     assert re.search(blame, results["compare"].output)
     assert " in_array " in results["profile"].output.splitlines()[1]
 

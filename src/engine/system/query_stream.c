@@ -62,12 +62,12 @@ static bool starts_plain_mysql(const uint8_t *head)
 /* PostgreSQL's first message has a length and a version, or asks whether the server encrypts. */
 static void decide(QueryStream *stream)
 {
-    enum { START_SIZE = 8, LONGEST_START = 10000, VERSION = 3, ENCRYPTION = 1234 };
+    enum { START_SIZE = 8, LONGEST_START = 10000, MAJOR_VERSION = 3, ENCRYPTION = 1234 };
     if (stream->head_size == START_SIZE) {
         uint32_t size = read_big_endian(stream->head);
         uint32_t version = read_big_endian(stream->head + 4) >> 16;
-        if (size <= LONGEST_START && (version == VERSION || version == ENCRYPTION)) {
-            stream->protocol = version == VERSION ? PROTOCOL_POSTGRESQL : PROTOCOL_UNDECIDED;
+        if (size <= LONGEST_START && (version == MAJOR_VERSION || version == ENCRYPTION)) {
+            stream->protocol = version == MAJOR_VERSION ? PROTOCOL_POSTGRESQL : PROTOCOL_UNDECIDED;
             skip_rest(stream, size);
         }
     } else if (stream->head_size == sizeof stream->head) {

@@ -358,3 +358,37 @@ def test_the_verdict_comes_first_and_a_benchmark_has_one_line(command, form):
         len(benchcli(command, "h.csv", "--format", form, "--filter=same").stdout.splitlines()) == 1
     )
     assert "+0.00%" in benchcli("compare", "h.csv", "--all", "--format", form, code=1).stdout
+
+
+ASKED = dict(system_calls=2000, syncs=0, round_trips=35, queries=33, io_bytes=10**6, sleep_us=0)
+ASKED |= dict(page_faults=3000, allocations=50000, peak_memory=20 << 20, predicted_cycles=10**7)
+FASTER = {"predicted_cycles": 9_000_000}
+
+
+@pytest.mark.parametrize(
+    "changes, options, expected",
+    [
+        ({"queries": 34, **FASTER}, [], ["queries"]),
+        ({"round_trips": 36, "syncs": 1, **FASTER}, [], ["round_trips", "syncs"]),
+        ({"sleep_us": 1000, "io_bytes": 2 * 10**6, **FASTER}, [], ["sleep_us", "io_bytes"]),
+        ({"peak_memory": 23 << 20, **FASTER}, [], ["peak_memory"]),
+        ({"peak_memory": 21 << 20, "sleep_us": 100, "io_bytes": 1_050_000}, [], []),
+        ({"system_calls": 2200, "allocations": 55000}, [], ["system_calls", "allocations"]),
+        ({"system_calls": 4000, "allocations": 99000, "page_faults": 4000, **FASTER}, [], []),
+        ({"instruction": 20_000_000, "data_l1_miss": 90_000, **FASTER}, [], []),
+        ({"instruction": 7_000_000, "predicted_cycles": 10_300_000}, [], ["predicted_cycles"]),
+        ({"predicted_cycles": 10_300_000, "page_faults": 3030}, [], []),
+        ({"predicted_cycles": 11_000_000}, ["--limit=estimated_cycles=20%"], []),
+        ({"predicted_cycles": 10_100_000}, ["--limit=estimated_cycles=0.1%"], []),
+        ({"queries": 34}, ["--limit=queries=off"], []),
+    ],
+)
+def test_predicted_cycles_lead_and_what_is_not_in_them_stands_alone(changes, options, expected):
+    write_history("h.csv", row(0, **ASKED), row(1, **ASKED | changes))
+    assert regressions(*options) == set(expected)
+
+
+def test_a_limit_holds_for_a_counter_that_has_the_name_of_a_count():
+    write_history("h.csv", row(0, counters="queries=3"), row(1, counters="queries=4"))
+    assert regressions() == set()
+    assert regressions("--limit=queries=0") == {"counters.queries"}

@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import HAS_ALL_USERS, benchcli, needs_engine, run_one, wait_until, write
+from support import HAS_ALL_USERS, folded, needs_engine, run_one, wait_until, write
 
 pytestmark = needs_engine
 
@@ -71,17 +71,19 @@ def asked(*words):
     return row["queries"], row["round_trips"]
 
 
-def test_phps_own_driver_has_each_query_and_execution_on_its_line(mariadb):
+def test_phps_own_driver_has_each_query_and_execution(mariadb):
     text = """<?php $db = new mysqli('localhost', 'test', '', '', 0, $argv[1]);
         for ($i = 0; $i < 7; $i++) $db->query("SELECT 'private', REPEAT('x', 300000)");
         $statement = $db->prepare('SELECT ?');
-        for ($i = 0; $i < 5; $i++) $statement->execute([str_repeat('y', 300000)]) && $statement->get_result();
+        for ($i = 0; $i < 5; $i++)
+            $statement->execute([str_repeat('y', 300000)]) && $statement->get_result();
         $db->ping();"""
     words = "--profiles=kept", "-o", "h.csv", "--", "php", write("a.php", text), mariadb
     row = run_one(*words)
     assert (row["queries"], row["round_trips"]) == (12, 12 + 3)
-    lines = benchcli("annotate", "--event=queries", "--format=csv", row["profile"]).stdout
-    assert "a.php" in lines
+    stacks = folded("--event=queries", row["profile"])
+    by_function = {stack.split(";")[-1]: count for stack, count in stacks.items()}
+    assert by_function == {"mysqli::query": 7, "mysqli_stmt::execute": 5}
     stored = subprocess.check_output(["zcat", row["profile"]]) + Path("h.csv").read_bytes()
     assert b"private" not in stored
 
@@ -118,11 +120,12 @@ def test_sqlite_has_one_query_for_each_run_of_a_statement():
         for ($i = 0; $i < 3; $i++) $statement->execute() && $statement->fetchAll();
         for ($i = 0; $i < 4; $i++) $statement->execute() && $statement->fetch();
         $statement->closeCursor();
-        foreach ($db->query('SELECT a FROM new LIMIT 5') as $row) $db->query('SELECT * FROM old');"""
+        foreach ($db->query('SELECT a FROM new LIMIT 5') as $row)
+            $db->query('SELECT * FROM old');"""
     row = run_one(write("a.php", text))
     assert (row["queries"], row["round_trips"]) == (2 + 3 + 4 + 1 + 5, 0)
     assert row["syncs"] > 0
-    code = f"import sqlite3; db = sqlite3.connect(''); [db.execute('{ROWS}').fetchall() for _ in 'abc']"
+    code = f"import sqlite3; [list(sqlite3.connect('').execute('{ROWS}')) for _ in 'abc']"
     assert asked("python3", "-c", code) == (3, 0)
 
 

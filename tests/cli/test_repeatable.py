@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BENCHCLI, ENGINE, compile_c, counts, on_terminal, read_csv, run, run_one, write
+from support import ENGINE, compile_c, counts, on_terminal, read_csv, run, run_one, write
 
 SCRIPTS = {
     "a.php": "<?php $a = []; for ($i = 0; $i < 999; $i++) $a['k' . $i] = $i; echo count($a);",

@@ -28,6 +28,7 @@ def assert_column(rows, name, **expected):
     assert column(rows, name, expected) == expected
 
 
+@pytest.mark.quick
 def test_calls_bytes_syncs_and_sleeps_are_counted_exactly(requests):
     rows = phases(requests)
     assert_column(rows, "system_calls", calls=100, marks=0, clock=0, writes=100, syncs=8, usleep=3)
@@ -37,6 +38,7 @@ def test_calls_bytes_syncs_and_sleeps_are_counted_exactly(requests):
     assert (rows[""]["sleep_us"], rows[""]["round_trips"], rows[""]["queries"]) == (15200, 0, 0)
 
 
+@pytest.mark.quick
 def test_a_page_faults_once_for_each_time_that_it_is_mapped(requests):
     rows = phases(requests)
     faults = dict(fresh=1000, moved=0, dropped=1000, cached=1000, untouched=0, shared=1000)
@@ -217,3 +219,22 @@ def test_a_regression_in_each_has_its_line_of_php(change, metric, options):
     assert (causes[0]["function"], causes[0]["line"]) == ("Shop::render", 5)
     verdict = benchcli("compare", "h.csv", code=1).stdout.splitlines()[1]
     assert re.match(rf"{metric} [\d,]+ -> [\d,]+, Shop::render, shop.php:5", verdict)
+
+
+GOOGLE = """#include <benchmark/benchmark.h>
+#include <unistd.h>
+static void nap(benchmark::State &state) {
+    usleep(7000), fsync(1), delete[] new volatile char[64 << 20]();
+    for (auto _ : state) usleep(100), benchmark::DoNotOptimize(new int);
+    usleep(9000);
+}
+BENCHMARK(nap)->Iterations(20);
+BENCHMARK_MAIN();"""
+
+
+def test_a_framework_has_only_what_its_timer_covers():
+    subprocess.run(["g++", "-O0", write("a.cc", GOOGLE), "-o", "a", "-lbenchmark"], check=True)
+    row = run_one("--profiles=kept", "-o", "h.csv", "a")
+    assert (row["sleep_us"], row["allocations"], row["syncs"]) == (2000, 20, 0)
+    assert 0 < row["peak_memory"] < 8 << 20
+    assert sum(folded("--event=peak_memory", row["profile"]).values()) == row["peak_memory"]

@@ -4,8 +4,10 @@
 The error is that of a change's ratio, as a geometric mean. "Wrong" counts the changes of over 10%
 for which the estimate moved the other way, or by under 1%. Tune weights on the part "fit" only.
 
-The pairs are in accuracy/, and the real projects are listed in accuracy_projects.py. Those need
-x86-64, micromamba, and Debian's g++, clang, rapidjson-dev, uthash-dev and libutfcpp-dev.
+The pairs are in accuracy/, and the real projects are listed with their parts in
+accuracy_projects.py. Only the projects of the chosen part are built. They need x86-64, micromamba,
+and Debian's g++ and clang. "fit" also needs rapidjson-dev, uthash-dev and libutfcpp-dev, and
+"held-out" needs nlohmann-json3-dev, libfmt-dev and libeigen3-dev.
 """
 import argparse
 import itertools

@@ -27,8 +27,8 @@ class Variant:
         return f"{self.job}, {self.name}"
 
 
-def part_of(number: int) -> str:
-    """Pairs go by the number in their name, and projects by their place in the list."""
+def part_of_pair(number: int) -> str:
+    """Pairs go by the number in their name."""
     return "fit" if number % 2 else "held-out"
 
 
@@ -44,24 +44,26 @@ def compile_side(source: Path, side: str) -> Path:
 
 def build_pairs() -> Iterator[Variant]:
     for source in sorted([*SOURCES.glob("*.c"), *SOURCES.glob("*.php")]):
-        part = part_of(int(source.name.split("-")[0]))
+        part = part_of_pair(int(source.name.split("-")[0]))
         for side in ("before", "after"):
             is_php = source.suffix == ".php"
             words = [*PHP, source, side] if is_php else [compile_side(source, side)]
             yield Variant(side, source.name, part, tuple(map(str, words)), "pairs")
 
 
-def build_projects() -> Iterator[Variant]:
-    for number, project in enumerate(PROJECTS, 1):
+def build_projects(part: str) -> Iterator[Variant]:
+    for project in PROJECTS:
+        if part not in ("all", project.part):
+            continue
         commands = prepare_project(project)
         for job in project.jobs:
             title, arguments = f"{project.name} {job.name}", expand_arguments(job.arguments)
             for name, start in commands.items():
                 command = (*start, *arguments)
-                yield Variant(name, title, part_of(number), command, "projects", job.same_output)
+                yield Variant(name, title, project.part, command, "projects", job.same_output)
 
 
 def list_variants(part: str = "all") -> list[Variant]:
-    """Builds what is out of date. Any two variants of one job are a change."""
-    variants = [*build_pairs(), *build_projects()]
+    """Builds the pairs and the part's projects. Any two variants of one job are a change."""
+    variants = [*build_pairs(), *build_projects(part)]
     return [variant for variant in variants if part in ("all", variant.part)]

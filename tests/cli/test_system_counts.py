@@ -217,8 +217,10 @@ def test_a_regression_in_each_has_its_line_of_php(change, metric, options):
         row for row in tables("compare", "h.csv", code=1)["causes"] if row["metric"] == metric
     ]
     assert (causes[0]["function"], causes[0]["line"]) == ("Shop::render", 5)
-    verdict = benchcli("compare", "h.csv", code=1).stdout.splitlines()[1]
-    assert re.match(rf"{metric} [\d,]+ -> [\d,]+, Shop::render, shop.php:5", verdict)
+    # System calls are part of the predicted cycles, which then stand for them.
+    verdict = rf"\n{metric} [\d,]+ -> [\d,]+," if metric != "system_calls" else "regression "
+    text = benchcli("compare", "h.csv", code=1).stdout
+    assert re.search(verdict + " Shop::render, shop.php:5", text)
 
 
 GOOGLE = """#include <benchmark/benchmark.h>

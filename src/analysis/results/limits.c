@@ -64,7 +64,7 @@ static bool add_rule(Limits *limits, GHashTable *rules, const Setting *setting, 
 
     g_autofree char *typed = slice_copy(parts.groups[1]);
     MetricId metric = metric_find(typed);
-    limits->names_a_counter |= metric == METRIC_COUNT;
+    limits->names_a_counter |= metric == METRIC_COUNT || metrics[metric].kind == METRIC_KIND_ENGINE;
     g_hash_table_insert(rules, g_strdup(metric < METRIC_COUNT ? metrics[metric].name : typed),
                         rule);
     return true;

@@ -22,7 +22,7 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 /* True if the user allows more instructions or cycles than the default does. */
 bool limits_are_loosened(Limits *limits, const char *benchmark);
 
-/* True if any limit is for a name that is no metric. */
+/* True if any limit is for a name that is no metric, or that counters often share with one. */
 bool limits_name_a_counter(const Limits *limits);
 
 /* Says that limits_find has been asked about all the counters of a good run of this benchmark. */

@@ -13,6 +13,12 @@ static bool replaces_malloc(const LoadedCode *code)
            symbols_find(code->symbols, MIMALLOC_FUNCTION).offset != 0;
 }
 
+/* tcmalloc has its names too. */
+static bool is_glibc(const LoadedCode *code)
+{
+    return !replaces_malloc(code);
+}
+
 static void init(void)
 {
     static const NamedHook anywhere[] = {ALLOCATOR("malloc"), {0}};
@@ -44,7 +50,7 @@ static void init(void)
     /* That of tcmalloc calls memalign. */
     static const NamedHook aligned[] = {ALLOCATOR("posix_memalign"), {0}};
     static const HookSet sets[] = {{NULL, anywhere, NULL},
-                                   {"__libc_calloc", of_glibc, NULL},
+                                   {"__libc_calloc", of_glibc, is_glibc},
                                    {"calloc", of_others, replaces_malloc},
                                    {JEMALLOC_FUNCTION, aligned, NULL},
                                    {MIMALLOC_FUNCTION, aligned, NULL}};

@@ -45,7 +45,7 @@ static bool unwinds(const IRSB *in, const Sum *sums)
             return true;
         has_popped = (int64_t)value.offset > 0;
     }
-    const IRExpr *source = GUEST_LINK >= 0 && has_popped ? find_source_of_target(in) : NULL;
+    const IRExpr *source = has_popped && GUEST_LINK >= 0 ? find_source_of_target(in) : NULL;
     return source && sum_of(sums, source).base == old;
 }
 

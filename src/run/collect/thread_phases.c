@@ -104,7 +104,8 @@ void thread_phases_advance(ThreadPhases *phases, const ThreadReading *reading, c
         counts_subtract(&of_others, &own);
         thread->counted = reading->so_far;
         phase_stack_list(thread->stack, PHASES_OWN, &tallies);
-        add_to_all(&tallies, &own);
+        /* A thread's cycles are rounded apart from those of its process. */
+        add_to_all(&tallies, of_others.instruction == 0 ? work : &own);
     }
     if (of_others.instruction != 0) {
         list_provisional(phases, &tallies);

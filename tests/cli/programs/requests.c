@@ -1,5 +1,5 @@
 /* Asks known things of the kernel and of malloc, each in a phase of that name. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "benchcli.h"
 
 #include <fcntl.h>
@@ -138,7 +138,7 @@ static void talk(int pace)
 int main(int count, char **words)
 {
     if (count > 1) {
-        talk(atoi(words[1]));
+        talk((int)strtol(words[1], NULL, 10));
         return 0;
     }
     make_calls();

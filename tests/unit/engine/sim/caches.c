@@ -183,7 +183,8 @@ static double cycles_for_each_line(uint64_t count, uint64_t step, Wait wait)
             if (first_level_read((count + i * step % count) * 64, 8, 7, wait))
                 last_level_drain();
     }
-    return (double)(last_level_misses().events[EVENT_TICKS] - before) / TICKS_PER_CYCLE / count;
+    return (double)(last_level_misses().events[EVENT_TICKS] - before) / TICKS_PER_CYCLE /
+           (double)count;
 }
 
 Test(caches, a_miss_takes_as_long_as_its_source_and_its_wait_say)

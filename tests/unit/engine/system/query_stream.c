@@ -1,7 +1,6 @@
 #include "engine/system/query_stream.h"
 
 #include <criterion/criterion.h>
-#include <stdlib.h>
 
 #define ZEROS_23 "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
 #define MYSQL_START(abilities) "\x23\0\0\1" abilities "\0\0\0\0\0\1\x21" ZEROS_23 "me\0"
@@ -58,12 +57,13 @@ Test(query_stream, any_bytes_after_a_start_stay_within_its_memory)
 {
     static const char *const starts[] = {MYSQL_START("\x05\x02"), POSTGRESQL_START};
     static const size_t sizes[] = {39, 17};
-    srand(1);
+    uint32_t state = 1;
     for (size_t round = 0; round < 4000; round++) {
         QueryStream stream = {0};
         query_stream_feed(&stream, (const uint8_t *)starts[round % 2], sizes[round % 2]);
         for (int i = 0; i < 200; i++) {
-            uint8_t byte = rand() % 4 == 0 ? rand() % 8 : 0;
+            state = state * 1664525 + 1013904223;
+            uint8_t byte = state >> 30 == 0 ? state >> 20 & 7 : 0;
             query_stream_feed(&stream, &byte, 1);
             cr_assert_lt(stream.head_size, sizeof stream.head);
         }

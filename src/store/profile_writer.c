@@ -25,6 +25,7 @@ typedef struct {
     uint32_t last_ids[NAMES_COUNT];
     uint32_t *first_lines; /* by function */
     StringId file;
+    bool has_whole_line; /* since the file was named */
 } Writer;
 
 static void write_name(Writer *writer, const char *key, NameKind kind, StringId name)
@@ -116,6 +117,7 @@ static void write_function(Writer *writer, uint32_t function)
     write_name(writer, "fl", NAMES_FILE, key.file);
     write_name(writer, "fn", NAMES_FUNCTION, key.name);
     writer->file = key.file;
+    writer->has_whole_line = false;
 }
 
 static void write_record(Writer *writer, const Record *record)
@@ -123,8 +125,10 @@ static void write_record(Writer *writer, const Record *record)
     const Profile *profile = writer->profile;
     const int64_t *costs =
         cost_map_row(record->is_call ? &profile->calls : &profile->lines, record->row);
-    if (record->foreign_file != 0 && record->foreign_file - 1 != writer->file)
+    if (record->foreign_file != 0 && record->foreign_file - 1 != writer->file) {
         write_name(writer, "fi", NAMES_FILE, writer->file = record->foreign_file - 1);
+        writer->has_whole_line = false;
+    }
     if (record->is_call) {
         uint32_t callee = profile->calls.keys[record->row].call.callee;
         /* To other readers, what follows a call that was made 0 times is a cost of the caller. */
@@ -140,7 +144,11 @@ static void write_record(Writer *writer, const Record *record)
     int64_t numbers[EVENT_LIMIT + 1];
     numbers[0] = record->line;
     memcpy(numbers + 1, costs, profile->events.count * sizeof *costs);
-    profile_write_numbers(writer->stream, "", numbers, profile->events.count + 1, 2);
+    /* callgrind_annotate warns unless some line of the files that it shows has every event. */
+    bool is_whole = !record->is_call && !writer->has_whole_line;
+    size_t count = profile->events.count + 1;
+    profile_write_numbers(writer->stream, "", numbers, count, is_whole ? count : 2);
+    writer->has_whole_line |= is_whole;
 }
 
 void profile_write(FILE *stream, const Profile *profile)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -131,16 +132,22 @@ def test_sqlite_has_one_query_for_each_run_of_a_statement():
 
 class Page(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
+        time.sleep(self.server.pause)
         self.send_response(200)
         self.end_headers()
+        time.sleep(self.server.pause)
         self.wfile.write(b"x" * 500000)
+        time.sleep(self.server.pause)
 
 
 def test_an_http_call_has_a_round_trip_to_connect_and_one_to_ask():
     with http.server.HTTPServer(("127.0.0.1", 0), Page) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         code = f"file_get_contents('http://127.0.0.1:{server.server_port}/');"
-        first, second = (run_one("--", "php", "-r", code) for _ in range(2))
+        server.pause = 0
+        first = run_one("--", "php", "-r", code)
+        server.pause = 0.2
+        second = run_one("--", "php", "-r", code)
         server.shutdown()
     assert (first["queries"], first["round_trips"]) == (0, 2)
     assert first["system_calls"] == second["system_calls"]

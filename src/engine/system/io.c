@@ -27,6 +27,7 @@ typedef struct {
     const struct vki_iovec *pieces;
     size_t piece_count;
     struct vki_iovec only_piece;
+    bool only_peeks;
 } Request;
 
 static Descriptor *descriptors;
@@ -87,7 +88,7 @@ static bool read_request(const SystemCall *call, Request *request)
 {
     const UWord *arguments = call->arguments;
     *request = (Request){
-        arguments[0], false, &request->only_piece, 1, {(void *)arguments[1], arguments[2]}};
+        arguments[0], false, &request->only_piece, 1, {(void *)arguments[1], arguments[2]}, false};
     switch (call->number) {
     case __NR_write:
     case __NR_pwrite64:
@@ -97,7 +98,8 @@ static bool read_request(const SystemCall *call, Request *request)
     case __NR_pread64:
         return true;
     case __NR_recvfrom:
-        return !(arguments[3] & PEEKS);
+        request->only_peeks = arguments[3] & PEEKS;
+        return true;
     case __NR_writev:
     case __NR_pwritev:
     case __NR_pwritev2:
@@ -113,7 +115,8 @@ static bool read_request(const SystemCall *call, Request *request)
     case __NR_recvmsg:
         take_message(request, arguments[1]);
         request->is_write = call->number == __NR_sendmsg;
-        return request->is_write || !(arguments[2] & PEEKS);
+        request->only_peeks = !request->is_write && (arguments[2] & PEEKS);
+        return true;
     case __NR_sendfile:
         *request = (Request){arguments[0], true, .only_piece.iov_len = arguments[3]};
         return true;
@@ -147,15 +150,16 @@ static size_t count_queries(Descriptor *socket, const Request *request, size_t s
 
 /*
  * How many calls a pipe or socket needs depends on when its bytes arrive. So each counts as if it
- * had got all that it asked for, which gives the same sum however they are cut.
+ * had got all that it asked for, which gives the same sum however they are cut. How often a reader
+ * sees the end depends on that too.
  */
 static IoKind find_kind(Descriptor *descriptor, const Request *request, uint64_t size)
 {
     uint64_t rest = descriptor->has_written == request->is_write ? descriptor->rest : 0;
-    if (descriptor->kind == KIND_FILE || size == 0)
+    if (descriptor->kind == KIND_FILE)
         return IO_TRANSFER;
     descriptor->rest = size <= rest ? rest - size : size_of(request) - (size - rest);
-    return size <= rest ? IO_REST : IO_TRANSFER;
+    return size <= rest ? IO_UNSTEADY : IO_TRANSFER;
 }
 
 IoKind io_after_system_call(const SystemCall *call)
@@ -164,6 +168,8 @@ IoKind io_after_system_call(const SystemCall *call)
     forget_closed(call);
     if (!read_request(call, &request))
         return IO_NONE;
+    if (request.only_peeks)
+        return IO_UNSTEADY;
     Descriptor *descriptor = find_descriptor(request.descriptor);
     Place place = place_of_system_call(call->thread);
     uint64_t size = sr_Res(call->result);

@@ -8,7 +8,8 @@ void io_init(void);
 typedef enum {
     IO_NONE,     /* the call moves no bytes */
     IO_TRANSFER, /* it is a read or a write */
-    IO_REST /* it only gets the rest of what the one before asked for, and so depends on timing */
+    IO_UNSTEADY  /* it depends on timing: it peeks, or gets only the rest of an earlier call's bytes
+                  */
 } IoKind;
 
 /* For any call that has succeeded. */

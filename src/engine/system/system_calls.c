@@ -104,7 +104,7 @@ static void count_work(const SystemCall *call)
     Place place = place_of_system_call(call->thread);
     bool has_failed = sr_isError(call->result);
     IoKind io = has_failed ? IO_NONE : io_after_system_call(call);
-    if (io != IO_REST)
+    if (io != IO_UNSTEADY)
         count(call, io == IO_TRANSFER ? TRANSFER_CYCLES : find_cycles(call));
     else
         sleeps_note_polling(call->thread, false);

@@ -185,6 +185,33 @@ def test_a_scripts_own_work_has_its_sleep_and_allocations(name, text):
     assert own["allocations"] == pytest.approx(10000, rel=0.1)
 
 
+EMPTY_POLL = "import select, time; select.select([2], [], [], 0); "
+ALARM = "import signal, time; signal.setitimer(0, 0.3); signal.signal(14, lambda *_: HANDLER); "
+
+
+@pytest.mark.parametrize(
+    "words, expected",
+    [
+        (("python3", "-c", EMPTY_POLL + "[time.sleep(0.01) for _ in 'abc']"), 20000),
+        (
+            (
+                "python3",
+                "-c",
+                EMPTY_POLL.replace("select([2], [], [], 0)", "epoll().poll(0)")
+                + "time.sleep(0.01)",
+            ),
+            10000,
+        ),
+        (("python3", "-c", ALARM.replace("HANDLER", "0") + "time.sleep(0.6)"), 600000),
+        (("python3", "-c", ALARM.replace("HANDLER", "exit()") + "time.sleep(99)"), 0),
+        (("ruby", "-rtimeout", "-e", "Timeout.timeout(99) { sleep 0.2 }"), 200000),
+    ],
+    ids=["after a poll", "in an event loop", "resumed", "cut short", "watchdog"],
+)
+def test_a_sleep_counts_once_it_has_run_to_its_end(words, expected):
+    assert run_one("--", *words)["sleep_us"] == expected
+
+
 SHOP = """<?php
 class Shop {
     static function render() {

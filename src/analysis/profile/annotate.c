@@ -294,8 +294,9 @@ static void add_view(Annotation *annotation, const GArray *ranking, Report *repo
         report_add_note(report, "%s of the %s %s have no source line%s.",
                         number_grouped(annotation->unplaced).text, number_grouped(total).text,
                         sort_quantity(annotation)->name,
-                        *annotation->profile->language ? ", as they are the interpreter's own work"
-                                                       : "; build with -g to place them");
+                        *annotation->profile->language
+                            ? ", as they are within the interpreter or its built-in functions"
+                            : "; build with -g to place them");
 }
 
 bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report *report,

@@ -187,6 +187,7 @@ static void estimate_noise(Comparer *comparer, const Results *before, const Resu
     }
     size_t most_runs = MAX(before->len, after->len);
     comparer->varies_by_random_bytes = took_random && (most_runs == 1 || range > REPEATING_PERCENT);
+    pair->has_racing_threads = has_sleeps;
     pair->is_noise_assumed =
         (has_sleeps || comparer->varies_by_random_bytes) && most_runs < FEWEST_RUNS;
     pair->noise_percent = fmin(RANGES * range, ASSUMED_NOISE_PERCENT);

@@ -34,7 +34,10 @@ enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 6000, ALLOCATION_CYCLES = 
 enum { KEPT_BETWEEN_REQUESTS = 4 << 20 };
 
 /* When a collector runs decides how much memory it keeps. */
-enum { MEMORY_NOISE_FACTOR = 8 };
+enum { MEMORY_NOISE_FACTOR = 16 };
+
+/* A thread may sleep in a loop for as long as the others work, which depends on the load. */
+enum { TICKING_FACTOR = 3 };
 
 /* A garbage collection in another thread may fall in any phase, whatever its size. */
 #define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
@@ -139,6 +142,8 @@ static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
     if (id == METRIC_peak_memory)
         return 100 * rise >
                MEMORY_NOISE_FACTOR * pair->noise_percent * (double)pair->before.peak_memory;
+    if (id == METRIC_sleep_us && pair->has_racing_threads)
+        return rise > TICKING_FACTOR * (double)pair->before.sleep_us;
     return is_beyond_cycles(id) ||
            (costs_more_than(&pair->before, id, rise, pair->noise_percent) &&
             (!pair->is_noise_assumed ||

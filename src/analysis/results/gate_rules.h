@@ -20,6 +20,7 @@ typedef struct {
     bool is_interpreted;  /* so its code lies among its data */
     double noise_percent; /* by which the counts may differ with no change */
     bool is_noise_assumed;
+    bool has_racing_threads;
     SetupEffect setup;
     RequestPart request_part;
 } GatePair;

@@ -62,6 +62,7 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
                      .is_own_work = strcmp(track->phase, PHASE_OF_SCRIPT) == 0,
                      .is_interpreted = *new.runtime != '\0',
                      .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
+                     .has_racing_threads = has_threads,
                      .setup = setup_effect(&old, &new),
                      .request_part = gate_find_request_part(&new)};
     /* Labels that take turns look like this until one of them has come back. */

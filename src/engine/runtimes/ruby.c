@@ -39,8 +39,7 @@ static void fix_seed(const SystemCall *call)
 /* Kernel#sleep waits on a descriptor or a lock. It passes a struct timeval by value. */
 static void sleep(GuestState *guest)
 {
-    sleeps_add(*guest_register(guest, GUEST_PC),
-               *guest_argument(guest, 0) * 1000000 + *guest_argument(guest, 1));
+    sleeps_add_on_return(*guest_argument(guest, 0) * 1000000 + *guest_argument(guest, 1));
 }
 
 static void init(void)

@@ -8,7 +8,7 @@
 enum { DESCRIPTOR_LIMIT = 1 << 16 };
 
 /* Linux's. */
-enum { NR_CLOSE_RANGE = 436, ONLY_AT_EXEC = 4, OPEN_SYNCS = 010000, PEEKS = 2 };
+enum { NR_CLOSE_RANGE = 436, ONLY_AT_EXEC = 4, OPEN_SYNCS = 010000, PEEKS = 2, WRITE_SYNCS = 6 };
 
 typedef enum { KIND_UNSEEN, KIND_FILE, KIND_PIPE, KIND_SOCKET } DescriptorKind;
 
@@ -176,7 +176,10 @@ IoKind io_after_system_call(const SystemCall *call)
     IoKind kind = find_kind(descriptor, &request, size);
     charges_add(place, EVENT_IO_BYTES, size);
     charges_add(place, EVENT_TICKS, size * PER_CYCLE(TRANSFER_BYTES_PER_CYCLE));
-    charges_add(place, EVENT_SYNCS, request.is_write && descriptor->syncs_writes);
+    charges_add(place, EVENT_SYNCS,
+                request.is_write &&
+                    (descriptor->syncs_writes ||
+                     (call->number == __NR_pwritev2 && (call->arguments[5] & WRITE_SYNCS))));
     if (descriptor->kind == KIND_SOCKET && request.is_write)
         charges_add(place, EVENT_QUERIES, count_queries(descriptor, &request, size));
     else if (descriptor->kind == KIND_SOCKET)

@@ -1,5 +1,6 @@
 #include "engine/system/sleeps.h"
 
+#include "engine/core/hooks.h"
 #include "engine/core/pages.h"
 #include "engine/core/text.h"
 #include "engine/core/thread_limit.h"
@@ -16,7 +17,10 @@ typedef struct {
     int64_t asked_ns;  /* by the call that it is in, or NO_SLEEP */
     int64_t last_time; /* that it has read, in ns */
     UWord last_clock;
-    bool is_polling, was_interrupted;
+    int64_t end_ns;             /* of the sleep that it is in, on the monotonic clock */
+    int64_t cut_ns, cut_end_ns; /* the same for one that a signal has cut short, or 0 */
+    uint64_t hooked_us;         /* asked of the function that it is in */
+    bool is_polling;
 } Sleeper;
 
 static Sleeper *sleepers; /* by ThreadId */
@@ -32,17 +36,37 @@ void sleeps_ignore_system_calls(void)
     ignores_system_calls = true;
 }
 
-static bool count(const Sleeper *sleeper, Addr instruction, uint64_t microseconds)
+static bool take_pause(Sleeper *sleeper, uint64_t microseconds)
 {
-    if (sleeper->is_polling && microseconds < LONGEST_PAUSE_US)
-        return false;
-    charges_add((Place){instruction, current_tag}, EVENT_SLEEP_US, microseconds);
-    return true;
+    bool is_pause = sleeper->is_polling && microseconds < LONGEST_PAUSE_US;
+    sleeper->is_polling = false;
+    return is_pause;
+}
+
+static bool count(Sleeper *sleeper, Addr instruction, uint64_t microseconds)
+{
+    bool is_pause = take_pause(sleeper, microseconds);
+    if (!is_pause)
+        charges_add((Place){instruction, current_tag}, EVENT_SLEEP_US, microseconds);
+    return !is_pause;
 }
 
 void sleeps_add(Addr instruction, uint64_t microseconds)
 {
     count(&sleepers[VG_(get_running_tid)()], instruction, microseconds);
+}
+
+static void finish_hooked(GuestState *guest)
+{
+    Place place = {*guest_register(guest, GUEST_PC) - 1, current_tag};
+    charges_add(place, EVENT_SLEEP_US, sleepers[VG_(get_running_tid)()].hooked_us);
+}
+
+void sleeps_add_on_return(uint64_t microseconds)
+{
+    Sleeper *sleeper = &sleepers[VG_(get_running_tid)()];
+    sleeper->hooked_us = take_pause(sleeper, microseconds) ? 0 : microseconds;
+    hooks_call_on_return(finish_hooked);
 }
 
 void sleeps_note_polling(ThreadId thread, bool is_polling)
@@ -60,14 +84,18 @@ static int64_t read_time(Addr address, int64_t ns_per_part)
     return parts[0] * NANOSECONDS + parts[1] * ns_per_part;
 }
 
-/* A program makes a deadline from its last reading of that clock, so this is exact. */
-static int64_t find_time_until(const Sleeper *sleeper, UWord clock, int64_t deadline)
+static int64_t read_clock(UWord clock)
 {
     struct vki_timespec now = {0};
     SYSTEM_CALL(__NR_clock_gettime, clock, (Addr)&now);
-    int64_t start = sleeper->last_time != 0 && sleeper->last_clock == clock
-                        ? sleeper->last_time
-                        : now.tv_sec * NANOSECONDS + now.tv_nsec;
+    return now.tv_sec * NANOSECONDS + now.tv_nsec;
+}
+
+/* A program makes a deadline from its last reading of that clock, so this is exact. */
+static int64_t find_time_until(const Sleeper *sleeper, UWord clock, int64_t deadline)
+{
+    int64_t start = sleeper->last_time != 0 && sleeper->last_clock == clock ? sleeper->last_time
+                                                                            : read_clock(clock);
     return deadline == NO_SLEEP ? NO_SLEEP : MAX(deadline - start, 0);
 }
 
@@ -102,7 +130,10 @@ static int64_t find_asked(const Sleeper *sleeper, const SystemCall *call)
 /* Some calls overwrite their timeout. */
 void sleeps_before_system_call(const SystemCall *call)
 {
-    sleepers[call->thread].asked_ns = find_asked(&sleepers[call->thread], call);
+    Sleeper *sleeper = &sleepers[call->thread];
+    sleeper->asked_ns = find_asked(sleeper, call);
+    if (sleeper->asked_ns != NO_SLEEP)
+        sleeper->end_ns = read_clock(VKI_CLOCK_MONOTONIC) + sleeper->asked_ns;
 }
 
 SleepKind sleeps_after_system_call(const SystemCall *call)
@@ -114,11 +145,15 @@ SleepKind sleeps_after_system_call(const SystemCall *call)
     }
     if (sleeper->asked_ns == NO_SLEEP)
         return SLEEP_NONE;
-    /* After a signal, a program sleeps again for the rest. */
-    bool is_rest = sleeper->was_interrupted;
-    sleeper->was_interrupted = sr_isError(call->result) && sr_Err(call->result) == VKI_EINTR;
-    uint64_t microseconds = ((uint64_t)sleeper->asked_ns + PER_MICROSECOND / 2) / PER_MICROSECOND;
-    return !ignores_system_calls && !is_rest &&
+    /* After a signal a program may sleep again for the rest, which ends about as late. */
+    bool is_rest = sleeper->asked_ns <= sleeper->cut_ns &&
+                   sleeper->end_ns >= sleeper->cut_end_ns - sleeper->cut_ns / 2;
+    int64_t whole_ns = is_rest ? sleeper->cut_ns : sleeper->asked_ns;
+    bool is_cut = sr_isError(call->result) && sr_Err(call->result) == VKI_EINTR;
+    sleeper->cut_ns = is_cut ? whole_ns : 0;
+    sleeper->cut_end_ns = sleeper->end_ns;
+    uint64_t microseconds = ((uint64_t)whole_ns + PER_MICROSECOND / 2) / PER_MICROSECOND;
+    return !ignores_system_calls && !is_cut &&
                    count(sleeper, place_of_system_call(call->thread).instruction, microseconds)
                ? SLEEP_COUNTED
                : SLEEP_LEFT_OUT;

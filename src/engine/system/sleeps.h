@@ -11,6 +11,9 @@ void sleeps_ignore_system_calls(void);
 /* For a hook of such a runtime. */
 void sleeps_add(Addr instruction, uint64_t microseconds);
 
+/* The same, for a function that is left in another way if its sleep is cut short. */
+void sleeps_add_on_return(uint64_t microseconds);
+
 /* Whether the thread's last call has found nothing to do. */
 void sleeps_note_polling(ThreadId thread, bool is_polling);
 

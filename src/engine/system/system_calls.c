@@ -12,7 +12,7 @@ typedef enum {
     CALL_PLAIN,
     CALL_CLOCK, /* the vDSO answers it in a native run */
     CALL_POLL,  /* it gives 0 if nothing is ready */
-    CALL_WAIT,  /* for another thread */
+    CALL_WAIT,  /* for another thread, or for the events of a loop that never sleeps to wait */
     CALL_SYNC,
     CALL_MAPPING,
     CALL_CLONE,
@@ -24,8 +24,8 @@ typedef enum {
 static const uint8_t kinds[] = {
     [__NR_clock_gettime] = CALL_CLOCK, [__NR_clock_getres] = CALL_CLOCK,
     [__NR_gettimeofday] = CALL_CLOCK, [__NR_getcpu] = CALL_CLOCK,
-    [__NR_ppoll] = CALL_POLL, [__NR_pselect6] = CALL_POLL, [__NR_epoll_pwait] = CALL_POLL,
-    [NR_EPOLL_PWAIT2] = CALL_POLL, [__NR_wait4] = CALL_POLL, [__NR_waitid] = CALL_POLL,
+    [__NR_ppoll] = CALL_POLL, [__NR_pselect6] = CALL_POLL, [__NR_epoll_pwait] = CALL_WAIT,
+    [NR_EPOLL_PWAIT2] = CALL_WAIT, [__NR_wait4] = CALL_POLL, [__NR_waitid] = CALL_POLL,
     [__NR_futex] = CALL_WAIT, [NR_FUTEX_WAITV] = CALL_WAIT, [__NR_sched_yield] = CALL_WAIT,
     [__NR_rt_sigreturn] = CALL_WAIT, [__NR_rt_sigsuspend] = CALL_WAIT,
     [__NR_restart_syscall] = CALL_WAIT,
@@ -37,7 +37,7 @@ static const uint8_t kinds[] = {
     [__NR_exit] = CALL_EXIT, [__NR_exit_group] = CALL_EXIT,
 #ifdef __NR_poll /* Newer architectures lack these. */
     [__NR_time] = CALL_CLOCK, [__NR_poll] = CALL_POLL, [__NR_select] = CALL_POLL,
-    [__NR_epoll_wait] = CALL_POLL, [__NR_fork] = CALL_CLONE, [__NR_vfork] = CALL_CLONE,
+    [__NR_epoll_wait] = CALL_WAIT, [__NR_fork] = CALL_CLONE, [__NR_vfork] = CALL_CLONE,
 #endif
 };
 /* clang-format on */

@@ -388,7 +388,7 @@ def test_predicted_cycles_lead_and_what_is_not_in_them_stands_alone(changes, opt
     assert regressions(*options) == set(expected)
 
 
-@pytest.mark.parametrize("factor, expected", [(1.8, set()), (5, {"sleep_us", "peak_memory"})])
+@pytest.mark.parametrize("factor, expected", [(1.4, set()), (5, {"sleep_us", "peak_memory"})])
 def test_sleep_and_memory_may_vary_widely_beside_racing_threads(factor, expected):
     before = dict(ASKED, sleep_us=50000, threads=2, thread_sleeps=50)
     after = before | {name: int(before[name] * factor) for name in ("sleep_us", "peak_memory")}

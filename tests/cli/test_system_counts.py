@@ -58,7 +58,7 @@ ALLOCATIONS = dict(calls=0, malloc=100, calloc=100, realloc=100, memalign=100, p
 def test_each_call_of_the_malloc_family_counts_once(requests, library):
     if library and not glob.glob(f"/usr/lib/*/{library}"):
         pytest.skip(f"needs {library}")
-    rows = phases(requests, env={"LD_PRELOAD": library} if library else {})
+    rows = phases(f"--env=LD_PRELOAD={library}", requests)
     assert_column(rows, "allocations", **ALLOCATIONS)
 
 

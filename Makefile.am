@@ -38,7 +38,8 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/batch_picker.h src/analysis/results/batch_selector.c \
 	src/analysis/results/batch_selector.h src/analysis/results/change.c \
 	src/analysis/results/change.h src/analysis/results/compare.c \
-	src/analysis/results/compare.h src/analysis/results/compare_report.c \
+	src/analysis/results/compare.h src/analysis/results/compare_clock.c \
+	src/analysis/results/compare_clock.h src/analysis/results/compare_report.c \
 	src/analysis/results/compare_report.h src/analysis/results/compare_samples.c \
 	src/analysis/results/compare_samples.h src/analysis/results/comparison.c \
 	src/analysis/results/earlier_batch.c src/analysis/results/earlier_batch.h \
@@ -56,33 +57,36 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
 	src/analysis/results/sample.c src/analysis/results/sample.h \
 	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
-	src/analysis/results/shards.c src/analysis/results/shards.h src/analysis/trend/bisect.c \
-	src/analysis/trend/bisect.h src/analysis/trend/bisected.c src/analysis/trend/bisected.h \
-	src/analysis/trend/change_points.c src/analysis/trend/change_points.h \
-	src/analysis/trend/culprits.c src/analysis/trend/culprits.h src/analysis/trend/headline.c \
-	src/analysis/trend/headline.h src/analysis/trend/latest_level.c \
-	src/analysis/trend/shown_metrics.c src/analysis/trend/shown_metrics.h \
-	src/analysis/trend/latest_level.h src/analysis/trend/main_regressions.c \
-	src/analysis/trend/main_regressions.h src/analysis/trend/median_runs.c \
-	src/analysis/trend/median_runs.h src/analysis/trend/new_changes.c \
-	src/analysis/trend/new_changes.h src/analysis/trend/noise.c src/analysis/trend/noise.h \
-	src/analysis/trend/retention.c src/analysis/trend/retention.h \
-	src/analysis/trend/segments.c src/analysis/trend/segments.h \
+	src/analysis/results/shards.c src/analysis/results/shards.h src/analysis/results/shift.c \
+	src/analysis/results/shift.h src/analysis/results/timing.c src/analysis/results/timing.h \
+	src/analysis/results/timing_report.c src/analysis/results/timing_report.h \
+	src/analysis/trend/bisect.c src/analysis/trend/bisect.h src/analysis/trend/bisected.c \
+	src/analysis/trend/bisected.h src/analysis/trend/change_points.c \
+	src/analysis/trend/change_points.h src/analysis/trend/clock_steps.c \
+	src/analysis/trend/clock_steps.h src/analysis/trend/culprits.c \
+	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
+	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
+	src/analysis/trend/main_regressions.c src/analysis/trend/main_regressions.h \
+	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
+	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
+	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
+	src/analysis/trend/retention.h src/analysis/trend/segments.c src/analysis/trend/segments.h \
 	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
+	src/analysis/trend/shown_metrics.c src/analysis/trend/shown_metrics.h \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
 	src/analysis/trend/summary_builder.c src/analysis/trend/summary_builder.h \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
 	src/analysis/trend/trend_report.h src/base/assets.h src/base/csv_field.c \
-	src/base/csv_field.h src/base/demangle.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
-	src/base/hash_index.c src/base/hash_index.h src/base/heap.c src/base/heap.h \
-	src/base/input.c src/base/input.h src/base/line_buffer.c src/base/line_buffer.h \
-	src/base/number.c src/base/number.h src/base/output.c src/base/output.h \
-	src/base/parallel.c src/base/parallel.h src/base/regex.c src/base/regex.h \
-	src/base/secrets.c src/base/secrets.h src/base/slice.h src/base/string_pool.c \
-	src/base/string_pool.h src/base/text.c src/base/text.h src/base/timestamp.c \
-	src/base/timestamp.h src/model/caches.c src/model/caches.h src/model/metric.c \
-	src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
+	src/base/csv_field.h src/base/demangle.h src/base/error.c src/base/error.h src/base/file.c \
+	src/base/file.h src/base/hash_index.c src/base/hash_index.h src/base/heap.c \
+	src/base/heap.h src/base/input.c src/base/input.h src/base/line_buffer.c \
+	src/base/line_buffer.h src/base/number.c src/base/number.h src/base/output.c \
+	src/base/output.h src/base/parallel.c src/base/parallel.h src/base/regex.c \
+	src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/slice.h \
+	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
+	src/base/timestamp.c src/base/timestamp.h src/model/caches.c src/model/caches.h \
+	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
 	src/model/profile/cost_map.h src/model/profile/events.c src/model/profile/events.h \
 	src/model/profile/flame_graph.c src/model/profile/flame_graph.h \
 	src/model/profile/function_pattern.c src/model/profile/function_pattern.h \
@@ -120,27 +124,29 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/request_phases.c src/run/collect/request_phases.h \
 	src/run/collect/run_data.c src/run/collect/run_data.h src/run/collect/stats_files.c \
 	src/run/collect/stats_files.h src/run/collect/thread_phases.c \
-	src/run/collect/thread_phases.h src/run/framework/framework.c \
+	src/run/collect/thread_phases.h src/run/collect/unloaded_time.c \
+	src/run/collect/unloaded_time.h src/run/framework/framework.c \
 	src/run/framework/framework.h src/run/framework/go.c src/run/framework/google_benchmark.c \
 	src/run/framework/phpbench.c src/run/framework/phpbench_config.c \
-	src/run/framework/phpbench_config.h src/run/git/built_files.c src/run/git/built_files.h \
-	src/run/git/checkout.c src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h \
-	src/run/git/export.c src/run/git/export.h src/run/git/folder_tree.c \
-	src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
-	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
-	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
-	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
-	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
-	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
-	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
-	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
-	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
-	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
-	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
-	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
-	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
-	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
-	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/framework/phpbench_config.h src/run/framework_time.c src/run/framework_time.h \
+	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
+	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
+	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c \
+	src/run/git/git.h src/run/git/measured_commits.c src/run/git/measured_commits.h \
+	src/run/git/overlay.c src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h \
+	src/run/git/renames.c src/run/git/renames.h src/run/git/tree_watch.c \
+	src/run/git/tree_watch.h src/run/measure.c src/run/measure.h src/run/output_capture.c \
+	src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h src/run/plan/benchmark.c \
+	src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
+	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
+	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
+	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
+	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
+	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
+	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
+	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
+	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -150,37 +156,41 @@ libbenchcli_a_SOURCES = \
 	src/run/process/work_tree.h src/run/profile/address_ranges.c \
 	src/run/profile/address_ranges.h src/run/profile/code_map.c src/run/profile/code_map.h \
 	src/run/profile/debug_info.c src/run/profile/debug_info.h src/run/profile/engine_profile.c \
-	src/run/profile/engine_profile.h \
-	src/run/profile/process_profile.c src/run/profile/process_profile.h \
-	src/run/profile/symbols.c src/run/profile/symbols.h src/run/revision/build.c \
-	src/run/revision/build.h src/run/revision/copies.c src/run/revision/copies.h \
-	src/run/revision/former_targets.c src/run/revision/former_targets.h \
-	src/run/revision/make_ready.c src/run/revision/make_ready.h \
-	src/run/revision/prepared_revision.c src/run/revision/prepared_revision.h \
-	src/run/revision/project.c src/run/revision/project.h src/run/revision/relocate.c \
-	src/run/revision/relocate.h src/run/revision/remembered.c src/run/revision/remembered.h \
-	src/run/run_status.c src/run/run_status.h src/run/tool/cachegrind/cachegrind_log.c \
-	src/run/tool/cachegrind/cachegrind_log.h src/run/tool/cachegrind/cachegrind_process.c \
-	src/run/tool/cachegrind/cachegrind_process.h src/run/tool/cachegrind/driver.c \
-	src/run/tool/engine/answers.c src/run/tool/engine/answers.h src/run/tool/engine/driver.c \
+	src/run/profile/engine_profile.h src/run/profile/process_profile.c \
+	src/run/profile/process_profile.h src/run/profile/symbols.c src/run/profile/symbols.h \
+	src/run/revision/build.c src/run/revision/build.h src/run/revision/copies.c \
+	src/run/revision/copies.h src/run/revision/former_targets.c \
+	src/run/revision/former_targets.h src/run/revision/make_ready.c \
+	src/run/revision/make_ready.h src/run/revision/prepared_revision.c \
+	src/run/revision/prepared_revision.h src/run/revision/project.c src/run/revision/project.h \
+	src/run/revision/relocate.c src/run/revision/relocate.h src/run/revision/remembered.c \
+	src/run/revision/remembered.h src/run/run_status.c src/run/run_status.h \
+	src/run/tool/cachegrind/cachegrind_log.c src/run/tool/cachegrind/cachegrind_log.h \
+	src/run/tool/cachegrind/cachegrind_process.c src/run/tool/cachegrind/cachegrind_process.h \
+	src/run/tool/cachegrind/driver.c src/run/tool/engine/answers.c \
+	src/run/tool/engine/answers.h src/run/tool/engine/driver.c \
 	src/run/tool/engine/engine_log.c src/run/tool/engine/engine_log.h \
 	src/run/tool/engine/engine_log_state.h src/run/tool/engine/python_compiler.c \
 	src/run/tool/engine/python_compiler.h src/run/tool/engine/translations.c \
 	src/run/tool/engine/translations.h src/run/tool/native/driver.c \
 	src/run/tool/native/native_log.c src/run/tool/native/native_log.h \
+	src/run/tool/native/queue_times.c src/run/tool/native/queue_times.h \
+	src/run/tool/native/sampler.c src/run/tool/native/sampler.h \
+	src/run/tool/native/stack_reader.c src/run/tool/native/stack_reader.h \
 	src/run/tool/probe_message.c src/run/tool/probe_message.h src/run/tool/process_table.c \
 	src/run/tool/process_table.h src/run/tool/tool.c src/run/tool/tool.h \
 	src/run/tool/valgrind.c src/run/tool/valgrind.h src/run/tool/valgrind_notice.c \
-	src/run/tool/valgrind_notice.h src/store/history/cell_date.c src/store/history/cell_date.h \
+	src/run/tool/valgrind_notice.h src/run/used_files.c src/run/used_files.h \
+	src/store/history/cell_date.c src/store/history/cell_date.h \
 	src/store/history/cell_number.c src/store/history/cell_number.h \
 	src/store/history/csv_rows.c src/store/history/csv_rows.h \
 	src/store/history/embedded_cells.c src/store/history/embedded_cells.h \
 	src/store/history/layout.c src/store/history/layout.h src/store/history/plain_line.c \
-	src/store/history/plain_line.h src/store/history/reader.c src/store/history/reader.h \
-	src/store/history/raw_row.c src/store/history/raw_row.h src/store/history/replacement.c \
-	src/store/history/replacement.h src/store/history/widen.c src/store/history/widen.h \
-	src/store/history/row.c src/store/history/row.h src/store/history/torn_row.c \
-	src/store/history/torn_row.h src/store/history/writer.c src/store/history/writer.h \
+	src/store/history/plain_line.h src/store/history/raw_row.c src/store/history/raw_row.h \
+	src/store/history/reader.c src/store/history/reader.h src/store/history/replacement.c \
+	src/store/history/replacement.h src/store/history/row.c src/store/history/row.h \
+	src/store/history/torn_row.c src/store/history/torn_row.h src/store/history/widen.c \
+	src/store/history/widen.h src/store/history/writer.c src/store/history/writer.h \
 	src/store/kept_profiles.c src/store/kept_profiles.h src/store/profile_writer.c \
 	src/store/profile_writer.h src/store/row_formats.c src/store/row_formats.h \
 	src/store/source_files.c src/store/source_files.h src/store/source_hashes.c \
@@ -192,11 +202,12 @@ libbenchcli_a_SOURCES = \
 	src/workflow/bisection.c src/workflow/bisection.h src/workflow/check.c \
 	src/workflow/check.h src/workflow/commit_search.c src/workflow/commit_search.h \
 	src/workflow/gate.c src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
-	src/workflow/revision_failures.c src/workflow/revision_failures.h \
-	src/workflow/revision_pair.c src/workflow/revision_pair.h src/workflow/revision_runner.c \
-	src/workflow/revision_runner.h src/workflow/run_again.c src/workflow/run_again.h \
-	src/workflow/run_in_turn.c src/workflow/run_in_turn.h src/workflow/runner.c \
-	src/workflow/runner.h
+	src/workflow/paired_runs.c src/workflow/paired_runs.h src/workflow/revision_failures.c \
+	src/workflow/revision_failures.h src/workflow/revision_pair.c src/workflow/revision_pair.h \
+	src/workflow/revision_runner.c src/workflow/revision_runner.h src/workflow/run_again.c \
+	src/workflow/run_again.h src/workflow/run_in_turn.c src/workflow/run_in_turn.h \
+	src/workflow/runner.c src/workflow/runner.h src/workflow/time_causes.c \
+	src/workflow/time_causes.h src/workflow/time_sides.c src/workflow/time_sides.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
@@ -299,7 +310,8 @@ include src/engine/engine.am
 
 # Never sanitized either, since its size would show in a benchmark's peak memory.
 benchcli_supervisor_SOURCES = src/supervisor/guard.c src/supervisor/guard.h \
-	src/supervisor/main.c src/supervisor/protocol.h src/base/error.c src/base/file.c $(PATH_SOURCES)
+	src/supervisor/main.c src/supervisor/protocol.h src/supervisor/thread_times.c \
+	src/supervisor/thread_times.h src/base/error.c src/base/file.c $(PATH_SOURCES)
 benchcli_supervisor_CFLAGS = -std=c11 $(WARNINGS)
 benchcli_supervisor_LDADD = $(GLIB_LIBS)
 

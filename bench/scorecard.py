@@ -203,7 +203,7 @@ def regressions(program: Program, rounds_for_percent: float) -> Iterator[Change]
 def list_rises(before: Path, after: Path) -> Iterator[tuple[str, float, int]]:
     """Of each count that only the engine has, in percent and in events."""
     old, new = (json.loads(path.read_text())["results"][0] for path in (before, after))
-    for name in list(old)[list(old).index("system_calls") :]:
+    for name in list(old)[list(old).index("system_calls") : list(old).index("time_us")]:
         yield name, 100 * (new[name] - old[name]) / max(old[name], 1), new[name] - old[name]
 
 

@@ -47,6 +47,10 @@ static FlameGraph *draw(const Outcome *outcome, const Change *change, const Resu
                         const Results *after)
 {
     const Result *row = outcome->after;
+    const Timing *timing = outcome->timing;
+    if (metric_find(change->metric) == METRIC_time_us && timing && timing->event)
+        return change_flame_draw(timing->profiles[SIDE_BEFORE], timing->profiles[SIDE_AFTER],
+                                 timing->event, timing_is_of_waiting(timing) ? row->phase : "");
     return change_flame_draw(find_profile(before, row->benchmark),
                              find_profile(after, row->benchmark), change->metric, row->phase);
 }

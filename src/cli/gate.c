@@ -1,6 +1,7 @@
 #include "cli/gate.h"
 
 #include "analysis/results/compare_report.h"
+#include "analysis/results/timing_report.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 
@@ -50,7 +51,7 @@ ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report 
 {
     g_autoptr(ProfileLoader) profiles = profile_loader_new(before.file, after.file);
     g_autoptr(Comparison) comparison =
-        gate_judge_rows(gate, before.rows, after.rows, &profiles->source, error);
+        gate_judge_rows(gate, before.rows, after.rows, &profiles->source, NULL, error);
     if (!comparison)
         return EXIT_ERROR;
     console_messages(profiles->problems);
@@ -73,4 +74,16 @@ ExitCode gate_report(const Gate *gate, const Comparison *comparison, Report *rep
     if (comparison->regressed > 0)
         return EXIT_REGRESSION;
     return comparison->risen_with_setup > 0 ? EXIT_ERROR : EXIT_DONE;
+}
+
+void gate_report_timings(const Gate *gate, const Timings *timings, Report *report)
+{
+    enum { MOST_NOTES = 20 };
+    timings_add_data(timings, report);
+    size_t count = timings ? timings->notes->len : 0;
+    for (size_t i = 0; i < MIN(count, MOST_NOTES); i++)
+        console_note(gate->settings, report, timings->notes->pdata[i]);
+    g_autofree char *more = g_strdup_printf("There are %zu more such notes.", count - MOST_NOTES);
+    if (count > MOST_NOTES)
+        console_note(gate->settings, report, more);
 }

@@ -28,3 +28,6 @@ ExitCode gate_report(const Gate *gate, const Comparison *comparison, Report *rep
 /* Both steps, with the causes. */
 ExitCode gate_compare(const Gate *gate, GateSide before, GateSide after, Report *report,
                       GError **error);
+
+/* Adds the table `times`, and what there is to say of the timing. `timings` may be NULL. */
+void gate_report_timings(const Gate *gate, const Timings *timings, Report *report);

@@ -63,6 +63,11 @@ const Option revision_options[] = {
     {0},
 };
 
+const Option timing_options[] = {
+    {KEY_no_timing, 0, NULL, "judge by the counts alone, and make no native runs"},
+    {0},
+};
+
 Runner runner_on_console(const Arguments *arguments)
 {
     return (Runner){&console_observer, arguments->interrupt, .jobs = 1,

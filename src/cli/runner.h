@@ -6,7 +6,7 @@
 
 extern const Option measuring_options[];
 extern const Option benchmark_options[];
-extern const Option revision_options[];
+extern const Option revision_options[], timing_options[];
 
 /* It has one job, until runner_read_jobs. */
 Runner runner_on_console(const Arguments *arguments);

@@ -26,6 +26,7 @@
 #include "engine/system/system_calls.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
+#include "engine/system/waiting.h"
 #include "engine/translate/backend.h"
 #include "engine/translate/instrument.h"
 #include "engine/translate/linked_accesses.h"
@@ -52,6 +53,7 @@ static void before_first_instruction(ThreadId thread)
     process_announce_translations(translate_init(key));
     timer_init();
     system_calls_start_program(thread);
+    path_arguments_start_program();
 }
 
 /* The costs that follow are this thread's. */
@@ -109,6 +111,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
     thread_limit_before_system_call(&call);
     path_arguments_prepare(&call, runtimes_find_substitute(&call));
     process_before_system_call(&call);
+    waiting_before_system_call(&call);
 }
 
 static void note_written(CorePart writer, ThreadId thread, Addr start, SizeT size)
@@ -134,6 +137,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     switch_to(thread);
     if (!marks_after_system_call(&call))
         system_calls_after(&call);
+    waiting_after_system_call(&call);
     memory_after_system_call(&call);
     profile_after_system_call(&call);
     memory_map_after_system_call(&call);
@@ -143,6 +147,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     hash_seeds_after_system_call(&call);
     threads_after_system_call(&call);
     process_after_system_call(&call);
+    path_arguments_after_system_call(&call);
 }
 
 /* From valgrind 3.22, a program can have cachegrind leave out parts of it. */

@@ -49,6 +49,8 @@ typedef enum {
     ENGINE_CALIBRATES,    /* nothing: a framework chooses its number of iterations by the clock */
     ENGINE_CANNOT_FOLLOW, /* a language, a zero, and why its interpreter cannot be followed */
     ENGINE_EVENTS,        /* event_descriptions: follows each ENGINE_START */
+    ENGINE_USED_PATH,     /* a path that the program has used, in a run with a checkout */
+    ENGINE_REDIRECTED,    /* nothing: a path has led into the work tree */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -100,6 +102,9 @@ typedef struct {
 
 /* With --engine-requests=yes, each of PHP's requests is a stage with this name and its number. */
 #define ENGINE_REQUEST_PHASE "request "
+
+/* sleep_us then has the time for which system calls really waited. */
+#define ENGINE_WAITING_OPTION "--engine-waiting"
 
 /* A pattern for functions that must not be folded. Each has a bit, in their order. */
 #define ENGINE_FUNCTION_OPTION "--engine-function="

@@ -13,6 +13,7 @@
 #define DERIVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_DERIVED, __VA_ARGS__},
 #define OBSERVED(name, ...) {#name, sizeof #name - 1, METRIC_KIND_OBSERVED, __VA_ARGS__},
 #define ENGINE(name, ...) {#name, sizeof #name - 1, METRIC_KIND_ENGINE, __VA_ARGS__},
+#define LATE_OBSERVED OBSERVED
 
 const Metric metrics[METRIC_COUNT] = {
 #include "model/metrics.def"

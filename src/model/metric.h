@@ -12,6 +12,7 @@ typedef enum {
 #define DERIVED COUNT
 #define OBSERVED COUNT
 #define ENGINE COUNT
+#define LATE_OBSERVED COUNT
 #include "model/metrics.def"
 #undef COUNT
     METRIC_COUNT
@@ -26,6 +27,7 @@ typedef union {
 #undef DERIVED
 #undef OBSERVED
 #undef ENGINE
+#undef LATE_OBSERVED
     };
     int64_t values[METRIC_COUNT];
 } Counts;
@@ -69,6 +71,17 @@ bool counts_any_measured(const Counts *counts);
 static inline bool metric_is_peak(MetricId id)
 {
     return id == METRIC_peak_memory || id == METRIC_peak_rss_kb;
+}
+
+/* `id` may be METRIC_COUNT. */
+static inline bool metric_is_observed(MetricId id)
+{
+    return id < METRIC_COUNT && metrics[id].kind == METRIC_KIND_OBSERVED;
+}
+
+static inline bool metric_is_time(MetricId id)
+{
+    return id == METRIC_time_us || id == METRIC_cpu_us;
 }
 
 /* A metric that either side lacks is lacking afterwards. Nothing is subtracted from a peak. */

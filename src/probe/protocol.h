@@ -5,9 +5,9 @@
  * Under valgrind, a READING is the id of a short-lived copy of the process, whose summary stands
  * earlier in the log and holds the counts so far, or -1 if no copy could be made.
  *
- * In a native run every verb but `note` takes one, and it is five numbers: the parent's id, the
- * clock and the CPU time in microseconds, and in KiB the peak memory since the last reading and
- * that of the largest child so far.
+ * In a native run every verb but `note` and `thread` takes one, and it is five numbers: the
+ * parent's id, the clock and the CPU time in microseconds, and in KiB the peak memory since the
+ * last reading and that of the largest child so far.
  */
 #pragma once
 
@@ -23,9 +23,17 @@
 #define PROBE_MARK "mark"               /* READING THREAD MARK: a phase begins or ends */
 #define PROBE_NOTE "note"               /* MARK: any other mark */
 
+/*
+ * In a native run, also from the supervisor: a thread's id, and the first two numbers of its
+ * schedstat. They are the nanoseconds for which it has run, and has been queued for a processor. A
+ * negative id stands for the time that the supervisor has held the benchmark up.
+ */
+#define PROBE_THREAD "thread"
+
 #define STAGE_STARTUP "startup"
 #define STAGE_SCRIPT "script"
 #define STAGE_SHUTDOWN "shutdown"
+#define STAGE_END "end" /* only between the requests of a native run: the last one is over */
 
 /*
  * A stage begins only after the one before it, and the first again with each later request. So the
@@ -54,5 +62,13 @@ enum { MARK_SIZE = 280 };
 enum { USUAL_OPEN_FILES = 1024 };
 
 #define PROBE_SEED_VARIABLE "BENCHCLI_SEED"
-#define PROBE_LOG_VARIABLE "BENCHCLI_LOG"       /* where a native run's messages go */
-#define PROBE_PHASES_VARIABLE "BENCHCLI_PHASES" /* set if a native run takes readings */
+#define PROBE_LOG_VARIABLE "BENCHCLI_LOG" /* where a native run's messages go */
+
+/* What a native run is to send, as any of the words below. */
+#define PROBE_WANTS_VARIABLE "BENCHCLI_WANTS"
+#define WANTS_COUNTERS "counters"
+#define WANTS_MARKS "marks"
+#define WANTS_PEAKS "peaks"
+#define WANTS_STAGES "stages"
+#define WANTS_REQUESTS "requests" /* the first stage of each, and STAGE_END */
+#define WANTS_TIMER "timer"       /* a framework's, as a phase of this name */

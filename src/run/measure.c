@@ -5,11 +5,13 @@
 #include "run/collect/http_statuses.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
+#include "run/framework_time.h"
 #include "run/plan/definition_only_script.h"
 #include "run/plan/plan.h"
 #include "run/plan/run_setup.h"
 #include "run/prepare.h"
 #include "run/run_status.h"
+#include "run/used_files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -25,8 +27,18 @@ typedef struct {
     OutputCounters *output_counters;
     StatsFiles *stats_files;
     HttpStatuses *http_statuses;
+    GString *output; /* its end, in a paired run of a framework; or NULL */
     const RunContext *context;
 } Run;
+
+static void keep_end(GString *text, Slice bytes)
+{
+    enum { KEPT = 1 << 16 };
+    for (size_t i = 0; i < bytes.length; i++)
+        g_string_append_c(text, bytes.start[i] ? bytes.start[i] : ' ');
+    if (text->len > 2 * (size_t)KEPT)
+        g_string_erase(text, 0, (gssize)text->len - KEPT);
+}
 
 static bool receive(Stream stream, Slice bytes, void *context)
 {
@@ -36,6 +48,8 @@ static bool receive(Stream stream, Slice bytes, void *context)
         output_counters_feed(run->output_counters, stream, bytes);
         if (stream == STREAM_OUTPUT && run->evidence.benchmark->tool->requests > 0)
             http_statuses_feed(run->http_statuses, bytes);
+        if (stream == STREAM_OUTPUT && run->output)
+            keep_end(run->output, bytes);
         if (run->evidence.benchmark->shows_output)
             run->context->echo(bytes);
     } else {
@@ -72,6 +86,8 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
                         .guarded = guarded,
+                        .trusts_reads = benchmark->tool->paired.trusts_reads,
+                        .time_log = benchmark->tool->valgrind ? NULL : path,
                         .open_files =
                             benchmark->tool->valgrind ? MOST_OPEN_FILES : USUAL_OPEN_FILES};
     ProcessWatch watch = {receive,
@@ -130,7 +146,7 @@ static void check_script(const Benchmark *benchmark, RunData *data)
                             "starting up; add a call");
 }
 
-static void complete_run_data(const Run *run)
+static void complete_run_data(const Run *run, PhaseTree *phases)
 {
     const Evidence *evidence = &run->evidence;
     run->driver->reader_finish(run->reader, &evidence->outcome.end);
@@ -141,6 +157,8 @@ static void complete_run_data(const Run *run)
     else if (evidence->data->counts.instruction == 0)
         run_data_fail(evidence->data, "no instruction of it was counted; does --valgrind-arg, or "
                                       "the benchmark itself, turn counting off?");
+    if (run->output)
+        framework_time_apply(evidence->benchmark, run->output->str, phases, evidence->data);
     check_probe(evidence->benchmark, evidence->data);
     check_file_cache(evidence->benchmark, evidence->data);
     check_script(evidence->benchmark, evidence->data);
@@ -175,7 +193,8 @@ static void add_rows(const Run *run, Measurement *measurement)
 {
     RunData *data = run->evidence.data;
     Result row = *run->evidence.benchmark->blank_row;
-    run_status_judge(&run->evidence, &row, measurement->messages);
+    measurement->fault = run_status_judge(&run->evidence, &row, measurement->messages);
+    measurement->reaches_work_tree = data->reaches_work_tree || *run->evidence.outcome.end.refused;
     if (row.status != STATUS_OK) {
         g_ptr_array_add(measurement->rows, result_copy(&row));
         return;
@@ -187,6 +206,9 @@ static void add_rows(const Run *run, Measurement *measurement)
     g_autofree char *statuses = http_statuses_describe(run->http_statuses, requests);
     g_autofree char *setup = run_setup_after(run->evidence.benchmark, data, statuses);
     measurement->talks_to_server = data->has_connected;
+    const char *checkout = run->evidence.benchmark->tool->checkout.folder;
+    if (checkout && run->driver == &driver_engine)
+        measurement->used_files = used_files_digest(data->used_paths, checkout);
     row.script = script;
     row.setup = setup;
     row.threads = data->threads;
@@ -216,6 +238,8 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(OutputCounters) counters = output_counters_new(benchmark->counter_patterns, data);
     g_autoptr(StatsFiles) stats_files = stats_files_watch(benchmark->stats_files);
     g_autoptr(HttpStatuses) http_statuses = http_statuses_new();
+    g_autoptr(GString) output =
+        benchmark->framework && benchmark->tool->paired.is_on ? g_string_new("") : NULL;
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
     ToolRun tool_run = {benchmark->tool,    scratch, log, tracker, data, benchmark->own_environment,
                         measurement->phases};
@@ -225,12 +249,13 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
                .output_counters = counters,
                .stats_files = stats_files,
                .http_statuses = http_statuses,
+               .output = output,
                .context = context};
 
     bool ran = run_in(&tool_run, &run, error);
     scratch_folder_remove(scratch);
     if (ran && run.evidence.outcome.stop != STOP_INTERRUPT) {
-        complete_run_data(&run);
+        complete_run_data(&run, measurement->phases);
         add_rows(&run, measurement);
     }
     run.driver->reader_free(run.reader);
@@ -264,12 +289,14 @@ Measurement *measure(const Benchmark *benchmark, const RunContext *context, GErr
                                  .rows = results_new(),
                                  .phases = phase_tree_new(benchmark->wants_phase_calls),
                                  .messages = g_ptr_array_new_with_free_func(g_free)};
+    int64_t started_us = g_get_monotonic_time();
     PrepareOutcome prepared = prepare_run(measurement, context, error);
     if (prepared == PREPARE_ERROR)
         return NULL;
     bool is_ready = prepared == PREPARE_READY && settle(measurement);
     if (is_ready && !take_measurement(measurement, context, error))
         return NULL;
+    measurement->spent_us = g_get_monotonic_time() - started_us;
     return g_steal_pointer(&measurement);
 }
 
@@ -282,6 +309,8 @@ void measurement_free(Measurement *measurement)
     phase_tree_free(measurement->phases);
     g_ptr_array_unref(measurement->rows);
     g_ptr_array_unref(measurement->messages);
+    g_free(measurement->used_files);
+    g_free(measurement->fault);
     g_free(measurement);
 }
 

@@ -13,7 +13,11 @@ typedef struct {
     Results *rows;      /* the whole run and then its phases; none if it was interrupted */
     PhaseTree *phases;
     bool talks_to_server; /* as far as the tool can tell */
-    GPtrArray *messages;  /* lines for the user; an indented one belongs to the one before */
+    bool reaches_work_tree;
+    char *used_files;    /* their digest, for a run under the engine in a checkout; or NULL */
+    int64_t spent_us;    /* with its prepare step */
+    char *fault;         /* why the run is not ok, or NULL */
+    GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */
 } Measurement;
 
 /* Shows a benchmark's output as it comes. May be called from any thread. */

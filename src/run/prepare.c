@@ -35,6 +35,7 @@ static PrepareOutcome fail(Measurement *measurement, Status status, const char *
     Result row = *measurement->benchmark->blank_row;
     row.status = status;
     g_ptr_array_add(measurement->rows, result_copy(&row));
+    measurement->fault = g_strdup(cause);
     run_status_explain(&row, cause, capture, measurement->messages);
     return PREPARE_NO_RUN;
 }

@@ -107,7 +107,7 @@ void run_status_explain(const Result *row, const char *cause, const OutputCaptur
     add_quoted(messages, "its output ended with:", last_lines, g_strv_length(last_lines));
 }
 
-void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
+char *run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages)
 {
     int ending = evidence->outcome.end.wait_status;
     g_autofree char *cause = NULL;
@@ -118,7 +118,7 @@ void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages
     if (row->status == STATUS_OK) {
         for (size_t i = 0; i < warnings->len; i++)
             g_ptr_array_add(messages, g_strconcat(row->benchmark, ": ", warnings->pdata[i], NULL));
-        return;
+        return NULL;
     }
 
     run_status_explain(row, cause, evidence->capture, messages);
@@ -130,4 +130,5 @@ void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages
     g_autofree char *hint = find_hint(evidence, row->status, output);
     if (hint)
         g_ptr_array_add(messages, g_strconcat("  ", hint, NULL));
+    return g_steal_pointer(&cause);
 }

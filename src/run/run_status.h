@@ -13,8 +13,9 @@ typedef struct {
     RunData *data;
 } Evidence;
 
-/* Sets the row's status and exit code, and adds its cause or any warnings to `messages`. */
-void run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages);
+/* Sets the row's status and exit code, and adds its cause or any warnings to `messages`.
+ * Returns that cause, or NULL. */
+char *run_status_judge(const Evidence *evidence, Result *row, GPtrArray *messages);
 
 /* Tells why a row is not ok, and how the output ended. */
 void run_status_explain(const Result *row, const char *cause, const OutputCapture *capture,

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "supervisor/guard.h"
 #include "supervisor/protocol.h"
+#include "supervisor/thread_times.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -83,8 +84,18 @@ static _Noreturn void start_benchmark(char *const *arguments, char *const *words
 typedef struct {
     pid_t root;
     bool root_has_ended;
+    int64_t delay_when_idle; /* the supervisor's own, as it last went to sleep */
     ProcessEnd end;
 } Tree;
+
+/* On a busy machine the supervisor sees the end late, and that is no waiting of the benchmark. */
+static void time_root(Tree *tree)
+{
+    tree->end.wall_us = now_us() - tree->end.started_us;
+    int64_t late = thread_times_own_delay() - tree->delay_when_idle;
+    int64_t unexplained = tree->end.wall_us * 1000 - thread_times_send(tree->root);
+    thread_times_send_held(MIN(late, unexplained));
+}
 
 /* Collects one process that has ended. Returns its id, 0 if none has, or -1 if none is left. */
 static pid_t reap(Tree *tree, int options)
@@ -96,7 +107,9 @@ static pid_t reap(Tree *tree, int options)
         return 0;
     bool is_root = ended.si_pid == tree->root && !tree->root_has_ended;
     if (is_root)
-        tree->end.wall_us = now_us() - tree->end.started_us;
+        time_root(tree);
+    else
+        thread_times_send(ended.si_pid);
     tree->end.had_children |= !is_root || stat_field(tree->root, STAT_CHILDREN_FAULTS) > 0;
     int status = 0;
     struct rusage usage = {0};
@@ -153,6 +166,7 @@ static void wait_for_tree(Tree *tree, Descriptor child_signals)
             tree->end.had_survivors = left_us <= 0;
             timeout_ms = (int)(left_us / 1000) + 1;
         }
+        tree->delay_when_idle = thread_times_own_delay();
         struct pollfd watched[] = {{CONTROL, POLLIN, 0}, {child_signals, POLLIN, 0}};
         if (tree->end.had_survivors || (poll(watched, 2, timeout_ms) > 0 && watched[0].revents))
             return;
@@ -178,7 +192,10 @@ int main(int argc, char **argv)
     Descriptor child_signals = signalfd(-1, &signals, SFD_NONBLOCK);
 
     Tree tree = {0};
-    if (guard_end > SUPERVISOR_GUARD && !guard_start((const char **)argv + SUPERVISOR_GUARD))
+    thread_times_open(argv[SUPERVISOR_LOG]);
+    tree.delay_when_idle = thread_times_own_delay();
+    if (guard_end > SUPERVISOR_GUARD &&
+        !guard_start((const char **)argv + SUPERVISOR_GUARD, *argv[SUPERVISOR_TRUSTS_READS]))
         tree.end.guard_error = errno;
     tree.end.started_us = now_us();
     tree.root = child_signals < 0 ? -1 : fork();
@@ -189,6 +206,7 @@ int main(int argc, char **argv)
     if (tree.root < 0)
         return CANNOT_START;
     tree.end.pid = tree.root;
+    thread_times_send(tree.root);
     close_range(STDIN_FILENO, STDERR_FILENO, 0);
     wait_for_tree(&tree, child_signals);
     kill_tree(&tree);

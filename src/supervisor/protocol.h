@@ -15,12 +15,14 @@
 
 #include <stdint.h>
 
-/* Its arguments. The first three may be empty. */
+/* Its arguments. All before the last may be empty. */
 enum {
     SUPERVISOR_FOLDER = 1, /* to run in */
     SUPERVISOR_SCRATCH,    /* a folder to remove at the very end */
     SUPERVISOR_OPEN_FILES,
-    SUPERVISOR_GUARD, /* the paths for guard_start if any, "", and the benchmark's words */
+    SUPERVISOR_LOG,          /* of a native run, for the times of its threads */
+    SUPERVISOR_TRUSTS_READS, /* if not empty, the guard checks only the calls that change files */
+    SUPERVISOR_GUARD,        /* the paths for guard_start if any, "", and the benchmark's words */
 };
 
 /* Stands before each of the benchmark's variables, so that none acts on the supervisor. */

@@ -6,6 +6,8 @@
 
 typedef struct {
     Culprit culprit; /* borrows from the rest */
+    const CommitSearch *search;
+    BisectRange range; /* that was compared */
     Comparison *comparison;
     const Results *before, *after; /* that were compared */
     GString *note;
@@ -17,5 +19,8 @@ BisectResult *bisect_result_new(const Bisection *bisection, const CommitSearch *
 void bisect_result_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BisectResult, bisect_result_free)
 
-/* For each benchmark whose culprit is this commit or the next. Its profiles will not be kept. */
-Results *bisect_rows_to_save(const Bisection *bisection, size_t index);
+/*
+ * For each of these BisectResults whose culprit is this commit or the next, and at the two ends for
+ * each benchmark that the clock has found faster. Its profiles will not be kept.
+ */
+Results *bisect_rows_to_save(const Bisection *bisection, const GPtrArray *results, size_t index);

@@ -45,12 +45,12 @@ static void add_search(Bisection *bisection, const char *name)
     g_hash_table_insert(bisection->by_name, search->name, search);
 }
 
-/* BAD has a checkout of its own, so that both ends can run in turn. */
+/* GOOD has a checkout of its own, so that it can run in turn with any other. */
 static RevisionRun *measure_commit(Bisection *bisection, size_t index, GError **error)
 {
     bisection->current = index;
     Revision revision = {bisection_commit(bisection, index), NULL,
-                         index + 1 == bisection->commits->len ? CHECKOUT_B : CHECKOUT_A};
+                         index > 0 ? CHECKOUT_B : CHECKOUT_A};
     RevisionRun *run = revision_run(
         bisection->runner,
         &(RevisionRequest){revision, bisection->runner->scratch, wants, bisection}, error);
@@ -73,6 +73,13 @@ static void keep_rows(Bisection *bisection, size_t index, const RevisionRun *run
         if (*rows && sample_status(*rows) != STATUS_OK)
             g_clear_pointer(rows, g_ptr_array_unref);
     }
+}
+
+static void keep_timings(Bisection *bisection, size_t index, Timings *timings)
+{
+    g_ptr_array_add(bisection->timings, timings);
+    for (size_t i = 0; i < bisection->searches->len; i++)
+        ((CommitSearch *)bisection->searches->pdata[i])->timings[index] = timings;
 }
 
 static RevisionRun *measure_end(Bisection *bisection, size_t index, GError **error)
@@ -125,13 +132,19 @@ static bool measure_ends(Bisection *bisection, GError **error)
     const RevisionRun *bad = ends.sides[SIDE_AFTER] = measure_end(bisection, last, error);
     const RevisionRun *good = ends.sides[SIDE_BEFORE] =
         bad ? measure_end(bisection, 0, error) : NULL;
-    if (!good || !revision_pair_confirm(&ends, error) || !explain_ends(bisection, &ends, error))
+    bool saves = settings_find(bisection->runner->gate->settings, KEY_output) != NULL;
+    if (!good || !revision_pair_confirm(&ends, error) ||
+        !revision_pair_time(&ends, (TimingRequest){.wants_gains = saves}, error) ||
+        !explain_ends(bisection, &ends, error))
         return false;
     for (size_t i = 0; i < bad->plan->benchmarks->len; i++)
         add_search(bisection,
                    ((const Benchmark *)bad->plan->benchmarks->pdata[i])->blank_row->benchmark);
     keep_rows(bisection, last, bad);
     keep_rows(bisection, 0, good);
+    keep_timings(bisection, last, g_steal_pointer(&ends.timings));
+    bisection->good = g_steal_pointer(&ends.sides[SIDE_BEFORE]);
+    bisection->unrepeatable = g_steal_pointer(&ends.unrepeatable);
     for (size_t i = 0; i < bisection->searches->len; i++)
         if (!commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, last,
                                  error))
@@ -167,9 +180,13 @@ static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
             g_strdup_printf("step %zu of about %zu%s: ", done + 1, done + steps_left, left);
         bisection->runner->base.observer->set_stage(stage);
         g_autoptr(RevisionRun) run = measure_commit(bisection, index, error);
-        if (!run)
+        TimingRequest request = {(RevisionRun *[]){bisection->good, run},
+                                 .unrepeatable = bisection->unrepeatable};
+        Timings *timings = run ? time_sides(bisection->runner, request, error) : NULL;
+        if (!timings)
             return false;
         keep_rows(bisection, index, run);
+        keep_timings(bisection, index, timings);
         for (size_t i = 0; i < bisection->searches->len; i++)
             if (commit_search_needs(bisection->searches->pdata[i], index) &&
                 !commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, index,
@@ -177,6 +194,71 @@ static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
                 return false;
     }
     return true;
+}
+
+static bool needs_culprit_timed(const CommitSearch *search)
+{
+    if (!commit_search_has_regression(search) || search->culprit_timings)
+        return false;
+    const Timings *timings = search->timings[commit_search_range(search).bad];
+    for (size_t i = 0; i < timings->parts->len; i++) {
+        const Timing *timing = timings->parts->pdata[i];
+        if (timing->finding == CLOCK_SLOWER && strcmp(timing->benchmark, search->name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_current_culprit(const char *benchmark, void *context)
+{
+    const Bisection *bisection = context;
+    const CommitSearch *search = g_hash_table_lookup(bisection->by_name, benchmark);
+    return search && needs_culprit_timed(search) &&
+           commit_search_range(search).bad == bisection->current &&
+           commit_search_range(search).good == bisection->current_good;
+}
+
+/* A slowdown has its size and its cause beside the commit before it, which must be built again. */
+static bool time_culprit(Bisection *bisection, BisectRange range, GError **error)
+{
+    const RevisionRunner *runner = bisection->runner;
+    runner->base.observer->set_stage("the guilty commit: ");
+    bisection->current = range.bad;
+    bisection->current_good = range.good;
+    g_auto(RevisionPair) pair = {.runner = runner};
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Revision revision = {
+            bisection_commit(bisection, side == SIDE_BEFORE ? range.good : range.bad), NULL,
+            side == SIDE_BEFORE ? CHECKOUT_A : CHECKOUT_B};
+        RevisionRequest request = {revision, runner->scratch, has_current_culprit, bisection};
+        if (!(pair.sides[side] = revision_run(runner, &request, error)))
+            return false;
+    }
+    if (!revision_pair_time(&pair, (TimingRequest){.wants_causes = true}, error))
+        return false;
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        CommitSearch *search = bisection->searches->pdata[i];
+        if (has_current_culprit(search->name, bisection))
+            search->culprit_timings = pair.timings;
+    }
+    g_ptr_array_add(bisection->timings, g_steal_pointer(&pair.timings));
+    return true;
+}
+
+static bool time_culprits(Bisection *bisection, GError **error)
+{
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        const CommitSearch *search = bisection->searches->pdata[i];
+        if (needs_culprit_timed(search) &&
+            !time_culprit(bisection, commit_search_range(search), error))
+            return false;
+    }
+    return true;
+}
+
+static void free_timings(void *timings)
+{
+    timings_free(timings);
 }
 
 static int compare_by_culprit(const void *left, const void *right)
@@ -192,9 +274,11 @@ Bisection *bisection_run(const RevisionRunner *runner, const GPtrArray *commits,
 {
     g_autoptr(Bisection) bisection = g_new(Bisection, 1);
     *bisection = (Bisection){runner, commits, g_ptr_array_new_with_free_func(commit_search_free),
-                             .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+                             .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                             .timings = g_ptr_array_new_with_free_func(free_timings)};
     int64_t started_us = g_get_monotonic_time();
-    if (!measure_ends(bisection, error) || !narrow(bisection, started_us, error))
+    if (!measure_ends(bisection, error) || !narrow(bisection, started_us, error) ||
+        !time_culprits(bisection, error))
         return NULL;
     g_ptr_array_sort(bisection->searches, compare_by_culprit);
     return g_steal_pointer(&bisection);
@@ -206,5 +290,8 @@ void bisection_free(Bisection *bisection)
         return;
     g_hash_table_unref(bisection->by_name);
     g_ptr_array_unref(bisection->searches);
+    g_ptr_array_unref(bisection->timings);
+    g_clear_pointer(&bisection->unrepeatable, g_hash_table_unref);
+    revision_run_free(bisection->good);
     g_free(bisection);
 }

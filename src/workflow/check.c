@@ -83,17 +83,28 @@ static bool measure_work_tree(Check *check, GError **error)
            (run->has_match || error_set(error, NO_NAME_MATCHES));
 }
 
+static bool has_same_code(const Check *check)
+{
+    return strcmp(check->base->id, check->head->id) == 0 && g_hash_table_size(check->changes) == 0;
+}
+
 static bool measure_base(Check *check, GError **error)
 {
     RevisionPair *pair = &check->pair;
     g_autofree char *earlier = find_remembered(check, check->last_base);
-    if ((check->remembered = remembered_read_if_equal(earlier, pair->sides[SIDE_AFTER]->rows)))
+    g_autofree char *files = timing_digest_files(pair->sides[SIDE_AFTER]);
+    if ((has_same_code(check) || remembered_has_files(earlier, files)) &&
+        (check->remembered = remembered_read_if_equal(earlier, pair->sides[SIDE_AFTER]->rows)))
         return true;
     const RevisionRun *base = measure_side(check, SIDE_BEFORE, error);
     if (!base)
         return false;
     g_autoptr(Results) first_rows = g_ptr_array_copy(base->rows, result_copy_item, NULL);
-    if (!revision_pair_confirm(pair, error))
+    g_autofree char *base_files = timing_digest_files(base);
+    if (!revision_pair_confirm(pair, error) ||
+        !revision_pair_time(
+            pair, (TimingRequest){.has_same_code = has_same_code(check), .wants_causes = true},
+            error))
         return false;
     if (pair->older_has_failed)
         revision_tell_lines(check->runner, "the base",
@@ -101,7 +112,7 @@ static bool measure_base(Check *check, GError **error)
                                                              : base->messages);
     g_autofree char *path = find_remembered(check, check->checkouts[SIDE_BEFORE]);
     return pair->older_has_failed || pair->removed->len > 0 ||
-           remembered_write(path, first_rows, error);
+           remembered_write(path, first_rows, base_files, error);
 }
 
 bool check_measure(Check *check, Runner runner, TargetWords words, GError **error)

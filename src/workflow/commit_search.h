@@ -9,7 +9,9 @@ typedef struct {
     char *name;
     size_t count;
     Finding *findings;
-    Results **rows; /* NULL until it has counts there */
+    Results **rows;                 /* NULL until it has counts there */
+    const Timings **timings;        /* borrowed: of each beside the first commit, or NULL */
+    const Timings *culprit_timings; /* of the first bad commit beside the last good one, or NULL */
 } CommitSearch;
 
 CommitSearch *commit_search_new(const char *name, size_t count);
@@ -28,6 +30,9 @@ static inline BisectRange commit_search_range(const CommitSearch *search)
 
 /* True if measuring this commit could narrow the range. */
 bool commit_search_needs(const CommitSearch *search, size_t index);
+
+/* NULL if these two have not been timed beside each other. */
+const Timings *commit_search_timings(const CommitSearch *search, BisectRange pair);
 
 /* Both commits must have rows. `profiles` may be NULL. */
 Comparison *commit_search_compare(const CommitSearch *search, const Gate *gate, BisectRange pair,

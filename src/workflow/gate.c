@@ -83,8 +83,9 @@ void gate_free(Gate *gate)
 }
 
 Comparison *gate_judge_rows(const Gate *gate, const Results *before, const Results *after,
-                            const ProfileSource *profiles, GError **error)
+                            const ProfileSource *profiles, const Timings *timings, GError **error)
 {
-    CompareRules rules = {gate->limits, profiles, settings_flag(gate->settings, KEY_ignore_setup)};
+    CompareRules rules = {gate->limits, profiles, settings_flag(gate->settings, KEY_ignore_setup),
+                          timings};
     return comparison_new(before, after, &rules, error);
 }

@@ -26,6 +26,6 @@ bool gate_add_targets(const Gate *gate, const GPtrArray *targets, GError **error
 bool gate_read_history(const Gate *gate, const char *path, ResultSink *sink, void *context,
                        GError **error);
 
-/* `profiles` may be NULL. */
+/* `profiles` and `timings` may be NULL. */
 Comparison *gate_judge_rows(const Gate *gate, const Results *before, const Results *after,
-                            const ProfileSource *profiles, GError **error);
+                            const ProfileSource *profiles, const Timings *timings, GError **error);

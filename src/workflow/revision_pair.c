@@ -7,6 +7,8 @@ void revision_pair_clear(RevisionPair *pair)
     for (Side side = 0; side < SIDE_COUNT; side++)
         revision_run_free(pair->sides[side]);
     g_clear_pointer(&pair->removed, g_ptr_array_unref);
+    g_clear_pointer(&pair->unrepeatable, g_hash_table_unref);
+    timings_free(pair->timings);
 }
 
 /* From a benchmark to the row of its whole run, or to one that failed. */
@@ -85,7 +87,7 @@ Comparison *revision_pair_compare(const RevisionPair *pair, const ProfileSource 
     const Results *after = pair->sides[SIDE_AFTER]->rows;
     return before->len == 0 || after->len == 0
                ? comparison_of_new_rows(after)
-               : gate_judge_rows(pair->runner->gate, before, after, profiles, error);
+               : gate_judge_rows(pair->runner->gate, before, after, profiles, pair->timings, error);
 }
 
 static bool is_among(const char *benchmark, void *names)
@@ -115,8 +117,15 @@ bool revision_pair_confirm(RevisionPair *pair, GError **error)
     pair->removed = results_new();
     sort_out_older(pair);
     g_autoptr(Comparison) comparison = revision_pair_compare(pair, NULL, error);
-    g_autoptr(GHashTable) names = comparison ? find_doubtful(pair, comparison) : NULL;
+    GHashTable *names = pair->unrepeatable = comparison ? find_doubtful(pair, comparison) : NULL;
     return names &&
            run_in_turn(pair->runner, pair->sides, names, &pair->has_unsettled_server, error) &&
            measure_anew(pair, names, error);
+}
+
+bool revision_pair_time(RevisionPair *pair, TimingRequest request, GError **error)
+{
+    request.sides = pair->sides;
+    request.unrepeatable = pair->unrepeatable;
+    return (pair->timings = time_sides(pair->runner, request, error)) != NULL;
 }

@@ -73,31 +73,68 @@ static void restore_profile(CheckoutPaths checkout, Profile *profile)
     text_replace(&profile->command, checkout_paths_restore(checkout, profile->command));
 }
 
+static char *keep_profile(CheckoutPaths checkout, Profile *profile, const char *folder,
+                          const char *benchmark, GError **error)
+{
+    restore_profile(checkout, profile);
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    return kept_profile_save(profile, absolute, timestamp_now(), benchmark, error);
+}
+
+char *revision_run_keep_profile(const RevisionRunner *runner, const RevisionRun *run,
+                                Profile *profile, const char *benchmark, GError **error)
+{
+    return kept_profiles_prepare_folder(runner->scratch, error)
+               ? keep_profile(project_paths(runner->project, run->revision.checkout), profile,
+                              runner->scratch, benchmark, error)
+               : NULL;
+}
+
+static void free_facts(void *facts)
+{
+    g_free(((RunFacts *)facts)->used_files);
+    g_free(facts);
+}
+
+static void add_facts(RevisionRun *run, const Measurement *measurement)
+{
+    const char *name = measurement->benchmark->blank_row->benchmark;
+    RunFacts *facts = g_hash_table_lookup(run->facts, name);
+    if (!facts) {
+        facts =
+            g_memdup2(&(RunFacts){.used_files = g_strdup(measurement->used_files)}, sizeof *facts);
+        g_hash_table_insert(run->facts, (void *)name, facts);
+    }
+    facts->talks_to_server |= measurement->talks_to_server;
+    facts->reaches_work_tree |= measurement->reaches_work_tree;
+    facts->spent_us += measurement->spent_us;
+}
+
+const RunFacts *revision_run_facts(const RevisionRun *run, const char *benchmark)
+{
+    return g_hash_table_lookup(run->facts, benchmark);
+}
+
 static bool collect(Measurement *measurement, void *context, GError **error)
 {
     const Collector *collector = context;
     const Target *target = measurement->benchmark->target;
-    bool is_absent = target && !target->problem && target->file &&
+    bool is_absent = measurement->benchmark->plan && !target->problem && target->file &&
                      !g_file_test(target->file, G_FILE_TEST_EXISTS);
     if (is_absent)
         g_hash_table_add(collector->run->absent, target->name);
-    if (measurement->talks_to_server)
-        g_hash_table_add(collector->run->with_server,
-                         (void *)measurement->benchmark->blank_row->benchmark);
+    add_facts(collector->run, measurement);
     bool is_first = collector->rows == collector->run->rows;
     for (size_t i = 0; is_first && !is_absent && i < measurement->messages->len; i++)
         g_ptr_array_add(
             collector->run->messages,
             checkout_paths_restore(collector->checkout, measurement->messages->pdata[i]));
     g_autofree char *profile = NULL;
-    if (measurement->profile) {
-        restore_profile(collector->checkout, measurement->profile);
-        g_autofree char *folder =
-            g_canonicalize_filename(measurement->benchmark->profile_folder, NULL);
-        if (!(profile = kept_profile_save(measurement->profile, folder, timestamp_now(),
-                                          measurement->benchmark->blank_row->benchmark, error)))
-            return false;
-    }
+    if (measurement->profile &&
+        !(profile = keep_profile(collector->checkout, measurement->profile,
+                                 measurement->benchmark->profile_folder,
+                                 measurement->benchmark->blank_row->benchmark, error)))
+        return false;
     for (size_t i = 0; i < measurement->rows->len; i++) {
         Result row = *(const Result *)measurement->rows->pdata[i];
         g_autofree char *command = checkout_paths_restore(collector->checkout, row.command);
@@ -151,7 +188,7 @@ RevisionRun *revision_run(const RevisionRunner *runner, const RevisionRequest *r
     *run = (RevisionRun){request->revision, .rows = results_new(),
                          .messages = g_ptr_array_new_with_free_func(g_free),
                          .absent = g_hash_table_new(g_str_hash, g_str_equal),
-                         .with_server = g_hash_table_new(g_str_hash, g_str_equal)};
+                         .facts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_facts)};
     BuildWatch watch = {runner->base.interrupt, show_build_output, (void *)&runner->base};
     runner->base.observer->progress(*runner->project->recipe ? "building" : "checking out");
     bool is_ready =
@@ -172,7 +209,7 @@ void revision_run_free(RevisionRun *run)
         return;
     plan_free(run->plan);
     g_hash_table_unref(run->absent);
-    g_hash_table_unref(run->with_server);
+    g_hash_table_unref(run->facts);
     prepared_revision_clear(&run->prepared);
     g_ptr_array_unref(run->rows);
     g_ptr_array_unref(run->messages);
@@ -206,6 +243,6 @@ void revision_run_replace_rows(RevisionRun *run, const Results *rows)
 
 bool revision_runs_talk_to_server(RevisionRun *const sides[SIDE_COUNT], const char *benchmark)
 {
-    return g_hash_table_contains(sides[SIDE_BEFORE]->with_server, benchmark) ||
-           g_hash_table_contains(sides[SIDE_AFTER]->with_server, benchmark);
+    return revision_run_facts(sides[SIDE_BEFORE], benchmark)->talks_to_server ||
+           revision_run_facts(sides[SIDE_AFTER], benchmark)->talks_to_server;
 }

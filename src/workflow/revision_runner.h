@@ -29,15 +29,22 @@ typedef struct {
     void *context;
 } RevisionRequest;
 
+/* What the runs of one benchmark at one revision have shown, beside their rows. */
+typedef struct {
+    bool talks_to_server, reaches_work_tree;
+    char *used_files; /* the digest from its first run, or NULL */
+    int64_t spent_us;
+} RunFacts;
+
 typedef struct {
     Revision revision;
     PreparedRevision prepared;
-    Plan *plan;              /* of those that were wanted */
-    Results *rows;           /* with absolute paths of profiles */
-    GPtrArray *messages;     /* about the runs */
-    GHashTable *absent;      /* the benchmarks whose script or executable the revision lacks */
-    GHashTable *with_server; /* those that talk to a server */
-    bool has_match;          /* for --filter */
+    Plan *plan;          /* of those that were wanted */
+    Results *rows;       /* with absolute paths of profiles */
+    GPtrArray *messages; /* about the runs */
+    GHashTable *absent;  /* the benchmarks whose script or executable the revision lacks */
+    GHashTable *facts;   /* from a benchmark to its RunFacts */
+    bool has_match;      /* for --filter */
 } RevisionRun;
 
 /* Tells only progress, and warnings about the plan. NULL after an error or an interrupt. */
@@ -53,5 +60,12 @@ Results *revision_run_again(const RevisionRunner *runner, RevisionRun *run, GHas
 
 /* Puts copies of these in place of all rows of their benchmarks. */
 void revision_run_replace_rows(RevisionRun *run, const Results *rows);
+
+/* For a benchmark that has run. */
+const RunFacts *revision_run_facts(const RevisionRun *run, const char *benchmark);
+
+/* Keeps a profile that was made in the run's checkout, and gives its path. */
+char *revision_run_keep_profile(const RevisionRunner *runner, const RevisionRun *run,
+                                Profile *profile, const char *benchmark, GError **error);
 
 bool revision_runs_talk_to_server(RevisionRun *const sides[SIDE_COUNT], const char *benchmark);

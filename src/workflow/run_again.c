@@ -97,7 +97,7 @@ static bool tells_of_noise(const Observer *observer, const Suspect *suspect)
 Results *run_again_if_in_doubt(const Runner *runner, const Plan *plan, const Gate *gate,
                                const Results *before, const Results *after, GError **error)
 {
-    g_autoptr(Comparison) comparison = gate_judge_rows(gate, before, after, NULL, error);
+    g_autoptr(Comparison) comparison = gate_judge_rows(gate, before, after, NULL, NULL, error);
     if (!comparison)
         return NULL;
     g_autoptr(GHashTable) suspects = find_suspects(plan, comparison, after);

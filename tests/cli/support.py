@@ -70,6 +70,7 @@ COLUMNS = [
     "author",
     "position",
     *ENGINE_COUNTS,
+    "time_us",
 ]
 LATER_COLUMNS = COLUMNS[len(FIRST_COLUMNS) :]
 

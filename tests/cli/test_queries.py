@@ -11,7 +11,9 @@ import time
 from pathlib import Path
 
 import pytest
-from support import HAS_ALL_USERS, folded, needs_engine, run_one, wait_until, write
+from repository import commit, start_repository
+from support import HAS_ALL_USERS, folded, needs_engine, needs_php_names, run_one, tables
+from support import wait_until, write
 
 pytestmark = needs_engine
 
@@ -94,6 +96,31 @@ def test_mariadbs_client_has_queries_and_over_tls_still_round_trips(mariadb):
     for option, queries in ("--skip-ssl", 10), ("--ssl", 0):
         few, many = (asked(*client, option, "-e", "SELECT 1;" * count) for count in (1, 11))
         assert (many[0] - few[0], many[1] - few[1]) == (queries, 10)
+
+
+ORDERS = """<?php
+function find($db, $i) {
+    return $db->query("SELECT id FROM shop.orders WHERE code = $i")->fetch_row();
+}
+$db = new mysqli('localhost', 'test', '', '', 0, $argv[1]);
+for ($i = 0; $i < 60; $i++) find($db, $i);
+"""
+SCHEMA = """CREATE DATABASE IF NOT EXISTS shop; USE shop;
+CREATE OR REPLACE TABLE orders (id INT, code INT INDEX) SELECT seq AS id, seq AS code FROM seq_1_to_50000;"""
+
+
+@needs_php_names
+def test_a_dropped_index_fails_check_on_the_line_of_the_query(mariadb):
+    start_repository()
+    prepare = f"mariadb --no-defaults --socket={mariadb} --skip-ssl <schema.sql"
+    write("benchcli.ini", f"[orders]\nscript = a.php\nargs = {mariadb}\nprepare = {prepare}\n")
+    write("a.php", ORDERS)
+    write("schema.sql", SCHEMA.replace(" INDEX", ", KEY (code)"))
+    commit()
+    assert tables("check")["causes"] == []
+    write("schema.sql", SCHEMA.replace(" INDEX", ""))
+    [cause] = tables("check", code=1)["causes"][:1]
+    assert [cause[name] for name in ("metric", "function", "line")] == ["time_us", "find", 3]
 
 
 def test_psql_has_each_query(postgresql):

@@ -11,6 +11,7 @@ typedef struct {
     Verdict verdict;
     bool is_significant; /* see gate_is_significant; with no limit, a change of over 1% */
     bool is_minor;       /* a count that has no limit, and is part of others that do */
+    bool has_own_limit;  /* from the user, which holds as written */
     GArray *causes;      /* of Cause, for a regression; or NULL */
 } Change;
 

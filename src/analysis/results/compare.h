@@ -7,6 +7,7 @@
 #include "analysis/profile/find_causes.h"
 #include "analysis/results/change.h"
 #include "analysis/results/limits.h"
+#include "analysis/results/timing.h"
 #include "model/rows/counters.h"
 #include "model/rows/result.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     const Result *before, *after; /* the first run of each */
     GArray *changes;              /* of Change, worst first */
     char *notes;
+    double claimed_cycles; /* by which it has risen */
+    const Timing *timing;  /* its own, or that of a part around it; or NULL */
 } Outcome;
 
 /* The significant change that stands for it in a brief view, or NULL if it has none. */
@@ -51,6 +54,7 @@ typedef struct {
     size_t compared, regressed;
     size_t risen_with_setup;     /* benchmarks that would have regressed with the same setup */
     size_t risen_with_noise;     /* and those that would if their noise was known to be low */
+    bool has_unclear_time;       /* a time rose, in too few runs to tell */
     bool may_be_of_random_bytes; /* some change is in a benchmark that took them, and may vary */
     bool has_failure;            /* a benchmark failed on the later side, or is absent from it */
     Counters *one_sided;         /* for each metric, how often only one side had it */
@@ -62,6 +66,7 @@ typedef struct {
     Limits *limits;
     const ProfileSource *profiles; /* or NULL */
     bool ignores_setup;
+    const Timings *timings; /* or NULL */
 } CompareRules;
 
 /* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */

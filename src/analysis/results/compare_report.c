@@ -3,6 +3,7 @@
 #include "analysis/results/growth.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
+#include "analysis/results/timing_report.h"
 #include "base/timestamp.h"
 #include "model/rows/batch_order.h"
 #include "model/rows/revision.h"
@@ -269,6 +270,11 @@ static void add_verdict(const Comparison *comparison, Report *report)
     else if (*failure)
         report_add_note(report, "A benchmark failed or is lost.");
     add_worst_cause(comparison, report);
+    comparison_add_witness_notes(comparison, report);
+    if (comparison->has_unclear_time && comparison->regressed == 0)
+        report_add_note(
+            report,
+            "A time rose, but these runs cannot tell that from noise; make more with --runs 20.");
     if (comparison->risen_with_noise > 0)
         report_add_note(report,
                         "%zu rose by no more than random bytes or the timing of threads can "

@@ -1,5 +1,6 @@
 #include "analysis/results/compare_samples.h"
 
+#include "analysis/results/compare_clock.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "model/rows/setup.h"
@@ -34,13 +35,26 @@ static void add_to_total(Total *total, const Change *change, bool overlaps)
     }
 }
 
-static Change judge(const GatePair *pair, const char *name, Limit limit, Spread before,
-                    Spread after)
+static bool is_noise(Comparer *comparer, MetricId id, Limit limit, Spread before, Spread after)
 {
+    if (!metric_is_time(id) || !limit.is_default)
+        return after.low <= before.high && before.low <= after.high;
+    if (clock_tells_apart(comparer->runs[SIDE_BEFORE], comparer->runs[SIDE_AFTER], id))
+        return false;
+    comparer->comparison->has_unclear_time |=
+        !comparer->rules->timings &&
+        gate_judge(&comparer->pair, id, limit, before.median, after.median) == VERDICT_REGRESSION;
+    return true;
+}
+
+static Change judge(Comparer *comparer, const char *name, Limit limit, Spread before, Spread after)
+{
+    const GatePair *pair = &comparer->pair;
     static const Limit worth_showing = {.enabled = true, .percent = 1};
     MetricId id = metric_find(name);
-    Change change = {name, before.median, after.median, .verdict = VERDICT_NOISE};
-    if (after.low <= before.high && before.low <= after.high)
+    Change change = {name, before.median, after.median, .verdict = VERDICT_NOISE,
+                     .has_own_limit = limit.enabled && !limit.is_default};
+    if (is_noise(comparer, id, limit, before, after))
         return change;
     change.verdict = gate_judge(pair, id, limit, before.median, after.median);
     if (limit.enabled)
@@ -72,8 +86,8 @@ static void compare_value(Comparer *comparer, Outcome *outcome, const char *name
         counters_add(comparison->one_sided, name, 1);
         return;
     }
-    Change change = judge(&comparer->pair, g_string_chunk_insert_const(comparison->strings, name),
-                          limit, before, after);
+    Change change = judge(comparer, g_string_chunk_insert_const(comparison->strings, name), limit,
+                          before, after);
     change.is_minor = is_count && !limit.enabled;
     if (change.verdict == VERDICT_HELPED && comparer->has_other_output)
         change.verdict = VERDICT_CHANGED_OUTPUT;
@@ -144,13 +158,14 @@ static void explain(const Comparer *comparer, Outcome *outcome)
         comparer_find_sample(comparer, SIDE_AFTER, outcome->after->benchmark, "");
     for (size_t i = 0; before && after && i < outcome->changes->len; i++) {
         Change *change = &g_array_index(outcome->changes, Change, i);
+        CauseQuery query = {{sample_first(before)->profile, sample_first(after)->profile},
+                            change->metric,
+                            number_difference(change->before, change->after),
+                            outcome->after->phase};
         if (change->verdict == VERDICT_REGRESSION)
-            change->causes = causes_find(
-                comparer->rules->profiles,
-                (CauseQuery){{sample_first(before)->profile, sample_first(after)->profile},
-                             change->metric,
-                             number_difference(change->before, change->after),
-                             outcome->after->phase});
+            change->causes = metric_find(change->metric) == METRIC_time_us
+                                 ? clock_find_causes(comparer, outcome, query)
+                                 : causes_find(comparer->rules->profiles, query);
     }
 }
 
@@ -224,6 +239,8 @@ static GatePair make_pair(const Comparer *comparer, const Results *before, const
                      whole_run_counts(comparer, SIDE_AFTER, row),
                      .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
                      .is_interpreted = *row->runtime != '\0',
+                     .has_other_host = !comparer->rules->ignores_setup &&
+                                       strcmp(sample_first(before)->host, row->host) != 0,
                      .setup = setup_effect(sample_first(before), row),
                      .request_part = gate_find_request_part(row)};
     if (comparer->rules->ignores_setup)
@@ -253,6 +270,8 @@ bool compare_samples(Comparer *comparer, const Results *before, const Results *a
                          outcome.after->benchmark, conflicts);
     if (!check_one_batch(before, error) || !check_one_batch(after, error))
         return false;
+    comparer->runs[SIDE_BEFORE] = before;
+    comparer->runs[SIDE_AFTER] = after;
     comparer->pair = make_pair(comparer, before, after);
     estimate_noise(comparer, before, after);
     comparer->has_other_output = has_other_output(before, after);
@@ -264,6 +283,7 @@ bool compare_samples(Comparer *comparer, const Results *before, const Results *a
                       metrics[id].kind == METRIC_KIND_COUNT && !metrics[id].limit.enabled,
                       sample_spread(before, id), sample_spread(after, id));
     compare_counters(comparer, &outcome, before, after);
+    clock_judge(comparer, &outcome);
     if (comparer->has_unclear_batch) {
         outcome_clear(&outcome);
         return sample_set_cut_time(sample_first(after)->benchmark, sample_first(after)->time_utc,

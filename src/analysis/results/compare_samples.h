@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *totals;              /* by metric */
     size_t value_count;
     bool has_unclear_batch;
+    const Results *runs[SIDE_COUNT];
     GatePair pair;                                 /* of the samples that are being compared */
     bool has_other_output, varies_by_random_bytes; /* of the same */
 } Comparer;

@@ -39,6 +39,9 @@ enum { MEMORY_NOISE_FACTOR = 16 };
 /* A thread may sleep in a loop for as long as the others work, which depends on the load. */
 enum { TICKING_FACTOR = 3 };
 
+/* A machine's speed drifts between two batches, which runs in pairs would cancel. */
+enum { BATCH_TIME_PERCENT = 10, BATCH_TIME_US = 1000 };
+
 /* A garbage collection in another thread may fall in any phase, whatever its size. */
 #define THREAD_NOISE_OF_WHOLE_PERCENT 2.0
 
@@ -71,8 +74,7 @@ static bool has_fallen(int64_t before, int64_t after)
     return before != NO_NUMBER && after != NO_NUMBER && after < before;
 }
 
-/* These cost no time of the processor, or none that it is known to have. */
-static bool is_beyond_cycles(MetricId id)
+bool gate_is_beyond_cycles(MetricId id)
 {
     return metrics[id].kind == METRIC_KIND_ENGINE && id != METRIC_predicted_cycles &&
            id != METRIC_system_calls && id != METRIC_page_faults && id != METRIC_allocations;
@@ -144,7 +146,7 @@ static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
                MEMORY_NOISE_FACTOR * pair->noise_percent * (double)pair->before.peak_memory;
     if (id == METRIC_sleep_us && pair->has_racing_threads)
         return rise > TICKING_FACTOR * (double)pair->before.sleep_us;
-    return is_beyond_cycles(id) ||
+    return gate_is_beyond_cycles(id) ||
            (costs_more_than(&pair->before, id, rise, pair->noise_percent) &&
             (!pair->is_noise_assumed ||
              costs_more_than(&pair->whole_before, id, rise, THREAD_NOISE_OF_WHOLE_PERCENT)));
@@ -152,7 +154,7 @@ static bool is_more_than_noise(const GatePair *pair, MetricId id, double rise)
 
 static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
 {
-    if (is_beyond_cycles(id))
+    if (gate_is_beyond_cycles(id))
         return id == METRIC_peak_memory && pair->request_part == REQUESTS_WARM &&
                rise <= KEPT_BETWEEN_REQUESTS;
     double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
@@ -160,8 +162,22 @@ static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
            (pair->is_own_work && cost_of(id, rise) <= least);
 }
 
+/* CPU time speaks only for rows that have no time_us, as more of it may finish sooner. */
+static Verdict judge_time(const GatePair *pair, MetricId id, double rise)
+{
+    if (id == METRIC_cpu_us && pair->before.time_us != NO_NUMBER &&
+        pair->after.time_us != NO_NUMBER)
+        return VERDICT_HURT;
+    double percent = MAX(pair->time_noise_percent, BATCH_TIME_PERCENT);
+    return rise > BATCH_TIME_US && 100 * rise > percent * (double)pair->before.values[id]
+               ? VERDICT_REGRESSION
+               : VERDICT_NOISE;
+}
+
 static Verdict judge_by_default(const GatePair *pair, MetricId id, double rise)
 {
+    if (metric_is_time(id))
+        return judge_time(pair, id, rise);
     if (pair->request_part == REQUESTS_WITH_COLD || costs_too_little(pair, id, rise))
         return VERDICT_HURT;
     return is_more_than_noise(pair, id, rise) ? VERDICT_REGRESSION : VERDICT_NOISE;
@@ -182,10 +198,12 @@ static Verdict judge_rise(const GatePair *pair, MetricId id, Limit limit, int64_
     if (verdict != VERDICT_REGRESSION)
         return verdict;
     double of_paths = pair->setup.percent_of_paths;
-    bool is_simulated = id < METRIC_COUNT && metrics[id].formula && !is_beyond_cycles(id);
+    bool is_simulated = id < METRIC_COUNT && metrics[id].formula && !gate_is_beyond_cycles(id);
     bool may_be_of_paths =
         of_paths > 0 && is_simulated && !costs_more_than(&pair->before, id, rise, of_paths);
-    return pair->setup.is_other || may_be_of_paths ? VERDICT_SETUP : VERDICT_REGRESSION;
+    bool is_of_host = limit.is_default && metric_is_time(id) && pair->has_other_host;
+    return pair->setup.is_other || may_be_of_paths || is_of_host ? VERDICT_SETUP
+                                                                 : VERDICT_REGRESSION;
 }
 
 static GatePair reversed(const GatePair *pair)

@@ -20,7 +20,8 @@ typedef struct {
     bool is_interpreted;  /* so its code lies among its data */
     double noise_percent; /* by which the counts may differ with no change */
     bool is_noise_assumed;
-    bool has_racing_threads;
+    bool has_racing_threads, has_other_host;
+    double time_noise_percent; /* the same for real times */
     SetupEffect setup;
     RequestPart request_part;
 } GatePair;
@@ -28,6 +29,9 @@ typedef struct {
 /* What sleeping threads or random bytes can add or take away, where repeated runs have not shown
  * how much. */
 enum { ASSUMED_NOISE_PERCENT = 6, LEAST_THREAD_NOISE_PERCENT = 3 };
+
+/* These cost no time of the processor, or none that it is known to have. */
+bool gate_is_beyond_cycles(MetricId id);
 
 /* `id` is METRIC_COUNT for a counter. VERDICT_HELPED is for any fall. */
 Verdict gate_judge(const GatePair *pair, MetricId id, Limit limit, int64_t before, int64_t after);

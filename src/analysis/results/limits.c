@@ -133,12 +133,24 @@ Limit limits_find(Limits *limits, const char *benchmark, const char *metric)
     return id < METRIC_COUNT ? metrics[id].limit : (Limit){0};
 }
 
+static const MetricId work_metrics[] = {METRIC_instruction, METRIC_estimated_cycles,
+                                        METRIC_predicted_cycles};
+
+Limit limits_find_for_clock(Limits *limits, const char *benchmark)
+{
+    Limit limit = limits_find(limits, benchmark, metrics[METRIC_time_us].name);
+    for (size_t i = 0; limit.is_default && i < G_N_ELEMENTS(work_metrics); i++) {
+        Limit of_work = limits_find(limits, benchmark, metrics[work_metrics[i]].name);
+        limit.percent = fmax(limit.percent, of_work.enabled ? of_work.percent : 0);
+    }
+    return limit;
+}
+
 bool limits_are_loosened(Limits *limits, const char *benchmark)
 {
-    static const MetricId ids[] = {METRIC_instruction, METRIC_estimated_cycles,
-                                   METRIC_predicted_cycles};
-    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
-        if (is_looser(limits_find(limits, benchmark, metrics[ids[i]].name), metrics[ids[i]].limit))
+    for (size_t i = 0; i < G_N_ELEMENTS(work_metrics); i++) {
+        if (is_looser(limits_find(limits, benchmark, metrics[work_metrics[i]].name),
+                      metrics[work_metrics[i]].limit))
             return true;
     }
     return false;

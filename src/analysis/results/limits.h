@@ -19,6 +19,9 @@ bool limits_add(Limits *limits, const char *benchmark, const Settings *settings,
 
 Limit limits_find(Limits *limits, const char *benchmark, const char *metric);
 
+/* That of time_us. By default it is no tighter than that of the instructions or cycles. */
+Limit limits_find_for_clock(Limits *limits, const char *benchmark);
+
 /* True if the user allows more instructions or cycles than the default does. */
 bool limits_are_loosened(Limits *limits, const char *benchmark);
 

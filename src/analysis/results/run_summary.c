@@ -165,8 +165,10 @@ static void add_times(Report *report, const Results *sample)
     Table *table = sample->len > 1
                        ? report_add_view(report, heading, columns, G_N_ELEMENTS(columns))
                        : report_add_view(report, heading, single, G_N_ELEMENTS(single));
-    for (MetricId id = METRIC_wall_us; id <= METRIC_peak_rss_kb; id++) {
+    for (MetricId id = METRIC_wall_us; id < METRIC_COUNT; id++) {
         Spread spread = sample_spread(sample, id);
+        if (spread.median == NO_NUMBER)
+            continue;
         table_add_text(table, metrics[id].title);
         table_add_number(table, spread.median);
         if (sample->len == 1)

@@ -13,8 +13,7 @@ static size_t point_from_end(const SetupRun *run, size_t back)
 /* The lowest value of a noisy series is luck, so there a level must hold for some batches. */
 static int64_t find_best(const Track *track, const Series *series, const SetupRun *run)
 {
-    MetricId id = metric_find(series->metric);
-    bool is_observed = id < METRIC_COUNT && metrics[id].kind == METRIC_KIND_OBSERVED;
+    bool is_observed = metric_is_observed(metric_find(series->metric));
     int64_t best = series_value(series, point_from_end(run, 0));
     for (size_t back = 1; back < run->len; back++) {
         bool is_noisy =

@@ -63,6 +63,7 @@ static GatePair make_pair(const Track *track, const BatchPoint *before, const Ba
                      .is_interpreted = *new.runtime != '\0',
                      .noise_percent = has_threads ? LEAST_THREAD_NOISE_PERCENT : 0,
                      .has_racing_threads = has_threads,
+                     .has_other_host = strcmp(old.host, new.host) != 0,
                      .setup = setup_effect(&old, &new),
                      .request_part = gate_find_request_part(&new)};
     /* Labels that take turns look like this until one of them has come back. */
@@ -98,6 +99,15 @@ static bool is_checkout_cleared(const Track *track, const TrendChange *change)
             agrees_beyond(track, change->series, change->end, 1, change->after));
 }
 
+/* A short history does not show its noise, so there its runs must, or else a time must double. */
+static double find_time_noise(const Track *track, const Series *series)
+{
+    enum { FEWEST_BATCHES = 10 };
+    return track->points->len >= FEWEST_BATCHES ? 0
+           : series->run_range > 0              ? 100 * series->run_range
+                                                : 100;
+}
+
 static void add_change(Timeline *timeline, Track *track, TrendChange change)
 {
     static GMutex strings_lock;
@@ -106,6 +116,7 @@ static void add_change(Timeline *timeline, Track *track, TrendChange change)
     GatePair pair = make_pair(track, start, end);
     if (pair.setup.percent_of_paths > 0 && is_checkout_cleared(track, &change))
         pair.setup.percent_of_paths = 0;
+    pair.time_noise_percent = find_time_noise(track, change.series);
     MetricId id = metric_find(change.series->metric);
     if (!gate_is_significant(&pair, id, change.series->limit, change.before, change.after))
         return;

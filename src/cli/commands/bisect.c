@@ -1,3 +1,4 @@
+#include "analysis/results/timing_report.h"
 #include "cli/change_flames.h"
 #include "cli/commit_history.h"
 #include "cli/console.h"
@@ -30,10 +31,27 @@ static const Culprit *explain(const Bisection *bisection, const CommitSearch *se
                : NULL;
 }
 
-static ExitCode report_culprits(const Bisection *bisection, Report *report, GError **error)
+/* Of the two ends. */
+static bool add_witnesses(const Bisection *bisection, Report *report, GError **error)
+{
+    BisectRange ends = {0, bisection->commits->len - 1};
+    for (size_t i = 0; i < bisection->searches->len; i++) {
+        const CommitSearch *search = bisection->searches->pdata[i];
+        if (search->findings[ends.bad] == FINDING_UNUSABLE)
+            continue;
+        g_autoptr(Comparison) comparison =
+            commit_search_compare(search, bisection->runner->gate, ends, NULL, error);
+        if (!comparison)
+            return false;
+        comparison_add_witness_notes(comparison, report);
+    }
+    return true;
+}
+
+static ExitCode report_culprits(const Bisection *bisection, GPtrArray *results, Report *report,
+                                GError **error)
 {
     g_autoptr(GArray) culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(bisect_result_free);
     size_t last = bisection->commits->len - 1;
     size_t compared = 0;
     for (size_t i = 0; i < bisection->searches->len; i++) {
@@ -58,18 +76,22 @@ static ExitCode report_culprits(const Bisection *bisection, Report *report, GErr
         report_add_note(report, "No regression in %zu benchmark%s, %s -> %s.", compared,
                         number_plural(compared), bisection_name(bisection, 0),
                         bisection_name(bisection, last));
+    if (!add_witnesses(bisection, report, error))
+        return EXIT_ERROR;
     culprits_report(culprits, report);
+    gate_report_timings(bisection->runner->gate, bisection->timings->pdata[0], report);
     return bisection->has_failure ? EXIT_BENCHMARK_FAILED
            : culprits->len > 0    ? EXIT_REGRESSION
            : bisection->has_gap   ? EXIT_ERROR
                                   : EXIT_DONE;
 }
 
-static bool save_culprits(const Bisection *bisection, MeasuredCommits *measured, GError **error)
+static bool save_culprits(const Bisection *bisection, const GPtrArray *results,
+                          MeasuredCommits *measured, GError **error)
 {
     const RevisionRunner *runner = bisection->runner;
     for (size_t index = 0; index < bisection->commits->len; index++) {
-        g_autoptr(Results) rows = bisect_rows_to_save(bisection, index);
+        g_autoptr(Results) rows = bisect_rows_to_save(bisection, results, index);
         if (rows->len > 0 &&
             !commit_history_append(runner->gate->settings, measured, runner->project->tree,
                                    bisection_commit(bisection, index), rows, NULL, error))
@@ -104,11 +126,12 @@ static ExitCode bisect(const Arguments *arguments, GError **error)
     if (!bisection)
         return EXIT_ERROR;
     g_autoptr(Report) report = report_new();
-    ExitCode code = report_culprits(bisection, report, error);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(bisect_result_free);
+    ExitCode code = report_culprits(bisection, results, report, error);
     if (*error)
         return EXIT_ERROR;
     console_print(render == render_markdown ? render_comment : render, report);
-    return !saves || save_culprits(bisection, measured, error) ? code : EXIT_ERROR;
+    return !saves || save_culprits(bisection, results, measured, error) ? code : EXIT_ERROR;
 }
 
 const Command command_bisect = {
@@ -120,8 +143,8 @@ const Command command_bisect = {
                    "along the first parent that passes a limit. "
                    "It steps around commits that do not build, and leaves the work tree as it is. "
                    "The targets are those of run. Exits 1 if it finds one.",
-    .options = {bisect_options, revision_options, flames_options, limit_options, format_options,
-                measuring_options, benchmark_options},
+    .options = {bisect_options, revision_options, timing_options, flames_options, limit_options,
+                format_options, measuring_options, benchmark_options},
     .least_operands = 1,
     .takes_trailing = true,
     .run = bisect,

@@ -62,6 +62,7 @@ static ExitCode check(const Arguments *arguments, GError **error)
                                      : judge(&state.pair, report, error);
     if (*error || arguments->interrupt->is_requested)
         return EXIT_ERROR;
+    gate_report_timings(state.runner->gate, state.pair.timings, report);
     g_autofree char *base = revision_describe(state.base->revision, state.base->subject);
     report_add_note(report, "The base is %s, the merge base with %s%s.", base, state.branch,
                     state.remembered ? "; its counts are from an earlier check" : "");
@@ -76,11 +77,12 @@ const Command command_check = {
     .description =
         "Builds and measures the work tree, with its uncommitted changes, and its merge base with "
         "BASE, which is by default "
-        "the default branch. It prints the verdict and the causes as compare does. The targets are "
+        "the default branch. Both sides are counted, and timed natively in pairs. It prints the "
+        "verdict and the causes as compare does. The targets are "
         "those of run. "
         "Each side is built from nothing, and runs in a checkout of benchcli's own.",
-    .options = {revision_options, flames_options, limit_options, gate_options, format_options,
-                measuring_options, benchmark_options},
+    .options = {revision_options, timing_options, flames_options, limit_options, gate_options,
+                format_options, measuring_options, benchmark_options},
     .takes_trailing = true,
     .run = check,
 };

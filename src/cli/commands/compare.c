@@ -108,7 +108,7 @@ static ExitCode compare_other_series(const Source *history, const Gate *gate, Re
         GateSide before = {old, history->path, NULL};
         GateSide after = {new, history->path, NULL};
         g_autoptr(Comparison) comparison =
-            old->len > 0 ? gate_judge_rows(gate, old, new, NULL, NULL) : NULL;
+            old->len > 0 ? gate_judge_rows(gate, old, new, NULL, NULL, NULL) : NULL;
         if (!comparison || comparison->regressed == 0)
             continue;
         const Result *row = g_array_index(comparison->outcomes, Outcome, 0).after;

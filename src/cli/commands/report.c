@@ -1,3 +1,4 @@
+#include "analysis/trend/clock_steps.h"
 #include "analysis/trend/sheet_tables.h"
 #include "analysis/trend/shown_metrics.h"
 #include "analysis/trend/summary_builder.h"
@@ -15,7 +16,8 @@ static const Option report_options[] = {
      "the count or counter of a .csv (default predicted_cycles if every batch has it, or else "
      "instruction); in the other formats, one more to show"},
     {KEY_phases, 0, NULL, "give phases columns of their own in a .csv or .xlsx"},
-    {KEY_bisected, 0, "FILE", "name the commits that bisect -o saved in this history"},
+    {KEY_bisected, 0, "FILE",
+     "name the commits and slowdowns that bisect -o saved in this history"},
     {KEY_title, 0, "TEXT", "the page's title (default: after the project)"},
     {KEY_commit_url, 0, "URL",
      "link commits to this address and their id (default: from the remote origin)"},
@@ -138,8 +140,9 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     job.timeline = timeline;
     if (!timeline || !check_metric(&job, error))
         return false;
+    g_autoptr(Results) timed = results_new();
     request = (TimelineRequest){settings_text(job.gate->settings, KEY_bisected, NULL),
-                                request.metrics, NULL, NULL};
+                                request.metrics, clock_steps_collect, timed};
     g_autoptr(Timeline) bisected = request.path ? timeline_read(&request, job.gate, error) : NULL;
     if (request.path && !bisected)
         return false;
@@ -150,6 +153,8 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
     g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
+    if (places)
+        clock_steps_add(timeline, timed, places);
     g_autoptr(TrendSummary) summary =
         format->needs_changes ? trend_summary_new(timeline, bisected, places) : NULL;
     job.summary = summary;

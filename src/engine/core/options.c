@@ -43,6 +43,8 @@ static bool read_flag(const char *argument)
         options.wants_profile = true;
     else if (VG_STREQ(argument, "--engine-c-functions"))
         options.wants_c_functions = true;
+    else if (VG_STREQ(argument, ENGINE_WAITING_OPTION))
+        options.measures_waiting = true;
     else if (VG_STREQ(argument, "--engine-only-check"))
         options.only_checks = true;
     else if (VG_STREQ(argument, "--engine-portable"))

@@ -1,5 +1,6 @@
 #include "engine/system/path_arguments.h"
 
+#include "engine/core/channel.h"
 #include "engine/core/guest.h"
 #include "engine/core/options.h"
 #include "engine/core/own_files.h"
@@ -24,6 +25,8 @@ typedef struct {
 } Pending;
 
 static Pending **pending; /* by ThreadId, once the thread has needed one */
+
+static bool has_redirected; /* since benchcli was last told */
 
 static SysRes system_call_unchanged(UWord number, const UWord arguments[CALL_ARGUMENT_COUNT]);
 
@@ -53,17 +56,57 @@ static const Redirection *find_redirection(void)
     return redirection.checkout ? &redirection : NULL;
 }
 
+/* Gives the length of the folder that a path starts from, which is 0 for an absolute one. */
+static size_t find_start(int folder, const char *path, char start[VKI_PATH_MAX])
+{
+    char link[sizeof "/proc/thread-self/fd/-2147483648"];
+    VG_(sprintf)
+    (link, folder == VKI_AT_FDCWD ? "/proc/thread-self/cwd" : "/proc/thread-self/fd/%d", folder);
+    size_t length = *path == '/' ? 0 : read_link(link, start);
+    start[length] = '\0';
+    return length;
+}
+
 bool path_arguments_redirect(int folder, const char *path, bool follows_link,
                              char real[VKI_PATH_MAX])
 {
     if (!find_redirection() || !*path)
         return false;
-    char link[sizeof "/proc/thread-self/fd/-2147483648"];
-    VG_(sprintf)
-    (link, folder == VKI_AT_FDCWD ? "/proc/thread-self/cwd" : "/proc/thread-self/fd/%d", folder);
-    real[*path == '/' ? 0 : read_link(link, real)] = '\0';
-    return (*path == '/' || *real == '/') &&
-           redirection_resolve(find_redirection(), path, follows_link, real);
+    find_start(folder, path, real);
+    bool is_redirected = (*path == '/' || *real == '/') &&
+                         redirection_resolve(find_redirection(), path, follows_link, real);
+    has_redirected |= is_redirected;
+    return is_redirected;
+}
+
+static void send_used_path(int folder, const char *path)
+{
+    char start[VKI_PATH_MAX];
+    size_t length = find_start(folder, path, start);
+    start[length] = '/';
+    if (*path != '/' || skip_prefix(path, find_redirection()->checkout))
+        channel_send(ENGINE_USED_PATH, start, MIN(length + 1, ENGINE_BODY_LIMIT), path);
+}
+
+void path_arguments_start_program(void)
+{
+    if (find_redirection())
+        send_used_path(VKI_AT_FDCWD, VG_(args_the_exename));
+}
+
+void path_arguments_after_system_call(const SystemCall *call)
+{
+    PathCall kind = path_call_find(call->number);
+    if (kind.paths && !sr_isError(call->result) && find_redirection()) {
+        size_t index = path_arguments_first(call->number);
+        char path[VKI_PATH_MAX];
+        read_string(call->arguments[index], path, sizeof path);
+        if (*path)
+            send_used_path(kind.has_folders ? (int)call->arguments[index - 1] : VKI_AT_FDCWD, path);
+    }
+    if (has_redirected)
+        channel_send(ENGINE_REDIRECTED, NULL, 0, NULL);
+    has_redirected = false;
 }
 
 size_t path_arguments_first(UInt number)

@@ -24,3 +24,7 @@ bool path_arguments_redirect(int folder, const char *path, bool follows_link,
 
 /* Before any system call. `substitute` is a path to open in place of the program's, or NULL. */
 void path_arguments_prepare(const SystemCall *call, const char *substitute);
+
+/* These two tell benchcli which of the checkout's files the program uses, and by which way. */
+void path_arguments_start_program(void);
+void path_arguments_after_system_call(const SystemCall *call);

@@ -1,12 +1,12 @@
 #include "engine/system/sleeps.h"
 
+#include "engine/core/clock.h"
 #include "engine/core/hooks.h"
+#include "engine/core/options.h"
 #include "engine/core/pages.h"
 #include "engine/core/text.h"
 #include "engine/core/thread_limit.h"
 #include "engine/profile/charges.h"
-
-enum { NANOSECONDS = 1000000000, PER_MICROSECOND = 1000, PER_MILLISECOND = 1000000 };
 
 /* A shorter sleep between two polls is repeated for as long as the wait takes. */
 enum { LONGEST_PAUSE_US = 100000 };
@@ -38,7 +38,8 @@ void sleeps_ignore_system_calls(void)
 
 static bool take_pause(Sleeper *sleeper, uint64_t microseconds)
 {
-    bool is_pause = sleeper->is_polling && microseconds < LONGEST_PAUSE_US;
+    bool is_pause =
+        options.measures_waiting || (sleeper->is_polling && microseconds < LONGEST_PAUSE_US);
     sleeper->is_polling = false;
     return is_pause;
 }
@@ -84,18 +85,11 @@ static int64_t read_time(Addr address, int64_t ns_per_part)
     return parts[0] * NANOSECONDS + parts[1] * ns_per_part;
 }
 
-static int64_t read_clock(UWord clock)
-{
-    struct vki_timespec now = {0};
-    SYSTEM_CALL(__NR_clock_gettime, clock, (Addr)&now);
-    return now.tv_sec * NANOSECONDS + now.tv_nsec;
-}
-
 /* A program makes a deadline from its last reading of that clock, so this is exact. */
 static int64_t find_time_until(const Sleeper *sleeper, UWord clock, int64_t deadline)
 {
     int64_t start = sleeper->last_time != 0 && sleeper->last_clock == clock ? sleeper->last_time
-                                                                            : read_clock(clock);
+                                                                            : clock_read(clock);
     return deadline == NO_SLEEP ? NO_SLEEP : MAX(deadline - start, 0);
 }
 
@@ -133,7 +127,7 @@ void sleeps_before_system_call(const SystemCall *call)
     Sleeper *sleeper = &sleepers[call->thread];
     sleeper->asked_ns = find_asked(sleeper, call);
     if (sleeper->asked_ns != NO_SLEEP)
-        sleeper->end_ns = read_clock(VKI_CLOCK_MONOTONIC) + sleeper->asked_ns;
+        sleeper->end_ns = clock_read(VKI_CLOCK_MONOTONIC) + sleeper->asked_ns;
 }
 
 SleepKind sleeps_after_system_call(const SystemCall *call)

@@ -17,6 +17,15 @@ GArray *causes_new(void)
     return causes;
 }
 
+Cause cause_copy(const Cause *cause)
+{
+    Cause copy = *cause;
+    char **texts[] = {&copy.function, &copy.file, &copy.object, &copy.place, &copy.callee};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    return copy;
+}
+
 char *cause_title(const Cause *cause)
 {
     GString *title = g_string_new(cause->function);

@@ -18,5 +18,7 @@ typedef struct {
 /* An empty array of Cause, which owns their strings. */
 GArray *causes_new(void);
 
+Cause cause_copy(const Cause *cause);
+
 /* "Stock::has, stock.php:13, in in_array", or without a line "walk (calls.c)" */
 char *cause_title(const Cause *cause);

@@ -11,6 +11,7 @@ const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeo
 #define DERIVED COUNT
 #define OBSERVED COUNT
 #define ENGINE(...)
+#define LATE_OBSERVED ENGINE
 
 /* clang-format off */
 const ResultField result_fields[] = {

@@ -9,6 +9,7 @@ typedef enum {
     VERDICT_CHANGED_OUTPUT, /* a fall, but the benchmark may not have done the same job */
     VERDICT_NOISE,
     VERDICT_HURT,
+    VERDICT_CLEARED, /* a regression by the counts, which the clock has shown to be none */
     VERDICT_SETUP,
     VERDICT_REGRESSION,
     VERDICT_COUNT

@@ -9,34 +9,52 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#if defined(__x86_64__) || defined(__aarch64__)
+
 #ifdef __x86_64__
+typedef uint8_t Code;
+#define BREAKPOINT 0xcc
+#define PROGRAM_COUNTER gregs[REG_RIP]
+enum { TRAP_ADVANCE = 1 };
+#else
+typedef uint32_t Code;
+#define BREAKPOINT 0xd4200000
+#define PROGRAM_COUNTER pc
+enum { TRAP_ADVANCE = 0 };
+#endif
 
-extern char php_execute_script[] __attribute__((weak));
-extern char zend_eval_string_ex[] __attribute__((weak));
-extern char zend_execute_scripts[] __attribute__((weak));
-extern char php_request_shutdown[] __attribute__((weak));
-extern char php_request_startup[] __attribute__((weak));
+extern Code php_execute_script[] __attribute__((weak));
+extern Code zend_eval_string_ex[] __attribute__((weak));
+extern Code zend_execute_scripts[] __attribute__((weak));
+extern Code php_request_shutdown[] __attribute__((weak));
+extern Code php_request_startup[] __attribute__((weak));
+extern Code php_module_shutdown[] __attribute__((weak));
 
-enum { TRAP_COUNT = 5, BREAKPOINT = 0xcc };
+enum { TRAP_COUNT = 6 };
 
 static struct {
-    char *address;
+    Code *address;
+    const char *name;
     PhpStage stage;
-    char original;
+    Code original;
 } traps[TRAP_COUNT] = {
-    {php_execute_script, PHP_STAGE_SCRIPT, 0},   {zend_eval_string_ex, PHP_STAGE_SCRIPT, 0},
-    {zend_execute_scripts, PHP_STAGE_SCRIPT, 0}, {php_request_shutdown, PHP_STAGE_SHUTDOWN, 0},
-    {php_request_startup, PHP_STAGE_STARTUP, 0},
+    {php_execute_script, STAGE_SCRIPT, PHP_STAGE_SCRIPT, 0},
+    {zend_eval_string_ex, STAGE_SCRIPT, PHP_STAGE_SCRIPT, 0},
+    {zend_execute_scripts, STAGE_SCRIPT, PHP_STAGE_SCRIPT, 0},
+    {php_request_shutdown, STAGE_SHUTDOWN, PHP_STAGE_SHUTDOWN, 0},
+    {php_request_startup, STAGE_STARTUP, PHP_STAGE_STARTUP, 0},
+    {php_module_shutdown, STAGE_END, PHP_STAGE_STARTUP, 0},
 };
 
 static StageHandler *on_stage;
 
-static bool patch(char *address, char byte)
+static bool patch(Code *address, Code code)
 {
-    char *page = address - (uintptr_t)address % (uintptr_t)getpagesize();
+    char *page = (char *)address - (uintptr_t)address % (uintptr_t)getpagesize();
     if (mprotect(page, 1, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
         return false;
-    *address = byte;
+    *address = code;
+    __builtin___clear_cache((char *)address, (char *)(address + 1));
     mprotect(page, 1, PROT_READ | PROT_EXEC);
     return true;
 }
@@ -46,9 +64,9 @@ static bool set_traps(PhpStage current)
 {
     bool are_set = true;
     for (size_t i = 0; i < TRAP_COUNT; i++) {
-        char wanted = traps[i].original;
+        Code wanted = traps[i].original;
         if (php_stage_advance(&(PhpStage){current}, traps[i].stage))
-            wanted = (char)BREAKPOINT;
+            wanted = BREAKPOINT;
         are_set &= *traps[i].address == wanted || patch(traps[i].address, wanted);
     }
     return are_set;
@@ -56,9 +74,10 @@ static bool set_traps(PhpStage current)
 
 static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *context)
 {
-    greg_t *next_instruction = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
     size_t hit = 0;
-    while (hit < TRAP_COUNT && (greg_t)traps[hit].address + 1 != *next_instruction)
+    while (hit < TRAP_COUNT &&
+           (uintptr_t)traps[hit].address + TRAP_ADVANCE != (uintptr_t)registers->PROGRAM_COUNTER)
         hit++;
     if (hit == TRAP_COUNT) {
         signal(number, SIG_DFL);
@@ -66,10 +85,9 @@ static void on_trap(int number, siginfo_t *info __attribute__((unused)), void *c
         return;
     }
     int saved_errno = errno;
-    --*next_instruction;
-    static const char *const names[] = {PHP_STAGE_NAMES};
+    registers->PROGRAM_COUNTER -= TRAP_ADVANCE;
     set_traps(traps[hit].stage);
-    on_stage(names[traps[hit].stage]);
+    on_stage(traps[hit].name);
     errno = saved_errno;
 }
 

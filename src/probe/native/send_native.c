@@ -5,6 +5,7 @@
 #include "probe/protocol.h"
 #include "probe/send.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,7 +26,10 @@ typedef struct {
 } Reading;
 
 static bool has_started;
-static bool wants_phases;
+static struct {
+    bool counters, marks, peaks, stages, requests, timer;
+    bool readings; /* for any of the last four */
+} wants;
 static char log_path[PATH_MAX];
 static _Thread_local long parent, fork_id;
 
@@ -58,6 +63,41 @@ static long take_peak_kb(void)
     return line && is_reset ? (long)probe_read_number(line + strlen("VmHWM:")) : -1;
 }
 
+static void send_thread(int folder, const char *id)
+{
+    char path[NAME_MAX + sizeof "/schedstat"];
+    char times[80] = "";
+    snprintf(path, sizeof path, "%s/schedstat", id);
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    if (read(file, times, sizeof times - 1) > 0)
+        send_message(PROBE_THREAD " %s %s", id, times);
+    close(file);
+}
+
+/* This may run in a signal handler, so it allocates nothing. */
+static void send_threads(void)
+{
+    _Alignas(struct dirent) char entries[2048];
+    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (long size; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long offset = 0; offset < size;) {
+            const struct dirent *entry = (const struct dirent *)(entries + offset);
+            if (entry->d_name[0] != '.')
+                send_thread(folder, entry->d_name);
+            offset += entry->d_reclen;
+        }
+    }
+    close(folder);
+}
+
+/* These take longest to read, so that is done on the outside of a phase. Gives the peak. */
+static long read_slow_parts(void)
+{
+    if (wants.readings)
+        send_threads();
+    return wants.peaks ? take_peak_kb() : 0;
+}
+
 static long clock_us(clockid_t clock)
 {
     struct timespec now;
@@ -65,19 +105,18 @@ static long clock_us(clockid_t clock)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* The peak takes longest to read, so that is done on the outside of a phase. */
 static Reading take_reading(bool is_begin)
 {
     int saved_errno = errno;
-    long peak = wants_phases && is_begin ? take_peak_kb() : 0;
+    long peak = is_begin ? read_slow_parts() : 0;
     long now = clock_us(CLOCK_MONOTONIC);
     struct rusage children;
     getrusage(RUSAGE_CHILDREN, &children);
     long cpu = clock_us(CLOCK_PROCESS_CPUTIME_ID) +
                (children.ru_utime.tv_sec + children.ru_stime.tv_sec) * 1000000 +
                children.ru_utime.tv_usec + children.ru_stime.tv_usec;
-    if (wants_phases && !is_begin)
-        peak = take_peak_kb();
+    if (!is_begin)
+        peak = read_slow_parts();
     Reading reading;
     snprintf(reading.text, sizeof reading.text, "%d %ld %ld %ld %ld", getppid(), now, cpu, peak,
              children.ru_maxrss);
@@ -110,6 +149,17 @@ static void watch_forks(void)
         NEXT(pthread_atfork)(before_fork, NULL, in_child);
 }
 
+static void read_wants(const char *words)
+{
+    wants.counters = strstr(words, WANTS_COUNTERS);
+    wants.peaks = strstr(words, WANTS_PEAKS);
+    wants.marks = strstr(words, WANTS_MARKS);
+    wants.stages = strstr(words, WANTS_STAGES);
+    wants.requests = strstr(words, WANTS_REQUESTS);
+    wants.timer = strstr(words, WANTS_TIMER);
+    wants.readings = wants.marks || wants.stages || wants.requests || wants.timer;
+}
+
 /* Also called on demand, as another library's constructor may make a mark before this one runs. */
 __attribute__((constructor)) static void start(void)
 {
@@ -118,17 +168,19 @@ __attribute__((constructor)) static void start(void)
     has_started = true;
     const char *path = getenv(PROBE_LOG_VARIABLE);
     snprintf(log_path, sizeof log_path, "%s", path ? path : "");
-    wants_phases = getenv(PROBE_PHASES_VARIABLE) != NULL;
+    const char *words = getenv(PROBE_WANTS_VARIABLE);
+    read_wants(words ? words : "");
+    bool has_stages = (wants.stages || wants.requests) && php_trap_stages(send_stage);
     send_message(PROBE_LOADED " %s %s\n", take_reading(false).text,
-                 wants_phases && php_trap_stages(send_stage) ? STAGE_STARTUP : "");
-    if (wants_phases)
+                 has_stages ? STAGE_STARTUP : "");
+    if (wants.readings)
         watch_forks();
 }
 
 bool probe_wants_phases(void)
 {
     start();
-    return wants_phases;
+    return wants.marks;
 }
 
 /* A lost mark would leave a wrong number, so the run fails instead. */
@@ -150,18 +202,29 @@ void send_phase_mark(const char *mark, bool is_begin)
 void send_other_mark(const char *mark)
 {
     start();
-    abort_unless(send_message(PROBE_NOTE " %s\n", mark));
+    if (wants.timer && strcmp(mark, "timer/start") == 0)
+        send_phase_mark("begin/" WANTS_TIMER, true);
+    else if (wants.timer && strcmp(mark, "timer/stop") == 0)
+        send_phase_mark("end/" WANTS_TIMER, false);
+    else if (wants.counters)
+        abort_unless(send_message(PROBE_NOTE " %s\n", mark));
 }
 
 void send_stage(const char *stage)
 {
-    abort_unless(send_message(PROBE_STAGE " %s %s\n", take_reading(false).text, stage));
+    bool is_end = strcmp(stage, STAGE_END) == 0;
+    if (wants.requests ? is_end || strcmp(stage, STAGE_STARTUP) == 0 : !is_end)
+        abort_unless(send_message(PROBE_STAGE " %s %s\n", take_reading(false).text, stage));
 }
 
 static void send_leaving(const char *verb)
 {
-    if (wants_phases)
+    int saved_errno = errno;
+    if (wants.readings)
         send_message("%s %s\n", verb, take_reading(false).text);
+    else
+        send_threads();
+    errno = saved_errno;
 }
 
 __attribute__((destructor)) static void finish(void)

@@ -162,7 +162,7 @@ void phase_stack_add(const PhaseStack *stack, const Counts *work)
 {
     /* The parent's own clock runs on while it waits, and its CPU time takes in its children's. */
     Counts untimed = *work;
-    untimed.wall_us = untimed.cpu_us = NO_NUMBER;
+    untimed.wall_us = untimed.cpu_us = untimed.time_us = NO_NUMBER;
     for (size_t i = 0; i < stack->frames->len; i++) {
         const Frame *frame = frame_at(stack, i);
         tally_add(&frame->phase->tally, frame->is_inherited ? &untimed : work);

@@ -7,7 +7,8 @@ static int compare_costs(const void *left, const void *right)
     const Counts *a = &(*(const Phase *const *)left)->tally.counts;
     const Counts *b = &(*(const Phase *const *)right)->tally.counts;
     int order = number_compare(&a->instruction, &b->instruction);
-    return order != 0 ? order : number_compare(&a->estimated_cycles, &b->estimated_cycles);
+    order = order != 0 ? order : number_compare(&a->estimated_cycles, &b->estimated_cycles);
+    return order != 0 ? order : number_compare(&a->time_us, &b->time_us);
 }
 
 /* `warm` is one whole request, so that its counts agree with each other and with the profile. */

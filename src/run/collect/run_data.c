@@ -10,6 +10,7 @@ RunData *run_data_new(void)
     data->counters = counters_new();
     data->warnings = g_ptr_array_new_with_free_func(g_free);
     data->remarks = g_ptr_array_new_with_free_func(g_free);
+    data->used_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return data;
 }
 
@@ -21,6 +22,7 @@ void run_data_free(RunData *data)
     g_ptr_array_unref(data->warnings);
     g_ptr_array_unref(data->remarks);
     profile_free(data->profile);
+    g_hash_table_unref(data->used_paths);
     g_free(data->compiled_module);
     g_free(data->error);
     g_free(data);

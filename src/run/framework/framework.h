@@ -39,6 +39,12 @@ typedef struct {
     int64_t iterations; /* that the user wants, or 0 */
 } FrameworkQuery;
 
+/* What a framework prints of a benchmark's last round. */
+typedef struct {
+    int64_t iterations;
+    double wall_ns, cpu_ns; /* of each iteration; the second is NAN if it gives none */
+} FrameworkTime;
+
 typedef struct {
     const char *name;
 
@@ -50,6 +56,13 @@ typedef struct {
 
     /* Adds to an array of FrameworkCase. */
     bool (*list)(const FrameworkQuery *query, GPtrArray *cases, GError **error);
+
+    /*
+     * For a native run. Without these two, its timer is followed by marks. The first gives one more
+     * argument, with which it runs long enough to be timed; with 0 it chooses the iterations.
+     */
+    char *(*make_time_argument)(int64_t iterations);
+    bool (*read_time)(char **lines, const char *identity, FrameworkTime *time);
 
     const char *php_code; /* runs in place of the file, which is its first argument; or NULL */
     const char *const *variables; /* names and values in turn, unless the user sets them; or NULL */

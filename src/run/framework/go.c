@@ -3,6 +3,8 @@
 #include "model/table/table.h"
 #include "run/framework/framework.h"
 
+#include <math.h>
+
 /* The value of the last such option, or NULL. */
 static const char *find_option(char *const *arguments, const char *name)
 {
@@ -110,6 +112,27 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
     return lines != NULL;
 }
 
+static char *make_time_argument(int64_t iterations)
+{
+    return iterations > 0 ? g_strdup_printf("-test.benchtime=%" G_GINT64_FORMAT "x", iterations)
+                          : g_strdup("-test.benchtime=30ms");
+}
+
+/* What a benchmark prints comes between its name and its result, so that must be the only one. */
+static bool read_time(char **lines, const char *identity G_GNUC_UNUSED, FrameworkTime *time)
+{
+    static FixedRegex result = {.pattern = "(?:^|\\t) *(\\d{1,12})\\t +([\\d.]+) ns/op"};
+    size_t count = 0;
+    RegexMatch match;
+    for (char **line = lines; *line; line++) {
+        if (!regex_matches(&result, slice_of(*line), &match))
+            continue;
+        *time = (FrameworkTime){0, g_ascii_strtod(match.groups[2].start, NULL), (double)NAN};
+        count += number_parse(match.groups[1], &time->iterations);
+    }
+    return count == 1;
+}
+
 /* When the collector runs depends on time. The limit makes it run before memory runs out. */
 static const char *const variables[] = {
     "GOMAXPROCS", "1",    "GOGC",    "off",
@@ -120,6 +143,8 @@ const Framework framework_go = {
     .name = "Go's testing package",
     .recognises = recognises,
     .list = list,
+    .make_time_argument = make_time_argument,
+    .read_time = read_time,
     .variables = variables,
     .if_nothing_counts =
         "it was skipped, its name changes from run to run, or the program is stripped; "

@@ -62,10 +62,39 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
     return lines != NULL;
 }
 
+static char *make_time_argument(int64_t iterations G_GNUC_UNUSED)
+{
+    return g_strdup("--benchmark_min_time=0.01");
+}
+
+/* With a manual time, its figure need not be a time of this machine at all. */
+static bool read_time(char **lines, const char *identity, FrameworkTime *time)
+{
+    static FixedRegex result = {
+        .pattern = "^\"(?!.*/"
+                   "manual_time).*\",(\\d{1,12}),([\\d.e+-]+),([\\d.e+-]+),(?:ns|(us)|(ms)|(s)),"};
+    int64_t place = g_ascii_strtoll(identity, NULL, 10);
+    RegexMatch match;
+    for (char **line = lines; *line; line++) {
+        if (!regex_matches(&result, slice_of(*line), &match) || --place > 0)
+            continue;
+        double unit = match.groups[4].start   ? 1e3
+                      : match.groups[5].start ? 1e6
+                      : match.groups[6].start ? 1e9
+                                              : 1;
+        *time = (FrameworkTime){0, unit * g_ascii_strtod(match.groups[2].start, NULL),
+                                unit * g_ascii_strtod(match.groups[3].start, NULL)};
+        return number_parse(match.groups[1], &time->iterations);
+    }
+    return false;
+}
+
 const Framework framework_google_benchmark = {
     .name = "Google Benchmark",
     .recognises = recognises,
     .list = list,
+    .make_time_argument = make_time_argument,
+    .read_time = read_time,
     .failure = "(?m)^\".*\",{8}(?:true|false),\"(.*)\"$",
     .if_nothing_counts =
         "it was skipped, or the library is linked into a stripped program; keep the symbols"};

@@ -161,7 +161,8 @@ static bool read_parts(Benchmark *benchmark, const Target *target, const Setting
     if (!php_options_count_requests(settings, &tool->requests, error) ||
         !check_functions(tool->functions, error))
         return false;
-    if (tool->driver != &driver_engine && (framework || *tool->functions))
+    tool->paired.is_on = settings_flag(settings, KEY_paired);
+    if (tool->driver != &driver_engine && !tool->paired.is_on && (framework || *tool->functions))
         return error_set(
             error, "only the engine can measure %s apart, and the tool is %s; pass --tool=engine",
             framework ? "the benchmarks of a framework" : "a function", tool->kind->name);
@@ -169,7 +170,9 @@ static bool read_parts(Benchmark *benchmark, const Target *target, const Setting
     tool->checkout = target->checkout;
     tool->follows_timer = framework != NULL;
     tool->identity = target->variant.identity;
-    tool->iterations = target->variant.engine_sets_iterations ? target->variant.iterations : 0;
+    bool is_imposed = tool->paired.is_on ? target->variant.iterations != FRAMEWORK_USUAL_ITERATIONS
+                                         : target->variant.engine_sets_iterations;
+    tool->iterations = is_imposed ? target->variant.iterations : 0;
     benchmark->needs_opcache = benchmark->program->language == language_php &&
                                (tool->requests > 0 || settings_flag(settings, KEY_jit));
     const char *failure = framework && framework->failure ? framework->failure
@@ -187,6 +190,7 @@ Benchmark *benchmark_new(const Target *target, Program *program, const Settings 
                          GHashTable *answers, GError **error)
 {
     g_autoptr(Benchmark) benchmark = g_new0(Benchmark, 1);
+    benchmark->target = target;
     benchmark->program = program;
     benchmark->framework = target->framework;
     benchmark->folder = g_strdup(settings_text(settings, KEY_folder, NULL));
@@ -245,6 +249,11 @@ char **benchmark_words(const Benchmark *benchmark)
         if (code && strcmp(*word, program->file) == 0)
             g_strv_builder_add_many(words, "-r", g_steal_pointer(&code), "--", NULL);
         g_strv_builder_add(words, *word);
+    }
+    const Tool *tool = benchmark->tool;
+    if (tool->paired.is_on && benchmark->framework && benchmark->framework->make_time_argument) {
+        g_autofree char *argument = benchmark->framework->make_time_argument(tool->iterations);
+        g_strv_builder_add(words, argument);
     }
     return g_strv_builder_end(words);
 }

@@ -10,6 +10,7 @@
 #include "run/tool/tool.h"
 
 typedef struct Benchmark {
+    const Target *target;
     Program *program;
     Result *blank_row; /* the columns that are known before it runs */
     Tool *tool;
@@ -36,11 +37,10 @@ typedef struct Benchmark {
     struct Benchmark *second_run;
 
     /*
-     * A suite's program or input may be missing, or be made by `prepare`. Then these are set, and
+     * A suite's program or input may be missing, or be made by `prepare`. Then this is set, and
      * plan_settle gives the benchmark to run.
      */
     struct Plan *plan;
-    const Target *target;
 } Benchmark;
 
 /* Takes over `program`. The caller sets `blank_row`. `answers` is as in a ToolRequest. */

@@ -315,6 +315,20 @@ Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError *
     return benchmark;
 }
 
+Benchmark *plan_remake(Plan *plan, const Target *target, Remake purpose, GError **error)
+{
+    g_autoptr(Settings) settings = settings_new();
+    settings_add_all(settings, target->settings);
+    settings_add(settings, KEY_tool, purpose == REMAKE_PAIRED ? "native" : "engine", "");
+    settings_add(settings, KEY_paired, purpose == REMAKE_PAIRED ? "yes" : "no", "");
+    Benchmark *benchmark = make_benchmark(plan, target, settings, NULL, error);
+    if (!benchmark)
+        return NULL;
+    benchmark->shows_output = false;
+    benchmark->tool->measures_waiting = benchmark->tool->wants_profile = purpose == REMAKE_WAITING;
+    return benchmark;
+}
+
 static bool add_target(Plan *plan, const Target *target, GError **error)
 {
     /* In a suite, one missing program must not cost the other benchmarks their rows. */
@@ -326,10 +340,8 @@ static bool add_target(Plan *plan, const Target *target, GError **error)
     g_ptr_array_add(plan->benchmarks, benchmark);
     if (target->variant.warning)
         warn(plan, "%s", target->variant.warning);
-    if (is_unsettled) {
+    if (is_unsettled)
         benchmark->plan = plan;
-        benchmark->target = target;
-    }
     if (plan->purpose == PLAN_DIAGNOSIS)
         return true;
     if (!benchmark->profile_folder)

@@ -29,3 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
  * benchmark. May be called from any thread. Adds any warning to `messages`.
  */
 Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError **error);
+
+/* A native run to set beside the counts, or a profile by the engine of where it waits. */
+typedef enum { REMAKE_PAIRED, REMAKE_WAITING } Remake;
+
+/* Another benchmark for one of the plan's targets, with its program as things stand now. */
+Benchmark *plan_remake(Plan *plan, const Target *target, Remake purpose, GError **error);

@@ -14,7 +14,7 @@
 /* The first three are the Streams. */
 enum { WATCH_CONTROL = STREAM_LOG + 1, WATCH_INTERRUPT, WATCH_COUNT };
 
-enum { READ_SIZE = 1 << 16, LARGE_LOG_SIZE = 1 << 20, LOG_PAUSE_MS = 2 };
+enum { READ_SIZE = 1 << 16, LARGE_PIPE_SIZE = 1 << 20, LOG_PAUSE_MS = 2 };
 
 typedef struct {
     const ProcessWatch *watch;
@@ -87,8 +87,9 @@ static void close_all(Descriptor descriptors[4])
         descriptor_close(&descriptors[i]);
 }
 
-static bool open_channels(const char *input, Channels *channels, GError **error)
+static bool open_channels(const ProcessSpec *spec, Channels *channels, GError **error)
 {
+    const char *input = spec->input;
     *channels = (Channels){{-1, -1, -1, -1}, {open(input, O_RDONLY | O_CLOEXEC), -1, -1, -1}};
     if (channels->theirs[0] < 0)
         return error_set_errno(error, "cannot read %s", input);
@@ -101,6 +102,9 @@ static bool open_channels(const char *input, Channels *channels, GError **error)
         channels->theirs[i] = pair[1];
         if (i < 3)
             fcntl(pair[0], F_SETFL, O_NONBLOCK);
+        /* A timed run should not have to wait until benchcli gets a processor. */
+        if (i == STDOUT_FILENO && spec->time_log)
+            fcntl(pair[0], F_SETPIPE_SZ, LARGE_PIPE_SIZE);
     }
     return true;
 }
@@ -110,7 +114,7 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
 {
     Running running = {.watch = watch, .outcome = outcome};
     if (watch->lets_log_fill)
-        fcntl(watch->log, F_SETPIPE_SZ, LARGE_LOG_SIZE);
+        fcntl(watch->log, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
     Descriptor descriptors[WATCH_COUNT] = {channels->ours[1], channels->ours[2], watch->log,
                                            channels->ours[3], watch->interrupt->event};
     for (size_t i = 0; i < WATCH_COUNT; i++)
@@ -132,8 +136,9 @@ static char **supervisor_words(const char *path, const ProcessSpec *spec)
     g_autofree char *open_files =
         spec->open_files > 0 ? g_strdup_printf("%d", spec->open_files) : g_strdup("");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, path, spec->folder ? spec->folder : "",
-                            spec->scratch ? spec->scratch : "", open_files, NULL);
+    g_strv_builder_add_many(
+        words, path, spec->folder ? spec->folder : "", spec->scratch ? spec->scratch : "",
+        open_files, spec->time_log ? spec->time_log : "", spec->trusts_reads ? "yes" : "", NULL);
     if (spec->guarded)
         g_strv_builder_addv(words, (const char **)spec->guarded);
     g_strv_builder_add(words, "");
@@ -182,7 +187,7 @@ bool process_run(const ProcessSpec *spec, const ProcessWatch *watch, ProcessOutc
     *outcome = (ProcessOutcome){0};
     Channels channels;
     pid_t supervisor = -1;
-    bool has_started = open_channels(spec->input, &channels, error) &&
+    bool has_started = open_channels(spec, &channels, error) &&
                        start_supervisor(spec, channels.theirs, &supervisor, error);
     close_all(channels.theirs);
     bool followed = has_started && follow(&channels, watch, outcome, error);

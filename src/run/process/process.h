@@ -14,6 +14,8 @@ typedef struct {
     int open_files;       /* its limit, with those of the stack and core files fixed too; or 0 for
                              benchcli's own */
     char *const *guarded; /* the paths for the supervisor's guard, or NULL */
+    bool trusts_reads;    /* the guard then checks only the calls that change files */
+    const char *time_log; /* to which the supervisor sends the times of threads, or NULL */
 } ProcessSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_LOG } Stream;

@@ -51,12 +51,25 @@ Results *remembered_read_if_equal(const char *path, const Results *rows)
     return is_equal ? g_steal_pointer(&remembered) : NULL;
 }
 
-bool remembered_write(const char *path, const Results *rows, GError **error)
+#define DIGEST_SUFFIX ".files"
+
+bool remembered_has_files(const char *path, const char *digest)
+{
+    g_autofree char *beside = g_strconcat(path, DIGEST_SUFFIX, NULL);
+    g_autofree char *kept = NULL;
+    return g_file_get_contents(beside, &kept, NULL, NULL) && g_strcmp0(kept, digest) == 0;
+}
+
+bool remembered_write(const char *path, const Results *rows, const char *digest, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     folder_remove(folder);
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return error_set_errno(error, "cannot make %s", folder);
+    g_autofree char *beside = g_strconcat(path, DIGEST_SUFFIX, NULL);
+    if (digest &&
+        !g_file_set_contents_full(beside, digest, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
+        return false;
     g_autoptr(HistoryWriter) writer = history_writer_open(path, error);
     for (size_t i = 0; writer && i < rows->len; i++)
         ((Result *)rows->pdata[i])->time_utc = history_writer_time(writer);

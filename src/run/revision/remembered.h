@@ -11,5 +11,8 @@ char *remembered_path(const Project *project, Revision base);
 /* NULL unless the file has these very rows, with every count equal. */
 Results *remembered_read_if_equal(const char *path, const Results *rows);
 
+/* `digest` is of the files that the benchmarks have used. NULL is equal to none. */
+bool remembered_has_files(const char *path, const char *digest);
+
 /* In place of any that were remembered before. */
-bool remembered_write(const char *path, const Results *rows, GError **error);
+bool remembered_write(const char *path, const Results *rows, const char *digest, GError **error);

@@ -14,6 +14,7 @@ typedef enum {
     VERB_STAGE,
     VERB_MARK,
     VERB_NOTE,
+    VERB_THREAD,
     VERB_COUNT
 } ProbeVerb;
 

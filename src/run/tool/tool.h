@@ -10,6 +10,13 @@
 
 typedef struct ToolDriver ToolDriver;
 
+/* For a native run that is the second witness of a counted one. */
+typedef struct {
+    bool is_on;
+    bool trusts_reads;       /* as an earlier run has stayed out of the work tree */
+    struct Sampler *sampler; /* borrowed, or NULL */
+} PairedRun;
+
 typedef struct {
     const ToolKind *kind;
     const ToolDriver *driver;
@@ -23,12 +30,15 @@ typedef struct {
     bool wants_phases, wants_profile;
     bool wants_c_functions; /* the interpreter's own in the profile, and not the script's */
 
-    /* These need the engine. */
-    char **functions;     /* patterns, each of which is a phase */
-    int64_t requests;     /* that PHP serves, or 0 */
-    bool follows_timer;   /* only what a framework times is counted */
-    int64_t iterations;   /* that the engine imposes on the framework, or 0 */
-    const char *identity; /* of the framework's benchmark that counts, or NULL */
+    PairedRun paired;
+
+    /* These need the engine, or a paired run. */
+    bool measures_waiting; /* in place of sleep_us */
+    char **functions;      /* patterns, each of which is a phase */
+    int64_t requests;      /* that PHP serves, or 0 */
+    bool follows_timer;    /* only what a framework times is counted */
+    int64_t iterations;    /* that are imposed on the framework, or 0 */
+    const char *identity;  /* of the framework's benchmark that counts, or NULL */
 } Tool;
 
 typedef struct {

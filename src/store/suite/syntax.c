@@ -25,8 +25,8 @@ static const SuiteKey keys[] = {
     {KEY_function, VALUE_PATTERN, true, false},  {KEY_iterations, VALUE_TEXT, false, false},
     {KEY_build, VALUE_SHELL, false, false},      {KEY_copy, VALUE_PATH, true, false},
     {KEY_valgrind_arg, VALUE_TEXT, true, false}, {KEY_incremental, VALUE_FLAG, false, false},
-    {KEY_was, VALUE_PATTERN, true, false},       {KEY_work_tree, VALUE_TEXT, false, false},
-    {KEY_real_paths, VALUE_TEXT, false, false},
+    {KEY_was, VALUE_PATTERN, true, false},       {KEY_timing, VALUE_FLAG, false, false},
+    {KEY_work_tree, VALUE_TEXT, false, false},   {KEY_real_paths, VALUE_TEXT, false, false},
 };
 
 /* The last ones are read and ignored, as stored suite files may have them. */

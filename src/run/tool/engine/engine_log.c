@@ -240,6 +240,18 @@ static void read_connected(EngineLog *reader, EngineProcess *process G_GNUC_UNUS
     reader->run.data->has_connected = true;
 }
 
+static void read_used_path(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                           const EngineBody *body)
+{
+    g_hash_table_add(reader->run.data->used_paths, slice_copy(body->rest));
+}
+
+static void read_redirected(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                            const EngineBody *body G_GNUC_UNUSED)
+{
+    reader->run.data->reaches_work_tree = true;
+}
+
 static void read_long_double(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                              const EngineBody *body G_GNUC_UNUSED)
 {
@@ -324,6 +336,8 @@ static const struct {
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
     [ENGINE_TOOK_RANDOM] = {0, read_took_random},
     [ENGINE_CONNECTED] = {0, read_connected},
+    [ENGINE_USED_PATH] = {0, read_used_path},
+    [ENGINE_REDIRECTED] = {0, read_redirected},
     [ENGINE_LONG_DOUBLE] = {0, read_long_double},
     [ENGINE_PYTHON_COMPILES] = {0, read_python_compiles},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},

@@ -26,6 +26,16 @@ static bool set_up(Tool *tool, const ToolRequest *request, GError **error)
     return tool->probe != NULL;
 }
 
+static char *list_wants(const Tool *tool)
+{
+    const char *marks = tool->wants_phases ? WANTS_MARKS " " WANTS_STAGES : "";
+    if (!tool->paired.is_on)
+        return g_strjoin(" ", WANTS_COUNTERS, marks, tool->wants_phases ? WANTS_PEAKS : NULL, NULL);
+    if (tool->follows_timer)
+        return g_strdup(WANTS_TIMER);
+    return g_strjoin(" ", marks, tool->requests > 0 ? WANTS_REQUESTS : NULL, NULL);
+}
+
 static bool wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char ***environment,
                          GError **error G_GNUC_UNUSED)
 {
@@ -34,11 +44,11 @@ static bool wrap_command(const ToolRun *run, char ***words G_GNUC_UNUSED, char *
     const char *own = g_environ_getenv(*environment, "ASAN_OPTIONS");
     g_autofree char *options = g_strjoin(":", "verify_asan_link_order=0", own, NULL);
     *environment = g_environ_setenv(*environment, "ASAN_OPTIONS", options, TRUE);
-    if (run->tool->wants_phases)
-        *environment = g_environ_setenv(*environment, PROBE_PHASES_VARIABLE, "1", TRUE);
+    g_autofree char *wants = list_wants(run->tool);
+    *environment = g_environ_setenv(*environment, PROBE_WANTS_VARIABLE, wants, TRUE);
     return true;
 }
 
 const ToolDriver driver_native = {
-    set_up,          wrap_command,         native_log_new, native_log_feed, native_log_finish,
-    native_log_free, .has_busy_log = false};
+    set_up,          wrap_command,        native_log_new, native_log_feed, native_log_finish,
+    native_log_free, .has_busy_log = true};

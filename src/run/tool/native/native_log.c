@@ -1,12 +1,19 @@
 #include "run/tool/native/native_log.h"
 
 #include "base/line_buffer.h"
+#include "engine/protocol.h"
+#include "probe/protocol.h"
+#include "run/collect/request_phases.h"
+#include "run/collect/unloaded_time.h"
+#include "run/process/process.h"
+#include "run/tool/native/queue_times.h"
+#include "run/tool/native/sampler.h"
 #include "run/tool/probe_message.h"
-#include "run/tool/process_table.h"
 
 typedef struct {
     int64_t parent;
     int64_t clock_us, cpu_us;
+    int64_t queued_us; /* of the whole tree */
     int64_t peak_kb, children_peak_kb;
 } Reading;
 
@@ -18,11 +25,15 @@ typedef struct {
 } Process;
 
 typedef struct {
+    const Tool *tool;
+    PhaseTree *tree;
     PhaseTracker *tracker;
     RunData *data;
     LineBuffer lines;
     ProcessTable *processes; /* of Process */
     int64_t peak_kb;
+    QueueTimes queue;
+    int64_t request_count;
 
     /* Only the supervisor sees the first process start and end, and it reports that last. */
     int64_t first_pid;
@@ -36,9 +47,9 @@ static void process_free(void *process)
     g_free(process);
 }
 
-static Reading take_reading(Slice *words)
+static Reading take_reading(const NativeLog *reader, Slice *words)
 {
-    Reading reading;
+    Reading reading = {.queued_us = reader->queue.queued_ns / 1000};
     reading.parent = number_take_word(words);
     reading.clock_us = number_take_word(words);
     reading.cpu_us = number_take_word(words);
@@ -52,6 +63,8 @@ static void advance(NativeLog *reader, Process *process, Reading reading)
     Counts work = counts_unmeasured();
     work.wall_us = number_difference(process->last.clock_us, reading.clock_us);
     work.cpu_us = number_difference(process->last.cpu_us, reading.cpu_us);
+    /* Until finish_tally, this is the wall time less that in the queue, which may be negative. */
+    work.time_us = number_difference(reading.queued_us - process->last.queued_us, work.wall_us);
     work.peak_rss_kb = reading.peak_kb;
     if (reading.peak_kb > 0 && reading.children_peak_kb > process->last.children_peak_kb)
         work.peak_rss_kb = MAX(reading.peak_kb, reading.children_peak_kb);
@@ -70,7 +83,8 @@ static Process *find_process(NativeLog *reader, int64_t pid, Reading reading)
     const Process *parent = process_table_find(reader->processes, reading.parent);
     process = process_table_add(reader->processes, pid);
     *process = (Process){pid,
-                         {.clock_us = number_difference(reading.cpu_us, reading.clock_us)},
+                         {.clock_us = number_difference(reading.cpu_us, reading.clock_us),
+                          .queued_us = reading.queued_us},
                          true,
                          parent ? phase_stack_for_child(parent->phases)
                                 : phase_stack_new(reader->tracker)};
@@ -91,13 +105,37 @@ static void read_loaded(NativeLog *reader, Process *process, Reading reading, Pr
     advance(reader, process, reading);
 }
 
+/* Each request is a stage of its own. The last ends as PHP's own shutdown begins. */
+static char *name_request(NativeLog *reader, ProbeMessage message)
+{
+    bool is_stage = message.verb == VERB_STAGE || message.verb == VERB_LOADED;
+    return is_stage && reader->tool->paired.is_on && reader->tool->requests > 0 &&
+                   slice_equals(message.words, STAGE_STARTUP)
+               ? g_strdup_printf(ENGINE_REQUEST_PHASE "%" G_GINT64_FORMAT, ++reader->request_count)
+               : NULL;
+}
+
+static void read_thread(NativeLog *reader, ProbeMessage message)
+{
+    int64_t thread = queue_times_add(&reader->queue, message.words);
+    if (reader->tool->paired.sampler && thread > 0)
+        sampler_watch(reader->tool->paired.sampler, (pid_t)thread);
+}
+
 static void read_line(Slice text, void *context)
 {
     NativeLog *reader = context;
     ProbeMessage message;
     if (!probe_message_decode(log_line_split(text), &message))
         return;
-    Reading reading = message.verb == VERB_NOTE ? (Reading){0} : take_reading(&message.words);
+    if (message.verb == VERB_THREAD) {
+        read_thread(reader, message);
+        return;
+    }
+    Reading reading =
+        message.verb == VERB_NOTE ? (Reading){0} : take_reading(reader, &message.words);
+    g_autofree char *request = name_request(reader, message);
+    message.words = request ? slice_of(request) : message.words;
     Process *process = find_process(reader, message.pid, reading);
     if (message.verb == VERB_LOADED) {
         read_loaded(reader, process, reading, message);
@@ -120,6 +158,9 @@ static void read_line(Slice text, void *context)
 void *native_log_new(const ToolRun *run)
 {
     NativeLog *reader = g_new0(NativeLog, 1);
+    reader->tool = run->tool;
+    reader->tree = run->phases;
+    reader->queue = queue_times_make();
     reader->tracker = run->tracker;
     reader->data = run->data;
     reader->lines = line_buffer_make(read_line, reader);
@@ -130,6 +171,9 @@ void *native_log_new(const ToolRun *run)
 void native_log_free(void *context)
 {
     NativeLog *reader = context;
+    if (reader->tool->paired.sampler)
+        sampler_stop(reader->tool->paired.sampler);
+    queue_times_clear(&reader->queue);
     line_buffer_clear(&reader->lines);
     process_table_free(reader->processes);
     phase_stack_free(reader->first_phases);
@@ -149,12 +193,39 @@ static void finish_first_process(NativeLog *reader, const ProcessEnd *end)
         return;
     if (process->pid == end->pid) {
         Counts head = counts_unmeasured();
-        head.wall_us = number_difference(end->started_us, reader->first_clock_us);
+        head.time_us = head.wall_us = number_difference(end->started_us, reader->first_clock_us);
         phase_stack_add(reader->first_phases, &head);
         advance(reader, process,
-                (Reading){.clock_us = end->started_us + end->wall_us, .cpu_us = end->cpu_us});
+                (Reading){.clock_us = end->started_us + end->wall_us,
+                          .cpu_us = end->cpu_us,
+                          .queued_us = reader->queue.queued_ns / 1000});
     }
     phase_stack_close(process->phases, "its process");
+}
+
+static void finish_tally(Tally *tally, int64_t processors)
+{
+    Counts *counts = &tally->counts;
+    int64_t queued = number_difference(counts->time_us, counts->wall_us);
+    counts->time_us =
+        unloaded_time((ObservedTimes){counts->wall_us, counts->cpu_us, queued}, processors);
+}
+
+static void finish_times(NativeLog *reader, const ProcessEnd *end)
+{
+    RunData *data = reader->data;
+    int64_t processors = count_usable_processors();
+    data->queued_us = queue_times_finish(&reader->queue, end->cpu_us);
+    if (data->queued_us != NO_NUMBER)
+        data->counts.time_us =
+            unloaded_time((ObservedTimes){end->wall_us, end->cpu_us, data->queued_us}, processors);
+    g_autoptr(GList) phases = g_hash_table_get_values(reader->tree->by_path);
+    for (const GList *phase = phases; phase; phase = phase->next)
+        finish_tally(&((Phase *)phase->data)->tally, processors);
+    for (size_t i = 0; reader->tree->calls && i < reader->tree->calls->len; i++)
+        finish_tally(&((PhaseCall *)reader->tree->calls->pdata[i])->tally, processors);
+    if (reader->tool->paired.is_on && reader->tool->requests > 0)
+        request_phases_summarise(reader->tree, (size_t)reader->tool->requests, data);
 }
 
 void native_log_finish(void *context, const ProcessEnd *end)
@@ -178,4 +249,5 @@ void native_log_finish(void *context, const ProcessEnd *end)
     data->counts.cpu_us = end->cpu_us;
     /* Each reading resets the peak that the kernel keeps. */
     data->counts.peak_rss_kb = MAX(end->peak_rss_kb, reader->peak_kb);
+    finish_times(reader, end);
 }

@@ -7,7 +7,8 @@ Test(native_log, a_message_with_no_process_id_leaves_the_times_whole)
     g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(false);
     g_autoptr(PhaseTracker) tracker = phase_tracker_new(tree, data);
-    void *reader = native_log_new(&(ToolRun){.tracker = tracker, .data = data});
+    void *reader =
+        native_log_new(&(ToolRun){&(Tool){0}, .tracker = tracker, .data = data, .phases = tree});
     native_log_feed(reader, slice_of("benchcli: note count/n=1\n"));
     native_log_finish(reader, &(ProcessEnd){.wall_us = 7});
     native_log_free(reader);

@@ -1,0 +1,199 @@
+#include "analysis/results/timing.h"
+
+#include "analysis/results/sample.h"
+
+#include <math.h>
+
+/* Of each end of an interval, and of a false alarm in a whole suite. */
+#define INTERVAL_RISK 0.01
+#define ALARM_RISK 1e-4
+
+/* In percent. Another layout of the same code in memory can move its time by this much. */
+#define RESOLUTION 3.0
+
+/* A slowdown's interval may reach this far below its limit, in percent. */
+#define SLACK 2.0
+
+/* No processor is faster, so a claim in cycles is worth at least this time. */
+#define MOST_CYCLES_PER_US 10000.0
+
+enum { FEWEST_PAIRS = 3, FEWEST_WITHIN_BUDGET = 4, FEWEST_TO_CLEAR = 6 };
+
+static double read_time(const RunTimes *times, size_t offset)
+{
+    return fmax(*(const double *)((const char *)times + offset), 1);
+}
+
+static double find_median(const Timing *timing, Side side, size_t offset)
+{
+    int64_t values[TIMING_PAIR_LIMIT];
+    for (size_t i = 0; i < timing->count; i++)
+        values[i] = llround(read_time(&timing->pairs[i][side], offset));
+    return (double)number_median(values, timing->count);
+}
+
+/* Until there are enough pairs for that risk, the interval is their range. */
+static double usual_risk(const Timing *timing)
+{
+    return fmax(INTERVAL_RISK, ldexp(1, -(int)timing->count));
+}
+
+static Interval estimate_percent(const Timing *timing, size_t offset, double risk)
+{
+    double ratios[TIMING_PAIR_LIMIT];
+    for (size_t i = 0; i < timing->count; i++)
+        ratios[i] = log(read_time(&timing->pairs[i][SIDE_AFTER], offset) /
+                        read_time(&timing->pairs[i][SIDE_BEFORE], offset));
+    Interval shift = shift_estimate(ratios, timing->count, risk);
+    return (Interval){100 * expm1(shift.middle), 100 * expm1(shift.low), 100 * expm1(shift.high)};
+}
+
+static Interval estimate_waiting(const Timing *timing)
+{
+    double rises[TIMING_PAIR_LIMIT];
+    for (size_t i = 0; i < timing->count; i++) {
+        RunTimes before = timing->pairs[i][SIDE_BEFORE];
+        RunTimes after = timing->pairs[i][SIDE_AFTER];
+        rises[i] = 100 * (after.time - after.cpu - (before.time - before.cpu)) /
+                   timing->medians[SIDE_BEFORE].time;
+    }
+    return shift_estimate(rises, timing->count, usual_risk(timing));
+}
+
+static double limit_percent(const Timing *timing)
+{
+    return !timing->limit.enabled
+               ? HUGE_VAL
+               : fmax(timing->limit.percent,
+                      100 * (double)timing->limit.amount / timing->medians[SIDE_BEFORE].time);
+}
+
+/* The time of threads that run at once is an estimate, so the wall clock must lean the same way. */
+static bool wall_agrees(const Timing *timing, double least_percent)
+{
+    const double several = 1.05;
+    bool is_parallel = false;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        is_parallel |= timing->medians[side].cpu > several * timing->medians[side].time;
+    return !is_parallel || timing->wall_percent / least_percent >= 1;
+}
+
+static ClockFinding find(const Timing *timing)
+{
+    double limit = limit_percent(timing);
+    Interval time = timing->time;
+    Interval sure = estimate_percent(timing, offsetof(RunTimes, time),
+                                     ALARM_RISK / (double)MAX(timing->part_count, 1));
+    if (sure.low > 0 && time.middle > limit && time.low > limit - SLACK &&
+        wall_agrees(timing, SLACK))
+        return CLOCK_SLOWER;
+    double back = -100 * time.middle / (100 + time.middle);
+    return sure.high < 0 && back > limit && timing_shows_gain(timing) ? CLOCK_FASTER : CLOCK_UNSURE;
+}
+
+void timing_add_pair(Timing *timing, RunTimes before, RunTimes after)
+{
+    timing->pairs[timing->count][SIDE_BEFORE] = before;
+    timing->pairs[timing->count++][SIDE_AFTER] = after;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        timing->medians[side] = (RunTimes){find_median(timing, side, offsetof(RunTimes, time)),
+                                           find_median(timing, side, offsetof(RunTimes, cpu)),
+                                           find_median(timing, side, offsetof(RunTimes, wall))};
+    timing->time = estimate_percent(timing, offsetof(RunTimes, time), usual_risk(timing));
+    timing->cpu = estimate_percent(timing, offsetof(RunTimes, cpu), usual_risk(timing));
+    timing->wall_percent = estimate_percent(timing, offsetof(RunTimes, wall), 0).middle;
+    timing->waiting = estimate_waiting(timing);
+    timing->finding = find(timing);
+}
+
+int64_t timing_microseconds(const Timing *timing, Side side)
+{
+    double before = timing->scale * timing->medians[SIDE_BEFORE].time;
+    return llround(side == SIDE_BEFORE ? before : before * (1 + timing->time.middle / 100));
+}
+
+bool timing_is_of_waiting(const Timing *timing)
+{
+    return timing->waiting.middle > timing->time.middle / 2;
+}
+
+bool timing_shows_gain(const Timing *timing)
+{
+    return timing->count >= FEWEST_TO_CLEAR && timing->time.high < -RESOLUTION &&
+           wall_agrees(timing, -SLACK);
+}
+
+/* The CPU time must stay under this, in percent, to clear the claim. */
+static double clearing_bound(const Timing *timing, double claimed_cycles)
+{
+    double cpu_us = timing->scale * timing->medians[SIDE_BEFORE].cpu;
+    return fmin(100 * fmax(claimed_cycles, 0) / MOST_CYCLES_PER_US / cpu_us - RESOLUTION,
+                RESOLUTION);
+}
+
+bool timing_clears(const Timing *timing, double claimed_cycles)
+{
+    return timing_shows_gain(timing) ||
+           (timing->count >= FEWEST_TO_CLEAR && timing->time.high < RESOLUTION &&
+            timing->cpu.high < clearing_bound(timing, claimed_cycles));
+}
+
+bool timing_needs_more(const Timing *timing, ClockQuestion question, bool is_past_budget)
+{
+    if (timing->count < (is_past_budget ? FEWEST_PAIRS : FEWEST_WITHIN_BUDGET))
+        return true;
+    if (timing->count == TIMING_PAIR_LIMIT || timing->finding != CLOCK_UNSURE)
+        return false;
+    Interval time = timing->time;
+    double limit = limit_percent(timing);
+    bool may_be_slower = time.high > limit && (!is_past_budget || time.middle > limit - SLACK);
+    double least_time = is_past_budget ? time.middle : time.low;
+    double least_cpu = is_past_budget ? timing->cpu.middle : timing->cpu.low;
+    bool may_clear =
+        !isnan(question.claimed_cycles) && !timing_clears(timing, question.claimed_cycles) &&
+        (least_time < -RESOLUTION ||
+         (least_time < RESOLUTION && least_cpu < clearing_bound(timing, question.claimed_cycles)));
+    return may_clear || (question.may_accuse && may_be_slower) ||
+           (question.wants_gain && time.middle < -limit);
+}
+
+Timings *timings_new(void)
+{
+    Timings *timings = g_new(Timings, 1);
+    *timings = (Timings){g_ptr_array_new_with_free_func(g_free),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(1024)};
+    return timings;
+}
+
+void timings_free(Timings *timings)
+{
+    if (!timings)
+        return;
+    g_ptr_array_unref(timings->parts);
+    g_hash_table_unref(timings->by_key);
+    g_ptr_array_unref(timings->notes);
+    g_string_chunk_free(timings->strings);
+    g_free(timings);
+}
+
+void timings_add(Timings *timings, const Timing *timing)
+{
+    Timing *copy = g_memdup2(timing, sizeof *timing);
+    copy->benchmark = g_string_chunk_insert_const(timings->strings, timing->benchmark);
+    copy->phase = g_string_chunk_insert_const(timings->strings, timing->phase);
+    g_ptr_array_add(timings->parts, copy);
+    g_hash_table_insert(timings->by_key, sample_key(copy->benchmark, copy->phase), copy);
+}
+
+Timing *timings_find(const Timings *timings, const char *benchmark, const char *phase)
+{
+    g_autofree char *key = sample_key(benchmark, phase);
+    char *path = key + strlen(key) - strlen(phase);
+    Timing *timing = NULL;
+    while (timings && !(timing = g_hash_table_lookup(timings->by_key, key)) && *path) {
+        char *slash = strrchr(path, '/');
+        *(slash ? slash : path) = '\0';
+    }
+    return timing;
+}

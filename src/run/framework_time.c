@@ -1,0 +1,48 @@
+#include "run/framework_time.h"
+
+#include "probe/protocol.h"
+#include "run/collect/unloaded_time.h"
+#include "run/process/process.h"
+
+#include <math.h>
+
+static bool take_marked_timer(PhaseTree *phases, RunData *data)
+{
+    const Phase *timer = g_hash_table_lookup(phases->by_path, WANTS_TIMER);
+    if (!timer)
+        return false;
+    data->counts.wall_us = timer->tally.counts.wall_us;
+    data->counts.cpu_us = timer->tally.counts.cpu_us;
+    if (data->counts.time_us != NO_NUMBER)
+        data->counts.time_us = timer->tally.counts.time_us;
+    phase_tree_reset(phases);
+    return true;
+}
+
+static bool take_printed_time(const Benchmark *benchmark, const char *output, RunData *data)
+{
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    FrameworkTime time;
+    if (data->queued_us == NO_NUMBER ||
+        !benchmark->framework->read_time(lines, benchmark->tool->identity, &time))
+        return false;
+    Counts *counts = &data->counts;
+    double to_total_us = (double)time.iterations / 1000;
+    ObservedTimes part =
+        observed_times_of_part((ObservedTimes){counts->wall_us, counts->cpu_us, data->queued_us},
+                               llround(time.wall_ns * to_total_us),
+                               isnan(time.cpu_ns) ? NO_NUMBER : llround(time.cpu_ns * to_total_us));
+    counts->wall_us = part.wall;
+    counts->cpu_us = part.cpu;
+    counts->time_us = unloaded_time(part, count_usable_processors());
+    counts->calls = time.iterations;
+    return time.iterations > 0;
+}
+
+void framework_time_apply(const Benchmark *benchmark, const char *output, PhaseTree *phases,
+                          RunData *data)
+{
+    if (benchmark->framework->read_time ? !take_printed_time(benchmark, output, data)
+                                        : !take_marked_timer(phases, data))
+        run_data_fail(data, "%s gave no time for it", benchmark->framework->name);
+}

@@ -1,0 +1,80 @@
+#include "supervisor/thread_times.h"
+
+#include "base/file.h"
+#include "probe/protocol.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    int64_t run, delay;
+} Times;
+
+static Descriptor log_file = -1;
+
+void thread_times_open(const char *log)
+{
+    if (*log)
+        log_file = open(log, O_WRONLY | O_CLOEXEC);
+}
+
+bool thread_times_are_wanted(void)
+{
+    return log_file >= 0;
+}
+
+static Times read_times(Descriptor file)
+{
+    char text[80] = "";
+    char *rest = text;
+    int64_t run = pread(file, text, sizeof text - 1, 0) > 0 ? strtoll(text, &rest, 10) : 0;
+    return (Times){run, strtoll(rest, NULL, 10)};
+}
+
+static void send_times(pid_t thread, Times times)
+{
+    dprintf(log_file, "**%d** " PROBE_PREFIX PROBE_THREAD " %d %" PRId64 " %" PRId64 "\n", getpid(),
+            thread, times.run, times.delay);
+}
+
+int64_t thread_times_send(pid_t thread)
+{
+    if (log_file < 0)
+        return 0;
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/schedstat", thread, thread);
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
+    Times times = read_times(file);
+    send_times(thread, times);
+    return times.run + times.delay;
+}
+
+void thread_times_send_all(pid_t process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", process);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return;
+    for (const struct dirent *entry; (entry = readdir(threads));)
+        if (entry->d_name[0] != '.')
+            thread_times_send((pid_t)strtol(entry->d_name, NULL, 10));
+    closedir(threads);
+}
+
+int64_t thread_times_own_delay(void)
+{
+    static _Thread_local Descriptor file = -1;
+    if (log_file >= 0 && file < 0)
+        file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    return file >= 0 ? read_times(file).delay : 0;
+}
+
+void thread_times_send_held(int64_t nanoseconds)
+{
+    static _Thread_local int64_t sum;
+    if (log_file >= 0 && nanoseconds > 0)
+        send_times(-gettid(), (Times){0, sum += nanoseconds});
+}

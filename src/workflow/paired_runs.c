@@ -1,0 +1,174 @@
+#include "workflow/paired_runs.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* docs/timing.md states it. */
+#define LONGEST_TIMING_US (INT64_C(600) * G_USEC_PER_SEC)
+enum { MOST_BUDGETS = 8 };
+
+void paired_runs_free(void *data)
+{
+    PairedRuns *runs = data;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        benchmark_free(runs->sides[side]);
+    g_array_unref(runs->parts);
+    g_free(runs->fault);
+    g_free(runs);
+}
+
+/* NULL unless it was ok. */
+static Measurement *run_side(PairedRuns *runs, Side side, const RunContext *context)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Measurement) run = measure(runs->sides[side], context, &error);
+    if (run && measurement_is_ok(run))
+        return g_steal_pointer(&run);
+    text_replace(&runs->fault, !run ? g_strdup(error->message)
+                               : run->reaches_work_tree
+                                   ? g_strdup(REACHES_WORK_TREE)
+                                   : g_strconcat("in one more run, without valgrind, ",
+                                                 run->fault ? run->fault : "it was stopped", NULL));
+    return NULL;
+}
+
+static const Result *find_row(const Measurement *run, const char *phase)
+{
+    for (size_t i = 0; i < run->rows->len; i++)
+        if (strcmp(((const Result *)run->rows->pdata[i])->phase, phase) == 0)
+            return run->rows->pdata[i];
+    return NULL;
+}
+
+/* The probe sees fewer kinds of mark than the engine, and cannot tell threads apart. */
+static Measurement *try_side(PairedRuns *runs, Side side, const RunContext *context)
+{
+    Measurement *run = run_side(runs, side, context);
+    if (run || !runs->sides[side]->tool->wants_phases || context->interrupt->is_requested)
+        return run;
+    for (Side each = 0; each < SIDE_COUNT; each++)
+        runs->sides[each]->tool->wants_phases = false;
+    g_clear_pointer(&runs->fault, g_free);
+    return run_side(runs, side, context);
+}
+
+/* Output that differs between two native runs, as a time does, says nothing. */
+static void check_output(PairedRuns *runs, const Measurement *trial, const RunContext *context)
+{
+    const char *hash = find_row(trial, "")->output_hash;
+    if (!*runs->counted_output || strcmp(hash, runs->counted_output) == 0)
+        return;
+    g_autoptr(Measurement) again = run_side(runs, SIDE_AFTER, context);
+    runs->has_other_output = again && strcmp(hash, find_row(again, "")->output_hash) == 0;
+}
+
+/* Both sides then make the iterations that the slower one has found to take long enough. */
+static void settle_iterations(PairedRuns *runs, Measurement *const trials[SIDE_COUNT])
+{
+    int64_t before = find_row(trials[SIDE_BEFORE], "")->counts.calls;
+    int64_t after = find_row(trials[SIDE_AFTER], "")->counts.calls;
+    runs->iterations = MAX(MIN(before, after), 0);
+    int64_t counted = runs->sides[SIDE_AFTER]->target->variant.iterations;
+    for (size_t i = 0; runs->iterations > 0 && counted > 0 && i < runs->parts->len; i++)
+        g_array_index(runs->parts, TimedPart, i).timing.scale =
+            (double)counted / (double)runs->iterations;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        runs->sides[side]->tool->iterations = runs->iterations;
+        runs->sides[side]->tool->paired.trusts_reads = true;
+    }
+}
+
+/* The first run of each side fills the caches, and has every path checked, so it is not timed. */
+static bool make_trials(PairedRuns *runs, const RunContext *context)
+{
+    g_autoptr(Measurement) after = try_side(runs, SIDE_AFTER, context);
+    if (after)
+        check_output(runs, after, context);
+    g_autoptr(Measurement) before =
+        !runs->fault && runs->needs_pairs ? try_side(runs, SIDE_BEFORE, context) : NULL;
+    if (!before)
+        return false;
+    settle_iterations(runs, (Measurement *[]){before, after});
+    TimedPart *parts = (TimedPart *)runs->parts->data;
+    for (size_t i = 0; i < runs->parts->len; i++)
+        parts[i].is_timed =
+            find_row(before, parts[i].timing.phase) && find_row(after, parts[i].timing.phase);
+    return true;
+}
+
+/* Where a thread's time in the queue was not seen, only the CPU time can be trusted. */
+static RunTimes read_times(const PairedRuns *runs, const Result *row, bool has_waiting)
+{
+    double scale = runs->iterations > 0 ? (double)runs->iterations / (double)row->counts.calls : 1;
+    Counts counts = row->counts;
+    return (RunTimes){scale * (double)(has_waiting ? counts.time_us : counts.cpu_us),
+                      scale * (double)counts.cpu_us, scale * (double)counts.wall_us};
+}
+
+static bool add_pair(PairedRuns *runs, const RunContext *context)
+{
+    Side first = g_random_boolean() ? SIDE_BEFORE : SIDE_AFTER;
+    g_autoptr(Measurement) earlier = run_side(runs, first, context);
+    g_autoptr(Measurement) later =
+        earlier ? run_side(runs, first == SIDE_BEFORE ? SIDE_AFTER : SIDE_BEFORE, context) : NULL;
+    for (size_t i = 0; later && i < runs->parts->len; i++) {
+        TimedPart *part = &g_array_index(runs->parts, TimedPart, i);
+        const Result *before = find_row(first == SIDE_BEFORE ? earlier : later, part->timing.phase);
+        const Result *after = find_row(first == SIDE_BEFORE ? later : earlier, part->timing.phase);
+        if (!(part->is_timed = part->is_timed && before && after))
+            continue;
+        bool has_waiting =
+            before->counts.time_us != NO_NUMBER && after->counts.time_us != NO_NUMBER;
+        timing_add_pair(&part->timing, read_times(runs, before, has_waiting),
+                        read_times(runs, after, has_waiting));
+    }
+    g_atomic_int_inc(&runs->pair_count);
+    return later != NULL;
+}
+
+static bool is_within(const char *phase, const char *outer)
+{
+    return !*outer || path_is_within(phase, outer);
+}
+
+/* A part also answers for those within it that have no times of their own. */
+static double find_claim(const PairedRuns *runs, const TimedPart *part)
+{
+    double claim = part->claimed_cycles;
+    for (size_t i = 0; i < runs->parts->len; i++) {
+        const TimedPart *other = &g_array_index(runs->parts, TimedPart, i);
+        if (!other->is_timed && is_within(other->timing.phase, part->timing.phase))
+            claim = fmin(claim, other->claimed_cycles);
+    }
+    return claim;
+}
+
+/* Beside counts that accuse it, a slowdown matters only if it is of waiting, which they miss. */
+static bool needs_more(const PairedRuns *runs, bool is_past_budget)
+{
+    bool needs = false;
+    for (size_t i = 0; i < runs->parts->len && !needs; i++) {
+        const TimedPart *part = &g_array_index(runs->parts, TimedPart, i);
+        const Timing *timing = &part->timing;
+        bool may_accuse =
+            runs->accusations == 0 || (runs->accusations == ACCUSED_OF_WORK &&
+                                       timing->time.low > 0 && timing_is_of_waiting(timing));
+        ClockQuestion question = {may_accuse, runs->wants_gain, find_claim(runs, part)};
+        needs = part->is_timed && timing_needs_more(timing, question, is_past_budget);
+    }
+    return needs;
+}
+
+void paired_runs_make(PairedRuns *runs, const RunContext *context)
+{
+    int64_t started_us = g_get_monotonic_time();
+    int64_t longest_us = MAX(LONGEST_TIMING_US, MOST_BUDGETS * runs->budget_us);
+    bool goes_on = !context->interrupt->is_requested && make_trials(runs, context);
+    while (goes_on && add_pair(runs, context)) {
+        int64_t spent_us = g_get_monotonic_time() - started_us;
+        goes_on = needs_more(runs, spent_us > runs->budget_us);
+        runs->is_cut_short = goes_on && spent_us > longest_us;
+        goes_on &= !runs->is_cut_short;
+    }
+}

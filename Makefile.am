@@ -311,7 +311,8 @@ include src/engine/engine.am
 # Never sanitized either, since its size would show in a benchmark's peak memory.
 benchcli_supervisor_SOURCES = src/supervisor/guard.c src/supervisor/guard.h \
 	src/supervisor/main.c src/supervisor/protocol.h src/supervisor/thread_times.c \
-	src/supervisor/thread_times.h src/base/error.c src/base/file.c $(PATH_SOURCES)
+	src/supervisor/thread_times.h src/supervisor/process_stat.c src/supervisor/process_stat.h \
+	src/base/error.c src/base/file.c $(PATH_SOURCES)
 benchcli_supervisor_CFLAGS = -std=c11 $(WARNINGS)
 benchcli_supervisor_LDADD = $(GLIB_LIBS)
 
@@ -347,7 +348,7 @@ nobase_dist_doc_DATA = \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md \
-	docs/repeatability.md docs/running.md docs/tutorial.md
+	docs/repeatability.md docs/running.md docs/timing.md docs/tutorial.md
 
 EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \
 	$(TEST_FILES) tests/data tests/fuzz .clang-format .clang-tidy setup.cfg pyproject.toml \
@@ -358,4 +359,4 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engi
 	bench/shop bench/pictures.py bench/sweep.py \
 	bench/accuracy bench/accuracy.py bench/accuracy_times.py bench/accuracy_variants.py \
 	bench/accuracy_inputs.py bench/accuracy_packages.py bench/accuracy_projects.py \
-	bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py
+	bench/clock_scorecard.py bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py

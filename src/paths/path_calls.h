@@ -91,16 +91,25 @@ static inline PathCall path_call_find(uint64_t number)
     return number < PATH_CALL_LIMIT ? path_calls[number] : (PathCall){0};
 }
 
+/* Whether it only asks about a file, as a mark does. */
+static inline bool path_call_is_check(uint64_t number)
+{
+#ifdef __NR_open
+    if (number == __NR_access || number == __NR_stat)
+        return true;
+#endif
+    return number == __NR_faccessat || number == __NR_faccessat2 || number == __NR_newfstatat ||
+           number == __NR_statx;
+}
+
 /* Of the common calls, those that can change no file. */
 static inline bool path_call_only_reads(uint64_t number)
 {
 #ifdef __NR_open
-    if (number == __NR_access || number == __NR_stat || number == __NR_lstat ||
-        number == __NR_readlink)
+    if (number == __NR_lstat || number == __NR_readlink)
         return true;
 #endif
-    return number == __NR_faccessat || number == __NR_faccessat2 || number == __NR_newfstatat ||
-           number == __NR_statx || number == __NR_readlinkat || number == __NR_statfs ||
+    return path_call_is_check(number) || number == __NR_readlinkat || number == __NR_statfs ||
            number == __NR_chdir || number == __NR_execve || number == __NR_getxattr ||
            number == __NR_lgetxattr;
 }

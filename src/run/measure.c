@@ -86,7 +86,7 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
                         .input = benchmark->input,
                         .scratch = tool_run->scratch,
                         .guarded = guarded,
-                        .trusts_reads = benchmark->tool->paired.trusts_reads,
+                        .guard_flags = benchmark->tool->paired.guard_flags,
                         .time_log = benchmark->tool->valgrind ? NULL : path,
                         .open_files =
                             benchmark->tool->valgrind ? MOST_OPEN_FILES : USUAL_OPEN_FILES};
@@ -110,7 +110,7 @@ static bool holds_marks(const char *path)
 
 static void check_probe(const Benchmark *benchmark, RunData *data)
 {
-    if (data->sees_marks)
+    if (data->sees_marks || benchmark->tool->paired.is_on)
         return;
     if (benchmark->tool->wants_phases)
         run_data_fail(data, "it is a static binary, which cannot load the library that sees "
@@ -209,6 +209,7 @@ static void add_rows(const Run *run, Measurement *measurement)
     const char *checkout = run->evidence.benchmark->tool->checkout.folder;
     if (checkout && run->driver == &driver_engine)
         measurement->used_files = used_files_digest(data->used_paths, checkout);
+    measurement->had_compiled_files = data->had_compiled_files;
     row.script = script;
     row.setup = setup;
     row.threads = data->threads;

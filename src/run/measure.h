@@ -13,7 +13,7 @@ typedef struct {
     Results *rows;      /* the whole run and then its phases; none if it was interrupted */
     PhaseTree *phases;
     bool talks_to_server; /* as far as the tool can tell */
-    bool reaches_work_tree;
+    bool reaches_work_tree, had_compiled_files;
     char *used_files;    /* their digest, for a run under the engine in a checkout; or NULL */
     int64_t spent_us;    /* with its prepare step */
     char *fault;         /* why the run is not ok, or NULL */

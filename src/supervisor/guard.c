@@ -1,6 +1,7 @@
 #include "supervisor/guard.h"
 
 #include "base/file.h"
+#include "probe/protocol.h"
 #include "supervisor/thread_times.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ enum { OPENS_TO_CHANGE = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC };
 static Redirection redirection;
 static GMutex lock; /* held until there is a listener, and for `first_refused` */
 static Descriptor listener = -1;
+static bool sends_marks;
 static char first_refused[REDIRECTION_PATH_SIZE];
 
 static size_t read_link(const char *path, char target[REDIRECTION_PATH_SIZE])
@@ -45,6 +47,10 @@ static bool is_allowed(const struct seccomp_notif *call, PathCall kind, size_t i
     char resolved[REDIRECTION_PATH_SIZE];
     resolved[read_link(link, resolved)] = '\0';
     bool follows_link = path_call_follows_link(kind, call->data.args[kind.flags_index]);
+    if (sends_marks && follows_link && path_call_is_check((uint64_t)call->data.nr) &&
+        (g_str_has_prefix(path, MARK_PREFIX "begin/") ||
+         g_str_has_prefix(path, MARK_PREFIX "end/")))
+        thread_times_send_mark((pid_t)call->pid, path + strlen(MARK_PREFIX));
     if (!redirection_resolve(&redirection, path, follows_link, resolved))
         return true;
     if (!*first_refused)
@@ -79,10 +85,10 @@ static void *answer_calls(void *unused G_GNUC_UNUSED)
         struct seccomp_notif_resp answer = {call.id, 0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE};
         g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
         if ((pid_t)call.pid != getpid()) {
-            delay = thread_times_own_delay() - delay;
+            thread_times_send_held(thread_times_own_delay() - delay);
             int64_t start_us = g_get_monotonic_time();
             answer = answer_call(&call);
-            thread_times_send_held(delay + 1000 * (g_get_monotonic_time() - start_us));
+            thread_times_send_held(1000 * (g_get_monotonic_time() - start_us));
         }
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }
@@ -114,8 +120,10 @@ static void ask_before_open_to_change(struct sock_fprog *filter, uint32_t number
 }
 
 /* The thread that answers starts first, as the filter is for the caller and its later children. */
-bool guard_start(const char *const *paths, bool trusts_reads)
+bool guard_start(const char *const *paths, GuardFlags flags)
 {
+    bool trusts_reads = flags & GUARD_TRUSTS_READS;
+    sends_marks = flags & GUARD_SENDS_MARKS;
     redirection = (Redirection){paths[0], paths[1], paths + 2, read_link};
     struct sock_filter steps[2 * PATH_CALL_LIMIT];
     struct sock_fprog filter = {0, steps};
@@ -124,7 +132,8 @@ bool guard_start(const char *const *paths, bool trusts_reads)
         PathCall kind = path_calls[number];
         if (trusts_reads && kind.link == LINK_BY_OPEN_FLAGS)
             ask_before_open_to_change(&filter, number, kind.flags_index);
-        else if (kind.paths && !(trusts_reads && path_call_only_reads(number)))
+        else if (kind.paths && (!trusts_reads || !path_call_only_reads(number) ||
+                                (sends_marks && path_call_is_check(number))))
             ask_before(&filter, number);
     }
     if (thread_times_are_wanted()) {

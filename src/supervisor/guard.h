@@ -5,13 +5,13 @@
  */
 #pragma once
 
-#include "paths/redirection.h"
+#include "supervisor/protocol.h"
 
 /*
  * For this thread and what it starts. `paths` are the work tree, the checkout and the shared ones,
  * and end in NULL. Sets errno on failure.
  */
-bool guard_start(const char *const *paths, bool trusts_reads);
+bool guard_start(const char *const *paths, GuardFlags flags);
 
 /* Fills in the first path that was refused, or "". */
 void guard_report(char refused[REDIRECTION_PATH_SIZE]);

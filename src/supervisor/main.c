@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "supervisor/guard.h"
+#include "supervisor/process_stat.h"
 #include "supervisor/protocol.h"
 #include "supervisor/thread_times.h"
 
@@ -21,9 +22,6 @@ enum { CONTROL = SUPERVISOR_CONTROL, CANNOT_START = 127 };
 /* How long the rest of the tree may take to end. Valgrind needs a moment to write its counts. */
 enum { GRACE_US = 2000000 };
 
-/* Fields of /proc/PID/stat, counted from the one after the name. */
-enum { STAT_PARENT = 1, STAT_CHILDREN_FAULTS = 8 };
-
 static int64_t microseconds(struct timeval time)
 {
     return time.tv_sec * 1000000 + time.tv_usec;
@@ -34,19 +32,6 @@ static int64_t now_us(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-static long stat_field(long pid, int field)
-{
-    char text[512];
-    snprintf(text, sizeof text, "/proc/%ld/stat", pid);
-    g_auto(Descriptor) file = open(text, O_RDONLY);
-    ssize_t length = file >= 0 ? read(file, text, sizeof text - 1) : 0;
-    text[MAX(length, 0)] = '\0';
-    const char *cursor = strrchr(text, ')');
-    for (int i = 0; cursor && i <= field; i++)
-        cursor = strchr(cursor + 1, ' ');
-    return cursor ? strtol(cursor, NULL, 10) : 0;
 }
 
 static void fix_limit(unsigned resource, rlim_t value)
@@ -110,7 +95,7 @@ static pid_t reap(Tree *tree, int options)
         time_root(tree);
     else
         thread_times_send(ended.si_pid);
-    tree->end.had_children |= !is_root || stat_field(tree->root, STAT_CHILDREN_FAULTS) > 0;
+    tree->end.had_children |= !is_root || process_stat_field(tree->root, STAT_CHILDREN_FAULTS) > 0;
     int status = 0;
     struct rusage usage = {0};
     wait4(ended.si_pid, &status, __WALL, &usage);
@@ -139,7 +124,7 @@ static size_t kill_children(void)
         return 0;
     for (const struct dirent *entry; (entry = readdir(processes));) {
         long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && stat_field(pid, STAT_PARENT) == getpid())
+        if (pid > 0 && process_stat_field(pid, STAT_PARENT) == getpid())
             killed += kill((pid_t)pid, SIGKILL) == 0;
     }
     closedir(processes);
@@ -195,7 +180,8 @@ int main(int argc, char **argv)
     thread_times_open(argv[SUPERVISOR_LOG]);
     tree.delay_when_idle = thread_times_own_delay();
     if (guard_end > SUPERVISOR_GUARD &&
-        !guard_start((const char **)argv + SUPERVISOR_GUARD, *argv[SUPERVISOR_TRUSTS_READS]))
+        !guard_start((const char **)argv + SUPERVISOR_GUARD,
+                     (GuardFlags)strtoul(argv[SUPERVISOR_GUARD_FLAGS], NULL, 10)))
         tree.end.guard_error = errno;
     tree.end.started_us = now_us();
     tree.root = child_signals < 0 ? -1 : fork();

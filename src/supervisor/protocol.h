@@ -20,10 +20,15 @@ enum {
     SUPERVISOR_FOLDER = 1, /* to run in */
     SUPERVISOR_SCRATCH,    /* a folder to remove at the very end */
     SUPERVISOR_OPEN_FILES,
-    SUPERVISOR_LOG,          /* of a native run, for the times of its threads */
-    SUPERVISOR_TRUSTS_READS, /* if not empty, the guard checks only the calls that change files */
-    SUPERVISOR_GUARD,        /* the paths for guard_start if any, "", and the benchmark's words */
+    SUPERVISOR_LOG,         /* of a native run, for the times of its threads */
+    SUPERVISOR_GUARD_FLAGS, /* a sum of GuardFlags */
+    SUPERVISOR_GUARD,       /* the paths for guard_start if any, "", and the benchmark's words */
 };
+
+typedef enum {
+    GUARD_TRUSTS_READS = 1, /* it checks only the calls that change files */
+    GUARD_SENDS_MARKS = 2   /* those that reach the kernel, since no probe has taken them */
+} GuardFlags;
 
 /* Stands before each of the benchmark's variables, so that none acts on the supervisor. */
 #define SUPERVISOR_SHIELD "."

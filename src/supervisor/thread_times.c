@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "probe/protocol.h"
+#include "supervisor/process_stat.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -77,4 +78,30 @@ void thread_times_send_held(int64_t nanoseconds)
     static _Thread_local int64_t sum;
     if (log_file >= 0 && nanoseconds > 0)
         send_times(-gettid(), (Times){0, sum += nanoseconds});
+}
+
+static long read_status(pid_t thread, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", thread);
+    g_autofree char *status = NULL;
+    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, name) : NULL;
+    return line ? strtol(line + strlen(name), NULL, 10) : 0;
+}
+
+/* Go moves its work from thread to thread, so the mark is that of the process. */
+void thread_times_send_mark(pid_t thread, const char *mark)
+{
+    pid_t process = (pid_t)read_status(thread, "\nTgid:");
+    clockid_t clock = 0;
+    struct timespec cpu = {0};
+    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &cpu) != 0)
+        return;
+    thread_times_send_all(process);
+    long children_ticks = process_stat_field(process, STAT_CHILDREN_USER_TIME) +
+                          process_stat_field(process, STAT_CHILDREN_SYSTEM_TIME);
+    dprintf(log_file, "**%d** " PROBE_PREFIX PROBE_MARK " %ld %" PRId64 " %ld 0 0 %d %.*s\n",
+            process, process_stat_field(process, STAT_PARENT), g_get_monotonic_time(),
+            cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000 +
+                children_ticks * G_USEC_PER_SEC / sysconf(_SC_CLK_TCK),
+            process, (int)MIN(strcspn(mark, "\n"), MARK_SIZE), mark);
 }

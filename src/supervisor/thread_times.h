@@ -20,3 +20,6 @@ int64_t thread_times_own_delay(void);
 
 /* For time that the benchmark has lost to the calling thread, which counts as time in the queue. */
 void thread_times_send_held(int64_t nanoseconds);
+
+/* Sends a mark with a reading of the thread's process, as the probe would. */
+void thread_times_send_mark(pid_t thread, const char *mark);

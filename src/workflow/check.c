@@ -102,9 +102,8 @@ static bool measure_base(Check *check, GError **error)
     g_autoptr(Results) first_rows = g_ptr_array_copy(base->rows, result_copy_item, NULL);
     g_autofree char *base_files = timing_digest_files(base);
     if (!revision_pair_confirm(pair, error) ||
-        !revision_pair_time(
-            pair, (TimingRequest){.has_same_code = has_same_code(check), .wants_causes = true},
-            error))
+        (!has_same_code(check) &&
+         !revision_pair_time(pair, (TimingRequest){.wants_causes = true}, error)))
         return false;
     if (pair->older_has_failed)
         revision_tell_lines(check->runner, "the base",

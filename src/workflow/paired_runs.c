@@ -6,7 +6,7 @@
 
 /* docs/timing.md states it. */
 #define LONGEST_TIMING_US (INT64_C(600) * G_USEC_PER_SEC)
-enum { MOST_BUDGETS = 8 };
+enum { MOST_BUDGETS = 4 };
 
 void paired_runs_free(void *data)
 {
@@ -41,16 +41,32 @@ static const Result *find_row(const Measurement *run, const char *phase)
     return NULL;
 }
 
-/* The probe sees fewer kinds of mark than the engine, and cannot tell threads apart. */
+static bool lacks_marked_phase(const PairedRuns *runs, const Measurement *run)
+{
+    for (size_t i = 0; i < runs->parts->len; i++) {
+        const TimedPart *part = &g_array_index(runs->parts, TimedPart, i);
+        if (part->is_marked && !find_row(run, part->timing.phase))
+            return true;
+    }
+    return false;
+}
+
+/* The guard sees more kinds of mark than the probe, but more slowly. Neither tells threads apart.
+ */
 static Measurement *try_side(PairedRuns *runs, Side side, const RunContext *context)
 {
-    Measurement *run = run_side(runs, side, context);
-    if (run || !runs->sides[side]->tool->wants_phases || context->interrupt->is_requested)
-        return run;
-    for (Side each = 0; each < SIDE_COUNT; each++)
-        runs->sides[each]->tool->wants_phases = false;
+    g_autoptr(Measurement) run = run_side(runs, side, context);
+    const Tool *tool = runs->sides[side]->tool;
+    bool has_guard_marks = tool->paired.guard_flags & GUARD_SENDS_MARKS;
+    if (!tool->wants_phases || context->interrupt->is_requested ||
+        (run && (has_guard_marks || !lacks_marked_phase(runs, run))))
+        return g_steal_pointer(&run);
+    for (Side each = 0; each < SIDE_COUNT; each++) {
+        runs->sides[each]->tool->wants_phases = !has_guard_marks;
+        runs->sides[each]->tool->paired.guard_flags = has_guard_marks ? 0 : GUARD_SENDS_MARKS;
+    }
     g_clear_pointer(&runs->fault, g_free);
-    return run_side(runs, side, context);
+    return try_side(runs, side, context);
 }
 
 /* Output that differs between two native runs, as a time does, says nothing. */
@@ -75,7 +91,7 @@ static void settle_iterations(PairedRuns *runs, Measurement *const trials[SIDE_C
             (double)counted / (double)runs->iterations;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         runs->sides[side]->tool->iterations = runs->iterations;
-        runs->sides[side]->tool->paired.trusts_reads = true;
+        runs->sides[side]->tool->paired.guard_flags |= GUARD_TRUSTS_READS;
     }
 }
 
@@ -145,7 +161,7 @@ static double find_claim(const PairedRuns *runs, const TimedPart *part)
 }
 
 /* Beside counts that accuse it, a slowdown matters only if it is of waiting, which they miss. */
-static bool needs_more(const PairedRuns *runs, bool is_past_budget)
+static bool needs_more(const PairedRuns *runs, double budgets)
 {
     bool needs = false;
     for (size_t i = 0; i < runs->parts->len && !needs; i++) {
@@ -155,7 +171,7 @@ static bool needs_more(const PairedRuns *runs, bool is_past_budget)
             runs->accusations == 0 || (runs->accusations == ACCUSED_OF_WORK &&
                                        timing->time.low > 0 && timing_is_of_waiting(timing));
         ClockQuestion question = {may_accuse, runs->wants_gain, find_claim(runs, part)};
-        needs = part->is_timed && timing_needs_more(timing, question, is_past_budget);
+        needs = part->is_timed && timing_needs_more(timing, question, budgets);
     }
     return needs;
 }
@@ -167,7 +183,7 @@ void paired_runs_make(PairedRuns *runs, const RunContext *context)
     bool goes_on = !context->interrupt->is_requested && make_trials(runs, context);
     while (goes_on && add_pair(runs, context)) {
         int64_t spent_us = g_get_monotonic_time() - started_us;
-        goes_on = needs_more(runs, spent_us > runs->budget_us);
+        goes_on = needs_more(runs, (double)spent_us / (double)runs->budget_us);
         runs->is_cut_short = goes_on && spent_us > longest_us;
         goes_on &= !runs->is_cut_short;
     }

@@ -8,7 +8,7 @@
 typedef struct {
     Timing timing;
     double claimed_cycles; /* by counts that the clock may clear, or NAN */
-    bool is_timed;
+    bool is_marked, is_timed;
 } TimedPart;
 
 typedef struct {

@@ -107,6 +107,7 @@ static void add_facts(RevisionRun *run, const Measurement *measurement)
     }
     facts->talks_to_server |= measurement->talks_to_server;
     facts->reaches_work_tree |= measurement->reaches_work_tree;
+    facts->had_compiled_files |= measurement->had_compiled_files;
     facts->spent_us += measurement->spent_us;
 }
 

@@ -31,7 +31,7 @@ typedef struct {
 
 /* What the runs of one benchmark at one revision have shown, beside their rows. */
 typedef struct {
-    bool talks_to_server, reaches_work_tree;
+    bool talks_to_server, reaches_work_tree, had_compiled_files;
     char *used_files; /* the digest from its first run, or NULL */
     int64_t spent_us;
 } RunFacts;

@@ -1,6 +1,7 @@
 #include "workflow/time_sides.h"
 
 #include "analysis/results/sample.h"
+#include "run/git/folder_tree.h"
 #include "run/revision/relocate.h"
 #include "workflow/paired_runs.h"
 #include "workflow/time_causes.h"
@@ -25,6 +26,7 @@ typedef struct {
     GHashTable *outcomes;            /* from a benchmark to those of its counts alone */
     GPtrArray *jobs;                 /* of PairedRuns */
     GAsyncQueue *ended;
+    char *compiled_files; /* a folder for Python's */
 } Timer;
 
 static bool wants_timing(const Benchmark *benchmark)
@@ -89,11 +91,12 @@ static bool has_few_equal_calls(const GPtrArray *before, const GPtrArray *after)
     return total <= MOST_CALLS && before->len == after->len;
 }
 
-static void add_part(const Timer *timer, PairedRuns *job, const char *phase)
+static void add_part(const Timer *timer, PairedRuns *job, const char *phase, bool is_marked)
 {
     TimedPart part = {{job->name, phase,
                        limits_find_for_clock(timer->runner->gate->limits, job->name), .scale = 1},
-                      .claimed_cycles = (double)NAN};
+                      .claimed_cycles = (double)NAN,
+                      is_marked};
     const GPtrArray *outcomes = find_list(timer->outcomes, job->name);
     for (size_t i = 0; i < outcomes->len; i++) {
         const Outcome *outcome = outcomes->pdata[i];
@@ -106,6 +109,16 @@ static void add_part(const Timer *timer, PairedRuns *job, const char *phase)
     g_array_append_val(job->parts, part);
 }
 
+/* As in real use, Python is to compile each module once, though in no folder of the user's. */
+static void keep_compiled_files(const Timer *timer, char ***environment)
+{
+    if (!g_environ_getenv(*environment, "PYTHONDONTWRITEBYTECODE"))
+        return;
+    *environment = g_environ_unsetenv(*environment, "PYTHONDONTWRITEBYTECODE");
+    *environment =
+        g_environ_setenv(*environment, "PYTHONPYCACHEPREFIX", timer->compiled_files, TRUE);
+}
+
 static void add_parts(const Timer *timer, PairedRuns *job)
 {
     const GPtrArray *before = find_list(timer->samples[SIDE_BEFORE], job->name);
@@ -113,14 +126,18 @@ static void add_parts(const Timer *timer, PairedRuns *job)
     for (size_t i = 0; i < after->len && i <= MOST_CALLS; i++) {
         const Result *row = sample_first(after->pdata[i]);
         if (gate_find_request_part(row) != REQUESTS_WITH_COLD && find_sample(before, row->phase))
-            add_part(timer, job, row->phase);
+            add_part(timer, job, row->phase, *row->phase && !row->is_function);
     }
     if (*sample_first(after->pdata[0])->script)
-        add_part(timer, job, PHASE_OF_SCRIPT);
+        add_part(timer, job, PHASE_OF_SCRIPT, false);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Benchmark *counted = g_hash_table_lookup(timer->counted[side], job->name);
-        job->sides[side]->tool->wants_phases =
-            counted->tool->wants_phases && has_few_equal_calls(before, after);
+        job->sides[side]->tool->wants_phases = counted->tool->wants_phases && !counted->framework &&
+                                               job->needs_pairs &&
+                                               has_few_equal_calls(before, after);
+        if (job->needs_pairs &&
+            revision_run_facts(timer->request.sides[side], job->name)->had_compiled_files)
+            keep_compiled_files(timer, &job->sides[side]->environment);
         if (job->sides[side]->timeout_us == 0)
             job->sides[side]->timeout_us = LEAST_TIMEOUT_US + TIMEOUT_FACTOR * job->budget_us;
     }
@@ -130,10 +147,9 @@ static bool has_same_time(const Timer *timer, const char *name)
 {
     const RunFacts *before = revision_run_facts(timer->request.sides[SIDE_BEFORE], name);
     const RunFacts *after = revision_run_facts(timer->request.sides[SIDE_AFTER], name);
-    return timer->request.has_same_code ||
-           (find_list(timer->outcomes, name)->len == 0 &&
-            !revision_runs_talk_to_server(timer->request.sides, name) && before->used_files &&
-            g_strcmp0(before->used_files, after->used_files) == 0);
+    return find_list(timer->outcomes, name)->len == 0 &&
+           !revision_runs_talk_to_server(timer->request.sides, name) && before->used_files &&
+           g_strcmp0(before->used_files, after->used_files) == 0;
 }
 
 static bool is_ok_on_both_sides(const Timer *timer, const char *name)
@@ -160,7 +176,7 @@ static void set_up(const Timer *timer, PairedRuns *job)
         const RunFacts *facts = revision_run_facts(run, job->name);
         g_autoptr(GError) error = NULL;
         relocate_environment(runner->project, run->revision.checkout);
-        job->budget_us += facts->spent_us / 2;
+        job->budget_us += facts->spent_us;
         if (facts->reaches_work_tree)
             job->fault = g_strdup(REACHES_WORK_TREE);
         else if (!(job->sides[side] =
@@ -285,6 +301,8 @@ static void timer_clear(Timer *timer)
     g_ptr_array_unref(timer->jobs);
     g_async_queue_unref(timer->ended);
     timings_free(timer->timings);
+    folder_remove(timer->compiled_files);
+    g_free(timer->compiled_files);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timer, timer_clear)
 
@@ -318,7 +336,8 @@ Timings *time_sides(const RevisionRunner *runner, TimingRequest request, GError 
                            timings_new(),
                            .outcomes = lists_new(),
                            g_ptr_array_new_with_free_func(paired_runs_free),
-                           g_async_queue_new()};
+                           g_async_queue_new(),
+                           g_build_filename(runner->scratch, "python", NULL)};
     index_side(&timer, SIDE_BEFORE, old_samples);
     index_side(&timer, SIDE_AFTER, new_samples);
     for (size_t i = 0; i < counts->outcomes->len; i++) {

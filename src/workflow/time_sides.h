@@ -6,9 +6,8 @@
 typedef struct {
     RevisionRun *const *sides;
     GHashTable *unrepeatable; /* the benchmarks whose first runs are unlike later ones; or NULL */
-    bool has_same_code;
-    bool wants_gains;  /* to be as sure of a speed-up as of a slowdown */
-    bool wants_causes; /* of slowdowns */
+    bool wants_gains;         /* to be as sure of a speed-up as of a slowdown */
+    bool wants_causes;        /* of slowdowns */
 } TimingRequest;
 
 /* NULL after an error or an interrupt. */

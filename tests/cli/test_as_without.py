@@ -108,6 +108,7 @@ def describe(path, varying):
 
 
 @pytest.mark.parametrize("name", REAL_PROGRAMS)
+@pytest.mark.slow
 def test_a_real_program_prints_and_saves_the_same(name):
     command, varying = REAL_PROGRAMS[name]
     top = Path("top").absolute()
@@ -131,6 +132,7 @@ def test_a_real_program_prints_and_saves_the_same(name):
 
 
 @pytest.mark.parametrize("tool", [engine, "cachegrind"])
+@pytest.mark.slow
 def test_two_thousand_threads_run(tool):
     program = compile_c(PROGRAMS / "threads.c", "threads")
     row = run_one("--tool", tool, "--expect=^2000 ended$", program, "--", 2000)

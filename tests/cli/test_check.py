@@ -198,6 +198,7 @@ def test_two_checks_at_once_and_one_that_is_killed():
     assert snapshot() == before
 
 
+@pytest.mark.slow
 def test_a_hook_can_run_it_and_a_build_can_ask_git():
     start_project()
     git("tag", "v1")
@@ -220,6 +221,7 @@ def test_a_hook_can_run_it_and_a_build_can_ask_git():
         assert subprocess.run(words, env=environment(), capture_output=True).returncode == code
 
 
+@pytest.mark.slow
 def test_markdown_fits_a_comment():
     start_repository()
     write("a.sh", "seq 1000")
@@ -322,6 +324,7 @@ def test_variables_lead_a_build_to_the_checkout_also_through_a_link():
 
 
 @pytest.mark.parametrize("is_active", [False, True])
+@pytest.mark.slow
 def test_a_build_never_changes_the_users_virtualenv(is_active):
     start_repository()
     write(".gitignore", "env")
@@ -382,6 +385,7 @@ def test_bisect_says_what_it_lacks():
 
 @pytest.mark.parametrize("included", ["size.h", "size.table", "size.c"])
 @pytest.mark.parametrize("flags", ["", "-MMD"])
+@pytest.mark.slow
 def test_an_included_file_of_any_name_is_built(included, flags):
     start_repository()
     write("Makefile", f"CFLAGS = {flags}\napp: app.o other.o\n-include app.d\n")
@@ -397,6 +401,7 @@ def test_an_included_file_of_any_name_is_built(included, flags):
 
 
 @pytest.mark.parametrize("changed", ["make_size.py", "size.yaml", "compile.py"])
+@pytest.mark.slow
 def test_a_changed_generator_or_build_script_is_built(changed):
     def write_files(grown):
         size = {

@@ -41,7 +41,7 @@ def test_each_step_of_a_dynamic_program_costs_the_same(tree):
     assert unit_of_work(tree) % STEPS == 0
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("tool", [*TOOLS[:-1], pytest.param(TOOLS[-1], marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     "shape, units, processes",
     [
@@ -98,6 +98,7 @@ def test_a_child_script_that_starts_with_env_counts(tree, tool):
 
 
 @pytest.mark.parametrize("tool", [engine, "cachegrind"])
+@pytest.mark.slow
 def test_five_hundred_children(tree, tool):
     row = run_one("--tool", tool, "--", tree, "many", STEPS // 100)
     assert row["processes"] == 501

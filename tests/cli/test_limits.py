@@ -111,6 +111,7 @@ MARKS = {
 
 
 @pytest.mark.parametrize("name", MARKS)
+@pytest.mark.slow
 def test_limits_on_marks(name):
     code, most, message = MARKS[name]
     start = 'use POSIX (); $n = shift; sub mark { POSIX::access("/dev/null/benchcli/@_", 0) }'

@@ -9,7 +9,7 @@ from repository import commit, start_repository
 from support import benchcli, git, needs_engine, read_csv, refusal, tables, write
 from test_check import regressed
 
-pytestmark = needs_engine
+pytestmark = [needs_engine, pytest.mark.slow]
 
 # Long enough for git to know it under another name.
 SCRIPT = ". ./lib.sh\n" + "".join(f"# Remark number {i}.\n" for i in range(9))

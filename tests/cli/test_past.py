@@ -136,7 +136,7 @@ def test_a_commit_that_does_not_build_gets_no_rows():
 def test_bisect_finds_each_benchmarks_commit_and_line():
     commits = make_history(33, {5: {"first": 120000}, 27: {"first": 120000, "second": 130000}})
     before = snapshot()
-    found = culprits(commits[0], "main")
+    found = culprits(commits[0], "main", "--no-timing")
     assert snapshot() == before
     first, second = found["first"], found["second"]
     assert (first["revision"], first["subject"], first["line"]) == (
@@ -155,12 +155,13 @@ def test_bisect_finds_each_benchmarks_commit_and_line():
     )
     # Each benchmark runs twice at both ends, and then once at each of its five steps.
     assert take_count() <= 2 + 5 + 4 and take_count("builds.runs") <= 2 * (2 * 2 + 5)
-    assert list(culprits(commits[6], "main")) == ["second"]
+    assert list(culprits(commits[6], "main", "--no-timing")) == ["second"]
     assert take_count("builds.runs") <= 4 + 2 + 5
     assert "No regression" in benchcli("bisect", commits[28], "main").stdout
     assert "older commit first" in refusal("bisect", "main", commits[0])
 
 
+@pytest.mark.slow
 def test_bisect_steps_around_commits_that_do_not_build():
     broken = {"extra": "oops"}
     commits = make_history(
@@ -180,6 +181,7 @@ def test_bisect_steps_around_commits_that_do_not_build():
     )
 
 
+@pytest.mark.slow
 def test_bisect_says_when_a_rise_is_spread():
     commits = make_history(
         9, {n: {"first": 100000 + 900 * n, "second": 100000 + 9000 * n} for n in range(1, 9)}

@@ -68,6 +68,7 @@ def test_nested_and_repeated_phases_match_known_work(marks, unit, tool):
         ("+a worker W -a", {"a": 1}),
     ],
 )
+@pytest.mark.slow
 def test_forks_execs_and_workers_count_in_the_open_phase(marks, unit, tool, words, expected):
     rows = phases("--tool", tool, "--", marks, *script(words))
     assert units(rows, unit) == pytest.approx(expected, abs=0.05)

@@ -176,6 +176,7 @@ def test_a_time_that_only_seeds_is_fixed_and_the_clock_is_real():
     assert abs(int(first[2]) - Path("a").stat().st_mtime) < 5
 
 
+@pytest.mark.slow
 def test_libxml2s_hash_tables_have_one_order():
     """It seeds them with the time, which kept PHP with its xsl extension from repeating."""
     text = """#include <stdio.h>

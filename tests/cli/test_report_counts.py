@@ -33,7 +33,7 @@ def write_nights(*rows):
 def drop_new_columns(path):
     rows = read_csv(path)
     with open(path, "w", newline="") as file:
-        names = [name for name in COLUMNS if name not in ENGINE_COUNTS]
+        names = COLUMNS[: COLUMNS.index(ENGINE_COUNTS[0])]
         writer = csv.DictWriter(file, names, extrasaction="ignore")
         writer.writeheader()
         writer.writerows(rows)

@@ -251,6 +251,7 @@ def test_a_commit_is_named_only_if_no_other_can_be_the_cause():
 
 
 @needs_engine
+@pytest.mark.slow
 def test_a_bisected_commit_is_named_only_if_it_explains_the_whole_rise():
     first = start_project()
     set_work(first=150000, second=150000)

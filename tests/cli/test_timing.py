@@ -63,7 +63,7 @@ def test_waiting_that_no_count_shows_is_a_regression_with_its_line(command, flag
     [change] = [row for row in found["changes"] if row["metric"] == "time_us"]
     assert change["after"] - change["before"] == pytest.approx(40000, rel=0.5)
     waiting = times(found, "waiting")[""]
-    assert 0 < waiting["low"] <= waiting["percent"] <= waiting["high"] and waiting["pairs"] >= 14
+    assert 0 < waiting["low"] <= waiting["percent"] <= waiting["high"] and waiting["pairs"] >= 16
     assert times(found, "cpu")[""]["percent"] < waiting["percent"] / 2
     if "|" not in command:
         assert first_cause(found) == ("wait_for_nothing", line_of("the wait"))
@@ -88,8 +88,9 @@ def test_a_slower_processor_time_has_its_line_from_samples():
     assert "work_natively" in Path("../flames/app.svg").read_text()
 
 
-def test_a_phase_has_times_of_its_own():
-    start_program()
+@pytest.mark.parametrize("flags", ["", "-static"])
+def test_a_phase_has_times_of_its_own(flags):
+    start_program(flags=flags)
     set_switches(WAITS=20)
     found = tables("check", "--phases", code=1)
     assert verdicts(found) == {("", "time_us"), ("changed", "time_us")}
@@ -183,6 +184,7 @@ func BenchmarkWait(b *testing.B) { wait(BEFORE); b.ResetTimer(); for i := 0; i <
     ],
     ids=["phpbench", "google", "go"],
 )
+@pytest.mark.slow
 def test_a_framework_is_timed_only_while_its_timer_runs(name, text, words):
     start_repository()
     write(".gitignore", "/a\n")
@@ -193,6 +195,19 @@ def test_a_framework_is_timed_only_while_its_timer_runs(name, text, words):
     assert tables("check", "--limit=time_us=200%", *words, env=env)["times"]
     write(name, text.replace("BEFORE", "2").replace("WITHIN", "12"))
     assert ("", "time_us") in verdicts(tables("check", *words, env=env, code=1))
+
+
+@pytest.mark.slow
+def test_python_is_timed_with_compiled_files_and_with_marks_that_only_the_kernel_sees():
+    start_repository()
+    mark = "os.path.exists('/dev/null/benchcli/{}/work')".format
+    write("a.py", f"import os, part; {mark('begin')}; {mark('end')}")
+    write("part.py", "")
+    commit()
+    write("part.py", "def unused(n):\n" + "    n = [n * 3 + 1, {n: n}]\n" * 5000)
+    loose = [f"--limit={name}=100%" for name in ("instruction", "estimated_cycles", "peak_memory")]
+    found = tables("check", "--phases", *loose, "a.py", code=None)
+    assert list(times(found, "cpu")) == ["", "work"] and times(found, "cpu")[""]["low"] < 100
 
 
 def check_script(before, after, *words, code=0):
@@ -287,6 +302,7 @@ def test_a_native_row_has_its_time_without_that_in_the_queue():
     assert best["time_us"] < 1.2 * best["cpu_us"] < sum(row["wall_us"] for row in rows) / 5
 
 
+@pytest.mark.slow
 def test_bisect_finds_a_slowdown_past_a_rise_that_the_clock_clears():
     first = start_program(WORK=3)
     for values in dict(WORK=3), dict(COUNTED=5), dict(COUNTED=5):

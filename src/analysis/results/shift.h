@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { SHIFT_VALUE_LIMIT = 64 };
+enum { SHIFT_VALUE_LIMIT = 100 };
 
 typedef struct {
     double middle, low, high;

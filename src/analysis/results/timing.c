@@ -6,10 +6,11 @@
 
 /* Of each end of an interval, and of a false alarm in a whole suite. */
 #define INTERVAL_RISK 0.01
-#define ALARM_RISK 1e-4
+#define ALARM_RISK 2e-5
 
-/* In percent. Another layout of the same code in memory can move its time by this much. */
-#define RESOLUTION 3.0
+/* Another layout of the same code in memory can move its time by this much. */
+#define RESOLUTION_PERCENT 3.0
+#define RESOLUTION_US 100.0
 
 /* A slowdown's interval may reach this far below its limit, in percent. */
 #define SLACK 2.0
@@ -17,7 +18,7 @@
 /* No processor is faster, so a claim in cycles is worth at least this time. */
 #define MOST_CYCLES_PER_US 10000.0
 
-enum { FEWEST_PAIRS = 3, FEWEST_WITHIN_BUDGET = 4, FEWEST_TO_CLEAR = 6 };
+enum { FEWEST_PAIRS = 3, FEWEST_WITHIN_BUDGET = 4, FEWEST_TO_CLEAR = 6, MOST_PATIENT_BUDGETS = 3 };
 
 static double read_time(const RunTimes *times, size_t offset)
 {
@@ -58,6 +59,11 @@ static Interval estimate_waiting(const Timing *timing)
                    timing->medians[SIDE_BEFORE].time;
     }
     return shift_estimate(rises, timing->count, usual_risk(timing));
+}
+
+static double resolution(const Timing *timing)
+{
+    return fmax(RESOLUTION_PERCENT, 100 * RESOLUTION_US / timing->medians[SIDE_BEFORE].time);
 }
 
 static double limit_percent(const Timing *timing)
@@ -119,7 +125,7 @@ bool timing_is_of_waiting(const Timing *timing)
 
 bool timing_shows_gain(const Timing *timing)
 {
-    return timing->count >= FEWEST_TO_CLEAR && timing->time.high < -RESOLUTION &&
+    return timing->count >= FEWEST_TO_CLEAR && timing->time.high < -resolution(timing) &&
            wall_agrees(timing, -SLACK);
 }
 
@@ -127,34 +133,46 @@ bool timing_shows_gain(const Timing *timing)
 static double clearing_bound(const Timing *timing, double claimed_cycles)
 {
     double cpu_us = timing->scale * timing->medians[SIDE_BEFORE].cpu;
-    return fmin(100 * fmax(claimed_cycles, 0) / MOST_CYCLES_PER_US / cpu_us - RESOLUTION,
-                RESOLUTION);
+    return fmin(100 * fmax(claimed_cycles, 0) / MOST_CYCLES_PER_US / cpu_us - resolution(timing),
+                RESOLUTION_PERCENT);
 }
 
 bool timing_clears(const Timing *timing, double claimed_cycles)
 {
     return timing_shows_gain(timing) ||
-           (timing->count >= FEWEST_TO_CLEAR && timing->time.high < RESOLUTION &&
+           (timing->count >= FEWEST_TO_CLEAR && timing->time.high < RESOLUTION_PERCENT &&
             timing->cpu.high < clearing_bound(timing, claimed_cycles));
 }
 
-bool timing_needs_more(const Timing *timing, ClockQuestion question, bool is_past_budget)
+/*
+ * The most that a change may still turn out to be, as far as that is worth asking: the end of its
+ * interval within the budget, its estimate from three budgets on, and between them in between.
+ */
+static double find_reach(double middle, double end, double budgets)
 {
-    if (timing->count < (is_past_budget ? FEWEST_PAIRS : FEWEST_WITHIN_BUDGET))
+    return middle + (end - middle) *
+                        CLAMP((MOST_PATIENT_BUDGETS - budgets) / (MOST_PATIENT_BUDGETS - 1), 0, 1);
+}
+
+bool timing_needs_more(const Timing *timing, ClockQuestion question, double budgets)
+{
+    if (timing->count < (budgets > 1 ? FEWEST_PAIRS : FEWEST_WITHIN_BUDGET))
         return true;
     if (timing->count == TIMING_PAIR_LIMIT || timing->finding != CLOCK_UNSURE)
         return false;
     Interval time = timing->time;
-    double limit = limit_percent(timing);
-    bool may_be_slower = time.high > limit && (!is_past_budget || time.middle > limit - SLACK);
-    double least_time = is_past_budget ? time.middle : time.low;
-    double least_cpu = is_past_budget ? timing->cpu.middle : timing->cpu.low;
-    bool may_clear =
-        !isnan(question.claimed_cycles) && !timing_clears(timing, question.claimed_cycles) &&
-        (least_time < -RESOLUTION ||
-         (least_time < RESOLUTION && least_cpu < clearing_bound(timing, question.claimed_cycles)));
-    return may_clear || (question.may_accuse && may_be_slower) ||
-           (question.wants_gain && time.middle < -limit);
+    /* The range of a few pairs is no 98% interval. */
+    double limit = limit_percent(timing) - (timing->count < FEWEST_TO_CLEAR ? SLACK : 0);
+    double least_time = find_reach(time.middle, time.low, budgets);
+    double least_cpu = find_reach(timing->cpu.middle, timing->cpu.low, budgets);
+    bool may_clear = !isnan(question.claimed_cycles) &&
+                     !timing_clears(timing, question.claimed_cycles) &&
+                     (least_time < -resolution(timing) ||
+                      (least_time < RESOLUTION_PERCENT &&
+                       least_cpu < clearing_bound(timing, question.claimed_cycles)));
+    return may_clear ||
+           (question.may_accuse && find_reach(time.middle, time.high, budgets) > limit) ||
+           (question.wants_gain && time.middle < -limit_percent(timing));
 }
 
 Timings *timings_new(void)

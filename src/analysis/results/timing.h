@@ -55,8 +55,8 @@ typedef struct {
     double claimed_cycles; /* by counts that the clock may clear; or NAN */
 } ClockQuestion;
 
-/* Past its budget, a question stays open only if the answer that would matter is the likelier. */
-bool timing_needs_more(const Timing *timing, ClockQuestion question, bool is_past_budget);
+/* `budgets` is the share of its budget that has been spent. */
+bool timing_needs_more(const Timing *timing, ClockQuestion question, double budgets);
 
 /* Those of a suite, between two revisions. */
 typedef struct {

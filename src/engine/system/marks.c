@@ -9,6 +9,7 @@
 #include "engine/system/path_arguments.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
+#include "paths/path_calls.h"
 #include "probe/protocol.h"
 
 /*
@@ -57,12 +58,7 @@ static bool check_path(ThreadId thread, Addr address, bool is_system_call)
 static Addr find_checked_path(const SystemCall *call)
 {
     UInt number = call->number;
-    bool is_check = number == __NR_faccessat || number == __NR_faccessat2 ||
-                    number == __NR_newfstatat || number == __NR_statx;
-#ifdef __NR_access
-    is_check |= number == __NR_access || number == __NR_stat;
-#endif
-    return is_check && path_arguments_follows_link(number, call->arguments)
+    return path_call_is_check(number) && path_arguments_follows_link(number, call->arguments)
                ? call->arguments[path_arguments_first(number)]
                : 0;
 }

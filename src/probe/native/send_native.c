@@ -31,6 +31,7 @@ static struct {
     bool readings; /* for any of the last four */
 } wants;
 static char log_path[PATH_MAX];
+static long known_switches = -1;
 static _Thread_local long parent, fork_id;
 
 /* The log is opened for each message, so the benchmark can never close it or write to it. */
@@ -90,10 +91,19 @@ static void send_threads(void)
     close(folder);
 }
 
+/* The time in the queue can only have grown if some thread has left its processor. */
+static bool has_switched(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    long switches = usage.ru_nvcsw + usage.ru_nivcsw;
+    return __atomic_exchange_n(&known_switches, switches, __ATOMIC_RELAXED) != switches;
+}
+
 /* These take longest to read, so that is done on the outside of a phase. Gives the peak. */
 static long read_slow_parts(void)
 {
-    if (wants.readings)
+    if (wants.readings && has_switched())
         send_threads();
     return wants.peaks ? take_peak_kb() : 0;
 }
@@ -134,6 +144,7 @@ static void before_fork(void)
 
 static void in_child(void)
 {
+    known_switches = -1;
     send_message(PROBE_FORKED " %s %ld %ld\n", take_reading(false).text, parent, fork_id);
 }
 
@@ -222,8 +233,7 @@ static void send_leaving(const char *verb)
     int saved_errno = errno;
     if (wants.readings)
         send_message("%s %s\n", verb, take_reading(false).text);
-    else
-        send_threads();
+    send_threads();
     errno = saved_errno;
 }
 

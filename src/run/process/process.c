@@ -1,5 +1,6 @@
 #include "run/process/process.h"
 
+#include "base/number.h"
 #include "run/process/installed_files.h"
 
 #include <errno.h>
@@ -136,9 +137,10 @@ static char **supervisor_words(const char *path, const ProcessSpec *spec)
     g_autofree char *open_files =
         spec->open_files > 0 ? g_strdup_printf("%d", spec->open_files) : g_strdup("");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(
-        words, path, spec->folder ? spec->folder : "", spec->scratch ? spec->scratch : "",
-        open_files, spec->time_log ? spec->time_log : "", spec->trusts_reads ? "yes" : "", NULL);
+    g_strv_builder_add_many(words, path, spec->folder ? spec->folder : "",
+                            spec->scratch ? spec->scratch : "", open_files,
+                            spec->time_log ? spec->time_log : "",
+                            number_plain(spec->guard_flags).text, NULL);
     if (spec->guarded)
         g_strv_builder_addv(words, (const char **)spec->guarded);
     g_strv_builder_add(words, "");

@@ -14,7 +14,7 @@ typedef struct {
     int open_files;       /* its limit, with those of the stack and core files fixed too; or 0 for
                              benchcli's own */
     char *const *guarded; /* the paths for the supervisor's guard, or NULL */
-    bool trusts_reads;    /* the guard then checks only the calls that change files */
+    GuardFlags guard_flags;
     const char *time_log; /* to which the supervisor sends the times of threads, or NULL */
 } ProcessSpec;
 

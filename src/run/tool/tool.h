@@ -13,7 +13,7 @@ typedef struct ToolDriver ToolDriver;
 /* For a native run that is the second witness of a counted one. */
 typedef struct {
     bool is_on;
-    bool trusts_reads;       /* as an earlier run has stayed out of the work tree */
+    GuardFlags guard_flags;
     struct Sampler *sampler; /* borrowed, or NULL */
 } PairedRun;
 

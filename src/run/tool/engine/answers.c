@@ -20,6 +20,7 @@ void engine_answer_bytecode(EngineLog *reader, EngineProcess *process, const Eng
 {
     int64_t asked_us = g_get_monotonic_time();
     g_autofree char *path = python_compiler_answer(reader->compiler, body->rest);
+    reader->run.data->had_compiled_files |= *path != '\0';
     answer(reader, process, path, asked_us);
 }
 

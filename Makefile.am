@@ -85,32 +85,33 @@ libbenchcli_a_SOURCES = \
 	src/base/output.h src/base/parallel.c src/base/parallel.h src/base/regex.c \
 	src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/slice.h \
 	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
-	src/base/timestamp.c src/base/timestamp.h src/model/caches.c src/model/caches.h \
-	src/model/metric.c src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
-	src/model/profile/cost_map.h src/model/profile/events.c src/model/profile/events.h \
-	src/model/profile/flame_graph.c src/model/profile/flame_graph.h \
-	src/model/profile/function_pattern.c src/model/profile/function_pattern.h \
-	src/model/profile/profile.c src/model/profile/profile.h src/model/profile/stacks.c \
-	src/model/profile/stacks.h src/model/rows/batch_order.c src/model/rows/batch_order.h \
-	src/model/rows/cause.c src/model/rows/cause.h src/model/rows/counters.c \
-	src/model/rows/counters.h src/model/rows/extra_cells.c src/model/rows/extra_cells.h \
-	src/model/rows/former_names.c src/model/rows/former_names.h src/model/rows/result.c \
-	src/model/rows/result.h src/model/rows/revision.c src/model/rows/revision.h \
-	src/model/rows/setup.c src/model/rows/setup.h src/model/rows/timeline.c \
-	src/model/rows/timeline.h src/model/rows/trend_summary.c src/model/rows/trend_summary.h \
-	src/model/rows/verdict.c src/model/rows/verdict.h src/model/setting_keys.def \
-	src/model/settings.c src/model/settings.h src/model/table/report.c \
-	src/model/table/report.h src/model/table/sparse_table.h src/model/table/table.c \
-	src/model/table/table.h src/model/tool_kind.c src/model/tool_kind.h src/model/tools.def \
-	src/parse/callgrind.c src/parse/callgrind.h src/parse/callgrind/body.c \
-	src/parse/callgrind/body.h src/parse/callgrind/cost_run.c src/parse/callgrind/cost_run.h \
-	src/parse/callgrind/header.c src/parse/callgrind/header.h src/parse/callgrind/reader.c \
-	src/parse/callgrind/reader.h src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h \
-	src/parse/counter_lines.c src/parse/counter_lines.h src/parse/llvm_stats.c \
-	src/parse/llvm_stats.h src/parse/log.c src/parse/log.h src/parse/mark.c src/parse/mark.h \
-	src/parse/profile_row.c src/parse/profile_row.h src/parse/results_json.c \
-	src/parse/results_json.h src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c \
-	src/parse/summary.h src/render/csv.c src/render/flame/flame.h src/render/flame/folded.c \
+	src/base/threads.c src/base/threads.h src/base/timestamp.c src/base/timestamp.h \
+	src/model/caches.c src/model/caches.h src/model/metric.c src/model/metric.h \
+	src/model/metrics.def src/model/profile/cost_map.c src/model/profile/cost_map.h \
+	src/model/profile/events.c src/model/profile/events.h src/model/profile/flame_graph.c \
+	src/model/profile/flame_graph.h src/model/profile/function_pattern.c \
+	src/model/profile/function_pattern.h src/model/profile/profile.c \
+	src/model/profile/profile.h src/model/profile/stacks.c src/model/profile/stacks.h \
+	src/model/rows/batch_order.c src/model/rows/batch_order.h src/model/rows/cause.c \
+	src/model/rows/cause.h src/model/rows/counters.c src/model/rows/counters.h \
+	src/model/rows/extra_cells.c src/model/rows/extra_cells.h src/model/rows/former_names.c \
+	src/model/rows/former_names.h src/model/rows/result.c src/model/rows/result.h \
+	src/model/rows/revision.c src/model/rows/revision.h src/model/rows/setup.c \
+	src/model/rows/setup.h src/model/rows/timeline.c src/model/rows/timeline.h \
+	src/model/rows/trend_summary.c src/model/rows/trend_summary.h src/model/rows/verdict.c \
+	src/model/rows/verdict.h src/model/setting_keys.def src/model/settings.c \
+	src/model/settings.h src/model/table/report.c src/model/table/report.h \
+	src/model/table/sparse_table.h src/model/table/table.c src/model/table/table.h \
+	src/model/tool_kind.c src/model/tool_kind.h src/model/tools.def src/parse/callgrind.c \
+	src/parse/callgrind.h src/parse/callgrind/body.c src/parse/callgrind/body.h \
+	src/parse/callgrind/cost_run.c src/parse/callgrind/cost_run.h src/parse/callgrind/header.c \
+	src/parse/callgrind/header.h src/parse/callgrind/reader.c src/parse/callgrind/reader.h \
+	src/parse/callgrind/stacks.c src/parse/callgrind/stacks.h src/parse/counter_lines.c \
+	src/parse/counter_lines.h src/parse/llvm_stats.c src/parse/llvm_stats.h src/parse/log.c \
+	src/parse/log.h src/parse/mark.c src/parse/mark.h src/parse/profile_row.c \
+	src/parse/profile_row.h src/parse/results_json.c src/parse/results_json.h \
+	src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
+	src/render/csv.c src/render/flame/flame.h src/render/flame/folded.c \
 	src/render/flame/speedscope.c src/render/flame/svg.c src/render/html/data.c \
 	src/render/html/html.c src/render/html/html.h src/render/html/overview.c \
 	src/render/html/packed_series.c src/render/html/packed_series.h src/render/html/page.h \
@@ -312,7 +313,7 @@ include src/engine/engine.am
 benchcli_supervisor_SOURCES = src/supervisor/guard.c src/supervisor/guard.h \
 	src/supervisor/main.c src/supervisor/protocol.h src/supervisor/thread_times.c \
 	src/supervisor/thread_times.h src/supervisor/process_stat.c src/supervisor/process_stat.h \
-	src/base/error.c src/base/file.c $(PATH_SOURCES)
+	src/base/threads.c src/base/error.c src/base/file.c $(PATH_SOURCES)
 benchcli_supervisor_CFLAGS = -std=c11 $(WARNINGS)
 benchcli_supervisor_LDADD = $(GLIB_LIBS)
 

@@ -77,6 +77,7 @@ static void after_running(ThreadId thread UNUSED, ULong blocks_done)
 {
     static ULong next_flush;
     backend->settle(true);
+    waiting_note_work();
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;

@@ -103,8 +103,9 @@ typedef struct {
 /* With --engine-requests=yes, each of PHP's requests is a stage with this name and its number. */
 #define ENGINE_REQUEST_PHASE "request "
 
-/* sleep_us then has the time for which system calls really waited. */
+/* sleep_us then has the time for which a whole process really waited, or a thread for a lock. */
 #define ENGINE_WAITING_OPTION "--engine-waiting"
+#define ENGINE_LOCKS_OPTION "--engine-locks"
 
 /* A pattern for functions that must not be folded. Each has a bit, in their order. */
 #define ENGINE_FUNCTION_OPTION "--engine-function="

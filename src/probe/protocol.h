@@ -5,7 +5,7 @@
  * Under valgrind, a READING is the id of a short-lived copy of the process, whose summary stands
  * earlier in the log and holds the counts so far, or -1 if no copy could be made.
  *
- * In a native run every verb but `note` and `thread` takes one, and it is five numbers: the
+ * In a native run every verb up to `mark` takes one, and it is five numbers: the
  * parent's id, the clock and the CPU time in microseconds, and in KiB the peak memory since the
  * last reading and that of the largest child so far.
  */
@@ -29,6 +29,10 @@
  * negative id stands for the time that the supervisor has held the benchmark up.
  */
 #define PROBE_THREAD "thread"
+
+/* Only from the supervisor: the microseconds that have just passed, and how many threads could run.
+ */
+#define PROBE_RUNNABLE "runnable"
 
 #define STAGE_STARTUP "startup"
 #define STAGE_SCRIPT "script"

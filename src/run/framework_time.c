@@ -1,8 +1,6 @@
 #include "run/framework_time.h"
 
 #include "probe/protocol.h"
-#include "run/collect/unloaded_time.h"
-#include "run/process/process.h"
 
 #include <math.h>
 
@@ -23,18 +21,17 @@ static bool take_printed_time(const Benchmark *benchmark, const char *output, Ru
 {
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
     FrameworkTime time;
-    if (data->queued_us == NO_NUMBER ||
-        !benchmark->framework->read_time(lines, benchmark->tool->identity, &time))
+    if (!benchmark->framework->read_time(lines, benchmark->tool->identity, &time))
         return false;
     Counts *counts = &data->counts;
     double to_total_us = (double)time.iterations / 1000;
     ObservedTimes part =
-        observed_times_of_part((ObservedTimes){counts->wall_us, counts->cpu_us, data->queued_us},
-                               llround(time.wall_ns * to_total_us),
+        observed_times_of_part(data->times, llround(time.wall_ns * to_total_us),
                                isnan(time.cpu_ns) ? NO_NUMBER : llround(time.cpu_ns * to_total_us));
     counts->wall_us = part.wall;
     counts->cpu_us = part.cpu;
-    counts->time_us = unloaded_time(part, count_usable_processors());
+    if (counts->time_us != NO_NUMBER)
+        counts->time_us = unloaded_time(part);
     counts->calls = time.iterations;
     return time.iterations > 0;
 }

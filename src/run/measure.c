@@ -210,6 +210,8 @@ static void add_rows(const Run *run, Measurement *measurement)
     if (checkout && run->driver == &driver_engine)
         measurement->used_files = used_files_digest(data->used_paths, checkout);
     measurement->had_compiled_files = data->had_compiled_files;
+    measurement->has_several_threads = data->has_several_threads;
+    measurement->idle_us = data->times.idle;
     row.script = script;
     row.setup = setup;
     row.threads = data->threads;

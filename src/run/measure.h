@@ -13,8 +13,9 @@ typedef struct {
     Results *rows;      /* the whole run and then its phases; none if it was interrupted */
     PhaseTree *phases;
     bool talks_to_server; /* as far as the tool can tell */
-    bool reaches_work_tree, had_compiled_files;
+    bool reaches_work_tree, had_compiled_files, has_several_threads;
     char *used_files;    /* their digest, for a run under the engine in a checkout; or NULL */
+    int64_t idle_us;     /* as in ObservedTimes */
     int64_t spent_us;    /* with its prepare step */
     char *fault;         /* why the run is not ok, or NULL */
     GPtrArray *messages; /* lines for the user; an indented one belongs to the one before */

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/threads.h"
 #include "supervisor/guard.h"
 #include "supervisor/process_stat.h"
 #include "supervisor/protocol.h"
@@ -68,7 +69,7 @@ static _Noreturn void start_benchmark(char *const *arguments, char *const *words
 
 typedef struct {
     pid_t root;
-    bool root_has_ended;
+    bool root_has_ended, samples_threads;
     int64_t delay_when_idle; /* the supervisor's own, as it last went to sleep */
     ProcessEnd end;
 } Tree;
@@ -145,7 +146,9 @@ static void kill_tree(Tree *tree)
 static void wait_for_tree(Tree *tree, Descriptor child_signals)
 {
     while (any_left(tree)) {
-        int timeout_ms = -1;
+        int timeout_ms = tree->samples_threads && !tree->root_has_ended
+                             ? thread_times_send_runnable(tree->end.started_us)
+                             : -1;
         if (tree->root_has_ended) {
             int64_t left_us = tree->end.started_us + tree->end.wall_us + GRACE_US - now_us();
             tree->end.had_survivors = left_us <= 0;
@@ -176,12 +179,12 @@ int main(int argc, char **argv)
     sigaddset(&signals, SIGCHLD);
     Descriptor child_signals = signalfd(-1, &signals, SFD_NONBLOCK);
 
-    Tree tree = {0};
+    GuardFlags flags = (GuardFlags)strtoul(argv[SUPERVISOR_GUARD_FLAGS], NULL, 10);
+    Tree tree = {.samples_threads =
+                     (flags & GUARD_SAMPLES_THREADS) && threads_have_children_listed()};
     thread_times_open(argv[SUPERVISOR_LOG]);
     tree.delay_when_idle = thread_times_own_delay();
-    if (guard_end > SUPERVISOR_GUARD &&
-        !guard_start((const char **)argv + SUPERVISOR_GUARD,
-                     (GuardFlags)strtoul(argv[SUPERVISOR_GUARD_FLAGS], NULL, 10)))
+    if (guard_end > SUPERVISOR_GUARD && !guard_start((const char **)argv + SUPERVISOR_GUARD, flags))
         tree.end.guard_error = errno;
     tree.end.started_us = now_us();
     tree.root = child_signals < 0 ? -1 : fork();

@@ -26,8 +26,9 @@ enum {
 };
 
 typedef enum {
-    GUARD_TRUSTS_READS = 1, /* it checks only the calls that change files */
-    GUARD_SENDS_MARKS = 2   /* those that reach the kernel, since no probe has taken them */
+    GUARD_TRUSTS_READS = 1,   /* it checks only the calls that change files */
+    GUARD_SENDS_MARKS = 2,    /* those that reach the kernel, since no probe has taken them */
+    GUARD_SAMPLES_THREADS = 4 /* the supervisor sends PROBE_RUNNABLE */
 } GuardFlags;
 
 /* Stands before each of the benchmark's variables, so that none acts on the supervisor. */

@@ -1,6 +1,7 @@
 #include "supervisor/thread_times.h"
 
 #include "base/file.h"
+#include "base/threads.h"
 #include "probe/protocol.h"
 #include "supervisor/process_stat.h"
 
@@ -104,4 +105,33 @@ void thread_times_send_mark(pid_t thread, const char *mark)
             cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000 +
                 children_ticks * G_USEC_PER_SEC / sysconf(_SC_CLK_TCK),
             process, (int)MIN(strcspn(mark, "\n"), MARK_SIZE), mark);
+}
+
+/* The guard counts too, as it runs only while a thread waits for it. */
+static void count_thread(pid_t process G_GNUC_UNUSED, pid_t thread, void *count)
+{
+    *(int *)count += thread != getpid();
+}
+
+static int64_t read_own_cpu_us(void)
+{
+    struct timespec cpu = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    return cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
+}
+
+int thread_times_send_runnable(int64_t started_us)
+{
+    enum { PAUSE_FACTOR = 10 };
+    static int64_t last_us;
+    int64_t cpu_us = read_own_cpu_us();
+    int64_t now_us = g_get_monotonic_time();
+    int count = 0;
+    /* One thread may wake another that has just been looked at. */
+    for (int looks = 0; looks < 2 && count == 0; looks++)
+        threads_visit_runnable(getpid(), count_thread, &count);
+    dprintf(log_file, "**%d** " PROBE_PREFIX PROBE_RUNNABLE " %" PRId64 " %d\n", getpid(),
+            now_us - MAX(last_us, started_us), count);
+    last_us = now_us;
+    return 1 + (int)((read_own_cpu_us() - cpu_us) * PAUSE_FACTOR / 1000);
 }

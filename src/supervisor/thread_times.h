@@ -23,3 +23,9 @@ void thread_times_send_held(int64_t nanoseconds);
 
 /* Sends a mark with a reading of the thread's process, as the probe would. */
 void thread_times_send_mark(pid_t thread, const char *mark);
+
+/*
+ * Samples how many threads of the supervisor's tree can run, which tells waiting from work that
+ * overlaps. Gives the milliseconds until the next sample.
+ */
+int thread_times_send_runnable(int64_t started_us);

@@ -28,7 +28,7 @@ static Measurement *run_side(PairedRuns *runs, Side side, const RunContext *cont
     text_replace(&runs->fault, !run ? g_strdup(error->message)
                                : run->reaches_work_tree
                                    ? g_strdup(REACHES_WORK_TREE)
-                                   : g_strconcat("in one more run, without valgrind, ",
+                                   : g_strconcat("in one more native run ",
                                                  run->fault ? run->fault : "it was stopped", NULL));
     return NULL;
 }
@@ -89,10 +89,8 @@ static void settle_iterations(PairedRuns *runs, Measurement *const trials[SIDE_C
     for (size_t i = 0; runs->iterations > 0 && counted > 0 && i < runs->parts->len; i++)
         g_array_index(runs->parts, TimedPart, i).timing.scale =
             (double)counted / (double)runs->iterations;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
         runs->sides[side]->tool->iterations = runs->iterations;
-        runs->sides[side]->tool->paired.guard_flags |= GUARD_TRUSTS_READS;
-    }
 }
 
 /* The first run of each side fills the caches, and has every path checked, so it is not timed. */
@@ -106,6 +104,10 @@ static bool make_trials(PairedRuns *runs, const RunContext *context)
     if (!before)
         return false;
     settle_iterations(runs, (Measurement *[]){before, after});
+    bool samples = before->has_several_threads || after->has_several_threads;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        runs->sides[side]->tool->paired.guard_flags |=
+            GUARD_TRUSTS_READS | (samples ? GUARD_SAMPLES_THREADS : 0);
     TimedPart *parts = (TimedPart *)runs->parts->data;
     for (size_t i = 0; i < runs->parts->len; i++)
         parts[i].is_timed =
@@ -114,31 +116,40 @@ static bool make_trials(PairedRuns *runs, const RunContext *context)
 }
 
 /* Where a thread's time in the queue was not seen, only the CPU time can be trusted. */
-static RunTimes read_times(const PairedRuns *runs, const Result *row, bool has_waiting)
+static RunTimes read_times(const PairedRuns *runs, const Measurement *run, const Result *row,
+                           bool has_waiting)
 {
     double scale = runs->iterations > 0 ? (double)runs->iterations / (double)row->counts.calls : 1;
     Counts counts = row->counts;
     return (RunTimes){scale * (double)(has_waiting ? counts.time_us : counts.cpu_us),
-                      scale * (double)counts.cpu_us, scale * (double)counts.wall_us};
+                      scale * (double)counts.cpu_us, scale * (double)counts.wall_us,
+                      scale * (double)run->idle_us};
+}
+
+static void add_times(const PairedRuns *runs, const Measurement *before, const Measurement *after)
+{
+    for (size_t i = 0; i < runs->parts->len; i++) {
+        TimedPart *part = &g_array_index(runs->parts, TimedPart, i);
+        const Result *old = find_row(before, part->timing.phase);
+        const Result *new = find_row(after, part->timing.phase);
+        part->is_timed = part->is_timed && old && new;
+        if (!part->is_timed)
+            continue;
+        bool has_waiting = old->counts.time_us != NO_NUMBER && new->counts.time_us != NO_NUMBER;
+        timing_add_pair(&part->timing, read_times(runs, before, old, has_waiting),
+                        read_times(runs, after, new, has_waiting));
+    }
 }
 
 static bool add_pair(PairedRuns *runs, const RunContext *context)
 {
-    Side first = g_random_boolean() ? SIDE_BEFORE : SIDE_AFTER;
-    g_autoptr(Measurement) earlier = run_side(runs, first, context);
+    bool is_in_order = g_random_boolean();
+    g_autoptr(Measurement) earlier =
+        run_side(runs, is_in_order ? SIDE_BEFORE : SIDE_AFTER, context);
     g_autoptr(Measurement) later =
-        earlier ? run_side(runs, first == SIDE_BEFORE ? SIDE_AFTER : SIDE_BEFORE, context) : NULL;
-    for (size_t i = 0; later && i < runs->parts->len; i++) {
-        TimedPart *part = &g_array_index(runs->parts, TimedPart, i);
-        const Result *before = find_row(first == SIDE_BEFORE ? earlier : later, part->timing.phase);
-        const Result *after = find_row(first == SIDE_BEFORE ? later : earlier, part->timing.phase);
-        if (!(part->is_timed = part->is_timed && before && after))
-            continue;
-        bool has_waiting =
-            before->counts.time_us != NO_NUMBER && after->counts.time_us != NO_NUMBER;
-        timing_add_pair(&part->timing, read_times(runs, before, has_waiting),
-                        read_times(runs, after, has_waiting));
-    }
+        earlier ? run_side(runs, is_in_order ? SIDE_AFTER : SIDE_BEFORE, context) : NULL;
+    if (later)
+        add_times(runs, is_in_order ? earlier : later, is_in_order ? later : earlier);
     g_atomic_int_inc(&runs->pair_count);
     return later != NULL;
 }

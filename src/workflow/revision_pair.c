@@ -115,11 +115,13 @@ static bool measure_anew(const RevisionPair *pair, GHashTable *names, GError **e
 bool revision_pair_confirm(RevisionPair *pair, GError **error)
 {
     pair->removed = results_new();
+    pair->unrepeatable = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     sort_out_older(pair);
     g_autoptr(Comparison) comparison = revision_pair_compare(pair, NULL, error);
-    GHashTable *names = pair->unrepeatable = comparison ? find_doubtful(pair, comparison) : NULL;
+    g_autoptr(GHashTable) names = comparison ? find_doubtful(pair, comparison) : NULL;
     return names &&
-           run_in_turn(pair->runner, pair->sides, names, &pair->has_unsettled_server, error) &&
+           run_in_turn(pair->runner, pair->sides, names, pair->unrepeatable,
+                       &pair->has_unsettled_server, error) &&
            measure_anew(pair, names, error);
 }
 

@@ -104,6 +104,17 @@ static void tell_of_range(const Observer *observer, const Rounds *rounds)
         observer->message(message);
 }
 
+static bool starts_with_other_work(const Rounds *rounds)
+{
+    bool differs = false;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const int64_t *runs = rounds->sides[side].instructions;
+        differs |= spread_percent(spread_of((int64_t[]){runs[0], runs[rounds->count - 1]}, 2)) >
+                   ASSUMED_NOISE_PERCENT;
+    }
+    return differs;
+}
+
 static gboolean count_round(void *name G_GNUC_UNUSED, void *data, void *unused G_GNUC_UNUSED)
 {
     Rounds *rounds = data;
@@ -143,7 +154,8 @@ static void keep_usable_rows(const Rounds *rounds, RevisionRun *const sides[SIDE
 }
 
 bool run_in_turn(const RevisionRunner *runner, RevisionRun *const sides[SIDE_COUNT],
-                 GHashTable *names, bool *has_unsettled_server, GError **error)
+                 GHashTable *names, GHashTable *unrepeatable, bool *has_unsettled_server,
+                 GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(rounds_free);
     g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
@@ -160,8 +172,11 @@ bool run_in_turn(const RevisionRunner *runner, RevisionRun *const sides[SIDE_COU
         const Rounds *rounds = all->pdata[i];
         /* One that cannot run twice in one checkout is judged by its first runs. */
         if (!rounds->has_failed) {
-            if (repeats(rounds) && rounds->count > 2 && !rounds->talks_to_server)
+            if (repeats(rounds) && rounds->count > 2 && !rounds->talks_to_server) {
+                if (starts_with_other_work(rounds))
+                    g_hash_table_add(unrepeatable, g_strdup(rounds->name));
                 continue;
+            }
             keep_usable_rows(rounds, sides);
             tell_of_range(runner->base.observer, rounds);
             *has_unsettled_server |= is_unsettled(rounds);

@@ -11,11 +11,11 @@ enum { NS_PER_US = 1000 };
 
 /* A server is no slower for a client under valgrind, so the engine can time each system call. */
 static Profile *profile_waiting(const RevisionRunner *runner, const RevisionRun *run,
-                                const Benchmark *paired)
+                                const Benchmark *paired, Remake purpose)
 {
     g_autoptr(GError) error = NULL;
     relocate_environment(runner->project, run->revision.checkout);
-    g_autoptr(Benchmark) benchmark = plan_remake(run->plan, paired->target, REMAKE_WAITING, &error);
+    g_autoptr(Benchmark) benchmark = plan_remake(run->plan, paired->target, purpose, &error);
     g_autoptr(Measurement) measurement =
         benchmark ? measure(benchmark, &(RunContext){NULL, runner->base.interrupt}, &error) : NULL;
     return measurement ? g_steal_pointer(&measurement->profile) : NULL;
@@ -63,8 +63,10 @@ static bool profile_parts(const RevisionRunner *runner, RevisionRun *const sides
             double cpu_us = whole->scale * whole->medians[SIDE_BEFORE].cpu *
                             (side == SIDE_BEFORE ? 1 : 1 + whole->cpu.middle / 100);
             g_autoptr(Profile) profile =
-                is_of_waiting ? profile_waiting(runner, sides[side], job->sides[side])
-                              : profile_cpu(runner, job->sides[side], cpu_us);
+                is_of_waiting
+                    ? profile_waiting(runner, sides[side], job->sides[side],
+                                      timing_is_of_locks(timing) ? REMAKE_LOCKS : REMAKE_WAITING)
+                    : profile_cpu(runner, job->sides[side], cpu_us);
             g_autofree char *path =
                 profile ? revision_run_keep_profile(runner, sides[side], profile, job->name, error)
                         : NULL;

@@ -106,7 +106,8 @@ $db = new mysqli('localhost', 'test', '', '', 0, $argv[1]);
 for ($i = 0; $i < 60; $i++) find($db, $i);
 """
 SCHEMA = """CREATE DATABASE IF NOT EXISTS shop; USE shop;
-CREATE OR REPLACE TABLE orders (id INT, code INT INDEX) SELECT seq AS id, seq AS code FROM seq_1_to_50000;"""
+CREATE OR REPLACE TABLE orders (id INT, code INT INDEX)
+SELECT seq AS id, seq AS code FROM seq_1_to_50000;"""
 
 
 @needs_php_names

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from repository import commit, snapshot, start_repository
 from support import API, PROGRAMS, benchcli, needs_engine, needs_php_names, read_csv, run
-from support import tables, write, write_history
+from support import git, tables, write, write_history
 from test_nightly import nightly
 
 pytestmark = needs_engine
@@ -65,8 +65,7 @@ def test_waiting_that_no_count_shows_is_a_regression_with_its_line(command, flag
     waiting = times(found, "waiting")[""]
     assert 0 < waiting["low"] <= waiting["percent"] <= waiting["high"] and waiting["pairs"] >= 16
     assert times(found, "cpu")[""]["percent"] < waiting["percent"] / 2
-    if "|" not in command:
-        assert first_cause(found) == ("wait_for_nothing", line_of("the wait"))
+    assert first_cause(found) == ("wait_for_nothing", line_of("the wait"))
 
 
 def test_timing_can_be_turned_off_or_given_a_limit():
@@ -127,12 +126,23 @@ def test_the_clock_never_clears_queries_or_memory(change, metric):
 @needs_two_processors
 def test_more_threads_that_finish_sooner_pass_and_a_lock_that_serialises_them_does_not():
     start_program(THREADS=1)
-    set_switches(THREADS=2, COUNTED=2)
+    set_switches(THREADS=2, COUNTED=6)
     benchcli("check", "--no-timing", code=1)
     assert times(tables("check"), "waiting")[""]["high"] < 0
     commit()
-    set_switches(THREADS=2, COUNTED=2, LOCKS=1)
-    assert verdicts(tables("check", code=1)) == {("", "time_us")}
+    set_switches(THREADS=2, COUNTED=6, LOCKS=1)
+    found = tables("check", code=1)
+    assert verdicts(found) == {("", "time_us")}
+    assert first_cause(found) == ("take_share", line_of("the lock"))
+
+
+def test_a_wait_after_threads_that_overlap_is_seen_and_idle_threads_are_not_blamed():
+    start_program(THREADS=4)
+    set_switches(THREADS=4, WAITS=30)
+    found = tables("check", code=1)
+    [change] = [row for row in found["changes"] if row["metric"] == "time_us"]
+    assert change["after"] - change["before"] == pytest.approx(30000, rel=0.5)
+    assert first_cause(found) == ("wait_for_nothing", line_of("the wait"))
 
 
 PHP_WAIT = "$pair = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0); $read = [$pair[0]]; "
@@ -146,7 +156,8 @@ def php_wait(microseconds):
 @needs_php_names
 def test_a_warm_request_is_timed_without_the_cold_one():
     start_repository()
-    page = "<?php\nfunction page() {{\n{}\n}}\nif (opcache_get_status(false)['opcache_statistics']['hits']) page(); else {{ {} }}"
+    page = "<?php\nfunction page() {{\n{}\n}}\n"
+    page += "if (opcache_get_status(false)['opcache_statistics']['hits']) page(); else {{ {} }}"
     write("page.php", page.format(php_wait(1000), php_wait(1000)))
     commit()
     write("page.php", page.format(php_wait(1000), php_wait(30000)))
@@ -171,8 +182,15 @@ BENCHMARK(waits)->Iterations(2);
 BENCHMARK_MAIN();"""
 GO = """package x
 import ("syscall"; "testing")
-func wait(time int64) { syscall.Select(1, &syscall.FdSet{}, nil, nil, &syscall.Timeval{Usec: 1000 * time}) }
-func BenchmarkWait(b *testing.B) { wait(BEFORE); b.ResetTimer(); for i := 0; i < b.N; i++ { wait(WITHIN) } }"""
+var sum int
+func wait(time int64) {
+    for i := 0; i < 1000000; i++ { sum += i }
+    syscall.Select(1, &syscall.FdSet{}, nil, nil, &syscall.Timeval{Usec: 1000 * time})
+}
+func BenchmarkWait(b *testing.B) {
+    wait(BEFORE); b.ResetTimer()
+    for i := 0; i < b.N; i++ { wait(WITHIN) }
+}"""
 
 
 @pytest.mark.parametrize(
@@ -236,9 +254,15 @@ def test_a_later_native_run_cannot_write_to_the_work_tree_either(run_number):
     assert "was not timed, as it reaches" in done.stderr and not os.path.exists("file")
 
 
+def test_a_benchmark_whose_later_runs_skip_its_work_is_not_timed():
+    script = "[ -e done ] || {{ seq {} | sort >done; }}"
+    done = check_script(script.format(5000), script.format(10000), code=1)
+    assert "a.sh was not timed, as its first run differs" in done.stderr
+
+
 def test_a_benchmark_that_cannot_run_twice_is_not_timed():
     done = check_script("mkdir made # a", "mkdir made # b")
-    assert "a.sh was not timed, as in one more run, without valgrind, it exited with" in done.stderr
+    assert "a.sh was not timed, as in one more native run it exited with" in done.stderr
 
 
 @pytest.mark.parametrize("words, is_told", [("$LD_PRELOAD", True), ("$$", False), ("same", False)])
@@ -342,3 +366,13 @@ def test_the_nightly_mail_and_report_have_a_slowdown_until_it_is_mended():
     commit()
     assert nightly(*options) == ""
     assert "Regressions that were fixed" in headline()[1] or "partly undone" in headline()[1]
+
+
+def test_the_nightly_job_times_a_commit_that_replaces_the_last_nights():
+    start_program()
+    options = ["--bisect", "--build", "gcc -O1 -g -pthread $(cat flags) app.c -o app"]
+    commit()
+    assert nightly(*options) == ""
+    set_switches(WAITS=30)
+    git("commit", "-qam", "Rewritten", "--amend")
+    assert '"Rewritten"' in nightly(*options, code=1)

@@ -54,6 +54,7 @@ typedef struct {
     size_t compared, regressed;
     size_t risen_with_setup;     /* benchmarks that would have regressed with the same setup */
     size_t risen_with_noise;     /* and those that would if their noise was known to be low */
+    bool has_unjudged_wait;      /* a wall time rose, in rows that have no time_us */
     bool has_unclear_time;       /* a time rose, in too few runs to tell */
     bool may_be_of_random_bytes; /* some change is in a benchmark that took them, and may vary */
     bool has_failure;            /* a benchmark failed on the later side, or is absent from it */

@@ -80,15 +80,26 @@ void clock_judge(Comparer *comparer, Outcome *outcome)
                  (is_cleared_by_gain(id) ? timing_shows_gain(timing) : clears))
             change->verdict = VERDICT_CLEARED;
     }
-    if (timing->finding == CLOCK_UNSURE || strcmp(timing->phase, outcome->after->phase) != 0)
+    /* Where nothing was counted, the time is shown whatever it says. */
+    bool is_counted = outcome->after->counts.instruction != NO_NUMBER;
+    if ((timing->finding == CLOCK_UNSURE && is_counted) ||
+        strcmp(timing->phase, outcome->after->phase) != 0)
         return;
+    static const Verdict verdicts[] = {[CLOCK_UNSURE] = VERDICT_NOISE,
+                                       [CLOCK_SLOWER] = VERDICT_REGRESSION,
+                                       [CLOCK_FASTER] = VERDICT_HELPED};
     Change change = {metrics[METRIC_time_us].name, timing_microseconds(timing, SIDE_BEFORE),
-                     timing_microseconds(timing, SIDE_AFTER),
-                     timing->finding == CLOCK_FASTER ? VERDICT_HELPED
-                     : comparer->pair.setup.is_other ? VERDICT_SETUP
-                                                     : VERDICT_REGRESSION,
+                     timing_microseconds(timing, SIDE_AFTER), verdicts[timing->finding],
                      .is_significant = true};
+    if (change.verdict == VERDICT_REGRESSION && comparer->pair.setup.is_other)
+        change.verdict = VERDICT_SETUP;
     g_array_append_val(outcome->changes, change);
+}
+
+/* A stack with none of the user's code, such as an interpreter's, ends in a system library. */
+static bool is_of_system(const Cause *cause)
+{
+    return g_str_has_prefix(cause->object, "/usr/") || g_str_has_prefix(cause->object, "/lib");
 }
 
 /* Gives them in microseconds, if the first explains enough of the change. */
@@ -96,6 +107,13 @@ static GArray *keep_if_enough(GArray *found, double per_us, int64_t change_us, d
 {
     g_autoptr(GArray) causes = found;
     GArray *kept = causes_new();
+    /* Valgrind slows the holder of a lock, so the waits for that are longer than they really are.
+     */
+    double rise = 0;
+    for (size_t i = 0; i < causes->len; i++)
+        rise += (double)g_array_index(causes, Cause, i).after -
+                (double)g_array_index(causes, Cause, i).before;
+    per_us = fmax(per_us, rise / (double)MAX(change_us, 1));
     for (size_t i = 0; i < causes->len; i++) {
         Cause cause = cause_copy(&g_array_index(causes, Cause, i));
         cause.before = llround((double)cause.before / per_us);
@@ -103,7 +121,8 @@ static GArray *keep_if_enough(GArray *found, double per_us, int64_t change_us, d
         cause.share = number_share(cause.after - cause.before, change_us);
         g_array_append_val(kept, cause);
     }
-    if (kept->len > 0 && !(g_array_index(kept, Cause, 0).share >= 100 * least_share))
+    const Cause *first = (const Cause *)kept->data;
+    if (kept->len > 0 && (!(first->share >= 100 * least_share) || is_of_system(first)))
         g_array_set_size(kept, 0);
     return kept;
 }

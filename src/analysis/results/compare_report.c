@@ -271,6 +271,9 @@ static void add_verdict(const Comparison *comparison, Report *report)
         report_add_note(report, "A benchmark failed or is lost.");
     add_worst_cause(comparison, report);
     comparison_add_witness_notes(comparison, report);
+    if (comparison->has_unjudged_wait && comparison->regressed == 0)
+        report_add_note(report, "A wall time rose, but these rows cannot tell waiting from a busy "
+                                "machine; benchcli check can.");
     if (comparison->has_unclear_time && comparison->regressed == 0)
         report_add_note(
             report,

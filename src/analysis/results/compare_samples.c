@@ -258,6 +258,15 @@ static void note_setup(const Comparer *comparer, const Outcome *outcome)
         counters_add(comparer->comparison->setups, changes, 1);
 }
 
+/* Without time_us, waiting cannot be told from a busy machine. */
+static bool has_only_wall_risen(const GatePair *pair)
+{
+    static const Limit notable = {.enabled = true, .percent = 20, .amount = 1000};
+    return (pair->before.time_us == NO_NUMBER || pair->after.time_us == NO_NUMBER) &&
+           pair->before.wall_us != NO_NUMBER && pair->after.wall_us != NO_NUMBER &&
+           limit_is_passed(notable, pair->before.wall_us, pair->after.wall_us);
+}
+
 bool compare_samples(Comparer *comparer, const Results *before, const Results *after,
                      GError **error)
 {
@@ -284,6 +293,8 @@ bool compare_samples(Comparer *comparer, const Results *before, const Results *a
                       sample_spread(before, id), sample_spread(after, id));
     compare_counters(comparer, &outcome, before, after);
     clock_judge(comparer, &outcome);
+    comparer->comparison->has_unjudged_wait |=
+        !outcome.timing && has_only_wall_risen(&comparer->pair);
     if (comparer->has_unclear_batch) {
         outcome_clear(&outcome);
         return sample_set_cut_time(sample_first(after)->benchmark, sample_first(after)->time_utc,

@@ -18,6 +18,9 @@
 /* No processor is faster, so a claim in cycles is worth at least this time. */
 #define MOST_CYCLES_PER_US 10000.0
 
+/* CPU time over time, from which threads are taken to overlap. */
+#define SEVERAL_THREADS 1.05
+
 enum { FEWEST_PAIRS = 3, FEWEST_WITHIN_BUDGET = 4, FEWEST_TO_CLEAR = 6, MOST_PATIENT_BUDGETS = 3 };
 
 static double read_time(const RunTimes *times, size_t offset)
@@ -77,10 +80,9 @@ static double limit_percent(const Timing *timing)
 /* The time of threads that run at once is an estimate, so the wall clock must lean the same way. */
 static bool wall_agrees(const Timing *timing, double least_percent)
 {
-    const double several = 1.05;
     bool is_parallel = false;
     for (Side side = 0; side < SIDE_COUNT; side++)
-        is_parallel |= timing->medians[side].cpu > several * timing->medians[side].time;
+        is_parallel |= timing->medians[side].cpu > SEVERAL_THREADS * timing->medians[side].time;
     return !is_parallel || timing->wall_percent / least_percent >= 1;
 }
 
@@ -104,7 +106,8 @@ void timing_add_pair(Timing *timing, RunTimes before, RunTimes after)
     for (Side side = 0; side < SIDE_COUNT; side++)
         timing->medians[side] = (RunTimes){find_median(timing, side, offsetof(RunTimes, time)),
                                            find_median(timing, side, offsetof(RunTimes, cpu)),
-                                           find_median(timing, side, offsetof(RunTimes, wall))};
+                                           find_median(timing, side, offsetof(RunTimes, wall)),
+                                           find_median(timing, side, offsetof(RunTimes, idle))};
     timing->time = estimate_percent(timing, offsetof(RunTimes, time), usual_risk(timing));
     timing->cpu = estimate_percent(timing, offsetof(RunTimes, cpu), usual_risk(timing));
     timing->wall_percent = estimate_percent(timing, offsetof(RunTimes, wall), 0).middle;
@@ -121,6 +124,14 @@ int64_t timing_microseconds(const Timing *timing, Side side)
 bool timing_is_of_waiting(const Timing *timing)
 {
     return timing->waiting.middle > timing->time.middle / 2;
+}
+
+bool timing_is_of_locks(const Timing *timing)
+{
+    RunTimes before = timing->medians[SIDE_BEFORE];
+    RunTimes after = timing->medians[SIDE_AFTER];
+    return before.cpu > SEVERAL_THREADS * (before.time - before.idle) &&
+           after.idle - before.idle < (after.time - before.time) / 2;
 }
 
 bool timing_shows_gain(const Timing *timing)

@@ -10,6 +10,7 @@ enum { TIMING_PAIR_LIMIT = SHIFT_VALUE_LIMIT };
 /* In microseconds. `time` is as the column time_us. */
 typedef struct {
     double time, cpu, wall;
+    double idle; /* for which samples found that no thread could run */
 } RunTimes;
 
 typedef enum { CLOCK_UNSURE, CLOCK_SLOWER, CLOCK_FASTER } ClockFinding;
@@ -41,6 +42,9 @@ void timing_add_pair(Timing *timing, RunTimes before, RunTimes after);
 int64_t timing_microseconds(const Timing *timing, Side side);
 
 bool timing_is_of_waiting(const Timing *timing);
+
+/* Whether that waiting is of threads for each other, and not of all at once. */
+bool timing_is_of_locks(const Timing *timing);
 
 /* Whether it is faster, and not only in CPU time. */
 bool timing_shows_gain(const Timing *timing);

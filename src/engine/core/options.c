@@ -45,6 +45,8 @@ static bool read_flag(const char *argument)
         options.wants_c_functions = true;
     else if (VG_STREQ(argument, ENGINE_WAITING_OPTION))
         options.measures_waiting = true;
+    else if (VG_STREQ(argument, ENGINE_LOCKS_OPTION))
+        options.measures_waiting = options.measures_locks = true;
     else if (VG_STREQ(argument, "--engine-only-check"))
         options.only_checks = true;
     else if (VG_STREQ(argument, "--engine-portable"))

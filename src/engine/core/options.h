@@ -27,7 +27,7 @@ typedef struct {
     bool wants_phases;
     bool wants_profile;
     bool wants_c_functions; /* an interpreter's own in the profile, and not its script's */
-    bool measures_waiting;
+    bool measures_waiting, measures_locks;
     bool only_checks;    /* the options, and runs nothing */
     bool is_portable;    /* use no vector instructions */
     const char *backend; /* its name, or NULL for the fastest */

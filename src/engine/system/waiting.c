@@ -8,6 +8,14 @@
 
 static int64_t *starts; /* by ThreadId; 0 outside a call */
 
+static int64_t last_work;
+
+void waiting_note_work(void)
+{
+    if (options.measures_waiting)
+        last_work = clock_read(VKI_CLOCK_MONOTONIC);
+}
+
 /* A clock that stands still while the thread runs, or is queued for a processor. */
 static int64_t read_time_asleep(void)
 {
@@ -23,20 +31,28 @@ static int64_t read_time_asleep(void)
            VG_(strtoll10)(delay, NULL);
 }
 
-/* A child has its own waiting in the profile, and the rest of its time is slowed by valgrind. */
-static bool is_about_children(const SystemCall *call)
+static bool is_on_pipe(const SystemCall *call)
+{
+    struct vg_stat status;
+    return (call->number == __NR_read || call->number == __NR_write) &&
+           VG_(fstat)((Int)call->arguments[0], &status) == 0 && VKI_S_ISFIFO(status.mode);
+}
+
+/* Another process has its own waiting in the profile, and the rest of its time is slowed. */
+static bool is_for_other_process(const SystemCall *call)
 {
 #ifdef __NR_vfork
     if (call->number == __NR_vfork || call->number == __NR_fork)
         return true;
 #endif
     return call->number == __NR_wait4 || call->number == __NR_waitid ||
-           call->number == __NR_rt_sigsuspend || call->number == __NR_clone;
+           call->number == __NR_rt_sigsuspend || call->number == __NR_clone || is_on_pipe(call);
 }
 
 void waiting_before_system_call(const SystemCall *call)
 {
-    if (!options.measures_waiting || is_about_children(call))
+    if (!options.measures_waiting ||
+        (options.measures_locks ? call->number != __NR_futex : is_for_other_process(call)))
         return;
     if (!starts)
         starts = pages_allocate(thread_limit * sizeof *starts);
@@ -49,6 +65,9 @@ void waiting_after_system_call(const SystemCall *call)
         return;
     int64_t waited = read_time_asleep() - starts[call->thread];
     starts[call->thread] = 0;
+    if (!options.measures_locks)
+        waited = MIN(waited, clock_read(VKI_CLOCK_MONOTONIC) - last_work);
+    waiting_note_work();
     if (waited > 0)
         charges_add(place_of_system_call(call->thread), EVENT_SLEEP_US,
                     (uint64_t)waited / PER_MICROSECOND);

@@ -5,6 +5,7 @@
 
 #include "model/profile/profile.h"
 #include "model/rows/counters.h"
+#include "run/collect/unloaded_time.h"
 
 typedef struct {
     Counts counts;
@@ -15,17 +16,18 @@ typedef struct {
     int64_t thread_sleeps;
     Counts overhead; /* of interpreters; all 0 if there is none that the tool knows */
     bool took_random_bytes;
-    bool has_connected;      /* to a socket, so it may talk to a server */
-    bool reaches_work_tree;  /* from a checkout, to which the engine led it back */
-    GHashTable *used_paths;  /* that may be of the checkout's files, as the engine saw them */
-    bool had_compiled_files; /* that benchcli made for Python */
-    char *compiled_module;   /* the first that Python had to compile within the run, or NULL */
-    int64_t waited_us;       /* for benchcli, which is not the benchmark's own time */
-    int64_t queued_us;       /* for a processor, over all threads of a native run; or NO_NUMBER */
-    int crash_signal;        /* with which some process of the tree crashed, or 0 */
-    int unknown_opcode;      /* the first byte of an instruction that valgrind cannot run, or -1 */
-    bool has_started;        /* the tool got as far as running the program */
-    bool sees_marks;         /* the tool could see the marks of some program of the tree */
+    bool has_connected;       /* to a socket, so it may talk to a server */
+    bool reaches_work_tree;   /* from a checkout, to which the engine led it back */
+    GHashTable *used_paths;   /* that may be of the checkout's files, as the engine saw them */
+    bool had_compiled_files;  /* that benchcli made for Python */
+    char *compiled_module;    /* the first that Python had to compile within the run, or NULL */
+    int64_t waited_us;        /* for benchcli, which is not the benchmark's own time */
+    ObservedTimes times;      /* of a native run */
+    bool has_several_threads; /* in a native run, over all its processes */
+    int crash_signal;         /* with which some process of the tree crashed, or 0 */
+    int unknown_opcode;       /* the first byte of an instruction that valgrind cannot run, or -1 */
+    bool has_started;         /* the tool got as far as running the program */
+    bool sees_marks;          /* the tool could see the marks of some program of the tree */
     bool must_stop; /* the marks are in disorder or past a limit, so going on is of no use */
     char *error;    /* the first reason why the numbers cannot be trusted, or NULL */
     GPtrArray *warnings;

@@ -3,13 +3,20 @@
 
 #include <stdint.h>
 
-/* In microseconds. The last two are sums over its threads. */
+/* In microseconds. */
 typedef struct {
-    int64_t wall, cpu, queued;
+    int64_t wall;
+    int64_t cpu, queued; /* over all its threads */
+
+    /* From samples, or 0: while no thread could run, while some could, and that times their number
+     * up to the processors'. */
+    int64_t idle, busy, usable;
 } ObservedTimes;
 
+ObservedTimes observed_times_between(ObservedTimes start, ObservedTimes end);
+
 /* The time for which no thread could run, and the CPU time over the number that could at once. */
-int64_t unloaded_time(ObservedTimes times, int64_t processors);
+int64_t unloaded_time(ObservedTimes times);
 
 /*
  * The share of a run that a framework has timed by itself. `cpu` is NO_NUMBER if it gives none. Of

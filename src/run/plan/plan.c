@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "engine/protocol.h"
 #include "run/plan/php_options.h"
 #include "run/plan/provenance.h"
 #include "run/plan/run_setup.h"
@@ -325,7 +326,10 @@ Benchmark *plan_remake(Plan *plan, const Target *target, Remake purpose, GError 
     if (!benchmark)
         return NULL;
     benchmark->shows_output = false;
-    benchmark->tool->measures_waiting = benchmark->tool->wants_profile = purpose == REMAKE_WAITING;
+    benchmark->tool->wants_profile = purpose != REMAKE_PAIRED;
+    if (purpose != REMAKE_PAIRED)
+        benchmark->tool->waiting_option =
+            purpose == REMAKE_LOCKS ? ENGINE_LOCKS_OPTION : ENGINE_WAITING_OPTION;
     return benchmark;
 }
 

@@ -14,6 +14,7 @@ bool probe_message_decode(LogLine line, ProbeMessage *message)
         [VERB_STAGE] = PROBE_STAGE,
         [VERB_MARK] = PROBE_MARK,
         [VERB_NOTE] = PROBE_NOTE,
+        [VERB_RUNNABLE] = PROBE_RUNNABLE,
         [VERB_THREAD] = PROBE_THREAD,
     };
     if (!slice_take_prefix(&line.text, PROBE_PREFIX))

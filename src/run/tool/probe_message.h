@@ -15,6 +15,7 @@ typedef enum {
     VERB_MARK,
     VERB_NOTE,
     VERB_THREAD,
+    VERB_RUNNABLE,
     VERB_COUNT
 } ProbeVerb;
 

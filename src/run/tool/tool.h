@@ -33,12 +33,12 @@ typedef struct {
     PairedRun paired;
 
     /* These need the engine, or a paired run. */
-    bool measures_waiting; /* in place of sleep_us */
-    char **functions;      /* patterns, each of which is a phase */
-    int64_t requests;      /* that PHP serves, or 0 */
-    bool follows_timer;    /* only what a framework times is counted */
-    int64_t iterations;    /* that are imposed on the framework, or 0 */
-    const char *identity;  /* of the framework's benchmark that counts, or NULL */
+    const char *waiting_option; /* with which sleep_us is real waiting, or NULL */
+    char **functions;           /* patterns, each of which is a phase */
+    int64_t requests;           /* that PHP serves, or 0 */
+    bool follows_timer;         /* only what a framework times is counted */
+    int64_t iterations;         /* that are imposed on the framework, or 0 */
+    const char *identity;       /* of the framework's benchmark that counts, or NULL */
 } Tool;
 
 typedef struct {

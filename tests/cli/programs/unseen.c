@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <valgrind/valgrind.h>
 
 enum { STEPS = 5000000, COUNTED_STEPS = 200000 };
@@ -35,24 +36,35 @@ static void *take_share(void *unused)
 {
     if (takes_lock)
         pthread_mutex_lock(&lock); /* the lock */
-    spin((RUNNING_ON_VALGRIND ? STEPS / 2 : STEPS * 8) / thread_count);
+    spin((RUNNING_ON_VALGRIND ? STEPS * 2 : STEPS * 8) / thread_count);
     if (takes_lock)
         pthread_mutex_unlock(&lock);
     return unused;
 }
 
+static void *stay_idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
 int main(void)
 {
+    for (long i = 0; i < thread_count; i++)
+        pthread_create(&(pthread_t){0}, NULL, stay_idle, NULL);
     benchcli_begin("same");
     spin(RUNNING_ON_VALGRIND ? COUNTED_STEPS : STEPS);
     benchcli_end("same");
     benchcli_begin("changed");
-    wait_for_nothing();
+    if (thread_count == 0)
+        wait_for_nothing();
     work_natively();
     benchcli_end("changed");
-    pthread_t threads[2];
+    pthread_t threads[4];
     for (long i = 0; i < thread_count; i++)
         pthread_create(&threads[i], NULL, take_share, NULL);
     for (long i = 0; i < thread_count; i++)
         pthread_join(threads[i], NULL);
+    if (thread_count > 0)
+        wait_for_nothing();
 }

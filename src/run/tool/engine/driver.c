@@ -107,8 +107,8 @@ static void add_measuring_options(const Tool *tool, GPtrArray *arguments)
         g_ptr_array_add(arguments, g_strdup("--engine-requests=yes"));
     if (tool->wants_c_functions)
         g_ptr_array_add(arguments, g_strdup("--engine-c-functions"));
-    if (tool->measures_waiting)
-        g_ptr_array_add(arguments, g_strdup(ENGINE_WAITING_OPTION));
+    if (tool->waiting_option)
+        g_ptr_array_add(arguments, g_strdup(tool->waiting_option));
     if (tool->follows_timer)
         g_ptr_array_add(arguments, g_strdup("--engine-timer=stopped"));
     if (tool->identity)

@@ -4,16 +4,13 @@
 #include "engine/protocol.h"
 #include "probe/protocol.h"
 #include "run/collect/request_phases.h"
-#include "run/collect/unloaded_time.h"
-#include "run/process/process.h"
 #include "run/tool/native/queue_times.h"
 #include "run/tool/native/sampler.h"
 #include "run/tool/probe_message.h"
 
 typedef struct {
     int64_t parent;
-    int64_t clock_us, cpu_us;
-    int64_t queued_us; /* of the whole tree */
+    ObservedTimes times; /* its `wall` is the clock */
     int64_t peak_kb, children_peak_kb;
 } Reading;
 
@@ -49,10 +46,9 @@ static void process_free(void *process)
 
 static Reading take_reading(const NativeLog *reader, Slice *words)
 {
-    Reading reading = {.queued_us = reader->queue.queued_ns / 1000};
-    reading.parent = number_take_word(words);
-    reading.clock_us = number_take_word(words);
-    reading.cpu_us = number_take_word(words);
+    Reading reading = {.parent = number_take_word(words)};
+    int64_t clock_us = number_take_word(words);
+    reading.times = queue_times_read(&reader->queue, clock_us, number_take_word(words));
     reading.peak_kb = number_take_word(words);
     reading.children_peak_kb = number_take_word(words);
     return reading;
@@ -61,10 +57,10 @@ static Reading take_reading(const NativeLog *reader, Slice *words)
 static void advance(NativeLog *reader, Process *process, Reading reading)
 {
     Counts work = counts_unmeasured();
-    work.wall_us = number_difference(process->last.clock_us, reading.clock_us);
-    work.cpu_us = number_difference(process->last.cpu_us, reading.cpu_us);
-    /* Until finish_tally, this is the wall time less that in the queue, which may be negative. */
-    work.time_us = number_difference(reading.queued_us - process->last.queued_us, work.wall_us);
+    ObservedTimes times = observed_times_between(process->last.times, reading.times);
+    work.wall_us = times.wall;
+    work.cpu_us = times.cpu;
+    work.time_us = unloaded_time(times);
     work.peak_rss_kb = reading.peak_kb;
     if (reading.peak_kb > 0 && reading.children_peak_kb > process->last.children_peak_kb)
         work.peak_rss_kb = MAX(reading.peak_kb, reading.children_peak_kb);
@@ -82,10 +78,10 @@ static Process *find_process(NativeLog *reader, int64_t pid, Reading reading)
         return process;
     const Process *parent = process_table_find(reader->processes, reading.parent);
     process = process_table_add(reader->processes, pid);
-    *process = (Process){pid,
-                         {.clock_us = number_difference(reading.cpu_us, reading.clock_us),
-                          .queued_us = reading.queued_us},
-                         true,
+    Reading start = {.times = reading.times};
+    start.times.wall = number_difference(reading.times.cpu, reading.times.wall);
+    start.times.cpu = 0;
+    *process = (Process){pid, start, true,
                          parent ? phase_stack_for_child(parent->phases)
                                 : phase_stack_new(reader->tracker)};
     return process;
@@ -99,7 +95,7 @@ static void read_loaded(NativeLog *reader, Process *process, Reading reading, Pr
     if (!reader->data->sees_marks) {
         reader->data->sees_marks = true;
         reader->first_pid = process->pid;
-        reader->first_clock_us = process->last.clock_us;
+        reader->first_clock_us = process->last.times.wall;
         reader->first_phases = phase_stack_copy(process->phases);
     }
     advance(reader, process, reading);
@@ -128,10 +124,12 @@ static void read_line(Slice text, void *context)
     ProbeMessage message;
     if (!probe_message_decode(log_line_split(text), &message))
         return;
-    if (message.verb == VERB_THREAD) {
+    if (message.verb == VERB_THREAD)
         read_thread(reader, message);
+    if (message.verb == VERB_RUNNABLE)
+        queue_times_add_sample(&reader->queue, message.words);
+    if (message.verb == VERB_THREAD || message.verb == VERB_RUNNABLE)
         return;
-    }
     Reading reading =
         message.verb == VERB_NOTE ? (Reading){0} : take_reading(reader, &message.words);
     g_autofree char *request = name_request(reader, message);
@@ -196,34 +194,19 @@ static void finish_first_process(NativeLog *reader, const ProcessEnd *end)
         head.time_us = head.wall_us = number_difference(end->started_us, reader->first_clock_us);
         phase_stack_add(reader->first_phases, &head);
         advance(reader, process,
-                (Reading){.clock_us = end->started_us + end->wall_us,
-                          .cpu_us = end->cpu_us,
-                          .queued_us = reader->queue.queued_ns / 1000});
+                (Reading){.times = queue_times_read(&reader->queue, end->started_us + end->wall_us,
+                                                    end->cpu_us)});
     }
     phase_stack_close(process->phases, "its process");
-}
-
-static void finish_tally(Tally *tally, int64_t processors)
-{
-    Counts *counts = &tally->counts;
-    int64_t queued = number_difference(counts->time_us, counts->wall_us);
-    counts->time_us =
-        unloaded_time((ObservedTimes){counts->wall_us, counts->cpu_us, queued}, processors);
 }
 
 static void finish_times(NativeLog *reader, const ProcessEnd *end)
 {
     RunData *data = reader->data;
-    int64_t processors = count_usable_processors();
-    data->queued_us = queue_times_finish(&reader->queue, end->cpu_us);
-    if (data->queued_us != NO_NUMBER)
-        data->counts.time_us =
-            unloaded_time((ObservedTimes){end->wall_us, end->cpu_us, data->queued_us}, processors);
-    g_autoptr(GList) phases = g_hash_table_get_values(reader->tree->by_path);
-    for (const GList *phase = phases; phase; phase = phase->next)
-        finish_tally(&((Phase *)phase->data)->tally, processors);
-    for (size_t i = 0; reader->tree->calls && i < reader->tree->calls->len; i++)
-        finish_tally(&((PhaseCall *)reader->tree->calls->pdata[i])->tally, processors);
+    data->times = queue_times_read(&reader->queue, end->wall_us, end->cpu_us);
+    data->has_several_threads = reader->queue.thread_count > 1;
+    if (queue_times_tell_waiting(&reader->queue, data->times))
+        data->counts.time_us = unloaded_time(data->times);
     if (reader->tool->paired.is_on && reader->tool->requests > 0)
         request_phases_summarise(reader->tree, (size_t)reader->tool->requests, data);
 }

@@ -1,10 +1,9 @@
 #include "run/tool/native/sampler.h"
 
+#include "base/threads.h"
 #include "model/profile/stacks.h"
 #include "run/tool/native/stack_reader.h"
 #include "store/source_hashes.h"
-
-#include <stdlib.h>
 
 enum { INTERVAL_US = 250 };
 
@@ -54,18 +53,10 @@ void sampler_free(Sampler *sampler)
     g_free(sampler);
 }
 
-/* "" once the thread has ended. */
-static char *read_task_file(pid_t process, pid_t thread, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", process, thread, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
-
 /* A sample stands for the time that its thread has run since the one before. */
 static int64_t take_run_time(const Sampler *sampler, pid_t process, pid_t thread)
 {
-    g_autofree char *times = read_task_file(process, thread, "schedstat");
+    g_autofree char *times = thread_read_file(process, thread, "schedstat");
     int64_t now = g_ascii_strtoll(times, NULL, 10);
     const int64_t *last = g_hash_table_lookup(sampler->run_times, GINT_TO_POINTER(thread));
     int64_t since = last ? MAX(now - *last, 0) : 0;
@@ -74,12 +65,9 @@ static int64_t take_run_time(const Sampler *sampler, pid_t process, pid_t thread
 }
 
 /* A thread that sleeps is left alone, since a stop makes some calls fail. */
-static void sample_thread(const Sampler *sampler, pid_t process, pid_t thread)
+static void sample_thread(pid_t process, pid_t thread, void *context)
 {
-    g_autofree char *status = read_task_file(process, thread, "stat");
-    const char *end_of_name = strrchr(status, ')');
-    if (!end_of_name || !g_str_has_prefix(end_of_name, ") R"))
-        return;
+    const Sampler *sampler = context;
     StackReader *reader = g_hash_table_lookup(sampler->readers, GINT_TO_POINTER(process));
     if (!reader)
         g_hash_table_insert(sampler->readers, GINT_TO_POINTER(process),
@@ -90,26 +78,12 @@ static void sample_thread(const Sampler *sampler, pid_t process, pid_t thread)
         g_array_append_val(sampler->samples, sample);
 }
 
-static void sample_tree(const Sampler *sampler, pid_t process)
-{
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", process);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
-    for (const char *name; threads && (name = g_dir_read_name(threads));) {
-        pid_t thread = (pid_t)strtol(name, NULL, 10);
-        sample_thread(sampler, process, thread);
-        g_autofree char *children = read_task_file(process, thread, "children");
-        char *rest = children;
-        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-            sample_tree(sampler, child);
-    }
-}
-
 /* The pauses vary, so that they cannot fall in step with a loop. */
 static void *keep_sampling(void *context)
 {
     Sampler *sampler = context;
     while (!g_atomic_int_get(&sampler->must_stop)) {
-        sample_tree(sampler, sampler->root);
+        threads_visit_runnable(sampler->root, sample_thread, sampler);
         g_usleep((gulong)g_random_int_range(INTERVAL_US / 2, INTERVAL_US * 3 / 2));
     }
     return NULL;
@@ -150,13 +124,30 @@ static SampleKey enter(const Sampler *sampler, SampleKey caller, int32_t positio
         place.line, 0};
 }
 
+static uint32_t find_outermost_function(const Sampler *sampler, int32_t position)
+{
+    FrameKey place = code_map_position(sampler->code, position);
+    return place.parent == NO_FRAME ? place.function
+                                    : find_outermost_function(sampler, place.parent);
+}
+
+/* A return address lies after its call, and a stopped thread is just past its slow instruction. */
+static int32_t find_position(const Sampler *sampler, CodePlace place, bool is_innermost)
+{
+    int32_t before = code_map_find(sampler->code, place.mapping, place.address - 1);
+    int32_t at = is_innermost ? code_map_find(sampler->code, place.mapping, place.address) : before;
+    bool is_same_function =
+        before != NO_FRAME && at != NO_FRAME &&
+        find_outermost_function(sampler, before) == find_outermost_function(sampler, at);
+    return is_same_function ? before : at;
+}
+
 static void add_sample(const Sampler *sampler, const GArray *frames, int64_t cost)
 {
     SampleKey key = {.frame = NO_FRAME};
-    for (size_t i = frames->len; i-- > 0;) {
-        CodePlace place = g_array_index(frames, CodePlace, i);
-        key = enter(sampler, key, code_map_find(sampler->code, place.mapping, place.address));
-    }
+    for (size_t i = frames->len; i-- > 0;)
+        key = enter(sampler, key,
+                    find_position(sampler, g_array_index(frames, CodePlace, i), i == 0));
     if (key.frame == NO_FRAME)
         return;
     uint32_t row = cost_map_insert(&sampler->profile->samples, (CostKey){.sample = key});

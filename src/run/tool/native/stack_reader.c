@@ -103,11 +103,9 @@ static int take_frame(Dwfl_Frame *frame, void *context)
 {
     const StackReader *reader = context;
     Dwarf_Addr address = 0;
-    bool is_innermost = false;
-    if (!dwfl_frame_pc(frame, &address, &is_innermost))
+    if (!dwfl_frame_pc(frame, &address, NULL))
         return DWARF_CB_ABORT;
-    /* A return address lies after its call. */
-    CodePlace place = {.address = address - !is_innermost};
+    CodePlace place = {.address = address};
     for (size_t i = 0; i < reader->ranges->len; i++) {
         const CodeRange *range = &g_array_index(reader->ranges, CodeRange, i);
         if (range->start <= place.address && place.address < range->end)

@@ -31,6 +31,14 @@ static int64_t read_time_asleep(void)
            VG_(strtoll10)(delay, NULL);
 }
 
+/* glibc waits by the real-time clock for a thread's end, a condition or a semaphore, and not for a
+ * mutex. */
+static bool is_on_lock(const SystemCall *call)
+{
+    enum { BY_REAL_TIME = 256 };
+    return call->number == __NR_futex && !(call->arguments[1] & BY_REAL_TIME);
+}
+
 static bool is_on_pipe(const SystemCall *call)
 {
     struct vg_stat status;
@@ -52,7 +60,7 @@ static bool is_for_other_process(const SystemCall *call)
 void waiting_before_system_call(const SystemCall *call)
 {
     if (!options.measures_waiting ||
-        (options.measures_locks ? call->number != __NR_futex : is_for_other_process(call)))
+        (options.measures_locks ? !is_on_lock(call) : is_for_other_process(call)))
         return;
     if (!starts)
         starts = pages_allocate(thread_limit * sizeof *starts);

@@ -203,12 +203,14 @@ libbenchcli_a_SOURCES = \
 	src/workflow/bisection.c src/workflow/bisection.h src/workflow/check.c \
 	src/workflow/check.h src/workflow/commit_search.c src/workflow/commit_search.h \
 	src/workflow/gate.c src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
-	src/workflow/paired_runs.c src/workflow/paired_runs.h src/workflow/revision_failures.c \
+	src/workflow/paired_pool.c src/workflow/paired_pool.h src/workflow/paired_runs.c \
+	src/workflow/paired_runs.h src/workflow/revision_failures.c \
 	src/workflow/revision_failures.h src/workflow/revision_pair.c src/workflow/revision_pair.h \
 	src/workflow/revision_runner.c src/workflow/revision_runner.h src/workflow/run_again.c \
 	src/workflow/run_again.h src/workflow/run_in_turn.c src/workflow/run_in_turn.h \
 	src/workflow/runner.c src/workflow/runner.h src/workflow/time_causes.c \
-	src/workflow/time_causes.h src/workflow/time_sides.c src/workflow/time_sides.h
+	src/workflow/time_causes.h src/workflow/time_culprits.c src/workflow/time_culprits.h \
+	src/workflow/time_sides.c src/workflow/time_sides.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \

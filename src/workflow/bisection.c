@@ -5,6 +5,7 @@
 #include "model/rows/revision.h"
 #include "workflow/revision_failures.h"
 #include "workflow/revision_pair.h"
+#include "workflow/time_culprits.h"
 
 GPtrArray *bisection_list_commits(const char *tree, const char *good_name, const char *bad_name,
                                   GError **error)
@@ -192,66 +193,6 @@ static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
                 !commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, index,
                                      error))
                 return false;
-    }
-    return true;
-}
-
-static bool needs_culprit_timed(const CommitSearch *search)
-{
-    if (!commit_search_has_regression(search) || search->culprit_timings)
-        return false;
-    const Timings *timings = search->timings[commit_search_range(search).bad];
-    for (size_t i = 0; i < timings->parts->len; i++) {
-        const Timing *timing = timings->parts->pdata[i];
-        if (timing->finding == CLOCK_SLOWER && strcmp(timing->benchmark, search->name) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool has_current_culprit(const char *benchmark, void *context)
-{
-    const Bisection *bisection = context;
-    const CommitSearch *search = g_hash_table_lookup(bisection->by_name, benchmark);
-    return search && needs_culprit_timed(search) &&
-           commit_search_range(search).bad == bisection->current &&
-           commit_search_range(search).good == bisection->current_good;
-}
-
-/* A slowdown has its size and its cause beside the commit before it, which must be built again. */
-static bool time_culprit(Bisection *bisection, BisectRange range, GError **error)
-{
-    const RevisionRunner *runner = bisection->runner;
-    runner->base.observer->set_stage("the guilty commit: ");
-    bisection->current = range.bad;
-    bisection->current_good = range.good;
-    g_auto(RevisionPair) pair = {.runner = runner};
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Revision revision = {
-            bisection_commit(bisection, side == SIDE_BEFORE ? range.good : range.bad), NULL,
-            side == SIDE_BEFORE ? CHECKOUT_A : CHECKOUT_B};
-        RevisionRequest request = {revision, runner->scratch, has_current_culprit, bisection};
-        if (!(pair.sides[side] = revision_run(runner, &request, error)))
-            return false;
-    }
-    if (!revision_pair_time(&pair, (TimingRequest){.wants_causes = true}, error))
-        return false;
-    for (size_t i = 0; i < bisection->searches->len; i++) {
-        CommitSearch *search = bisection->searches->pdata[i];
-        if (has_current_culprit(search->name, bisection))
-            search->culprit_timings = pair.timings;
-    }
-    g_ptr_array_add(bisection->timings, g_steal_pointer(&pair.timings));
-    return true;
-}
-
-static bool time_culprits(Bisection *bisection, GError **error)
-{
-    for (size_t i = 0; i < bisection->searches->len; i++) {
-        const CommitSearch *search = bisection->searches->pdata[i];
-        if (needs_culprit_timed(search) &&
-            !time_culprit(bisection, commit_search_range(search), error))
-            return false;
     }
     return true;
 }

@@ -13,7 +13,6 @@ typedef struct {
     GHashTable *unrepeatable; /* as in a RevisionPair */
     GPtrArray *timings;       /* all that the searches borrow, those of the two ends first */
     size_t current;           /* the commit that is being measured */
-    size_t current_good;      /* the one before it, for a culprit that is being timed */
     size_t tried_count;
     bool has_failure; /* at BAD */
     bool has_gap;     /* some benchmark that is not new could not be judged */

@@ -100,7 +100,7 @@ static bool make_trials(PairedRuns *runs, const RunContext *context)
     if (after)
         check_output(runs, after, context);
     g_autoptr(Measurement) before =
-        !runs->fault && runs->needs_pairs ? try_side(runs, SIDE_BEFORE, context) : NULL;
+        after && !runs->fault && runs->needs_pairs ? try_side(runs, SIDE_BEFORE, context) : NULL;
     if (!before)
         return false;
     settle_iterations(runs, (Measurement *[]){before, after});

@@ -3,7 +3,7 @@
 #include "analysis/results/sample.h"
 #include "run/git/folder_tree.h"
 #include "run/revision/relocate.h"
-#include "workflow/paired_runs.h"
+#include "workflow/paired_pool.h"
 #include "workflow/time_causes.h"
 
 #include <math.h>
@@ -11,8 +11,6 @@
 /* A mark takes time of its own, so phases are timed only if they have the same few on both sides.
  */
 enum { MOST_CALLS = 1000 };
-
-enum { PROGRESS_INTERVAL_US = 200000 };
 
 /* A run that valgrind has ended needs no longer without it, unless it hangs. */
 enum { TIMEOUT_FACTOR = 10, LEAST_TIMEOUT_US = 60 * G_USEC_PER_SEC };
@@ -25,8 +23,7 @@ typedef struct {
     GHashTable *counted[SIDE_COUNT]; /* from a benchmark's name to it */
     GHashTable *outcomes;            /* from a benchmark to those of its counts alone */
     GPtrArray *jobs;                 /* of PairedRuns */
-    GAsyncQueue *ended;
-    char *compiled_files; /* a folder for Python's */
+    char *compiled_files;            /* a folder for Python's */
 } Timer;
 
 static bool wants_timing(const Benchmark *benchmark)
@@ -207,58 +204,6 @@ static void add_job(const Timer *timer, const Benchmark *counted)
         add_parts(timer, job);
 }
 
-static void work(void *job, void *context)
-{
-    const Timer *timer = context;
-    const PairedRuns *runs = job;
-    if (!runs->fault && (runs->needs_pairs || *runs->counted_output))
-        paired_runs_make(job, &(RunContext){NULL, timer->runner->base.interrupt});
-    g_async_queue_push(timer->ended, job);
-}
-
-static void show_progress(const Timer *timer, const PairedRuns *job, size_t done,
-                          int64_t started_us)
-{
-    int64_t spent_us = g_get_monotonic_time() - started_us;
-    int seconds = (int)(spent_us / G_USEC_PER_SEC);
-    g_autofree char *left = progress_time_left(spent_us, done, timer->jobs->len);
-    g_autofree char *line =
-        g_strdup_printf("[%zu/%u] %d:%02d%s %s, pair %d", done + 1, timer->jobs->len, seconds / 60,
-                        seconds % 60, left, job->name, g_atomic_int_get(&job->pair_count) + 1);
-    timer->runner->base.observer->progress(line);
-}
-
-static bool run_jobs(Timer *timer, GError **error)
-{
-    const Runner *runner = &timer->runner->base;
-    size_t part_count = 0;
-    for (size_t i = 0; i < timer->jobs->len; i++)
-        part_count += ((const PairedRuns *)timer->jobs->pdata[i])->parts->len;
-    GThreadPool *threads =
-        g_thread_pool_new(work, timer, (int)CLAMP(timer->jobs->len, 1, runner->jobs), TRUE, error);
-    for (size_t i = 0; threads && i < timer->jobs->len; i++) {
-        PairedRuns *job = timer->jobs->pdata[i];
-        for (size_t j = 0; j < job->parts->len; j++)
-            g_array_index(job->parts, TimedPart, j).timing.part_count = part_count;
-        g_thread_pool_push(threads, job, NULL);
-    }
-    if (!threads)
-        return false;
-    runner->observer->set_stage("timing: ");
-    int64_t started_us = g_get_monotonic_time();
-    g_autoptr(GHashTable) ended = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < timer->jobs->len; i++) {
-        while (!g_hash_table_contains(ended, timer->jobs->pdata[i])) {
-            show_progress(timer, timer->jobs->pdata[i], g_hash_table_size(ended), started_us);
-            void *job = g_async_queue_timeout_pop(timer->ended, PROGRESS_INTERVAL_US);
-            if (job)
-                g_hash_table_add(ended, job);
-        }
-    }
-    g_thread_pool_free(threads, FALSE, TRUE);
-    return !runner->interrupt->is_requested;
-}
-
 /* The first run may have printed something of its own, so one more is counted. */
 static bool confirm_output(const Timer *timer, const PairedRuns *job, GError **error)
 {
@@ -299,7 +244,6 @@ static void timer_clear(Timer *timer)
     }
     g_hash_table_unref(timer->outcomes);
     g_ptr_array_unref(timer->jobs);
-    g_async_queue_unref(timer->ended);
     timings_free(timer->timings);
     folder_remove(timer->compiled_files);
     g_free(timer->compiled_files);
@@ -336,7 +280,6 @@ Timings *time_sides(const RevisionRunner *runner, TimingRequest request, GError 
                            timings_new(),
                            .outcomes = lists_new(),
                            g_ptr_array_new_with_free_func(paired_runs_free),
-                           g_async_queue_new(),
                            g_build_filename(runner->scratch, "python", NULL)};
     index_side(&timer, SIDE_BEFORE, old_samples);
     index_side(&timer, SIDE_AFTER, new_samples);
@@ -347,7 +290,7 @@ Timings *time_sides(const RevisionRunner *runner, TimingRequest request, GError 
     const GPtrArray *benchmarks = request.sides[SIDE_AFTER]->plan->benchmarks;
     for (size_t i = 0; i < benchmarks->len; i++)
         add_job(&timer, benchmarks->pdata[i]);
-    bool is_whole = run_jobs(&timer, error);
+    bool is_whole = paired_pool_run(&runner->base, timer.jobs, error);
     for (size_t i = 0; is_whole && i < timer.jobs->len; i++)
         is_whole = take_results(&timer, timer.jobs->pdata[i], error);
     runner->base.observer->progress("");

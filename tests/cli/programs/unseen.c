@@ -7,6 +7,10 @@
 #include <unistd.h>
 #include <valgrind/valgrind.h>
 
+#ifndef WAITS
+enum { WAITS, WORK = 0, COUNTED = 0, THREADS = 0, LOCKS = 0 };
+#endif
+
 enum { STEPS = 5000000, COUNTED_STEPS = 200000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -52,7 +52,7 @@ static Tally simulate(Machine machine, double percent, double claimed_percent, s
             RunTimes before = simulate_run(random, machine, 20000);
             timing_add_pair(&timing, before,
                             simulate_run(random, machine, 20000 * (1 + percent / 100)));
-        } while (timing_needs_more(&timing, question, timing.count / 10.0));
+        } while (timing_needs_more(&timing, question, (double)timing.count / 10));
         tally.slower += timing.finding == CLOCK_SLOWER;
         tally.cleared += !question.may_accuse && timing_clears(&timing, question.claimed_cycles);
         tally.pairs += timing.count;

@@ -126,10 +126,11 @@ def test_the_base_never_runs_the_work_trees_code(way):
 
 def test_what_one_run_leaves_does_not_reach_the_next():
     start_repository()
-    write("a.sh", "[ -d cache ] || { mkdir cache; seq 50000 >cache/numbers; }")
+    # Not in a shell, whose counts move when its parent's id gains a digit.
+    write("a.awk", 'BEGIN { if ((getline <"cache") < 0) while (i++ < 50000) print i >"cache" }')
     commit()
     for _ in range(2):
-        assert tables("check", "a.sh")["changes"] == []
+        assert tables("check", "--", "awk", "-f", "a.awk")["changes"] == []
 
 
 def test_an_executable_that_the_base_does_not_build_is_not_left_over():
@@ -298,9 +299,9 @@ def test_a_change_that_make_would_miss_is_built(change):
 def test_a_benchmark_that_writes_to_what_was_built_raises_no_alarm():
     start_repository()
     write("Makefile", "rows:\n\tseq 300 >rows\n")
-    write("a.sh", "while read -r line; do :; done <rows; seq 300 >>rows")
+    write("a.awk", 'END { while (i++ < 300) print i >>"rows" }')
     commit()
-    assert tables("check", "a.sh", "--build", "make")["changes"] == []
+    assert tables("check", "--build", "make", "--", "awk", "-f", "a.awk", "rows")["changes"] == []
 
 
 def test_a_copy_keeps_its_mode():

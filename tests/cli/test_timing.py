@@ -273,17 +273,16 @@ def test_other_output_in_a_native_run_is_told(words, is_told):
 
 def test_only_a_benchmark_whose_files_changed_is_timed_and_no_base_is_remembered_for_it():
     start_repository()
-    write("a.sh", ". ./part")
-    write("b.sh", ":")
-    write("part", "# a")
+    write("benchcli.ini", "[a]\ncommand = cat part\n[b]\ncommand = cat benchcli.ini\n")
+    write("part", "a")
     commit()
     write("README", "")
     for _ in range(2):
-        done = benchcli("check", "a.sh", "b.sh")
+        done = benchcli("check")
     assert "its counts are from an earlier check" in done.stdout
-    write("part", "# b")
+    write("part", "b")
     before = snapshot()
-    assert {row["benchmark"] for row in tables("check", "a.sh", "b.sh")["times"]} == {"a.sh"}
+    assert {row["benchmark"] for row in tables("check")["times"]} == {"a"}
     assert snapshot() == before
 
 

@@ -180,19 +180,21 @@ def test_copied_packages_beside_a_changed_lock_file_are_an_error(folder, lock):
 
 
 def test_a_remembered_base_only_confirms_that_nothing_changed():
-    outside = write("outside.sh", "seq 200000")
+    loop = "BEGIN {{ for (i = 0; i < {}; i++) print i }}".format
+    outside = write("outside.awk", loop(20000))
     start_repository()
-    write("a.sh", f". {outside}; seq 10000")
+    write("benchcli.ini", f"[a]\ncommand = awk -f {outside} -f a.awk\n")
+    write("a.awk", loop(1000))
     commit()
-    assert ["earlier check" in benchcli("check", "a.sh").stdout for _ in "ab"] == [False, True]
-    write(outside, "seq 100")
-    write("a.sh", f". {outside}; seq 100000")
-    assert regressed("a.sh") == {"a.sh"}
-    benchcli("check", "a.sh", "--copy=a.sh")
-    assert regressed("a.sh") == {"a.sh"}
-    git("checkout", "-q", "a.sh")
-    write(outside, "seq 900000")
-    assert tables("check", "a.sh")["changes"] == []
+    assert ["earlier check" in benchcli("check").stdout for _ in "ab"] == [False, True]
+    write(outside, loop(10))
+    write("a.awk", loop(10000))
+    assert regressed() == {"a"}
+    benchcli("check", "--copy=a.awk")
+    assert regressed() == {"a"}
+    git("checkout", "-q", "a.awk")
+    write(outside, loop(90000))
+    assert tables("check")["changes"] == []
 
 
 @pytest.fixture

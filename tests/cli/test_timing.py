@@ -126,11 +126,11 @@ def test_the_clock_never_clears_queries_or_memory(change, metric):
 @needs_two_processors
 def test_more_threads_that_finish_sooner_pass_and_a_lock_that_serialises_them_does_not():
     start_program(THREADS=1)
-    set_switches(THREADS=2, COUNTED=6)
+    set_switches(THREADS=2, COUNTED=24)
     benchcli("check", "--no-timing", code=1)
     assert times(tables("check"), "waiting")[""]["high"] < 0
     commit()
-    set_switches(THREADS=2, COUNTED=6, LOCKS=1)
+    set_switches(THREADS=2, COUNTED=24, LOCKS=1)
     found = tables("check", code=1)
     assert verdicts(found) == {("", "time_us")}
     assert first_cause(found) == ("take_share", line_of("the lock"))

@@ -40,7 +40,7 @@ static void *take_share(void *unused)
 {
     if (takes_lock)
         pthread_mutex_lock(&lock); /* the lock */
-    spin((RUNNING_ON_VALGRIND ? STEPS * 2 : STEPS * 8) / thread_count);
+    spin(STEPS * 8 / thread_count);
     if (takes_lock)
         pthread_mutex_unlock(&lock);
     return unused;

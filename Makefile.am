@@ -20,6 +20,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
 	src/analysis/profile/annotate_diff.c src/analysis/profile/annotate_diff.h \
 	src/analysis/profile/call_cycles.c src/analysis/profile/call_cycles.h \
+	src/analysis/profile/collections.c src/analysis/profile/collections.h \
 	src/analysis/profile/diff.c src/analysis/profile/diff.h \
 	src/analysis/profile/estimate_stacks.c src/analysis/profile/estimate_stacks.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
@@ -50,6 +51,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/limits.c src/analysis/results/limits.h \
 	src/analysis/results/loose_rows.c src/analysis/results/loose_rows.h \
 	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
+	src/analysis/results/moved_collections.c src/analysis/results/moved_collections.h \
 	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
 	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
 	src/analysis/results/recent_batches.c src/analysis/results/recent_batches.h \
@@ -158,7 +160,8 @@ libbenchcli_a_SOURCES = \
 	src/run/profile/address_ranges.h src/run/profile/code_map.c src/run/profile/code_map.h \
 	src/run/profile/debug_info.c src/run/profile/debug_info.h src/run/profile/engine_profile.c \
 	src/run/profile/engine_profile.h src/run/profile/process_profile.c \
-	src/run/profile/process_profile.h src/run/profile/symbols.c src/run/profile/symbols.h \
+	src/run/profile/process_profile.h src/run/profile/sample_spool.c \
+	src/run/profile/sample_spool.h src/run/profile/symbols.c src/run/profile/symbols.h \
 	src/run/revision/build.c src/run/revision/build.h src/run/revision/copies.c \
 	src/run/revision/copies.h src/run/revision/former_targets.c \
 	src/run/revision/former_targets.h src/run/revision/make_ready.c \

@@ -139,7 +139,7 @@ typedef enum {
     CONTEXT_KIND_COUNT
 } ContextKind;
 
-enum { CONTEXT_LIMIT = 1 << 20, STRETCH_LIMIT = 1 << 20 };
+enum { CONTEXT_LIMIT = 1 << 21, STRETCH_LIMIT = 1 << 20 };
 
 typedef struct {
     uint64_t value;

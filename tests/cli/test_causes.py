@@ -1,4 +1,7 @@
 """A cause is the line of the user's own code that explains a change."""
+import os
+import re
+
 import pytest
 from support import benchcli, compile_c, needs_engine, needs_php_names, read_csv, tables, write
 
@@ -177,3 +180,39 @@ def test_a_scripts_own_work_has_a_cause_although_its_compilation_changed_more():
         benchcli("run", "a.php", "--profiles", "p", "-o", name)
     cause = tables("compare", "a.csv", "b.csv", code=1)["causes"][0]
     assert (cause["phase"], cause["function"], cause["line"]) == ("own work", "work", 2)
+
+
+def compare_php(*versions, code=1):
+    for text in versions:
+        benchcli("run", "-o", "h.csv", "--profiles=p", write("a.php", f"<?php\n{text}"))
+    return benchcli("compare", "h.csv", code=code).stdout
+
+
+CORE = """function core($n) { deeper($n); }
+function deeper($n) { while ($n--) md5($n); }
+function plugin() {
+    core(%d);
+}
+plugin();"""
+
+
+@needs_php_names
+def test_an_edited_call_is_the_cause_of_what_unedited_code_does_for_it():
+    assert "only" not in compare_php(CORE % 9000, CORE % 19000)
+    assert causes() == [("plugin", 5, "core")]
+
+
+def spread_over(count, steps):
+    loops = "".join(f"function f{n}() {{ for ($i = N; $i--;); }} f{n}();\n" for n in range(count))
+    return f"const N = {steps};\n\n{loops}"
+
+
+@needs_php_names
+def test_a_cause_that_explains_little_says_so_and_one_that_explains_next_to_nothing_is_none():
+    assert re.search(
+        r"a.php:\d \(only 2[45]% of the change\)",
+        compare_php(*(spread_over(4, n) for n in (9999, 99999))),
+    )
+    os.remove("h.csv")
+    compare_php(spread_over(20, 9999), spread_over(20, 19999))
+    assert causes() == []

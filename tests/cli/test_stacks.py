@@ -81,11 +81,11 @@ def test_every_way_to_call_and_return_gives_the_right_stack(compiler, flags, opt
     )
 
 
-def test_past_the_limit_of_depth_frames_are_folded_and_nothing_is_lost():
+def test_deep_recursion_is_cut_short_and_nothing_is_lost():
     row = run_one("--profiles=kept", build(), "--", "100000")
     found = spins(row["profile"])
     [deepest] = [stack for stack in found if "down" in stack]
-    assert deepest.endswith(" down (folded)") and 990 < deepest.count("down") < 1000
+    assert deepest.endswith(" down") and 990 < deepest.count("down") < 1000
     assert found[deepest] == 19 and found["main"] == 22
     assert functions(row["profile"])["down"]["calls"] == 100001
     assert sum(folded(row["profile"]).values()) == row["instruction"]

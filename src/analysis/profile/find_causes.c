@@ -2,8 +2,15 @@
 
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/line_changes.h"
+#include "model/profile/stacks.h"
 
-enum { MOST_CAUSES = 3, ENOUGH_PERCENT = 95, LEAST_PERCENT = 5 };
+enum {
+    MOST_CAUSES = 3,
+    ENOUGH_PERCENT = 95,
+    LEAST_PERCENT = 5,
+    LEAST_FIRST_PERCENT = 10,
+    MOST_OF_IT = 50
+};
 enum { LEAST_PHASE_PERCENT = 75, MOST_PHASE_PERCENT = 150 };
 
 /* Among this many of the largest changes, cost that moved between functions is netted out. */
@@ -112,7 +119,8 @@ static Cause describe(const LineMap *map, const Suspect *suspect, double share)
                        : NULL,
                    suspect->costs[SIDE_BEFORE],
                    suspect->costs[SIDE_AFTER],
-                   share};
+                   share,
+                   0};
 }
 
 static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, GArray *causes)
@@ -129,9 +137,14 @@ static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, G
         double share = number_share(rise_of(suspect), whole);
         if (sign * rise_of(suspect) <= 0)
             continue;
-        if (causes->len > 0 && !(share >= LEAST_PERCENT))
+        if (causes->len > 0 ? !(share >= LEAST_PERCENT) : share >= 0 && share < LEAST_FIRST_PERCENT)
             break;
         Cause cause = describe(map, suspect, share);
+        double of_line = cause.line != 0
+                             ? MIN(share, number_share(line_change_size(suspect->line), whole))
+                             : share;
+        if (causes->len == 0 && of_line >= 0 && of_line < MOST_OF_IT)
+            cause.small_percent = MAX((int)of_line, 1);
         g_array_append_val(causes, cause);
         explained += share;
     }
@@ -148,6 +161,23 @@ static bool is_about_whole_change(const Pairing *pairing, const char *metric, in
     }
     double share = number_share(part, number_difference(totals[SIDE_BEFORE], totals[SIDE_AFTER]));
     return share >= LEAST_PHASE_PERCENT && share <= MOST_PHASE_PERCENT;
+}
+
+/* The callers of what is folded are not known, and so neither is the cause. */
+static bool is_mostly_folded(const LineMap *map, LineQuery query, int64_t change)
+{
+    int64_t folded[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Profile *profile = map->pairing->profiles[side];
+        EventColumn column;
+        int64_t costs[EVENT_LIMIT + 1];
+        if (!event_column_find(profile, query.event, &column, NULL))
+            return false;
+        stacks_sum_folded(profile, g_hash_table_lookup(map->phases[side], query.phase), costs);
+        folded[side] = event_column_cost(&column, costs);
+    }
+    return number_share(number_difference(folded[SIDE_BEFORE], folded[SIDE_AFTER]), change) >
+           MOST_OF_IT;
 }
 
 GArray *causes_find(const ProfileSource *source, CauseQuery query)
@@ -173,7 +203,9 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
     GArray *causes = g_hash_table_lookup(map->causes, key);
     if (!causes) {
         g_hash_table_insert(map->causes, g_steal_pointer(&key), causes = causes_new());
-        g_autoptr(GArray) lines = line_changes_find(map, wanted, NULL);
+        g_autoptr(GArray) lines = is_mostly_folded(map, wanted, query.change)
+                                      ? NULL
+                                      : line_changes_find(map, wanted, NULL);
         if (lines)
             list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
     }

@@ -112,6 +112,21 @@ static void bound_by_levels(Inclusive *inclusive, const Grouping *grouping)
     }
 }
 
+/* Sets each group's row of `sums` to the cost of the stacks that have a frame of that group. */
+static void add_up_groups(const Profile *profile, const int64_t *frame_costs,
+                          const uint32_t *group_of_frame, const CostMap *sums)
+{
+    size_t width = profile->events.count;
+    g_autofree bool *is_recursive =
+        stacks_find_recursion(profile, group_of_frame, cost_map_count(sums));
+    for (uint32_t row = 0; row < cost_map_count(sums); row++)
+        memset(cost_map_row(sums, row), 0, width * sizeof(int64_t));
+    for (uint32_t frame = 0; frame < cost_map_count(&profile->frames); frame++)
+        if (!is_recursive[frame] && group_of_frame[frame] < cost_map_count(sums))
+            add_saturating(cost_map_row(sums, group_of_frame[frame]),
+                           frame_costs + frame * profile->samples.width, width);
+}
+
 static bool add_up_stacks(Inclusive *inclusive, const Grouping *grouping)
 {
     const Profile *profile = grouping->profile;
@@ -119,15 +134,24 @@ static bool add_up_stacks(Inclusive *inclusive, const Grouping *grouping)
         profile_has_stacks(profile) ? stacks_inclusive_costs(profile) : NULL;
     if (!costs)
         return false;
-    size_t count = cost_map_count(&grouping->entries);
-    g_autofree bool *is_recursive = stacks_find_recursion(profile, grouping->entry_of, count);
-    inclusive->costs = g_new0(int64_t, (count + 1) * inclusive->width);
-    for (int32_t frame = 0; frame < (int32_t)cost_map_count(&profile->frames); frame++)
-        if (!is_recursive[frame])
-            add_saturating(
-                inclusive_row(inclusive,
-                              grouping->entry_of[profile_frame(profile, frame).function]),
-                costs + (size_t)frame * profile->samples.width, inclusive->width);
+    int32_t count = (int32_t)cost_map_count(&profile->frames);
+    g_autofree uint32_t *entries = g_new(uint32_t, (size_t)count + 1);
+    g_autofree uint32_t *calls = g_new(uint32_t, (size_t)count + 1);
+    for (int32_t frame = 0; frame < count; frame++) {
+        FrameKey key = profile_frame(profile, frame);
+        entries[frame] = grouping->entry_of[key.function];
+        if (key.parent == NO_FRAME ||
+            !cost_map_find(&inclusive->calls,
+                           (CostKey){.call = {entries[key.parent], entries[frame], 0, 0}},
+                           &calls[frame]))
+            calls[frame] = cost_map_count(&inclusive->calls);
+    }
+    inclusive->costs = g_new(int64_t, (cost_map_count(&grouping->entries) + 1) * inclusive->width);
+    add_up_groups(profile, costs, entries,
+                  &(CostMap){.index.count = cost_map_count(&grouping->entries),
+                             .width = inclusive->width,
+                             .costs = inclusive->costs});
+    add_up_groups(profile, costs, calls, &inclusive->calls);
     return true;
 }
 

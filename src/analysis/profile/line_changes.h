@@ -18,8 +18,7 @@ typedef struct {
     const char *event;
     const char *phase; /* "" for all; otherwise both profiles must have it */
 
-    /* A function that is as it was, and is only called more by an edited one, counts in that call.
-     */
+    /* An unedited function counts in a call that an edit has changed, or makes more often. */
     bool blames_callers;
 } LineQuery;
 

@@ -210,6 +210,8 @@ static void note_edits(LineMap *map, const Version versions[SIDE_COUNT], Side si
                        !g_array_index(version->lines, AlignedLine, i).is_same;
         edits_before[i + 1] = edits_before[i] + is_edit;
         is_file_edited[file] |= is_edit;
+        if (is_edit && side == SIDE_AFTER)
+            cost_map_insert(&map->edited_lines, (CostKey){.words = {file, place.line}});
     }
     g_auto(CostMap) firsts;
     cost_map_init(&firsts, 1);
@@ -254,6 +256,7 @@ LineMap *line_map_new(const Pairing *pairing)
     map->causes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     cost_map_init(&map->moves, 2);
+    cost_map_init(&map->edited_lines, 1);
     Version versions[SIDE_COUNT];
     name_files(map, versions);
     g_auto(CostMap) shapes;
@@ -292,6 +295,7 @@ void line_map_free(LineMap *map)
         return;
     string_pool_free(map->files);
     cost_map_clear(&map->moves);
+    cost_map_clear(&map->edited_lines);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_hash_table_unref(map->phases[side]);
         g_free(map->is_own[side]);
@@ -318,4 +322,11 @@ SharedLine line_map_find(const LineMap *map, Side side, LineKey line)
                             (uint32_t)cost_map_row(&map->moves, row)[1], false};
     same.is_gone = true;
     return same;
+}
+
+bool line_map_is_edited(const LineMap *map, SharedLine line)
+{
+    uint32_t row = 0;
+    return line.is_gone ||
+           cost_map_find(&map->edited_lines, (CostKey){.words = {line.file, line.line}}, &row);
 }

@@ -9,6 +9,7 @@ typedef struct {
     bool *is_edited; /* by pair; only known where both profiles have hashes of the source */
     bool *is_own[SIDE_COUNT];      /* by function; an edited file is the user's, wherever it lies */
     StringId *file_of[SIDE_COUNT]; /* from a profile's StringId to one in `files` */
+    CostMap edited_lines;          /* of the later side, by a file in `files` and a line */
     CostMap moves;                 /* from a LineKey of the earlier side to a file and line */
 
     bool has_stacks;                /* on both sides */
@@ -29,3 +30,5 @@ typedef struct {
 } SharedLine;
 
 SharedLine line_map_find(const LineMap *map, Side side, LineKey line);
+
+bool line_map_is_edited(const LineMap *map, SharedLine line);

@@ -18,7 +18,8 @@ bool *own_code_find(const Profile *profile)
     static FixedRegex foreign_file = {
         .pattern =
             "^/usr/(?:local/)?(?:bin|include|lib|lib64|share|go)/|^/rustc?/|^php:internal$|^<|"
-            "(?:^|/)(?:vendor|node_modules|\\.cargo/registry|pkg/mod|include/c\\+\\+|lib/"
+            "(?:^|/)(?:vendor|node_modules|(?:site|dist)-packages|lib/python3[.\\d]*|\\.cargo/"
+            "registry|pkg/mod|include/c\\+\\+|lib/"
             "rustlib|go/src/runtime)/"};
     static FixedRegex foreign_object = {
         .pattern = "^(?:/usr)?/(?:lib|lib32|lib64|libexec)/|/vgpreload_|/benchcli-\\w+\\.so$"};

@@ -8,6 +8,7 @@ typedef struct {
     double calls[SIDE_COUNT];
     bool has_run[SIDE_COUNT]; /* it, or something that it calls */
     int32_t blamed;           /* the node whose call makes it run more or less often, or NO_FRAME */
+    bool is_wholly_blamed;    /* as the line of that call was edited */
 } Node;
 
 struct SharedTree {
@@ -66,7 +67,11 @@ static void find_blamed(SharedTree *tree, const LineMap *map, int32_t index)
     bool is_counted = node->calls[SIDE_BEFORE] > 0 || node->calls[SIDE_AFTER] > 0;
     for (Side side = 0; side < SIDE_COUNT && !is_counted; side++)
         node->calls[side] = node->has_run[side] ? MAX(parent->calls[side], 1) : 0;
-    if (!map->is_edited[node->pair] && node->calls[SIDE_BEFORE] != node->calls[SIDE_AFTER])
+    if (map->is_edited[node->pair])
+        return;
+    node->is_wholly_blamed = map->is_edited[parent->pair] ? line_map_is_edited(map, node->place)
+                                                          : parent->is_wholly_blamed;
+    if (node->is_wholly_blamed || node->calls[SIDE_BEFORE] != node->calls[SIDE_AFTER])
         node->blamed = map->is_edited[parent->pair] ? index : parent->blamed;
 }
 
@@ -101,11 +106,14 @@ double shared_tree_blame(const SharedTree *tree, Side side, int32_t frame, CallS
     const Node *node = node_at(tree, tree->node_of[side][frame]);
     double cost = node->costs[side];
     double other_cost = node->costs[!side];
-    if (node->blamed == NO_FRAME || node->calls[side] <= node->calls[!side] ||
-        cost <= MAX(other_cost, 0))
+    if (node->blamed == NO_FRAME)
         return 0;
     const Node *callee = node_at(tree, node->blamed);
     *site = (CallSite){node_at(tree, callee->parent)->pair, callee->place, callee->pair};
+    if (node->is_wholly_blamed)
+        return 1;
+    if (node->calls[side] <= node->calls[!side] || cost <= MAX(other_cost, 0))
+        return 0;
     double expected =
         node->calls[!side] > 0 ? other_cost * node->calls[side] / node->calls[!side] : cost;
     return (MIN(expected, cost) - other_cost) / cost;

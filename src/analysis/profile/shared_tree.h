@@ -1,6 +1,6 @@
 /*
  * The call trees of two profiles as one. It finds the functions that cost more only because an
- * edited function calls them more often, as the cause is then that call.
+ * edited function calls them more often or from an edited line, as the cause is then that call.
  */
 #pragma once
 

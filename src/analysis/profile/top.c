@@ -3,6 +3,7 @@
 #include "analysis/profile/event_columns.h"
 #include "analysis/profile/inclusive.h"
 #include "analysis/profile/ranking.h"
+#include "model/profile/stacks.h"
 #include "model/tool_kind.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     const Grouping *grouping;
     const CostMap *rows;  /* what is ranked: costs and calls by FunctionKey */
     const bool *is_bound; /* for each row, or NULL */
+    double folded_share;  /* in percent, where that makes all costs lower bounds */
 } Listing;
 
 static const EventColumn *column_at(const Listing *listing, size_t index)
@@ -146,7 +148,8 @@ static void add_data(const Listing *listing, const GArray *ranking, Report *repo
     Table *totals = report_add_data(report, "totals", total_columns, G_N_ELEMENTS(total_columns));
     event_columns_add_headings(all, table);
     table_add_column(table, (Column){"share", COLUMN_SHARE, false});
-    if (listing->is_bound)
+    bool has_bounds = listing->is_bound || listing->folded_share > 0;
+    if (has_bounds)
         table_add_column(table, (Column){"bound", COLUMN_TEXT, false});
     for (size_t i = 0; i < ranking->len; i++) {
         uint32_t row = g_array_index(ranking, Ranked, i).row;
@@ -158,8 +161,10 @@ static void add_data(const Listing *listing, const GArray *ranking, Report *repo
         table_add_number(table, row_calls(listing, row));
         event_columns_add_cells(all, cost_map_row(listing->rows, row), table);
         table_add_real(table, row_share(listing, 0, row));
-        if (listing->is_bound)
-            table_add_text(table, listing->is_bound[row] ? "at most" : "");
+        if (has_bounds)
+            table_add_text(table, listing->folded_share > 0 ? "at least"
+                                  : listing->is_bound[row]  ? "at most"
+                                                            : "");
     }
     for (size_t i = 0; i < all->len; i++) {
         table_add_text(totals, g_array_index(all, EventColumn, i).name);
@@ -191,9 +196,9 @@ static Table *start_view(const Listing *listing, Report *report)
 }
 
 static void add_view_costs(const Listing *listing, Table *table, const int64_t *costs,
-                           bool is_bound)
+                           const char *sign)
 {
-    table_add_text(table, is_bound ? "<=" : "");
+    table_add_text(table, sign);
     for (size_t i = 0; i < listing->event_columns->len; i++) {
         int64_t cost = event_column_cost(column_at(listing, i), costs);
         table_add_number(table, cost);
@@ -214,12 +219,15 @@ static void add_view(const Listing *listing, const GArray *ranking, size_t candi
         FunctionKey key = listing->rows->keys[row].function;
         bool is_bound = listing->is_bound && listing->is_bound[row];
         any_bound |= is_bound;
-        add_view_costs(listing, table, cost_map_row(listing->rows, row), is_bound);
+        add_view_costs(listing, table, cost_map_row(listing->rows, row),
+                       listing->folded_share > 0 ? ">="
+                       : is_bound                ? "<="
+                                                 : "");
         table_add_number(table, row_calls(listing, row));
         table_add_text(table, row_name(listing, key));
         table_add_text(table, row_place(listing, key));
     }
-    add_view_costs(listing, table, profile->totals, false);
+    add_view_costs(listing, table, profile->totals, "");
     table_add_number(table, NO_NUMBER);
     table_add_text(table, "whole profile");
     table_end_row(table);
@@ -231,6 +239,12 @@ static void add_view(const Listing *listing, const GArray *ranking, size_t candi
         report_add_note(report, "No name matches. In a pattern, a backslash is written twice.");
     if (any_bound)
         report_add_note(report, "<= marks an upper bound, for a member of a cycle of calls.");
+    if (listing->folded_share > 0)
+        report_add_note(
+            report,
+            ">= marks a lower bound: %.3g%% of the cost is past the limit on stacks, and "
+            "may belong to any function. run --function NAME measures one exactly.",
+            listing->folded_share);
 }
 
 static bool add_tables(const Listing *listing, Report *report, GError **error)
@@ -253,6 +267,12 @@ static bool report_calls(Listing *listing, Grouping *grouping, Report *report, G
     g_auto(CostMap) neighbours;
     inclusive_init(&inclusive, grouping);
     cost_map_init(&neighbours, grouping->entries.width);
+    int64_t folded[EVENT_LIMIT + 1];
+    stacks_sum_folded(listing->profile, NULL, folded);
+    if (!costs_are_zero(folded, inclusive.width))
+        listing->folded_share =
+            number_share(event_column_cost(column_at(listing, 0), folded),
+                         event_column_cost(column_at(listing, 0), listing->profile->totals));
     if (listing->query->mode == TOP_INCLUSIVE) {
         for (uint32_t entry = 0; entry < cost_map_count(&grouping->entries); entry++)
             memcpy(cost_map_row(&grouping->entries, entry), inclusive_row(&inclusive, entry),
@@ -274,13 +294,13 @@ bool top_report(Profile *profile, const TopQuery *query, Report *report, GError 
     if (!event_columns)
         return false;
     if (query->mode == TOP_SELF && query->by == GROUP_BY_FUNCTION) {
-        Listing plain = {profile, query, event_columns, NULL, &profile->functions, NULL};
+        Listing plain = {profile, query, event_columns, NULL, &profile->functions, NULL, 0};
         return profile_fold_levels(profile, error) && add_tables(&plain, report, error);
     }
     g_auto(Grouping) grouping = {0};
     if (!grouping_init(&grouping, profile, query->by, error))
         return false;
-    Listing listing = {profile, query, event_columns, &grouping, &grouping.entries, NULL};
+    Listing listing = {profile, query, event_columns, &grouping, &grouping.entries, NULL, 0};
     return query->mode == TOP_SELF ? add_tables(&listing, report, error)
                                    : report_calls(&listing, &grouping, report, error);
 }

@@ -1,6 +1,7 @@
 #include "analysis/results/compare_samples.h"
 
 #include "analysis/results/compare_clock.h"
+#include "analysis/results/moved_collections.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "model/rows/setup.h"
@@ -293,6 +294,7 @@ bool compare_samples(Comparer *comparer, const Results *before, const Results *a
                       sample_spread(before, id), sample_spread(after, id));
     compare_counters(comparer, &outcome, before, after);
     clock_judge(comparer, &outcome);
+    moved_collections_excuse(comparer, &outcome);
     comparer->comparison->has_unjudged_wait |=
         !outcome.timing && has_only_wall_risen(&comparer->pair);
     if (comparer->has_unclear_batch) {

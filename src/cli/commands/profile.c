@@ -4,6 +4,7 @@
 #include "cli/gate.h"
 #include "cli/profile_options.h"
 #include "cli/runner.h"
+#include "model/profile/stacks.h"
 #include "parse/callgrind.h"
 #include "run/plan/targets.h"
 #include "store/profile_writer.h"
@@ -13,6 +14,7 @@ static const Option profile_options[] = {
      "write the profile here, compressed if this ends in .gz, and print nothing"},
     {KEY_filter, 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
     {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
+    {KEY_phase, 0, "NAME", "take only the costs of this phase; with --requests, by default warm"},
     {0},
 };
 
@@ -76,6 +78,12 @@ static ExitCode profile(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
     if (!made)
         return EXIT_BENCHMARK_FAILED;
+    bool shows_requests =
+        !output && ((const Benchmark *)plan->benchmarks->pdata[0])->tool->requests > 0;
+    const char *phase =
+        settings_text(settings, KEY_phase, shows_requests ? PHASE_OF_WARM_REQUEST : "");
+    if (*phase && !stacks_keep_phase(made, phase, error))
+        return EXIT_ERROR;
     if (output)
         return profile_save(made, output, error) ? EXIT_DONE : EXIT_ERROR;
     g_autoptr(Report) report = report_new();
@@ -87,10 +95,10 @@ static ExitCode profile(const Arguments *arguments, GError **error)
 
 const Command command_profile = {
     .name = "profile",
-    .summary = "profile one benchmark, with PHP functions by name",
+    .summary = "profile one benchmark, with a script's functions by name",
     .usage = "[OPTION]... [TARGET] [-- ARG...]\n[OPTION]... -- COMMAND [ARG]...",
     .description = "Runs one benchmark, and shows its most expensive functions or writes "
-                   "its profile. For a PHP script, the functions are the script's own.",
+                   "its profile. For a script, the functions are the script's own.",
     .options = {profile_options, profile_view_options, format_options, benchmark_options},
     .takes_trailing = true,
     .run = profile,

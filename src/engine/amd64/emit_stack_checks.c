@@ -5,8 +5,9 @@ static Code *const code = &emitted.code;
 /*
  *     mov   POINTER, %rax                 or REGISTER(%rbp)
  *     mov   OFFSET(%rax), %rax            if it reads a field, of 8, 4 or 1 bytes
+ *     sub   START, %rax                   for a range
  *     cmp   LIMIT, %rax                   or: sub $FIRST, %al; cmp $COUNT, %al
- *     jne   update                        or ja, or jb
+ *     jne   update                        or ja, jae or jb
  *
  * It relies on the block's registers being in the guest's state, as they are before any exit.
  */
@@ -24,10 +25,15 @@ static void emit_test(const StackTest *test, Addr update)
         x86_with_register(code, CMP8_M_I8, NO_REGISTER, RAX);
         x86_append(code, test->count, 1);
     } else {
-        x86_with_memory(code, CMP64_R_M, RAX, x86_at(test->limit));
+        bool has_start = test->kind == TEST_IS_OUTSIDE;
+        if (has_start)
+            x86_with_memory(code, SUB64_R_M, RAX, x86_at(test->limit));
+        x86_with_memory(code, CMP64_R_M, RAX, x86_at(test->limit + has_start));
     }
-    static const Condition conditions[] = {
-        [TEST_DIFFERS] = IF_NOT_EQUAL, [TEST_IS_ABOVE] = IF_ABOVE, [TEST_IS_AMONG] = IF_BELOW};
+    static const Condition conditions[] = {[TEST_DIFFERS] = IF_NOT_EQUAL,
+                                           [TEST_IS_ABOVE] = IF_ABOVE,
+                                           [TEST_IS_OUTSIDE] = IF_NOT_BELOW,
+                                           [TEST_IS_AMONG] = IF_BELOW};
     emit_call_if(conditions[test->kind], update, NO_REGISTER, CALL_AT_EXIT);
 }
 

@@ -21,6 +21,7 @@ typedef enum {
 
 typedef enum {
     IF_BELOW = 2,
+    IF_NOT_BELOW = 3,
     IF_EQUAL = 4,
     IF_NOT_EQUAL = 5,
     IF_ABOVE = 7,

@@ -98,18 +98,41 @@ static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbo
     for (size_t i = 0; entries && names && i < table->sh_size / sizeof *entries; i++) {
         const Elf64_Sym *entry = &entries[i];
         int type = ELF64_ST_TYPE(entry->st_info);
-        if ((type != STT_FUNC && type != STT_OBJECT) || entry->st_shndx == SHN_UNDEF ||
-            entry->st_shndx >= file->section_count || entry->st_name >= strings->sh_size)
+        if ((type != STT_FUNC && type != STT_OBJECT) || entry->st_shndx >= file->section_count ||
+            entry->st_name >= strings->sh_size)
             continue;
+        if (entry->st_shndx == SHN_UNDEF) {
+            note_symbol(names + entry->st_name, (Symbol){.is_needed = true}, symbols);
+            continue;
+        }
         const Elf64_Shdr *home = &file->sections[entry->st_shndx];
         uint64_t offset = entry->st_value - home->sh_addr + home->sh_offset;
-        note_symbol(names + entry->st_name, (Symbol){offset, entry->st_value, entry->st_size},
-                    symbols);
+        note_symbol(names + entry->st_name,
+                    (Symbol){offset, entry->st_value, entry->st_size, false}, symbols);
         if (type == STT_FUNC)
             note_function(names + entry->st_name, symbols);
     }
     VG_(free)(entries);
     VG_(free)(names);
+}
+
+static void read_libraries(const File *file, const Elf64_Shdr *table, Symbols *symbols)
+{
+    const Elf64_Shdr *strings = &file->sections[table->sh_link];
+    Elf64_Dyn *entries = read_part(file->descriptor, table->sh_offset, table->sh_size);
+    for (size_t i = 0; entries && i < table->sh_size / sizeof *entries; i++) {
+        char name[64] = "";
+        if (entries[i].d_tag != DT_NEEDED)
+            continue;
+        VG_(pread)
+        (file->descriptor, name, sizeof name - 1,
+         (OffT)(strings->sh_offset + entries[i].d_un.d_val));
+        char *ending = VG_(strstr)(name, ".so.");
+        if (ending)
+            ending[sizeof ".so" - 1] = '\0';
+        note_symbol(name, (Symbol){.is_needed = true}, symbols);
+    }
+    VG_(free)(entries);
 }
 
 /* Stripping leaves these sections. */
@@ -143,10 +166,14 @@ void symbols_read(int descriptor, Symbols *symbols)
         return;
     Elf64_Shdr *sections = read_part(descriptor, header.e_shoff, header.e_shnum * sizeof *sections);
     File file = {descriptor, sections, sections ? header.e_shnum : 0};
-    for (size_t i = 0; i < file.section_count; i++)
-        if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
-            sections[i].sh_link < file.section_count)
+    for (size_t i = 0; i < file.section_count; i++) {
+        if (sections[i].sh_link >= file.section_count)
+            continue;
+        if (sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM)
             read_table(&file, &sections[i], symbols);
+        if (sections[i].sh_type == SHT_DYNAMIC)
+            read_libraries(&file, &sections[i], symbols);
+    }
     find_language(&file, header.e_shstrndx, symbols);
     VG_(free)(sections);
 }

@@ -8,10 +8,11 @@
 
 enum { SYMBOL_LIMIT = 255 };
 
-/* A function or a variable. All zeros if the file does not define it. */
+/* A function, a variable or a library. The numbers are 0 if the file does not define it. */
 typedef struct {
     uint64_t offset; /* in the file */
     uint64_t value, size;
+    bool is_needed; /* the file imports the function, or is linked to the library */
 } Symbol;
 
 typedef struct {
@@ -22,7 +23,8 @@ typedef struct {
     bool replaces_in_libraries; /* some of them are for the functions of a library */
 } Symbols;
 
-/* Returns the next number. A name that ends in * stands for all that start so. */
+/* Returns the next number. A name that ends in * stands for all that start so, and a library's ends
+ * in .so. */
 size_t symbols_want(const char *name);
 
 /* Gives all zeros if it is no ELF file. */

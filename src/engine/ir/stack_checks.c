@@ -14,6 +14,9 @@ static IRExpr *compile_test(const StackTest *test)
         value = ir_load(ir_offset(value, test->offset), test->size);
     if (test->kind == TEST_IS_AMONG)
         return IRExpr_Binop(Iop_CmpLT64U, ir_offset(value, -test->first), ir_word(test->count));
+    if (test->kind == TEST_IS_OUTSIDE)
+        return IRExpr_Binop(Iop_CmpLE64U, read_variable(test->limit + 1),
+                            IRExpr_Binop(Iop_Sub64, value, read_variable(test->limit)));
     return IRExpr_Binop(test->kind == TEST_DIFFERS ? Iop_CmpNE64 : Iop_CmpLT64U,
                         read_variable(test->limit), value);
 }

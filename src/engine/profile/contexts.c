@@ -7,11 +7,14 @@
 #include "engine/profile/profile.h"
 #include "engine/profile/script_functions.h"
 
-/* In functions. docs/profiles.md gives these limits. */
-enum { DEPTH_LIMIT = 1000, SHALLOW = 8 };
+/* docs/profiles.md gives these limits. Depths are in functions. */
+enum { REPEAT_DEPTH = 1000, DEPTH_LIMIT = 4000, REPEAT_SHARE = 8, WEIGHT_OF_LINES = 4 };
 
 Table contexts;
 uint32_t definitions_epoch = 1;
+
+/* A function of machine code that has lines takes the room of several contexts, for its costs. */
+static size_t room, used_room;
 
 static uint32_t find_patterns(ContextKind kind, uint64_t value)
 {
@@ -35,6 +38,7 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
         context->depth++;
     if (kind == CONTEXT_FUNCTION)
         context->size_without_lines = mappings_find_function(value).size_without_lines;
+    used_room += kind == CONTEXT_FUNCTION && context->size_without_lines == 0 ? WEIGHT_OF_LINES : 1;
     context->patterns = above->patterns | find_patterns(kind, value);
     context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
     return number;
@@ -44,6 +48,15 @@ void contexts_init(void)
 {
     table_init(&contexts, sizeof(Context), CONTEXT_LIMIT);
     current_tag = context_tag(add(0, CONTEXT_ROOT, 0));
+    contexts_use_all_room();
+    if (options.splits_requests || options.timer == TIMER_STOPPED)
+        room /= 2;
+}
+
+/* The rest is for what is under a CONTEXT_FOLDED. */
+void contexts_use_all_room(void)
+{
+    room = contexts.limit / 8 * 7;
 }
 
 uint32_t contexts_root(ThreadId thread)
@@ -51,48 +64,79 @@ uint32_t contexts_root(ThreadId thread)
     return MAX(add(0, CONTEXT_ROOT, options.wants_phases ? thread : 0), 1);
 }
 
-/* The deepest stop growing first, so that a program's later work still gets its outer frames. */
 static bool has_room_under(const Context *parent)
 {
-    uint32_t sixteenths = parent->depth < SHALLOW       ? 4
-                          : parent->depth < 2 * SHALLOW ? 3
-                          : parent->depth < 4 * SHALLOW ? 2
-                                                        : 1;
-    /* A script's lines are contexts too, and it has no stretches that take memory. */
-    sixteenths += profile_kind == PROFILE_OF_SCRIPT ? 8 : 0;
-    return !parent->folded && parent->depth < DEPTH_LIMIT &&
-           contexts.count < contexts.limit / 16 * sixteenths;
+    return !parent->folded && parent->depth < DEPTH_LIMIT && used_room < room;
 }
 
-static bool is_twice_in(uint32_t number, Key function)
+static bool is_function(ContextKind kind)
 {
-    size_t count = 0;
-    for (const Context *context = context_at(number); context->key.owner != 0 && count < 2;
-         context = context_at(context->key.owner))
-        count += context->key.value == function.value && context->key.kind == function.kind;
-    return count == 2;
+    return kind == CONTEXT_FUNCTION || kind == CONTEXT_SCRIPT_FUNCTION;
 }
 
-/* A function that calls itself from two lines would otherwise double its contexts at each level. */
+/* The number of the nearest function at or above this context, or 0. */
+static uint32_t find_function(uint32_t number)
+{
+    while (number != 0 && !is_function(context_at(number)->key.kind))
+        number = context_at(number)->key.owner;
+    return number;
+}
+
+/* What the stack of a call already has. */
+typedef struct {
+    size_t callee_count;
+    bool has_call;  /* from the same function to the same function */
+    uint32_t cycle; /* the frame of that call, if all calls since then are repeats; or 0 */
+} Repeats;
+
+static Repeats find_repeats(uint32_t parent, uint64_t callee)
+{
+    Repeats repeats = {0};
+    uint32_t frame = find_function(parent);
+    uint64_t caller = context_at(frame)->key.value;
+    for (bool all_repeat = true; frame != 0 && (repeats.callee_count < 2 || !repeats.has_call);) {
+        const Context *context = context_at(frame);
+        uint32_t above = find_function(context->key.owner);
+        repeats.callee_count += context->key.value == callee;
+        if (!repeats.has_call && context->key.value == callee &&
+            context_at(above)->key.value == caller)
+            repeats = (Repeats){repeats.callee_count, true, all_repeat ? frame : 0};
+        all_repeat &= context->is_repeat;
+        frame = above;
+    }
+    return repeats;
+}
+
+/*
+ * A function that calls itself from two lines would double its contexts at each level, and so its
+ * third call has no line. Leaving out a cycle of repeats takes no function or call off the stack.
+ */
 static uint32_t add_function(uint32_t parent, ContextKind kind, uint64_t value)
 {
     Key site = context_at(parent)->key;
     uint32_t number = add(parent, kind, value);
-    bool is_call = site.kind == CONTEXT_CALL || site.kind == CONTEXT_SCRIPT_LINE;
-    if (is_call && site.value != 0 && number != parent &&
-        is_twice_in(parent, context_at(number)->key))
-        context_at(number)->stands_for = add(add(site.owner, site.kind, 0), kind, value);
-    return context_at(number)->stands_for;
+    if (number == parent)
+        return number;
+    Context *context = context_at(number);
+    Repeats repeats = find_repeats(parent, value);
+    context->is_repeat = repeats.has_call;
+    bool has_line =
+        (site.kind == CONTEXT_CALL || site.kind == CONTEXT_SCRIPT_LINE) && site.value != 0;
+    if (repeats.cycle != 0 && repeats.callee_count >= 2 &&
+        (context->depth > REPEAT_DEPTH || used_room > contexts.limit / REPEAT_SHARE))
+        context->stands_for = repeats.cycle;
+    else if (has_line && repeats.callee_count >= 2)
+        context->stands_for = contexts_child(add(site.owner, site.kind, 0), kind, value);
+    return context->stands_for;
 }
 
 uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
 {
     const Context *above = context_at(parent);
-    bool is_function = kind == CONTEXT_FUNCTION || kind == CONTEXT_SCRIPT_FUNCTION;
     if (kind == CONTEXT_SCRIPT_LINE)
         return add(parent, kind, value);
     if (has_room_under(above))
-        return is_function ? add_function(parent, kind, value) : add(parent, kind, value);
+        return is_function(kind) ? add_function(parent, kind, value) : add(parent, kind, value);
     uint32_t folded = above->folded ? above->folded : add(parent, CONTEXT_FOLDED, 0);
     /* A function that is a phase keeps what it calls under it. */
     if (find_patterns(kind, value) & ~context_at(folded)->patterns) {

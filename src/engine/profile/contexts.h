@@ -11,7 +11,9 @@ typedef struct {
     uint32_t stands_for; /* its own number, or that of the context to use in its place */
     uint32_t folded;     /* the CONTEXT_FOLDED that its calls go to, or 0 */
     uint32_t sent_epoch;
-    uint16_t depth, thread;
+    uint16_t depth : 15;
+    uint16_t is_repeat : 1; /* its caller has called its function before on this stack */
+    uint16_t thread;
     uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
 } Context;
@@ -43,6 +45,9 @@ static inline Context *context_at(uint32_t number)
 }
 
 void contexts_init(void);
+
+/* Half is kept back until a second request or a framework's timer starts. */
+void contexts_use_all_room(void);
 
 /* Threads share one, unless their work may go to different phases. */
 uint32_t contexts_root(ThreadId thread);

@@ -8,9 +8,10 @@
 #include "engine/sim/stretch.h"
 
 typedef enum {
-    TEST_DIFFERS,  /* from `*limit` */
-    TEST_IS_ABOVE, /* `*limit` */
-    TEST_IS_AMONG  /* the `count` numbers from `first` on */
+    TEST_DIFFERS,    /* from `*limit` */
+    TEST_IS_ABOVE,   /* `*limit` */
+    TEST_IS_OUTSIDE, /* the `limit[1]` numbers from `limit[0]` on */
+    TEST_IS_AMONG    /* the `count` numbers from `first` on */
 } TestKind;
 
 /* Its value starts as the word at `pointer`, or if that is NULL as a register of the program. */
@@ -39,8 +40,8 @@ typedef struct {
     Addr instruction;
     Transfer transfer;
     bool is_indirect;
-    bool may_have_set_frame; /* in this block */
-    bool dispatches;         /* it goes to the address that the opcode register points to */
+    unsigned stores; /* the classes of this block's */
+    bool dispatches; /* it goes to the address that the opcode register points to */
 } ExitFacts;
 
 typedef struct {
@@ -55,8 +56,8 @@ typedef struct {
 
     void (*switch_to)(ThreadId thread);
 
-    /* Whether a store to this address, or this offset from some register, may set the frame. */
-    bool (*may_set_frame)(Addr offset);
+    /* Bits of its own for what a store to this address, or offset from a register, may change. */
+    unsigned (*classify_store)(Addr offset, bool is_atomic);
 
     StackChecks (*choose_checks)(const ExitFacts *exit);
 } StackFollower;

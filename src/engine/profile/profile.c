@@ -78,6 +78,8 @@ void profile_set_recording(bool records)
 {
     profile_send();
     is_recording = records;
+    if (records)
+        contexts_use_all_room();
 }
 
 bool profile_is_recording(void)

@@ -21,8 +21,8 @@ typedef struct {
     Stretch stretch;
     IRExpr *read_address; /* of the last event, if that was a read */
     int read_size;
-    bool may_have_set_frame;
-    bool repeats; /* the instruction is a step of one that works through a string */
+    unsigned stores; /* as the follower classifies them */
+    bool repeats;    /* the instruction is a step of one that works through a string */
 } Scan;
 
 Block block;
@@ -157,8 +157,16 @@ static void scan_guarded_load(Scan *scan, const IRLoadG *load)
     access_if(scan, load->guard, ACCESS_READ, load->addr, sizeofIRType(loaded));
 }
 
+static void note_store(Scan *scan, IRExpr *address, bool is_atomic)
+{
+    if (profile_follower)
+        scan->stores |=
+            profile_follower->classify_store(sum_of(scan->sums, address).offset, is_atomic);
+}
+
 static void scan_swap(Scan *scan, const IRCAS *swap)
 {
+    note_store(scan, swap->addr, true);
     int size = size_of(scan, swap->dataLo) * (swap->dataHi ? 2 : 1);
     access_data(scan, ACCESS_READ, swap->addr, size);
     access_data(scan, ACCESS_WRITE, swap->addr, size);
@@ -169,6 +177,8 @@ static void scan_linked_access(Scan *scan, const IRStmt *statement)
 {
     const IRExpr *stored = statement->Ist.LLSC.storedata;
     IRType loaded = typeOfIRTemp(scan->in->tyenv, statement->Ist.LLSC.result);
+    if (stored)
+        note_store(scan, statement->Ist.LLSC.addr, true);
     access_data(scan, stored ? ACCESS_WRITE : ACCESS_READ, statement->Ist.LLSC.addr,
                 stored ? size_of(scan, stored) : sizeofIRType(loaded));
     scan->read_address = NULL;
@@ -190,9 +200,7 @@ static void scan_statement(Scan *scan, const IRStmt *statement)
     case Ist_Store:
         access_data(scan, ACCESS_WRITE, statement->Ist.Store.addr,
                     size_of(scan, statement->Ist.Store.data));
-        scan->may_have_set_frame |=
-            profile_follower &&
-            profile_follower->may_set_frame(sum_of(scan->sums, statement->Ist.Store.addr).offset);
+        note_store(scan, statement->Ist.Store.addr, false);
         break;
     case Ist_StoreG: {
         const IRStoreG *store = statement->Ist.StoreG.details;
@@ -221,10 +229,10 @@ static StackChecks choose_stack_checks(const Scan *scan)
     if (!profile_follower || !is_counting)
         return (StackChecks){0};
     bool is_indirect = scan->stretch.branch == BRANCH_INDIRECT;
-    return profile_follower->choose_checks(&(ExitFacts){
-        scan->instruction, scan->stretch.transfer, is_indirect, scan->may_have_set_frame,
-        is_indirect &&
-            transfers_go_through(scan->in, scan->sums, profile_follower->opcode_register)});
+    return profile_follower->choose_checks(
+        &(ExitFacts){scan->instruction, scan->stretch.transfer, is_indirect, scan->stores,
+                     is_indirect && transfers_go_through(scan->in, scan->sums,
+                                                         profile_follower->opcode_register)});
 }
 
 /* At the first instruction of an allocator. */

@@ -14,6 +14,12 @@ void cost_map_clear(CostMap *map)
     *map = (CostMap){0};
 }
 
+void cost_map_empty(CostMap *map)
+{
+    memset(map->index.slots, 0, ((size_t)map->index.mask + 1) * sizeof *map->index.slots);
+    map->index.count = 0;
+}
+
 static inline uint32_t hash_key(CostKey key)
 {
     return (uint32_t)hash_mix(hash_mix(0, key.words[0]), key.words[1]);

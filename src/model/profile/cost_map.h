@@ -61,6 +61,9 @@ void cost_map_init(CostMap *map, size_t width);
 void cost_map_clear(CostMap *map);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CostMap, cost_map_clear)
 
+/* Drops its rows, and keeps their memory. */
+void cost_map_empty(CostMap *map);
+
 /* The key's row, which starts as zeros. Adding a row may move the others in memory. */
 uint32_t cost_map_insert(CostMap *map, CostKey key);
 

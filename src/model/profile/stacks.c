@@ -30,7 +30,7 @@ int64_t *stacks_inclusive_costs(const Profile *profile)
 }
 
 /* One walk through the tree, which counts how often each group is on the way to a frame. */
-bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_function,
+bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_frame,
                             size_t group_count)
 {
     int32_t count = (int32_t)cost_map_count(&profile->frames);
@@ -45,8 +45,7 @@ bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_fun
     bool *is_recursive = g_new0(bool, (size_t)count + 1);
     for (int32_t frame = NO_FRAME; frame != NO_FRAME || children[NO_FRAME] != NO_FRAME;) {
         int32_t child = children[frame];
-        uint32_t function = profile_frame(profile, child != NO_FRAME ? child : frame).function;
-        uint32_t *depth = &open[group_of_function ? group_of_function[function] : function];
+        uint32_t *depth = &open[group_of_frame[child != NO_FRAME ? child : frame]];
         if (child != NO_FRAME) {
             children[frame] = siblings[child];
             is_recursive[frame = child] = (*depth)++ > 0;
@@ -58,13 +57,33 @@ bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_fun
     return is_recursive;
 }
 
+void stacks_sum_frames(const Profile *profile, const bool *is_chosen, const GArray *rows,
+                       int64_t costs[EVENT_LIMIT + 1])
+{
+    const CostMap *samples = &profile->samples;
+    memset(costs, 0, (EVENT_LIMIT + 1) * sizeof *costs);
+    for (uint32_t i = 0; is_chosen && i < (rows ? rows->len : cost_map_count(samples)); i++) {
+        uint32_t row = rows ? g_array_index(rows, uint32_t, i) : i;
+        if (is_chosen[samples->keys[row].sample.frame])
+            costs_add(costs, cost_map_row(samples, row), samples->width, 1);
+    }
+}
+
+void stacks_sum_folded(const Profile *profile, const GArray *rows, int64_t costs[EVENT_LIMIT + 1])
+{
+    g_autofree bool *is_folded = function_pattern_find_frames(profile, FOLDED_FRAMES);
+    stacks_sum_frames(profile, is_folded, rows, costs);
+}
+
 /* By frame: its function, or as in callgrind's files f'2 for f within f. */
 static uint32_t *find_levels(Profile *profile)
 {
     size_t count = cost_map_count(&profile->functions);
-    g_autofree bool *is_recursive = stacks_find_recursion(profile, NULL, count);
-    g_autofree uint32_t *deeper = g_new0(uint32_t, count + 1);
     uint32_t *functions = g_new(uint32_t, cost_map_count(&profile->frames) + 1);
+    for (int32_t frame = 0; frame < (int32_t)cost_map_count(&profile->frames); frame++)
+        functions[frame] = profile_frame(profile, frame).function;
+    g_autofree bool *is_recursive = stacks_find_recursion(profile, functions, count);
+    g_autofree uint32_t *deeper = g_new0(uint32_t, count + 1);
     for (int32_t frame = 0; frame < (int32_t)cost_map_count(&profile->frames); frame++) {
         uint32_t function = profile_frame(profile, frame).function;
         if (is_recursive[frame] && deeper[function] == 0) {

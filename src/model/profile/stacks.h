@@ -18,9 +18,16 @@ bool profile_has_stacks(const Profile *profile);
 /* By frame: its costs with all that it calls, and its calls. For g_free; NULL on overflow. */
 int64_t *stacks_inclusive_costs(const Profile *profile);
 
-/* By frame: whether one of its callers is in the same group. NULL makes each function a group. */
-bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_function,
+/* By frame: whether one of its callers is in the same group. */
+bool *stacks_find_recursion(const Profile *profile, const uint32_t *group_of_frame,
                             size_t group_count);
+
+/* Adds up the samples of the chosen frames. `rows` has those to look at, or is NULL for all. */
+void stacks_sum_frames(const Profile *profile, const bool *is_chosen, const GArray *rows,
+                       int64_t costs[EVENT_LIMIT + 1]);
+
+/* The same for the frames under FOLDED_FRAMES. */
+void stacks_sum_folded(const Profile *profile, const GArray *rows, int64_t costs[EVENT_LIMIT + 1]);
 
 /* Works out the totals, functions, lines and calls afresh. Fails on overflow. */
 bool stacks_sum_up(Profile *profile);

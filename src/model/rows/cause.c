@@ -35,5 +35,7 @@ char *cause_title(const Cause *cause)
         g_string_append_printf(title, " (%s)", cause->place);
     if (cause->callee)
         g_string_append_printf(title, ", in %s", cause->callee);
+    if (cause->small_percent != 0)
+        g_string_append_printf(title, " (only %d%% of the change)", cause->small_percent);
     return g_string_free(title, FALSE);
 }

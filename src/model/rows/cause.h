@@ -12,7 +12,8 @@ typedef struct {
     uint32_t line; /* in that file, which changed most; or 0 */
     char *callee;  /* the function under that line that has most of its change, or NULL */
     int64_t before, after;
-    double share; /* of the whole change */
+    double share;      /* of the whole change */
+    int small_percent; /* of the same, if it is the first cause and its line has under half; or 0 */
 } Cause;
 
 /* An empty array of Cause, which owns their strings. */

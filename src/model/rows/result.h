@@ -112,6 +112,8 @@ void *result_copy_item(const void *result, void *unused);
 /* The phase of --phases that holds that work, and its compilation. */
 #define PHASE_OF_PHP_SCRIPT "script"
 
+#define PHASE_OF_WARM_REQUEST "warm"
+
 /* The value of the column `script`: the metrics among `counts` that have a default limit. */
 char *result_pack_script(const Counts *counts);
 

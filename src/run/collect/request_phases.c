@@ -1,6 +1,7 @@
 #include "run/collect/request_phases.h"
 
 #include "engine/protocol.h"
+#include "model/rows/result.h"
 
 static int compare_costs(const void *left, const void *right)
 {
@@ -30,6 +31,9 @@ void request_phases_summarise(PhaseTree *tree, size_t count, RunData *data)
     const Phase *warm = requests->len > 0 ? requests->pdata[(requests->len - 1) / 2] : NULL;
     for (size_t i = 0; i < tree->outermost->len; i++) {
         Phase *phase = tree->outermost->pdata[i];
-        phase_tree_rename(tree, phase, phase == cold ? "cold" : phase == warm ? "warm" : NULL);
+        phase_tree_rename(tree, phase,
+                          phase == cold   ? "cold"
+                          : phase == warm ? PHASE_OF_WARM_REQUEST
+                                          : NULL);
     }
 }

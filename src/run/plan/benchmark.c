@@ -121,8 +121,9 @@ static bool read_tool(Benchmark *benchmark, const char *name, const Settings *se
                            .executable = benchmark->program->words[0],
                            .environment = benchmark->environment,
                            .answers = answers,
-                           .wants_phases =
-                               benchmark->wants_phase_calls || settings_flag(settings, KEY_phases)};
+                           .wants_phases = benchmark->wants_phase_calls ||
+                                           settings_flag(settings, KEY_phases) ||
+                                           settings_find(settings, KEY_phase)};
     Tool *tool = benchmark->tool = tool_new(&request, error);
     if (!tool)
         return false;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/profile/stacks.h"
+#include "run/profile/sample_spool.h"
 #include "store/source_hashes.h"
 
 _Static_assert((int)ENGINE_EVENT_COUNT <= EVENT_LIMIT, "a profile has room for each event");
@@ -24,7 +25,8 @@ EngineProfile *engine_profile_new(void)
                                 g_hash_table_new(NULL, NULL),
                                 g_array_new(FALSE, TRUE, sizeof(int64_t)),
                                 g_array_new(FALSE, FALSE, sizeof(PeakShare)),
-                                0};
+                                0,
+                                NULL};
     g_ptr_array_add(recorded->phases, NULL);
     g_array_set_size(recorded->cycles, 1);
     return recorded;
@@ -40,6 +42,7 @@ void engine_profile_free(EngineProfile *recorded)
     g_hash_table_unref(recorded->phase_numbers);
     g_array_unref(recorded->cycles);
     g_array_unref(recorded->peak);
+    g_clear_pointer(&recorded->spool, fclose);
     g_free(recorded);
 }
 
@@ -72,12 +75,16 @@ void engine_profile_offer_peak(EngineProfile *recorded, const GArray *shares)
     g_array_append_vals(g_array_set_size(recorded->peak, 0), shares->data, shares->len);
 }
 
+static void drop_samples(EngineProfile *recorded)
+{
+    cost_map_empty(&recorded->profile->samples);
+    g_array_set_size(g_array_set_size(recorded->cycles, 0), recorded->phases->len);
+}
+
 void engine_profile_reset(EngineProfile *recorded)
 {
-    size_t width = recorded->profile->samples.width;
-    cost_map_clear(&recorded->profile->samples);
-    cost_map_init(&recorded->profile->samples, width);
-    g_array_set_size(g_array_set_size(recorded->cycles, 0), recorded->phases->len);
+    drop_samples(recorded);
+    g_clear_pointer(&recorded->spool, fclose);
     g_array_set_size(recorded->peak, 0);
     recorded->peak_size = 0;
 }
@@ -114,6 +121,20 @@ static void round_ticks(EngineProfile *recorded)
             *largest[phase] = left[phase];
 }
 
+bool engine_profile_set_aside(EngineProfile *recorded, const char *folder)
+{
+    enum { FEWEST_SAMPLES = 50000 };
+    if (cost_map_count(&recorded->profile->samples) < FEWEST_SAMPLES)
+        return true;
+    g_autofree char *path = g_build_filename(folder, "samples", NULL);
+    if (!recorded->spool && !(recorded->spool = fopen(path, "w+e")))
+        return false;
+    round_ticks(recorded);
+    bool is_written = sample_spool_write(recorded->spool, &recorded->profile->samples);
+    drop_samples(recorded);
+    return is_written;
+}
+
 static void add_peak(EngineProfile *recorded)
 {
     for (size_t i = 0; i < recorded->peak->len; i++) {
@@ -142,14 +163,17 @@ static bool name_phases(EngineProfile *recorded)
         fits &= costs_add(cost_map_row(&profile->samples, target), cost_map_row(&numbered, row),
                           numbered.width, 1);
     }
-    return fits;
+    cost_map_clear(&numbered);
+    return fits &&
+           (!recorded->spool || sample_spool_read(recorded->spool, names, &profile->samples));
 }
 
 Profile *engine_profile_finish(EngineProfile *recorded)
 {
     round_ticks(recorded);
     add_peak(recorded);
-    if ((recorded->phases->len > 1 && !name_phases(recorded)) || !stacks_sum_up(recorded->profile))
+    if (((recorded->phases->len > 1 || recorded->spool) && !name_phases(recorded)) ||
+        !stacks_sum_up(recorded->profile))
         return NULL;
     source_hashes_add(recorded->profile);
     return g_steal_pointer(&recorded->profile);

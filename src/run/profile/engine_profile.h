@@ -4,6 +4,8 @@
 #include "run/collect/run_data.h"
 #include "run/profile/code_map.h"
 
+#include <stdio.h>
+
 extern const Events engine_events;
 
 /* The bytes that one line held at a process's peak. */
@@ -21,6 +23,7 @@ typedef struct {
     GArray *cycles; /* of int64_t, by place in `phases` */
     GArray *peak;   /* of PeakShare, for the process whose peak is the highest */
     uint64_t peak_size;
+    FILE *spool; /* or NULL */
 } EngineProfile;
 
 EngineProfile *engine_profile_new(void);
@@ -34,8 +37,11 @@ void engine_profile_add_cycles(EngineProfile *recorded, StringId phase, uint64_t
 /* Keeps a copy, if the sum is the highest so far. */
 void engine_profile_offer_peak(EngineProfile *recorded, const GArray *shares);
 
+/* Between two requests. It may move the samples so far to a file in this folder, or fail to. */
+bool engine_profile_set_aside(EngineProfile *recorded, const char *folder);
+
 /* Drops the costs so far. */
 void engine_profile_reset(EngineProfile *recorded);
 
-/* NULL if its costs overflow. */
+/* NULL if its costs overflow, or cannot be read back. */
 Profile *engine_profile_finish(EngineProfile *recorded);

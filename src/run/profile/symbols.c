@@ -24,6 +24,7 @@ struct Symbols {
     GArray *functions, *function_ranges, *stub_ranges; /* NULL until they are needed */
     DebugInfo *debug_info;                             /* likewise */
     GStringChunk *strings;
+    bool hides_lines;
 };
 
 static Descriptor open_if_checksum_is(const char *path, GElf_Word checksum)
@@ -70,6 +71,8 @@ static void list_segments(Symbols *symbols)
 Symbols *symbols_open(const char *path, uint64_t inode)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
+    /* Debian's valgrind brings their debug files, whose lines would be most of a large profile. */
+    static FixedRegex c_library = {.pattern = "^(?:/usr)?/lib.*/(?:libc|libm|ld-linux[^/]*)\\.so"};
     Descriptor file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
@@ -80,7 +83,8 @@ Symbols *symbols_open(const char *path, uint64_t inode)
     Symbols *symbols = g_new(Symbols, 1);
     *symbols = (Symbols){.session = dwfl_begin(&callbacks),
                          .segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
-                         .strings = g_string_chunk_new(4096)};
+                         .strings = g_string_chunk_new(4096),
+                         .hides_lines = regex_matches(&c_library, slice_of(path), NULL)};
     symbols->module = dwfl_report_elf(symbols->session, path, path, file, 0, true);
     dwfl_report_end(symbols->session, NULL, NULL);
     if (!symbols->module) {
@@ -283,7 +287,7 @@ GArray *symbols_list_functions(Symbols *symbols, char *const *patterns)
     load_functions(symbols);
     GArray *offsets = g_array_new(FALSE, FALSE, sizeof(EngineFunction));
     Dwarf_Addr bias = 0;
-    bool has_lines = dwfl_module_getdwarf(symbols->module, &bias) != NULL;
+    bool has_lines = !symbols->hides_lines && dwfl_module_getdwarf(symbols->module, &bias) != NULL;
     for (size_t i = 0; i < symbols->function_ranges->len; i++) {
         const Function *function =
             &g_array_index(symbols->functions, Function,
@@ -321,7 +325,8 @@ size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE
         debug_info_find(symbols->debug_info, function->start, places);
         function->home = places[0].home ? places[0].home : places[0].file;
     }
-    size_t count = debug_info_find(symbols->debug_info, address, places);
+    places[0] = (SourcePlace){0};
+    size_t count = symbols->hides_lines ? 1 : debug_info_find(symbols->debug_info, address, places);
     places[0].function = function ? function->name : NULL;
     places[0].home = function ? function->home : places[0].file;
     return count;

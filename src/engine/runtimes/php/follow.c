@@ -205,10 +205,10 @@ static bool goes_to_next_opcode(const ExitFacts *exit)
 static const StackCheck *choose_frame_check(const ExitFacts *exit)
 {
     if (exit->instruction - shared_start < shared_size)
-        return exit->may_have_set_frame ? &after_compiled_store : &in_compiled;
+        return exit->stores ? &after_compiled_store : &in_compiled;
     if (goes_to_next_opcode(exit))
         return &at_opcode;
-    return exit->is_indirect ? &at_call : exit->may_have_set_frame ? &after_store : NULL;
+    return exit->is_indirect ? &at_call : exit->stores ? &after_store : NULL;
 }
 
 static StackChecks choose_checks(const ExitFacts *exit)
@@ -217,7 +217,7 @@ static StackChecks choose_checks(const ExitFacts *exit)
         {choose_frame_check(exit), exit->transfer == TRANSFER_RETURN ? &at_return : NULL}};
 }
 
-static bool may_set_frame(Addr offset)
+static unsigned may_set_frame(Addr offset, bool is_atomic UNUSED)
 {
     return offset == php_layout.frame_pointer || offset == php_layout.offsets.current_frame;
 }

@@ -1,5 +1,6 @@
 /* Follows PHP through its stages and requests. */
 #include "engine/core/options.h"
+#include "engine/profile/contexts.h"
 #include "engine/protocol.h"
 #include "engine/runtimes/php/allocators.h"
 #include "engine/runtimes/php/follow.h"
@@ -27,6 +28,8 @@ static void start_request(GuestState *guest UNUSED)
     VG_(sprintf)(name, ENGINE_REQUEST_PHASE "%u", ++count);
     if (options.splits_requests)
         interpreter_send_stage(name);
+    if (stage == PHP_STAGE_SHUTDOWN)
+        contexts_use_all_room();
     php_layout_find_frame_pointer();
     if (enter_stage(PHP_STAGE_STARTUP))
         php_follow_set_stage(PHP_STARTUP);

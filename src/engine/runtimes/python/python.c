@@ -1,5 +1,7 @@
+#include "engine/core/options.h"
 #include "engine/runtimes/python/allocators.h"
 #include "engine/runtimes/python/compiled_files.h"
+#include "engine/runtimes/python/follow.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/system/interpreter.h"
 
@@ -20,6 +22,9 @@ static void init(void)
     static const HookSet set = {"PyEval_EvalCode", hooks, note_loaded};
     loaded_code_watch(&set);
     python_allocators_init();
+    if (options.wants_profile)
+        python_follow_init();
 }
 
-const Runtime python_runtime = {init, .find_substitute = compiled_files_find_substitute};
+const Runtime python_runtime = {init, .find_substitute = compiled_files_find_substitute,
+                                python_follow_after_system_call, &python_follower};

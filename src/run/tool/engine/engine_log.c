@@ -6,6 +6,8 @@
 #include "run/tool/engine/answers.h"
 #include "run/tool/valgrind_notice.h"
 
+#include <errno.h>
+
 #define GARBLED_ERROR                                                                              \
     "the engine's messages are garbled; does the benchmark write to valgrind's log?"
 
@@ -151,6 +153,11 @@ static void read_stage(EngineLog *reader, EngineProcess *process, const EngineBo
 {
     advance(reader, process, &body->reading);
     thread_phases_next_stage(process->phases, body->rest);
+    if (reader->profile && reader->run.tool->requests > 0 &&
+        !engine_profile_set_aside(reader->profile, reader->run.scratch))
+        run_data_fail(reader->run.data,
+                      "cannot write its profile in %s: %s; free some room, or set TMPDIR",
+                      reader->run.scratch, g_strerror(errno));
 }
 
 static void read_phase_mark(EngineLog *reader, EngineProcess *process, const EngineBody *body)

@@ -107,3 +107,22 @@ def test_freed_memory(before, after, is_accused):
     [instructions] = [row for row in rows if row["metric"] == "instruction"]
     assert instructions["percent"] > 2
     assert ("regression" in {row["verdict"] for row in rows}) == is_accused
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lists, code", [(3000, 0), (30000, 1)])
+def test_a_whole_run_is_excused_only_a_small_collection(lists, code):
+    text = """import gc
+gc.disable()
+stock = [[] for n in range({})]
+gc.set_threshold({})
+gc.enable()
+more = [set(), set()]
+gc.disable()
+"""
+    start_repository()
+    write("a.py", text.format(lists, 900000))
+    commit()
+    write("a.py", text.format(lists, 1000))
+    changes = tables("check", "--no-timing", "a.py", code=code)["changes"]
+    assert any(row["metric"] == "instruction" and row["percent"] > 1 for row in changes)

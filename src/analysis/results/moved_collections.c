@@ -7,7 +7,7 @@
 
 #define NOTE "earlier work left it more to collect"
 
-enum { SAME_PERCENT = 1, TIME_ALLOWANCE = 3 };
+enum { SAME_PERCENT = 1, WHOLE_RUN_PERCENT = 3, TIME_ALLOWANCE = 3 };
 
 static bool is_part_of_run(const Result *row)
 {
@@ -39,11 +39,13 @@ static bool find_rise(const Comparer *comparer, const Result *row, Counts *rise)
 }
 
 /* Garbage that is no longer freed at once shows as a fall in the other work. */
-static bool is_moved(const GatePair *pair, const Counts *rise)
+static bool is_moved(const Result *row, const GatePair *pair, const Counts *rise)
 {
     int64_t other_change = pair->after.instruction - rise->instruction - pair->before.instruction;
+    int64_t percent = pair->before.instruction / 100;
     return rise->instruction > 0 && rise->calls <= 1 &&
-           ABS(other_change) <= pair->before.instruction / 100 * SAME_PERCENT;
+           (is_part_of_run(row) || rise->instruction <= percent * WHOLE_RUN_PERCENT) &&
+           ABS(other_change) <= percent * SAME_PERCENT;
 }
 
 static Verdict judge_without(const Comparer *comparer, const Outcome *outcome, const Change *change,
@@ -68,8 +70,9 @@ static Verdict judge_without(const Comparer *comparer, const Outcome *outcome, c
 void moved_collections_excuse(const Comparer *comparer, Outcome *outcome)
 {
     Counts rise;
-    if (!outcome_has_rise(outcome, VERDICT_REGRESSION) || !is_part_of_run(outcome->after) ||
-        !find_rise(comparer, outcome->after, &rise) || !is_moved(&comparer->pair, &rise))
+    if (!outcome_has_rise(outcome, VERDICT_REGRESSION) ||
+        !find_rise(comparer, outcome->after, &rise) ||
+        !is_moved(outcome->after, &comparer->pair, &rise))
         return;
     for (size_t i = 0; i < outcome->changes->len; i++) {
         Change *change = &g_array_index(outcome->changes, Change, i);

@@ -1,6 +1,6 @@
 /*
- * Earlier work decides when garbage is collected, and how much there is. So a part of a run whose
- * other work is the same is not accused of one more collection, or of dearer ones.
+ * Earlier work decides when garbage is collected, and how much there is. So a row whose other
+ * work is the same is not accused of one more collection, or of dearer ones.
  */
 #pragma once
 

@@ -16,12 +16,15 @@ AM_CFLAGS = -std=c11 $(WARNINGS) $(SANITIZERS)
 ARFLAGS = cr
 noinst_LIBRARIES = libbenchcli.a libcommands.a
 libbenchcli_a_SOURCES = \
-	src/analysis/profile/align_lines.c src/analysis/profile/align_lines.h \
-	src/analysis/profile/annotate.c src/analysis/profile/annotate.h \
-	src/analysis/profile/annotate_diff.c src/analysis/profile/annotate_diff.h \
-	src/analysis/profile/call_cycles.c src/analysis/profile/call_cycles.h \
-	src/analysis/profile/collections.c src/analysis/profile/collections.h \
-	src/analysis/profile/diff.c src/analysis/profile/diff.h \
+	src/analysis/data/advice.c src/analysis/data/advice.h src/analysis/data/data_changes.c \
+	src/analysis/data/data_changes.h src/analysis/data/data_report.c \
+	src/analysis/data/data_report.h src/analysis/data/line_data.c \
+	src/analysis/data/line_data.h src/analysis/profile/align_lines.c \
+	src/analysis/profile/align_lines.h src/analysis/profile/annotate.c \
+	src/analysis/profile/annotate.h src/analysis/profile/annotate_diff.c \
+	src/analysis/profile/annotate_diff.h src/analysis/profile/call_cycles.c \
+	src/analysis/profile/call_cycles.h src/analysis/profile/collections.c \
+	src/analysis/profile/collections.h src/analysis/profile/diff.c src/analysis/profile/diff.h \
 	src/analysis/profile/estimate_stacks.c src/analysis/profile/estimate_stacks.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
 	src/analysis/profile/event_stacks.c src/analysis/profile/event_stacks.h \
@@ -31,8 +34,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/inclusive.h src/analysis/profile/line_changes.c \
 	src/analysis/profile/line_changes.h src/analysis/profile/line_map.c \
 	src/analysis/profile/line_map.h src/analysis/profile/match_functions.c \
-	src/analysis/profile/match_functions.h src/analysis/profile/own_code.c \
-	src/analysis/profile/own_code.h src/analysis/profile/ranking.c \
+	src/analysis/profile/match_functions.h src/analysis/profile/ranking.c \
 	src/analysis/profile/ranking.h src/analysis/profile/rename.c src/analysis/profile/rename.h \
 	src/analysis/profile/shared_tree.c src/analysis/profile/shared_tree.h \
 	src/analysis/profile/top.c src/analysis/profile/top.h src/analysis/results/batch_picker.c \
@@ -85,14 +87,17 @@ libbenchcli_a_SOURCES = \
 	src/base/heap.h src/base/input.c src/base/input.h src/base/line_buffer.c \
 	src/base/line_buffer.h src/base/number.c src/base/number.h src/base/output.c \
 	src/base/output.h src/base/parallel.c src/base/parallel.h src/base/regex.c \
-	src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/slice.h \
-	src/base/string_pool.c src/base/string_pool.h src/base/text.c src/base/text.h \
-	src/base/threads.c src/base/threads.h src/base/timestamp.c src/base/timestamp.h \
-	src/model/caches.c src/model/caches.h src/model/metric.c src/model/metric.h \
-	src/model/metrics.def src/model/profile/cost_map.c src/model/profile/cost_map.h \
-	src/model/profile/events.c src/model/profile/events.h src/model/profile/flame_graph.c \
-	src/model/profile/flame_graph.h src/model/profile/function_pattern.c \
-	src/model/profile/function_pattern.h src/model/profile/profile.c \
+	src/base/regex.h src/base/secrets.c src/base/secrets.h src/base/short_name.c \
+	src/base/short_name.h src/base/slice.h src/base/string_pool.c src/base/string_pool.h \
+	src/base/text.c src/base/text.h src/base/threads.c src/base/threads.h src/base/timestamp.c \
+	src/base/timestamp.h src/model/caches.c src/model/caches.h src/model/metric.c \
+	src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
+	src/model/profile/cost_map.h src/model/profile/data_misses.c \
+	src/model/profile/data_misses.h src/model/profile/data_summary.c \
+	src/model/profile/data_summary.h src/model/profile/events.c src/model/profile/events.h \
+	src/model/profile/flame_graph.c src/model/profile/flame_graph.h \
+	src/model/profile/function_pattern.c src/model/profile/function_pattern.h \
+	src/model/profile/own_code.c src/model/profile/own_code.h src/model/profile/profile.c \
 	src/model/profile/profile.h src/model/profile/stacks.c src/model/profile/stacks.h \
 	src/model/rows/batch_order.c src/model/rows/batch_order.h src/model/rows/cause.c \
 	src/model/rows/cause.h src/model/rows/counters.c src/model/rows/counters.h \
@@ -102,7 +107,7 @@ libbenchcli_a_SOURCES = \
 	src/model/rows/setup.h src/model/rows/timeline.c src/model/rows/timeline.h \
 	src/model/rows/trend_summary.c src/model/rows/trend_summary.h src/model/rows/verdict.c \
 	src/model/rows/verdict.h src/model/setting_keys.def src/model/settings.c \
-	src/model/settings.h src/model/table/report.c src/model/table/report.h \
+	src/model/settings.h src/model/side.h src/model/table/report.c src/model/table/report.h \
 	src/model/table/sparse_table.h src/model/table/table.c src/model/table/table.h \
 	src/model/tool_kind.c src/model/tool_kind.h src/model/tools.def src/parse/callgrind.c \
 	src/parse/callgrind.h src/parse/callgrind/body.c src/parse/callgrind/body.h \
@@ -115,41 +120,46 @@ libbenchcli_a_SOURCES = \
 	src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
 	src/render/csv.c src/render/flame/flame.h src/render/flame/folded.c \
 	src/render/flame/speedscope.c src/render/flame/svg.c src/render/html/data.c \
-	src/render/html/html.c src/render/html/html.h src/render/html/overview.c \
-	src/render/html/packed_series.c src/render/html/packed_series.h src/render/html/page.h \
-	src/render/html/regressions.c src/render/json.c src/render/markdown.c src/render/render.c \
-	src/render/render.h src/render/text.c src/render/xlsx.h src/render/xlsx_check.c \
-	src/render/xlsx_check.h src/run/collect/function_phases.c \
-	src/run/collect/function_phases.h src/run/collect/http_statuses.c \
-	src/run/collect/http_statuses.h src/run/collect/output_counters.c \
-	src/run/collect/output_counters.h src/run/collect/phase_stack.c \
-	src/run/collect/phase_stack.h src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
-	src/run/collect/request_phases.c src/run/collect/request_phases.h \
-	src/run/collect/run_data.c src/run/collect/run_data.h src/run/collect/stats_files.c \
-	src/run/collect/stats_files.h src/run/collect/thread_phases.c \
-	src/run/collect/thread_phases.h src/run/collect/unloaded_time.c \
-	src/run/collect/unloaded_time.h src/run/framework/framework.c \
-	src/run/framework/framework.h src/run/framework/go.c src/run/framework/google_benchmark.c \
-	src/run/framework/phpbench.c src/run/framework/phpbench_config.c \
-	src/run/framework/phpbench_config.h src/run/framework_time.c src/run/framework_time.h \
-	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
-	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
-	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c \
-	src/run/git/git.h src/run/git/measured_commits.c src/run/git/measured_commits.h \
-	src/run/git/overlay.c src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h \
-	src/run/git/renames.c src/run/git/renames.h src/run/git/tree_watch.c \
-	src/run/git/tree_watch.h src/run/measure.c src/run/measure.h src/run/output_capture.c \
-	src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h src/run/plan/benchmark.c \
-	src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
-	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
-	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
-	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
-	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
-	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
-	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
-	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
-	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/render/html/data_page.c src/render/html/data_page.h src/render/html/document.c \
+	src/render/html/document.h src/render/html/html.c src/render/html/html.h \
+	src/render/html/overview.c src/render/html/packed_series.c src/render/html/packed_series.h \
+	src/render/html/page.h src/render/html/regressions.c src/render/json.c \
+	src/render/markdown.c src/render/render.c src/render/render.h src/render/text.c \
+	src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
+	src/run/collect/function_phases.c src/run/collect/function_phases.h \
+	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
+	src/run/collect/output_counters.c src/run/collect/output_counters.h \
+	src/run/collect/phase_stack.c src/run/collect/phase_stack.h src/run/collect/phase_tree.c \
+	src/run/collect/phase_tree.h src/run/collect/request_phases.c \
+	src/run/collect/request_phases.h src/run/collect/run_data.c src/run/collect/run_data.h \
+	src/run/collect/stats_files.c src/run/collect/stats_files.h \
+	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
+	src/run/collect/unloaded_time.c src/run/collect/unloaded_time.h src/run/data/finish_data.c \
+	src/run/data/finish_data.h src/run/data/layouts.c src/run/data/layouts.h \
+	src/run/data/locals.c src/run/data/locals.h src/run/data/own_sites.c \
+	src/run/data/own_sites.h src/run/data/process_data.c src/run/data/process_data.h \
+	src/run/data/recorded_data.c src/run/data/recorded_data.h src/run/data/types.c \
+	src/run/data/types.h src/run/framework/framework.c src/run/framework/framework.h \
+	src/run/framework/go.c src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
+	src/run/framework/phpbench_config.c src/run/framework/phpbench_config.h \
+	src/run/framework_time.c src/run/framework_time.h src/run/git/built_files.c \
+	src/run/git/built_files.h src/run/git/checkout.c src/run/git/checkout.h \
+	src/run/git/commits.c src/run/git/commits.h src/run/git/export.c src/run/git/export.h \
+	src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
+	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
+	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
+	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
+	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
+	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
+	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
+	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
+	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
+	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
+	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
+	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
+	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
+	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -205,7 +215,8 @@ libbenchcli_a_SOURCES = \
 	src/workflow/baseline.h src/workflow/bisect_results.c src/workflow/bisect_results.h \
 	src/workflow/bisection.c src/workflow/bisection.h src/workflow/check.c \
 	src/workflow/check.h src/workflow/commit_search.c src/workflow/commit_search.h \
-	src/workflow/gate.c src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
+	src/workflow/data_causes.c src/workflow/data_causes.h src/workflow/gate.c \
+	src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
 	src/workflow/paired_pool.c src/workflow/paired_pool.h src/workflow/paired_runs.c \
 	src/workflow/paired_runs.h src/workflow/revision_failures.c \
 	src/workflow/revision_failures.h src/workflow/revision_pair.c src/workflow/revision_pair.h \
@@ -216,7 +227,8 @@ libbenchcli_a_SOURCES = \
 	src/workflow/time_sides.c src/workflow/time_sides.h
 
 # Each becomes a string in the program, named like asset_flame_js.
-ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
+ASSETS = src/assets/data.css \
+	src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
 	src/assets/report_page.js
 nodist_libbenchcli_a_SOURCES = assets.c
@@ -234,8 +246,9 @@ libcommands_a_SOURCES = \
 	src/cli/commands/report_replace.c src/cli/commands/run.c src/cli/commands/top.c \
 	src/cli/commands/trend.c src/cli/commit_columns.c src/cli/commit_columns.h \
 	src/cli/commit_history.c src/cli/commit_history.h src/cli/console.c src/cli/console.h \
-	src/cli/gate.c src/cli/gate.h src/cli/help.c src/cli/help.h src/cli/load_timeline.c \
-	src/cli/load_timeline.h src/cli/options.c src/cli/options.h src/cli/profile_loader.c \
+	src/cli/data_output.c src/cli/data_output.h src/cli/gate.c src/cli/gate.h src/cli/help.c \
+	src/cli/help.h src/cli/load_timeline.c src/cli/load_timeline.h src/cli/options.c \
+	src/cli/options.h src/cli/own_pages.c src/cli/own_pages.h src/cli/profile_loader.c \
 	src/cli/profile_loader.h src/cli/profile_operands.c src/cli/profile_operands.h \
 	src/cli/profile_options.c src/cli/profile_options.h src/cli/row_output.c \
 	src/cli/row_output.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \

@@ -1,7 +1,7 @@
 /* The scripts and styles in src/assets/, which the build turns into these strings. */
 #pragma once
 
-extern const char asset_flame_css[], asset_flame_js[], asset_phpbench_php[],
+extern const char asset_data_css[], asset_flame_css[], asset_flame_js[], asset_phpbench_php[],
     asset_phpbench_list_php[];
 extern const char asset_report_css[], asset_report_data_js[], asset_report_chart_js[],
     asset_report_page_js[];

@@ -1,6 +1,8 @@
 /* The events of events.def, and which of them an access or a branch causes. */
 #pragma once
 
+#include "engine/data_counts.h"
+
 #include <stddef.h>
 #include <stdint.h>
 

@@ -6,6 +6,7 @@
 #include "engine/core/own_files.h"
 #include "engine/core/thread_limit.h"
 #include "engine/core/thread_numbers.h"
+#include "engine/data/data.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/profile.h"
 #include "engine/runtimes/runtime.h"
@@ -50,6 +51,7 @@ static void before_first_instruction(ThreadId thread)
     uint64_t key = 0;
     bool wants_script = options.wants_profile && !options.wants_c_functions;
     profile_start(wants_script ? runtimes_find_follower(&key) : NULL);
+    data_start();
     process_announce_translations(translate_init(key));
     timer_init();
     system_calls_start_program(thread);
@@ -63,6 +65,7 @@ static void switch_to(ThreadId thread)
     if (thread != last_thread)
         linked_accesses_break(thread);
     last_thread = thread;
+    data_switch_to(thread);
     threads_switch_to(thread);
     timer_switch_to(thread);
     profile_switch_to(thread);
@@ -78,6 +81,7 @@ static void after_running(ThreadId thread UNUSED, ULong blocks_done)
     static ULong next_flush;
     backend->settle(true);
     waiting_note_work();
+    data_after_running(blocks_done);
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;
@@ -128,6 +132,7 @@ static void note_unmapped(Addr start, SizeT size)
     hooks_forget(start, size);
     allocators_forget(start, size);
     memory_note_unmapped(start, size);
+    data_note_unmapped(start, size);
 }
 
 /* Other threads may have run meanwhile. */
@@ -173,7 +178,9 @@ static void start_simulators(void)
     predictor_init();
     miss_time_init(memory_note_miss);
     last_level_init(options.last_level, has_avx2 && !options.is_portable,
-                    options.wants_profile ? profile_add_misses : NULL);
+                    options.wants_data      ? data_add_misses
+                    : options.wants_profile ? profile_add_misses
+                                            : NULL);
 }
 
 static void start(void)

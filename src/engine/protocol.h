@@ -51,6 +51,11 @@ typedef enum {
     ENGINE_EVENTS,        /* event_descriptions: follows each ENGINE_START */
     ENGINE_USED_PATH,     /* a path that the program has used, in a run with a checkout */
     ENGINE_REDIRECTED,    /* nothing: a path has led into the work tree */
+    ENGINE_OWNERS,        /* any number of EngineOwner */
+    ENGINE_OWNER_COSTS,   /* any number of EngineOwnerCosts */
+    ENGINE_DATA_USES,     /* any number of EngineDataUse */
+    ENGINE_POINTERS,      /* any number of EnginePointer */
+    ENGINE_VARIABLES,     /* nothing; a question about the last mapping */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 
@@ -96,7 +101,8 @@ typedef struct {
  * is the path of a file to open in its place, or empty.
  *
  * The answer to ENGINE_FUNCTIONS is a path too, or empty. That file has each EngineFunction, in the
- * order of their offsets.
+ * order of their offsets. That to ENGINE_VARIABLES has an EngineVariable for the whole file, and
+ * then one for each variable, in the order of their places.
  */
 #define ENGINE_ANSWER_FILE "answer."
 
@@ -199,6 +205,100 @@ typedef struct {
         size_without_lines; /* 0 if it has source lines; otherwise its instructions are all alike */
     uint32_t patterns;      /* that it matches */
 } EngineFunction;
+
+/* With --engine-data, each byte of data has an owner. A process defines each before it uses it. */
+typedef enum {
+    OWNER_HEAP,      /* the blocks that a context has allocated */
+    OWNER_FRAME,     /* the part of the stack of the context's function */
+    OWNER_VARIABLE,  /* or the rest of a file */
+    OWNER_STACK,     /* where the frame is not known */
+    OWNER_ALLOCATOR, /* what lies between blocks */
+    OWNER_OTHER,
+    OWNER_KIND_COUNT
+} OwnerKind;
+
+enum { OWNER_BITS = 21, OWNER_LIMIT = 1 << OWNER_BITS };
+
+typedef struct {
+    uint32_t number, kind;
+    uint32_t context, variable;
+    uint64_t first_size; /* of a block */
+} EngineOwner;
+
+typedef struct {
+    EngineOrigin origin;
+    uint64_t owner;
+    uint64_t least_size, size_step;  /* of its blocks so far; the second divides each size */
+    uint64_t uses[CACHE_SIZE_COUNT]; /* by the largest cache that would miss them */
+} EngineOwnerCosts;
+
+/* Offsets are from the start of a block or variable. */
+typedef struct {
+    uint64_t least, most;
+    uint64_t step; /* it divides the distance between any two, and is 0 if they are equal */
+} EngineOffsets;
+
+static inline uint64_t common_divisor(uint64_t first, uint64_t second)
+{
+    while (first != 0) {
+        uint64_t rest = second % first;
+        second = first;
+        first = rest;
+    }
+    return second;
+}
+
+/* Finds the value that most votes have, if there is one, as Boyer and Moore do. */
+typedef struct {
+    int32_t value;
+    uint32_t lead;
+} EngineMajority;
+
+static inline void majority_vote(EngineMajority *majority, EngineMajority votes)
+{
+    if (majority->value == votes.value)
+        majority->lead += votes.lead < UINT32_MAX - majority->lead ? votes.lead : 0;
+    else if (majority->lead >= votes.lead)
+        majority->lead -= votes.lead;
+    else
+        *majority = (EngineMajority){votes.value, votes.lead - majority->lead};
+}
+
+/* The misses of one instruction in one owner's data. */
+typedef struct {
+    EngineOrigin origin;
+    uint64_t address; /* of the instruction; 0 in a script, and for false sharing */
+    uint32_t owner;
+    uint32_t is_allocating; /* so it has no offsets */
+    EngineOffsets offsets;
+    uint32_t counts[DATA_COUNT_COUNT];
+    EngineMajority stride;  /* of those that are DATA_STRIDED */
+    EngineMajority partner; /* for DATA_PAIRED: the distance to the miss before */
+} EngineDataUse;
+
+/* Where a pointer into a block was seen. Its type is then that of the block. */
+typedef enum {
+    POINTER_IN_REGISTER, /* `place` is DWARF's number for it */
+    POINTER_IN_FRAME,    /* `place` is from the stack pointer */
+    POINTER_IN_DATA,     /* `place` is an offset in the data of the owner `source` */
+    POINTER_RETURNED     /* by the call at `source`; the innermost call comes first */
+} PointerKind;
+
+typedef struct {
+    uint64_t source; /* the address of the instruction that is running, or else an owner */
+    int64_t place;
+    uint64_t frame_size; /* from the stack pointer to the frame's address, as DWARF defines that */
+    uint32_t kind, target;
+    uint64_t target_offset;
+} EnginePointer;
+
+typedef struct {
+    int64_t
+        place; /* from where the file's first byte would be, if all were mapped as its code is */
+    uint64_t size;
+    uint32_t number; /* benchcli's */
+    uint32_t has_type;
+} EngineVariable;
 
 /*
  * A file of kept translations is named by its key, in 16 hexadecimal digits. It has this header, an

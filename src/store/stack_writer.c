@@ -84,6 +84,24 @@ static void write_source(Writer *writer, StringId file, const GArray *hashes)
     fputc('\n', writer->stream);
 }
 
+static void write_data(Writer *writer, const DataLayout *layout, const GArray *records,
+                       GHashTable *ids)
+{
+    size_t count = layout->size / sizeof(DataMember);
+    for (size_t row = 0; row < records->len; row++) {
+        DataMember members[DATA_MEMBER_LIMIT];
+        int64_t numbers[DATA_MEMBER_LIMIT];
+        memcpy(members, records->data + row * layout->size, layout->size);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] =
+                i < strlen(layout->members) && layout->members[i] == 'N'
+                    ? name_number(writer,
+                                  GPOINTER_TO_UINT(g_hash_table_lookup(ids, members[i].text)))
+                    : members[i].number;
+        profile_write_numbers(writer->stream, layout->key, numbers, count, strlen(layout->members));
+    }
+}
+
 void stacks_write(FILE *stream, const Profile *profile)
 {
     g_autofree uint32_t *names = g_new0(uint32_t, string_pool_count(profile->strings));
@@ -101,4 +119,9 @@ void stacks_write(FILE *stream, const Profile *profile)
         if (hashes)
             write_source(&writer, file, hashes);
     }
+    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
+    for (StringId id = 0; profile->data && id < string_pool_count(profile->strings); id++)
+        g_hash_table_insert(ids, (void *)profile_text(profile, id), GUINT_TO_POINTER(id));
+    for (DataTable table = 0; profile->data && table < DATA_TABLE_COUNT; table++)
+        write_data(&writer, &data_layouts[table], profile->data->tables[table], ids);
 }

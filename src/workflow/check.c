@@ -3,6 +3,7 @@
 #include "model/rows/revision.h"
 #include "run/git/git.h"
 #include "run/revision/remembered.h"
+#include "workflow/data_causes.h"
 #include "workflow/revision_failures.h"
 
 void check_clear(Check *check)
@@ -103,7 +104,8 @@ static bool measure_base(Check *check, GError **error)
     g_autofree char *base_files = timing_digest_files(base);
     if (!revision_pair_confirm(pair, error) ||
         (!has_same_code(check) &&
-         !revision_pair_time(pair, (TimingRequest){.wants_causes = true}, error)))
+         !revision_pair_time(pair, (TimingRequest){.wants_causes = true}, error)) ||
+        !data_causes_profile(pair, error))
         return false;
     if (pair->older_has_failed)
         revision_tell_lines(check->runner, "the base",

@@ -64,12 +64,17 @@ typedef struct {
 
 static void restore_profile(CheckoutPaths checkout, Profile *profile)
 {
+    g_autoptr(GHashTable) renamed = g_hash_table_new(NULL, NULL);
     for (StringId id = 0; id < string_pool_count(profile->strings); id++) {
-        if (!strstr(profile_text(profile, id), checkout.folder))
+        const char *old = profile_text(profile, id);
+        if (!strstr(old, checkout.folder))
             continue;
-        g_autofree char *text = checkout_paths_restore(checkout, profile_text(profile, id));
+        g_autofree char *text = checkout_paths_restore(checkout, old);
         string_pool_rename(profile->strings, id, text);
+        g_hash_table_insert(renamed, (void *)old, (void *)profile_text(profile, id));
     }
+    if (profile->data)
+        data_misses_rename_files(profile->data, renamed);
     text_replace(&profile->command, checkout_paths_restore(checkout, profile->command));
 }
 

@@ -1,10 +1,11 @@
 #include "analysis/profile/annotate.h"
 
+#include "analysis/data/line_data.h"
 #include "analysis/profile/event_columns.h"
 #include "analysis/profile/event_stacks.h"
 #include "analysis/profile/grouping.h"
-#include "analysis/profile/own_code.h"
 #include "analysis/profile/ranking.h"
+#include "model/profile/own_code.h"
 #include "model/profile/stacks.h"
 
 /* A range of source lines that are shown together. */
@@ -22,7 +23,8 @@ typedef struct {
     GArray *owners;    /* of Ranked, for each line: the function that spends most there */
     GArray *top_calls; /* of Ranked, for each line: its most expensive call, or a cost of 0 */
     GArray *below;     /* of int64_t, for each line: the cost of the library calls that it makes */
-    int64_t unplaced;  /* the cost with no line */
+    const LineData *data; /* or NULL */
+    int64_t unplaced;     /* the cost with no line */
 } Annotation;
 
 static const EventColumn *sort_quantity(const Annotation *annotation)
@@ -181,6 +183,32 @@ static void add_data(const Annotation *annotation, const GArray *ranking, Report
     }
 }
 
+static void add_data_of_lines(const Annotation *annotation, const GArray *ranking, Report *report)
+{
+    static const Column columns[] = {{"file", COLUMN_TEXT, false},
+                                     {"line", COLUMN_NUMBER, false},
+                                     {"name", COLUMN_TEXT, false},
+                                     {"field", COLUMN_TEXT, false},
+                                     {"data_l1_miss", COLUMN_NUMBER, false},
+                                     {"l2_miss", COLUMN_NUMBER, false},
+                                     {"kind", COLUMN_TEXT, false}};
+    Table *table = report_add_data(report, "data", columns, G_N_ELEMENTS(columns));
+    for (size_t i = 0; i < ranking->len; i++) {
+        LineKey key = annotation->lines.keys[g_array_index(ranking, Ranked, i).row].line;
+        const GArray *rows = line_data_find(annotation->data, key.file, key.line);
+        for (size_t part = 0; rows && part < rows->len; part++) {
+            const DataRow *row = &g_array_index(rows, DataRow, part);
+            table_add_text(table, profile_text(annotation->profile, key.file));
+            table_add_number(table, key.line);
+            table_add_text(table, row->object->name);
+            table_add_text(table, row->field);
+            table_add_number(table, data_count_misses(row->counts));
+            table_add_number(table, row->counts[DATA_LAST_LEVEL]);
+            table_add_text(table, data_name_kind(row->counts));
+        }
+    }
+}
+
 static int compare_places(const void *left, const void *right)
 {
     const Hunk *a = left;
@@ -252,6 +280,25 @@ static void add_call(const Annotation *annotation, uint32_t row, Table *table)
     table_add_text(table, text);
 }
 
+static void add_data_of_line(const Annotation *annotation, const GArray *rows, Table *table)
+{
+    enum { MOST_ROWS = 6, LEAST_PERCENT = 1 };
+    int64_t total = profile_counts(annotation->profile).data_l1_miss;
+    for (size_t i = 0; i < MIN(rows->len, MOST_ROWS); i++) {
+        const DataRow *row = &g_array_index(rows, DataRow, i);
+        int64_t misses = data_count_misses(row->counts);
+        if (!(number_share(misses, total) >= LEAST_PERCENT))
+            return;
+        g_autofree char *title = data_title(row->object, row->field);
+        g_autofree char *text = g_strdup_printf(
+            "-> %s: %s D1 misses (%s), %s LL", title, number_grouped(misses).text,
+            data_name_kind(row->counts), number_grouped(row->counts[DATA_LAST_LEVEL]).text);
+        add_costs(annotation, (int64_t[EVENT_LIMIT]){0}, table);
+        table_add_text(table, "");
+        table_add_text(table, text);
+    }
+}
+
 static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked costliest, Report *report)
 {
     const Profile *profile = annotation->profile;
@@ -279,6 +326,9 @@ static void add_hunk(Annotation *annotation, const Hunk *hunk, Ranked costliest,
         table_set_tone(table, row == costliest.row ? TONE_STRONG : TONE_PLAIN);
         if (g_array_index(annotation->top_calls, Ranked, row).cost > 0)
             add_call(annotation, g_array_index(annotation->top_calls, Ranked, row).row, table);
+        const GArray *data = line_data_find(annotation->data, hunk->file, (uint32_t)line);
+        if (data)
+            add_data_of_line(annotation, data, table);
     }
 }
 
@@ -308,13 +358,17 @@ bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report 
     g_autoptr(GArray) owners = g_array_new(FALSE, TRUE, sizeof(Ranked));
     g_autoptr(GArray) top_calls = g_array_new(FALSE, TRUE, sizeof(Ranked));
     g_autoptr(GArray) below = g_array_new(FALSE, TRUE, sizeof(int64_t));
+    g_autoptr(LineData) data = line_data_new(profile);
     Annotation annotation = {
-        profile, query, event_columns, .owners = owners, .top_calls = top_calls, .below = below};
+        profile,        query,       event_columns, .owners = owners, .top_calls = top_calls,
+        .below = below, .data = data};
     cost_map_init(&annotation.lines, profile->events.count);
     gather_library_calls(&annotation);
     g_autoptr(GArray) ranking = gather(&annotation, error) ? rank_lines(&annotation, error) : NULL;
     if (ranking) {
         add_data(&annotation, ranking, report);
+        if (data)
+            add_data_of_lines(&annotation, ranking, report);
         add_view(&annotation, ranking, report);
     }
     cost_map_clear(&annotation.lines);

@@ -1,5 +1,6 @@
 #include "analysis/profile/find_causes.h"
 
+#include "analysis/data/data_changes.h"
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/line_changes.h"
 #include "model/profile/stacks.h"
@@ -117,6 +118,7 @@ static Cause describe(const LineMap *map, const Suspect *suspect, double share)
                    line && line->callee != NO_PAIR
                        ? g_strdup(pairing_pair(map->pairing, line->callee)->name)
                        : NULL,
+                   NULL,
                    suspect->costs[SIDE_BEFORE],
                    suspect->costs[SIDE_AFTER],
                    share,
@@ -180,6 +182,13 @@ static bool is_mostly_folded(const LineMap *map, LineQuery query, int64_t change
            MOST_OF_IT;
 }
 
+static bool depends_on_data(const char *metric)
+{
+    MetricId id = metric_find(metric);
+    return id == METRIC_data_l1_miss || id == METRIC_l2_miss || id == METRIC_predicted_cycles ||
+           id == METRIC_estimated_cycles;
+}
+
 GArray *causes_find(const ProfileSource *source, CauseQuery query)
 {
     const char *before = query.profiles[SIDE_BEFORE];
@@ -208,6 +217,9 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
                                       : line_changes_find(map, wanted, NULL);
         if (lines)
             list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
+        if (causes->len > 0 && query.change > 0 && depends_on_data(query.metric))
+            g_array_index(causes, Cause, 0).data =
+                data_changes_explain(map->pairing->profiles, wanted.phase);
     }
     return g_array_ref(causes);
 }

@@ -3,8 +3,8 @@
 #include "analysis/profile/estimate_stacks.h"
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/match_functions.h"
-#include "analysis/profile/own_code.h"
 #include "base/text.h"
+#include "model/profile/own_code.h"
 #include "model/profile/stacks.h"
 
 typedef struct {

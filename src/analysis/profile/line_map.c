@@ -2,7 +2,7 @@
 
 #include "analysis/profile/align_lines.h"
 #include "analysis/profile/event_stacks.h"
-#include "analysis/profile/own_code.h"
+#include "model/profile/own_code.h"
 #include "model/profile/stacks.h"
 
 #define ANY_FUNCTION UINT32_MAX

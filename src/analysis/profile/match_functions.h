@@ -3,8 +3,7 @@
 
 #include "analysis/profile/rename.h"
 #include "model/profile/profile.h"
-
-typedef enum { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT } Side;
+#include "model/side.h"
 
 typedef struct {
     const char *name, *file, *object;

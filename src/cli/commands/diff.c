@@ -1,4 +1,5 @@
 #include "analysis/profile/diff.h"
+#include "analysis/data/data_changes.h"
 #include "analysis/profile/top.h"
 #include "cli/console.h"
 #include "cli/profile_operands.h"
@@ -50,6 +51,7 @@ static ExitCode diff(const Arguments *arguments, GError **error)
     g_autoptr(Report) report = report_new();
     if (!pairing || !diff_report(pairing, events, limit, report, error))
         return EXIT_ERROR;
+    data_changes_report(pairing->profiles, limit, report);
     console_print(render, report);
     return EXIT_DONE;
 }

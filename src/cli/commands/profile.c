@@ -1,6 +1,7 @@
 #include "analysis/profile/top.h"
 #include "base/output.h"
 #include "cli/console.h"
+#include "cli/data_output.h"
 #include "cli/gate.h"
 #include "cli/profile_options.h"
 #include "cli/runner.h"
@@ -11,7 +12,10 @@
 
 static const Option profile_options[] = {
     {KEY_output, 'o', "FILE",
-     "write the profile here, compressed if this ends in .gz, and print nothing"},
+     "write the profile here, compressed if this ends in .gz, and print nothing; with --data, "
+     "FILE.html is a picture"},
+    {KEY_data, 0, NULL, "show which data misses the caches, why, and what to try"},
+    {KEY_table, 0, "data|sizes|advice", "the table of the misses by data that --format csv prints"},
     {KEY_filter, 0, "REGEX", "pick one benchmark of a suite or folder by its name"},
     {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
     {KEY_phase, 0, "NAME", "take only the costs of this phase; with --requests, by default warm"},
@@ -67,8 +71,10 @@ static ExitCode profile(const Arguments *arguments, GError **error)
                       .events = events,
                       .limit = TOP_USUAL_LIMIT};
     Renderer *render = console_renderer(settings, render_text, error);
+    bool is_of_data = settings_flag(settings, KEY_data);
+    output = is_of_data && data_output_is_page(settings) ? NULL : output;
     if (!render || !profile_view_limit(settings, &query.limit, error) ||
-        (output && !check_output(output, error)))
+        (output && !check_output(output, error)) || !data_output_check(settings, is_of_data, error))
         return EXIT_ERROR;
     g_autoptr(GPtrArray) targets = NULL;
     g_autoptr(Plan) plan = make_plan(arguments, &targets, error);
@@ -86,6 +92,8 @@ static ExitCode profile(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
     if (output)
         return profile_save(made, output, error) ? EXIT_DONE : EXIT_ERROR;
+    if (is_of_data)
+        return data_output_show(settings, render, made, error) ? EXIT_DONE : EXIT_ERROR;
     g_autoptr(Report) report = report_new();
     if (!top_report(made, &query, report, error))
         return EXIT_ERROR;

@@ -2,45 +2,15 @@
 #include "cli/commands/report_job.h"
 
 #include "base/file.h"
-#include "render/html/html.h"
+#include "cli/own_pages.h"
 #include "render/xlsx_check.h"
 #include "store/history/layout.h"
-
-#include <zlib.h>
-
-static bool starts_as_page(Slice start)
-{
-    static FixedRegex page = {.pattern =
-                                  "^<!DOCTYPE html>\\n(?:.*\\n){3}<title>.* - benchcli</title>\\n"};
-    return regex_matches(&page, start, NULL);
-}
 
 static bool starts_as_page_or_table(Slice start)
 {
     static FixedRegex table = {.pattern = "^time_utc,(?:.*,revision\\r?\\n|[^\\n]{65535})"};
     return starts_as_page(start) ||
            (regex_matches(&table, start, NULL) && !history_layout_recognises(start));
-}
-
-/* The pages of 2.0 have no checksum. */
-static bool is_unedited_page(Input *input)
-{
-    bool has_ended = false;
-    bool has_checksum = false;
-    unsigned long checksum = 0;
-    for (Slice line; input_next_line(input, &line);) {
-        char expected[sizeof PAGE_CHECKSUM_FORMAT + 8];
-        g_snprintf(expected, sizeof expected, PAGE_CHECKSUM_FORMAT, checksum);
-        bool is_checksum = slice_contains(line, PAGE_CHECKSUM_START);
-        if ((has_ended && line.length > 0) || (is_checksum && !slice_equals(line, expected)) ||
-            (has_checksum && !has_ended && !slice_equals(line, "</html>")))
-            return false;
-        has_checksum |= is_checksum;
-        checksum = crc32_z(crc32_z(checksum, (const Bytef *)line.start, line.length),
-                           (const Bytef *)"\n", 1);
-        has_ended |= slice_equals(line, "</html>");
-    }
-    return has_ended;
 }
 
 static size_t count_separators(Slice line)

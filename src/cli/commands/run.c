@@ -19,6 +19,7 @@ static const Option run_options[] = {
     {KEY_profiles, 0, "DIR",
      "keep a profile of each run in DIR, so that compare and trend can name the functions behind a "
      "change"},
+    {KEY_data, 0, NULL, "keep the misses by data in each profile, for top --by data"},
     {KEY_php_functions, 0, NULL,
      "under another tool than the engine, keep the profile of a second run that names PHP's "
      "functions"},

@@ -1,11 +1,15 @@
 #include "analysis/profile/top.h"
 #include "cli/console.h"
+#include "cli/data_output.h"
 #include "cli/profile_operands.h"
 #include "cli/profile_options.h"
 
 static const Option top_options[] = {
     {KEY_inclusive, 0, NULL, "include the cost of all that each function calls"},
-    {KEY_by, 0, "function|file|object", "how to group the costs (default function)"},
+    {KEY_by, 0, "function|file|object|data",
+     "how to group the costs (default function); data needs a profile made with --data"},
+    {KEY_table, 0, "data|sizes|advice", "the table of the misses by data that --format csv prints"},
+    {KEY_output, 'o', "FILE.html", "with --by data, draw the misses there, and print nothing"},
     {KEY_match, 0, "REGEX", "show only names that match"},
     {KEY_callers, 0, "NAME", "show who calls NAME, and what those calls cost"},
     {KEY_callees, 0, "NAME", "show what NAME calls, and what those calls cost"},
@@ -14,7 +18,7 @@ static const Option top_options[] = {
 
 static bool read_query(const Settings *settings, TopQuery *query, GError **error)
 {
-    static const char *const groupings[] = {"function", "file", "object", NULL};
+    static const char *const groupings[] = {"function", "file", "object", "data", NULL};
     const char *callers = settings_text(settings, KEY_callers, NULL);
     const char *callees = settings_text(settings, KEY_callees, NULL);
     size_t by = GROUP_BY_FUNCTION;
@@ -32,6 +36,14 @@ static bool read_query(const Settings *settings, TopQuery *query, GError **error
     return profile_view_pattern(settings, KEY_match, &query->match, error);
 }
 
+static ExitCode top_data(const Arguments *arguments, Renderer *render, GError **error)
+{
+    g_autoptr(Profile) profile =
+        profile_operands_load_sum(arguments, PROFILE_FUNCTIONS | PROFILE_AND_STACKS, error);
+    return profile && data_output_show(arguments->settings, render, profile, error) ? EXIT_DONE
+                                                                                    : EXIT_ERROR;
+}
+
 static ExitCode top(const Arguments *arguments, GError **error)
 {
     g_auto(GStrv) events = settings_list(arguments->settings, KEY_event);
@@ -40,6 +52,18 @@ static ExitCode top(const Arguments *arguments, GError **error)
     if (!render || !read_query(arguments->settings, &query, error))
         return EXIT_ERROR;
     G_GNUC_UNUSED g_autoptr(Regex) match = query.match;
+    const Setting *output = settings_find(arguments->settings, KEY_output);
+    bool is_of_data = query.by > GROUP_BY_OBJECT;
+    if (output && !(is_of_data && data_output_is_page(arguments->settings))) {
+        setting_reject(
+            output, error,
+            "draws the misses by data; add --by data, and name a file that ends in .html");
+        return EXIT_ERROR;
+    }
+    if (!data_output_check(arguments->settings, is_of_data, error))
+        return EXIT_ERROR;
+    if (is_of_data)
+        return top_data(arguments, render, error);
     g_autoptr(Profile) profile = profile_operands_load_sum(
         arguments, query.mode == TOP_SELF ? PROFILE_FUNCTIONS : PROFILE_CALLS | PROFILE_AND_STACKS,
         error);

@@ -29,6 +29,11 @@ void emit_checks_start(void);
 void emit_check(size_t index, Register base);
 void emit_slow_paths(void);
 
+/* emit_used_bytes.c: for --data, after a hit. The first has the slot in RCX and the offset in RAX.
+ */
+void emit_used_bytes(const Check *check, bool is_of_last_byte);
+void emit_used_bytes_of_known_line(const Check *check, Addr line);
+
 /* emit_counts.c: counters and branches. `target` holds that of an indirect branch. */
 void emit_count(Stretch stretch, Register target);
 void emit_guarded_count(Stretch stretch);

@@ -1,6 +1,7 @@
 #include "engine/amd64/emit.h"
 
 #include "engine/amd64/trampolines.h"
+#include "engine/core/options.h"
 #include "engine/profile/profile.h"
 
 /* An access this wide straddles two lines too often to leave that to the slow path. */
@@ -72,6 +73,7 @@ static void test_known_line(const Check *check, Detour *detour, Addr line)
     }
     detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_EQUAL);
     x86_with_memory(code, MOV64_M_R, CLOCK, x86_at(&check->cache->times[slot]));
+    emit_used_bytes_of_known_line(check, line);
 }
 
 /*
@@ -102,6 +104,7 @@ static void test_line(const Check *check, Detour *detour, Addr offset, size_t si
     x86_append(code, last_start, last_start <= INT8_MAX ? 1 : 4);
     detour->failures[detour->failure_count++] = x86_jump(code, IF_ABOVE);
     x86_with_memory(code, MOV64_M_R, CLOCK, x86_element(cache->times, RCX));
+    emit_used_bytes(check, offset != check->low);
 }
 
 static bool seldom_straddles(const Check *check)
@@ -189,10 +192,10 @@ static void emit_slow_path(const Check *check, const Detour *detour)
         x86_load(code, RCX, (uint32_t)access->wait << 8 | access->size);
         if (access->kind != ACCESS_FETCH)
             x86_load(code, RDX, access->instruction);
-        x86_with_memory(code, CALL_M, NO_REGISTER,
-                        x86_at(access->kind == ACCESS_FETCH  ? &trampoline_fetch
-                               : access->kind == ACCESS_READ ? &trampoline_read
-                                                             : &trampoline_write));
+        static Trampoline *const paths[2][ACCESS_KIND_COUNT] = {
+            {&trampoline_fetch, &trampoline_read, &trampoline_write},
+            {&trampoline_fetch, &trampoline_watched_read, &trampoline_watched_write}};
+        x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(paths[options.wants_data][access->kind]));
     }
     x86_aim_jump(code, x86_jump(code, ALWAYS), detour->resume);
 }

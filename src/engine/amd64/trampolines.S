@@ -65,8 +65,8 @@ trampoline assisted
         leave_for vgPlain_disp_cp_xassisted
 
 /* A slow path keeps every register that valgrind's code may have a value in. */
-.irp    access, fetch, read, write
-trampoline \access
+.macro  slow_path name, function
+trampoline \name
         push %rsi
         push %rdi
         push %r8
@@ -76,7 +76,7 @@ trampoline \access
         mov %rax, %rdi
         movzbl %cl, %esi
         movzbl %ch, %ecx
-        call first_level_\access
+        call \function
         mov first_level_clock(%rip), %r12
         test %al, %al
         jnz 2f
@@ -88,7 +88,13 @@ trampoline \access
         ret
 2:      call drain
         jmp 1b
-.endr
+.endm
+
+slow_path fetch, first_level_fetch
+slow_path read, first_level_read
+slow_path write, first_level_write
+slow_path watched_read, line_watch_read
+slow_path watched_write, line_watch_write
 
 drain:  mov $last_level_drain, %r11d
         jmp call_with_vectors_saved

@@ -14,6 +14,7 @@ typedef void (*const Trampoline)(void);
 /* The slow paths. They take the address in RAX, the size in CL, the Wait in CH and the instruction
  * in RDX. */
 extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
+extern Trampoline trampoline_watched_read, trampoline_watched_write;
 
 /* Calls the function in R11 with RAX and RCX, and keeps every other register. */
 extern Trampoline trampoline_helper;

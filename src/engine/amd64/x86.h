@@ -68,6 +68,11 @@ typedef enum {
     OR32_M_I8 = 0x83 | DIGIT(1),
     SETNE8_M = 0x0f95,
     SHR32_M_I8 = 0xc1 | DIGIT(5),
+    NOT32_M = 0xf7 | DIGIT(2),
+    OR64_M_R = 0x09 | WIDE,
+    SHL64_M_CL = 0xd3 | WIDE | DIGIT(4),
+    SHR64_M_CL = 0xd3 | WIDE | DIGIT(5),
+    XCHG32_R_M = 0x87,
     SUB64_R_M = 0x2b | WIDE,
     XOR32_R_M = 0x33,
 } Operation;

@@ -6,7 +6,8 @@ enum { ALLOCATOR_LIMIT = 1 << 16 };
 
 typedef struct {
     Key key; /* the address */
-    uint64_t allocator;
+    uint32_t allocator;
+    SizeRule size;
 } Row;
 
 static Table rows;
@@ -16,17 +17,18 @@ void allocators_init(void)
     table_init(&rows, sizeof(Row), ALLOCATOR_LIMIT);
 }
 
-void allocators_add(Addr address, Allocator allocator)
+void allocators_add(Addr address, Allocator allocator, SizeRule size)
 {
-    ((Row *)table_row(&rows, table_find_or_add(&rows, (Key){address, 0, 0})))->allocator =
-        allocator;
+    Key key = {address, 0, 0};
+    *(Row *)table_row(&rows, table_find_or_add(&rows, key)) = (Row){key, allocator, size};
 }
 
 /* Row 0 is never added, and so has none. */
-Allocator allocators_find(Addr address)
+Allocator allocators_find(Addr address, SizeRule *size)
 {
-    return (Allocator)((const Row *)table_row(&rows, table_find(&rows, (Key){address, 0, 0})))
-        ->allocator;
+    const Row *row = table_row(&rows, table_find(&rows, (Key){address, 0, 0}));
+    *size = row->size;
+    return (Allocator)row->allocator;
 }
 
 void allocators_forget(Addr start, size_t size)

@@ -11,6 +11,7 @@ typedef enum {
     ALLOCATES_IF_ALIGNED,     /* its memalign */
     ALLOCATES_IF_ALIGNED_2ND, /* its posix_memalign */
     ALLOCATES_IF_SMALL,       /* Python's */
+    ALLOCATES_UNCOUNTED,      /* it matters only to --data */
     ALLOCATOR_COUNT
 } Allocator;
 
@@ -26,12 +27,22 @@ static const AllocatorRule allocator_rules[ALLOCATOR_COUNT] = {
     [ALLOCATES_IF_ALIGNED_2ND] = {1, 17, UINT64_MAX},
     [ALLOCATES_IF_SMALL] = {0, 1, 512}};
 
+/* The arguments that give a block's size. A higher number is the size itself. */
+typedef uint16_t SizeRule;
+enum {
+    SIZE_IS_FIRST,
+    SIZE_IS_SECOND,
+    SIZE_IS_PRODUCT,
+    SIZE_IS_THIRD, /* and the first points to the result, as in posix_memalign */
+    SIZE_IS_UNKNOWN
+};
+
 void allocators_init(void);
 
 /* It replaces what was known of the address. */
-void allocators_add(Addr address, Allocator allocator);
+void allocators_add(Addr address, Allocator allocator, SizeRule size);
 
-Allocator allocators_find(Addr address);
+Allocator allocators_find(Addr address, SizeRule *size);
 
 /* Forgets those in a range that is unmapped. */
 void allocators_forget(Addr start, size_t size);

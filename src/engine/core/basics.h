@@ -14,6 +14,16 @@
 
 typedef uint64_t LooseWord __attribute__((aligned(1), may_alias));
 
+/* The compiler's own would be a call, or need a newer processor. */
+INLINE uint32_t count_bits(uint64_t word)
+{
+    word -= word >> 1 & UINT64_C(0x5555555555555555);
+    word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
+    return (uint32_t)(((word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) *
+                          UINT64_C(0x0101010101010101) >>
+                      56);
+}
+
 /* Valgrind's own memcpy, memset and memcmp are several times slower than these. */
 
 #ifdef __x86_64__

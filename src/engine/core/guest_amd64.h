@@ -23,6 +23,15 @@ static const int guest_arguments[] = {GUEST_OFFSET(guest_RDI), GUEST_OFFSET(gues
                                       GUEST_OFFSET(guest_RDX), GUEST_OFFSET(guest_RCX),
                                       GUEST_OFFSET(guest_R8),  GUEST_OFFSET(guest_R9)};
 
+/* In the order of DWARF's numbers. */
+static const int guest_dwarf_registers[] = {
+    GUEST_OFFSET(guest_RAX), GUEST_OFFSET(guest_RDX), GUEST_OFFSET(guest_RCX),
+    GUEST_OFFSET(guest_RBX), GUEST_OFFSET(guest_RSI), GUEST_OFFSET(guest_RDI),
+    GUEST_OFFSET(guest_RBP), GUEST_OFFSET(guest_RSP), GUEST_OFFSET(guest_R8),
+    GUEST_OFFSET(guest_R9),  GUEST_OFFSET(guest_R10), GUEST_OFFSET(guest_R11),
+    GUEST_OFFSET(guest_R12), GUEST_OFFSET(guest_R13), GUEST_OFFSET(guest_R14),
+    GUEST_OFFSET(guest_R15)};
+
 static const int guest_system_call_arguments[] = {GUEST_OFFSET(guest_RDI), GUEST_OFFSET(guest_RSI),
                                                   GUEST_OFFSET(guest_RDX), GUEST_OFFSET(guest_R10),
                                                   GUEST_OFFSET(guest_R8),  GUEST_OFFSET(guest_R9)};

@@ -23,6 +23,19 @@ static const int guest_arguments[] = {
     GUEST_OFFSET(guest_X0), GUEST_OFFSET(guest_X1), GUEST_OFFSET(guest_X2), GUEST_OFFSET(guest_X3),
     GUEST_OFFSET(guest_X4), GUEST_OFFSET(guest_X5), GUEST_OFFSET(guest_X6), GUEST_OFFSET(guest_X7)};
 
+/* In the order of DWARF's numbers. */
+static const int guest_dwarf_registers[] = {
+    GUEST_OFFSET(guest_X0),  GUEST_OFFSET(guest_X1),  GUEST_OFFSET(guest_X2),
+    GUEST_OFFSET(guest_X3),  GUEST_OFFSET(guest_X4),  GUEST_OFFSET(guest_X5),
+    GUEST_OFFSET(guest_X6),  GUEST_OFFSET(guest_X7),  GUEST_OFFSET(guest_X8),
+    GUEST_OFFSET(guest_X9),  GUEST_OFFSET(guest_X10), GUEST_OFFSET(guest_X11),
+    GUEST_OFFSET(guest_X12), GUEST_OFFSET(guest_X13), GUEST_OFFSET(guest_X14),
+    GUEST_OFFSET(guest_X15), GUEST_OFFSET(guest_X16), GUEST_OFFSET(guest_X17),
+    GUEST_OFFSET(guest_X18), GUEST_OFFSET(guest_X19), GUEST_OFFSET(guest_X20),
+    GUEST_OFFSET(guest_X21), GUEST_OFFSET(guest_X22), GUEST_OFFSET(guest_X23),
+    GUEST_OFFSET(guest_X24), GUEST_OFFSET(guest_X25), GUEST_OFFSET(guest_X26),
+    GUEST_OFFSET(guest_X27), GUEST_OFFSET(guest_X28)};
+
 static const int guest_system_call_arguments[] = {GUEST_OFFSET(guest_X0), GUEST_OFFSET(guest_X1),
                                                   GUEST_OFFSET(guest_X2), GUEST_OFFSET(guest_X3),
                                                   GUEST_OFFSET(guest_X4), GUEST_OFFSET(guest_X5)};

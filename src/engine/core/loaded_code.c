@@ -70,7 +70,7 @@ static void add_hooks(const LoadedCode *code, Watch watch)
         if (named->hook && address != 0)
             hooks_add(address, named->hook);
         if (named->allocator != NO_ALLOCATOR && address != 0)
-            allocators_add(address, named->allocator);
+            allocators_add(address, named->allocator, named->size);
     }
 }
 

@@ -15,15 +15,16 @@ typedef struct {
     const char *name; /* as for symbols_want */
     Hook *hook;       /* NULL for an allocator, or a symbol that is only looked up */
     Allocator allocator;
+    SizeRule size;
 } NamedHook;
 
 #define HOOK(name, hook)                                                                           \
     {                                                                                              \
-        name, hook, NO_ALLOCATOR                                                                   \
+        name, hook, NO_ALLOCATOR, 0                                                                \
     }
-#define ALLOCATOR(name)                                                                            \
+#define ALLOCATOR(name, size)                                                                      \
     {                                                                                              \
-        name, NULL, ALLOCATES                                                                      \
+        name, NULL, ALLOCATES, size                                                                \
     }
 
 typedef struct {

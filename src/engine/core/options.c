@@ -41,6 +41,8 @@ static bool read_flag(const char *argument)
         options.wants_phases = true;
     else if (VG_STREQ(argument, "--engine-profile"))
         options.wants_profile = true;
+    else if (VG_STREQ(argument, "--engine-data"))
+        options.wants_profile = options.wants_data = true;
     else if (VG_STREQ(argument, "--engine-c-functions"))
         options.wants_c_functions = true;
     else if (VG_STREQ(argument, ENGINE_WAITING_OPTION))
@@ -112,6 +114,8 @@ void options_check(void)
     const char *problem = NULL;
     if (!options.instructions.sets || !options.data.sets || !options.last_level.sets)
         problem = "needs --I1, --D1 and --LL";
+    else if (options.wants_data && options.data.line_bits != DATA_LINE_BITS)
+        problem = "needs D1 lines of 64 bytes for --data";
     else if (VG_(clo_vex_control).guest_chase)
         problem = "needs --vex-guest-chase=no";
     else if (VG_(clo_vex_control).regalloc_version != 3)

@@ -25,7 +25,7 @@ typedef struct {
     const char *benchmark; /* that counts: Go's name, or Google Benchmark's place from 1 */
     bool splits_requests;  /* each of PHP's is a phase */
     bool wants_phases;
-    bool wants_profile;
+    bool wants_profile, wants_data;
     bool wants_c_functions; /* an interpreter's own in the profile, and not its script's */
     bool measures_waiting, measures_locks;
     bool only_checks;    /* the options, and runs nothing */

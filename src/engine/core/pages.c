@@ -60,3 +60,9 @@ void *pages_allocate_dense(size_t size)
     next += size;
     return next - size;
 }
+
+void pages_fail(const char *message)
+{
+    VG_(fmsg)("%s\n", message);
+    VG_(exit)(1);
+}

@@ -22,3 +22,6 @@ size_t pages_room_for_code(void);
 
 /* A number of entries, lowered as much as that room is. */
 size_t pages_scale_limit(size_t limit);
+
+/* Ends the process, at a limit of the engine's tables. */
+_Noreturn void pages_fail(const char *message);

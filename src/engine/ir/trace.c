@@ -4,7 +4,7 @@
 #include "engine/ir/stretch_contexts.h"
 #include "engine/profile/profile.h"
 #include "engine/profile/tallies.h"
-#include "engine/sim/first_level.h"
+#include "engine/sim/line_watch.h"
 #include "engine/sim/totals.h"
 
 /* In bytes. A batch stays in the processor's own first-level cache, and its sums fit their bits. */
@@ -57,6 +57,42 @@ static void add_branches(EngineCosts *costs, BranchKind kind, uint64_t word)
     cells_add_branches(costs, kind, cells);
 }
 
+static void simulate_access(const TracedAccess *access)
+{
+    AccessFacts facts = access->facts;
+    uint8_t size = (uint8_t)(trace_line_size(facts.kind) - facts.last_start);
+    bool is_full = false;
+    if (facts.kind == ACCESS_FETCH)
+        is_full = first_level_fetch(access->address - facts.more, (uint8_t)(size + facts.more));
+    else if (facts.kind == ACCESS_READ)
+        is_full = (options.wants_data ? line_watch_read : first_level_read)(access->address, size,
+                                                                            facts.more, facts.wait);
+    else
+        is_full = (options.wants_data ? line_watch_write : first_level_write)(access->address, size,
+                                                                              facts.more);
+    if (is_full)
+        last_level_drain();
+}
+
+/* For --data, an access must find the frames as they were. Returns the end of the stretch's own. */
+static const TracedAccess *watch_accesses(const TracedStretch *stretch, const TracedAccess *access)
+{
+    uint32_t last_tag = current_tag;
+    current_tag = profile_kind == PROFILE_OF_SCRIPT ? stretch->tag : current_tag;
+    for (const TracedAccess *end = access + stretch->access_count; access < end; access++) {
+        AccessKind kind = access->facts.kind;
+        FirstLevel *cache = kind == ACCESS_FETCH ? &instruction_cache : &data_cache;
+        if (!first_level_try_hit(cache, cache->geometry, access->address, access->facts.last_start,
+                                 ++first_level_clock))
+            simulate_access(access);
+        else if (kind != ACCESS_FETCH)
+            line_watch_bytes[kind == ACCESS_WRITE][slot_of(cache->geometry, access->address)] |=
+                line_watch_mask(access->address, DATA_LINE_SIZE - access->facts.last_start);
+    }
+    current_tag = last_tag;
+    return access;
+}
+
 /* In a profile, it leaves each stretch with its context's tag. */
 INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
 {
@@ -73,6 +109,7 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
     uint64_t indirect = 0;
     StretchFacts sum = {.word = 0};
     uint64_t history = predictor_history;
+    const TracedAccess *watched = buffer.accesses;
     for (TracedStretch *stretch = FIRST_STRETCH; stretch > end; stretch--) {
         size_t branch = stretch->facts.branch;
         size_t cell = 0;
@@ -87,6 +124,8 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
             cell = predictor_run_conditional(stretch->facts.place, long_row, branch, &history);
             conditional += steps[branch][cell];
         }
+        if (kind != PROFILE_NONE && SELDOM(options.wants_data))
+            watched = watch_accesses(stretch, watched);
         if (kind == PROFILE_OF_CODE)
             stretch->tag = stretch_contexts_count(stretch, cell);
         else if (kind == PROFILE_OF_SCRIPT)
@@ -111,20 +150,12 @@ static struct {
 
 static __attribute__((noinline)) void simulate_slowly(const TracedAccess *access)
 {
-    AccessFacts facts = access->facts;
     if (profile_kind != PROFILE_NONE && access >= cursor.end) {
         while (access >= cursor.end)
             cursor.end += cursor.stretch--->access_count;
         current_tag = cursor.stretch[1].tag;
     }
-    size_t size = trace_line_size(facts.kind) - facts.last_start;
-    bool is_full = facts.kind == ACCESS_FETCH ? first_level_fetch(access->address - facts.more,
-                                                                  (uint8_t)(size + facts.more))
-                   : facts.kind == ACCESS_READ
-                       ? first_level_read(access->address, (uint8_t)size, facts.more, facts.wait)
-                       : first_level_write(access->address, (uint8_t)size, facts.more);
-    if (is_full)
-        last_level_drain();
+    simulate_access(access);
 }
 
 INLINE void simulate_accesses(const TracedAccess *end, bool is_usual)
@@ -161,6 +192,8 @@ void trace_simulate(void)
     uint32_t last_tag = current_tag;
     cursor.stretch = FIRST_STRETCH;
     cursor.end = buffer.accesses;
+    if (options.wants_data)
+        accesses = buffer.accesses;
     if (instruction_cache.is_usual && data_cache.is_usual)
         simulate_accesses(accesses, true);
     else

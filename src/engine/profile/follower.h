@@ -33,7 +33,7 @@ typedef struct {
 
 /* Those of one exit, in order. Each may be NULL. */
 typedef struct {
-    const StackCheck *checks[2];
+    const StackCheck *checks[3]; /* a follower leaves the last to --data */
 } StackChecks;
 
 typedef struct {
@@ -60,4 +60,7 @@ typedef struct {
     unsigned (*classify_store)(Addr offset, bool is_atomic);
 
     StackChecks (*choose_checks)(const ExitFacts *exit);
+
+    /* For --data: hears of each store of the constant 1 in a word. It may be NULL. */
+    void (*note_count_of_one)(Addr address);
 } StackFollower;

@@ -51,12 +51,12 @@ void mappings_announce_all(void)
         mappings_announce_new(starts[i]);
 }
 
-/* Returns the content of the answer, or NULL. */
-static void *ask_for_functions(Addr address, size_t *size)
+void *mappings_ask(EngineMessage question, Addr address, size_t *size)
 {
     char path[VKI_PATH_MAX];
-    mappings_announce_new(address);
-    channel_ask(ENGINE_FUNCTIONS, "", path);
+    mappings_forget();
+    mappings_announce(address);
+    channel_ask(question, "", path);
     int file = *path ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
     *size = 0;
     if (file < 0)
@@ -77,7 +77,7 @@ static const CodeFile *find_file(const NSegment *segment)
             return file;
     CodeFile *file = VG_(malloc)("mappings", sizeof *file);
     *file = (CodeFile){files, segment->dev, segment->ino, NULL, 0};
-    file->functions = ask_for_functions(segment->start, &file->count);
+    file->functions = mappings_ask(ENGINE_FUNCTIONS, segment->start, &file->count);
     file->count /= sizeof *file->functions;
     return files = file;
 }

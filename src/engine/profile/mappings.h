@@ -32,3 +32,6 @@ static inline Addr code_function_blur(CodeFunction function, Addr address)
 {
     return address - function.start < function.size_without_lines ? function.start : address;
 }
+
+/* Asks about the file at this address. Returns the content of the answer, or NULL. */
+void *mappings_ask(EngineMessage question, Addr address, size_t *size);

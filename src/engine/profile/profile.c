@@ -14,6 +14,7 @@ ProfileKind profile_kind;
 const StackFollower *profile_follower;
 
 static bool is_recording = true;
+static void (*send_more)(void);
 
 void profile_start(const StackFollower *follower)
 {
@@ -72,6 +73,13 @@ void profile_send(void)
     else if (profile_kind == PROFILE_OF_SCRIPT)
         tallies_send();
     charges_send();
+    if (send_more)
+        send_more();
+}
+
+void profile_also_send(void (*send)(void))
+{
+    send_more = send;
 }
 
 void profile_set_recording(bool records)

@@ -21,6 +21,9 @@ void profile_add_misses(const Miss *misses, size_t count);
 /* Sends the costs since the last call. */
 void profile_send(void);
 
+/* From now on, that ends in a call of `send`. */
+void profile_also_send(void (*send)(void));
+
 /* While it is off, costs are dropped where they would be sent. */
 void profile_set_recording(bool records);
 bool profile_is_recording(void);

@@ -21,34 +21,35 @@ static bool is_glibc(const LoadedCode *code)
 
 static void init(void)
 {
-    static const NamedHook anywhere[] = {ALLOCATOR("malloc"), {0}};
-    static const NamedHook of_glibc[] = {ALLOCATOR("__libc_calloc"),
-                                         {"__libc_realloc", NULL, ALLOCATES_UNLESS_NULL},
-                                         {"__libc_memalign", NULL, ALLOCATES_IF_ALIGNED},
-                                         {"aligned_alloc", NULL, ALLOCATES_IF_ALIGNED},
-                                         {"posix_memalign", NULL, ALLOCATES_IF_ALIGNED_2ND},
-                                         ALLOCATOR("valloc"),
-                                         ALLOCATOR("pvalloc"),
-                                         {0}};
+    static const NamedHook anywhere[] = {ALLOCATOR("malloc", SIZE_IS_FIRST), {0}};
+    static const NamedHook of_glibc[] = {
+        ALLOCATOR("__libc_calloc", SIZE_IS_PRODUCT),
+        {"__libc_realloc", NULL, ALLOCATES_UNLESS_NULL, SIZE_IS_SECOND},
+        {"__libc_memalign", NULL, ALLOCATES_IF_ALIGNED, SIZE_IS_SECOND},
+        {"aligned_alloc", NULL, ALLOCATES_IF_ALIGNED, SIZE_IS_SECOND},
+        {"posix_memalign", NULL, ALLOCATES_IF_ALIGNED_2ND, SIZE_IS_THIRD},
+        ALLOCATOR("valloc", SIZE_IS_FIRST),
+        ALLOCATOR("pvalloc", SIZE_IS_FIRST),
+        {0}};
     /* These have C++'s operator new too. That of the standard library calls malloc. */
-    static const NamedHook of_others[] = {ALLOCATOR(JEMALLOC_FUNCTION),
-                                          ALLOCATOR(TCMALLOC_FUNCTION),
-                                          ALLOCATOR(MIMALLOC_FUNCTION),
-                                          ALLOCATOR("rallocx"),
-                                          ALLOCATOR("calloc"),
-                                          ALLOCATOR("realloc"),
-                                          ALLOCATOR("memalign"),
-                                          ALLOCATOR("aligned_alloc"),
-                                          ALLOCATOR("valloc"),
-                                          ALLOCATOR("_Znwm"),
-                                          ALLOCATOR("_Znam"),
-                                          ALLOCATOR("_ZnwmRKSt9nothrow_t"),
-                                          ALLOCATOR("_ZnamRKSt9nothrow_t"),
-                                          ALLOCATOR("_ZnwmSt11align_val_t"),
-                                          ALLOCATOR("_ZnamSt11align_val_t"),
+    static const NamedHook of_others[] = {ALLOCATOR(JEMALLOC_FUNCTION, SIZE_IS_FIRST),
+                                          ALLOCATOR(TCMALLOC_FUNCTION, SIZE_IS_FIRST),
+                                          ALLOCATOR(MIMALLOC_FUNCTION, SIZE_IS_FIRST),
+                                          ALLOCATOR("rallocx", SIZE_IS_SECOND),
+                                          ALLOCATOR("calloc", SIZE_IS_PRODUCT),
+                                          ALLOCATOR("realloc", SIZE_IS_SECOND),
+                                          ALLOCATOR("memalign", SIZE_IS_SECOND),
+                                          ALLOCATOR("aligned_alloc", SIZE_IS_SECOND),
+                                          ALLOCATOR("valloc", SIZE_IS_FIRST),
+                                          ALLOCATOR("_Znwm", SIZE_IS_FIRST),
+                                          ALLOCATOR("_Znam", SIZE_IS_FIRST),
+                                          ALLOCATOR("_ZnwmRKSt9nothrow_t", SIZE_IS_FIRST),
+                                          ALLOCATOR("_ZnamRKSt9nothrow_t", SIZE_IS_FIRST),
+                                          ALLOCATOR("_ZnwmSt11align_val_t", SIZE_IS_FIRST),
+                                          ALLOCATOR("_ZnamSt11align_val_t", SIZE_IS_FIRST),
                                           {0}};
     /* That of tcmalloc calls memalign. */
-    static const NamedHook aligned[] = {ALLOCATOR("posix_memalign"), {0}};
+    static const NamedHook aligned[] = {ALLOCATOR("posix_memalign", SIZE_IS_THIRD), {0}};
     static const HookSet sets[] = {{NULL, anywhere, NULL},
                                    {"__libc_calloc", of_glibc, is_glibc},
                                    {"calloc", of_others, replaces_malloc},

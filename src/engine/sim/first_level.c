@@ -12,8 +12,6 @@ typedef struct Displaced {
     bool was_unmapped;
 } Displaced;
 
-typedef enum { USE_HIT, USE_HIT_AFTER_UNMAPPING = 1, USE_MISS = 2 } Use;
-
 FirstLevel instruction_cache, data_cache;
 uint64_t first_level_clock;
 
@@ -49,54 +47,66 @@ INLINE void free_slot(FirstLevel *cache, Geometry geometry, size_t slot)
 }
 
 /* Returns the way that holds the line, or SIZE_MAX. */
-static size_t find_displaced(const FirstLevel *cache, uint64_t line)
+INLINE size_t find_displaced(const FirstLevel *cache, Geometry geometry, uint64_t line)
 {
-    size_t first = set_of(cache->geometry, line) * cache->geometry.ways;
-    for (size_t way = first; way < first + cache->geometry.ways; way++)
+    size_t first = set_of(geometry, line) * geometry.ways;
+    for (size_t way = first; way < first + geometry.ways; way++)
         if (cache->displaced[way].line == line)
             return way;
     return SIZE_MAX;
 }
 
-static void displace(FirstLevel *cache, size_t slot)
+INLINE void displace_way(FirstLevel *cache, size_t slot, size_t way)
 {
-    size_t set = set_of(cache->geometry, cache->lines[slot]);
-    size_t first = set * cache->geometry.ways;
-    for (size_t way = first; way < first + cache->geometry.ways; way++) {
-        if (cache->ways[way] == &cache->times[slot]) {
-            cache->displaced[way] = (Displaced){cache->times[slot], cache->lines[slot], false};
-            cache->ways[way] = &cache->displaced[way].time;
-            cache->displaced_counts[set]++;
-        }
-    }
+    cache->displaced[way] = (Displaced){cache->times[slot], cache->lines[slot], false};
+    cache->ways[way] = &cache->displaced[way].time;
+    cache->displaced_counts[set_of(cache->geometry, cache->lines[slot])]++;
 }
 
-static void empty_way(FirstLevel *cache, uint64_t **way)
+static void displace(FirstLevel *cache, size_t slot)
+{
+    size_t first = set_of(cache->geometry, cache->lines[slot]) * cache->geometry.ways;
+    for (size_t way = first; way < first + cache->geometry.ways; way++)
+        if (cache->ways[way] == &cache->times[slot])
+            displace_way(cache, slot, way);
+}
+
+void first_level_take_slot(FirstLevel *cache, size_t way)
+{
+    if (cache->ways[way] == &cache->displaced[way].time)
+        return;
+    size_t slot = (size_t)(cache->ways[way] - cache->times);
+    displace_way(cache, slot, way);
+    free_slot(cache, cache->geometry, slot);
+}
+
+INLINE void empty_way(FirstLevel *cache, Geometry geometry, uint64_t **way)
 {
     size_t index = (size_t)(way - cache->ways);
     if (*way == &cache->displaced[index].time) {
         cache->displaced[index].line = NO_LINE;
-        cache->displaced_counts[index / cache->geometry.ways]--;
+        cache->displaced_counts[index / geometry.ways]--;
     } else {
-        free_slot(cache, cache->geometry, (size_t)(*way - cache->times));
+        free_slot(cache, geometry, (size_t)(*way - cache->times));
     }
 }
 
-static Use use_line(FirstLevel *cache, uint64_t line)
+INLINE WayUse use_way(FirstLevel *cache, Geometry geometry, uint64_t line)
 {
-    Geometry geometry = cache->geometry;
     size_t set = set_of(geometry, line);
     size_t slot = slot_of(geometry, line);
-    Use use = USE_HIT;
+    WayUse result = {USE_HIT, NO_WAY, 0};
     if (cache->lines[slot] != line) {
-        size_t index = cache->displaced_counts[set] > 0 ? find_displaced(cache, line) : SIZE_MAX;
+        size_t index =
+            cache->displaced_counts[set] > 0 ? find_displaced(cache, geometry, line) : SIZE_MAX;
         bool is_miss = index == SIZE_MAX;
-        use = is_miss                                ? USE_MISS
-              : cache->displaced[index].was_unmapped ? USE_HIT_AFTER_UNMAPPING
-                                                     : USE_HIT;
         uint64_t **way = is_miss ? find_oldest(cache->ways + set * geometry.ways, geometry.ways)
                                  : &cache->ways[index];
-        empty_way(cache, way);
+        result = (WayUse){is_miss                                ? USE_MISS
+                          : cache->displaced[index].was_unmapped ? USE_HIT_AFTER_UNMAPPING
+                                                                 : USE_HIT,
+                          (uint32_t)(way - cache->ways), **way};
+        empty_way(cache, geometry, way);
         if (slot_of(geometry, cache->lines[slot]) == slot)
             displace(cache, slot);
         cache->lines[slot] = line;
@@ -104,7 +114,18 @@ static Use use_line(FirstLevel *cache, uint64_t line)
     }
     cache->times[slot] = first_level_clock + 1;
     first_level_clock += 2;
-    return use;
+    return result;
+}
+
+static Use use_line(FirstLevel *cache, uint64_t line)
+{
+    return use_way(cache, cache->geometry, line).use;
+}
+
+WayUse first_level_use_data(uint64_t line)
+{
+    return data_cache.is_usual ? use_way(&data_cache, USUAL_FIRST_LEVEL, line)
+                               : use_way(&data_cache, data_cache.geometry, line);
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */
@@ -160,8 +181,7 @@ bool first_level_write(uint64_t address, uint8_t size, uint64_t instruction)
     return simulate(&data_cache, address, size, instruction, ACCESS_WRITE, WAIT_OVERLAPPED);
 }
 
-/* Such a line must stay, as it does in cachegrind. Without its slot, no back end sees it as a hit.
- */
+/* Such a line must stay, as it does in cachegrind. */
 static void note_unmapped(FirstLevel *cache, uint64_t start, uint64_t size)
 {
     for (size_t way = 0; way < (size_t)cache->geometry.sets * cache->geometry.ways; way++) {
@@ -171,10 +191,7 @@ static void note_unmapped(FirstLevel *cache, uint64_t start, uint64_t size)
         bool has_slot = cache->ways[way] != &displaced->time;
         if ((has_slot ? cache->lines[slot] : displaced->line) - start >= size)
             continue;
-        if (has_slot) {
-            displace(cache, slot);
-            free_slot(cache, cache->geometry, slot);
-        }
+        first_level_take_slot(cache, way);
         displaced->was_unmapped = true;
     }
 }

@@ -75,3 +75,19 @@ bool first_level_write(uint64_t address, uint8_t size, uint64_t instruction);
 
 /* The next use of each resident line in this range is queued, although it is a hit. */
 void first_level_note_unmapped(uint64_t start, uint64_t size);
+
+/* The line stays in its way. Without its slot, no back end sees it as a hit. */
+void first_level_take_slot(FirstLevel *cache, size_t way);
+
+typedef enum { USE_HIT, USE_HIT_AFTER_UNMAPPING = 1, USE_MISS = 2 } Use;
+
+#define NO_WAY UINT32_MAX
+
+typedef struct {
+    Use use;
+    uint32_t way;         /* NO_WAY if the line had its slot */
+    uint64_t former_time; /* of that way */
+} WayUse;
+
+/* Simulates one line of an access, and queues nothing. */
+WayUse first_level_use_data(uint64_t line);

@@ -4,6 +4,7 @@
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
 #include "engine/core/thread_numbers.h"
+#include "engine/data/data.h"
 #include "engine/profile/memory_holders.h"
 #include "engine/profile/profile.h"
 #include "engine/system/interpreter.h"
@@ -79,6 +80,7 @@ void process_announce_translations(uint64_t key)
 
 static void send_last_counts(EngineMessage message, ThreadId thread)
 {
+    data_finish();
     profile_send();
     memory_holders_send();
     interpreter_send_overhead();

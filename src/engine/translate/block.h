@@ -15,6 +15,7 @@ typedef struct {
     CodeFunction function; /* this and the next only in a profile of machine code */
     bool starts_function;
     Allocator allocator; /* of the function that it starts */
+    SizeRule size_rule;
     size_t stretch_count, instruction_count;
     Stretch stretches[BLOCK_STRETCH_LIMIT];     /* that the translation counts */
     StaticCosts instructions[BLOCK_ITEM_LIMIT]; /* only for a profile */

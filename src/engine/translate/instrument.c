@@ -5,6 +5,7 @@
 #include "engine/profile/profile.h"
 #include "engine/translate/backend.h"
 #include "engine/translate/block_time.h"
+#include "engine/translate/data_calls.h"
 #include "engine/translate/expressions.h"
 #include "engine/translate/linked_accesses.h"
 #include "engine/translate/long_double.h"
@@ -108,16 +109,17 @@ static void fetch(Scan *scan, Addr address, uint32_t length)
     scan->fetched_line = last_line;
 }
 
-/* A write to what the instruction has just read is not counted. */
+/* A write to what the instruction has just read is not counted. It is always a hit. */
 static void access_data(Scan *scan, AccessKind kind, IRExpr *address, int size)
 {
     bool modifies = kind == ACCESS_WRITE && scan->read_address && scan->read_size == size &&
                     eqIRAtom(scan->read_address, address);
     scan->read_address = kind == ACCESS_READ ? address : NULL;
     scan->read_size = size;
-    if (modifies)
+    if (modifies && !options.wants_data)
         return;
-    count(scan, costs_of_access(scan, kind));
+    if (!modifies)
+        count(scan, costs_of_access(scan, kind));
     Access access = describe_access(scan, kind, address, size);
     backend->add_access(scan->out, &access);
 }
@@ -240,6 +242,8 @@ static void count_allocation(Scan *scan)
 {
     AllocatorRule rule = allocator_rules[block.allocator];
     StaticCosts costs = {.allocations = 1};
+    if (block.allocator == ALLOCATES_UNCOUNTED)
+        return;
     if (block.allocator == ALLOCATES) {
         count(scan, costs);
         return;
@@ -290,6 +294,8 @@ static void add_exit(Scan *scan, BranchKind branch, IRExpr *target, IRStmt *side
                  target->tag == Iex_Const &&
                      sum.offset >> options.instructions.line_bits == scan->fetched_line,
                  choose_stack_checks(scan)};
+    exit.stack_checks.checks[COUNT_OF(exit.stack_checks.checks) - 1] =
+        data_calls_at_exit(scan->stretch.transfer);
     backend->add_exit(scan->out, &exit, side_exit);
     scan->stretch = (Stretch){.sum.offset = offset_of_instruction(scan)};
     scan->read_address = NULL;
@@ -355,6 +361,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         bool is_first = statement->tag == Ist_IMark && !has_begun;
         if (is_first && hooks_exist(block.address))
             add_hook(scan.out);
+        IRDirty *at_start = is_first ? data_calls_at_start() : NULL;
+        if (at_start)
+            backend->add_hook(scan.out, at_start);
         has_begun |= is_first;
         scan.time = &times[i];
         if (has_begun && is_counting)
@@ -365,6 +374,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             add_side_exit(&scan, statement, has_begun && is_counting);
         else if (!linked_accesses_replace(scan.out, statement))
             backend->add_statement(scan.out, statement);
+        IRDirty *after = data_calls_after(statement);
+        if (after)
+            backend->add_statement(scan.out, IRStmt_Dirty(after));
     }
     add_last_exit(&scan);
     return scan.out;

@@ -23,6 +23,7 @@ typedef struct {
     uint8_t guest_instruction_count, entrance;
     bool starts_function;
     uint8_t allocator;
+    SizeRule size_rule;
     uint16_t register_updates; /* which decide the loads that the optimiser drops */
     Stretch stretches[];
 } Record;
@@ -74,14 +75,10 @@ uint64_t translate_init(uint64_t profile_key)
 {
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);
-    const uint64_t settings[] = {guest_features(&processor),
-                                 VG_(clo_sim_hints),
-                                 profile_kind,
-                                 options.instructions.sets,
-                                 options.instructions.line_bits,
-                                 options.data.sets,
-                                 options.data.line_bits,
-                                 options.last_level.line_bits};
+    const uint64_t settings[] = {
+        guest_features(&processor), VG_(clo_sim_hints),        profile_kind,
+        options.wants_data,         options.instructions.sets, options.instructions.line_bits,
+        options.data.sets,          options.data.line_bits,    options.last_level.line_bits};
     uint64_t key = hash_bytes(hash_build() ^ profile_key, settings, sizeof settings);
     key = hash_bytes(key, &VG_(clo_vex_control), sizeof VG_(clo_vex_control));
     key = hash_bytes(key, backend->name, VG_(strlen)(backend->name));
@@ -104,7 +101,7 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     *job->guest_extents = (VexGuestExtents){{address}, {record->guest_size}, 1};
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
     return record->starts_function == block.starts_function &&
-           record->allocator == block.allocator &&
+           record->allocator == block.allocator && record->size_rule == block.size_rule &&
            (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
            bytes_are_equal(guest_code_of(record), job->guest_bytes, record->guest_size) &&
@@ -139,6 +136,7 @@ static Record *make_record(const VexTranslateArgs *job, HostCode code, VexTransl
                        .entrance = code.entrance,
                        .starts_function = block.starts_function,
                        .allocator = (uint8_t)block.allocator,
+                       .size_rule = block.size_rule,
                        .guest_instruction_count = (uint8_t)result.n_guest_instrs};
     size_t size = (size_t)(host_code_of(record) + record->host_size - (uint8_t *)record);
     record->translation.size = VG_ROUNDUP(size, sizeof(uint64_t));
@@ -215,7 +213,7 @@ WRAPPER(VexTranslateResult, LibVEX_Translate, (VexTranslateArgs * job))
     block.function =
         follows_calls ? mappings_find_function(job->guest_bytes_addr) : (CodeFunction){0};
     block.starts_function = block.function.start == job->guest_bytes_addr;
-    block.allocator = allocators_find(job->guest_bytes_addr);
+    block.allocator = allocators_find(job->guest_bytes_addr, &block.size_rule);
     /* Redirected and hooked functions depend on more than their own code. */
     bool is_ordinary = !job->preamble_function && job->disp_cp_xindir &&
                        !hooks_exist(job->guest_bytes_addr) && instrument_is_enabled();

@@ -30,6 +30,7 @@ void profile_free(Profile *profile)
     if (!profile)
         return;
     clear_maps(profile);
+    data_misses_free(profile->data);
     string_pool_free(profile->strings);
     g_hash_table_unref(profile->formulas);
     g_hash_table_unref(profile->sources);
@@ -43,8 +44,7 @@ void profile_set_events(Profile *profile, const Events *events)
 {
     profile->events.count = events->count;
     for (size_t i = 0; i < events->count; i++)
-        profile->events.names[i] =
-            profile_text(profile, string_pool_add(profile->strings, slice_of(events->names[i])));
+        profile->events.names[i] = profile_keep_text(profile, events->names[i]);
     clear_maps(profile);
     cost_map_init(&profile->functions, events->count + 1);
     cost_map_init(&profile->calls, events->count + 1);
@@ -118,4 +118,14 @@ const char *profiles_differ_in_language(const Profile *first, const Profile *sec
     if (strcmp(first->language, second->language) == 0)
         return NULL;
     return *first->language ? first->language : second->language;
+}
+
+bool profile_has_whole_data(const Profile *profile)
+{
+    const GArray *uses = profile->data ? profile->data->tables[DATA_USES] : NULL;
+    int64_t misses = 0;
+    for (size_t i = 0; uses && i < uses->len; i++)
+        misses = number_add_saturating(misses,
+                                       data_count_misses(g_array_index(uses, DataUse, i).counts));
+    return uses && misses == profile_counts(profile).data_l1_miss;
 }

@@ -3,6 +3,7 @@
 
 #include "model/caches.h"
 #include "model/profile/cost_map.h"
+#include "model/profile/data_misses.h"
 #include "model/profile/events.h"
 
 /* How much to keep. Each level includes those before it, and takes more time and memory. */
@@ -30,6 +31,7 @@ typedef struct {
     CostMap frames;      /* with no costs */
     CostMap samples;     /* self costs and calls */
     GHashTable *sources; /* from a file's StringId to a GArray with a uint16_t hash of each line */
+    DataMisses *data;    /* or NULL */
     bool wants_stacks;
 
     char *command; /* these are "" or 0 where the file does not say */
@@ -55,6 +57,12 @@ static inline const char *profile_text(const Profile *profile, StringId id)
     return string_pool_text(profile->strings, id);
 }
 
+/* The pool's own copy. */
+static inline const char *profile_keep_text(Profile *profile, const char *text)
+{
+    return profile_text(profile, string_pool_add(profile->strings, slice_of(text)));
+}
+
 static inline FunctionKey profile_function(const Profile *profile, uint32_t function)
 {
     return profile->functions.keys[function].function;
@@ -67,3 +75,6 @@ bool profile_add(Profile *sum, const Profile *more, int64_t sign);
 
 /* A language whose functions only one of them has, or NULL. */
 const char *profiles_differ_in_language(const Profile *first, const Profile *second);
+
+/* Whether it has misses by data, and they add up to its own. A sum of files may lack some. */
+bool profile_has_whole_data(const Profile *profile);

@@ -146,7 +146,7 @@ bool stacks_sum_up(Profile *profile)
     return fits;
 }
 
-static bool phase_is_within(const char *phase, const char *wanted)
+bool phase_is_within(const char *phase, const char *wanted)
 {
     return !*wanted || (g_str_has_prefix(phase, wanted) && strchr("/", phase[strlen(wanted)]));
 }
@@ -185,6 +185,10 @@ bool stacks_keep_phase(Profile *profile, const char *phase, GError **error)
     for (uint32_t row = 0; row < cost_map_count(samples); row++)
         if (in_function ? !in_function[samples->keys[row].sample.frame] : !is_kept[row])
             memset(cost_map_row(samples, row), 0, samples->width * sizeof(int64_t));
+    if (in_function)
+        g_clear_pointer(&profile->data, data_misses_free);
+    if (profile->data)
+        data_misses_keep_phase(profile->data, phase);
     if (!has_stacks || !stacks_sum_up(profile))
         return error_set(error, "only some of the profiles have phases; read them one at a time");
     return true;

@@ -32,5 +32,8 @@ void stacks_sum_folded(const Profile *profile, const GArray *rows, int64_t costs
 /* Works out the totals, functions, lines and calls afresh. Fails on overflow. */
 bool stacks_sum_up(Profile *profile);
 
+/* All are within "". */
+bool phase_is_within(const char *phase, const char *wanted);
+
 /* Drops the costs of all other phases. A name that is no phase may be a pattern for functions. */
 bool stacks_keep_phase(Profile *profile, const char *phase, GError **error);

@@ -8,6 +8,7 @@ static void clear_cause(void *data)
     g_free(cause->object);
     g_free(cause->place);
     g_free(cause->callee);
+    g_free(cause->data);
 }
 
 GArray *causes_new(void)
@@ -20,7 +21,8 @@ GArray *causes_new(void)
 Cause cause_copy(const Cause *cause)
 {
     Cause copy = *cause;
-    char **texts[] = {&copy.function, &copy.file, &copy.object, &copy.place, &copy.callee};
+    char **texts[] = {&copy.function, &copy.file,   &copy.object,
+                      &copy.place,    &copy.callee, &copy.data};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_strdup(*texts[i]);
     return copy;
@@ -37,5 +39,7 @@ char *cause_title(const Cause *cause)
         g_string_append_printf(title, ", in %s", cause->callee);
     if (cause->small_percent != 0)
         g_string_append_printf(title, " (only %d%% of the change)", cause->small_percent);
+    if (cause->data)
+        g_string_append_printf(title, "; %s", cause->data);
     return g_string_free(title, FALSE);
 }

@@ -11,6 +11,7 @@ typedef struct {
     char *place;   /* the file or object without its folder; may be "" */
     uint32_t line; /* in that file, which changed most; or 0 */
     char *callee;  /* the function under that line that has most of its change, or NULL */
+    char *data; /* the data behind it, as in "`struct order` grew from 64 to 136 bytes"; or NULL */
     int64_t before, after;
     double share;      /* of the whole change */
     int small_percent; /* of the same, if it is the first cause and its line has under half; or 0 */

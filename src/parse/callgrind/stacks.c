@@ -2,7 +2,8 @@
 
 /* What the file's own numbers stand for in the profile. Each starts with that of number 0. */
 typedef struct StackTables {
-    GArray *names, *functions, *frames; /* of uint32_t */
+    GArray *names, *functions, *frames;     /* of uint32_t */
+    int64_t earlier_types, earlier_objects; /* of the files before */
 } StackTables;
 
 void callgrind_forget_stacks(CallgrindReader *reader)
@@ -110,6 +111,40 @@ static bool read_source(Profile *profile, const StackTables *tables, Slice words
     return true;
 }
 
+static bool take_data_member(Profile *profile, const StackTables *tables, char kind, Slice *words,
+                             DataMember *member)
+{
+    /* So that no sum of a file's counts overflows. */
+    static const int64_t largest = INT64_C(1) << 44;
+    if (kind == 'N') {
+        StringId name = 0;
+        bool is_valid = take(words, tables->names, &name);
+        member->text = profile_text(profile, name);
+        return is_valid;
+    }
+    if (!take_number(words, &member->number) || member->number > largest)
+        return false;
+    if (kind == '-' || member->number == 0)
+        return kind != 'O';
+    member->number += kind == 'Y' ? tables->earlier_types : tables->earlier_objects;
+    return member->number <= profile->data->tables[kind == 'Y' ? DATA_TYPES : DATA_OBJECTS]->len;
+}
+
+static bool read_data(Profile *profile, const StackTables *tables, DataTable table, Slice words)
+{
+    const DataLayout *layout = &data_layouts[table];
+    DataMember members[DATA_MEMBER_LIMIT] = {0};
+    size_t fewest = strlen(layout->members);
+    profile->data = profile->data ? profile->data : data_misses_new();
+    for (size_t i = 0; i < fewest || words.length > 0; i++)
+        if (i == layout->size / sizeof *members ||
+            !take_data_member(profile, tables, i < fewest ? layout->members[i] : '-', &words,
+                              &members[i]))
+            return false;
+    g_array_append_vals(profile->data->tables[table], members, 1);
+    return true;
+}
+
 static bool read_record(CallgrindReader *reader, Slice line)
 {
     if (slice_take_prefix(&line, "sample="))
@@ -120,6 +155,9 @@ static bool read_record(CallgrindReader *reader, Slice line)
         return read_name(reader->profile, reader->stacks, line);
     if (slice_take_prefix(&line, "function="))
         return read_function(reader->profile, reader->stacks, line);
+    for (DataTable table = 0; table < DATA_TABLE_COUNT; table++)
+        if (slice_take_prefix(&line, data_layouts[table].key + 1))
+            return read_data(reader->profile, reader->stacks, table, line);
     return !slice_take_prefix(&line, "source=") ||
            read_source(reader->profile, reader->stacks, line);
 }
@@ -132,8 +170,10 @@ bool callgrind_read_comment(CallgrindReader *reader, Slice line)
     } else if (reader->profile->wants_stacks && slice_equals(line, "stacks")) {
         callgrind_forget_stacks(reader);
         reader->stacks = g_new(StackTables, 1);
-        *reader->stacks =
-            (StackTables){table_new(0), table_new(UINT32_MAX), table_new((uint32_t)NO_FRAME)};
+        const DataMisses *data = reader->profile->data;
+        *reader->stacks = (StackTables){
+            table_new(0), table_new(UINT32_MAX), table_new((uint32_t)NO_FRAME),
+            data ? data->tables[DATA_TYPES]->len : 0, data ? data->tables[DATA_OBJECTS]->len : 0};
     } else if (reader->stacks && !read_record(reader, line)) {
         return callgrind_fail(reader,
                               "this line of its stacks makes no sense; the file is damaged");

@@ -3,12 +3,11 @@
 #include "base/assets.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "render/html/document.h"
 #include "render/html/page.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-#include <zlib.h>
 
 void page_write(const Page *page, const char *start, const char *text, const char *end)
 {
@@ -58,18 +57,6 @@ NumberText page_percent(double percent)
     return number;
 }
 
-/* `report` knows its own pages by these first lines. */
-static void write_head(const Page *page)
-{
-    fputs("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
-          "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
-          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
-          "style-src 'unsafe-inline'; script-src 'unsafe-inline'; frame-src blob:\">\n",
-          page->stream);
-    page_write(page, "<title>", page->source->title, " - benchcli</title>\n");
-    fprintf(page->stream, "<style>\n%s</style>\n", asset_report_css);
-}
-
 static void write_top(const Page *page)
 {
     const TrendSummary *summary = page->source->summary;
@@ -85,11 +72,11 @@ static void write_top(const Page *page)
             timestamp_format(batch_order_date(timeline_batch(page->timeline, count - 1))).text);
 }
 
-static void write_page(FILE *stream, const PageSource *source)
+static void write_page(FILE *stream, const void *data)
 {
+    const PageSource *source = data;
     json_auto_t *flames = json_array();
     Page page = {stream, source, source->summary->timeline, flames, 0, 0};
-    write_head(&page);
     write_top(&page);
     fputs("<main>\n", stream);
     page_write_regressions(&page);
@@ -104,11 +91,5 @@ static void write_page(FILE *stream, const PageSource *source)
 
 void render_html(FILE *stream, const PageSource *source)
 {
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    FILE *memory = open_memstream(&text, &size);
-    write_page(memory, source);
-    fclose(memory);
-    fwrite(text, 1, size, stream);
-    fprintf(stream, PAGE_CHECKSUM_FORMAT "\n</html>\n", crc32_z(0, (const Bytef *)text, size));
+    document_write(stream, source->title, "", write_page, source);
 }

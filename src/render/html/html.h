@@ -21,7 +21,3 @@ typedef struct {
 } PageSource;
 
 void render_html(FILE *stream, const PageSource *source);
-
-/* The last line but one has the CRC-32 of all before it, so that an edited page is not replaced. */
-#define PAGE_CHECKSUM_START "<!-- crc32 "
-#define PAGE_CHECKSUM_FORMAT PAGE_CHECKSUM_START "%08lx -->"

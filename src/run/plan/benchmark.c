@@ -137,6 +137,17 @@ static bool read_tool(Benchmark *benchmark, const char *name, const Settings *se
             steady_threads_set_variables(&benchmark->environment);
     }
     tool->wants_profile = benchmark->profile_folder != NULL;
+    tool->wants_data = settings_flag(settings, KEY_data) && !settings_flag(settings, KEY_paired);
+    if (tool->wants_data && tool->driver != &driver_engine)
+        return error_set(
+            error,
+            "only the engine finds the misses by data, and the tool is %s; pass --tool=engine",
+            tool->kind->name);
+    if (tool->wants_data && tool->valgrind->caches[CACHE_D1].line_size != DATA_LINE_SIZE)
+        return error_set(
+            error,
+            "--data needs lines of %d bytes in D1; leave out --D1, or change its last number",
+            DATA_LINE_SIZE);
     return true;
 }
 

@@ -259,6 +259,10 @@ static Benchmark *make_diagnostic_run(Plan *plan, const Target *target, bool *is
     Benchmark *benchmark = make_profiling_run(plan, target, "engine", is_unsettled, &reason);
     if (benchmark)
         return benchmark;
+    if (settings_flag(target->settings, KEY_data)) {
+        g_propagate_prefixed_error(error, g_steal_pointer(&reason), "--data needs the engine: ");
+        return NULL;
+    }
     benchmark = make_profiling_run(plan, target, "callgrind", is_unsettled, error);
     if (benchmark && benchmark->program->language == language_php)
         warn(plan, "only the engine can name a script's functions, and it cannot run: %.*s",
@@ -327,7 +331,8 @@ Benchmark *plan_remake(Plan *plan, const Target *target, Remake purpose, GError 
         return NULL;
     benchmark->shows_output = false;
     benchmark->tool->wants_profile = purpose != REMAKE_PAIRED;
-    if (purpose != REMAKE_PAIRED)
+    benchmark->tool->wants_data = purpose == REMAKE_DATA;
+    if (purpose == REMAKE_WAITING || purpose == REMAKE_LOCKS)
         benchmark->tool->waiting_option =
             purpose == REMAKE_LOCKS ? ENGINE_LOCKS_OPTION : ENGINE_WAITING_OPTION;
     return benchmark;
@@ -348,6 +353,10 @@ static bool add_target(Plan *plan, const Target *target, GError **error)
         benchmark->plan = plan;
     if (plan->purpose == PLAN_DIAGNOSIS)
         return true;
+    const Setting *data = settings_find(target->settings, KEY_data);
+    if (!benchmark->profile_folder && data && setting_is_option(data))
+        return error_set(error, "--data needs --profiles DIR to keep its misses in; benchcli "
+                                "profile --data shows them at once");
     if (!benchmark->profile_folder)
         return true;
     return kept_profiles_prepare_folder(benchmark->profile_folder, error);

@@ -30,8 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
  */
 Benchmark *plan_settle(const Benchmark *unsettled, GPtrArray *messages, GError **error);
 
-/* A native run to set beside the counts, or a profile by the engine of where it waits. */
-typedef enum { REMAKE_PAIRED, REMAKE_WAITING, REMAKE_LOCKS } Remake;
+/* A native run to set beside the counts, or a profile by the engine of where it waits or misses. */
+typedef enum { REMAKE_PAIRED, REMAKE_WAITING, REMAKE_LOCKS, REMAKE_DATA } Remake;
 
 /* Another benchmark for one of the plan's targets, with its program as things stand now. */
 Benchmark *plan_remake(Plan *plan, const Target *target, Remake purpose, GError **error);

@@ -62,6 +62,11 @@ CodeMapping code_map_open(CodeMap *map, const EngineMapping *mapping, Slice path
     return (CodeMapping){number, mapping->start, mapping->offset};
 }
 
+const char *code_map_path(const CodeMap *map, CodeMapping mapping)
+{
+    return mapping.file != 0 ? g_array_index(map->files, CodeFile, mapping.file).path : "???";
+}
+
 Symbols *code_map_symbols(const CodeMap *map, CodeMapping mapping)
 {
     return g_array_index(map->files, CodeFile, mapping.file).symbols;

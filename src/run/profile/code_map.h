@@ -18,6 +18,8 @@ typedef struct {
 
 CodeMapping code_map_open(CodeMap *map, const EngineMapping *mapping, Slice path);
 
+const char *code_map_path(const CodeMap *map, CodeMapping mapping);
+
 /* NULL if there are none. */
 Symbols *code_map_symbols(const CodeMap *map, CodeMapping mapping);
 

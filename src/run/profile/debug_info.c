@@ -24,6 +24,8 @@ struct DebugInfo {
     Dwarf_Addr bias;
     GHashTable *paths; /* from libdw's own string for a source file to its whole path */
     GStringChunk *strings;
+    Dwfl_Module *module;
+    GHashTable *variables, *structs; /* of Dwarf_Die, by address and by name; NULL until needed */
 };
 
 /* The linker leaves code that it has dropped at address 0. */
@@ -50,8 +52,12 @@ static void clear_unit(void *data)
 DebugInfo *debug_info_new(Dwfl_Module *module)
 {
     DebugInfo *info = g_new(DebugInfo, 1);
-    *info = (DebugInfo){g_array_new(FALSE, FALSE, sizeof(Unit)), address_ranges_new(), 0,
-                        g_hash_table_new(NULL, NULL), g_string_chunk_new(4096)};
+    *info = (DebugInfo){g_array_new(FALSE, FALSE, sizeof(Unit)),
+                        address_ranges_new(),
+                        0,
+                        g_hash_table_new(NULL, NULL),
+                        g_string_chunk_new(4096),
+                        .module = module};
     g_array_set_clear_func(info->units, clear_unit);
     for (Unit unit = {0}; (unit.die = dwfl_module_nextcu(module, unit.die, &info->bias));)
         if (add_ranges(info->ranges, unit.die, info->units->len))
@@ -67,6 +73,8 @@ void debug_info_free(DebugInfo *info)
     g_array_unref(info->units);
     g_array_unref(info->ranges);
     g_hash_table_unref(info->paths);
+    g_clear_pointer(&info->variables, g_hash_table_unref);
+    g_clear_pointer(&info->structs, g_hash_table_unref);
     g_string_chunk_free(info->strings);
     g_free(info);
 }
@@ -193,4 +201,85 @@ size_t debug_info_find(DebugInfo *info, uint64_t address, SourcePlace places[SOU
         place = call;
     }
     return count;
+}
+
+size_t debug_info_find_scopes(DebugInfo *info, uint64_t *address,
+                              Dwarf_Die scopes[SOURCE_PLACE_LIMIT])
+{
+    const AddressRange *range = address_ranges_find(info->ranges, *address -= info->bias);
+    Unit *unit = range ? &g_array_index(info->units, Unit, range->item) : NULL;
+    size_t count = 0;
+    for (int32_t index = unit ? find_scope(unit, *address) : -1;
+         index >= 0 && count < SOURCE_PLACE_LIMIT;
+         index = g_array_index(unit->scopes, Scope, index).caller)
+        scopes[count++] = g_array_index(unit->scopes, Scope, index).die;
+    return count;
+}
+
+SourcePlace debug_info_find_declaration(DebugInfo *info, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    int line = 0;
+    dwarf_decl_line(die, &line);
+    return (SourcePlace){
+        .file = read_file(info, dwarf_attr_integrate(die, DW_AT_decl_file, &attribute)),
+        .line = (uint32_t)MAX(line, 0)};
+}
+
+/* 0 for a variable that has no fixed one. */
+static uint64_t read_address(Dwarf_Die *variable)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Attribute indexed;
+    Dwarf_Op *steps = NULL;
+    size_t count = 0;
+    Dwarf_Addr address = 0;
+    if (dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &steps, &count) != 0 ||
+        count != 1)
+        return 0;
+    if (steps->atom == DW_OP_addrx && dwarf_getlocation_attr(&attribute, steps, &indexed) == 0)
+        dwarf_formaddr(&indexed, &address);
+    return steps->atom == DW_OP_addr ? steps->number : address;
+}
+
+static void index_children(DebugInfo *info, Dwarf_Die *parent, int depth)
+{
+    enum { DEEPEST = 32 };
+    Dwarf_Die die;
+    for (int result = dwarf_child(parent, &die); result == 0 && depth < DEEPEST;
+         result = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        uint64_t address = tag == DW_TAG_variable ? read_address(&die) : 0;
+        if (address != 0)
+            g_hash_table_insert(info->variables, GSIZE_TO_POINTER(address),
+                                g_memdup2(&die, sizeof die));
+        else if ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
+                 dwarf_bytesize(&die) > 0 && dwarf_diename(&die))
+            g_hash_table_insert(info->structs, (void *)dwarf_diename(&die),
+                                g_memdup2(&die, sizeof die));
+        else if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_lexical_block)
+            index_children(info, &die, depth + 1);
+    }
+}
+
+static void index_definitions(DebugInfo *info)
+{
+    if (info->variables)
+        return;
+    info->variables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    info->structs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(info->module, unit, &info->bias));)
+        index_children(info, unit, 0);
+}
+
+Dwarf_Die *debug_info_find_variable(DebugInfo *info, uint64_t address)
+{
+    index_definitions(info);
+    return g_hash_table_lookup(info->variables, GSIZE_TO_POINTER(address - info->bias));
+}
+
+Dwarf_Die *debug_info_find_struct(DebugInfo *info, const char *name)
+{
+    index_definitions(info);
+    return g_hash_table_lookup(info->structs, name);
 }

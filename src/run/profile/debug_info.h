@@ -26,5 +26,16 @@ void debug_info_free(DebugInfo *info);
  */
 size_t debug_info_find(DebugInfo *info, uint64_t address, SourcePlace places[SOURCE_PLACE_LIMIT]);
 
+/* The same as entries, innermost first. Turns the address into that of the DWARF. */
+size_t debug_info_find_scopes(DebugInfo *info, uint64_t *address,
+                              Dwarf_Die scopes[SOURCE_PLACE_LIMIT]);
+
+/* Each gives NULL if there is no such definition. The first call of one reads all of the DWARF. */
+Dwarf_Die *debug_info_find_variable(DebugInfo *info, uint64_t address);
+Dwarf_Die *debug_info_find_struct(DebugInfo *info, const char *name);
+
+/* Where something is declared. It has no function. */
+SourcePlace debug_info_find_declaration(DebugInfo *info, Dwarf_Die *die);
+
 /* The readable form of a symbol, for g_free. */
 char *symbol_demangle(const char *symbol);

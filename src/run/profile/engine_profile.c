@@ -144,15 +144,22 @@ static void add_peak(EngineProfile *recorded)
     }
 }
 
-static bool name_phases(EngineProfile *recorded)
+StringId *engine_profile_name_phases(const EngineProfile *recorded)
 {
     Profile *profile = recorded->profile;
-    g_autofree StringId *names = g_new0(StringId, recorded->phases->len);
+    StringId *names = g_new0(StringId, recorded->phases->len);
     for (size_t i = 1; i < recorded->phases->len; i++) {
         const char *path = *(char *const *)recorded->phases->pdata[i];
         g_autofree char *printable = text_printable(slice_of(path ? path : ""));
         names[i] = string_pool_add(profile->strings, slice_of(printable));
     }
+    return names;
+}
+
+static bool name_phases(EngineProfile *recorded)
+{
+    Profile *profile = recorded->profile;
+    g_autofree StringId *names = engine_profile_name_phases(recorded);
     g_auto(CostMap) numbered = profile->samples;
     cost_map_init(&profile->samples, numbered.width);
     bool fits = true;

@@ -43,5 +43,8 @@ bool engine_profile_set_aside(EngineProfile *recorded, const char *folder);
 /* Drops the costs so far. */
 void engine_profile_reset(EngineProfile *recorded);
 
+/* Once the run has ended: the name of each, by its number. For g_free. */
+StringId *engine_profile_name_phases(const EngineProfile *recorded);
+
 /* NULL if its costs overflow, or cannot be read back. */
 Profile *engine_profile_finish(EngineProfile *recorded);

@@ -6,13 +6,6 @@
 
 enum { CALLS = ENGINE_EVENT_COUNT };
 
-/* A line of a frame. */
-typedef struct {
-    int32_t frame;
-    StringId file;
-    uint32_t line;
-} Site;
-
 typedef struct {
     Site site;
     bool is_defined;
@@ -253,8 +246,7 @@ static bool read_instruction(ProcessProfile *process, const void *record)
 static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site site)
 {
     if (origin.thread != process->thread)
-        process->phase = engine_profile_phase(
-            process->recorded, thread_phases_innermost(process->phases, origin.thread));
+        process->phase = process_profile_find_phase(process, origin.thread);
     process->thread = origin.thread;
     CostMap *samples = &process->recorded->profile->samples;
     uint32_t row = cost_map_insert(
@@ -417,4 +409,26 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
         if (!records[message].read(process, memcpy(&record, body.start, size)))
             return false;
     return body.length == 0;
+}
+
+bool process_profile_locate(ProcessProfile *process, uint32_t context, CodeMapping mapping,
+                            uint64_t address, Site *site)
+{
+    const Context *found = find_context(process, context);
+    process->mapping = mapping;
+    if (found)
+        *site = address != 0 ? locate_cost(process, found, find_position(process, address))
+                             : found->site;
+    return found != NULL;
+}
+
+StringId process_profile_find_phase(ProcessProfile *process, uint32_t thread)
+{
+    return engine_profile_phase(process->recorded,
+                                thread_phases_innermost(process->phases, thread));
+}
+
+bool process_profile_is_other(const ProcessProfile *process)
+{
+    return *process->recorded->profile->language && process->script_functions->len == 0;
 }

@@ -6,6 +6,13 @@
 
 typedef struct ProcessProfile ProcessProfile;
 
+/* A line of a frame. */
+typedef struct {
+    int32_t frame;
+    StringId file;
+    uint32_t line;
+} Site;
+
 ProcessProfile *process_profile_new(EngineProfile *recorded, ThreadPhases *phases);
 void process_profile_free(ProcessProfile *process);
 
@@ -17,3 +24,13 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
 
 /* At each exec or exit, once its costs have been read. */
 void process_profile_end_program(ProcessProfile *process);
+
+/* Fails for a context that is not defined. `address` may be 0, and the frame NO_FRAME. */
+bool process_profile_locate(ProcessProfile *process, uint32_t context, CodeMapping mapping,
+                            uint64_t address, Site *site);
+
+/* The number of the phase that this thread is in. */
+StringId process_profile_find_phase(ProcessProfile *process, uint32_t thread);
+
+/* Whether it is another program than the script that the profile is of. */
+bool process_profile_is_other(const ProcessProfile *process);

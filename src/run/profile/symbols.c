@@ -331,3 +331,54 @@ size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE
     places[0].home = function ? function->home : places[0].file;
     return count;
 }
+
+DebugInfo *symbols_debug_info(Symbols *symbols)
+{
+    Dwarf_Addr bias = 0;
+    if (symbols->hides_lines || !dwfl_module_getdwarf(symbols->module, &bias))
+        return NULL;
+    if (!symbols->debug_info)
+        symbols->debug_info = debug_info_new(symbols->module);
+    return symbols->debug_info;
+}
+
+uint64_t symbols_code_address(const Symbols *symbols, uint64_t offset)
+{
+    uint64_t address = 0;
+    return convert(symbols, false, offset, &address) ? address : 0;
+}
+
+static int compare_variables(const void *left, const void *right)
+{
+    const VariableSymbol *a = left;
+    const VariableSymbol *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return -compare_names(a->symbol, b->symbol);
+}
+
+GArray *symbols_list_variables(Symbols *symbols, VariableSymbol *whole)
+{
+    uint64_t code_bias = 0;
+    for (size_t i = symbols->segments->len; i-- > 0;) {
+        const GElf_Phdr *segment = &g_array_index(symbols->segments, GElf_Phdr, i);
+        if (segment->p_type != PT_LOAD)
+            continue;
+        code_bias = segment->p_flags & PF_X ? segment->p_vaddr - segment->p_offset : code_bias;
+        whole->size = MAX(whole->address + whole->size, segment->p_vaddr + segment->p_memsz) -
+                      segment->p_vaddr;
+        whole->address = segment->p_vaddr;
+    }
+    whole->place = (int64_t)(whole->address - code_bias);
+    GArray *variables = g_array_new(FALSE, FALSE, sizeof(VariableSymbol));
+    for (int i = dwfl_module_getsymtab(symbols->module); i-- > 0;) {
+        GElf_Sym symbol = {0};
+        const char *name = read_symbol(symbols, i, &symbol);
+        VariableSymbol variable = {name, symbol.st_value, symbol.st_size,
+                                   (int64_t)(symbol.st_value - code_bias)};
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+            g_array_append_val(variables, variable);
+    }
+    g_array_sort(variables, compare_variables);
+    return variables;
+}

@@ -16,5 +16,18 @@ void symbols_free(Symbols *symbols);
  */
 size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE_PLACE_LIMIT]);
 
+/* NULL if the file has no lines. */
+DebugInfo *symbols_debug_info(Symbols *symbols);
+uint64_t symbols_code_address(const Symbols *symbols, uint64_t offset);
+
+typedef struct {
+    const char *symbol;
+    uint64_t address, size;
+    int64_t place; /* as in an EngineVariable */
+} VariableSymbol;
+
+/* An array of those, sorted. `whole` gets the span of the file in memory. */
+GArray *symbols_list_variables(Symbols *symbols, VariableSymbol *whole);
+
 /* A sorted array of EngineFunction. */
 GArray *symbols_list_functions(Symbols *symbols, char *const *patterns);

@@ -28,6 +28,7 @@ typedef struct {
     CheckoutPaths checkout;
     Seed seed;
     bool wants_phases, wants_profile;
+    bool wants_data;        /* in the profile */
     bool wants_c_functions; /* the interpreter's own in the profile, and not the script's */
 
     PairedRun paired;

@@ -14,7 +14,7 @@ static void sleep(GuestState *guest)
 static void init(void)
 {
     static const NamedHook hooks[] = {
-        HOOK("time.Sleep", sleep), ALLOCATOR("runtime.mallocgc"), {0}};
+        HOOK("time.Sleep", sleep), ALLOCATOR("runtime.mallocgc", SIZE_IS_UNKNOWN), {0}};
     static const HookSet set = {NULL, hooks, NULL};
     loaded_code_watch(&set);
     go_seeds_init();

@@ -237,5 +237,5 @@ static void start(void)
     update_frame();
 }
 
-const StackFollower php_follower = {"PHP",     PHP_OPCODE_REGISTER, prepare,      start,
-                                    switch_to, may_set_frame,       choose_checks};
+const StackFollower php_follower = {"PHP",     PHP_OPCODE_REGISTER, prepare,       start,
+                                    switch_to, may_set_frame,       choose_checks, NULL};

@@ -5,6 +5,7 @@
 #include "engine/core/thread_limit.h"
 #include "engine/profile/profile.h"
 #include "engine/profile/tallies.h"
+#include "engine/runtimes/python/allocators.h"
 #include "engine/runtimes/python/natives.h"
 #include "engine/runtimes/python/stack.h"
 
@@ -309,5 +310,6 @@ static void start(void)
     add_hooks();
 }
 
-const StackFollower python_follower = {"Python",  GUEST_SP,       prepare,      start,
-                                       switch_to, classify_store, choose_checks};
+const StackFollower python_follower = {
+    "Python",  GUEST_SP,       prepare,       start,
+    switch_to, classify_store, choose_checks, python_allocators_note_count_of_one};

@@ -54,3 +54,15 @@ void engine_answer_functions(EngineLog *reader, EngineProcess *process,
                              : slice_of(""),
                      asked_us);
 }
+
+void engine_answer_variables(EngineLog *reader, EngineProcess *process,
+                             const EngineBody *body G_GNUC_UNUSED)
+{
+    int64_t asked_us = g_get_monotonic_time();
+    const GArray *variables =
+        reader->data ? recorded_data_list_variables(reader->data, process->mapping) : NULL;
+    answer_with_file(reader, process,
+                     variables ? (Slice){variables->data, variables->len * sizeof(EngineVariable)}
+                               : slice_of(""),
+                     asked_us);
+}

@@ -3,4 +3,4 @@
 
 #include "run/tool/engine/engine_log_state.h"
 
-EngineMessageReader engine_answer_bytecode, engine_answer_functions;
+EngineMessageReader engine_answer_variables, engine_answer_bytecode, engine_answer_functions;

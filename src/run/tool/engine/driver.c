@@ -134,6 +134,8 @@ static bool wrap_command(const ToolRun *run, char ***words, char ***environment 
     add_measuring_options(tool, arguments);
     if (tool->wants_profile || *tool->functions)
         g_ptr_array_add(arguments, g_strdup("--engine-profile"));
+    if (tool->wants_profile && tool->wants_data)
+        g_ptr_array_add(arguments, g_strdup("--engine-data"));
     g_ptr_array_add(arguments, NULL);
     valgrind_wrap_command(tool->valgrind, run->log, (const char *const *)arguments->pdata, words);
     return true;

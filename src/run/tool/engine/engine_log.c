@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "run/collect/function_phases.h"
 #include "run/collect/request_phases.h"
+#include "run/data/finish_data.h"
 #include "run/tool/engine/answers.h"
 #include "run/tool/valgrind_notice.h"
 
@@ -14,6 +15,7 @@
 static void process_free(void *data)
 {
     EngineProcess *process = data;
+    process_data_free(process->data);
     process_profile_free(process->profile);
     thread_phases_free(process->phases);
     g_byte_array_unref(process->translations);
@@ -28,6 +30,8 @@ static EngineProcess *add_process(EngineLog *reader, int64_t pid, PhaseStack *st
                                .translations = g_byte_array_new()};
     if (reader->profile)
         process->profile = process_profile_new(reader->profile, process->phases);
+    if (reader->data)
+        process->data = process_data_new(reader->data, reader->own_sites, process->profile);
     return process;
 }
 
@@ -184,6 +188,8 @@ static void read_timer_reset(EngineLog *reader, EngineProcess *process, const En
     phase_tree_reset(reader->run.phases);
     if (reader->profile)
         engine_profile_reset(reader->profile);
+    if (reader->data)
+        recorded_data_reset(reader->data);
 }
 
 static void read_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
@@ -207,6 +213,13 @@ static void read_costs(EngineLog *reader, EngineProcess *process, const EngineBo
 {
     if (process->profile &&
         !process_profile_read(process->profile, body->message, process->mapping, body->rest))
+        run_data_fail(reader->run.data, GARBLED_ERROR);
+}
+
+static void read_data(EngineLog *reader, EngineProcess *process, const EngineBody *body)
+{
+    if (process->data &&
+        !process_data_read(process->data, body->message, process->mapping, body->rest))
         run_data_fail(reader->run.data, GARBLED_ERROR);
 }
 
@@ -349,6 +362,11 @@ static const struct {
     [ENGINE_PYTHON_COMPILES] = {0, read_python_compiles},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
     [ENGINE_CALIBRATES] = {0, read_calibrates},
+    [ENGINE_OWNERS] = {0, read_data},
+    [ENGINE_OWNER_COSTS] = {0, read_data},
+    [ENGINE_DATA_USES] = {0, read_data},
+    [ENGINE_POINTERS] = {0, read_data},
+    [ENGINE_VARIABLES] = {0, engine_answer_variables},
     [ENGINE_BYTECODE] = {0, engine_answer_bytecode},
 };
 
@@ -420,6 +438,10 @@ void *engine_log_new(const ToolRun *run)
     reader->processes = process_table_new(sizeof(EngineProcess), process_free);
     reader->profile =
         run->tool->wants_profile || *run->tool->functions ? engine_profile_new() : NULL;
+    if (reader->profile && run->tool->wants_data) {
+        reader->data = recorded_data_new(reader->profile->profile, reader->profile->code);
+        reader->own_sites = own_sites_new(reader->profile->profile);
+    }
     reader->translations =
         run->tool->translations ? new_translations_new(run->tool->translations) : NULL;
     return reader;
@@ -431,6 +453,8 @@ void engine_log_free(void *context)
     line_buffer_clear(&reader->lines);
     g_byte_array_unref(reader->partial);
     process_table_free(reader->processes);
+    recorded_data_free(reader->data);
+    g_clear_pointer(&reader->own_sites, own_sites_free);
     engine_profile_free(reader->profile);
     new_translations_free(reader->translations);
     python_compiler_free(reader->compiler);
@@ -448,6 +472,10 @@ static void finish_profile(EngineLog *reader)
                       reader->lost_language);
         return;
     }
+    if (reader->data) {
+        g_autofree StringId *phases = engine_profile_name_phases(reader->profile);
+        finish_data(reader->data, phases);
+    }
     data->profile = engine_profile_finish(reader->profile);
     Counts totals = data->profile ? profile_counts(data->profile) : counts_unmeasured();
     if (data->profile)
@@ -455,7 +483,8 @@ static void finish_profile(EngineLog *reader)
                sizeof data->profile->caches);
     /* A process that outlasts the reset of a timer may have had its peak before that. */
     totals.peak_memory = data->counts.peak_memory;
-    if (memcmp(&totals, &data->counts, sizeof totals) != 0)
+    if (memcmp(&totals, &data->counts, sizeof totals) != 0 ||
+        (reader->data && !profile_has_whole_data(data->profile)))
         run_data_fail(data, "the engine's profile does not add up to its counts");
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/line_buffer.h"
 #include "run/collect/thread_phases.h"
-#include "run/profile/process_profile.h"
+#include "run/data/process_data.h"
 #include "run/tool/engine/python_compiler.h"
 #include "run/tool/engine/translations.h"
 #include "run/tool/process_table.h"
@@ -18,6 +18,7 @@ typedef struct {
     uint64_t translations_key;
     GByteArray *translations; /* the start of one that is still arriving */
     CodeMapping mapping;      /* of the next addresses */
+    ProcessData *data;        /* or NULL */
     ProcessProfile *profile;  /* or NULL */
 } EngineProcess;
 
@@ -31,6 +32,8 @@ typedef struct {
     size_t program_count;
     char *lost_language; /* whose stack could not be followed to the end, or NULL */
     bool may_miss_marks, has_phase_marks;
+    RecordedData *data; /* NULL without --data, as is the next */
+    OwnSites *own_sites;
     EngineProfile *profile;        /* or NULL */
     NewTranslations *translations; /* or NULL */
     PythonCompiler *compiler;

@@ -1,0 +1,60 @@
+#include "engine/amd64/emit.h"
+#include "engine/core/options.h"
+#include "engine/sim/line_watch.h"
+
+static Code *const code = &emitted.code;
+
+/* The first bit stands for the Check's first byte. */
+static uint64_t find_mask(const Check *check, bool is_write)
+{
+    uint64_t mask = 0;
+    for (const CheckedAccess *access = &plan.accesses[check->first];
+         access < &plan.accesses[check->first + check->count]; access++)
+        if (access->kind == (is_write ? ACCESS_WRITE : ACCESS_READ))
+            mask |= line_watch_mask(access->offset - check->low, access->size);
+    return mask;
+}
+
+/*
+ *     xchg  %eax, %ecx
+ *     not   %ecx                          for the last byte
+ *     mov   $MASK, %rdx                   these three for reads, and for writes
+ *     shl   %cl, %rdx                     or shr, with the last byte in the highest bit
+ *     or    %rdx, line_watch_bytes(,%rax,8)
+ */
+void emit_used_bytes(const Check *check, bool is_of_last_byte)
+{
+    if (!options.wants_data || check->cache != &data_cache)
+        return;
+    x86_with_register(code, XCHG32_R_M, RAX, RCX);
+    if (is_of_last_byte)
+        x86_with_register(code, NOT32_M, NO_REGISTER, RCX);
+    for (size_t is_write = 0; is_write < 2; is_write++) {
+        uint64_t mask = find_mask(check, is_write);
+        if (mask == 0)
+            continue;
+        x86_load(code, RDX,
+                 is_of_last_byte ? mask << (DATA_LINE_SIZE - 1 - (check->high - check->low))
+                                 : mask);
+        x86_with_register(code, is_of_last_byte ? SHR64_M_CL : SHL64_M_CL, NO_REGISTER, RDX);
+        x86_with_memory(code, OR64_M_R, RDX, x86_element(line_watch_bytes[is_write], RAX));
+    }
+}
+
+/*
+ *     mov   $MASK, %rax
+ *     or    %rax, line_watch_bytes + 8 * SLOT
+ */
+void emit_used_bytes_of_known_line(const Check *check, Addr line)
+{
+    for (size_t is_write = 0; options.wants_data && is_write < 2; is_write++) {
+        uint64_t mask = find_mask(check, is_write);
+        mask = line <= check->low ? mask << (check->low - line)
+                                  : mask >> (line - check->low) % DATA_LINE_SIZE;
+        if (mask == 0)
+            continue;
+        x86_load(code, RAX, mask);
+        x86_with_memory(code, OR64_M_R, RAX,
+                        x86_at(&line_watch_bytes[is_write][slot_of(options.data, line)]));
+    }
+}

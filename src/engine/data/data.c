@@ -1,0 +1,124 @@
+#include "engine/data/data.h"
+
+#include "engine/core/options.h"
+#include "engine/data/allocations.h"
+#include "engine/data/false_sharing.h"
+#include "engine/data/owners.h"
+#include "engine/data/pointers.h"
+#include "engine/data/uses.h"
+#include "engine/data/variables.h"
+#include "engine/profile/call_stack.h"
+#include "engine/profile/profile.h"
+
+/* The smallest caches are seen in each period at first, and in ever fewer of a long run. */
+enum { PERIOD_BLOCKS = 50000, PERIODS_AT_EACH_WEIGHT = 64, MOST_WEIGHT = 16 };
+
+enum { VARIABLES_PER_PERIOD = 16, VARIABLES_AT_END = 4096 };
+
+static ThreadId running;
+
+/* A frame lies below the place of its own call, and above that of the next. */
+static uint32_t find_frame(uint64_t address)
+{
+    const CallFrame *low = call_frames + 1;
+    for (const CallFrame *high = call_top + 1; low < high;) {
+        const CallFrame *middle = low + (high - low) / 2;
+        if (address < middle->stack_pointer + GUEST_CALL_PUSHES)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == call_frames + 1)
+        return context_tag(contexts_root(running));
+    return low > call_top ? current_tag : (uint32_t)low->tag;
+}
+
+static void send(void)
+{
+    uses_send();
+    owners_send();
+}
+
+void data_start(void)
+{
+    if (!options.wants_data)
+        return;
+    line_watch_stack.find_frame = find_frame;
+    line_watch_init();
+    owners_init();
+    blocks_init();
+    uses_init();
+    pointers_init();
+    allocations_init();
+    false_sharing_init();
+    profile_also_send(send);
+}
+
+void data_switch_to(ThreadId thread)
+{
+    if (!options.wants_data || thread == running)
+        return;
+    allocations_switch_to(thread);
+    if (running != VG_INVALID_THREADID)
+        false_sharing_end_turn(running);
+    running = thread;
+    line_watch_stack.stack_size = VG_(thread_get_stack_size)(thread);
+    line_watch_stack.stack_start =
+        VG_(thread_get_stack_max)(thread) + 1 - line_watch_stack.stack_size;
+}
+
+/* One period of each group is seen, and stands for all. A part of a run may be too short for that.
+ */
+static uint32_t choose_weight(void)
+{
+    static uint32_t group_size = 1, place;
+    static uint64_t group;
+    if (options.wants_phases || options.timer != TIMER_NONE)
+        return 1;
+    if (++place == group_size) {
+        place = 0;
+        if (++group % PERIODS_AT_EACH_WEIGHT == 0)
+            group_size = MIN(2 * group_size, MOST_WEIGHT);
+    }
+    return hash_mix(group, 0) % group_size == place ? group_size : 0;
+}
+
+void data_after_running(ULong blocks_done)
+{
+    static ULong period_end;
+    if (!options.wants_data || blocks_done < period_end)
+        return;
+    period_end = blocks_done + PERIOD_BLOCKS;
+    last_level_drain();
+    uses_weight = choose_weight();
+    line_watch_see_small_caches(uses_weight > 0);
+    pointers_sample_thread(running_guest, *guest_register(running_guest, GUEST_PC));
+    pointers_sample_variables(VARIABLES_PER_PERIOD);
+}
+
+void data_note_unmapped(Addr start, size_t size)
+{
+    if (!options.wants_data || !owners.rows)
+        return;
+    last_level_drain();
+    blocks_forget(start, size);
+    variables_forget(start, size);
+}
+
+void data_finish(void)
+{
+    if (!options.wants_data)
+        return;
+    last_level_drain();
+    uses_finish();
+    pointers_sample_variables(VARIABLES_AT_END);
+}
+
+void data_add_misses(const Miss *misses, size_t count)
+{
+    const LineUse *uses = NULL;
+    size_t use_count = line_watch_take(misses, &uses);
+    profile_add_misses(misses, count);
+    if (use_count > 0)
+        uses_add(uses, use_count);
+}

@@ -1,0 +1,45 @@
+/* Numbers the owners of data, and counts the misses of each at every cache size. */
+#pragma once
+
+#include "engine/profile/contexts.h"
+
+typedef struct {
+    Key key;
+    uint64_t last_miss, last_instruction, last_start; /* of the block */
+    uint32_t miss_count;
+    uint32_t next_changed; /* 0 while it has nothing to send */
+    uint32_t sent_epoch, block_count;
+    EngineOwner definition;
+    uint64_t least_size, size_step;
+    uint64_t uses[CACHE_SIZE_COUNT];
+} Owner;
+
+extern Table owners;
+
+static inline Owner *owner_at(uint32_t number)
+{
+    return table_row(&owners, number);
+}
+
+void owners_init(void);
+
+/* For the kinds that have only one. No owner has the number 0. */
+static inline uint32_t owners_of_kind(OwnerKind kind)
+{
+    return kind - OWNER_STACK + 1;
+}
+
+uint32_t owners_of_variable(uint32_t variable);
+uint32_t owners_of_frame(uint32_t context);
+uint32_t owners_add_block(uint32_t context, uint64_t size);
+
+/* All contexts of one line of a script have one that stands for them. */
+uint32_t owners_find_site(uint32_t context);
+
+/* Has owners_send send its costs. */
+void owners_note_change(uint32_t number);
+
+/* Defines it for benchcli, unless that is done. */
+uint32_t owners_define(uint32_t number);
+
+void owners_send(void);

@@ -1,0 +1,22 @@
+/* Adds up the misses by instruction and owner, with what tells why they happen. */
+#pragma once
+
+#include "engine/data/blocks.h"
+#include "engine/sim/line_watch.h"
+
+/* The owner of the block that the running thread is allocating, or 0. */
+extern uint32_t uses_allocating;
+
+/* How many uses each one stands for that only a small cache would miss. It may be 0. */
+extern uint32_t uses_weight;
+
+void uses_init(void);
+
+void uses_add(const LineUse *uses, size_t count);
+void uses_add_false_sharing(Addr address);
+
+/* Takes the lines that are still in the first level as having left it. */
+void uses_finish(void);
+
+/* Sends those since the last call. */
+void uses_send(void);

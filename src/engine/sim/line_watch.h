@@ -1,0 +1,62 @@
+/*
+ * For --data: stands in front of the first level, and finds out why each line misses, which other
+ * caches would hold it, and which of its bytes are used.
+ */
+#pragma once
+
+#include "engine/sim/first_level.h"
+#include "engine/sim/last_level.h"
+#include "engine/sim/reuse.h"
+
+/* By slot: the bytes that were read, and those written. A back end sets them after a hit. */
+extern uint64_t line_watch_bytes[2][SLOT_COUNT];
+
+/* The bytes of an access that lie in its first line. */
+INLINE uint64_t line_watch_mask(uint64_t address, size_t size)
+{
+    return UINT64_MAX >> (DATA_LINE_SIZE - MIN(size, DATA_LINE_SIZE)) << address % DATA_LINE_SIZE;
+}
+
+/* The use of a line that was not recent, or not in the first level. */
+typedef struct {
+    uint64_t address, instruction;
+    uint32_t context_tag;
+    uint32_t frame_tag;    /* as find_frame gave it; 0 outside the stack */
+    uint32_t way;          /* that it has filled, or NO_WAY */
+    uint8_t evicted_bytes; /* that were used of the way's former line */
+    bool is_miss;          /* an access that straddles two lines is one miss at most */
+    bool misses_last_level;
+    Reuse reuse;
+} LineUse;
+
+typedef struct {
+    uint64_t stack_start, stack_size; /* of the running thread */
+    uint32_t (*find_frame)(uint64_t address);
+} StackWatch;
+
+extern StackWatch line_watch_stack;
+
+void line_watch_init(void);
+
+/* As first_level_read and first_level_write. */
+bool line_watch_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait);
+bool line_watch_write(uint64_t address, uint8_t size, uint64_t instruction);
+
+bool line_watch_has_uses(void);
+
+/* For a MissListener: gives the uses since the last call, which last until the next access. */
+size_t line_watch_take(const Miss *misses, const LineUse **uses);
+
+/*
+ * Unless this is on, a use that misses at most SAMPLED_SIZE_COUNT sizes mostly goes unseen, which
+ * is much faster. No use may be waiting.
+ */
+void line_watch_see_small_caches(bool is_on);
+enum { SAMPLED_SIZE_COUNT = 3 };
+
+/* How many bytes have been used of the line in this way. */
+uint8_t line_watch_count_used(uint32_t way);
+
+/* Shows the bytes that were used and written since the last call, of the lines that are left. */
+typedef void TurnListener(uint64_t line, uint64_t used, uint64_t written);
+void line_watch_end_turn(TurnListener *listener);

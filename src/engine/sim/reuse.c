@@ -1,0 +1,125 @@
+#include "engine/sim/reuse.h"
+
+#include "engine/core/pages.h"
+#include "engine/sim/shadow.h"
+
+enum { WORD_BITS = 64, FEWEST_PLACES = 1 << 20, PLACE_LIMIT = 1 << 30, PLACES_PER_LINE = 8 };
+enum { PART_LINES = 1 << (SHADOW_PART_BITS - DATA_LINE_BITS) };
+
+/* A cache holds the recent lines and those from `word` on, less the `excess` oldest of them. */
+typedef struct {
+    int64_t lines, excess;
+    size_t word;
+} Boundary;
+
+static Boundary sizes[CACHE_SIZE_COUNT], first_level;
+
+/* Each line gets the next place, and leaves a hole when it is used again. 0 is no place. */
+static Shadow places;
+static uint64_t *taken;       /* a bit for each place */
+static uint8_t *taken_counts; /* by word */
+static uint32_t *earlier_counts;
+static uint32_t next_place = 1, place_limit = FEWEST_PLACES;
+static int64_t line_count; /* with the recent ones */
+
+INLINE uint32_t count_older_in_word(uint32_t place)
+{
+    return count_bits(taken[place / WORD_BITS] & ((UINT64_C(1) << place % WORD_BITS) - 1));
+}
+
+/* Notes that the line becomes recent, unless the cache holds it, which changes nothing. */
+INLINE bool holds(Boundary *cache, uint32_t place)
+{
+    size_t word = place / WORD_BITS;
+    if (word >= cache->word)
+        while (cache->excess >= taken_counts[cache->word] && cache->word < next_place / WORD_BITS)
+            cache->excess -= taken_counts[cache->word++];
+    if (word == cache->word)
+        return count_older_in_word(place) >= cache->excess;
+    cache->excess += word < cache->word;
+    return word > cache->word;
+}
+
+Reuse reuse_take(uint32_t *place)
+{
+    uint32_t own = *place;
+    if (own == 0) {
+        line_count++;
+        first_level.excess++;
+        for (size_t i = 0; i < CACHE_SIZE_COUNT; i++)
+            sizes[i].excess++;
+        return (Reuse){CACHE_SIZE_COUNT, MISS_FIRST};
+    }
+    Reuse reuse = {0, holds(&first_level, own) ? MISS_CONFLICT : MISS_CAPACITY};
+    while (reuse.missed_sizes < CACHE_SIZE_COUNT && !holds(&sizes[reuse.missed_sizes], own))
+        reuse.missed_sizes++;
+    taken[own / WORD_BITS] ^= UINT64_C(1) << own % WORD_BITS;
+    taken_counts[own / WORD_BITS]--;
+    *place = 0;
+    return reuse;
+}
+
+INLINE uint32_t take_next_place(void)
+{
+    taken[next_place / WORD_BITS] |= UINT64_C(1) << next_place % WORD_BITS;
+    taken_counts[next_place / WORD_BITS]++;
+    return next_place++;
+}
+
+static void restart_boundary(Boundary *cache)
+{
+    *cache = (Boundary){cache->lines, line_count - cache->lines, 0};
+}
+
+/* So memory follows the number of lines, and not the length of the run. */
+static void close_holes(void)
+{
+    size_t word_count = next_place / WORD_BITS + 1;
+    uint32_t count = 0;
+    for (size_t word = 0; word < word_count; count += taken_counts[word++])
+        earlier_counts[word] = count;
+    for (const ShadowEntry *part = places.parts; part < places.parts + places.count; part++)
+        for (uint32_t *place = part->memory; place < (uint32_t *)part->memory + PART_LINES; place++)
+            if (*place != 0)
+                *place = 1 + earlier_counts[*place / WORD_BITS] + count_older_in_word(*place);
+    zero_bytes(taken, word_count * sizeof *taken);
+    zero_bytes(taken_counts, word_count);
+    for (next_place = 1; next_place <= count;)
+        take_next_place();
+    restart_boundary(&first_level);
+    for (size_t i = 0; i < CACHE_SIZE_COUNT; i++)
+        restart_boundary(&sizes[i]);
+    if (count > PLACE_LIMIT / 2)
+        pages_fail("--data cannot follow more than 32 GiB of data");
+    place_limit = (uint32_t)MIN(
+        MAX((uint64_t)count * PLACES_PER_LINE, MAX(FEWEST_PLACES, places.count * PART_LINES)),
+        PLACE_LIMIT);
+}
+
+void reuse_put(uint32_t *place)
+{
+    *place = take_next_place();
+    if (SELDOM(next_place == place_limit))
+        close_holes();
+}
+
+uint32_t *reuse_find(uint64_t address)
+{
+    return (uint32_t *)shadow_find_or_add(&places, address) +
+           (address >> DATA_LINE_BITS) % PART_LINES;
+}
+
+void reuse_init(size_t first_level_lines)
+{
+    size_t word_limit = PLACE_LIMIT / WORD_BITS + 1;
+    shadow_init(&places, PART_LINES * sizeof(uint32_t));
+    taken = pages_allocate(word_limit * sizeof *taken);
+    taken_counts = pages_allocate(word_limit);
+    earlier_counts = pages_allocate(word_limit * sizeof *earlier_counts);
+    first_level.lines = (int64_t)first_level_lines;
+    restart_boundary(&first_level);
+    for (size_t i = 0; i < CACHE_SIZE_COUNT; i++) {
+        sizes[i].lines = SMALLEST_CACHE_SIZE >> DATA_LINE_BITS << i;
+        restart_boundary(&sizes[i]);
+    }
+}

@@ -68,6 +68,8 @@ static void write_header(const Writer *writer)
         fputs("desc: Recursion: levels\n", stream);
     if (*profile->language)
         fprintf(stream, "desc: Functions: %s\n", profile->language);
+    if (profile->data)
+        fputs("desc: Data: misses\n", stream);
     if (profile->has_unknown_calls)
         fputs("desc: Calls: not counted\n", stream);
     GHashTableIter formulas;

@@ -186,7 +186,7 @@ static bool depends_on_data(const char *metric)
 {
     MetricId id = metric_find(metric);
     return id == METRIC_data_l1_miss || id == METRIC_l2_miss || id == METRIC_predicted_cycles ||
-           id == METRIC_estimated_cycles;
+           id == METRIC_estimated_cycles || id == METRIC_page_faults || id == METRIC_peak_memory;
 }
 
 GArray *causes_find(const ProfileSource *source, CauseQuery query)

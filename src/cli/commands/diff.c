@@ -37,9 +37,10 @@ static ExitCode diff(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
     bool is_inclusive = settings_flag(settings, KEY_inclusive);
     g_auto(ProfilePair) pair = {0};
-    if (!profile_operands_load_pair(
-            arguments, is_inclusive ? PROFILE_CALLS | PROFILE_AND_STACKS : PROFILE_FUNCTIONS, true,
-            &pair, error))
+    if (!profile_operands_load_pair(arguments,
+                                    is_inclusive ? PROFILE_CALLS | PROFILE_AND_STACKS
+                                                 : PROFILE_FUNCTIONS | PROFILE_AND_DATA,
+                                    true, &pair, error))
         return EXIT_ERROR;
     for (Side side = 0; is_inclusive && side < SIDE_COUNT; side++)
         if (!top_check_calls(pair.sides[side], error))

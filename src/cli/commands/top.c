@@ -39,7 +39,7 @@ static bool read_query(const Settings *settings, TopQuery *query, GError **error
 static ExitCode top_data(const Arguments *arguments, Renderer *render, GError **error)
 {
     g_autoptr(Profile) profile =
-        profile_operands_load_sum(arguments, PROFILE_FUNCTIONS | PROFILE_AND_STACKS, error);
+        profile_operands_load_sum(arguments, PROFILE_FUNCTIONS | PROFILE_AND_DATA, error);
     return profile && data_output_show(arguments->settings, render, profile, error) ? EXIT_DONE
                                                                                     : EXIT_ERROR;
 }

@@ -17,6 +17,7 @@ static uint64_t find_mask(const Check *check, bool is_write)
 
 /*
  *     xchg  %eax, %ecx
+ *     add   %eax, %eax
  *     not   %ecx                          for the last byte
  *     mov   $MASK, %rdx                   these three for reads, and for writes
  *     shl   %cl, %rdx                     or shr, with the last byte in the highest bit
@@ -27,6 +28,7 @@ void emit_used_bytes(const Check *check, bool is_of_last_byte)
     if (!options.wants_data || check->cache != &data_cache)
         return;
     x86_with_register(code, XCHG32_R_M, RAX, RCX);
+    x86_with_register(code, ADD32_R_M, RAX, RAX);
     if (is_of_last_byte)
         x86_with_register(code, NOT32_M, NO_REGISTER, RCX);
     for (size_t is_write = 0; is_write < 2; is_write++) {
@@ -37,13 +39,13 @@ void emit_used_bytes(const Check *check, bool is_of_last_byte)
                  is_of_last_byte ? mask << (DATA_LINE_SIZE - 1 - (check->high - check->low))
                                  : mask);
         x86_with_register(code, is_of_last_byte ? SHR64_M_CL : SHL64_M_CL, NO_REGISTER, RDX);
-        x86_with_memory(code, OR64_M_R, RDX, x86_element(line_watch_bytes[is_write], RAX));
+        x86_with_memory(code, OR64_M_R, RDX, x86_element(&line_watch_bytes[0][is_write], RAX));
     }
 }
 
 /*
  *     mov   $MASK, %rax
- *     or    %rax, line_watch_bytes + 8 * SLOT
+ *     or    %rax, line_watch_bytes + 16 * SLOT
  */
 void emit_used_bytes_of_known_line(const Check *check, Addr line)
 {
@@ -55,6 +57,6 @@ void emit_used_bytes_of_known_line(const Check *check, Addr line)
             continue;
         x86_load(code, RAX, mask);
         x86_with_memory(code, OR64_M_R, RAX,
-                        x86_at(&line_watch_bytes[is_write][slot_of(options.data, line)]));
+                        x86_at(&line_watch_bytes[slot_of(options.data, line)][is_write]));
     }
 }

@@ -70,11 +70,11 @@ void allocations_start(SizeRule rule)
         return;
     size_t size = MAX(find_size(rule), 1);
     Addr stack_pointer = *guest_register(running_guest, GUEST_SP);
-    set_call((Call){stack_pointer + GUEST_CALL_PUSHES,
-                    GUEST_LINK >= 0 ? *guest_register(running_guest, GUEST_LINK)
-                                    : *(const Addr *)stack_pointer,
+    Addr back =
+        GUEST_LINK >= 0 ? *guest_register(running_guest, GUEST_LINK) : *(const Addr *)stack_pointer;
+    set_call((Call){stack_pointer + GUEST_CALL_PUSHES, back,
                     rule == SIZE_IS_THIRD ? *guest_register(running_guest, guest_arguments[0]) : 0,
-                    size, owners_add_block(context_of_tag(current_tag), size)});
+                    size, owners_add_block(context_of_tag(current_tag), back, size)});
 }
 
 /* After an exception or a longjmp, the return is that of another function. */
@@ -96,5 +96,5 @@ void allocations_end(void)
 
 void allocations_add(Addr start, size_t size)
 {
-    blocks_add(start, size, owners_add_block(context_of_tag(current_tag), size));
+    blocks_add(start, size, owners_add_block(context_of_tag(current_tag), 0, size));
 }

@@ -10,10 +10,12 @@
 #include "engine/profile/call_stack.h"
 #include "engine/profile/profile.h"
 
-/* The smallest caches are seen in each period at first, and in ever fewer of a long run. */
-enum { PERIOD_BLOCKS = 50000, PERIODS_AT_EACH_WEIGHT = 64, MOST_WEIGHT = 16 };
+/* The smallest caches are seen in each period at first, and in fewer the more they have missed. */
+enum { MISSES_PER_WEIGHT = 500000, LEAST_WEIGHT = 8, MOST_WEIGHT = 32 };
 
-enum { VARIABLES_PER_PERIOD = 16, VARIABLES_AT_END = 4096 };
+/* Pointers are looked for in each period at first. */
+enum { FIRST_PERIODS = 512, PERIODS_PER_SAMPLE = 64 };
+enum { VARIABLES_PER_SAMPLE = 16, VARIABLES_AT_END = 4096 };
 
 static ThreadId running;
 
@@ -77,23 +79,26 @@ static uint32_t choose_weight(void)
         return 1;
     if (++place == group_size) {
         place = 0;
-        if (++group % PERIODS_AT_EACH_WEIGHT == 0)
-            group_size = MIN(2 * group_size, MOST_WEIGHT);
+        group++;
+        group_size = (uint32_t)MIN(uses_seen / MISSES_PER_WEIGHT, MOST_WEIGHT);
+        group_size = group_size >= LEAST_WEIGHT ? group_size : 1;
     }
     return hash_mix(group, 0) % group_size == place ? group_size : 0;
 }
 
 void data_after_running(ULong blocks_done)
 {
-    static ULong period_end;
+    static ULong period_end, period_count;
     if (!options.wants_data || blocks_done < period_end)
         return;
-    period_end = blocks_done + PERIOD_BLOCKS;
+    period_end = blocks_done + DATA_PERIOD_BLOCKS;
     last_level_drain();
     uses_weight = choose_weight();
     line_watch_see_small_caches(uses_weight > 0);
+    if (++period_count > FIRST_PERIODS && hash_mix(period_count, 0) % PERIODS_PER_SAMPLE != 0)
+        return;
     pointers_sample_thread(running_guest, *guest_register(running_guest, GUEST_PC));
-    pointers_sample_variables(VARIABLES_PER_PERIOD);
+    pointers_sample_variables(VARIABLES_PER_SAMPLE);
 }
 
 void data_note_unmapped(Addr start, size_t size)

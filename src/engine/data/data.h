@@ -9,7 +9,8 @@ void data_start(void);
 
 void data_switch_to(ThreadId thread);
 
-/* When the running thread has left translated code. */
+/* When the running thread has left translated code, as it must after this many blocks. */
+enum { DATA_PERIOD_BLOCKS = 2000 };
 void data_after_running(ULong blocks_done);
 
 void data_note_unmapped(Addr start, size_t size);

@@ -14,18 +14,16 @@ typedef struct {
 Table owners;
 
 static Table script_sites;
-static struct {
-    uint32_t site, owner;
-} * of_context;
+static uint32_t *site_of_context;
 static uint32_t first_changed = END_OF_CHANGES;
 
-static uint32_t find(OwnerKind kind, uint64_t value, EngineOwner definition)
+static uint32_t find(Key key, EngineOwner definition)
 {
-    uint32_t number = table_find(&owners, (Key){value, 0, kind});
+    uint32_t number = table_find(&owners, key);
     if (number != 0 || table_is_full(&owners))
         return number != 0 ? number : owners_of_kind(OWNER_OTHER);
-    definition.number = number = table_add(&owners, (Key){value, 0, kind});
-    definition.kind = kind;
+    definition.number = number = table_add(&owners, key);
+    definition.kind = key.kind;
     owner_at(number)->definition = definition;
     return number;
 }
@@ -34,21 +32,21 @@ void owners_init(void)
 {
     table_init(&owners, sizeof(Owner), OWNER_LIMIT);
     table_init(&script_sites, sizeof(ScriptSite), CONTEXT_LIMIT);
-    of_context = pages_allocate(contexts.limit * sizeof *of_context);
+    site_of_context = pages_allocate(contexts.limit * sizeof *site_of_context);
     for (OwnerKind kind = OWNER_STACK; kind < OWNER_KIND_COUNT; kind++)
-        find(kind, 0, (EngineOwner){0});
+        find((Key){0, 0, kind}, (EngineOwner){0});
 }
 
 uint32_t owners_of_variable(uint32_t variable)
 {
-    return find(OWNER_VARIABLE, variable, (EngineOwner){.variable = variable});
+    return find((Key){variable, 0, OWNER_VARIABLE}, (EngineOwner){.variable = variable});
 }
 
 uint32_t owners_of_frame(uint32_t context)
 {
     Key key = context_at(context)->key;
     return key.kind == CONTEXT_FUNCTION
-               ? find(OWNER_FRAME, key.value, (EngineOwner){.context = context})
+               ? find((Key){key.value, 0, OWNER_FRAME}, (EngineOwner){.context = context})
                : owners_of_kind(OWNER_STACK);
 }
 
@@ -67,25 +65,24 @@ uint32_t owners_find_site(uint32_t context)
 {
     if (profile_kind == PROFILE_OF_CODE)
         return context;
-    if (SELDOM(of_context[context].site == 0))
-        of_context[context].site = find_script_site(context);
-    return of_context[context].site;
+    if (SELDOM(site_of_context[context] == 0))
+        site_of_context[context] = find_script_site(context);
+    return site_of_context[context];
 }
 
-uint32_t owners_add_block(uint32_t context, uint64_t size)
+uint32_t owners_add_block(uint32_t context, Addr call, uint64_t size)
 {
-    uint32_t *number = &of_context[context].owner;
-    if (SELDOM(*number == 0)) {
-        uint32_t site = owners_find_site(context);
-        *number = find(OWNER_HEAP, site, (EngineOwner){.context = site, .first_size = size});
-    }
-    Owner *owner = owner_at(*number);
-    if (size != owner->size_step && profile_kind == PROFILE_OF_CODE) {
+    uint32_t site = owners_find_site(context);
+    uint32_t number = find((Key){profile_kind == PROFILE_OF_CODE ? call : 0, site, OWNER_HEAP},
+                           (EngineOwner){.context = site, .first_size = size});
+    Owner *owner = owner_at(number);
+    if (size != owner->least_size && profile_kind == PROFILE_OF_CODE) {
         owner->least_size = owner->least_size != 0 ? MIN(owner->least_size, size) : size;
+        owner->most_size = MAX(owner->most_size, size);
         owner->size_step = common_divisor(owner->size_step, size);
     }
     owner->block_count++;
-    return *number;
+    return number;
 }
 
 void owners_note_change(uint32_t number)
@@ -110,7 +107,8 @@ void owners_send(void)
     while (first_changed != END_OF_CHANGES) {
         Owner *owner = owner_at(owners_define(first_changed));
         EngineOwnerCosts message = {contexts_send(context_of_tag(current_tag)), first_changed,
-                                    owner->least_size, .size_step = owner->size_step};
+                                    owner->least_size, owner->most_size,
+                                    .size_step = owner->size_step};
         copy_bytes(message.uses, owner->uses, sizeof message.uses);
         channel_append(ENGINE_OWNER_COSTS, &message, sizeof message);
         zero_bytes(owner->uses, sizeof owner->uses);

@@ -5,12 +5,13 @@
 
 typedef struct {
     Key key;
-    uint64_t last_miss, last_instruction, last_start; /* of the block */
+    uint64_t last_misses[4];               /* the latest first */
+    uint64_t last_instruction, last_start; /* of the block */
     uint32_t miss_count;
     uint32_t next_changed; /* 0 while it has nothing to send */
     uint32_t sent_epoch, block_count;
     EngineOwner definition;
-    uint64_t least_size, size_step;
+    uint64_t least_size, most_size, size_step;
     uint64_t uses[CACHE_SIZE_COUNT];
 } Owner;
 
@@ -31,7 +32,9 @@ static inline uint32_t owners_of_kind(OwnerKind kind)
 
 uint32_t owners_of_variable(uint32_t variable);
 uint32_t owners_of_frame(uint32_t context);
-uint32_t owners_add_block(uint32_t context, uint64_t size);
+
+/* Without debug information, a context does not tell the calls of one function apart. */
+uint32_t owners_add_block(uint32_t context, Addr call, uint64_t size);
 
 /* All contexts of one line of a script have one that stands for them. */
 uint32_t owners_find_site(uint32_t context);

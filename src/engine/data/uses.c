@@ -34,6 +34,7 @@ typedef struct {
 } Stride;
 
 uint32_t uses_allocating, uses_weight = 1;
+uint64_t uses_seen;
 
 static Table rows;
 static Fetch *fetches;
@@ -85,20 +86,42 @@ INLINE bool is_within(int64_t distance, int64_t most)
     return (uint64_t)(distance + most) <= (uint64_t)(2 * most);
 }
 
-INLINE void note_pattern(Row *row, const Owner *owner, const LineUse *use, Addr start)
+/*
+ * Returns the step that the misses keep, or 0. In an unrolled loop, that of one instruction is a
+ * multiple of the loop's, so the last misses in the same data come first, singly and in pairs.
+ */
+INLINE int64_t find_stride(const Addr earlier[4], const LineUse *use)
 {
     Stride *last = &strides[use->instruction % STRIDE_COUNT];
-    int64_t stride = (int64_t)(use->address - last->last);
-    int64_t to_partner = (int64_t)(owner->last_miss - use->address);
-    int64_t lines_apart =
-        (int64_t)((use->address >> DATA_LINE_BITS) - (owner->last_miss >> DATA_LINE_BITS));
-    bool is_sequential = is_within(lines_apart, 1) || is_within(stride, DATA_LINE_SIZE);
+    int64_t own = (int64_t)(use->address - last->last);
+    int64_t stride = own == last->stride ? own : 0;
+    *last = (Stride){use->address, own};
+    stride = use->address - earlier[1] == earlier[1] - earlier[3]
+                 ? (int64_t)(use->address - earlier[1])
+                 : stride;
+    return use->address - earlier[0] == earlier[0] - earlier[1]
+               ? (int64_t)(use->address - earlier[0])
+               : stride;
+}
+
+INLINE bool are_neighbours(Addr first, Addr second)
+{
+    return is_within((int64_t)((first >> DATA_LINE_BITS) - (second >> DATA_LINE_BITS)), 1);
+}
+
+INLINE void note_pattern(Row *row, const Owner *owner, const LineUse *use, Addr start)
+{
+    Addr last = owner->last_misses[0];
+    int64_t stride = find_stride(owner->last_misses, use);
+    int64_t to_partner = (int64_t)(last - use->address);
+    bool is_sequential =
+        (are_neighbours(use->address, last) & are_neighbours(last, owner->last_misses[1])) |
+        ((stride != 0) & is_within(stride, DATA_LINE_SIZE));
     row->counts[DATA_SEQUENTIAL] += is_sequential;
-    if (stride == last->stride && !is_sequential && is_within(stride, INT32_MAX)) {
+    if ((stride != 0) & !is_sequential & is_within(stride, INT32_MAX)) {
         row->counts[DATA_STRIDED]++;
         majority_vote(&row->stride, (EngineMajority){(int32_t)stride, 1});
     }
-    *last = (Stride){use->address, stride};
     if (owner->last_start == start && owner->last_instruction != use->instruction &&
         is_within(to_partner, FARTHEST_PARTNER)) {
         row->counts[DATA_PAIRED]++;
@@ -112,7 +135,9 @@ INLINE void add_miss(Row *row, Owner *owner, const LineUse *use, Extent block)
     row->counts[DATA_LAST_LEVEL] += use->misses_last_level;
     add_offset(&row->offsets, use->address - block.start);
     note_pattern(row, owner, use, block.start);
-    owner->last_miss = use->address;
+    for (size_t i = COUNT_OF(owner->last_misses); i-- > 1;)
+        owner->last_misses[i] = owner->last_misses[i - 1];
+    owner->last_misses[0] = use->address;
     owner->last_instruction = use->instruction;
     owner->last_start = block.start;
     owner->miss_count++;
@@ -124,8 +149,9 @@ INLINE void add_use(const LineUse *use, Extent block, Key key)
 {
     Owner *owner = owner_at(block.owner);
     size_t sizes = use->reuse.missed_sizes;
-    if (sizes > 0)
-        owner->uses[sizes - 1] += sizes <= SAMPLED_SIZE_COUNT ? uses_weight : 1;
+    uint32_t weight = sizes == 0 ? 0 : sizes <= SAMPLED_SIZE_COUNT ? uses_weight : 1;
+    owner->uses[MAX(sizes, 1) - 1] += weight;
+    uses_seen += weight;
     if (SELDOM(owner->next_changed == 0))
         owners_note_change(block.owner);
     if (use->way == NO_WAY)

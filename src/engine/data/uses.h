@@ -10,6 +10,9 @@ extern uint32_t uses_allocating;
 /* How many uses each one stands for that only a small cache would miss. It may be 0. */
 extern uint32_t uses_weight;
 
+/* So far, with their weights. */
+extern uint64_t uses_seen;
+
 void uses_init(void);
 
 void uses_add(const LineUse *uses, size_t count);

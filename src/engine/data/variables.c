@@ -82,6 +82,8 @@ static PageVariables describe(Addr page)
 
 Extent variables_find(PageVariables *page, Addr address)
 {
+    if (address - page->last.start < page->last_size)
+        return page->last;
     if (SELDOM(page->rest == 0))
         *page = describe(address / PAGE_SIZE * PAGE_SIZE);
     const Image *image = page->image;
@@ -89,8 +91,9 @@ Extent variables_find(PageVariables *page, Addr address)
     if (above == page->first ||
         address - start_of(image, above - 1) >= image->variables[above - 1].size)
         return (Extent){address, page->rest};
-    return (Extent){start_of(image, above - 1),
-                    owners_of_variable(image->variables[above - 1].number)};
+    page->last_size = image->variables[above - 1].size;
+    return page->last = (Extent){start_of(image, above - 1),
+                                 owners_of_variable(image->variables[above - 1].number)};
 }
 
 /* Other pages may still point to such an image, so it is not freed. */

@@ -8,7 +8,9 @@
 typedef struct {
     const struct Image *image;
     uint32_t first, end; /* of the image's variables that lie in the page */
-    uint32_t rest;       /* the owner of all else */
+    Extent last;         /* the variable that was found last, and its size */
+    uint64_t last_size;
+    uint32_t rest; /* the owner of all else */
 } PageVariables;
 
 Extent variables_find(PageVariables *page, Addr address);

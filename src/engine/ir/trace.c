@@ -86,7 +86,7 @@ static const TracedAccess *watch_accesses(const TracedStretch *stretch, const Tr
                                  ++first_level_clock))
             simulate_access(access);
         else if (kind != ACCESS_FETCH)
-            line_watch_bytes[kind == ACCESS_WRITE][slot_of(cache->geometry, access->address)] |=
+            line_watch_bytes[slot_of(cache->geometry, access->address)][kind == ACCESS_WRITE] |=
                 line_watch_mask(access->address, DATA_LINE_SIZE - access->facts.last_start);
     }
     current_tag = last_tag;

@@ -44,6 +44,8 @@ typedef struct {
     bool dispatches; /* it goes to the address that the opcode register points to */
 } ExitFacts;
 
+enum { POOL_SIZE = 16384 };
+
 typedef struct {
     const char *language; /* as users write it */
     int opcode_register;
@@ -61,6 +63,10 @@ typedef struct {
 
     StackChecks (*choose_checks)(const ExitFacts *exit);
 
-    /* For --data: hears of each store of the constant 1 in a word. It may be NULL. */
-    void (*note_count_of_one)(Addr address);
+    /*
+     * For --data, where no call makes a block: hears of each word that is set to the constant 1,
+     * and of each that is copied to the second word of the POOL_SIZE bytes that hold it. It may be
+     * NULL.
+     */
+    void (*note_new_block)(Addr address);
 } StackFollower;

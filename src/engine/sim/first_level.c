@@ -50,10 +50,11 @@ INLINE void free_slot(FirstLevel *cache, Geometry geometry, size_t slot)
 INLINE size_t find_displaced(const FirstLevel *cache, Geometry geometry, uint64_t line)
 {
     size_t first = set_of(geometry, line) * geometry.ways;
-    for (size_t way = first; way < first + geometry.ways; way++)
-        if (cache->displaced[way].line == line)
-            return way;
-    return SIZE_MAX;
+    size_t found = SIZE_MAX;
+#pragma GCC unroll 8
+    for (size_t way = 0; way < geometry.ways; way++)
+        found = cache->displaced[first + way].line == line ? first + way : found;
+    return found;
 }
 
 INLINE void displace_way(FirstLevel *cache, size_t slot, size_t way)

@@ -23,12 +23,11 @@ typedef struct {
     bool was_recent, is_second_line;
 } Pending;
 
-uint64_t line_watch_bytes[2][SLOT_COUNT];
+uint64_t line_watch_bytes[SLOT_COUNT][2];
 StackWatch line_watch_stack;
 
 static Way *ways;
 static size_t way_count, recent_limit;
-static uint32_t way_of_slot[SLOT_COUNT];
 
 static LineUse uses[QUEUE_SIZE + 1];
 static Pending pending[QUEUE_SIZE + 1];
@@ -38,15 +37,33 @@ INLINE void gather_bytes(Way *way)
 {
     if (way->slot == NO_SLOT)
         return;
-    way->written |= line_watch_bytes[true][way->slot];
-    way->used |= line_watch_bytes[false][way->slot] | way->written;
-    line_watch_bytes[false][way->slot] = line_watch_bytes[true][way->slot] = 0;
+    way->written |= line_watch_bytes[way->slot][true];
+    way->used |= line_watch_bytes[way->slot][false] | way->written;
+    line_watch_bytes[way->slot][false] = line_watch_bytes[way->slot][true] = 0;
+}
+
+INLINE uint8_t count_used(Way *way)
+{
+    gather_bytes(way);
+    return (uint8_t)count_bits(way->used_before | way->used);
 }
 
 uint8_t line_watch_count_used(uint32_t way)
 {
-    gather_bytes(&ways[way]);
-    return (uint8_t)count_bits(ways[way].used_before | ways[way].used);
+    return count_used(&ways[way]);
+}
+
+/* All lines of a slot are in one set. */
+static void take_bytes_of_former(uint32_t neighbour, uint32_t slot)
+{
+    size_t set_size = data_cache.geometry.ways;
+    for (Way *way = &ways[neighbour / set_size * set_size], *end = way + set_size; way < end;
+         way++) {
+        if (way->slot == slot) {
+            gather_bytes(way);
+            way->slot = NO_SLOT;
+        }
+    }
 }
 
 /* Returns the bytes that were used of an evicted line. */
@@ -54,15 +71,14 @@ INLINE uint8_t give_slot(WayUse use, uint64_t line, uint32_t slot)
 {
     uint8_t evicted_bytes = 0;
     if (use.use == USE_MISS) {
-        evicted_bytes = line_watch_count_used(use.way);
+        evicted_bytes = count_used(&ways[use.way]);
         ways[use.way] = (Way){.line = line, .slot = NO_SLOT};
     }
-    Way *former = &ways[way_of_slot[slot]];
-    if (SELDOM(former->slot == slot)) {
-        gather_bytes(former);
-        former->slot = NO_SLOT;
-    }
-    way_of_slot[ways[use.way].slot = slot] = use.way;
+    /* A line that has left has given its bytes up, so these are of one that has only lost the slot.
+     */
+    if (SELDOM(line_watch_bytes[slot][false] | line_watch_bytes[slot][true]))
+        take_bytes_of_former(use.way, slot);
+    ways[use.way].slot = slot;
     return evicted_bytes;
 }
 
@@ -72,7 +88,7 @@ INLINE Use watch_line(uint64_t address, size_t size, uint64_t instruction, bool 
     uint32_t slot = (uint32_t)(address >> DATA_LINE_BITS) % SLOT_COUNT;
     WayUse use = first_level_use_data(line);
     uint8_t evicted_bytes = use.way != NO_WAY ? give_slot(use, line, slot) : 0;
-    line_watch_bytes[is_write][slot] |= line_watch_mask(address, size);
+    line_watch_bytes[slot][is_write] |= line_watch_mask(address, size);
     bool was_recent = use.way == NO_WAY || recent_lines_find(line, use);
     if (was_recent && use.use != USE_MISS)
         return use.use;
@@ -166,6 +182,9 @@ void line_watch_end_turn(TurnListener *listener)
 {
     for (Way *way = ways; way < ways + way_count; way++) {
         gather_bytes(way);
+        /* Its next use then takes the slot again, so a slot that is held always has bytes. */
+        first_level_take_slot(&data_cache, (size_t)(way - ways));
+        way->slot = NO_SLOT;
         if (way->used != 0)
             listener(way->line, way->used, way->written);
         way->used_before |= way->used;

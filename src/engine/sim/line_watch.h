@@ -9,7 +9,7 @@
 #include "engine/sim/reuse.h"
 
 /* By slot: the bytes that were read, and those written. A back end sets them after a hit. */
-extern uint64_t line_watch_bytes[2][SLOT_COUNT];
+extern uint64_t line_watch_bytes[SLOT_COUNT][2];
 
 /* The bytes of an access that lie in its first line. */
 INLINE uint64_t line_watch_mask(uint64_t address, size_t size)

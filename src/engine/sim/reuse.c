@@ -13,6 +13,7 @@ typedef struct {
 } Boundary;
 
 static Boundary sizes[CACHE_SIZE_COUNT], first_level;
+static size_t first_level_size = CACHE_SIZE_COUNT; /* its place among the sizes, if it has one */
 
 /* Each line gets the next place, and leaves a hole when it is used again. 0 is no place. */
 static Shadow places;
@@ -50,9 +51,12 @@ Reuse reuse_take(uint32_t *place)
             sizes[i].excess++;
         return (Reuse){CACHE_SIZE_COUNT, MISS_FIRST};
     }
-    Reuse reuse = {0, holds(&first_level, own) ? MISS_CONFLICT : MISS_CAPACITY};
+    Reuse reuse = {0};
     while (reuse.missed_sizes < CACHE_SIZE_COUNT && !holds(&sizes[reuse.missed_sizes], own))
         reuse.missed_sizes++;
+    bool is_conflict = first_level_size < CACHE_SIZE_COUNT ? reuse.missed_sizes <= first_level_size
+                                                           : holds(&first_level, own);
+    reuse.kind = is_conflict ? MISS_CONFLICT : MISS_CAPACITY;
     taken[own / WORD_BITS] ^= UINT64_C(1) << own % WORD_BITS;
     taken_counts[own / WORD_BITS]--;
     *place = 0;
@@ -121,5 +125,6 @@ void reuse_init(size_t first_level_lines)
     for (size_t i = 0; i < CACHE_SIZE_COUNT; i++) {
         sizes[i].lines = SMALLEST_CACHE_SIZE >> DATA_LINE_BITS << i;
         restart_boundary(&sizes[i]);
+        first_level_size = sizes[i].lines == first_level.lines ? i : first_level_size;
     }
 }

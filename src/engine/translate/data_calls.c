@@ -39,14 +39,35 @@ const StackCheck *data_calls_at_exit(Transfer transfer)
     return options.wants_data && transfer == TRANSFER_RETURN ? &check : NULL;
 }
 
-IRDirty *data_calls_after(const IRStmt *statement)
+/* The address from which a value was loaded, or NULL. */
+static IRExpr *find_source(const IRSB *in, const IRExpr *value)
 {
-    if (!options.wants_data || !profile_follower || !profile_follower->note_count_of_one ||
-        statement->tag != Ist_Store)
+    for (Int i = 0; value->tag == Iex_RdTmp && i < in->stmts_used; i++) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.tmp == value->Iex.RdTmp.tmp &&
+            statement->Ist.WrTmp.data->tag == Iex_Load)
+            return statement->Ist.WrTmp.data->Iex.Load.addr;
+    }
+    return NULL;
+}
+
+IRDirty *data_calls_after(const IRSB *in, const Sum *sums, const IRStmt *statement)
+{
+    if (!options.wants_data || !profile_follower || !profile_follower->note_new_block ||
+        statement->tag != Ist_Store ||
+        typeOfIRExpr(in->tyenv, statement->Ist.Store.data) != Ity_I64)
         return NULL;
+    IRExpr *address = statement->Ist.Store.addr;
     const IRExpr *value = statement->Ist.Store.data;
-    bool is_one = value->tag == Iex_Const && value->Iex.Const.con->tag == Ico_U64 &&
-                  value->Iex.Const.con->Ico.U64 == 1;
-    return is_one ? call_with(profile_follower->note_count_of_one, statement->Ist.Store.addr)
-                  : NULL;
+    if (value->tag == Iex_Const)
+        return value->Iex.Const.con->Ico.U64 == 1
+                   ? call_with(profile_follower->note_new_block, address)
+                   : NULL;
+    IRExpr *source = sum_of(sums, address).offset == sizeof(Addr) ? find_source(in, value) : NULL;
+    if (!source)
+        return NULL;
+    IRDirty *call = call_with(profile_follower->note_new_block, source);
+    IRExpr *pool = IRExpr_Binop(Iop_And64, source, ir_word(-(Addr)POOL_SIZE));
+    call->guard = IRExpr_Binop(Iop_CmpEQ64, ir_offset(pool, sizeof(Addr)), address);
+    return call;
 }

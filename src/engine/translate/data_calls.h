@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/profile/follower.h"
+#include "engine/translate/sums.h"
 
 /* For a block that starts an allocator, or else NULL. */
 IRDirty *data_calls_at_start(void);
@@ -10,4 +11,4 @@ IRDirty *data_calls_at_start(void);
 const StackCheck *data_calls_at_exit(Transfer transfer);
 
 /* To follow a statement, or NULL. */
-IRDirty *data_calls_after(const IRStmt *statement);
+IRDirty *data_calls_after(const IRSB *in, const Sum *sums, const IRStmt *statement);

@@ -374,7 +374,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             add_side_exit(&scan, statement, has_begun && is_counting);
         else if (!linked_accesses_replace(scan.out, statement))
             backend->add_statement(scan.out, statement);
-        IRDirty *after = data_calls_after(statement);
+        IRDirty *after = data_calls_after(in, scan.sums, statement);
         if (after)
             backend->add_statement(scan.out, IRStmt_Dirty(after));
     }

@@ -6,7 +6,8 @@ Profile *profile_new(ProfileDetail detail)
 {
     Profile *profile = g_new0(Profile, 1);
     profile->detail = detail % PROFILE_AND_STACKS;
-    profile->wants_stacks = detail >= PROFILE_AND_STACKS;
+    profile->wants_stacks = detail & PROFILE_AND_STACKS;
+    profile->wants_data = detail & PROFILE_AND_DATA;
     profile->strings = string_pool_new();
     profile->formulas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     profile->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);

@@ -12,6 +12,7 @@ typedef enum {
     PROFILE_CALLS,
     PROFILE_LINES,
     PROFILE_AND_STACKS = 4, /* to be added to any of those */
+    PROFILE_AND_DATA = 8,   /* likewise: the stacks, but only of a file that has misses by data */
     PROFILE_ALL = PROFILE_LINES | PROFILE_AND_STACKS
 } ProfileDetail;
 
@@ -32,7 +33,7 @@ typedef struct {
     CostMap samples;     /* self costs and calls */
     GHashTable *sources; /* from a file's StringId to a GArray with a uint16_t hash of each line */
     DataMisses *data;    /* or NULL */
-    bool wants_stacks;
+    bool wants_stacks, wants_data;
 
     char *command; /* these are "" or 0 where the file does not say */
     char *tool;

@@ -248,6 +248,8 @@ static bool read_description(CallgrindReader *reader, Slice value)
         reader->producer = PRODUCER_CACHEGRIND;
     if (slice_take_prefix(&value, "Tool: "))
         set_once(&reader->profile->tool, value);
+    else if (slice_equals(value, "Data: misses"))
+        reader->profile->wants_stacks |= reader->profile->wants_data;
     else if (slice_equals(value, "Recursion: levels"))
         reader->profile->has_recursion_levels = true;
     else if (slice_take_prefix(&value, "Functions: "))

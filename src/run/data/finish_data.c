@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_STRUCT = 4096, SHORTEST_STEP = 16, FEWEST_STEPS = 16 };
+enum { SHORTEST_STEP = 16, FEWEST_STEPS = 16 };
 
 typedef struct {
     RecordedData *recorded;
@@ -66,6 +66,11 @@ static int64_t find_object(const Finishing *finishing, uint64_t number)
     object.type = type ? add_type(finishing, type) : 0;
     if (type && group->kind == OWNER_HEAP)
         object.name = keep(finishing, g_strconcat(type->name, type->is_struct ? "" : "[]", NULL));
+    else if (group->kind == OWNER_HEAP && object.line == 0 && group->least_size > 0 &&
+             group->least_size == group->most_size)
+        object.name =
+            keep(finishing, g_strdup_printf("%s (%s bytes)", object.name,
+                                            number_grouped((int64_t)group->least_size).text));
     return finishing->objects[number] =
                add_record(finishing, DATA_OBJECTS, &object, offsetof(DataObject, holder), &is_new);
 }
@@ -87,7 +92,7 @@ static char *name_offsets(const Group *group, const RecordedUse *use, EngineOffs
 {
     int64_t misses = data_count_misses(use->counts);
     if (offsets.step == 0 &&
-        (group->least_size <= LARGEST_STRUCT || use->counts[DATA_FALSE_SHARING] > 0))
+        (group->most_size <= LARGEST_STRUCT || use->counts[DATA_FALSE_SHARING] > 0))
         return g_strdup_printf("+%" PRIu64, offsets.least);
     bool has_step = offsets.step >= SHORTEST_STEP && offsets.step <= LARGEST_STRUCT &&
                     misses >= FEWEST_STEPS &&

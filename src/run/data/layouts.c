@@ -93,8 +93,9 @@ static void add_locals(const Typing *typing)
 static Layout fit(const Group *group, Sighting sighting)
 {
     const Type *type = sighting.type;
+    /* A pointer into the middle of a small block is more likely to a member. */
     if (group->size_step % type->size == 0 && sighting.offset % type->size == 0 &&
-        !has_open_end(type))
+        !has_open_end(type) && (sighting.offset == 0 || group->most_size > LARGEST_STRUCT))
         return (Layout){type, 0, true};
     bool fits = type->is_struct && sighting.offset <= LONGEST_HEADER &&
                 sighting.offset + type->size <= group->least_size;
@@ -116,10 +117,11 @@ static bool agrees(Layout layout, Sighting sighting)
             return true;
     }
     const Field *field = type_find_field(type, sighting.offset);
-    return field &&
-           !(field->size == 0 && sighting.type->is_struct && sighting.type->size > type->size) &&
-           (field->has_any_parts ||
-            (!sighting.type->is_struct && field->offset == sighting.offset));
+    if (!field || !sighting.type->is_struct)
+        return field && (field->has_any_parts || field->offset == sighting.offset);
+    uint64_t end = field->size > 0 ? field->offset + field->size : sighting.offset + type->size;
+    return field->has_any_parts && !field->has_only_numbers &&
+           sighting.offset + sighting.type->size <= end;
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -196,7 +198,7 @@ static void find_holders(const RecordedData *data)
         const char *kept = recorded_data_keep_text(data, name);
         has_others[pointer->target] |= !field || field->has_any_parts ||
                                        holder == group->layout.type ||
-                                       group->size_step != group->layout.type->size ||
+                                       group->most_size != group->layout.type->size ||
                                        (*group->object.holder && group->object.holder != kept);
         group->object.holder = has_others[pointer->target] ? profile_text(data->profile, 0) : kept;
     }

@@ -3,8 +3,6 @@
 #include "base/short_name.h"
 #include "model/profile/stacks.h"
 
-enum { LARGEST_STRUCT = 4096 };
-
 typedef struct {
     uint32_t group;
     bool is_defined;
@@ -58,7 +56,7 @@ static uint32_t add_heap(const ProcessData *process, Site site, uint64_t size)
     const Profile *profile = process->recorded->profile;
     Site own = own_sites_find_allocation(process->sites, site);
     bool is_script = *profile->language;
-    uint64_t way = size <= LARGEST_STRUCT && !is_script ? size : 0;
+    uint64_t way = (size <= LARGEST_STRUCT || own.line == 0) && !is_script ? size : 0;
     Site built_in = own;
     for (Site inner = site; inner.frame != own.frame;) {
         FrameKey key = profile_frame(profile, inner.frame);
@@ -137,6 +135,7 @@ static bool read_owner_costs(ProcessData *process, const void *record)
     if (group->kind == OWNER_HEAP && message->least_size != 0) {
         group->least_size = group->least_size != 0 ? MIN(group->least_size, message->least_size)
                                                    : message->least_size;
+        group->most_size = MAX(group->most_size, message->most_size);
         group->size_step = common_divisor(group->size_step, message->size_step);
     }
     CostMap *reuses = &process->recorded->reuses;

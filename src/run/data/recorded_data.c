@@ -122,6 +122,7 @@ bool recorded_data_find_variable(RecordedData *data, uint32_t number, uint32_t *
                 {.name = name, path},
                 size,
                 size,
+                size,
                 symbol.symbol ? code_map_symbols(data->code, variable.file) : NULL,
                 .address = symbol.address});
     return true;

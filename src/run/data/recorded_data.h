@@ -4,6 +4,8 @@
 #include "run/data/locals.h"
 #include "run/profile/code_map.h"
 
+enum { LARGEST_STRUCT = 4096 };
+
 /* Where a type lies in each block of a group. */
 typedef struct {
     const Type *type; /* NULL if it is not known */
@@ -15,8 +17,8 @@ typedef struct {
 typedef struct {
     OwnerKind kind;
     DataObject object;
-    uint64_t least_size, size_step; /* of a block; 0 if it has no offsets */
-    Symbols *symbols;               /* these two for a variable */
+    uint64_t least_size, most_size, size_step; /* of a block; 0 if it has no offsets */
+    Symbols *symbols;                          /* these two for a variable */
     uint64_t address;
     Layout layout;
     int64_t misses;

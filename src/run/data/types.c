@@ -5,7 +5,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
-enum { DEEPEST = 12, MOST_MEMBERS = 4096 };
+enum { DEEPEST = 16, MOST_MEMBERS = 4096 };
 
 typedef struct {
     uint64_t offset, size; /* the second is that of an array of them */
@@ -25,7 +25,6 @@ typedef struct {
     uint64_t offset;
     const char *path;    /* NULL within a field that is not split further */
     Dwarf_Die *elements; /* what the bytes are that a Rust vector points to, or NULL */
-    bool is_own;
     int depth;
 } Listing;
 
@@ -120,10 +119,13 @@ static uint64_t size_of(Dwarf_Die *type)
     return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
 }
 
+/* Rust does not say where a type is defined, and nearly all of its library's are generic. */
 static bool is_own(const Listing *listing, Dwarf_Die *type)
 {
     const char *file = debug_info_find_declaration(listing->type->info, type).file;
-    return file && own_code_has_file(file);
+    const char *name = dwarf_diename(type);
+    return file ? own_code_has_file(file)
+                : !name || (!strchr(name, '<') && strcmp(name, "String") != 0);
 }
 
 static void add_pointer(const Listing *listing, Dwarf_Die *type, uint64_t size)
@@ -147,7 +149,7 @@ static bool read_offset(Dwarf_Die *member, Dwarf_Word *offset)
 
 static void list_members(Listing listing, Dwarf_Die *type);
 
-/* The struct of a library is one field of the user's. */
+/* A struct of a library is one field. */
 static void add_member(Listing listing, Dwarf_Die *member, Dwarf_Die *type)
 {
     const char *name = dwarf_diename(member);
@@ -160,18 +162,18 @@ static void add_member(Listing listing, Dwarf_Die *member, Dwarf_Die *type)
     if (!peel(&inner, &alias))
         return;
     bool is_one = size == size_of(&inner);
-    bool is_split =
-        is_struct(&inner) && is_one && !(name && listing.is_own && !is_own(&listing, &inner));
+    bool is_split = is_struct(&inner) && is_one && (!name || is_own(&listing, &inner));
     if (listing.path && !is_split) {
         Field field = {*listing.path ? listing.path : "{unnamed}", listing.offset, size,
-                       !is_one || is_struct(&inner) || dwarf_tag(&inner) == DW_TAG_union_type};
+                       !is_one || is_struct(&inner) || dwarf_tag(&inner) == DW_TAG_union_type,
+                       dwarf_tag(&inner) == DW_TAG_base_type && size_of(&inner) > 1};
         g_array_append_val(listing.type->fields, field);
         listing.path = NULL;
     }
     if (is_pointer(&inner))
         add_pointer(&listing, &inner, size);
     if (is_struct(&inner) && is_one) {
-        Field part = {keep(listing.types, name_type(*type, 0)), listing.offset, size, false};
+        Field part = {keep(listing.types, name_type(*type, 0)), listing.offset, size, false, false};
         g_array_append_val(listing.type->parts, part);
         list_members(listing, &inner);
     }
@@ -191,6 +193,13 @@ static void list_members(Listing listing, Dwarf_Die *type)
          result == 0 && listing.type->fields->len + listing.type->parts->len < MOST_MEMBERS;
          result = dwarf_siblingof(&member, &member)) {
         Dwarf_Word offset = 0;
+        if (dwarf_tag(&member) == DW_TAG_variant || (dwarf_tag(&member) == DW_TAG_variant_part &&
+                                                     name && g_str_has_prefix(name, "Option<"))) {
+            Listing hidden = listing;
+            hidden.path = NULL;
+            hidden.offset = start;
+            list_members(hidden, &member);
+        }
         if ((dwarf_tag(&member) != DW_TAG_member && dwarf_tag(&member) != DW_TAG_inheritance) ||
             !read_offset(&member, &offset) || !follow_type(&member, &inner))
             continue;
@@ -223,7 +232,6 @@ static Type *read_type(Types *types, DebugInfo *info, Dwarf_Die die)
                    g_array_new(FALSE, FALSE, sizeof(Pointer)),
                    info};
     Listing listing = {types, type, .path = ""};
-    listing.is_own = is_own(&listing, defined);
     if (type->is_struct)
         list_members(listing, defined);
     if (is_pointer(defined))

@@ -11,6 +11,7 @@ typedef struct {
     const char *name;      /* as in "position.x" */
     uint64_t offset, size; /* the size of an array with no end is 0 */
     bool has_any_parts;    /* it is an array, a union, or a struct of a library */
+    bool has_only_numbers; /* of more than a byte each */
 } Field;
 
 typedef struct {

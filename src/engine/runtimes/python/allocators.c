@@ -3,6 +3,7 @@
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
 #include "engine/data/allocations.h"
+#include "engine/profile/follower.h"
 #include "engine/runtimes/python/layout.h"
 
 #define OBJECT_ALLOCATOR "PyObject_Malloc"
@@ -28,9 +29,9 @@ static bool wants_data(const LoadedCode *code UNUSED)
 }
 
 /* Small blocks lie in pools, each with blocks of one size after a header. */
-void python_allocators_note_count_of_one(Addr address)
+void python_allocators_note_new_block(Addr address)
 {
-    enum { POOL_SIZE = 16384, HEADER_SIZE = 48, SIZE_INDEX = 36, LAST_OFFSET = 44 };
+    enum { HEADER_SIZE = 48, SIZE_INDEX = 36, LAST_OFFSET = 44 };
     enum { ALIGNMENT = 16, LARGEST = 512, LARGEST_PREFIX = 32 };
     Addr pool = address / POOL_SIZE * POOL_SIZE;
     if (address % ALIGNMENT != 0 || address - pool < HEADER_SIZE ||

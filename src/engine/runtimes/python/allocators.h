@@ -5,5 +5,8 @@
 
 void python_allocators_init(void);
 
-/* Most objects are made by inlined code, or taken from a list. Each starts with one reference. */
-void python_allocators_note_count_of_one(Addr address);
+/*
+ * Most blocks are made by inlined code, which takes one from its pool's list of free ones. An
+ * object may also be used again, and then starts anew with one reference.
+ */
+void python_allocators_note_new_block(Addr address);

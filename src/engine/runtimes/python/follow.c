@@ -312,4 +312,4 @@ static void start(void)
 
 const StackFollower python_follower = {
     "Python",  GUEST_SP,       prepare,       start,
-    switch_to, classify_store, choose_checks, python_allocators_note_count_of_one};
+    switch_to, classify_store, choose_checks, python_allocators_note_new_block};

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """
 Usage: profiling.py [NAME]...
-A run that keeps a profile, beside a plain run and beside callgrind with both simulations.
+A run that keeps a profile, beside a plain run and beside callgrind with both simulations, and one
+with --data beside a plain run.
 It needs the packages that running.py needs, and php-twig and nlohmann-json3-dev.
 """
 import os
@@ -34,31 +35,36 @@ def list_programs() -> dict[str, Words]:
     return programs
 
 
-def compare(name: str, command: Words) -> tuple[float, float]:
+def compare(name: str, command: Words) -> tuple[float, float, float]:
     shutil.rmtree(PROFILES, ignore_errors=True)
     peer = measure([*CALLGRIND, *command])
-    plain, profiled = side_by_side(
+    plain, profiled, with_data = side_by_side(
         3,
         lambda: by_engine("--", *command),
         lambda: by_engine("--profiles", PROFILES, "--", *command),
+        lambda: by_engine("--data", "--profiles", WORK / "data-profiles", "--", *command),
     )
+    shutil.rmtree(WORK / "data-profiles")
     size = max(path.stat().st_size for path in PROFILES.iterdir()) / 1e6
     print(
         f"{name:16} {profiled.cpu:7.2f} s {peer.cpu / profiled.cpu:9.1f}x"
-        f" {profiled.cpu / plain.cpu:9.2f} {profiled.peak_mb:6.0f} MB {size:6.2f} MB",
+        f" {profiled.cpu / plain.cpu:9.2f} {profiled.peak_mb:6.0f} MB {size:6.2f} MB"
+        f" {with_data.cpu / plain.cpu:7.2f} {with_data.peak_mb:6.0f} MB",
         flush=True,
     )
-    return peer.cpu / profiled.cpu, profiled.cpu / plain.cpu
+    return peer.cpu / profiled.cpu, profiled.cpu / plain.cpu, with_data.cpu / plain.cpu
 
 
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(CACHE)
     programs = list_programs()
-    print(f"{'':17} CPU time  callgrind plain run      peak   profile")
-    faster, slower = zip(*(compare(name, programs[name]) for name in sys.argv[1:] or programs))
+    print(f"{'':17} CPU time  callgrind plain run      peak   profile  --data      peak")
+    faster, slower, data = zip(
+        *(compare(name, programs[name]) for name in sys.argv[1:] or programs)
+    )
     mean = statistics.geometric_mean
-    print(f"{'geometric mean':26} {mean(faster):9.1f}x {mean(slower):9.2f}")
+    print(f"{'geometric mean':26} {mean(faster):9.1f}x {mean(slower):9.2f} {mean(data):27.2f}")
 
 
 if __name__ == "__main__":

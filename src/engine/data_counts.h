@@ -18,6 +18,6 @@ typedef enum {
     DATA_SEQUENTIAL,
     DATA_STRIDED,
     DATA_PAIRED,        /* right after another instruction's miss nearby */
-    DATA_FALSE_SHARING, /* times that its line went to or from a thread that uses other bytes */
+    DATA_FALSE_SHARING, /* turns in which one thread used its line, and another other bytes */
     DATA_COUNT_COUNT
 } DataCount;

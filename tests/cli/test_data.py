@@ -136,7 +136,8 @@ int main(void) {
 
 def test_a_pool_of_several_types_gets_none():
     program = compile_c(write("a.c", POOL), "a")
-    assert tables("profile", "--data", program)["data"][0]["name"] == "allocated in main"
+    rows = [row for row in tables("profile", "--data", program)["data"] if row["line"] == 6]
+    assert {row["name"] for row in rows} == {"allocated in main"}
     assert "allocator of the program's own" in benchcli("profile", "--data", program).stdout
 
 

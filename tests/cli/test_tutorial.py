@@ -90,8 +90,11 @@ def test_the_tutorial_finds_the_regression_and_shows_the_real_output(monkeypatch
             write(action.name, action.text)
             first_versions.setdefault(action.name, action.text)
         else:
-            real = results[action.words[1]] = execute(action.words)
-            assert (real.code, masked(real.output)) == (action.code, masked(action.output))
+            real = execute(action.words)
+            results.setdefault(action.words[1], real)
+            shown = masked(action.output.removesuffix("...\n"))
+            end = len(shown) if action.output.endswith("...\n") else None
+            assert (real.code, masked(real.output)[:end]) == (action.code, shown)
 
     assert results["compare"].code == 1
     blame = r" predicted_cycles .* regression  Stock::has, stock.php:13, in in_array\n"

@@ -16,3 +16,24 @@ long add_squares(long count)
         sum += square(elsewhere(i));
     return sum;
 }
+
+struct shelf {
+    struct {
+        unsigned is_full : 1;
+        struct shelf *next;
+    } state;
+    union {
+        long count;
+        struct hidden *other;
+    };
+    int *items[];
+} * first_shelf;
+
+long count_shelves(const struct shelf *shelf);
+long count_shelves(const struct shelf *shelf)
+{
+    long count = 0;
+    for (const struct shelf *each = shelf; each; each = each->state.next)
+        count += each->count;
+    return count;
+}

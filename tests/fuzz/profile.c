@@ -1,5 +1,8 @@
 #include "fuzz.h"
 
+#include "analysis/data/data_changes.h"
+#include "analysis/data/data_report.h"
+#include "analysis/data/line_data.h"
 #include "analysis/profile/diff.h"
 #include "analysis/profile/flame.h"
 #include "analysis/profile/line_changes.h"
@@ -7,6 +10,7 @@
 #include "parse/callgrind.h"
 #include "parse/profile_row.h"
 #include "render/flame/flame.h"
+#include "render/html/data_page.h"
 #include "store/profile_writer.h"
 
 /* Without lines, the reader takes runs of costs at once. */
@@ -28,6 +32,21 @@ static void draw(const FlameGraph *graph)
     fclose(stream);
 }
 
+static void show_data(const Profile *profile)
+{
+    g_autoptr(DataSummary) summary = data_summary_new(profile, false, NULL);
+    if (!summary)
+        return;
+    g_autoptr(Report) report = report_new();
+    data_report(summary, SIZE_MAX, 5, report);
+    FILE *stream = fopen("/dev/null", "w");
+    render_data_page(stream, summary, report);
+    fclose(stream);
+    data_changes_report((const Profile *[]){profile, profile}, 5, report);
+    line_data_free(line_data_new(profile));
+    fuzz_render(report);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_ptr_array_unref(fuzz_rows(profile_row_read, data, size));
@@ -40,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     check_quick_reading(profile, data, size);
     profile_save(profile, "/dev/null", NULL);
+    show_data(profile);
     char *no_events[] = {NULL};
     g_autoptr(Report) report = report_new();
     g_autoptr(Pairing) pairing = pairing_new(profile, profile, NULL, NULL);

@@ -18,6 +18,7 @@ static inline void fuzz_log(Slice log, const ToolDriver *driver, LogFeeder *feed
     Tool tool = {.valgrind = &(Valgrind){0},
                  .wants_profile = true,
                  .wants_phases = true,
+                 .wants_data = log.length % 2,
                  .functions = (char **)NAMES("f*"),
                  .requests = (int64_t)log.length % 3};
     g_autofree char *folder = scratch_folder_new(NULL);

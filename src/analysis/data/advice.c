@@ -9,7 +9,7 @@ enum { LEAST_PERCENT = 4, LEAST_PERCENT_OF_RUN = 1, FEWEST_MISSES = 1000, FEWEST
 /* Of the misses of one object. */
 enum { HOT_PERCENT = 5, MOSTLY_PERCENT = 75, NEARLY_ALL_PERCENT = 90, HALF = 50 };
 
-enum { MOST_OBJECTS = 64, MOST_NAMES = 4, SHORTEST_ROW = 512 };
+enum { MOST_OBJECTS = 64, MOST_NAMES = 8, FEWEST_SKIPPED = 8, SHORTEST_ROW = 512 };
 
 /* The misses of one struct wherever it lies, or of another object, but for those at first touch. */
 typedef struct {
@@ -158,7 +158,7 @@ static void advise_splitting(const Adviser *adviser, const Subject *subject)
     if (!subject->type || data_find_kind(counts) != MISS_CAPACITY ||
         !(data_used_percent(counts) < HALF) ||
         2 * list_hot_fields(adviser, subject, hot) > subject->type->size ||
-        subject->sum.stride > 2 * subject->type->size + DATA_LINE_SIZE)
+        subject->sum.stride >= FEWEST_SKIPPED * MAX(subject->type->size, DATA_LINE_SIZE / 4))
         return;
     g_autofree char *names = list_names(hot);
     bool is_in_order = has_share(counts[DATA_SEQUENTIAL] + counts[DATA_STRIDED], counts, HALF);
@@ -200,14 +200,18 @@ static void advise_padding(const Adviser *adviser, const Subject *subject)
 static bool is_long_step(const DataUse *use, const void *element_size)
 {
     return data_find_kind(use->counts) == MISS_CAPACITY && data_used_percent(use->counts) < HALF &&
-           use->stride > 2 * *(const int64_t *)element_size + DATA_LINE_SIZE;
+           has_share(use->counts[DATA_STRIDED], use->counts, NEARLY_ALL_PERCENT) &&
+           *use->field != '+' &&
+           use->stride >= MAX(FEWEST_SKIPPED * *(const int64_t *)element_size, 2 * DATA_LINE_SIZE);
 }
 
 static void advise_loop_order(const Adviser *adviser, const Subject *subject)
 {
     DataRow sum = sum_uses(subject, is_long_step,
-                           &(int64_t){subject->type ? subject->type->size : DATA_LINE_SIZE});
-    if (matters(adviser, sum.counts) && (subject->object->type != 0 || sum.stride >= SHORTEST_ROW))
+                           &(int64_t){subject->type                ? subject->type->size
+                                      : subject->object->type != 0 ? 1
+                                                                   : DATA_LINE_SIZE});
+    if (matters(adviser, sum.counts))
         add(adviser, "interchange", subject->object, data_weigh(sum.counts),
             g_strdup_printf("`%s` is walked in steps of %s bytes, and %.0f%% of each fetched line "
                             "is used. Swap the loops, so that the inner one takes neighbours.",

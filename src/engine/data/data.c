@@ -17,6 +17,8 @@ enum { MISSES_PER_WEIGHT = 500000, LEAST_WEIGHT = 8, MOST_WEIGHT = 32 };
 enum { FIRST_PERIODS = 512, PERIODS_PER_SAMPLE = 64 };
 enum { VARIABLES_PER_SAMPLE = 16, VARIABLES_AT_END = 4096 };
 
+enum { PERIODS_PER_TURN = 32 };
+
 static ThreadId running;
 
 /* A frame lies below the place of its own call, and above that of the next. */
@@ -54,6 +56,18 @@ void data_start(void)
     allocations_init();
     false_sharing_init();
     profile_also_send(send);
+}
+
+void data_start_thread(ThreadId thread)
+{
+    if (options.wants_data)
+        false_sharing_start_thread(thread);
+}
+
+void data_end_thread(ThreadId thread)
+{
+    if (options.wants_data && owners.rows)
+        false_sharing_end_thread(thread);
 }
 
 void data_switch_to(ThreadId thread)
@@ -95,7 +109,9 @@ void data_after_running(ULong blocks_done)
     last_level_drain();
     uses_weight = choose_weight();
     line_watch_see_small_caches(uses_weight > 0);
-    if (++period_count > FIRST_PERIODS && hash_mix(period_count, 0) % PERIODS_PER_SAMPLE != 0)
+    if (++period_count % PERIODS_PER_TURN == 0)
+        false_sharing_end_turn(running);
+    if (period_count > FIRST_PERIODS && hash_mix(period_count, 0) % PERIODS_PER_SAMPLE != 0)
         return;
     pointers_sample_thread(running_guest, *guest_register(running_guest, GUEST_PC));
     pointers_sample_variables(VARIABLES_PER_SAMPLE);

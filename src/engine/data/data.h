@@ -7,6 +7,8 @@
 /* Right after profile_start. The others do nothing without the option. */
 void data_start(void);
 
+void data_start_thread(ThreadId thread);
+void data_end_thread(ThreadId thread);
 void data_switch_to(ThreadId thread);
 
 /* When the running thread has left translated code, as it must after this many blocks. */

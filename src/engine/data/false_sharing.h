@@ -5,5 +5,8 @@
 
 void false_sharing_init(void);
 
-/* When this thread has stopped, and another is about to run. */
+void false_sharing_start_thread(ThreadId thread);
+void false_sharing_end_thread(ThreadId thread);
+
+/* When this thread has had a time slice, or has stopped for another. */
 void false_sharing_end_turn(ThreadId thread);

@@ -5,6 +5,7 @@
 #include "engine/core/pages.h"
 #include "engine/core/thread_limit.h"
 #include "engine/core/thread_numbers.h"
+#include "engine/data/data.h"
 #include "engine/profile/profile.h"
 #include "engine/sim/totals.h"
 #include "engine/system/memory.h"
@@ -74,6 +75,7 @@ static void forget_thread(ThreadId thread)
 static void end_thread(ThreadId thread)
 {
     profile_end_thread(thread);
+    data_end_thread(thread);
     if (threads[thread].has_marked)
         send_last_reading(thread, ENGINE_THREAD_END);
     if (thread == current)
@@ -81,9 +83,12 @@ static void end_thread(ThreadId thread)
     forget_thread(thread);
 }
 
-static void start_thread(ThreadId parent, ThreadId child UNUSED)
+static void start_thread(ThreadId parent, ThreadId child)
 {
-    activity.started += parent != VG_INVALID_THREADID;
+    if (parent == VG_INVALID_THREADID)
+        return;
+    activity.started++;
+    data_start_thread(child);
 }
 
 void threads_after_system_call(const SystemCall *call)

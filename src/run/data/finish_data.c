@@ -110,6 +110,9 @@ static const char *describe_offsets(const Finishing *finishing, const Group *gro
         return keep(finishing, NULL);
     if (use->is_allocating)
         return keep(finishing, g_strdup(DATA_OF_ALLOCATOR));
+    if (type && !group->layout.is_array && offsets.most >= group->layout.start + type->size &&
+        !find_field(group->layout, offsets))
+        return keep(finishing, g_strdup("{after it}"));
     if (type && type->is_struct)
         return name_field(finishing, type, find_field(group->layout, offsets));
     return keep(finishing, !type || use->counts[DATA_FALSE_SHARING] > 0

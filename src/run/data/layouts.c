@@ -86,6 +86,7 @@ static void add_locals(const Typing *typing)
         if (number == known->len)
             g_ptr_array_add(known, locals_new(data->types, info, found->pointer.source));
         locals_find(known->pdata[number], &found->pointer,
+                    recorded_group(data, found->pointer.target)->size_step,
                     sightings_of(typing, found->pointer.target));
     }
 }
@@ -93,23 +94,25 @@ static void add_locals(const Typing *typing)
 static Layout fit(const Group *group, Sighting sighting)
 {
     const Type *type = sighting.type;
-    /* A pointer into the middle of a small block is more likely to a member. */
-    if (group->size_step % type->size == 0 && sighting.offset % type->size == 0 &&
-        !has_open_end(type) && (sighting.offset == 0 || group->most_size > LARGEST_STRUCT))
+    /* One into the middle of a small block is more likely to a member. A pool may have room left.
+     */
+    bool is_element = sighting.offset == 0
+                          ? group->size_step % type->size == 0
+                          : sighting.offset % type->size == 0 && group->most_size > LARGEST_STRUCT;
+    if (is_element && !has_open_end(type))
         return (Layout){type, 0, true};
     bool fits = type->is_struct && sighting.offset <= LONGEST_HEADER &&
                 sighting.offset + type->size <= group->least_size;
     return (Layout){fits ? type : NULL, sighting.offset, false};
 }
 
-/* It may point to a member, or to the start of a struct as a smaller one, as C does for a base. */
+/* It may point to a member, or to the first struct as a smaller one, as C does for a base. */
 static bool agrees(Layout layout, Sighting sighting)
 {
     const Type *type = layout.type;
-    if (!layout_fold(layout, &sighting.offset))
+    if (sighting.offset == layout.start && type->is_struct && sighting.type->size < type->size)
         return true;
-    if (sighting.offset == 0 &&
-        (sighting.type == type || (type->is_struct && sighting.type->size < type->size)))
+    if (!layout_fold(layout, &sighting.offset) || (sighting.offset == 0 && sighting.type == type))
         return true;
     for (size_t i = 0; i < type->parts->len; i++) {
         Field part = g_array_index(type->parts, Field, i);
@@ -139,7 +142,8 @@ static Layout choose(const Group *group, GArray *sightings)
     Layout tried = {0};
     for (size_t i = 0, tries = 0; i < sightings->len && tries < MOST_CANDIDATES; i++) {
         Layout layout = fit(group, g_array_index(sightings, Sighting, i));
-        if (!layout.type || (layout.type == tried.type && layout.start == tried.start))
+        if (!layout.type || (layout.type == tried.type && layout.start == tried.start &&
+                             layout.is_array == tried.is_array))
             continue;
         tried = layout;
         tries++;

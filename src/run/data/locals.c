@@ -166,7 +166,8 @@ static uint64_t find_offset(Location location, const EnginePointer *pointer)
     }
 }
 
-void locals_find(const Locals *locals, const EnginePointer *pointer, GArray *sightings)
+void locals_find(const Locals *locals, const EnginePointer *pointer, uint64_t size_step,
+                 GArray *sightings)
 {
     for (size_t i = 0; i < locals->pieces->len; i++) {
         const Piece *piece = &g_array_index(locals->pieces, Piece, i);
@@ -176,10 +177,12 @@ void locals_find(const Locals *locals, const EnginePointer *pointer, GArray *sig
                 ? types_find_target(locals->types, piece->type, piece->offset + offset)
                 : NULL,
             pointer->target_offset + (uint64_t)piece->location.added};
-        if (sighting.type)
-            g_array_append_val(sightings, sighting);
+        if (!sighting.type ||
+            (pointer->kind == POINTER_RETURNED && size_step % sighting.type->size != 0))
+            continue;
+        g_array_append_val(sightings, sighting);
         /* An outer variable on its line only gets what was made from the block. */
-        if (sighting.type && pointer->kind == POINTER_RETURNED)
+        if (pointer->kind == POINTER_RETURNED)
             return;
     }
 }

@@ -15,5 +15,7 @@ typedef struct Locals Locals;
 Locals *locals_new(Types *types, DebugInfo *info, uint64_t address);
 void locals_free(Locals *locals);
 
-/* Adds a Sighting for each variable that holds the pointer, or that is declared to get it. */
-void locals_find(const Locals *locals, const EnginePointer *pointer, GArray *sightings);
+/* Adds a Sighting for each variable that holds the pointer, or that is declared to get it
+ * and has a type whose size divides `size_step`. */
+void locals_find(const Locals *locals, const EnginePointer *pointer, uint64_t size_step,
+                 GArray *sightings);

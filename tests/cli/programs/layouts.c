@@ -130,8 +130,11 @@ static volatile struct counters {
     long right;
 } counters __attribute__((aligned(64)));
 
+static pthread_barrier_t start;
+
 static void *count(void *counter)
 {
+    pthread_barrier_wait(&start);
     for (unsigned i = 0; i < 4000000; i++)
         ++*(volatile long *)counter;
     return NULL;
@@ -140,6 +143,7 @@ static void *count(void *counter)
 static long count_in_threads(volatile long *first, volatile long *second)
 {
     pthread_t threads[2];
+    pthread_barrier_init(&start, NULL, 2);
     pthread_create(&threads[0], NULL, count, (void *)first);
     pthread_create(&threads[1], NULL, count, (void *)second);
     return pthread_join(threads[0], NULL) + pthread_join(threads[1], NULL);
@@ -172,9 +176,11 @@ int main(int count_of_words, char **words)
             return (int)cases[i].run();
     if (strcmp(name, "in-turn") == 0) {
         pthread_t thread;
+        pthread_barrier_init(&start, NULL, 1);
         pthread_create(&thread, NULL, count, (void *)&counters.left);
         pthread_join(thread, NULL);
-        return count((void *)&counters.right) != NULL;
+        pthread_create(&thread, NULL, count, (void *)&counters.right);
+        return pthread_join(thread, NULL);
     }
     return (int)count_in_threads(&counters.left,
                                  strcmp(name, "align") == 0 ? &counters.right : &counters.left);

@@ -40,44 +40,51 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/top.c src/analysis/profile/top.h src/analysis/results/batch_picker.c \
 	src/analysis/results/batch_picker.h src/analysis/results/batch_selector.c \
 	src/analysis/results/batch_selector.h src/analysis/results/change.c \
-	src/analysis/results/change.h src/analysis/results/compare.c \
+	src/analysis/results/change.h src/analysis/results/commit_source.c \
+	src/analysis/results/commit_source.h src/analysis/results/compare.c \
 	src/analysis/results/compare.h src/analysis/results/compare_clock.c \
 	src/analysis/results/compare_clock.h src/analysis/results/compare_report.c \
 	src/analysis/results/compare_report.h src/analysis/results/compare_samples.c \
 	src/analysis/results/compare_samples.h src/analysis/results/comparison.c \
 	src/analysis/results/earlier_batch.c src/analysis/results/earlier_batch.h \
+	src/analysis/results/excuses.c src/analysis/results/excuses.h \
 	src/analysis/results/gate_rules.c src/analysis/results/gate_rules.h \
-	src/analysis/results/growth.c src/analysis/results/growth.h \
-	src/analysis/results/interleaved_series.c src/analysis/results/interleaved_series.h \
-	src/analysis/results/known_rows.c src/analysis/results/known_rows.h \
-	src/analysis/results/limits.c src/analysis/results/limits.h \
-	src/analysis/results/loose_rows.c src/analysis/results/loose_rows.h \
-	src/analysis/results/merge_rows.c src/analysis/results/merge_rows.h \
-	src/analysis/results/moved_collections.c src/analysis/results/moved_collections.h \
-	src/analysis/results/phase_summary.c src/analysis/results/phase_summary.h \
-	src/analysis/results/power_fit.c src/analysis/results/power_fit.h \
-	src/analysis/results/recent_batches.c src/analysis/results/recent_batches.h \
-	src/analysis/results/retired_benchmarks.c src/analysis/results/retired_benchmarks.h \
-	src/analysis/results/run_summary.c src/analysis/results/run_summary.h \
-	src/analysis/results/sample.c src/analysis/results/sample.h \
-	src/analysis/results/setup_diff.c src/analysis/results/setup_diff.h \
-	src/analysis/results/shards.c src/analysis/results/shards.h src/analysis/results/shift.c \
-	src/analysis/results/shift.h src/analysis/results/timing.c src/analysis/results/timing.h \
+	src/analysis/results/growth.c src/analysis/results/growth.h src/analysis/results/series.c \
+	src/analysis/results/series.h src/analysis/results/known_rows.c \
+	src/analysis/results/known_rows.h src/analysis/results/limits.c \
+	src/analysis/results/limits.h src/analysis/results/loose_rows.c \
+	src/analysis/results/loose_rows.h src/analysis/results/merge_rows.c \
+	src/analysis/results/merge_rows.h src/analysis/results/moved_collections.c \
+	src/analysis/results/moved_collections.h src/analysis/results/phase_summary.c \
+	src/analysis/results/phase_summary.h src/analysis/results/power_fit.c \
+	src/analysis/results/power_fit.h src/analysis/results/recent_batches.c \
+	src/analysis/results/recent_batches.h src/analysis/results/retired_benchmarks.c \
+	src/analysis/results/retired_benchmarks.h src/analysis/results/run_summary.c \
+	src/analysis/results/run_summary.h src/analysis/results/sample.c \
+	src/analysis/results/sample.h src/analysis/results/setup_diff.c \
+	src/analysis/results/setup_diff.h src/analysis/results/shards.c \
+	src/analysis/results/shards.h src/analysis/results/shift.c src/analysis/results/shift.h \
+	src/analysis/results/timing.c src/analysis/results/timing.h \
 	src/analysis/results/timing_report.c src/analysis/results/timing_report.h \
 	src/analysis/trend/bisect.c src/analysis/trend/bisect.h src/analysis/trend/bisected.c \
 	src/analysis/trend/bisected.h src/analysis/trend/change_points.c \
 	src/analysis/trend/change_points.h src/analysis/trend/clock_steps.c \
 	src/analysis/trend/clock_steps.h src/analysis/trend/culprits.c \
-	src/analysis/trend/culprits.h src/analysis/trend/headline.c src/analysis/trend/headline.h \
+	src/analysis/trend/culprits.h src/analysis/trend/gaps.c src/analysis/trend/gaps.h \
+	src/analysis/trend/headline.c src/analysis/trend/headline.h \
 	src/analysis/trend/latest_level.c src/analysis/trend/latest_level.h \
 	src/analysis/trend/main_regressions.c src/analysis/trend/main_regressions.h \
 	src/analysis/trend/median_runs.c src/analysis/trend/median_runs.h \
 	src/analysis/trend/new_changes.c src/analysis/trend/new_changes.h \
-	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/retention.c \
+	src/analysis/trend/noise.c src/analysis/trend/noise.h src/analysis/trend/own_work.c \
+	src/analysis/trend/own_work.h src/analysis/trend/point_pairs.c \
+	src/analysis/trend/point_pairs.h src/analysis/trend/remainders.c \
+	src/analysis/trend/remainders.h src/analysis/trend/retention.c \
 	src/analysis/trend/retention.h src/analysis/trend/segments.c src/analysis/trend/segments.h \
 	src/analysis/trend/sheet_tables.c src/analysis/trend/sheet_tables.h \
 	src/analysis/trend/shown_metrics.c src/analysis/trend/shown_metrics.h \
 	src/analysis/trend/split_by_setup.c src/analysis/trend/split_by_setup.h \
+	src/analysis/trend/standing.c src/analysis/trend/standing.h \
 	src/analysis/trend/summary_builder.c src/analysis/trend/summary_builder.h \
 	src/analysis/trend/timeline_builder.c src/analysis/trend/timeline_builder.h \
 	src/analysis/trend/trend.c src/analysis/trend/trend.h src/analysis/trend/trend_report.c \
@@ -148,18 +155,19 @@ libbenchcli_a_SOURCES = \
 	src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
 	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
 	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
-	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
-	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
-	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
-	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
-	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
-	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
-	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
-	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
-	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
-	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
-	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
-	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h \
+	src/run/git/undoing.c src/run/git/undoing.h src/run/measure.c src/run/measure.h \
+	src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h \
+	src/run/plan/benchmark.c src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
+	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
+	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
+	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
+	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
+	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
+	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
+	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
+	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -211,20 +219,23 @@ libbenchcli_a_SOURCES = \
 	src/store/source_hashes.h src/store/stack_writer.c src/store/stack_writer.h \
 	src/store/suite/parameters.c src/store/suite/parameters.h src/store/suite/suite.c \
 	src/store/suite/suite.h src/store/suite/syntax.c src/store/suite/syntax.h \
-	src/workflow/backfill.c src/workflow/backfill.h src/workflow/baseline.c \
-	src/workflow/baseline.h src/workflow/bisect_results.c src/workflow/bisect_results.h \
-	src/workflow/bisection.c src/workflow/bisection.h src/workflow/check.c \
-	src/workflow/check.h src/workflow/commit_search.c src/workflow/commit_search.h \
+	src/workflow/accepted_rises.c src/workflow/accepted_rises.h src/workflow/backfill.c \
+	src/workflow/backfill.h src/workflow/baseline.c src/workflow/baseline.h \
+	src/workflow/bisect_results.c src/workflow/bisect_results.h src/workflow/bisect_rows.c \
+	src/workflow/bisect_rows.h src/workflow/bisection.c src/workflow/bisection.h \
+	src/workflow/check.c src/workflow/check.h src/workflow/commit_rises.c \
+	src/workflow/commit_rises.h src/workflow/commit_search.c src/workflow/commit_search.h \
 	src/workflow/data_causes.c src/workflow/data_causes.h src/workflow/gate.c \
-	src/workflow/gate.h src/workflow/observer.c src/workflow/observer.h \
-	src/workflow/paired_pool.c src/workflow/paired_pool.h src/workflow/paired_runs.c \
-	src/workflow/paired_runs.h src/workflow/revision_failures.c \
-	src/workflow/revision_failures.h src/workflow/revision_pair.c src/workflow/revision_pair.h \
-	src/workflow/revision_runner.c src/workflow/revision_runner.h src/workflow/run_again.c \
-	src/workflow/run_again.h src/workflow/run_in_turn.c src/workflow/run_in_turn.h \
-	src/workflow/runner.c src/workflow/runner.h src/workflow/time_causes.c \
-	src/workflow/time_causes.h src/workflow/time_culprits.c src/workflow/time_culprits.h \
-	src/workflow/time_sides.c src/workflow/time_sides.h
+	src/workflow/gate.h src/workflow/history_commits.c src/workflow/history_commits.h \
+	src/workflow/observer.c src/workflow/observer.h src/workflow/paired_pool.c \
+	src/workflow/paired_pool.h src/workflow/paired_runs.c src/workflow/paired_runs.h \
+	src/workflow/revision_failures.c src/workflow/revision_failures.h \
+	src/workflow/revision_pair.c src/workflow/revision_pair.h src/workflow/revision_runner.c \
+	src/workflow/revision_runner.h src/workflow/run_again.c src/workflow/run_again.h \
+	src/workflow/run_in_turn.c src/workflow/run_in_turn.h src/workflow/runner.c \
+	src/workflow/runner.h src/workflow/time_causes.c src/workflow/time_causes.h \
+	src/workflow/time_culprits.c src/workflow/time_culprits.h src/workflow/time_sides.c \
+	src/workflow/time_sides.h
 
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/data.css \

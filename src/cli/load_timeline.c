@@ -1,7 +1,8 @@
 #include "cli/load_timeline.h"
 
+#include "analysis/trend/bisected.h"
+#include "analysis/trend/clock_steps.h"
 #include "analysis/trend/timeline_builder.h"
-#include "analysis/trend/trend_report.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 
@@ -41,11 +42,17 @@ Timeline *timeline_load(const TimelineRequest *request, const Gate *gate, GError
     return timeline && limits_check_used(gate->limits, error) ? g_steal_pointer(&timeline) : NULL;
 }
 
-void timeline_analyse(Timeline *timeline, const char *path, TrendWindow window, bool explains_all)
+void timeline_analyse(Timeline *timeline, const Gate *gate, const char *path, TrendWindow window,
+                      size_t most, Bisected bisected)
 {
     g_autoptr(ProfileLoader) loader = profile_loader_new(path, path);
     trend_find_changes(timeline, window);
-    trend_find_causes(timeline, &loader->source,
-                      explains_all ? 0 : trend_count_hidden_changes(timeline));
+    trend_find_causes(timeline, &loader->source, most);
+    if (bisected.commit_places)
+        clock_steps_add(timeline, bisected.timed, bisected.commit_places);
+    trend_find_accepted(timeline, gate->commits);
+    if (bisected.timeline)
+        bisected_revoke_acceptances(timeline, bisected.timeline, gate->commits);
+    trend_judge(timeline, &loader->source, window);
     console_messages(loader->problems);
 }

@@ -14,6 +14,7 @@ const Option row_output_options[] = {
     {KEY_name, 0, "NAME", "the benchmark's name"},
     {KEY_label, 0, "TEXT",
      "a label for these rows, by which --before, --after and --since can pick them"},
+    {KEY_host, 0, "NAME", "the host to record, for machines that take turns at one series"},
     {KEY_revision, 0, "TEXT", "the revision to record, in place of the git commit"},
     {0},
 };

@@ -71,8 +71,43 @@ static bool drop_measured(const Backfill *backfill, GPtrArray *commits, GError *
     return true;
 }
 
-/* A commit with no counts at all gets no rows, so that it is tried again once the build is mended.
- */
+/* A row for each benchmark of the nearest commit that has any, or else of the work tree. */
+static Results *make_unbuilt_rows(const Backfill *backfill)
+{
+    const RevisionRunner *runner = backfill->runner;
+    const GPtrArray *commits = backfill->request->commits;
+    g_autoptr(GList) names = NULL;
+    for (size_t i = commits->len; !names && i-- > 0;)
+        names = measured_commits_list(backfill->request->measured,
+                                      ((const Commit *)commits->pdata[i])->revision);
+    for (size_t i = names ? 0 : runner->project->files->len; i-- > 0;)
+        names = g_list_prepend(names, ((const Target *)runner->project->files->pdata[i])->name);
+    Results *rows = results_new();
+    Result row = result_blank();
+    row.status = STATUS_UNBUILT;
+    row.label = settings_text(runner->gate->settings, KEY_label, "");
+    row.host = settings_text(runner->gate->settings, KEY_host, g_get_host_name());
+    for (const GList *name = names; name; name = name->next)
+        if (regex_filter_keeps(runner->gate->filter, row.benchmark = name->data) &&
+            shard_holds(runner->shard, row.benchmark))
+            g_ptr_array_add(rows, result_copy(&row));
+    return rows;
+}
+
+/* Of the commits with no counts, only the newest gets rows, so that a report can tell of it. */
+static bool save_failure(const Backfill *backfill, const Results *rows, bool is_unbuilt,
+                         GError **error)
+{
+    const BackfillRequest *request = backfill->request;
+    if (backfill->commit != request->commits->pdata[request->commits->len - 1] ||
+        measured_commits_has_rows(request->measured, backfill->commit->revision) ||
+        !measured_commits_has(request->measured, NULL, NULL))
+        return true;
+    g_autoptr(Results) unbuilt = is_unbuilt ? make_unbuilt_rows(backfill) : NULL;
+    rows = unbuilt ? unbuilt : rows;
+    return rows->len == 0 || request->save(backfill->commit, rows, request->context, error);
+}
+
 static bool measure_commit(Backfill *backfill, GError **error)
 {
     g_autoptr(RevisionRun) run = revision_run(
@@ -100,8 +135,9 @@ static bool measure_commit(Backfill *backfill, GError **error)
     backfill->totals->has_failure |= is_unbuilt || ok_count < rows->len;
     backfill->has_match |= run->has_match && (rows->len > 0 || run->rows->len == 0);
     backfill->totals->saved_count += ok_count > 0;
-    return ok_count == 0 ||
-           backfill->request->save(backfill->commit, rows, backfill->request->context, error);
+    return ok_count == 0
+               ? save_failure(backfill, rows, is_unbuilt, error)
+               : backfill->request->save(backfill->commit, rows, backfill->request->context, error);
 }
 
 static bool measure_all(Backfill *backfill, const GPtrArray *commits, GError **error)

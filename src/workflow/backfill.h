@@ -8,7 +8,7 @@ typedef struct {
     const GPtrArray *commits; /* oldest first */
     size_t every;             /* only every Nth, and the last */
     const MeasuredCommits *measured;
-    /* Called for each commit that has counts, as soon as it is measured. */
+    /* Called for each commit that gets rows, as soon as it is measured. */
     bool (*save)(const Commit *commit, const Results *rows, void *context, GError **error);
     void *context;
 } BackfillRequest;

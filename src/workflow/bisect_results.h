@@ -1,4 +1,4 @@
-/* What a finished bisection found: what each first bad commit changed, and the rows to keep. */
+/* What a finished bisection found: the commits that matter, in the branches of its merges too. */
 #pragma once
 
 #include "analysis/trend/culprits.h"
@@ -6,21 +6,21 @@
 
 typedef struct {
     Culprit culprit; /* borrows from the rest */
+    const Bisection *bisection;
     const CommitSearch *search;
-    BisectRange range; /* that was compared */
+    BisectRange found, compared; /* they differ if the commit only takes a rise past the limit */
     Comparison *comparison;
-    const Results *before, *after; /* that were compared */
+    Change change;
     GString *note;
 } BisectResult;
 
-/* For a search that has a regression. Borrows from the bisection. `profiles` may be NULL. */
-BisectResult *bisect_result_new(const Bisection *bisection, const CommitSearch *search,
-                                const ProfileSource *profiles, GError **error);
-void bisect_result_free(void *data);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BisectResult, bisect_result_free)
+typedef struct {
+    GPtrArray *results;  /* of BisectResult */
+    GPtrArray *branches; /* of Bisection */
+    size_t commit_count, tried_count;
+} BisectResults;
 
-/*
- * For each of these BisectResults whose culprit is this commit or the next, and at the two ends for
- * each benchmark that the clock has found faster. Its profiles will not be kept.
- */
-Results *bisect_rows_to_save(const Bisection *bisection, const GPtrArray *results, size_t index);
+/* Borrows from the bisection, and measures the branches. NULL after an error or an interrupt. */
+BisectResults *bisect_results_new(const Bisection *bisection, GError **error);
+void bisect_results_free(BisectResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BisectResults, bisect_results_free)

@@ -3,9 +3,12 @@
 #include "analysis/results/compare_report.h"
 #include "analysis/results/sample.h"
 #include "model/rows/revision.h"
+#include "run/git/undoing.h"
 #include "workflow/revision_failures.h"
 #include "workflow/revision_pair.h"
 #include "workflow/time_culprits.h"
+
+enum { MOST_UNDOERS = 4 };
 
 GPtrArray *bisection_list_commits(const char *tree, const char *good_name, const char *bad_name,
                                   GError **error)
@@ -35,8 +38,9 @@ static bool wants(const char *benchmark, void *context)
 {
     const Bisection *bisection = context;
     const CommitSearch *search = g_hash_table_lookup(bisection->by_name, benchmark);
-    return bisection->tried_count < SIDE_COUNT ||
-           (search && commit_search_needs(search, bisection->current));
+    if (bisection->tried_count < SIDE_COUNT)
+        return !bisection->names || g_hash_table_contains(bisection->names, benchmark);
+    return search && commit_search_needs(search, bisection->current);
 }
 
 static void add_search(Bisection *bisection, const char *name)
@@ -147,10 +151,35 @@ static bool measure_ends(Bisection *bisection, GError **error)
     bisection->good = g_steal_pointer(&ends.sides[SIDE_BEFORE]);
     bisection->unrepeatable = g_steal_pointer(&ends.unrepeatable);
     for (size_t i = 0; i < bisection->searches->len; i++)
-        if (!commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, last,
-                                 error))
+        if (!commit_search_judge(bisection->searches->pdata[i], bisection->rules, last, error))
             return false;
     return true;
+}
+
+static char **find_undoers(const Bisection *bisection, size_t index)
+{
+    char **ids = g_hash_table_lookup(bisection->undoers, GSIZE_TO_POINTER(index));
+    if (!ids) {
+        ids = undoing_list_commits(
+            bisection->runner->project->tree, bisection_commit(bisection, index),
+            bisection_commit(bisection, bisection->commits->len - 1), MOST_UNDOERS);
+        g_hash_table_insert(bisection->undoers, GSIZE_TO_POINTER(index), ids);
+    }
+    return ids;
+}
+
+/* A regression that went and came again leaves no trace in the counts of the commits around that.
+ */
+static void doubt_suspects(const Bisection *bisection, CommitSearch *search)
+{
+    for (size_t i = 0; i < search->suspects->len; i++) {
+        size_t suspect = g_array_index(search->suspects, Suspect, i).range.bad;
+        const char *const *ids = (const char *const *)find_undoers(bisection, suspect);
+        for (size_t later = suspect + 1; *ids && later + 1 < search->count; later++)
+            if (search->findings[later] == FINDING_NONE &&
+                g_strv_contains(ids, bisection_commit(bisection, later)->id))
+                g_array_append_vals(search->open, &(BisectRange){later - 1, later + 1}, 1);
+    }
 }
 
 /* 0 if every search has ended. */
@@ -159,13 +188,16 @@ static size_t pick_next(const Bisection *bisection, size_t *steps_left)
     size_t next = 0;
     g_autoptr(GHashTable) ranges = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < bisection->searches->len; i++) {
-        const CommitSearch *search = bisection->searches->pdata[i];
-        size_t own =
-            commit_search_has_regression(search) ? bisect_next(search->findings, search->count) : 0;
-        BisectRange range = commit_search_range(search);
-        if (own != 0 && g_hash_table_add(ranges, GSIZE_TO_POINTER(own)))
-            *steps_left += g_bit_storage(range.bad - range.good - 1);
-        next = next != 0 ? next : own;
+        CommitSearch *search = bisection->searches->pdata[i];
+        if (search->open->len == 0)
+            doubt_suspects(bisection, search);
+        for (size_t j = 0; j < search->open->len; j++) {
+            BisectRange range = g_array_index(search->open, BisectRange, j);
+            size_t own = bisect_next(search->findings, range);
+            if (g_hash_table_add(ranges, GSIZE_TO_POINTER(own)))
+                *steps_left += g_bit_storage(range.bad - range.good - 1);
+            next = next != 0 ? next : own;
+        }
     }
     return next;
 }
@@ -190,8 +222,7 @@ static bool narrow(Bisection *bisection, int64_t started_us, GError **error)
         keep_timings(bisection, index, timings);
         for (size_t i = 0; i < bisection->searches->len; i++)
             if (commit_search_needs(bisection->searches->pdata[i], index) &&
-                !commit_search_judge(bisection->searches->pdata[i], bisection->runner->gate, index,
-                                     error))
+                !commit_search_judge(bisection->searches->pdata[i], bisection->rules, index, error))
                 return false;
     }
     return true;
@@ -202,33 +233,33 @@ static void free_timings(void *timings)
     timings_free(timings);
 }
 
-static int compare_by_culprit(const void *left, const void *right)
-{
-    const CommitSearch *a = *(const CommitSearch *const *)left;
-    const CommitSearch *b = *(const CommitSearch *const *)right;
-    size_t first = commit_search_range(a).bad;
-    size_t second = commit_search_range(b).bad;
-    return (first > second) - (first < second);
-}
-
-Bisection *bisection_run(const RevisionRunner *runner, const GPtrArray *commits, GError **error)
+Bisection *bisection_run(const RevisionRunner *runner, const SearchRules *rules, GPtrArray *commits,
+                         GHashTable *names, GError **error)
 {
     g_autoptr(Bisection) bisection = g_new(Bisection, 1);
-    *bisection = (Bisection){runner, commits, g_ptr_array_new_with_free_func(commit_search_free),
-                             .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-                             .timings = g_ptr_array_new_with_free_func(free_timings)};
+    *bisection =
+        (Bisection){runner,
+                    rules,
+                    names ? g_hash_table_ref(names) : NULL,
+                    g_ptr_array_ref(commits),
+                    g_ptr_array_new_with_free_func(commit_search_free),
+                    .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                    .timings = g_ptr_array_new_with_free_func(free_timings),
+                    .undoers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev)};
     int64_t started_us = g_get_monotonic_time();
-    if (!measure_ends(bisection, error) || !narrow(bisection, started_us, error) ||
-        !time_culprits(bisection, error))
-        return NULL;
-    g_ptr_array_sort(bisection->searches, compare_by_culprit);
-    return g_steal_pointer(&bisection);
+    return measure_ends(bisection, error) && narrow(bisection, started_us, error) &&
+                   time_culprits(bisection, error)
+               ? g_steal_pointer(&bisection)
+               : NULL;
 }
 
 void bisection_free(Bisection *bisection)
 {
     if (!bisection)
         return;
+    g_clear_pointer(&bisection->names, g_hash_table_unref);
+    g_ptr_array_unref(bisection->commits);
+    g_hash_table_unref(bisection->undoers);
     g_hash_table_unref(bisection->by_name);
     g_ptr_array_unref(bisection->searches);
     g_ptr_array_unref(bisection->timings);

@@ -1,4 +1,4 @@
-/* Measures the commits of a range until each regression has its first bad commit. */
+/* Measures the commits of a range until each regression has the commits that matter. */
 #pragma once
 
 #include "workflow/commit_search.h"
@@ -6,12 +6,15 @@
 
 typedef struct {
     const RevisionRunner *runner;
-    const GPtrArray *commits; /* from GOOD to BAD */
-    GPtrArray *searches;      /* of CommitSearch; in the end, by their first bad commits */
+    const SearchRules *rules;
+    GHashTable *names;   /* of the benchmarks to search for, or NULL for all */
+    GPtrArray *commits;  /* from GOOD to BAD */
+    GPtrArray *searches; /* of CommitSearch */
     GHashTable *by_name;
     RevisionRun *good;        /* it stays built, so that each step can be timed beside it */
     GHashTable *unrepeatable; /* as in a RevisionPair */
     GPtrArray *timings;       /* all that the searches borrow, those of the two ends first */
+    GHashTable *undoers;      /* from the place of a suspect to the ids of undoing_list_commits */
     size_t current;           /* the commit that is being measured */
     size_t tried_count;
     bool has_failure; /* at BAD */
@@ -22,8 +25,10 @@ typedef struct {
 GPtrArray *bisection_list_commits(const char *tree, const char *good_name, const char *bad_name,
                                   GError **error);
 
-/* Borrows both arguments. NULL after an error or an interrupt. */
-Bisection *bisection_run(const RevisionRunner *runner, const GPtrArray *commits, GError **error);
+/* Borrows the first two arguments, and refers to the others. NULL after an error or an interrupt.
+ */
+Bisection *bisection_run(const RevisionRunner *runner, const SearchRules *rules, GPtrArray *commits,
+                         GHashTable *names, GError **error);
 void bisection_free(Bisection *bisection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
 

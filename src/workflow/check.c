@@ -3,11 +3,13 @@
 #include "model/rows/revision.h"
 #include "run/git/git.h"
 #include "run/revision/remembered.h"
+#include "workflow/accepted_rises.h"
 #include "workflow/data_causes.h"
 #include "workflow/revision_failures.h"
 
 void check_clear(Check *check)
 {
+    accepted_rises_free(check->pair.accepted);
     revision_pair_clear(&check->pair);
     revision_runner_free(check->runner);
     g_free(check->branch);
@@ -105,7 +107,7 @@ static bool measure_base(Check *check, GError **error)
     if (!revision_pair_confirm(pair, error) ||
         (!has_same_code(check) &&
          !revision_pair_time(pair, (TimingRequest){.wants_causes = true}, error)) ||
-        !data_causes_profile(pair, error))
+        !data_causes_profile(pair, error) || !(pair->accepted = accepted_rises_new(pair, error)))
         return false;
     if (pair->older_has_failed)
         revision_tell_lines(check->runner, "the base",

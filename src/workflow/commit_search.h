@@ -4,7 +4,27 @@
 #include "analysis/trend/bisect.h"
 #include "workflow/gate.h"
 
-/* Its arrays have a place for each commit. */
+/* A count that has regressed from the first commit to the last. */
+typedef struct {
+    char *phase, *metric;
+    int64_t before, after;
+    GArray *stretches; /* of Stretch, from the last good commit on */
+} Rise;
+
+/* A commit that has a part in a rise. */
+typedef struct {
+    BisectRange range;
+    const Rise *rise;
+    int64_t left; /* of its part; NO_NUMBER if it is known only to take the rise past the limit */
+} Suspect;
+
+typedef struct {
+    const Gate *gate;
+    const ProfileSource *profiles;
+    const CommitSource *commits;
+} SearchRules;
+
+/* Its plain arrays have a place for each commit. */
 typedef struct {
     char *name;
     size_t count;
@@ -12,6 +32,9 @@ typedef struct {
     Results **rows;                 /* NULL until it has counts there */
     const Timings **timings;        /* borrowed: of each beside the first commit, or NULL */
     const Timings *culprit_timings; /* of the first bad commit beside the last good one, or NULL */
+    GPtrArray *rises;               /* of Rise, the one that tells most first */
+    GArray *open;                   /* of BisectRange: those that are yet to be narrowed */
+    GArray *suspects;               /* of Suspect, each commit once */
 } CommitSearch;
 
 CommitSearch *commit_search_new(const char *name, size_t count);
@@ -28,7 +51,7 @@ static inline BisectRange commit_search_range(const CommitSearch *search)
     return bisect_range(search->findings, search->count);
 }
 
-/* True if measuring this commit could narrow the range. */
+/* True if measuring this commit could narrow a range. */
 bool commit_search_needs(const CommitSearch *search, size_t index);
 
 /* NULL if these two have not been timed beside each other. */
@@ -38,5 +61,7 @@ const Timings *commit_search_timings(const CommitSearch *search, BisectRange pai
 Comparison *commit_search_compare(const CommitSearch *search, const Gate *gate, BisectRange pair,
                                   const ProfileSource *profiles, GError **error);
 
-/* Sets the finding of a commit, from its rows and those of the first. */
-bool commit_search_judge(CommitSearch *search, const Gate *gate, size_t index, GError **error);
+/* Sets the finding of a commit, from its rows and those of the first, and all that follows from it.
+ * The last commit comes first. */
+bool commit_search_judge(CommitSearch *search, const SearchRules *rules, size_t index,
+                         GError **error);

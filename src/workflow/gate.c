@@ -5,11 +5,12 @@
 #include "run/plan/targets.h"
 #include "store/row_formats.h"
 #include "store/suite/suite.h"
+#include "workflow/history_commits.h"
 
 Gate *gate_new(const Settings *settings, GError **error)
 {
     g_autoptr(Gate) gate = g_new(Gate, 1);
-    *gate = (Gate){settings, limits_new(), former_names_new(), NULL, NULL};
+    *gate = (Gate){settings, limits_new(), former_names_new(), NULL, NULL, NULL};
     const Setting *filter = settings_find(settings, KEY_filter);
     if (filter && !(gate->filter = regex_new(filter->value, error))) {
         setting_blame(filter, error);
@@ -37,6 +38,8 @@ Gate *gate_new_with_suite(const Settings *settings, const char *results, GError 
 {
     g_autoptr(Gate) gate = gate_new(settings, error);
     g_autofree char *path = find_suite(settings, results);
+    if (gate)
+        gate->commits = history_commits_new(results);
     if (!gate || !path)
         return g_steal_pointer(&gate);
     g_autoptr(GPtrArray) entries = suite_load(path, error);
@@ -78,14 +81,22 @@ void gate_free(Gate *gate)
     limits_free(gate->limits);
     g_hash_table_unref(gate->former_names);
     regex_free(gate->filter);
+    history_commits_free(gate->commits);
     g_free(gate->suite);
     g_free(gate);
+}
+
+CompareRules gate_rules(const Gate *gate)
+{
+    return (CompareRules){gate->limits, NULL, settings_flag(gate->settings, KEY_ignore_setup), NULL,
+                          gate->commits};
 }
 
 Comparison *gate_judge_rows(const Gate *gate, const Results *before, const Results *after,
                             const ProfileSource *profiles, const Timings *timings, GError **error)
 {
-    CompareRules rules = {gate->limits, profiles, settings_flag(gate->settings, KEY_ignore_setup),
-                          timings};
+    CompareRules rules = gate_rules(gate);
+    rules.profiles = profiles;
+    rules.timings = timings;
     return comparison_new(before, after, &rules, error);
 }

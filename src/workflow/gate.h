@@ -9,8 +9,9 @@ typedef struct {
     const Settings *settings;
     Limits *limits;
     FormerNames *former_names;
-    Regex *filter; /* or NULL */
-    char *suite;   /* the file that limits were taken from, or NULL */
+    Regex *filter;         /* or NULL */
+    CommitSource *commits; /* of a history, or NULL */
+    char *suite;           /* the file that limits were taken from, or NULL */
 } Gate;
 
 Gate *gate_new(const Settings *settings, GError **error);
@@ -25,6 +26,9 @@ bool gate_add_targets(const Gate *gate, const GPtrArray *targets, GError **error
 /* As input_read_history, with each benchmark under its present name. */
 bool gate_read_history(const Gate *gate, const char *path, ResultSink *sink, void *context,
                        GError **error);
+
+/* The rules by which it judges, with no profiles and no times. */
+CompareRules gate_rules(const Gate *gate);
 
 /* `profiles` and `timings` may be NULL. */
 Comparison *gate_judge_rows(const Gate *gate, const Results *before, const Results *after,

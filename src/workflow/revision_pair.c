@@ -85,9 +85,12 @@ Comparison *revision_pair_compare(const RevisionPair *pair, const ProfileSource 
 {
     const Results *before = pair->sides[SIDE_BEFORE]->rows;
     const Results *after = pair->sides[SIDE_AFTER]->rows;
-    return before->len == 0 || after->len == 0
-               ? comparison_of_new_rows(after)
-               : gate_judge_rows(pair->runner->gate, before, after, profiles, pair->timings, error);
+    CompareRules rules = gate_rules(pair->runner->gate);
+    rules.profiles = profiles;
+    rules.timings = pair->timings;
+    rules.commits = pair->accepted;
+    return before->len == 0 || after->len == 0 ? comparison_of_new_rows(after)
+                                               : comparison_new(before, after, &rules, error);
 }
 
 static bool is_among(const char *benchmark, void *names)

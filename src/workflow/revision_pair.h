@@ -10,6 +10,7 @@ typedef struct {
     bool older_has_failed; /* in a benchmark that is not new */
     bool has_unsettled_server;
     GHashTable *unrepeatable; /* the benchmarks whose first runs are unlike later ones */
+    CommitSource *accepted;   /* borrowed: see accepted_rises.h; or NULL */
     Timings *timings;         /* NULL until the clock has been asked */
 } RevisionPair;
 

@@ -4,7 +4,11 @@
 
 static bool needs_culprit_timed(const CommitSearch *search)
 {
-    if (!commit_search_has_regression(search) || search->culprit_timings)
+    bool is_suspect = false;
+    for (size_t i = 0; i < search->suspects->len; i++)
+        is_suspect |= g_array_index(search->suspects, Suspect, i).range.bad ==
+                      commit_search_range(search).bad;
+    if (!is_suspect || search->culprit_timings)
         return false;
     const Timings *timings = search->timings[commit_search_range(search).bad];
     for (size_t i = 0; i < timings->parts->len; i++) {

@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "analysis/trend/standing.h"
 #include "analysis/trend/summary_builder.h"
 #include "analysis/trend/timeline_builder.h"
 #include "analysis/trend/trend.h"
@@ -41,11 +42,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size % 2 ? NO_BATCH : timeline_batch(timeline, timeline->batches->len / 2);
     trend_find_changes(timeline, (TrendWindow){NO_BATCH, known_till});
     g_autoptr(Report) report = report_new();
-    trend_find_causes(timeline, &(ProfileSource){load_nothing, has_no_profile, NULL}, 0);
-    trend_report(timeline, true, report);
+    ProfileSource profiles = {load_nothing, has_no_profile, NULL};
+    trend_find_causes(timeline, &profiles, 0);
+    trend_judge(timeline, &profiles, (TrendWindow){NO_BATCH, known_till});
+    trend_report(timeline, "", TREND_EVERY_COUNT, report);
     fuzz_render(report);
     FILE *page = fopen("/dev/null", "w");
-    g_autoptr(TrendSummary) story = trend_summary_new(timeline, NULL, NULL);
+    g_autoptr(TrendSummary) story = trend_summary_new(timeline, NULL, NULL, NULL);
     render_html(page, &(PageSource){story, "title", "https://example.org/", explain_nothing, NULL});
     fclose(page);
     return 0;

@@ -189,14 +189,30 @@ static bool depends_on_data(const char *metric)
            id == METRIC_estimated_cycles || id == METRIC_page_faults || id == METRIC_peak_memory;
 }
 
-GArray *causes_find(const ProfileSource *source, CauseQuery query)
+static void list_functions(const LineMap *map, const GArray *lines, GArray *functions)
+{
+    enum { MOST_FUNCTIONS = 32 };
+    g_autoptr(GArray) suspects = list_suspects(lines, 1);
+    net_out_moves(map->pairing, suspects);
+    for (size_t i = 0; i < MIN(suspects->len, MOST_FUNCTIONS); i++) {
+        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
+        g_array_append_vals(
+            functions,
+            &(FunctionChange){g_strdup(pairing_pair(map->pairing, suspect->pair)->name),
+                              rise_of(suspect)},
+            1);
+    }
+}
+
+/* Returns the causes, and gives the functions. Both are NULL if there are no such profiles. */
+static GArray *explain(const ProfileSource *source, CauseQuery query, GArray **functions)
 {
     const char *before = query.profiles[SIDE_BEFORE];
     const char *after = query.profiles[SIDE_AFTER];
     const LineMap *map =
         source && *before && *after ? source->load(before, after, source->context) : NULL;
     if (!map)
-        return causes_new();
+        return NULL;
     /* What held memory at the peak belongs to no marked phase. */
     bool is_apart =
         map->has_stacks && *query.phase && metric_find(query.metric) != METRIC_peak_memory;
@@ -205,23 +221,41 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
             event_stacks_find_phase(map->phases[side], map->pairing->profiles[side], query.phase);
     if (*query.phase && !is_apart &&
         !is_about_whole_change(map->pairing, query.metric, query.change))
-        return causes_new();
+        return NULL;
     LineQuery wanted = {query.metric, is_apart ? query.phase : "", true};
     g_autofree char *key =
         g_strconcat(query.change > 0 ? "+" : "-", wanted.event, " ", wanted.phase, NULL);
+    g_autofree char *key_of_functions = g_strconcat("=", key, NULL);
     GArray *causes = g_hash_table_lookup(map->causes, key);
-    if (!causes) {
-        g_hash_table_insert(map->causes, g_steal_pointer(&key), causes = causes_new());
-        g_autoptr(GArray) lines = is_mostly_folded(map, wanted, query.change)
-                                      ? NULL
-                                      : line_changes_find(map, wanted, NULL);
-        if (lines)
-            list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
-        if (causes->len > 0 && query.change > 0 && depends_on_data(query.metric))
-            g_array_index(causes, Cause, 0).data =
-                data_changes_explain(map->pairing->profiles, wanted.phase);
-    }
-    return g_array_ref(causes);
+    *functions = g_hash_table_lookup(map->causes, key_of_functions);
+    if (causes)
+        return causes;
+    g_hash_table_insert(map->causes, g_steal_pointer(&key), causes = causes_new());
+    g_autoptr(GArray) lines =
+        is_mostly_folded(map, wanted, query.change) ? NULL : line_changes_find(map, wanted, NULL);
+    if (!lines)
+        return causes;
+    g_hash_table_insert(map->causes, g_steal_pointer(&key_of_functions),
+                        *functions = function_changes_new());
+    list_functions(map, lines, *functions);
+    list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
+    if (causes->len > 0 && query.change > 0 && depends_on_data(query.metric))
+        g_array_index(causes, Cause, 0).data =
+            data_changes_explain(map->pairing->profiles, wanted.phase);
+    return causes;
+}
+
+GArray *causes_find(const ProfileSource *source, CauseQuery query)
+{
+    GArray *causes = explain(source, query, &(GArray *){NULL});
+    return causes ? g_array_ref(causes) : causes_new();
+}
+
+GArray *causes_find_functions(const ProfileSource *source, CauseQuery query)
+{
+    GArray *functions = NULL;
+    explain(source, query, &functions);
+    return functions ? g_array_ref(functions) : NULL;
 }
 
 void causes_add_to_view(const GArray *causes, Table *table)

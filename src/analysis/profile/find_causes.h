@@ -26,5 +26,9 @@ typedef struct {
  */
 GArray *causes_find(const ProfileSource *source, CauseQuery query);
 
+/* An array of FunctionChange with the largest changes either way, or NULL where there are no
+ * causes. */
+GArray *causes_find_functions(const ProfileSource *source, CauseQuery query);
+
 /* Adds an indented row for each to a table that starts with a name and the change columns. */
 void causes_add_to_view(const GArray *causes, Table *table);

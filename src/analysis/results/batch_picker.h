@@ -39,7 +39,7 @@ bool batch_picker_next_series(BatchPicker *picker);
 
 /*
  * Returns a row of each benchmark that its suite has since run without. From now on it leaves out
- * those that seem retired: the revision is another, and it failed or was left out twice.
+ * those whose last batch is of another revision, or is retired.
  */
 Results *batch_picker_drop_retired(BatchPicker *picker);
 

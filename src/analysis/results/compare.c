@@ -166,6 +166,7 @@ static void finish(Comparison *comparison)
 {
     g_array_sort(comparison->outcomes, compare_outcomes);
     comparison->regressed = count_risen(comparison, VERDICT_REGRESSION);
+    comparison->accepted = count_risen(comparison, VERDICT_ACCEPTED);
     comparison->risen_with_setup = count_risen(comparison, VERDICT_SETUP);
     comparison->risen_with_noise = g_hash_table_size(comparison->in_doubt) - comparison->regressed;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/profile/find_causes.h"
-#include "analysis/results/change.h"
+#include "analysis/results/commit_source.h"
 #include "analysis/results/limits.h"
 #include "analysis/results/timing.h"
 #include "model/rows/counters.h"
@@ -16,8 +16,9 @@ typedef struct {
     const Result *before, *after; /* the first run of each */
     GArray *changes;              /* of Change, worst first */
     char *notes;
-    double claimed_cycles; /* by which it has risen */
-    const Timing *timing;  /* its own, or that of a part around it; or NULL */
+    const char *acceptance; /* the one of those that is about an accepting commit, or NULL */
+    double claimed_cycles;  /* by which it has risen */
+    const Timing *timing;   /* its own, or that of a part around it; or NULL */
 } Outcome;
 
 /* The significant change that stands for it in a brief view, or NULL if it has none. */
@@ -51,7 +52,7 @@ typedef struct {
     GHashTable *in_doubt;  /* those of the benchmarks whose verdict more runs could change */
     Counters *setups;      /* for each difference in setup, how many benchmarks have it */
     Results *own_work;     /* the rows that were made from the column `script` */
-    size_t compared, regressed;
+    size_t compared, regressed, accepted;
     size_t risen_with_setup;     /* benchmarks that would have regressed with the same setup */
     size_t risen_with_noise;     /* and those that would if their noise was known to be low */
     bool has_unjudged_wait;      /* a wall time rose, in rows that have no time_us */
@@ -67,7 +68,8 @@ typedef struct {
     Limits *limits;
     const ProfileSource *profiles; /* or NULL */
     bool ignores_setup;
-    const Timings *timings; /* or NULL */
+    const Timings *timings;      /* or NULL */
+    const CommitSource *commits; /* or NULL */
 } CompareRules;
 
 /* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */
@@ -76,6 +78,10 @@ Comparison *comparison_new(const Results *before, const Results *after, const Co
 
 /* For rows that have nothing to be compared with. */
 Comparison *comparison_of_new_rows(const Results *rows);
+
+/* NULL if that count is equal on both sides, or was not compared. */
+const Change *comparison_find_change(const Comparison *comparison, const char *benchmark,
+                                     const char *phase, const char *metric);
 
 /* For each benchmark that has a significant change, the outcome that tells most; worst first. */
 GPtrArray *comparison_main_outcomes(const Comparison *comparison);

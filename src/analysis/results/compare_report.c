@@ -151,7 +151,8 @@ static void add_brief_view(const Comparison *comparison, Report *report)
         g_autofree char *title = result_title(outcome->after->benchmark, outcome->after->phase);
         g_autofree char *note = setup_remarks(outcome->before, outcome->after);
         table_add_text(table, title);
-        change_add_brief_cells(table, outcome_main_change(outcome), note);
+        change_add_brief_cells(table, outcome_main_change(outcome),
+                               outcome->acceptance ? outcome->acceptance : note);
     }
     if (outcomes->len > MOST_LINES)
         report_add_note(report, "%s more; --all shows them.",
@@ -265,8 +266,10 @@ static void add_verdict(const Comparison *comparison, Report *report)
         report_add_note(report, "%sNothing could be compared.", failure);
     else if (comparison->risen_with_setup == 0)
         report_add_note(report, "%sNo %s in %zu benchmark%s%s.", failure,
-                        has_changes ? "regression" : "count changed", compared,
-                        number_plural(compared), batches);
+                        comparison->accepted > 0 ? "regression but what is accepted"
+                        : has_changes            ? "regression"
+                                                 : "count changed",
+                        compared, number_plural(compared), batches);
     else if (*failure)
         report_add_note(report, "A benchmark failed or is lost.");
     add_worst_cause(comparison, report);

@@ -1,7 +1,7 @@
 #include "analysis/results/compare_samples.h"
 
 #include "analysis/results/compare_clock.h"
-#include "analysis/results/moved_collections.h"
+#include "analysis/results/excuses.h"
 #include "analysis/results/sample.h"
 #include "analysis/results/setup_diff.h"
 #include "model/rows/setup.h"
@@ -163,7 +163,7 @@ static void explain(const Comparer *comparer, Outcome *outcome)
                             change->metric,
                             number_difference(change->before, change->after),
                             outcome->after->phase};
-        if (change->verdict == VERDICT_REGRESSION)
+        if (change->verdict == VERDICT_REGRESSION || change->verdict == VERDICT_ACCEPTED)
             change->causes = metric_find(change->metric) == METRIC_time_us
                                  ? clock_find_causes(comparer, outcome, query)
                                  : causes_find(comparer->rules->profiles, query);
@@ -234,19 +234,15 @@ static Counts whole_run_counts(const Comparer *comparer, Side side, const Result
 static GatePair make_pair(const Comparer *comparer, const Results *before, const Results *after)
 {
     const Result *row = sample_first(after);
-    GatePair pair = {sample_medians(before),
-                     sample_medians(after),
+    GatePair pair = {sample_medians(before), sample_medians(after),
                      whole_run_counts(comparer, SIDE_BEFORE, row),
-                     whole_run_counts(comparer, SIDE_AFTER, row),
-                     .is_own_work = strcmp(row->phase, PHASE_OF_SCRIPT) == 0,
-                     .is_interpreted = *row->runtime != '\0',
-                     .has_other_host = !comparer->rules->ignores_setup &&
-                                       strcmp(sample_first(before)->host, row->host) != 0,
-                     .setup = setup_effect(sample_first(before), row),
-                     .request_part = gate_find_request_part(row)};
-    if (comparer->rules->ignores_setup)
+                     .whole_after = whole_run_counts(comparer, SIDE_AFTER, row)};
+    gate_pair_describe(&pair, sample_first(before), row);
+    if (comparer->rules->ignores_setup) {
+        pair.has_other_host = false;
         pair.setup =
             (SetupEffect){.has_other_probe = pair.setup.has_other_probe, pair.setup.is_of_phase};
+    }
     return pair;
 }
 
@@ -294,7 +290,7 @@ bool compare_samples(Comparer *comparer, const Results *before, const Results *a
                       sample_spread(before, id), sample_spread(after, id));
     compare_counters(comparer, &outcome, before, after);
     clock_judge(comparer, &outcome);
-    moved_collections_excuse(comparer, &outcome);
+    excuses_apply(comparer, &outcome);
     comparer->comparison->has_unjudged_wait |=
         !outcome.timing && has_only_wall_risen(&comparer->pair);
     if (comparer->has_unclear_batch) {

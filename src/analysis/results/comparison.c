@@ -43,6 +43,21 @@ bool outcome_has_rise(const Outcome *outcome, Verdict verdict)
     return false;
 }
 
+const Change *comparison_find_change(const Comparison *comparison, const char *benchmark,
+                                     const char *phase, const char *metric)
+{
+    for (size_t i = 0; i < comparison->outcomes->len; i++) {
+        const Outcome *outcome = &g_array_index(comparison->outcomes, Outcome, i);
+        if (strcmp(outcome->after->benchmark, benchmark) != 0 ||
+            strcmp(outcome->after->phase, phase) != 0)
+            continue;
+        for (size_t j = 0; j < outcome->changes->len; j++)
+            if (strcmp(g_array_index(outcome->changes, Change, j).metric, metric) == 0)
+                return &g_array_index(outcome->changes, Change, j);
+    }
+    return NULL;
+}
+
 GPtrArray *comparison_main_outcomes(const Comparison *comparison)
 {
     g_autoptr(GHashTable) best = g_hash_table_new(g_str_hash, g_str_equal);

@@ -1,6 +1,6 @@
 #include "analysis/results/earlier_batch.h"
 
-#include "analysis/results/interleaved_series.h"
+#include "analysis/results/series.h"
 #include "analysis/results/setup_diff.h"
 
 static int compare_by_order(const void *left, const void *right)
@@ -21,29 +21,20 @@ static bool can_be_compared(const Batch *batch, const Result *later)
     return !*conflicts;
 }
 
-static SeriesMember member_of(const Result *row)
+/* Of good batches, oldest first, and then of `later` unless it is NULL. */
+static SeriesLink *link_batches(const GPtrArray *batches, const Result *later)
 {
-    return (SeriesMember){row->host, row->label, MAX(row->counts.instruction, 0), 0};
+    g_autofree const Result **rows = g_new(const Result *, batches->len + 1);
+    for (size_t i = 0; i < batches->len; i++)
+        rows[i] = batch_first_row(batches->pdata[i]);
+    rows[batches->len] = later;
+    return series_link(rows, batches->len + (later != NULL));
 }
 
-/* Of good batches, oldest first: the latest in the series of `later`, with its setup if possible.
- */
 static const Batch *pick_in_series(const GPtrArray *batches, const Result *later)
 {
-    g_autofree SeriesMember *members = g_new(SeriesMember, batches->len + 1);
-    for (size_t i = 0; i < batches->len; i++)
-        members[i] = member_of(batch_first_row(batches->pdata[i]));
-    members[batches->len] = member_of(later);
-    series_assign(members, batches->len + 1);
-    const Batch *latest = NULL;
-    for (size_t i = batches->len; i-- > 0;) {
-        if (members[i].series != members[batches->len].series)
-            continue;
-        if (!setup_effect(batch_first_row(batches->pdata[i]), later).is_other)
-            return batches->pdata[i];
-        latest = latest ? latest : batches->pdata[i];
-    }
-    return latest ? latest : batches->pdata[batches->len - 1];
+    g_autofree SeriesLink *links = link_batches(batches, later);
+    return batches->pdata[links[batches->len].earlier];
 }
 
 const Batch *batch_find_other_series(const RecentBatches *recent)
@@ -53,10 +44,8 @@ const Batch *batch_find_other_series(const RecentBatches *recent)
         if (batch_first_row(recent->batches->pdata[i]) && is_good(recent->batches->pdata[i]))
             g_ptr_array_add(batches, recent->batches->pdata[i]);
     g_ptr_array_sort(batches, compare_by_order);
-    g_autofree SeriesMember *members = g_new(SeriesMember, batches->len);
-    for (size_t i = 0; i < batches->len; i++)
-        members[i] = member_of(batch_first_row(batches->pdata[i]));
-    g_autofree bool *is_seen = g_new0(bool, series_assign(members, batches->len));
+    g_autofree SeriesLink *links = link_batches(batches, NULL);
+    g_autofree bool *is_seen = g_new0(bool, batches->len + 1);
     for (size_t i = batches->len; i-- > 0;) {
         const Batch *batch = batches->pdata[i];
         const char *revision = batch_first_row(batch)->revision;
@@ -64,9 +53,10 @@ const Batch *batch_find_other_series(const RecentBatches *recent)
             strcmp(revision, batch_first_row(batches->pdata[batches->len - 1])->revision) != 0)
             break;
         if (batch_is_before_latest(batch, recent) && i + 1 < batches->len &&
-            !is_seen[members[i].series])
+            !is_seen[links[i].series] && links[i].earlier != NO_EARLIER_BATCH &&
+            links[links[i].earlier].series == links[i].series)
             return batch;
-        is_seen[members[i].series] = true;
+        is_seen[links[i].series] = true;
     }
     return NULL;
 }

@@ -62,6 +62,17 @@ RequestPart gate_find_request_part(const Result *row)
                : REQUESTS_WARM;
 }
 
+void gate_pair_describe(GatePair *pair, const Result *before, const Result *after)
+{
+    pair->is_own_work = strcmp(after->phase, PHASE_OF_SCRIPT) == 0;
+    pair->is_part_of_run =
+        setup_has(after->setup, SETUP_ITERATIONS) || (*after->phase && !pair->is_own_work);
+    pair->is_interpreted = *after->runtime != '\0';
+    pair->has_other_host = strcmp(before->host, after->host) != 0;
+    pair->setup = setup_effect(before, after);
+    pair->request_part = gate_find_request_part(after);
+}
+
 static double rise_of(const GatePair *pair, MetricId id)
 {
     int64_t before = pair->before.values[id];

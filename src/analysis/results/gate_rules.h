@@ -17,6 +17,7 @@ typedef struct {
     Counts before, after;
     Counts whole_before, whole_after; /* of the whole run, for a phase; otherwise unmeasured */
     bool is_own_work;
+    bool is_part_of_run;  /* a phase, or a benchmark of a framework */
     bool is_interpreted;  /* so its code lies among its data */
     double noise_percent; /* by which the counts may differ with no change */
     bool is_noise_assumed;
@@ -25,6 +26,9 @@ typedef struct {
     SetupEffect setup;
     RequestPart request_part;
 } GatePair;
+
+/* Fills in all that follows from the two rows, but their counts and noise. */
+void gate_pair_describe(GatePair *pair, const Result *before, const Result *after);
 
 /* What sleeping threads or random bytes can add or take away, where repeated runs have not shown
  * how much. */

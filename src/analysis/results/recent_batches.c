@@ -1,6 +1,6 @@
 #include "analysis/results/recent_batches.h"
 
-#include "analysis/results/interleaved_series.h"
+#include "analysis/results/series.h"
 
 /* The latest, the one before it in its series, and all that may stand between those. */
 enum { KEPT = LONGEST_ABSENCE + 2 };

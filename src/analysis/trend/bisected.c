@@ -17,12 +17,10 @@ static const Track *find_same_track(const Timeline *timeline, const Track *wante
 /* The two histories may differ in level, so only the size of the rise is carried over. */
 static bool explains_rise(const TrendChange *change, int64_t before, int64_t after)
 {
-    if (before == NO_NUMBER || after == NO_NUMBER)
-        return false;
+
     Limit limit = change->series->limit;
     int64_t expected = number_add_saturating(change->before, number_difference(before, after));
-    return limit_is_passed(limit, before, after) &&
-           !limit_is_passed(limit, MIN(expected, change->after), MAX(expected, change->after));
+    return !limit_is_passed(limit, MIN(expected, change->after), MAX(expected, change->after));
 }
 
 static int compare_by_time(const void *left, const void *right, void *track)
@@ -40,36 +38,76 @@ static GArray *list_in_order_of_measuring(const Track *track)
     return points;
 }
 
+typedef struct {
+    const BatchPoint *parent, *commit;
+    int64_t before, after;
+} Culprit;
+
 /*
- * A search saves the parent and then the culprit. Rows of two searches are never paired, as what
- * git does not track may have changed between them. Of two that fit, the later search wins.
+ * Those within a step, in the order of their searches. A search saves the parent and then the
+ * culprit. Rows of two searches are never paired, as what git does not track may have changed.
  */
-void regression_find_culprit(Regression *regression, const TrendSummary *summary)
+static GArray *list_culprits(const Track *own, const TrendChange *change, const Timeline *bisected,
+                             const CommitSource *commits)
 {
-    Origin origin = trend_summary_origin(summary, regression);
-    const Track *track = summary->bisected && origin.kind == ORIGIN_SEVERAL_COMMITS
-                             ? find_same_track(summary->bisected, regression->track)
-                             : NULL;
-    const Series *series =
-        track ? track_find_series(track, regression->change->series->metric) : NULL;
+    GArray *culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
+    const char *const revisions[SIDE_COUNT] = {track_point(own, change->start)->revision,
+                                               change_end(own, change)->revision};
+    const Track *track = trend_change_is_drift(change) ? NULL : find_same_track(bisected, own);
+    const Series *series = track ? track_find_series(track, change->series->metric) : NULL;
     g_autoptr(GArray) points = series ? list_in_order_of_measuring(track) : NULL;
     for (size_t i = 0; points && i + 1 < points->len; i++) {
         size_t before = g_array_index(points, size_t, i);
         size_t after = g_array_index(points, size_t, i + 1);
-        const BatchPoint *parent = track_point(track, before);
-        const BatchPoint *commit = track_point(track, after);
-        if (trend_summary_count_commits(summary, parent->revision, commit->revision) == 0)
+        Culprit found = {track_point(track, before), track_point(track, after),
+                         series_value(series, before), series_value(series, after)};
+        if (g_strcmp0(commits->find_parent(revisions, found.commit->revision, commits->context),
+                      found.parent->revision) != 0)
             continue;
         i++;
-        size_t from_start =
-            trend_summary_count_commits(summary, origin.last_good, commit->revision);
-        if (from_start > 0 && from_start <= origin.commit_count &&
-            trend_summary_count_commits(summary, parent->revision, commit->revision) == 1 &&
-            !point_has_new_setup(parent, commit) &&
-            explains_rise(regression->change, series_value(series, before),
-                          series_value(series, after))) {
-            regression->culprit = commit->revision;
-            regression->culprit_parent = parent->revision;
+        if (found.before != NO_NUMBER && found.after != NO_NUMBER &&
+            !point_has_new_setup(found.parent, found.commit) &&
+            limit_is_passed(change->series->limit, found.before, found.after))
+            g_array_append_val(culprits, found);
+    }
+    return culprits;
+}
+
+/* Of two that fit, the later search wins. */
+void regression_find_culprit(Regression *regression, const Timeline *bisected,
+                             const CommitSource *commits)
+{
+    g_autoptr(GArray) culprits =
+        list_culprits(regression->track, regression->change, bisected, commits);
+    for (size_t i = 0; i < culprits->len; i++) {
+        Culprit found = g_array_index(culprits, Culprit, i);
+        if (explains_rise(regression->change, found.before, found.after)) {
+            regression->culprit = found.commit;
+            regression->culprit_parent = found.parent;
+        }
+    }
+}
+
+void bisected_revoke_acceptances(Timeline *timeline, const Timeline *bisected,
+                                 const CommitSource *commits)
+{
+    g_autoptr(GArray) all = timeline_list_changes(timeline);
+    for (size_t i = 0; i < all->len; i++) {
+        TrackChange item = g_array_index(all, TrackChange, i);
+        TrendChange *change = item.change;
+        g_autoptr(GArray) culprits = change->verdict == VERDICT_ACCEPTED
+                                         ? list_culprits(item.track, change, bisected, commits)
+                                         : NULL;
+        for (size_t j = 0; culprits && j < culprits->len; j++) {
+            Culprit found = g_array_index(culprits, Culprit, j);
+            AcceptQuery query = {item.track->benchmark,
+                                 item.track->phase,
+                                 {found.parent->revision, found.commit->revision},
+                                 NULL};
+            if (!commits->find_acceptance(&query, commits->context).revision) {
+                change->verdict = VERDICT_REGRESSION;
+                change->note = "only a part of it is accepted";
+            }
         }
     }
 }

@@ -3,6 +3,8 @@
 #include "analysis/results/sample.h"
 #include "model/rows/counters.h"
 
+#include <math.h>
+
 #define CAUSE_PREFIX "us in "
 
 Result *clock_step_row(const Result *row, int64_t time_us, const GArray *causes, Side side)
@@ -85,19 +87,13 @@ static Series *add_empty_series(Track *track)
 {
     Series *series =
         track_add_series(track, metrics[METRIC_time_us].name, metrics[METRIC_time_us].limit);
+    series->is_of_clock = true;
     for (size_t i = 0; i < track->points->len; i++)
         g_array_append_vals(series->values, &(int64_t){NO_NUMBER}, 1);
     return series;
 }
 
-static int compare_ends(const void *left, const void *right)
-{
-    size_t a = ((const TrendChange *)left)->end;
-    size_t b = ((const TrendChange *)right)->end;
-    return (a > b) - (a < b);
-}
-
-/* Only ratios compare between two nights, so a fall starts from the level of the step before. */
+/* Only ratios compare between two nights, so a step starts from the level of the step before. */
 static void add_steps(Track *track, const Results *rows, GHashTable *commit_places)
 {
     Series *series = NULL;
@@ -109,13 +105,15 @@ static void add_steps(Track *track, const Results *rows, GHashTable *commit_plac
                             after->counts.time_us,
                             .setup_changes = "",
                             .note = "by the clock",
-                            .profiles = {"", ""}};
+                            .profiles = {"", ""},
+                            .is_in_window = true};
         bool is_rise = trend_change_is_rise(&step);
         if (!find_batches(track, commit_places, after->revision, &step) || step.before <= 0 ||
             (series ? step.end <= last.end : !is_rise))
             continue;
-        if (!is_rise) {
-            step.after = number_scale(last.after, (double)MAX(step.after, 0) / (double)step.before);
+        if (series) {
+            step.after =
+                llround((double)last.after * (double)MAX(step.after, 0) / (double)step.before);
             step.before = last.after;
         }
         step.series = series = series ? series : add_empty_series(track);
@@ -126,7 +124,7 @@ static void add_steps(Track *track, const Results *rows, GHashTable *commit_plac
         g_array_append_val(track->changes, step);
         last = step;
     }
-    g_array_sort(track->changes, compare_ends);
+    track_sort_changes(track);
 }
 
 void clock_steps_add(Timeline *timeline, const Results *rows, GHashTable *commit_places)

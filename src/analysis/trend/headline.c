@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* The largest rise stands for a benchmark's size alone if the others are less than this part. */
+enum { OTHER_RISES_SHARE = 10 };
+
 static void append_origin(GString *text, Origin origin)
 {
     const char *revision = origin.first_bad;
@@ -19,7 +22,7 @@ static void append_origin(GString *text, Origin origin)
                                revision_for_people(revision));
     else
         g_string_append_printf(
-            text, "since %s%s%s", timestamp_format_day(point_date(origin.end)).text,
+            text, "since %s%s%s", timestamp_format_day(origin.date).text,
             *revision && origin.kind != ORIGIN_SAME_REVISION ? ", first seen at " : "",
             origin.kind != ORIGIN_SAME_REVISION ? revision_for_people(revision) : "");
 }
@@ -28,23 +31,26 @@ static void append_regression(GString *text, const TrendSummary *summary,
                               const Regression *regression)
 {
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
-    g_autofree char *size = isfinite(regression_percent(regression))
-                                ? g_strdup_printf("%+.1f%%", regression_percent(regression))
-                                : g_strconcat("+", number_grouped(regression->left).text, NULL);
-    g_string_append_printf(text, "%s (%s %s) ", title, size,
-                           metric_title(regression->change->series->metric));
+    g_autofree char *size =
+        isfinite(regression_percent(regression))
+            ? g_strdup_printf("%+.1f%%", regression_percent(regression))
+            : g_strconcat("+", number_grouped(regression_amount(regression)).text, NULL);
+    const TrendChange *change = regression->change;
+    g_string_append_printf(
+        text, "%s (%s %s)%s ", title, size, metric_title(change->series->metric),
+        change->left < change->excess - change->excess / OTHER_RISES_SHARE ? ", most of all" : "");
     append_origin(text, trend_summary_origin(summary, regression));
 }
 
-/* The commit whose largest regression is the largest, other than `taken`; or NULL. */
-static const GArray *find_worst(const TrendSummary *summary, const GArray *taken)
+/* The benchmark that is worse by most, other than `taken`; or NULL. */
+static const Regression *find_worst(const TrendSummary *summary, const Regression *taken)
 {
-    const GArray *worst = NULL;
-    for (size_t i = 0; i < summary->unfixed->len; i++) {
-        const GArray *commit = summary->unfixed->pdata[i];
-        if (commit != taken && (!worst || regression_percent(regression_at(commit, 0)) >
-                                              regression_percent(regression_at(worst, 0))))
-            worst = commit;
+    const Regression *worst = NULL;
+    for (size_t i = 0; i < summary->timeline->tracks->len; i++) {
+        const Regression *own = g_hash_table_lookup(
+            summary->worst, ((const Track *)summary->timeline->tracks->pdata[i])->benchmark);
+        if (own && own != taken && (!worst || regression_percent(own) > regression_percent(worst)))
+            worst = own;
     }
     return worst;
 }
@@ -52,15 +58,14 @@ static const GArray *find_worst(const TrendSummary *summary, const GArray *taken
 static void append_worse(GString *text, const TrendSummary *summary, size_t total)
 {
     size_t count = g_hash_table_size(summary->worst);
-    const GArray *worst = find_worst(summary, NULL);
-    const GArray *next = find_worst(summary, worst);
-    bool names_all = summary->unfixed->len <= 2 && worst->len == 1 && (!next || next->len == 1);
+    const Regression *worst = find_worst(summary, NULL);
+    const Regression *next = find_worst(summary, worst);
     g_string_append_printf(text, "%zu of %zu benchmark%s %s%s", count, total, number_plural(total),
                            count == 1 ? "is worse than it was" : "are worse than they were",
-                           names_all || count == 1 ? ": " : ", above all ");
-    append_regression(text, summary, regression_at(worst, 0));
+                           count <= 2 ? ": " : ", above all ");
+    append_regression(text, summary, worst);
     if (next)
-        append_regression(g_string_append(text, ", and "), summary, regression_at(next, 0));
+        append_regression(g_string_append(text, ", and "), summary, next);
     g_string_append_c(text, '.');
 }
 
@@ -110,7 +115,6 @@ static bool rose_with_setup(const Track *track)
 char *trend_summary_make_headline(const TrendSummary *summary)
 {
     Names current = {0};
-    Names failed = {0};
     Names retired = {0};
     Names unjudged = {0};
     bool has_verdict = false;
@@ -122,22 +126,23 @@ char *trend_summary_make_headline(const TrendSummary *summary)
         if (is_retired)
             continue;
         has_verdict |= is_judged(track);
-        if (track_point(track, track->points->len - 1)->status != STATUS_OK)
-            add_name(&failed, track->benchmark);
+
         if (rose_with_setup(track))
             add_name(&unjudged, track->benchmark);
     }
-    GString *text = g_string_new("");
+    GString *text = g_string_new(summary->warning);
+    g_string_append(text, text->len > 0 ? " " : "");
     if (summary->unfixed->len > 0)
         append_worse(text, summary, current.count);
     else if (!has_verdict)
         g_string_append(text, "No count has been measured twice, so nothing can be judged yet.");
     else
-        g_string_append(text, summary->fixed->len > 0 ? "No regression still stands."
-                                                      : "No regression was found.");
+        g_string_append_printf(text, "%s regression %s.",
+                               trend_summary_has_failure(summary) ? "In what did run, no" : "No",
+                               summary->fixed->len > 0 ? "still stands" : "was found");
     append_names(text, unjudged, "rose when its setup changed, which cannot be judged",
                  "rose when their setup changed, which cannot be judged");
-    append_names(text, failed, "failed in its latest batch", "failed in their latest batch");
+
     append_names(text, retired, "no longer runs, and is left out",
                  "no longer run, and are left out");
     return g_string_free(text, FALSE);

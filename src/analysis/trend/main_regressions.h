@@ -5,4 +5,7 @@
 
 /* `regressions` is an array of Regression, in the order of their tracks. It ends up latest first.
  */
-void regressions_keep_main_ones(GArray *regressions);
+void regressions_keep_main_ones(GArray *regressions, GHashTable *worst);
+
+/* Before that. Fills the table `worst` of a TrendSummary. */
+void regressions_find_worst(const GArray *regressions, GHashTable *worst);

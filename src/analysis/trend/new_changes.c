@@ -72,16 +72,14 @@ static bool may_know_more(const GArray *changes, const bool *is_known, size_t se
     return false;
 }
 
-void changes_keep_new(GArray *changes, SeriesView view, size_t known)
+void changes_mark_new(GArray *changes, SeriesView view, size_t known)
 {
     g_autofree bool *is_known = g_new0(bool, changes->len + 1);
-    for (view.count = known;
-         known - view.count < LOOKBACK_POINTS && may_know_more(changes, is_known, view.count);
+    bool has_new_points = known < view.count;
+    for (view.count = known; has_new_points && known - view.count < LOOKBACK_POINTS &&
+                             may_know_more(changes, is_known, view.count);
          view.count--)
         mark_known(changes, view, is_known);
-    unsigned kept = 0;
     for (size_t i = 0; i < changes->len; i++)
-        if (!is_known[i])
-            g_array_index(changes, TrendChange, kept++) = g_array_index(changes, TrendChange, i);
-    g_array_set_size(changes, kept);
+        g_array_index(changes, TrendChange, i).is_in_window = has_new_points && !is_known[i];
 }

@@ -1,7 +1,7 @@
-/* For `trend --new`: removes the changes that an earlier `trend --new` has already reported. */
+/* For `trend --new`: tells the changes that an earlier `trend --new` has reported from the rest. */
 #pragma once
 
 #include "analysis/trend/change_points.h"
 
-/* Removes the changes that were already found when the view had at most `known` points. */
-void changes_keep_new(GArray *changes, SeriesView view, size_t known);
+/* A change is new unless it was found when the view had at most `known` points. */
+void changes_mark_new(GArray *changes, SeriesView view, size_t known);

@@ -9,7 +9,6 @@ enum { MOST_CHARTED = 30 };
 static void add_regression(Table *table, const TrendSummary *summary, const Regression *regression)
 {
     const TrendChange *change = regression->change;
-    const BatchPoint *end = change_end(regression->track, change);
     Origin origin = trend_summary_origin(summary, regression);
     g_autofree char *subject = origin_title(origin);
     g_autofree char *title = result_title(regression->track->benchmark, regression->track->phase);
@@ -17,21 +16,23 @@ static void add_regression(Table *table, const TrendSummary *summary, const Regr
                                  ? cause_title(&g_array_index(change->causes, Cause, 0))
                                  : NULL;
     table_add_text(table, title);
-    table_add_text(table, regression->fixed_at                      ? "fixed"
-                          : regression_is_partly_undone(regression) ? "partly undone"
-                                                                    : "stands");
+    table_add_text(table, regression_is_partly_undone(regression) ? "partly undone"
+                                                                  : fate_names[change->fate]);
     table_add_real(table, regression_percent(regression));
     table_add_text(table, metric_title(change->series->metric));
     table_add_text(table, revision_for_people(origin.first_bad));
     table_add_text(table, subject);
     table_add_text(table, origin.kind == ORIGIN_ONE_REVISION ? origin.text.author : NULL);
     table_add_text(table, cause);
-    table_add_number(table, point_date(end));
+    table_add_number(table, origin.date);
     table_add_number(table, change->before);
     table_add_number(table, change->after);
     table_add_text(table, revision_for_people(origin.last_good));
-    table_add_text(table, regression->fixed_at ? revision_for_people(regression->fixed_at->revision)
-                                               : NULL);
+    bool has_ended = change->fate == FATE_FIXED || change->fate == FATE_OFFSET;
+    table_add_text(
+        table, has_ended
+                   ? revision_for_people(track_point(regression->track, change->ended_at)->revision)
+                   : NULL);
 }
 
 Table *sheet_regressions(const TrendSummary *summary)

@@ -1,8 +1,9 @@
-/* Tells which regressions of a timeline were undone later, and groups them by commit. */
+/* Groups the regressions of a timeline by commit, and words its verdict. */
 #pragma once
 
+#include "analysis/results/commit_source.h"
 #include "model/rows/trend_summary.h"
 
-/* The timeline has its changes and causes. The other two may be NULL. The summary borrows all. */
+/* The timeline has been judged. The next two may be NULL. The summary borrows all. */
 TrendSummary *trend_summary_new(const Timeline *timeline, const Timeline *bisected,
-                                GHashTable *commit_places);
+                                GHashTable *commit_places, const CommitSource *commits);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile/find_causes.h"
-#include "model/rows/timeline.h"
+#include "analysis/results/commit_source.h"
 
 /* Either may be NO_BATCH, for no bound. */
 typedef struct {
@@ -12,9 +12,15 @@ typedef struct {
 
 #define WHOLE_HISTORY ((TrendWindow){NO_BATCH, NO_BATCH})
 
-/* Fills each track's changes. */
+/* Fills each track's changes, and marks those of the window. The rest of these steps may follow. */
 void trend_find_changes(Timeline *timeline, TrendWindow window);
 
-/* Fills the causes of each change from the kept profiles on its two sides, skipping the `first`
- * oldest. */
-void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t first);
+/* From the kept profiles, for each benchmark that has one of the `most` latest changes in the
+ * window. */
+void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t most);
+
+void trend_find_accepted(Timeline *timeline, const CommitSource *commits);
+
+/* For standing.c. */
+void trend_explain(const ProfileSource *profiles, const Track *track, TrendChange *change);
+bool series_may_have_changes(const Series *series);

@@ -5,7 +5,7 @@
 #include "base/timestamp.h"
 #include "model/rows/revision.h"
 
-enum { MOST_LINES = 40 };
+#include <math.h>
 
 static void add_step(Table *steps, const Track *track, const TrendChange *change)
 {
@@ -26,18 +26,32 @@ static void add_step(Table *steps, const Track *track, const TrendChange *change
     table_add_text(steps, cause);
     table_add_number(steps, before->order.time);
     table_add_text(steps, change->note);
+    table_add_text(steps, fate_names[change->fate]);
+    bool stands = change->fate == FATE_STANDS;
+    table_add_real(steps, stands ? number_share(change->left, change->best) : (double)NAN);
+    table_add_real(steps, stands ? number_share(change->excess, change->best) : (double)NAN);
 }
 
 Table *trend_steps_table(const Timeline *timeline)
 {
     static const Column columns[] = {
-        {"benchmark", COLUMN_TEXT, false},       {"phase", COLUMN_TEXT, false},
-        {"metric", COLUMN_TEXT, false},          {"kind", COLUMN_TEXT, false},
-        {"time_utc", COLUMN_TIME, false},        {"revision_before", COLUMN_TEXT, false},
-        {"revision", COLUMN_TEXT, false},        {"before", COLUMN_NUMBER, false},
-        {"after", COLUMN_NUMBER, false},         {"percent", COLUMN_PERCENT, false},
-        {"verdict", COLUMN_TEXT, false},         {"cause", COLUMN_TEXT, false},
-        {"time_before_utc", COLUMN_TIME, false}, {"note", COLUMN_TEXT, false},
+        {"benchmark", COLUMN_TEXT, false},
+        {"phase", COLUMN_TEXT, false},
+        {"metric", COLUMN_TEXT, false},
+        {"kind", COLUMN_TEXT, false},
+        {"time_utc", COLUMN_TIME, false},
+        {"revision_before", COLUMN_TEXT, false},
+        {"revision", COLUMN_TEXT, false},
+        {"before", COLUMN_NUMBER, false},
+        {"after", COLUMN_NUMBER, false},
+        {"percent", COLUMN_PERCENT, false},
+        {"verdict", COLUMN_TEXT, false},
+        {"cause", COLUMN_TEXT, false},
+        {"time_before_utc", COLUMN_TIME, false},
+        {"note", COLUMN_TEXT, false},
+        {"state", COLUMN_TEXT, false},
+        {"left_percent", COLUMN_PERCENT, false},
+        {"worse_percent", COLUMN_PERCENT, false},
     };
     Table *steps = table_new("steps", columns, G_N_ELEMENTS(columns));
     g_autoptr(GArray) all = timeline_list_changes(timeline);
@@ -92,7 +106,8 @@ static void add_to_view(Table *view, const TrendChange *change)
     table_add_change(view, change->before, change->after);
     table_add_text(view, verdict_names[change->verdict]);
     table_set_tone(view, verdict_tones[change->verdict]);
-    causes_add_to_view(change->causes, view);
+    if (change->causes)
+        causes_add_to_view(change->causes, view);
 }
 
 static void add_verdict(const Timeline *timeline, TrendCount count, Report *report)
@@ -133,15 +148,6 @@ static bool starts_line(const GArray *all, size_t index)
            batch_order_compare(end_of(*item), end_of(item[-1])) != 0;
 }
 
-size_t trend_count_hidden_changes(const Timeline *timeline)
-{
-    g_autoptr(GArray) all = timeline_list_changes(timeline);
-    size_t first_shown = all->len;
-    for (size_t lines = 0; first_shown > 0 && lines < MOST_LINES;)
-        lines += starts_line(all, --first_shown);
-    return first_shown;
-}
-
 /* For each line, the change that tells most. */
 static GArray *pick_lines(const GArray *all)
 {
@@ -153,7 +159,9 @@ static GArray *pick_lines(const GArray *all)
         TrackChange *line = &g_array_index(lines, TrackChange, lines->len - 1);
         Change change = change_of_trend(item.change);
         Change shown = change_of_trend(line->change);
-        if (change_tells_more(&change, &shown))
+        bool stands = item.change->fate == FATE_STANDS;
+        if (stands != (line->change->fate == FATE_STANDS) ? stands
+                                                          : change_tells_more(&change, &shown))
             *line = item;
     }
     return lines;
@@ -174,8 +182,16 @@ static void add_line(const Timeline *timeline, Table *table, TrackChange item)
     table_add_text(table, title);
     table_add_text(table, when);
     table_add_text(table, revisions);
-    change_add_brief_cells(table, &change,
-                           *item.change->note ? item.change->note : item.change->setup_changes);
+    const char *note = *item.change->note ? item.change->note : item.change->setup_changes;
+    bool has_ended = item.change->fate == FATE_FIXED || item.change->fate == FATE_OFFSET;
+    g_autofree char *ended =
+        has_ended
+            ? g_strdup_printf(
+                  "%s%s%s on %s", note, *note ? "; " : "", fate_names[item.change->fate],
+                  timestamp_format_day(point_date(track_point(item.track, item.change->ended_at)))
+                      .text)
+            : NULL;
+    change_add_brief_cells(table, &change, ended ? ended : note);
 }
 
 static void add_brief_view(const Timeline *timeline, const GArray *lines, size_t most,
@@ -194,21 +210,25 @@ static void add_brief_view(const Timeline *timeline, const GArray *lines, size_t
                         number_grouped((int64_t)hidden).text);
 }
 
-TrendCount trend_report(const Timeline *timeline, TrendDetail detail, Report *report)
+TrendCount trend_report(const Timeline *timeline, const char *headline, TrendDetail detail,
+                        Report *report)
 {
     g_ptr_array_add(report->data, trend_steps_table(timeline));
     g_autoptr(GArray) all = timeline_list_changes(timeline);
     g_autoptr(GArray) lines = pick_lines(all);
-    TrendCount count = {lines->len, 0, 0};
+    TrendCount count = {lines->len, 0, 0, 0};
     for (size_t i = 0; i < lines->len; i++) {
         Verdict verdict = g_array_index(lines, TrackChange, i).change->verdict;
         count.regressions += verdict == VERDICT_REGRESSION;
+        count.standing += g_array_index(lines, TrackChange, i).change->fate == FATE_STANDS;
         count.of_setup += verdict == VERDICT_SETUP;
     }
     add_verdict(timeline, count, report);
+    if (*headline)
+        report_add_note(report, "%s", headline);
 
     if (detail != TREND_EVERY_COUNT)
-        add_brief_view(timeline, lines, detail == TREND_LATEST_LINES ? MOST_LINES : SIZE_MAX,
+        add_brief_view(timeline, lines, detail == TREND_LATEST_LINES ? TREND_MOST_LINES : SIZE_MAX,
                        report);
     Table *view = NULL;
     for (size_t i = 0; detail == TREND_EVERY_COUNT && i < all->len; i++) {

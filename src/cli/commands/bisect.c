@@ -5,7 +5,8 @@
 #include "cli/gate.h"
 #include "cli/profile_loader.h"
 #include "cli/runner.h"
-#include "workflow/bisect_results.h"
+#include "workflow/bisect_rows.h"
+#include "workflow/history_commits.h"
 
 static const Option bisect_options[] = {
     {KEY_output, 'o', "FILE",
@@ -14,22 +15,6 @@ static const Option bisect_options[] = {
     {KEY_ignore_setup, 0, NULL, "judge the counts even where a commit changes their setup"},
     {0},
 };
-
-/* Adds to `results`, and writes the flame graph. NULL after an error. */
-static const Culprit *explain(const Bisection *bisection, const CommitSearch *search,
-                              GPtrArray *results, GError **error)
-{
-    g_autoptr(ProfileLoader) profiles = profile_loader_new(".", ".");
-    BisectResult *result = bisect_result_new(bisection, search, &profiles->source, error);
-    if (!result)
-        return NULL;
-    g_ptr_array_add(results, result);
-    console_messages(profiles->problems);
-    return change_flames_write(bisection->runner->gate->settings, result->comparison,
-                               result->before, result->after, error)
-               ? &result->culprit
-               : NULL;
-}
 
 /* Of the two ends. */
 static bool add_witnesses(const Bisection *bisection, Report *report, GError **error)
@@ -48,28 +33,46 @@ static bool add_witnesses(const Bisection *bisection, Report *report, GError **e
     return true;
 }
 
-static ExitCode report_culprits(const Bisection *bisection, GPtrArray *results, Report *report,
-                                GError **error)
+/* Each benchmark's flame graph is that of its largest culprit, which is written last. */
+static bool write_flames(const Bisection *bisection, const BisectResults *found,
+                         const GArray *culprits, GError **error)
+{
+    for (size_t i = culprits->len; i-- > 0;)
+        for (size_t j = 0; j < found->results->len; j++) {
+            const BisectResult *result = found->results->pdata[j];
+            if (&result->change == g_array_index(culprits, Culprit, i).change &&
+                !change_flames_write(bisection->runner->gate->settings, result->comparison,
+                                     result->search->rows[result->compared.good],
+                                     result->search->rows[result->compared.bad], error))
+                return false;
+        }
+    return true;
+}
+
+static ExitCode report_culprits(const Bisection *bisection, const BisectResults *found,
+                                Report *report, GError **error)
 {
     g_autoptr(GArray) culprits = g_array_new(FALSE, FALSE, sizeof(Culprit));
+    bool has_unaccepted = false;
+    for (size_t i = 0; i < found->results->len; i++) {
+        const BisectResult *result = found->results->pdata[i];
+        g_array_append_val(culprits, result->culprit);
+        has_unaccepted |= result->change.verdict != VERDICT_ACCEPTED;
+    }
     size_t last = bisection->commits->len - 1;
     size_t compared = 0;
+    size_t regressed = 0;
     for (size_t i = 0; i < bisection->searches->len; i++) {
         const CommitSearch *search = bisection->searches->pdata[i];
         compared += search->findings[last] != FINDING_UNUSABLE;
-        if (!commit_search_has_regression(search))
-            continue;
-        const Culprit *culprit = explain(bisection, search, results, error);
-        if (!culprit)
-            return EXIT_ERROR;
-        g_array_append_vals(culprits, culprit, 1);
+        regressed += commit_search_has_regression(search);
     }
-    if (culprits->len > 0)
-        report_add_note(
-            report,
-            "Regression in %u of %zu benchmark%s, %s -> %s. Measured %zu of the %zu commits.",
-            culprits->len, compared, number_plural(compared), bisection_name(bisection, 0),
-            bisection_name(bisection, last), bisection->tried_count, last + 1);
+    if (regressed > 0)
+        report_add_note(report,
+                        "%s in %zu of %zu benchmark%s, %s -> %s. Measured %zu of the %zu commits.",
+                        has_unaccepted ? "Regression" : "Accepted regression", regressed, compared,
+                        number_plural(compared), bisection_name(bisection, 0),
+                        bisection_name(bisection, last), found->tried_count, found->commit_count);
     else if (compared == 0)
         report_add_note(report, "Nothing was compared, since no benchmark ran alike at both ends.");
     else
@@ -79,25 +82,25 @@ static ExitCode report_culprits(const Bisection *bisection, GPtrArray *results, 
     if (!add_witnesses(bisection, report, error))
         return EXIT_ERROR;
     culprits_report(culprits, report);
+    if (!write_flames(bisection, found, culprits, error))
+        return EXIT_ERROR;
     gate_report_timings(bisection->runner->gate, bisection->timings->pdata[0], report);
     return bisection->has_failure ? EXIT_BENCHMARK_FAILED
-           : culprits->len > 0    ? EXIT_REGRESSION
+           : has_unaccepted       ? EXIT_REGRESSION
            : bisection->has_gap   ? EXIT_ERROR
                                   : EXIT_DONE;
 }
 
-static bool save_culprits(const Bisection *bisection, const GPtrArray *results,
-                          MeasuredCommits *measured, GError **error)
+typedef struct {
+    const RevisionRunner *runner;
+    MeasuredCommits *measured;
+} Saving;
+
+static bool save(const Commit *commit, const Results *rows, void *context, GError **error)
 {
-    const RevisionRunner *runner = bisection->runner;
-    for (size_t index = 0; index < bisection->commits->len; index++) {
-        g_autoptr(Results) rows = bisect_rows_to_save(bisection, results, index);
-        if (rows->len > 0 &&
-            !commit_history_append(runner->gate->settings, measured, runner->project->tree,
-                                   bisection_commit(bisection, index), rows, NULL, error))
-            return false;
-    }
-    return true;
+    const Saving *saving = context;
+    return commit_history_append(saving->runner->gate->settings, saving->measured,
+                                 saving->runner->project->tree, commit, rows, NULL, error);
 }
 
 static GPtrArray *list_range(const char *tree, char *const *names, GError **error)
@@ -121,17 +124,24 @@ static ExitCode bisect(const Arguments *arguments, GError **error)
     bool saves = settings_find(arguments->settings, KEY_output) != NULL;
     g_autoptr(MeasuredCommits) measured =
         runner && saves ? commit_history_read(runner->gate, error) : NULL;
-    g_autoptr(Bisection) bisection =
-        runner && (!saves || measured) ? bisection_run(runner, commits, error) : NULL;
-    if (!bisection)
+    if (!runner || (saves && !measured))
         return EXIT_ERROR;
+    g_autoptr(ProfileLoader) profiles = profile_loader_new(".", ".");
+    g_autoptr(CommitSource) source = history_commits_new(".");
+    SearchRules rules = {runner->gate, &profiles->source, source};
+    g_autoptr(Bisection) bisection = bisection_run(runner, &rules, commits, NULL, error);
+    g_autoptr(BisectResults) found = bisection ? bisect_results_new(bisection, error) : NULL;
+    if (!found)
+        return EXIT_ERROR;
+    console_messages(profiles->problems);
     g_autoptr(Report) report = report_new();
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(bisect_result_free);
-    ExitCode code = report_culprits(bisection, results, report, error);
+    ExitCode code = report_culprits(bisection, found, report, error);
     if (*error)
         return EXIT_ERROR;
     console_print(render == render_markdown ? render_comment : render, report);
-    return !saves || save_culprits(bisection, results, measured, error) ? code : EXIT_ERROR;
+    return !saves || bisect_rows_list(bisection, found, save, &(Saving){runner, measured}, error)
+               ? code
+               : EXIT_ERROR;
 }
 
 const Command command_bisect = {
@@ -139,10 +149,11 @@ const Command command_bisect = {
     .summary = "find the commit, function and line behind each regression in a range",
     .usage =
         "[OPTION]... GOOD BAD [TARGET]... [-- ARG...]\n[OPTION]... GOOD BAD -- COMMAND [ARG]...",
-    .description = "For each benchmark that regressed from GOOD to BAD, finds the first commit "
-                   "along the first parent that passes a limit. "
-                   "It steps around commits that do not build, and leaves the work tree as it is. "
-                   "The targets are those of run. Exits 1 if it finds one.",
+    .description =
+        "For each benchmark that regressed from GOOD to BAD, names each commit that has a part "
+        "in the rise, largest first, and goes into merges. "
+        "It steps around commits that do not build, and leaves the work tree as it is. "
+        "The targets are those of run. Exits 1 if it finds one that is not accepted.",
     .options = {bisect_options, revision_options, timing_options, flames_options, limit_options,
                 format_options, measuring_options, benchmark_options},
     .least_operands = 1,

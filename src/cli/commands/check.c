@@ -34,6 +34,28 @@ static bool explain_gaps(const RevisionPair *pair, const Comparison *comparison,
     return gap != NULL;
 }
 
+/* The pattern is a command's argument, so anything but a plain character becomes a dot. */
+static void explain_acceptance(const Comparison *comparison, Report *report)
+{
+    enum { MOST_NAMES = 3 };
+    g_autoptr(GPtrArray) outcomes = comparison_main_outcomes(comparison);
+    g_autoptr(GString) pattern = g_string_new("");
+    for (size_t i = 0; i < outcomes->len && comparison->regressed <= MOST_NAMES; i++) {
+        const Outcome *outcome = outcomes->pdata[i];
+        if (outcome_main_change(outcome)->verdict != VERDICT_REGRESSION)
+            continue;
+        g_string_append(pattern, pattern->len > 0 ? "|^" : "^");
+        for (const char *next = outcome->after->benchmark; *next; next++)
+            g_string_append_c(pattern,
+                              g_ascii_isalnum(*next) || strchr("_-/:=, ", *next) ? *next : '.');
+        g_string_append_c(pattern, '$');
+    }
+    report_add_note(report,
+                    "If it is intended, add this line to the message of the commit that makes "
+                    "it: " ACCEPT_TRAILER ": %s",
+                    pattern->len > 0 ? pattern->str : "REGEX");
+}
+
 static ExitCode judge(const RevisionPair *pair, Report *report, GError **error)
 {
     g_autoptr(ProfileLoader) profiles = profile_loader_new(NO_FILE, NO_FILE);
@@ -47,6 +69,8 @@ static ExitCode judge(const RevisionPair *pair, Report *report, GError **error)
     for (size_t i = 0; i < pair->removed->len; i++)
         comparison_add_removed(comparison, pair->removed->pdata[i]);
     ExitCode code = gate_report(gate, comparison, report);
+    if (comparison->regressed > 0)
+        explain_acceptance(comparison, report);
     return explain_gaps(pair, comparison, report) && code == EXIT_DONE ? EXIT_ERROR : code;
 }
 

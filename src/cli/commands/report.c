@@ -146,17 +146,17 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     g_autoptr(Timeline) bisected = request.path ? timeline_read(&request, job.gate, error) : NULL;
     if (request.path && !bisected)
         return false;
-    if (format->needs_changes) {
-        timeline_analyse(timeline, job.history, WHOLE_HISTORY, true);
-        timeline_drop_zero_metrics(timeline, job.metric);
-    }
     g_autofree char *latest = format->needs_changes ? find_latest_commit(timeline) : NULL;
     g_autofree char *repository = latest ? find_repository(job.history, latest) : NULL;
     g_autoptr(GHashTable) places = repository ? commits_count_back(repository, latest) : NULL;
-    if (places)
-        clock_steps_add(timeline, timed, places);
+    if (format->needs_changes) {
+        timeline_analyse(timeline, job.gate, job.history, WHOLE_HISTORY, SIZE_MAX,
+                         (Bisected){bisected, timed, places});
+        timeline_drop_zero_metrics(timeline, job.metric);
+    }
     g_autoptr(TrendSummary) summary =
-        format->needs_changes ? trend_summary_new(timeline, bisected, places) : NULL;
+        format->needs_changes ? trend_summary_new(timeline, bisected, places, job.gate->commits)
+                              : NULL;
     job.summary = summary;
     job.repository = repository;
     g_autoptr(Output) output = job.output = output_open(job.name, error);

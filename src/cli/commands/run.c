@@ -9,6 +9,7 @@
 #include "run/plan/targets.h"
 #include "store/kept_profiles.h"
 #include "workflow/baseline.h"
+#include "workflow/history_commits.h"
 #include "workflow/run_again.h"
 
 static const Option run_options[] = {
@@ -146,6 +147,8 @@ static ExitCode run(const Arguments *arguments, GError **error)
     g_autoptr(Plan) plan = plan_new(selected, PLAN_ROWS, error);
     g_autoptr(BatchPicker) picker = batch_picker_new(NULL, gate->filter);
     Baseline baseline = {settings_text(settings, KEY_baseline, NULL), picker, shard};
+    if (baseline.path)
+        gate->commits = history_commits_new(baseline.path);
     if (!plan || (baseline.path && !baseline_read(&baseline, gate, error)))
         return EXIT_ERROR;
     return measure_all(plan, arguments, gate, &baseline, error);

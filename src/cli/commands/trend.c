@@ -1,4 +1,5 @@
 #include "analysis/results/batch_selector.h"
+#include "analysis/trend/summary_builder.h"
 #include "analysis/trend/trend_report.h"
 #include "base/timestamp.h"
 #include "cli/batch_names.h"
@@ -67,6 +68,15 @@ static bool make_window(const TimeBound *bounds, const Timeline *timeline, const
     return true;
 }
 
+/* That of the reports, if it has anything to add. */
+static char *make_headline(const Timeline *timeline)
+{
+    g_autoptr(TrendSummary) summary = trend_summary_new(timeline, NULL, NULL, NULL);
+    return g_strdup(summary->gaps->len + summary->unfixed->len + summary->fixed->len > 0
+                        ? summary->headline
+                        : "");
+}
+
 static ExitCode trend(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
@@ -88,15 +98,18 @@ static ExitCode trend(const Arguments *arguments, GError **error)
     TrendDetail detail = settings_flag(settings, KEY_all)                  ? TREND_EVERY_COUNT
                          : wants_only_new || !console_shows_view(settings) ? TREND_ALL_LINES
                                                                            : TREND_LATEST_LINES;
-    timeline_analyse(timeline, path, window, detail != TREND_LATEST_LINES);
+    timeline_analyse(timeline, gate, path, window,
+                     detail == TREND_LATEST_LINES ? TREND_MOST_LINES : SIZE_MAX, (Bisected){0});
+    g_autofree char *headline = make_headline(timeline);
+    trend_keep_window(timeline);
     g_autoptr(Report) report = report_new();
-    TrendCount count = trend_report(timeline, detail, report);
+    TrendCount count = trend_report(timeline, headline, detail, report);
     gate_name_suite(gate, report);
     /* Cron mails whatever is printed. */
     if (count.changes > 0 || !wants_only_new || isatty(STDOUT_FILENO) ||
         settings_find(settings, KEY_format))
         console_print(render, report);
-    return count.regressions > 0 ? EXIT_REGRESSION : EXIT_DONE;
+    return count.standing > 0 ? EXIT_REGRESSION : EXIT_DONE;
 }
 
 const Command command_trend = {
@@ -106,7 +119,7 @@ const Command command_trend = {
     .description =
         "Finds the steps and the slow drift that exceed a limit, in each benchmark, phase "
         "and count that has a limit, and allows for the noise in each. Exits 1 if it "
-        "reports a regression.",
+        "reports a regression that still stands.",
     .options = {trend_options, limit_options, suite_options, format_options},
     .least_operands = 1,
     .most_operands = 1,

@@ -12,6 +12,9 @@ typedef struct {
     int64_t time;  /* when it was measured */
 } BatchOrder;
 
+/* A benchmark whose last batch is this much older than a history's no longer runs. */
+enum { RETIRED_DAYS = 7 };
+
 /* Before all others. */
 #define NO_BATCH ((BatchOrder){NO_NUMBER, NO_NUMBER})
 

@@ -43,3 +43,15 @@ char *cause_title(const Cause *cause)
         g_string_append_printf(title, "; %s", cause->data);
     return g_string_free(title, FALSE);
 }
+
+static void clear_part(void *part)
+{
+    g_free(((FunctionChange *)part)->function);
+}
+
+GArray *function_changes_new(void)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(FunctionChange));
+    g_array_set_clear_func(parts, clear_part);
+    return parts;
+}

@@ -17,6 +17,14 @@ typedef struct {
     int small_percent; /* of the same, if it is the first cause and its line has under half; or 0 */
 } Cause;
 
+/* What one function has gained or lost. */
+typedef struct {
+    char *function;
+    int64_t change;
+} FunctionChange;
+
+GArray *function_changes_new(void);
+
 /* An empty array of Cause, which owns their strings. */
 GArray *causes_new(void);
 

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "model/rows/counters.h"
 
-const char *const status_names[STATUS_COUNT] = {"ok", "failed", "signal", "timeout", "incomplete"};
+const char *const status_names[STATUS_COUNT] = {"ok",      "failed",     "signal",
+                                                "timeout", "incomplete", "unbuilt"};
 
 #define FIELD(name, type) {#name, type, offsetof(Result, name)},
 #define METRIC_FIELD(name) {#name, FIELD_NUMBER, offsetof(Result, counts.name)},

@@ -11,6 +11,7 @@ typedef enum {
     STATUS_SIGNAL,
     STATUS_TIMEOUT,
     STATUS_INCOMPLETE,
+    STATUS_UNBUILT,
     STATUS_COUNT
 } Status;
 

@@ -5,6 +5,8 @@
 
 enum { MOST_COUNTERS = 12 };
 
+const char *const fate_names[FATE_COUNT] = {"", "stands", "fixed", "offset", "accepted", "unknown"};
+
 static void series_free(void *data)
 {
     Series *series = data;
@@ -15,6 +17,7 @@ static void series_free(void *data)
 static void clear_change(void *change)
 {
     g_clear_pointer(&((TrendChange *)change)->causes, g_array_unref);
+    g_clear_pointer(&((TrendChange *)change)->functions, g_array_unref);
 }
 
 static void track_free(void *data)
@@ -64,7 +67,7 @@ Track *timeline_add_track(Timeline *timeline, const char *benchmark, const char 
 Series *track_add_series(Track *track, const char *metric, Limit limit)
 {
     Series *series = g_new(Series, 1);
-    *series = (Series){metric, limit, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0};
+    *series = (Series){metric, limit, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, false};
     g_ptr_array_add(track->series, series);
     return series;
 }
@@ -168,4 +171,37 @@ char *trend_change_describe_cause(const TrendChange *change)
         g_string_append_printf(text, "%s%s", i > 0 ? "; " : "", title);
     }
     return g_string_free(text, FALSE);
+}
+
+void track_keep_changes(Track *track,
+                        bool (*keeps)(const Track *track, const TrendChange *change,
+                                      const void *context),
+                        const void *context)
+{
+    g_autofree bool *is_kept = g_new(bool, track->changes->len + 1);
+    for (size_t i = 0; i < track->changes->len; i++)
+        is_kept[i] = keeps(track, track_change(track, i), context);
+    guint count = 0;
+    for (size_t i = 0; i < track->changes->len; i++) {
+        TrendChange change = *track_change(track, i);
+        g_array_index(track->changes, TrendChange, i) =
+            *track_change(track, is_kept[i] ? count : i);
+        if (is_kept[i])
+            g_array_index(track->changes, TrendChange, count++) = change;
+    }
+    g_array_set_size(track->changes, count);
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const TrendChange *a = left;
+    const TrendChange *b = right;
+    if (a->end != b->end)
+        return a->end < b->end ? -1 : 1;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void track_sort_changes(Track *track)
+{
+    g_array_sort(track->changes, compare_changes);
 }

@@ -26,7 +26,21 @@ typedef struct {
     Limit limit;
     GArray *values;   /* of int64_t, one for each point; NO_NUMBER in a gap */
     double run_range; /* the usual range of one batch's repeated runs, as a fraction */
+    bool is_of_clock; /* its values are only those of its steps, which bisect has timed in pairs */
 } Series;
+
+/* What has become of a regression. */
+typedef enum {
+    FATE_NONE, /* it is none */
+    FATE_STANDS,
+    FATE_FIXED,
+    FATE_OFFSET, /* its code still costs more, but other code costs less */
+    FATE_ACCEPTED,
+    FATE_UNKNOWN, /* it stood until the setup changed, or its series ended */
+    FATE_COUNT
+} Fate;
+
+extern const char *const fate_names[FATE_COUNT];
 
 /* A step between two good batches, or a drift over many. */
 typedef struct {
@@ -35,11 +49,20 @@ typedef struct {
     unsigned
         limit_multiples; /* 0 for a step; for a drift, how many times it has passed the limit */
     const Series *series;
-    Verdict verdict;           /* helped, setup or regression */
+    Verdict verdict;           /* helped, setup, regression, accepted, or noise */
     const char *setup_changes; /* may be "" */
     const char *note;          /* may be "" */
     GArray *causes;            /* of Cause; NULL until trend_find_causes */
     const char *profiles[2];   /* those that the causes are from, as the rows name them */
+    GArray *functions;         /* of FunctionChange, from the same; or NULL */
+    bool is_in_window;
+
+    /* These come from trend_judge. */
+    Fate fate;
+    size_t ended_at; /* the point at which it no longer stood */
+    int64_t left;    /* while it stands, its part of `excess` */
+    int64_t best,
+        excess; /* the best level of its series, and by how much the latest is above that */
 } TrendChange;
 
 /* One benchmark, or one phase of it. */
@@ -70,6 +93,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 Track *timeline_add_track(Timeline *timeline, const char *benchmark, const char *phase);
 /* Borrows `metric`. */
 Series *track_add_series(Track *track, const char *metric, Limit limit);
+
+void track_sort_changes(Track *track);
+void track_keep_changes(Track *track,
+                        bool (*keeps)(const Track *track, const TrendChange *change,
+                                      const void *context),
+                        const void *context);
 
 /* NULL if the track has no values of the metric. */
 const Series *track_find_series(const Track *track, const char *metric);

@@ -5,12 +5,14 @@
 
 #include <math.h>
 
-enum { RETIRED_DAYS = 7, RETIRED_BATCHES = 2 };
+const char *const gap_names[GAP_KIND_COUNT] = {"does not build", "failed", "missing", "new"};
 
 void trend_summary_free(TrendSummary *summary)
 {
     if (!summary)
         return;
+    g_array_unref(summary->gaps);
+    g_free(summary->warning);
     g_free(summary->headline);
     g_ptr_array_unref(summary->unfixed);
     g_ptr_array_unref(summary->fixed);
@@ -26,18 +28,28 @@ LatestLevel trend_summary_latest_level(const TrendSummary *summary, const Series
     return known ? *known : (LatestLevel){NO_NUMBER, (double)NAN, (double)NAN, (double)NAN};
 }
 
-double regression_percent(const Regression *regression)
+int64_t regression_amount(const Regression *regression)
 {
     const TrendChange *change = regression->change;
-    double percent = number_percent_change(
-        change->before, regression->fixed_at ? change->after : change->before + regression->left);
+    return !regression_stands(regression) ? number_difference(change->before, change->after)
+           : regression->is_whole_size    ? change->excess
+                                          : change->left;
+}
+
+double regression_percent(const Regression *regression)
+{
+    int64_t base =
+        regression_stands(regression) ? regression->change->best : regression->change->before;
+    double percent =
+        number_percent_change(base, number_add_saturating(base, regression_amount(regression)));
     return isnan(percent) ? HUGE_VAL : percent;
 }
 
+/* A few events more or less are no undoing. */
 bool regression_is_partly_undone(const Regression *regression)
 {
-    return !regression->fixed_at && regression->left < number_difference(regression->change->before,
-                                                                         regression->change->after);
+    int64_t size = number_difference(regression->change->before, regression->change->after);
+    return regression_stands(regression) && regression->change->left < size - size / 100;
 }
 
 size_t trend_summary_count_commits(const TrendSummary *summary, const char *from, const char *to)
@@ -70,10 +82,11 @@ Origin trend_summary_origin(const TrendSummary *summary, const Regression *regre
         return (Origin){ORIGIN_ONE_REVISION,
                         start,
                         end,
-                        regression->culprit_parent,
-                        regression->culprit,
-                        timeline_commit(summary->bisected, regression->culprit),
-                        1};
+                        regression->culprit_parent->revision,
+                        regression->culprit->revision,
+                        timeline_commit(summary->bisected, regression->culprit->revision),
+                        1,
+                        point_date(regression->culprit)};
     size_t count = trend_summary_count_commits(summary, start->revision, end->revision);
     return (Origin){trend_change_is_drift(regression->change)
                         ? ORIGIN_DRIFT
@@ -83,7 +96,8 @@ Origin trend_summary_origin(const TrendSummary *summary, const Regression *regre
                     start->revision,
                     end->revision,
                     timeline_commit(summary->timeline, end->revision),
-                    count};
+                    count,
+                    point_date(end)};
 }
 
 char *origin_title(Origin origin)
@@ -120,14 +134,9 @@ static bool is_dropped_phase(const Track *track)
 
 bool track_is_retired(const Timeline *timeline, const Track *track)
 {
-    size_t count = timeline->batches->len;
-    const BatchPoint *last = track_point(track, track->points->len - 1);
-    return is_dropped_phase(track) ||
-           (count > RETIRED_BATCHES &&
-            batch_order_compare(last->order, timeline_batch(timeline, count - RETIRED_BATCHES)) <
-                0 &&
-            point_date(last) < batch_order_date(timeline_batch(timeline, count - 1)) -
-                                   RETIRED_DAYS * SECONDS_PER_DAY);
+    int64_t latest = batch_order_date(timeline_batch(timeline, timeline->batches->len - 1));
+    return is_dropped_phase(track) || point_date(track_point(track, track->points->len - 1)) <
+                                          latest - RETIRED_DAYS * SECONDS_PER_DAY;
 }
 
 const TrendChange *track_last_setup_change(const Track *track)

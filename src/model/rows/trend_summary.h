@@ -7,10 +7,9 @@
 typedef struct {
     const Track *track;
     const TrendChange *change;
-    int64_t left;                         /* the part of the rise that no fall has undone */
-    const BatchPoint *fixed_at;           /* NULL while it is unfixed */
-    bool has_own_series;                  /* as one of several hosts or labels */
-    const char *culprit, *culprit_parent; /* revisions that bisect found, or NULL */
+    bool is_whole_size;  /* it stands for all that its benchmark is worse by */
+    bool has_own_series; /* as one of several hosts or labels */
+    const BatchPoint *culprit, *culprit_parent; /* that bisect found, or NULL */
 } Regression;
 
 /*
@@ -27,15 +26,29 @@ typedef GArray SetupRun;
 
 enum { MONTH_BATCHES = 30 };
 
+/* What keeps a benchmark from being judged by its latest batch. */
+typedef enum { GAP_UNBUILT, GAP_FAILED, GAP_MISSING, GAP_NEW, GAP_KIND_COUNT } GapKind;
+
+typedef struct {
+    GapKind kind;
+    const Track *track;
+    const BatchPoint *point; /* its last, on that host and with that label */
+    bool has_own_series;
+} Gap;
+
+extern const char *const gap_names[GAP_KIND_COUNT];
+
 typedef struct {
     const Timeline *timeline;
     const Timeline *bisected;  /* the rows that bisect saved, or NULL */
     GHashTable *commit_places; /* as from commits_count_back, or NULL */
+    GArray *gaps;              /* of Gap, by kind */
+    char *warning;             /* sentences that name those; may be "" */
     char *headline;
     /* For each commit, an array of Regression, largest first. */
-    GPtrArray *unfixed;        /* those of the latest batch, and then the largest first */
-    GPtrArray *fixed;          /* latest first */
-    GHashTable *worst;         /* from a benchmark to its largest unfixed Regression */
+    GPtrArray *unfixed; /* those of the latest batch, and then the largest first */
+    GPtrArray *fixed;   /* all others, latest first */
+    GHashTable *worst;  /* from each benchmark that is worse to a Regression that `is_whole_size` */
     GHashTable *latest_levels; /* from each Series to its LatestLevel */
     GHashTable *setup_runs; /* from each Series with interleaved setups to an array of SetupRun */
 } TrendSummary;
@@ -46,7 +59,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrendSummary, trend_summary_free)
 /* `series` may be NULL. */
 LatestLevel trend_summary_latest_level(const TrendSummary *summary, const Series *series);
 
-/* What is left of it while it is unfixed, and otherwise its whole size. */
+static inline bool regression_stands(const Regression *regression)
+{
+    return regression->change->fate == FATE_STANDS;
+}
+
+/* While it stands, what is left of it, in percent of the best level. Otherwise its own size. */
+int64_t regression_amount(const Regression *regression);
 double regression_percent(const Regression *regression);
 
 bool regression_is_partly_undone(const Regression *regression);
@@ -73,6 +92,7 @@ typedef struct {
     const char *last_good, *first_bad; /* their revisions, or the nearer ones that bisect found */
     CommitText text;                   /* of `first_bad` */
     size_t commit_count;               /* or 0 */
+    int64_t date;
 } Origin;
 
 /* Along the first parent. 0 if that is not known, or `to` is not after `from`. */
@@ -89,3 +109,9 @@ bool track_is_retired(const Timeline *timeline, const Track *track);
 
 /* Its latest change that came with another setup, or NULL. */
 const TrendChange *track_last_setup_change(const Track *track);
+
+/* True if some benchmark's latest batch has no counts. */
+static inline bool trend_summary_has_failure(const TrendSummary *summary)
+{
+    return summary->gaps->len > 0 && g_array_index(summary->gaps, Gap, 0).kind <= GAP_FAILED;
+}

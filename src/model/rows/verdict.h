@@ -9,7 +9,8 @@ typedef enum {
     VERDICT_CHANGED_OUTPUT, /* a fall, but the benchmark may not have done the same job */
     VERDICT_NOISE,
     VERDICT_HURT,
-    VERDICT_CLEARED, /* a regression by the counts, which the clock has shown to be none */
+    VERDICT_CLEARED,  /* a regression by the counts, which the clock has shown to be none */
+    VERDICT_ACCEPTED, /* one that its commit says is intended */
     VERDICT_SETUP,
     VERDICT_REGRESSION,
     VERDICT_COUNT

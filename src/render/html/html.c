@@ -62,7 +62,11 @@ static void write_top(const Page *page)
     const TrendSummary *summary = page->source->summary;
     size_t count = page->timeline->batches->len;
     page_write(page, "<header><h1>", page->source->title, "</h1>\n");
-    page_write(page, summary->unfixed->len > 0 ? "<p id=headline class=worse>" : "<p id=headline>",
+    page_write(page,
+               summary->unfixed->len > 0 || (summary->gaps->len > 0 &&
+                                             g_array_index(summary->gaps, Gap, 0).kind != GAP_NEW)
+                   ? "<p id=headline class=worse>"
+                   : "<p id=headline>",
                summary->headline, "</p>\n");
     fprintf(page->stream,
             "<p class=faint>%s batch%s from %s to %s UTC. <a href=#overview>Overview</a> <a "

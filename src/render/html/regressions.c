@@ -98,20 +98,35 @@ static NumberText describe_rise(double percent, int64_t amount)
 
 NumberText page_regression_size(const Regression *regression)
 {
-    return describe_rise(regression_percent(regression),
-                         regression->fixed_at ? regression->change->after : regression->left);
+    return describe_rise(regression_percent(regression), regression_amount(regression));
+}
+
+static void write_end(const Page *page, const Regression *regression)
+{
+    static const char *const starts[FATE_COUNT] = {
+        [FATE_FIXED] = "<small class=helped>fixed on",
+        [FATE_OFFSET] = "<small>its code still costs more, but faster code offset it on",
+        [FATE_UNKNOWN] = "<small class=setup>it stood when its setup was last used, on"};
+    Fate fate = regression->change->fate;
+    if (!starts[fate])
+        return;
+    const BatchPoint *end = track_point(regression->track, regression->change->ended_at);
+    fprintf(page->stream, " %s %s", starts[fate], timestamp_format_day(point_date(end)).text);
+    if (*end->revision && fate != FATE_UNKNOWN)
+        write_revision(page, ", first seen at ", end->revision);
+    fputs("</small>", page->stream);
 }
 
 static void write_row(Page *page, const Regression *regression)
 {
     const TrendChange *change = regression->change;
-    const BatchPoint *fix = regression->fixed_at;
     g_autofree char *cause = change->causes && change->causes->len > 0
                                  ? cause_title(&g_array_index(change->causes, Cause, 0))
                                  : NULL;
     fputs("<tr><td class=name>", page->stream);
     page_link_chart(page, regression->track, change);
-    fprintf(page->stream, "<td class=\"number%s\"><b>%s</b>", fix ? "" : " regression",
+    fprintf(page->stream, "<td class=\"number%s\"><b>%s</b>",
+            regression_stands(regression) ? " regression" : "",
             page_regression_size(regression).text);
     page_write(page, "<td>", metric_title(change->series->metric), "");
     fprintf(page->stream, "<td class=\"number spare\">%s &rarr; %s",
@@ -124,13 +139,7 @@ static void write_row(Page *page, const Regression *regression)
         fprintf(page->stream, " <small class=helped>partly undone; it was %s</small>",
                 describe_rise(number_percent_change(change->before, change->after), change->after)
                     .text);
-    if (fix) {
-        fprintf(page->stream, " <small class=helped>fixed on %s",
-                timestamp_format_day(point_date(fix)).text);
-        if (*fix->revision)
-            write_revision(page, ", first seen at ", fix->revision);
-        fputs("</small>", page->stream);
-    }
+    write_end(page, regression);
     fputc('\n', page->stream);
     write_details(page, regression);
 }
@@ -157,7 +166,7 @@ static void write_commit(const Page *page, const Regression *first)
     page_write(page, "<h3>", title, "</h3>\n<p class=faint>");
     if (origin.kind == ORIGIN_DRIFT)
         fprintf(page->stream, "%s to ", timestamp_format_day(point_date(origin.start)).text);
-    fputs(timestamp_format_day(point_date(origin.end)).text, page->stream);
+    fputs(timestamp_format_day(origin.date).text, page->stream);
     if (*revision)
         write_revision(page,
                        origin.kind == ORIGIN_ONE_REVISION ? ", in "
@@ -206,15 +215,54 @@ static void write_cards(Page *page, const GPtrArray *commits, size_t most)
     fputs(shown > OPEN_CARDS ? "</details></section>\n" : "</section>\n", page->stream);
 }
 
+static void write_gaps(const Page *page, const GArray *gaps)
+{
+    enum { MOST_GAPS = 200 };
+    fputs("<section id=gaps><h2>Failed, missing and new</h2>\n<article><ul>\n", page->stream);
+    for (size_t i = 0; i < MIN(gaps->len, MOST_GAPS); i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        fputs("<li>", page->stream);
+        page_link_chart(page, gap->track, NULL);
+        fprintf(page->stream, ": <b%s>%s</b>, %s %s",
+                gap->kind <= GAP_FAILED ? " class=regression" : "",
+                gap->kind == GAP_FAILED ? status_names[gap->point->status] : gap_names[gap->kind],
+                gap->kind == GAP_MISSING ? "last run on" : "on",
+                timestamp_format_day(point_date(gap->point)).text);
+        if (*gap->point->revision)
+            write_revision(page, " at ", gap->point->revision);
+        if (gap->has_own_series) {
+            page_write(page, " <small>on ", gap->point->setup->host, "");
+            page_write(page, " ", gap->point->setup->label, "</small>");
+        }
+        fputc('\n', page->stream);
+    }
+    if (gaps->len > MOST_GAPS)
+        fprintf(page->stream, "<li>and %u more\n", gaps->len - MOST_GAPS);
+    fputs("</ul></article></section>\n", page->stream);
+}
+
 void page_write_regressions(Page *page)
 {
     const TrendSummary *summary = page->source->summary;
+    if (summary->gaps->len > 0)
+        write_gaps(page, summary->gaps);
     if (summary->unfixed->len > 0) {
         fputs("<section id=standing><h2>Regressions that still stand</h2>\n", page->stream);
         write_cards(page, summary->unfixed, MOST_UNFIXED);
     }
-    if (summary->fixed->len > 0) {
-        fputs("<section id=fixed><h2>Regressions that were fixed</h2>\n", page->stream);
-        write_cards(page, summary->fixed, MOST_FIXED);
+    static const char *const headings[FATE_COUNT] = {[FATE_FIXED] = "were fixed",
+                                                     [FATE_OFFSET] = "were offset",
+                                                     [FATE_ACCEPTED] = "were accepted",
+                                                     [FATE_UNKNOWN] = "belong to an earlier setup"};
+    for (Fate fate = FATE_COUNT; --fate > FATE_STANDS;) {
+        g_autoptr(GPtrArray) commits = g_ptr_array_new();
+        for (size_t i = 0; i < summary->fixed->len; i++)
+            if (regression_at(summary->fixed->pdata[i], 0)->change->fate == fate)
+                g_ptr_array_add(commits, summary->fixed->pdata[i]);
+        if (commits->len == 0)
+            continue;
+        fprintf(page->stream, "<section id=%s><h2>Regressions that %s</h2>\n", fate_names[fate],
+                headings[fate]);
+        write_cards(page, commits, MOST_FIXED);
     }
 }

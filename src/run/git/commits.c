@@ -1,13 +1,14 @@
 #include "run/git/commits.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "model/rows/revision.h"
 #include "model/table/table.h"
 #include "run/git/git.h"
 
-#define FORMAT "--format=%H%n%P%n%ct%n%aN%n%s"
+#define FORMAT "--format=%H%n%P%n%ct%n%aN%n%s%n%B"
 
-enum { ID, PARENTS, TIME, AUTHOR, SUBJECT, FIELD_COUNT };
+enum { ID, PARENTS, TIME, AUTHOR, SUBJECT, MESSAGE, FIELD_COUNT };
 enum { TEXT_WIDTH = 200 };
 
 void commit_free(Commit *commit)
@@ -18,7 +19,9 @@ void commit_free(Commit *commit)
     g_free(commit->revision);
     g_free(commit->subject);
     g_free(commit->author);
+    g_free(commit->parent);
     g_free(commit->merged);
+    g_strfreev(commit->accepted);
     g_free(commit);
 }
 
@@ -26,6 +29,37 @@ static char *clean(const char *text)
 {
     g_autofree char *printable = text_printable(slice_of(text));
     return text_shorten(printable, TEXT_WIDTH);
+}
+
+/* Any line counts, since a squashed commit has the trailers of its parts in its middle. */
+static char **list_accepted(const char *message)
+{
+    static FixedRegex trailer = {.pattern = "(?i)^\\s*Benchcli-Accept\\s*:\\s*(\\S.*?)\\s*$"};
+    g_autoptr(GStrvBuilder) patterns = g_strv_builder_new();
+    RegexMatch match;
+    for (Slice rest = slice_of(message); rest.length > 0;) {
+        g_autofree char *pattern = regex_matches(&trailer, slice_take_until(&rest, '\n'), &match)
+                                       ? slice_copy(match.groups[1])
+                                       : NULL;
+        if (pattern)
+            g_strv_builder_add(patterns, pattern);
+    }
+    return g_strv_builder_end(patterns);
+}
+
+bool commit_accepts(const Commit *commit, const char *benchmark, char **problem)
+{
+    for (char **text = commit->accepted; *text; text++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Regex) pattern = regex_new(*text, &error);
+        if (pattern && regex_search(pattern, slice_of(benchmark), 0, NULL) == REGEX_FOUND)
+            return true;
+        if (!pattern && problem)
+            text_replace(problem,
+                         g_strdup_printf("%s accepts nothing: %s; mend its trailer Benchcli-Accept",
+                                         revision_for_people(commit->revision), error->message));
+    }
+    return false;
 }
 
 static Commit *parse_commit(const char *entry)
@@ -39,18 +73,23 @@ static Commit *parse_commit(const char *entry)
                        revision_of_commit(fields[ID], false),
                        clean(fields[SUBJECT]),
                        clean(fields[AUTHOR]),
+                       *fields[PARENTS] ? g_strndup(fields[PARENTS], strcspn(fields[PARENTS], " "))
+                                        : NULL,
                        second ? g_strndup(second + 1, strcspn(second + 1, " ")) : NULL,
+                       list_accepted(fields[MESSAGE]),
                        g_ascii_strtoll(fields[TIME], NULL, 10)};
     return commit;
 }
 
-static GPtrArray *read_log(const char *tree, const char *walk, const char *name, GError **error)
+static GPtrArray *read_log(const char *tree, const char *walk, const char *const *names)
 {
-    g_auto(GStrv) entries =
-        git_ask_list(tree,
-                     NAMES("log", "-z", FORMAT, "--no-show-signature", "--encoding=UTF-8",
-                           "--reverse", walk, "--end-of-options", name, "--"),
-                     error);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "log", "-z", FORMAT, "--no-show-signature", "--encoding=UTF-8",
+                            "--reverse", walk, "--end-of-options", NULL);
+    g_strv_builder_addv(builder, (const char **)names);
+    g_strv_builder_add(builder, "--");
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) entries = git_ask_list(tree, (const char *const *)words, NULL);
     if (!entries)
         return NULL;
     GPtrArray *commits = g_ptr_array_new_with_free_func((GDestroyNotify)commit_free);
@@ -65,7 +104,7 @@ static GPtrArray *read_log(const char *tree, const char *walk, const char *name,
 static Commit *find_exactly(const char *tree, const char *name)
 {
     g_autoptr(GPtrArray) found =
-        strstr(name, "..") || *name == '^' ? NULL : read_log(tree, "--max-count=1", name, NULL);
+        strstr(name, "..") || *name == '^' ? NULL : read_log(tree, "--max-count=1", NAMES(name));
     return found && found->len > 0 ? g_ptr_array_steal_index(found, 0) : NULL;
 }
 
@@ -138,12 +177,17 @@ Commit *commit_find_merge_base(const char *tree, const char *branch, GError **er
 
 GPtrArray *commits_list(const char *tree, const char *range, GError **error)
 {
-    GPtrArray *commits = read_log(tree, "--first-parent", range, NULL);
+    GPtrArray *commits = read_log(tree, "--first-parent", NAMES(range));
     if (!commits) {
         error_set(error, "git knows no range \"%s\"", range);
         explain_absence(tree, error);
     }
     return commits;
+}
+
+GPtrArray *commits_walk(const char *tree, bool follows_merges, const char *const *names)
+{
+    return read_log(tree, follows_merges ? "--topo-order" : "--first-parent", names);
 }
 
 bool commits_check_order(const char *tree, const Commit *older, const Commit *newer, GError **error)

@@ -9,7 +9,8 @@ typedef struct {
     char *id;
     char *revision; /* as in a row */
     char *subject, *author;
-    char *merged; /* its second parent, or NULL */
+    char *parent, *merged; /* its first and its second; each may be NULL */
+    char **accepted;       /* the patterns of its trailers */
     int64_t time;
 } Commit;
 
@@ -27,6 +28,12 @@ Commit *commit_find_merge_base(const char *tree, const char *branch, GError **er
 
 /* An array of Commit: those of a range such as A..B along the first parent, oldest first. */
 GPtrArray *commits_list(const char *tree, const char *range, GError **error);
+
+/* The same for git's own names, such as "B" and "^A". NULL if it fails. */
+GPtrArray *commits_walk(const char *tree, bool follows_merges, const char *const *names);
+
+/* `problem` gets what is wrong with a pattern, for g_free; it may be NULL. */
+bool commit_accepts(const Commit *commit, const char *benchmark, char **problem);
 
 /* From the revision of each of the latest commits along the first parent to its place: 1 for
  * `newest`. */

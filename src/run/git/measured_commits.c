@@ -7,6 +7,7 @@ typedef struct {
     int64_t latest_before;  /* the latest time at which an ancestor can stand */
     int64_t earliest_after; /* and the earliest for a descendant */
     GHashTable *benchmarks;
+    bool has_counts, is_unbuilt;
 } Entry;
 
 struct MeasuredCommits {
@@ -49,7 +50,7 @@ bool measured_commits_add(const Result *row, void *context, GError **error G_GNU
     Entry *entry = g_hash_table_lookup(measured->entries, clean);
     if (!entry) {
         entry = g_new(Entry, 1);
-        *entry = (Entry){INT64_MAX, 0, g_hash_table_new(NULL, NULL)};
+        *entry = (Entry){INT64_MAX, 0, g_hash_table_new(NULL, NULL), false, false};
         g_hash_table_insert(measured->entries, g_strdup(clean), entry);
     }
     /* Within one second, a batch with no position is the first. */
@@ -61,7 +62,12 @@ bool measured_commits_add(const Result *row, void *context, GError **error G_GNU
         return true;
     if (!g_hash_table_contains(measured->benchmarks, row->benchmark))
         g_hash_table_add(measured->benchmarks, g_strdup(row->benchmark));
-    g_hash_table_add(entry->benchmarks, g_hash_table_lookup(measured->benchmarks, row->benchmark));
+    entry->has_counts |= row->status == STATUS_OK;
+    if (row->status == STATUS_UNBUILT)
+        entry->is_unbuilt = true;
+    else
+        g_hash_table_add(entry->benchmarks,
+                         g_hash_table_lookup(measured->benchmarks, row->benchmark));
     return true;
 }
 
@@ -71,9 +77,10 @@ bool measured_commits_has(const MeasuredCommits *measured, const char *revision,
     const char *name = benchmark ? g_hash_table_lookup(measured->benchmarks, benchmark) : NULL;
     const Entry *entry = revision ? g_hash_table_lookup(measured->entries, revision) : NULL;
     if (!revision)
-        return name != NULL;
-    return entry && (benchmark ? g_hash_table_contains(entry->benchmarks, name)
-                               : g_hash_table_size(entry->benchmarks) > 0);
+        return benchmark ? name != NULL : g_hash_table_size(measured->benchmarks) > 0;
+    return entry && entry->has_counts &&
+           (benchmark ? g_hash_table_contains(entry->benchmarks, name)
+                      : g_hash_table_size(entry->benchmarks) > 0);
 }
 
 char *measured_commits_place(const MeasuredCommits *measured, const char *tree,
@@ -98,4 +105,17 @@ char *measured_commits_place(const MeasuredCommits *measured, const char *tree,
         date = entry ? MAX(date, entry->earliest_after) : date;
     }
     return batch_position_format(MIN(date, latest), g_strv_length(ancestors));
+}
+
+bool measured_commits_has_rows(const MeasuredCommits *measured, const char *revision)
+{
+    const Entry *entry = g_hash_table_lookup(measured->entries, revision);
+    return entry && (entry->is_unbuilt || g_hash_table_size(entry->benchmarks) > 0);
+}
+
+GList *measured_commits_list(const MeasuredCommits *measured, const char *revision)
+{
+    const Entry *entry = g_hash_table_lookup(measured->entries, revision);
+    return entry ? g_list_sort(g_hash_table_get_keys(entry->benchmarks), (GCompareFunc)strcmp)
+                 : NULL;
 }

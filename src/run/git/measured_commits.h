@@ -14,7 +14,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MeasuredCommits, measured_commits_free)
 /* A ResultSink. */
 bool measured_commits_add(const Result *row, void *measured, GError **error);
 
-/* Either may be NULL, for any. */
+/* Even if none of them has counts. */
+bool measured_commits_has_rows(const MeasuredCommits *measured, const char *revision);
+
+/* The names of its benchmarks, in a list for g_list_free. */
+GList *measured_commits_list(const MeasuredCommits *measured, const char *revision);
+
+/* Either may be NULL, for any. A commit with no counts at all is not measured. */
 bool measured_commits_has(const MeasuredCommits *measured, const char *revision,
                           const char *benchmark);
 

@@ -162,7 +162,7 @@ static void describe(Plan *plan, Benchmark *benchmark, const Target *target,
     row.caches = caches;
     row.runtime = find_runtime(plan, benchmark);
     row.libc = libc;
-    row.host = g_get_host_name();
+    row.host = settings_text(settings, KEY_host, g_get_host_name());
     row.command = command;
     g_autofree char *setup = run_setup_before(benchmark, target);
     row.setup = setup;

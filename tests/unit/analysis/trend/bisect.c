@@ -14,7 +14,8 @@ Test(bisect, finds_the_first_bad_commit_that_builds)
         g_autofree Finding *findings = g_new0(Finding, count);
         findings[count - 1] = FINDING_BAD;
         size_t steps = 0;
-        for (size_t next; (next = bisect_next(findings, count)) != 0; steps++)
+        for (size_t next; (next = bisect_next(findings, bisect_range(findings, count))) != 0;
+             steps++)
             findings[next] = next >= broken && next < broken_end ? FINDING_UNUSABLE
                              : next >= culprit                   ? FINDING_BAD
                                                                  : FINDING_GOOD;

@@ -128,28 +128,29 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/run_data.c src/run/collect/run_data.h src/run/collect/stats_files.c \
 	src/run/collect/stats_files.h src/run/collect/thread_phases.c \
 	src/run/collect/thread_phases.h src/run/collect/unloaded_time.c \
-	src/run/collect/unloaded_time.h src/run/framework/framework.c \
-	src/run/framework/framework.h src/run/framework/go.c src/run/framework/google_benchmark.c \
-	src/run/framework/phpbench.c src/run/framework/phpbench_config.c \
-	src/run/framework/phpbench_config.h src/run/framework_time.c src/run/framework_time.h \
-	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
-	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
-	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c \
-	src/run/git/git.h src/run/git/measured_commits.c src/run/git/measured_commits.h \
-	src/run/git/overlay.c src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h \
-	src/run/git/renames.c src/run/git/renames.h src/run/git/tree_watch.c \
-	src/run/git/tree_watch.h src/run/measure.c src/run/measure.h src/run/output_capture.c \
-	src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h src/run/plan/benchmark.c \
-	src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
-	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
-	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
-	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
-	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
-	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
-	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
-	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
-	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/collect/unloaded_time.h src/run/framework/catch2.c src/run/framework/criterion.c \
+	src/run/framework/framework.c src/run/framework/framework.h src/run/framework/go.c \
+	src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
+	src/run/framework/phpbench_config.c src/run/framework/phpbench_config.h \
+	src/run/framework/phpunit.c src/run/framework/pytest.c src/run/framework_time.c \
+	src/run/framework_time.h src/run/git/built_files.c src/run/git/built_files.h \
+	src/run/git/checkout.c src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h \
+	src/run/git/export.c src/run/git/export.h src/run/git/folder_tree.c \
+	src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
+	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
+	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
+	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
+	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
+	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
+	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
+	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
+	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
+	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
+	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
+	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
+	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
+	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -218,7 +219,7 @@ libbenchcli_a_SOURCES = \
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
-	src/assets/report_page.js
+	src/assets/report_page.js src/assets/phpunit.php src/assets/pytest_plugin.py
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -280,7 +281,7 @@ uninstall-hook:
 
 probedir = $(pkglibdir)
 probe_PROGRAMS = benchcli-tree.so benchcli-mark.so benchcli-time.so benchcli-seed.so \
-	benchcli-supervisor
+	benchcli-clock.so benchcli-frameworks.so benchcli-supervisor
 # Valgrind 3.19 gives up on the DWARF 5 that clang writes.
 PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden -gdwarf-4
 PROBE_LINK_FLAGS = -shared -Wl,-z,now
@@ -297,7 +298,7 @@ benchcli_mark_so_CFLAGS = $(PROBE_CFLAGS) -DPROBE_WANTS_PHASES
 benchcli_mark_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
 benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/native/php_trap.c src/probe/native/php_trap.h \
-	src/probe/native/send_native.c
+	src/probe/breakpoint.h src/probe/native/send_native.c
 benchcli_time_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
@@ -305,9 +306,19 @@ benchcli_seed_so_SOURCES = src/probe/number.h src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-# So that these two use nothing that musl lacks.
-$(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE \
-	-ftls-model=initial-exec
+benchcli_clock_so_SOURCES = src/probe/clock_readings.c
+benchcli_clock_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_clock_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+benchcli_frameworks_so_SOURCES = src/probe/frameworks/catch2.c src/probe/frameworks/criterion.c \
+	src/probe/frameworks/job.c src/probe/frameworks/job.h src/probe/frameworks/own_symbols.c \
+	src/probe/frameworks/own_symbols.h
+benchcli_frameworks_so_CFLAGS = $(PROBE_CFLAGS) -fexceptions
+benchcli_frameworks_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+# So that these use nothing that musl lacks.
+$(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS) $(benchcli_clock_so_OBJECTS): \
+	override CFLAGS += -U_FORTIFY_SOURCE -ftls-model=initial-exec
 
 # The engine and the supervisor share these.
 PATH_SOURCES = src/paths/path_calls.h src/paths/redirection.c src/paths/redirection.h

@@ -68,6 +68,14 @@ enum { USUAL_OPEN_FILES = 1024 };
 #define PROBE_SEED_VARIABLE "BENCHCLI_SEED"
 #define PROBE_LOG_VARIABLE "BENCHCLI_LOG" /* where a native run's messages go */
 
+#define PROBE_READINGS_VARIABLE "BENCHCLI_READINGS" /* a file with one uint64_t */
+
+/* One of the words below, the iterations, and the benchmark's place among those that run. */
+#define PROBE_JOB_LIBRARY "benchcli-frameworks.so"
+#define PROBE_JOB_VARIABLE "BENCHCLI_JOB"
+#define JOB_CATCH2 "catch2"
+#define JOB_CRITERION "criterion"
+
 /* What a native run is to send, as any of the words below. */
 #define PROBE_WANTS_VARIABLE "BENCHCLI_WANTS"
 #define WANTS_COUNTERS "counters"

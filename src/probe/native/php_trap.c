@@ -1,27 +1,12 @@
 #include "probe/native/php_trap.h"
 
+#include "probe/breakpoint.h"
 #include "probe/protocol.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stddef.h>
-#include <stdint.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#if defined(__x86_64__) || defined(__aarch64__)
-
-#ifdef __x86_64__
-typedef uint8_t Code;
-#define BREAKPOINT 0xcc
-#define PROGRAM_COUNTER gregs[REG_RIP]
-enum { TRAP_ADVANCE = 1 };
-#else
-typedef uint32_t Code;
-#define BREAKPOINT 0xd4200000
-#define PROGRAM_COUNTER pc
-enum { TRAP_ADVANCE = 0 };
-#endif
+#ifdef BREAKPOINT
 
 extern Code php_execute_script[] __attribute__((weak));
 extern Code zend_eval_string_ex[] __attribute__((weak));
@@ -48,17 +33,6 @@ static struct {
 
 static StageHandler *on_stage;
 
-static bool patch(Code *address, Code code)
-{
-    char *page = (char *)address - (uintptr_t)address % (uintptr_t)getpagesize();
-    if (mprotect(page, 1, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-        return false;
-    *address = code;
-    __builtin___clear_cache((char *)address, (char *)(address + 1));
-    mprotect(page, 1, PROT_READ | PROT_EXEC);
-    return true;
-}
-
 /* Only the ways into the next stage have a breakpoint. */
 static bool set_traps(PhpStage current)
 {
@@ -67,7 +41,7 @@ static bool set_traps(PhpStage current)
         Code wanted = traps[i].original;
         if (php_stage_advance(&(PhpStage){current}, traps[i].stage))
             wanted = BREAKPOINT;
-        are_set &= *traps[i].address == wanted || patch(traps[i].address, wanted);
+        are_set &= *traps[i].address == wanted || code_patch(traps[i].address, wanted);
     }
     return are_set;
 }

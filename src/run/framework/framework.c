@@ -3,15 +3,20 @@
 #include "base/file.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "probe/protocol.h"
+#include "run/process/environment.h"
+#include "run/process/installed_files.h"
 
 #include <elf.h>
 #include <errno.h>
+#include <jansson.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const Framework *const frameworks[] = {&framework_phpbench, &framework_google_benchmark,
-                                              &framework_go};
+static const Framework *const frameworks[] = {
+    &framework_phpbench, &framework_google_benchmark, &framework_go,    &framework_pytest,
+    &framework_phpunit,  &framework_criterion,        &framework_catch2};
 
 const Framework *framework_find(const char *file, char *const *arguments)
 {
@@ -24,6 +29,30 @@ const Framework *framework_find(const char *file, char *const *arguments)
         if (frameworks[i]->recognises(file, content, arguments))
             return frameworks[i];
     return NULL;
+}
+
+bool framework_takes_from_folder(const char *file)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(frameworks); i++)
+        if (frameworks[i]->searches && frameworks[i]->searches(file) &&
+            framework_find(file, (char *[]){NULL}) == frameworks[i])
+            return true;
+    return false;
+}
+
+bool framework_preload(const Framework *framework, const FrameworkCase *one, char ***environment,
+                       GError **error)
+{
+    if (!framework || !framework->job)
+        return true;
+    g_autofree char *library = installed_file_find(PROBE_JOB_LIBRARY, error);
+    if (!library)
+        return false;
+    g_autofree char *job = g_strdup_printf("%s %" G_GINT64_FORMAT " %s", framework->job,
+                                           one->iterations, one->identity);
+    g_auto(GStrv) before = g_environ_setenv(*environment, PROBE_JOB_VARIABLE, job, TRUE);
+    *environment = environment_preload(before, library);
+    return true;
 }
 
 void framework_needs_clear(FrameworkNeeds *needs)
@@ -110,6 +139,49 @@ char **framework_ask(const FrameworkQuery *query, const char *const *more, const
     error_set(error, "cannot list the benchmarks of %s: %s", query->file,
               *quoted ? quoted : "it failed, and said nothing");
     return NULL;
+}
+
+static void add_listed_case(const char *line, char *const *arguments, GPtrArray *cases)
+{
+    json_auto_t *fields = json_loads(line, 0, NULL);
+    const char *name = NULL;
+    const char *long_name = NULL;
+    json_int_t iterations = 0;
+    const char *job = NULL;
+    if (json_unpack(fields, "[ssIs]", &name, &long_name, &iterations, &job) != 0)
+        return;
+    FrameworkCase *one =
+        framework_add_case(cases, g_strdup(name), arguments, (const char *[]){job, NULL});
+    one->long_name = g_strdup(long_name);
+    one->iterations = iterations;
+}
+
+bool framework_ask_script(const FrameworkQuery *query, GStrvBuilder *words,
+                          int64_t usual_iterations, GPtrArray *cases, GError **error)
+{
+    g_autofree char *job =
+        g_strdup_printf("{\"iterations\":%" G_GINT64_FORMAT "}",
+                        query->iterations > 0 ? query->iterations : usual_iterations);
+    g_strv_builder_add(words, job);
+    g_auto(GStrv) all = g_strv_builder_end(words);
+    g_auto(GStrv) lines = framework_ask(query, (const char *const *)all, NULL, error);
+    for (char **line = lines; lines && *line; line++)
+        if (g_str_has_prefix(*line, FRAMEWORK_CASE_PREFIX))
+            add_listed_case(*line + strlen(FRAMEWORK_CASE_PREFIX), query->arguments, cases);
+    return lines != NULL;
+}
+
+bool framework_has_argument(char *const *arguments, const char *const *any_of)
+{
+    while (*arguments && !g_strv_contains(any_of, *arguments))
+        arguments++;
+    return *arguments != NULL;
+}
+
+const char *framework_identity_of(unsigned place)
+{
+    g_autofree char *identity = g_strdup_printf("%u", place);
+    return g_intern_string(identity);
 }
 
 bool framework_holds_text(Slice content, const char *start, const char *rest)

@@ -51,6 +51,13 @@ typedef struct {
     /* It runs nothing. */
     bool (*recognises)(const char *file, Slice content, char *const *arguments);
 
+    /*
+     * For a target that is a folder; both may be NULL. The first says whether a file at any depth
+     * may be its own. The second says whether a script beside those is no benchmark.
+     */
+    bool (*searches)(const char *file);
+    bool (*is_helper)(const char *file);
+
     /* May be NULL. */
     bool (*read_needs)(const char *file, FrameworkNeeds *needs, GError **error);
 
@@ -64,18 +71,29 @@ typedef struct {
     char *(*make_time_argument)(int64_t iterations);
     bool (*read_time)(char **lines, const char *identity, FrameworkTime *time);
 
-    const char *php_code; /* runs in place of the file, which is its first argument; or NULL */
+    const char *php_code;    /* runs in place of the file, which is its first argument; or NULL */
+    const char *python_code; /* the same, or in place of "-m" and a module */
+    const char *job;         /* its word for benchcli-frameworks.so, if it needs that; or NULL */
     const char *const *variables; /* names and values in turn, unless the user sets them; or NULL */
     const char *failure; /* a pattern for output that means that a benchmark failed; or NULL */
     const char *if_nothing_counts; /* the likely cause */
 } Framework;
 
 extern const Framework framework_phpbench, framework_google_benchmark, framework_go;
+extern const Framework framework_pytest, framework_phpunit, framework_criterion, framework_catch2;
 
 enum { FRAMEWORK_USUAL_ITERATIONS = 100 };
 
 /* NULL for a file of none. */
 const Framework *framework_find(const char *file, char *const *arguments);
+
+/* Whether a folder's file at any depth is a framework's. */
+bool framework_takes_from_folder(const char *file);
+
+/* Adds the library that takes charge of that benchmark, if `framework`, which may be NULL, has a
+ * job. */
+bool framework_preload(const Framework *framework, const FrameworkCase *one, char ***environment,
+                       GError **error);
 
 GPtrArray *framework_cases_new(void);
 
@@ -91,6 +109,23 @@ FrameworkCase *framework_add_case(GPtrArray *cases, char *name, char *const *fir
  */
 char **framework_ask(const FrameworkQuery *query, const char *const *more, const char *excuse,
                      GError **error);
+
+/* Starts a line of JSON with which our own script lists a benchmark. */
+#define FRAMEWORK_CASE_PREFIX "benchcli-case "
+
+#define FRAMEWORK_PHP_CODE(asset) ((asset) + sizeof "<?php" - 1)
+
+/*
+ * For a script that takes a job as its last word. Given only the iterations, it lists the name, the
+ * long name, the iterations and the job of each benchmark.
+ */
+bool framework_ask_script(const FrameworkQuery *query, GStrvBuilder *words,
+                          int64_t usual_iterations, GPtrArray *cases, GError **error);
+
+bool framework_has_argument(char *const *arguments, const char *const *any_of);
+
+/* For a benchmark that is known by its place, from 1, among those that its arguments run. */
+const char *framework_identity_of(unsigned place);
 
 /* Whether an ELF file holds this text. It comes in two parts, so that benchcli's own file does not.
  */

@@ -54,8 +54,7 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
         /* The filter runs all of that name, in the order of the list. */
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(namesakes, *line)) + 1;
         g_hash_table_insert(namesakes, *line, GUINT_TO_POINTER(place));
-        g_autofree char *identity = g_strdup_printf("%u", place);
-        one->identity = g_intern_string(identity);
+        one->identity = framework_identity_of(place);
         one->engine_sets_iterations = !strstr(*line, "/iterations:");
         one->iterations = one->engine_sets_iterations ? find_iterations(query) : 0;
     }

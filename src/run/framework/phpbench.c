@@ -5,14 +5,17 @@
 #include "run/framework/framework.h"
 #include "run/framework/phpbench_config.h"
 
-#define CASE_PREFIX "benchcli-case "
-#define CODE_OF(asset) ((asset) + sizeof "<?php" - 1)
-
 static bool recognises(const char *file, Slice content, char *const *arguments G_GNUC_UNUSED)
 {
     static FixedRegex class = {.pattern = "\\bclass\\s+\\w+"};
     return (g_str_has_suffix(file, "Bench.php") || phpbench_searches(file)) &&
            regex_matches(&class, content, NULL);
+}
+
+static bool is_helper(const char *file)
+{
+    return g_str_has_suffix(file, "/bootstrap.php") ||
+           (g_str_has_suffix(file, "Bench.php") && !phpbench_searches(file));
 }
 
 /* As PHP turns a value into text. */
@@ -104,23 +107,25 @@ static bool list(const FrameworkQuery *query, GPtrArray *cases, GError **error)
     json_object_set_new(config.runner, "iterations", json_integer(query->iterations));
     g_autofree char *settings = json_dumps(config.runner, JSON_COMPACT);
     g_autofree char *bootstrap = phpbench_config_bootstrap(&config, query->file);
-    g_autofree char *code =
-        g_strconcat(CODE_OF(asset_phpbench_list_php), CODE_OF(asset_phpbench_php), NULL);
+    g_autofree char *code = g_strconcat(FRAMEWORK_PHP_CODE(asset_phpbench_list_php),
+                                        FRAMEWORK_PHP_CODE(asset_phpbench_php), NULL);
     g_auto(GStrv) lines =
         framework_ask(query,
                       NAMES("-ddisplay_errors=stderr", "-dlog_errors=0", "-r", code, "--",
                             query->file, config.folder, bootstrap, settings),
                       NULL, error);
     for (char **line = lines; lines && *line; line++)
-        if (g_str_has_prefix(*line, CASE_PREFIX))
-            add_case(*line + strlen(CASE_PREFIX), &config, bootstrap, cases);
+        if (g_str_has_prefix(*line, FRAMEWORK_CASE_PREFIX))
+            add_case(*line + strlen(FRAMEWORK_CASE_PREFIX), &config, bootstrap, cases);
     return lines != NULL;
 }
 
 const Framework framework_phpbench = {
     .name = "phpbench",
     .recognises = recognises,
+    .searches = phpbench_searches,
+    .is_helper = is_helper,
     .read_needs = read_needs,
     .list = list,
-    .php_code = CODE_OF(asset_phpbench_php),
+    .php_code = FRAMEWORK_PHP_CODE(asset_phpbench_php),
     .if_nothing_counts = "it ended before its subject, or its PHP is static and stripped"};

@@ -207,6 +207,7 @@ Benchmark *benchmark_new(const Target *target, Program *program, const Settings 
         settings_number(settings, KEY_warmup, 0, RUN_LIMIT, &benchmark->warmups, error) &&
         read_counters(benchmark, settings, error) && read_timeout(benchmark, settings, error) &&
         read_expected(benchmark, settings, error) && read_environment(benchmark, settings, error) &&
+        framework_preload(target->framework, &target->variant, &benchmark->environment, error) &&
         read_tool(benchmark, target->name, settings, answers, error) &&
         read_parts(benchmark, target, settings, error);
     return valid ? g_steal_pointer(&benchmark) : NULL;
@@ -246,7 +247,10 @@ char **benchmark_words(const Benchmark *benchmark)
     if (benchmark->tool->valgrind)
         steady_threads_add_options(program, benchmark->environment, words);
     const char *code = benchmark->framework ? benchmark->framework->php_code : NULL;
+    const char *python = benchmark->framework ? benchmark->framework->python_code : NULL;
     for (char **word = program->words + 1; *word; word++) {
+        if (python && (strcmp(*word, program->file) == 0 || strcmp(*word, "-m") == 0))
+            g_strv_builder_add_many(words, "-c", g_steal_pointer(&python), NULL);
         if (code && strcmp(*word, program->file) == 0)
             g_strv_builder_add_many(words, "-r", g_steal_pointer(&code), "--", NULL);
         g_strv_builder_add(words, *word);

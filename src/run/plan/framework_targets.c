@@ -11,26 +11,43 @@
 
 enum { ITERATION_LIMIT = 1000000000 };
 
-/* A command may name the file too: as its first word, or as the script of PHP. */
+/* The place of the script in a command that starts PHP or Python, or 0. */
+static guint find_script(char *const *words)
+{
+    const Language *language = language_of_interpreter(words[0]);
+    if (language != language_php && language != language_python)
+        return 0;
+    guint place = 1;
+    while (language == language_php && words[place] &&
+           (g_str_has_prefix(words[place], "-d") || strcmp(words[place], "-n") == 0))
+        place += words[place + 1] && strcmp(words[place], "-d") == 0 ? 2 : 1;
+    /* Python runs a file of tests without pytest. */
+    return words[place] && *words[place] != '-' && !g_str_has_suffix(words[place], ".py") ? place
+                                                                                          : 0;
+}
+
+/* A command may name the file too: as its first word, or as the script of an interpreter. */
 static Target *as_file(const Target *target)
 {
     Target *copy = target_copy(target);
     if (target->file)
         return copy;
     const char *folder = settings_text(target->settings, KEY_folder, NULL);
-    char **word = target->words;
-    bool is_script = word[1] && language_of_interpreter(word[0]) == language_php &&
-                     g_str_has_suffix(word[1], ".php");
-    copy->file = is_script
-                     ? path_resolve_from(*++word, folder)
+    guint script = find_script(target->words);
+    char **word = target->words + script;
+    copy->file = script > 0
+                     ? path_resolve_from(*word, folder)
                      : executable_find(*word, environment_search_path(target->settings), folder);
     g_strfreev(copy->words);
     copy->words = g_strdupv(word + 1);
-    if (is_script) {
-        g_autofree char *php = g_shell_quote(target->words[0]);
+    if (script > 0) {
+        g_auto(GStrv) words = g_new0(char *, script + 1);
+        for (guint i = 0; i < script; i++)
+            words[i] = g_shell_quote(target->words[i]);
+        g_autofree char *interpreter = g_strjoinv(" ", words);
         g_autoptr(Settings) shared = g_steal_pointer(&copy->settings);
         settings_add_all(copy->settings = settings_new(), shared);
-        settings_add(copy->settings, KEY_interpreter, php, "--interpreter");
+        settings_add(copy->settings, KEY_interpreter, interpreter, "--interpreter");
     }
     return copy;
 }
@@ -76,8 +93,9 @@ static bool add_needs(Target *target, const Framework *framework, GError **error
     if (!needs.interpreter && !*needs.options)
         return true;
     const Language *language = given ? language_of_interpreter(given[0]) : NULL;
+    const Language *needed = framework->python_code ? language_python : language_php;
     g_autofree char *interpreter = join_interpreter(
-        &needs, language && language != language_php ? NULL : given, settings_flag(own, KEY_jit));
+        &needs, language && language != needed ? NULL : given, settings_flag(own, KEY_jit));
     settings_add(target->settings, KEY_interpreter, interpreter, needs.origin);
     return true;
 }
@@ -102,6 +120,12 @@ static char **wrap_in_engine(const Target *target, const Program *program, char 
     return words;
 }
 
+/* Then its file is Python itself. */
+static bool runs_module(const Target *target, const Framework *framework)
+{
+    return framework->python_code && language_of_interpreter(target->file) == language_python;
+}
+
 static bool list_cases(const Target *target, const Framework *framework, GPtrArray *cases,
                        GError **error)
 {
@@ -113,10 +137,14 @@ static bool list_cases(const Target *target, const Framework *framework, GPtrArr
         !settings_words(settings, KEY_interpreter, &interpreter, error))
         return false;
     ProgramLookup lookup = {environment_search_path(settings), query.folder, interpreter};
-    g_autoptr(Program) program = program_for_file(target->file, (char *[]){NULL}, &lookup, error);
+    bool is_interpreter = runs_module(target, framework);
+    g_autoptr(Program) program =
+        is_interpreter ? program_for_command((char *[]){target->file, NULL}, &lookup, error)
+                       : program_for_file(target->file, (char *[]){NULL}, &lookup, error);
     g_auto(GStrv) environment =
         program ? environment_build(settings, program->lead_folder, error) : NULL;
-    if (!environment)
+    if (!environment ||
+        !framework_preload(framework, &(FrameworkCase){.identity = "0"}, &environment, error))
         return false;
     for (const char *const *variable = framework->variables; variable && *variable; variable += 2)
         environment = g_environ_setenv(environment, variable[0], variable[1], FALSE);
@@ -124,7 +152,8 @@ static bool list_cases(const Target *target, const Framework *framework, GPtrArr
     if (target->checkout.folder && !(wrapper = wrap_in_engine(target, program, environment, error)))
         return false;
     query.wrapper = wrapper;
-    g_clear_pointer(&program->words[g_strv_length(program->words) - 1], g_free);
+    if (!is_interpreter)
+        g_clear_pointer(&program->words[g_strv_length(program->words) - 1], g_free);
     query.interpreter = program->words;
     query.environment = environment;
     return framework->list(&query, cases, error);
@@ -158,12 +187,12 @@ static void number_namesakes(GPtrArray *cases)
     }
 }
 
-/* A phpbench class is renamed with its file, and its benchmarks get the later name. */
-static char *follow_class_name(const Target *file, const char *name)
+/* A script's benchmarks are named after its file or class, and get the later name. */
+static char *follow_file_name(const Target *file, const char *name)
 {
     GString *later = g_string_new(name);
-    if (file->later_file && g_str_has_suffix(file->file, ".php") &&
-        g_str_has_suffix(file->later_file, ".php")) {
+    if (file->later_file && language_of_script(file->file) &&
+        language_of_script(file->later_file)) {
         g_autofree char *from = g_path_get_basename(file->file);
         g_autofree char *to = g_path_get_basename(file->later_file);
         *strrchr(from, '.') = *strrchr(to, '.') = '\0';
@@ -179,10 +208,16 @@ static void add_cases(const Target *file, const Framework *framework, const GPtr
     for (size_t i = 0; i < cases->len; i++) {
         const FrameworkCase *one = cases->pdata[i];
         Target *target = target_copy(file);
-        g_autofree char *name = follow_class_name(file, one->name);
+        g_autofree char *name = follow_file_name(file, one->name);
         text_replace(&target->name, join_names(file->has_given_name ? file->name : NULL, name));
         g_strfreev(target->words);
-        target->words = g_strdupv(one->arguments);
+        g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+        if (runs_module(file, framework)) {
+            g_strv_builder_add(words, file->file);
+            g_clear_pointer(&target->file, g_free);
+        }
+        g_strv_builder_addv(words, (const char **)one->arguments);
+        target->words = g_strv_builder_end(words);
         target->framework = framework;
         target->variant = (FrameworkCase){.iterations = one->iterations,
                                           one->engine_sets_iterations,

@@ -14,6 +14,7 @@ static const Language languages[] = {
 };
 
 const Language *const language_php = &languages[0];
+const Language *const language_python = &languages[1];
 const Language *const language_node = &languages[4];
 const Language *const language_java = &languages[5];
 

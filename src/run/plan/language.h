@@ -8,7 +8,8 @@ typedef struct {
     const char *locate[2];   /* the option and code with which an interpreter prints its own path */
 } Language;
 
-extern const Language *const language_php, *const language_node, *const language_java;
+extern const Language *const language_php, *const language_python, *const language_node,
+                                                                       *const language_java;
 
 /* Each gives NULL for an unknown language. */
 const Language *language_of_script(const char *path);

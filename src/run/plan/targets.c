@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "model/rows/result.h"
 #include "model/table/table.h"
-#include "run/framework/phpbench_config.h"
 #include "run/plan/definition_only_script.h"
 #include "run/plan/framework_targets.h"
 #include "run/plan/provenance.h"
@@ -79,35 +78,50 @@ static bool is_hidden(const char *name)
     return name[0] == '.' || g_str_has_suffix(name, "~");
 }
 
-/* phpbench looks in all the folders below too. */
-static void list_phpbench_files(const char *folder, bool is_top, GPtrArray *paths)
+/* A virtualenv may have any name. */
+static bool holds_packages(const char *path, const char *name)
+{
+    g_autofree char *settings = g_build_filename(path, "pyvenv.cfg", NULL);
+    return g_strv_contains(NAMES("vendor", "node_modules", "site-packages"), name) ||
+           g_file_test(settings, G_FILE_TEST_EXISTS);
+}
+
+/* Frameworks look in all the folders below too. */
+static void list_framework_files(const char *folder, bool is_top, GPtrArray *paths)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *typed = g_build_filename(folder, name, NULL);
         g_autofree char *path = path_resolve_folder(typed);
-        if (is_hidden(name) || g_strv_contains(NAMES("vendor", "node_modules"), name))
+        if (is_hidden(name) || holds_packages(path, name))
             continue;
         if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            list_phpbench_files(path, false, paths);
-        else if (!is_top && phpbench_searches(path) && framework_find(path, (char *[]){NULL}))
+            list_framework_files(path, false, paths);
+        else if (!is_top && framework_takes_from_folder(path))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
 }
 
-/* Beside phpbench's classes, these are their helpers. */
+static bool is_helper(const char *path, const GPtrArray *frameworks)
+{
+    bool is_helper = script_only_defines(path);
+    for (size_t i = 0; i < frameworks->len && !is_helper; i++)
+        is_helper = ((const Framework *)frameworks->pdata[i])->is_helper(path);
+    return is_helper && !framework_takes_from_folder(path);
+}
+
+/* Beside a framework's files, some scripts are their helpers. */
 static void drop_helpers(GPtrArray *scripts)
 {
-    bool has_classes = false;
-    for (size_t i = 0; i < scripts->len && !has_classes; i++)
-        has_classes = framework_find(scripts->pdata[i], (char *[]){NULL}) == &framework_phpbench;
-    for (guint i = scripts->len; has_classes && i-- > 0;) {
-        const char *path = scripts->pdata[i];
-        if (g_str_has_suffix(path, "/bootstrap.php") ||
-            (!phpbench_searches(path) &&
-             (script_only_defines(path) || g_str_has_suffix(path, "Bench.php"))))
-            g_free(g_ptr_array_remove_index(scripts, i));
+    g_autoptr(GPtrArray) frameworks = g_ptr_array_new();
+    for (size_t i = 0; i < scripts->len; i++) {
+        const Framework *framework = framework_find(scripts->pdata[i], (char *[]){NULL});
+        if (framework && framework->is_helper && !g_ptr_array_find(frameworks, framework, NULL))
+            g_ptr_array_add(frameworks, (void *)framework);
     }
+    for (guint i = scripts->len; frameworks->len > 0 && i-- > 0;)
+        if (is_helper(scripts->pdata[i], frameworks))
+            g_free(g_ptr_array_remove_index(scripts, i));
 }
 
 static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
@@ -122,7 +136,7 @@ static bool list_folder(const char *folder, GPtrArray *paths, GError **error)
             (language_of_script(name) || file_has_shebang(path)))
             g_ptr_array_add(scripts, path_resolve_folder(path));
     }
-    list_phpbench_files(folder, true, scripts);
+    list_framework_files(folder, true, scripts);
     drop_helpers(scripts);
     bool found = scripts->len > 0;
     g_ptr_array_sort(scripts, compare_paths);

@@ -1,5 +1,6 @@
 #include "run/tool/tool.h"
 
+#include "probe/protocol.h"
 #include "run/process/installed_files.h"
 
 static const ToolDriver *const drivers[TOOL_COUNT] = {
@@ -57,9 +58,10 @@ char **tool_run_list_redirection(const ToolRun *run)
     g_autofree char *modules = g_build_filename(tool->checkout.work_tree, ".git/modules", NULL);
     g_autofree char *seed = tool->probe ? installed_file_find("benchcli-seed.so", NULL) : NULL;
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autofree char *job = installed_file_find(PROBE_JOB_LIBRARY, NULL);
     g_strv_builder_add_many(paths, tool->checkout.work_tree, tool->checkout.folder, objects,
-                            modules, run->scratch, tool->probe ? tool->probe : tool->translations,
-                            seed, NULL);
+                            modules, run->scratch, job, NULL);
+    g_strv_builder_add_many(paths, tool->probe ? tool->probe : tool->translations, seed, NULL);
     return g_strv_builder_end(paths);
 }
 

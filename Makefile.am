@@ -119,18 +119,18 @@ libbenchcli_a_SOURCES = \
 	src/render/html/packed_series.c src/render/html/packed_series.h src/render/html/page.h \
 	src/render/html/regressions.c src/render/json.c src/render/markdown.c src/render/render.c \
 	src/render/render.h src/render/text.c src/render/xlsx.h src/render/xlsx_check.c \
-	src/render/xlsx_check.h src/run/collect/function_phases.c \
-	src/run/collect/function_phases.h src/run/collect/http_statuses.c \
-	src/run/collect/http_statuses.h src/run/collect/output_counters.c \
-	src/run/collect/output_counters.h src/run/collect/phase_stack.c \
-	src/run/collect/phase_stack.h src/run/collect/phase_tree.c src/run/collect/phase_tree.h \
-	src/run/collect/request_phases.c src/run/collect/request_phases.h \
-	src/run/collect/run_data.c src/run/collect/run_data.h src/run/collect/stats_files.c \
-	src/run/collect/stats_files.h src/run/collect/thread_phases.c \
-	src/run/collect/thread_phases.h src/run/collect/unloaded_time.c \
-	src/run/collect/unloaded_time.h src/run/framework/catch2.c src/run/framework/criterion.c \
-	src/run/framework/framework.c src/run/framework/framework.h src/run/framework/go.c \
-	src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
+	src/render/xlsx_check.h src/run/clock_loop.c src/run/clock_loop.h \
+	src/run/collect/function_phases.c src/run/collect/function_phases.h \
+	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
+	src/run/collect/output_counters.c src/run/collect/output_counters.h \
+	src/run/collect/phase_stack.c src/run/collect/phase_stack.h src/run/collect/phase_tree.c \
+	src/run/collect/phase_tree.h src/run/collect/request_phases.c \
+	src/run/collect/request_phases.h src/run/collect/run_data.c src/run/collect/run_data.h \
+	src/run/collect/stats_files.c src/run/collect/stats_files.h \
+	src/run/collect/thread_phases.c src/run/collect/thread_phases.h \
+	src/run/collect/unloaded_time.c src/run/collect/unloaded_time.h src/run/framework/catch2.c \
+	src/run/framework/criterion.c src/run/framework/framework.c src/run/framework/framework.h \
+	src/run/framework/go.c src/run/framework/google_benchmark.c src/run/framework/phpbench.c \
 	src/run/framework/phpbench_config.c src/run/framework/phpbench_config.h \
 	src/run/framework/phpunit.c src/run/framework/pytest.c src/run/framework_time.c \
 	src/run/framework_time.h src/run/git/built_files.c src/run/git/built_files.h \

@@ -13,6 +13,7 @@
 #include "engine/sim/miss_time.h"
 #include "engine/sim/predictor.h"
 #include "engine/system/clock_seeds.h"
+#include "engine/system/clock_use.h"
 #include "engine/system/hash_seeds.h"
 #include "engine/system/io.h"
 #include "engine/system/marks.h"
@@ -78,6 +79,7 @@ static void after_running(ThreadId thread UNUSED, ULong blocks_done)
     static ULong next_flush;
     backend->settle(true);
     waiting_note_work();
+    clock_use_note_work(blocks_done);
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;
@@ -144,6 +146,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     memory_map_after_system_call(&call);
     random_after_system_call(&call);
     clock_seeds_after_system_call(&call);
+    clock_use_after_system_call(&call);
     runtimes_after_system_call(&call);
     hash_seeds_after_system_call(&call);
     threads_after_system_call(&call);

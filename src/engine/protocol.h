@@ -47,6 +47,7 @@ typedef enum {
     ENGINE_PYTHON_COMPILES,  /* the name of a source file that had to be left to Python */
     ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
     ENGINE_CALIBRATES,    /* nothing: a framework chooses its number of iterations by the clock */
+    ENGINE_CLOCK_USE,     /* EngineClockUse: before an exec or exit, unless it is all 0 */
     ENGINE_CANNOT_FOLLOW, /* a language, a zero, and why its interpreter cannot be followed */
     ENGINE_EVENTS,        /* event_descriptions: follows each ENGINE_START */
     ENGINE_USED_PATH,     /* a path that the program has used, in a run with a checkout */
@@ -86,6 +87,12 @@ typedef struct {
     uint64_t started;
     uint64_t sleeps; /* also yields and timeouts, once there was a second thread */
 } EngineThreads;
+
+typedef struct {
+    uint64_t readings;
+    uint64_t works_between_readings; /* for a good share of the program */
+    uint64_t has_effects;            /* beyond its output, so that a second run might do harm */
+} EngineClockUse;
 
 /*
  * A process that asks a question waits for the answer on a FIFO in the scratch folder, named by

@@ -37,10 +37,19 @@ EXPORTED int clock_gettime(clockid_t clock, struct timespec *now)
     return NEXT(clock_gettime)(clock, now);
 }
 
+/* A few waits for the next microsecond are only to make new ids, as in PHP's uniqid. */
 EXPORTED int gettimeofday(struct timeval *restrict now, void *restrict zone)
 {
-    count();
-    return NEXT(gettimeofday)(now, zone);
+    enum { FREE_REPEATS = 250000 };
+    static suseconds_t last;
+    static uint64_t repeats;
+    struct timeval *volatile given = now; /* libc says that it is never NULL, and yet allows that */
+    int result = NEXT(gettimeofday)(now, zone);
+    if (result != 0 || !given ||
+        __atomic_exchange_n(&last, given->tv_usec, __ATOMIC_RELAXED) != given->tv_usec ||
+        __atomic_add_fetch(&repeats, 1, __ATOMIC_RELAXED) > FREE_REPEATS)
+        count();
+    return result;
 }
 
 EXPORTED int timespec_get(struct timespec *now, int base)

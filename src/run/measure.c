@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "probe/protocol.h"
+#include "run/clock_loop.h"
 #include "run/collect/http_statuses.h"
 #include "run/collect/output_counters.h"
 #include "run/collect/stats_files.h"
@@ -229,6 +230,17 @@ static void add_rows(const Run *run, Measurement *measurement)
     measurement->profile = take_profile(data, &row);
 }
 
+static bool finish_run(const Run *run, int64_t elapsed_us, Measurement *measurement, GError **error)
+{
+    const Evidence *evidence = &run->evidence;
+    complete_run_data(run, measurement->phases);
+    if (evidence->outcome.end.wait_status == 0 && !evidence->data->error &&
+        !clock_loop_check(evidence->benchmark, evidence->data, elapsed_us, run->context, error))
+        return false;
+    add_rows(run, measurement);
+    return true;
+}
+
 static bool take_measurement(Measurement *measurement, const RunContext *context, GError **error)
 {
     const Benchmark *benchmark = benchmark_that_runs(measurement);
@@ -255,12 +267,11 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
                .output = output,
                .context = context};
 
+    int64_t started_us = g_get_monotonic_time();
     bool ran = run_in(&tool_run, &run, error);
     scratch_folder_remove(scratch);
-    if (ran && run.evidence.outcome.stop != STOP_INTERRUPT) {
-        complete_run_data(&run, measurement->phases);
-        add_rows(&run, measurement);
-    }
+    if (ran && run.evidence.outcome.stop != STOP_INTERRUPT)
+        ran = finish_run(&run, g_get_monotonic_time() - started_us, measurement, error);
     run.driver->reader_free(run.reader);
     return ran;
 }
@@ -285,13 +296,19 @@ static bool settle(Measurement *measurement)
     return false;
 }
 
-Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error)
+Measurement *measurement_new(const Benchmark *benchmark)
 {
-    g_autoptr(Measurement) measurement = g_new(Measurement, 1);
+    Measurement *measurement = g_new(Measurement, 1);
     *measurement = (Measurement){.benchmark = benchmark,
                                  .rows = results_new(),
                                  .phases = phase_tree_new(benchmark->wants_phase_calls),
                                  .messages = g_ptr_array_new_with_free_func(g_free)};
+    return measurement;
+}
+
+Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error)
+{
+    g_autoptr(Measurement) measurement = measurement_new(benchmark);
     int64_t started_us = g_get_monotonic_time();
     PrepareOutcome prepared = prepare_run(measurement, context, error);
     if (prepared == PREPARE_ERROR)

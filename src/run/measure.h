@@ -32,6 +32,9 @@ typedef struct {
 
 /* A benchmark that fails still gives a measurement. NULL means that benchcli could not go on. */
 Measurement *measure(const Benchmark *benchmark, const RunContext *context, GError **error);
+
+/* One with no rows yet. */
+Measurement *measurement_new(const Benchmark *benchmark);
 void measurement_free(Measurement *measurement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
 

@@ -6,6 +6,7 @@
 #include "engine/core/thread_numbers.h"
 #include "engine/profile/memory_holders.h"
 #include "engine/profile/profile.h"
+#include "engine/system/clock_use.h"
 #include "engine/system/interpreter.h"
 #include "engine/system/memory.h"
 #include "engine/system/random.h"
@@ -49,6 +50,7 @@ static void after_fork_in_child(ThreadId thread)
     memory_restart();
     threads_restart(thread);
     interpreter_restart();
+    clock_use_restart();
     options.splits_requests = false;
     profile_restart();
     send_now(ENGINE_FORKED, &last_fork, sizeof last_fork);
@@ -82,6 +84,7 @@ static void send_last_counts(EngineMessage message, ThreadId thread)
     profile_send();
     memory_holders_send();
     interpreter_send_overhead();
+    clock_use_send();
     threads_send_activity();
     threads_send_last_readings();
     EngineReading reading = threads_read(thread);

@@ -15,6 +15,8 @@ typedef struct {
     int64_t threads; /* the first, and all that were started; NO_NUMBER if the tool cannot tell */
     int64_t thread_sleeps;
     Counts overhead; /* of interpreters; all 0 if there is none that the tool knows */
+    int64_t clock_readings;
+    bool works_between_readings, has_effects; /* as in EngineClockUse */
     bool took_random_bytes;
     bool has_connected;       /* to a socket, so it may talk to a server */
     bool reaches_work_tree;   /* from a checkout, to which the engine led it back */

@@ -235,6 +235,15 @@ static void read_threads(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED
     reader->run.data->thread_sleeps += (uint32_t)body->threads.sleeps;
 }
 
+static void read_clock_use(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                           const EngineBody *body)
+{
+    RunData *data = reader->run.data;
+    data->clock_readings += (uint32_t)body->clock_use.readings;
+    data->works_between_readings |= body->clock_use.works_between_readings != 0;
+    data->has_effects |= body->clock_use.has_effects != 0;
+}
+
 static void read_took_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                              const EngineBody *body G_GNUC_UNUSED)
 {
@@ -341,6 +350,7 @@ static const struct {
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
     [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
+    [ENGINE_CLOCK_USE] = {sizeof(EngineClockUse), read_clock_use},
     [ENGINE_TOOK_RANDOM] = {0, read_took_random},
     [ENGINE_CONNECTED] = {0, read_connected},
     [ENGINE_USED_PATH] = {0, read_used_path},

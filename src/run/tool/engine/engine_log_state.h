@@ -45,6 +45,7 @@ typedef struct {
         EngineMapping mapping;
         EngineCosts costs;
         EngineThreads threads;
+        EngineClockUse clock_use;
         uint64_t thread, key;
     };
     Slice rest;

@@ -91,6 +91,13 @@ def make_plugin(pytest: Any, job: Dict[str, Any], scratch: str) -> Any:
         def pytest_cmdline_parse(self, args: List[str]) -> None:
             """pytest adds its addopts to this very list, and parses it after loading plugins."""
             self.arguments = args
+            # As it loads, pytest-benchmark has git look at the project, and write its index.
+            os.putenv("GIT_DIR", os.devnull)
+
+        def pytest_load_initial_conftests(self) -> None:
+            os.unsetenv("GIT_DIR")
+            if "GIT_DIR" in os.environ:
+                os.putenv("GIT_DIR", os.environ["GIT_DIR"])
 
         def pytest_plugin_registered(self, plugin: Any) -> None:
             name = getattr(plugin, "__name__", "")
@@ -138,8 +145,9 @@ def make_plugin(pytest: Any, job: Dict[str, Any], scratch: str) -> Any:
             elif report.when == "call" and report.passed and self.fixture.has_error:
                 self.problem = "the benchmark raised an exception before its iterations were done"
 
-    for hook in "cmdline_parse", "cmdline_main", "collection_modifyitems", "runtest_call":
-        pytest.hookimpl(tryfirst=True)(getattr(Plugin, f"pytest_{hook}"))
+    for name, hook in vars(Plugin).items():
+        if name.startswith("pytest_"):
+            pytest.hookimpl(tryfirst=True)(hook)
     return Plugin()
 
 

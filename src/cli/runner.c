@@ -32,7 +32,8 @@ const Option benchmark_options[] = {
     {KEY_header, 0, "'NAME: VALUE'", "one of their headers; may be repeated"},
     {KEY_body, 0, "TEXT", "their body; --stdin takes it from a file"},
     {KEY_iterations, 0, "N",
-     "run each benchmark of a framework N times (default: 100, or phpbench's revolutions)"},
+     "run each benchmark of a framework N times (default: 100, 1 for PHPUnit, or phpbench's "
+     "revolutions)"},
     {KEY_timeout, 0, "TIME", "stop a run after so many seconds, or 10m, or 2h"},
     {KEY_stdin, 0, "FILE", "the benchmark's standard input (default: empty)"},
     {KEY_expect, 0, "REGEX", "fail a run whose output does not match; may be repeated"},

@@ -25,15 +25,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Google Benchmark is asked a second time, for no benchmark. */
     const char *const *print = NAMES(
         "/bin/sh", "-c", "[ \"$2\" = '--benchmark_filter=^$' ] || exec /bin/cat \"$0\"", path);
-    const Framework *const all[] = {&framework_go, &framework_google_benchmark,
-                                    &framework_phpbench};
+    const Framework *const all[] = {
+        &framework_go,      &framework_google_benchmark, &framework_phpbench, &framework_pytest,
+        &framework_phpunit, &framework_criterion,        &framework_catch2};
     g_autoptr(GPtrArray) cases = framework_cases_new();
     g_autoptr(GError) error = NULL;
     FrameworkQuery query = {.file = path,
                             .interpreter = (char *const *)print,
                             .arguments = nothing,
                             .environment = nothing};
-    bool is_good = all[size % G_N_ELEMENTS(all)]->list(&query, cases, &error);
+    bool is_good = true;
+    for (size_t i = 0; is_good && i < G_N_ELEMENTS(all); i++)
+        is_good = all[i]->list(&query, cases, &error);
     fuzz_check(is_good, error);
     scratch_folder_remove(folder);
     return 0;

@@ -154,4 +154,5 @@ const Framework framework_catch2 = {
     .recognises = recognises,
     .list = list,
     .job = JOB_CATCH2,
-    .if_nothing_counts = "it was not reached when its test case ran alone, or never calls measure"};
+    .if_nothing_counts =
+        "the program is static, or the benchmark was not reached when its test case ran alone"};

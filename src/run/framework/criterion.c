@@ -59,4 +59,5 @@ const Framework framework_criterion = {
     .recognises = recognises,
     .list = list,
     .job = JOB_CRITERION,
-    .if_nothing_counts = "the program is stripped; set strip = false under [profile.bench]"};
+    .if_nothing_counts =
+        "the program is static, or stripped; set strip = false under [profile.bench]"};

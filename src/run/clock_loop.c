@@ -10,14 +10,15 @@
 #include <unistd.h>
 
 /* docs/frameworks.md states these. */
-static bool is_suspect(const Benchmark *benchmark, const RunData *data, int64_t elapsed_us)
+static bool is_suspect(const Benchmark *benchmark, const RunData *data)
 {
-    enum { MOST_SLEEP_SHARE = 10 };
+    /* Sleep is no faster without valgrind. This is about a tenth of the time under it. */
+    enum { INSTRUCTIONS_PER_SLEPT_US = 10000 };
     /* In a checkout, a benchmark runs many times in any case. */
     bool may_run_again = !data->has_connected && strcmp(benchmark->input, "/dev/stdin") != 0 &&
                          (!data->has_effects || benchmark->tool->checkout.folder);
     return data->works_between_readings && may_run_again && !benchmark->framework &&
-           data->counts.sleep_us <= elapsed_us / MOST_SLEEP_SHARE;
+           data->counts.sleep_us <= data->counts.instruction / INSTRUCTIONS_PER_SLEPT_US;
 }
 
 static bool discard(Stream stream G_GNUC_UNUSED, Slice bytes G_GNUC_UNUSED,
@@ -49,9 +50,11 @@ static bool count_native_readings(const Benchmark *benchmark, const char *scratc
                         .scratch = scratch,
                         .guarded = guarded,
                         .open_files = USUAL_OPEN_FILES};
-    return process_run(&spec, watch, &(ProcessOutcome){0}, error) &&
-           (pread(file, readings, sizeof *readings, 0) == sizeof *readings ||
-            error_set_errno(error, "cannot read %s", path));
+    /* An old kernel cannot keep it from the work tree. It does not run then, and its counts stand.
+     */
+    process_run(&spec, watch, &(ProcessOutcome){0}, NULL);
+    return pread(file, readings, sizeof *readings, 0) == sizeof *readings ||
+           error_set_errno(error, "cannot read %s", path);
 }
 
 /*
@@ -70,7 +73,7 @@ static int64_t most_readings(const RunData *data, double share_of_time)
 bool clock_loop_check(const Benchmark *benchmark, RunData *data, int64_t elapsed_us,
                       const RunContext *context, GError **error)
 {
-    if (!is_suspect(benchmark, data, elapsed_us))
+    if (!is_suspect(benchmark, data))
         return true;
     if (data->has_effects) {
         g_autoptr(Measurement) own = measurement_new(benchmark);

@@ -55,7 +55,7 @@ def test_run_does_not_repeat_what_writes_a_file(program):
     [
         ["php", "-r", "for ($end = microtime(true) + 0.2; microtime(true) < $end;) md5('x');"],
         ["python3", "-c", "import time\nt = time.time()\nwhile time.time() < t + 0.2: 9 ** 99"],
-        ["python3", "-m", "timeit", "-r1", "sum(range(100))"],
+        ["python3", "-m", "timeit", "-r3", "sum(range(100))"],
     ],
     ids=["php", "python", "timeit"],
 )

@@ -79,14 +79,14 @@ function note_test(?TestCase $next): void
 }
 
 /** Each iteration has its own setUp and tearDown. */
-function repeat_test(TestCase $test): void
+function repeat_test(TestCase $test, string $runner): void
 {
     if (State::$is_repeating || !is_wanted(name_of($test))) {
         return;
     }
     State::$is_repeating = true;
     for ($i = 1; $i < State::$job['iterations']; $i++) {
-        (clone $test)->runBare();
+        (clone $test)->$runner();
     }
 }
 
@@ -130,17 +130,17 @@ function load_test_case(): void
     $own = '\\\\Benchcli\\\\Phpunit\\\\';
     $changes = [
         '/function run\([^{]*\{/' => "$0 {$own}note_test(\$this);",
-        '/function runBare\([^{]*\{/' => "$0 {$own}repeat_test(\$this);",
+        '/function (runBare|runLifecycle)\([^{]*\{/' => "$0 {$own}repeat_test(\$this, '$1');",
         '/(\$this->\{\$(?:this->)?\w*[nN]ame\}\(\.\.\..*\));/' => "{$own}call_test(\$this, fn () => $1);",
     ];
     if (isset(State::$job['name'])) {
         // It has a process of its own already.
-        $changes['/\$this->(?:shouldR|r)unInSeparateProcess\(\)/'] = 'false';
+        $changes['/function (?:shouldRun|run|runsTest)InSeparateProcess\([^{]*\{/'] = '$0 return false;';
     }
     $code = strtr(file_get_contents("$folder/TestCase.php"), ['__DIR__' => var_export($folder, true)]);
     foreach ($changes as $pattern => $replacement) {
         $code = preg_replace($pattern, $replacement, $code, -1, $count);
-        $count > 0 or fail('benchcli does not know this version of PHPUnit; use 9.3 or later');
+        $count > 0 or fail('benchcli knows only PHPUnit 9.3 to 13');
     }
     if (class_exists(TestCase::class, false)) {
         fail("the autoloader loads PHPUnit's TestCase too early; load it from the bootstrap file");

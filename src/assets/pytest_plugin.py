@@ -76,7 +76,8 @@ def describe_cases(items: List[Any], iterations: int) -> Iterator[List[Any]]:
     for item in items:
         file, _, rest = item.nodeid.partition("::")
         name = f"{os.path.basename(file)}::{rest}" if are_distinct else item.nodeid
-        is_pedantic = "pedantic" in item.function.__code__.co_names
+        code = getattr(item.function, "__code__", None)
+        is_pedantic = code is not None and "pedantic" in code.co_names
         job = {"iterations": iterations, "file": item.module.__file__, "id": item.nodeid}
         yield [name, item.nodeid, 0 if is_pedantic else iterations, json.dumps(job)]
 

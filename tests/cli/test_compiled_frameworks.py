@@ -11,6 +11,7 @@ from support import (
     PATH,
     benchcli,
     compile_c,
+    failed_run,
     needs_engine,
     refusal,
     run,
@@ -137,6 +138,8 @@ def test_rows_iterations_and_check(build, expected):
             assert row["instruction"] == pytest.approx(size * 600000, rel=0.2)
     tenth = run_one("--iterations", "10", "--filter", "sum$", "--", program)
     assert tenth["instruction"] == pytest.approx(rows[0]["instruction"] / 10, rel=0.05)
+    unlisted = f"{program} {'--bench' if build is build_criterion else '[!benchmark]'}"
+    assert "until some time" in failed_run("--", "sh", "-fc", unlisted)[1]
     assert sorted(os.listdir()) == [".git", "libspin.so", "spin.c"]
 
     os.remove("libspin.so")

@@ -94,6 +94,8 @@ def test_pytest_is_listed_however_it_is_typed():
     names = ["test_sum", "TestSizes::test_size[a b]", "test_rounds", "test_broken"]
     for words in ["tests"], ["--", "pytest-3", "tests"], ["--", "python3", "-m", "pytest"]:
         assert listed(*words) == [f"test_work.py::{name}" for name in names]
+    write("tests/test_none.py", "import pytest\n@pytest.mark.skip\ndef test_a(benchmark): 1\nA = 1")
+    assert "no benchmarks" in refusal("run", "tests/test_none.py")
     write("work.py", "import absent")
     assert "No module named 'absent'" in refusal("run", "tests/unit/test_work.py")
 
@@ -158,4 +160,5 @@ def test_check_finds_doubled_work_under_pytest():
     commit()
     write_python(factor=2)
     found = tables("check", "--filter", "test_sum", "tests", code=1)
-    assert found["causes"][0]["function"].endswith("spin") and found["times"]
+    assert found["causes"][0]["function"] == "spin"
+    assert max(time["percent"] for time in found["times"] if time["metric"] == "cpu") > 30

@@ -3,6 +3,14 @@
 #include "engine/core/channel.h"
 #include "engine/core/text.h"
 
+bool calibration_has_argument(const char *wanted)
+{
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+        if (VG_(strcmp)(*(HChar **)VG_(indexXA)(VG_(args_for_client), i), wanted) == 0)
+            return true;
+    return false;
+}
+
 const char *calibration_find_argument(const char *option)
 {
     const char *found = NULL;

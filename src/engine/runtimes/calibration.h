@@ -1,6 +1,10 @@
 /* Reports a framework that benchcli has not taken charge of, and that would loop by the clock. */
 #pragma once
 
+#include "engine/core/core.h"
+
+bool calibration_has_argument(const char *wanted);
+
 /* The value of the program's last argument of this name, which has one dash; or NULL. */
 const char *calibration_find_argument(const char *option);
 

@@ -53,7 +53,7 @@ typedef struct {
 
     /*
      * For a target that is a folder; both may be NULL. The first says whether a file at any depth
-     * may be its own. The second says whether a script beside those is no benchmark.
+     * may be its own. The second says whether a script is nothing to run by itself.
      */
     bool (*searches)(const char *file);
     bool (*is_helper)(const char *file);

@@ -243,14 +243,15 @@ static bool expand(const Target *target, GPtrArray *targets, GPtrArray *long_nam
         number_namesakes(cases);
         add_cases(file, framework, cases, targets, long_names);
     }
-    bool is_base_class =
-        framework && !problem && target->is_optional && script_only_defines(file->file);
+    bool needs_no_row = framework && !problem &&
+                        ((target->is_optional && script_only_defines(file->file)) ||
+                         (framework->is_helper && framework->is_helper(file->file)));
     target_free(file);
     if (problem && !target_fails_alone(target) && !target->is_optional) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    if (cases->len == 0 && !is_base_class) {
+    if (cases->len == 0 && !needs_no_row) {
         Target *plain = target_copy(target);
         if (problem)
             text_replace(&plain->problem, g_strdup(problem->message));
@@ -281,7 +282,7 @@ GPtrArray *framework_targets_expand(const GPtrArray *targets, GError **error)
     }
     if (expanded->len > 0)
         return g_steal_pointer(&expanded);
-    error_set(error, "these files have no benchmarks; a phpbench subject is a public method whose "
-                     "name starts with bench");
+    error_set(error, "these files have no benchmarks that are not skipped; a phpbench subject is a "
+                     "public method whose name starts with bench");
     return NULL;
 }

@@ -193,7 +193,7 @@ static void read_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNU
         reader->run.data,
         "it runs a benchmark framework that repeats its work until some time has passed, so "
         "its counts say nothing of that work; name the framework's own executable as the "
-        "target, as from go test -c, and build it before benchcli starts");
+        "target, as from go test -c or cargo bench --no-run, and build it before benchcli starts");
     reader->run.data->must_stop = true;
 }
 

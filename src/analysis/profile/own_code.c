@@ -17,7 +17,8 @@ bool *own_code_find(const Profile *profile)
 {
     static FixedRegex foreign_file = {
         .pattern =
-            "^/usr/(?:local/)?(?:bin|include|lib|lib64|share|go)/|^/rustc?/|^php:internal$|^<|"
+            "^/usr/(?:local/)?(?:bin|include|lib|lib64|share|go)/|^/rustc?/"
+            "|^php:internal$|^node:|^<|"
             "(?:^|/)(?:vendor|node_modules|(?:site|dist)-packages|lib/python3[.\\d]*|\\.cargo/"
             "registry|pkg/mod|include/c\\+\\+|lib/"
             "rustlib|go/src/runtime)/"};

@@ -55,7 +55,7 @@ void emit_resume(void);
 void emit_conditional_calls(void);
 
 /* emit_stack_checks.c: the tests by which a runtime follows its interpreter. */
-void emit_stack_checks(const StackChecks *checks);
+void emit_stack_checks(const StackChecks *checks, Addr fixed_target, Register target);
 
 /* emit_jumps.c: the way in, and the ways out, each of which has a slow path too. */
 void emit_time_check(void);

@@ -212,5 +212,5 @@ void emit_profile_exit(const PlannedExit *exit, Register target)
     if (profile_kind == PROFILE_OF_CODE)
         follow_transfer(exit, target);
     emit_resume();
-    emit_stack_checks(&exit->stack_checks);
+    emit_stack_checks(&exit->stack_checks, exit->target, target);
 }

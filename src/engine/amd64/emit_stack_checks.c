@@ -38,8 +38,14 @@ static void emit_test(const StackTest *test, Addr update)
 }
 
 /* After an update the block goes on below the check's last test. */
-void emit_stack_checks(const StackChecks *checks)
+void emit_stack_checks(const StackChecks *checks, Addr fixed_target, Register target)
 {
+    if (checks->update_at) {
+        bool is_fixed = checks->address != 0 || target == NO_REGISTER;
+        if (is_fixed)
+            x86_load(code, RAX, checks->address != 0 ? checks->address : fixed_target);
+        emit_call((Addr)checks->update_at, is_fixed ? NO_REGISTER : target, CALL_AT_EXIT);
+    }
     for (size_t i = 0; i < COUNT_OF(checks->checks); i++) {
         const StackCheck *check = checks->checks[i];
         if (check && check->test_count == 0)

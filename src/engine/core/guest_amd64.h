@@ -10,6 +10,7 @@ typedef VexGuestAMD64State GuestState;
 enum {
     GUEST_PC = GUEST_OFFSET(guest_RIP),
     GUEST_SP = GUEST_OFFSET(guest_RSP),
+    GUEST_FRAME = GUEST_OFFSET(guest_RBP),
     GUEST_RESULT = GUEST_OFFSET(guest_RAX), /* also Go's first argument */
     GUEST_GOROUTINE = GUEST_OFFSET(guest_R14),
     GUEST_FIRST_GENERAL = GUEST_OFFSET(guest_RAX),
@@ -39,6 +40,21 @@ static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
     if (bytes_are_equal(code, "\xf3\x0f\x1e\xfa", 4)) /* endbr64 */
         code += 4;
     return bytes_are_equal(code + (*code == BOUND_PREFIX), "\xff\x25", 2); /* jmp *OFFSET(%rip) */
+}
+
+enum { GUEST_GETTER_SIZE = 11 }; /* 0 where the next function finds nothing */
+
+/* The address of the variable that a function does nothing but return, or 0. */
+static inline Addr guest_find_variable_of_getter(const uint8_t code[GUEST_GETTER_SIZE])
+{
+    enum { REX_WIDE = 0x48, LOAD_SIZE = 6 };
+    int32_t distance = 0;
+    code += bytes_are_equal(code, "\xf3\x0f\x1e\xfa", 4) ? 4 : 0; /* endbr64 */
+    code += *code == REX_WIDE;
+    __builtin_memcpy(&distance, code + 2, sizeof distance);
+    return bytes_are_equal(code, "\x8b\x05", 2) /* mov DISTANCE(%rip), %eax */
+               ? (Addr)code + LOAD_SIZE + (Addr)(int64_t)distance
+               : 0;
 }
 
 /*

@@ -10,6 +10,7 @@ typedef VexGuestARM64State GuestState;
 enum {
     GUEST_PC = GUEST_OFFSET(guest_PC),
     GUEST_SP = GUEST_OFFSET(guest_XSP),
+    GUEST_FRAME = GUEST_OFFSET(guest_X29),
     GUEST_RESULT = GUEST_OFFSET(guest_X0),
     GUEST_GOROUTINE = GUEST_OFFSET(guest_X28),
     GUEST_FIRST_GENERAL = GUEST_OFFSET(guest_X0),
@@ -38,6 +39,13 @@ static inline bool guest_is_stub(const uint8_t code[GUEST_STUB_SIZE])
     words += *words == 0xd503245f;                  /* bti c */
     return (words[0] & 0x9f00001f) == 0x90000010 && /* adrp x16, PAGE */
            (words[1] & 0xffc003ff) == 0xf9400211;   /* ldr x17, [x16, #OFFSET] */
+}
+
+enum { GUEST_GETTER_SIZE = 0 };
+
+static inline Addr guest_find_variable_of_getter(const uint8_t *code UNUSED)
+{
+    return 0;
 }
 
 static inline size_t guest_string_step_size(const uint8_t *code UNUSED, size_t length UNUSED)

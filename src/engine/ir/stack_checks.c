@@ -42,6 +42,12 @@ static void add_check(IRSB *out, const StackCheck *check, IRExpr *exit_guard)
 
 void stack_checks_add(IRSB *out, const Exit *exit)
 {
+    if (exit->stack_checks.update_at) {
+        IRDirty *call = ir_call_if(exit->guard, (void (*)(void))exit->stack_checks.update_at);
+        Addr address = exit->stack_checks.address;
+        call->args = mkIRExprVec_1(address != 0 ? ir_word(address) : exit->target);
+        addStmtToIRSB(out, IRStmt_Dirty(call));
+    }
     for (size_t i = 0; i < COUNT_OF(exit->stack_checks.checks); i++)
         if (exit->stack_checks.checks[i])
             add_check(out, exit->stack_checks.checks[i], exit->guard);

@@ -5,10 +5,12 @@
 
 static EngineCosts counted;
 static EngineCosts simulated; /* at the last reading */
+static uint64_t added_instructions;
 static bool is_paused;
 
 void totals_add(const EngineCosts *costs)
 {
+    added_instructions += costs->events[EVENT_IR];
     if (!is_paused)
         events_add(counted.events, costs);
 }
@@ -35,6 +37,12 @@ EngineCosts totals_read(void)
         events_add_between(counted.events, &simulated, now);
     simulated = now;
     return counted;
+}
+
+uint64_t totals_count_all_instructions(void)
+{
+    totals_read();
+    return simulated.events[EVENT_IR] + added_instructions;
 }
 
 void totals_set_counting(bool counts)

@@ -14,6 +14,9 @@ void totals_forget_maxima(void);
 /* Since the program started or totals_restart. */
 EngineCosts totals_read(void);
 
+/* Also those that were not counted. */
+uint64_t totals_count_all_instructions(void);
+
 /* What happens while it is off is simulated, but not counted. */
 void totals_set_counting(bool counts);
 bool totals_are_counting(void);

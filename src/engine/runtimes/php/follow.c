@@ -213,8 +213,8 @@ static const StackCheck *choose_frame_check(const ExitFacts *exit)
 
 static StackChecks choose_checks(const ExitFacts *exit)
 {
-    return (StackChecks){
-        {choose_frame_check(exit), exit->transfer == TRANSFER_RETURN ? &at_return : NULL}};
+    return (StackChecks){.checks = {choose_frame_check(exit),
+                                    exit->transfer == TRANSFER_RETURN ? &at_return : NULL}};
 }
 
 static unsigned may_set_frame(Addr offset, bool is_atomic UNUSED)

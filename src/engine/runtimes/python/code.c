@@ -58,7 +58,7 @@ static void read_text(Addr string, char *text, size_t size)
 {
     enum { IS_COMPACT = 0x20, IS_ASCII = 0x40, LONGEST_POINT = 4 };
     *text = '\0';
-    if (!python_is_readable(string, offsets->ascii_text))
+    if (!readable_pages_hold(string, offsets->ascii_text))
         return;
     uint8_t state = PYTHON_FIELD(uint8_t, string, PYTHON_STRING_STATE);
     size_t width = state >> 2 & 7;
@@ -142,7 +142,7 @@ static PythonCode *read_lines(Addr object)
 {
     Addr table = PYTHON_FIELD(Addr, object, offsets->name + TO_LINE_TABLE);
     size_t size =
-        python_is_readable(table, PYTHON_BYTES) ? PYTHON_FIELD(size_t, table, PYTHON_SIZE) : 0;
+        readable_pages_hold(table, PYTHON_BYTES) ? PYTHON_FIELD(size_t, table, PYTHON_SIZE) : 0;
     const uint8_t *bytes = (const uint8_t *)(table + PYTHON_BYTES);
     LineReader reader = {bytes,
                          bytes + (size < INT32_MAX && is_readable((Addr)bytes, size) ? size : 0),
@@ -163,11 +163,11 @@ static PythonCode *read_lines(Addr object)
 static void note_children(Addr object, uint32_t function, bool is_local)
 {
     Addr constants = PYTHON_FIELD(Addr, object, PYTHON_3_10_CONSTANTS);
-    if (!python_is_readable(constants, PYTHON_3_10_ITEMS))
+    if (!readable_pages_hold(constants, PYTHON_3_10_ITEMS))
         return;
     const Addr *items = (const Addr *)(constants + PYTHON_3_10_ITEMS);
     for (size_t i = 0; i < PYTHON_FIELD(size_t, constants, PYTHON_SIZE) &&
-                       python_is_readable((Addr)&items[i], sizeof *items);
+                       readable_pages_hold((Addr)&items[i], sizeof *items);
          i++) {
         if (!python_has_type(items[i], python_layout.code_type, PYTHON_SIZE))
             continue;

@@ -63,7 +63,7 @@ static void read_frame(void)
     position.c_frame_pointer = holder && offsets->c_frame ? holder + offsets->c_frame : (Addr)&zero;
     position.c_frame = *(const Addr *)position.c_frame_pointer;
     holder = offsets->c_frame ? position.c_frame : holder;
-    position.frame_pointer = python_is_readable(holder + offsets->current_frame, sizeof(Addr))
+    position.frame_pointer = readable_pages_hold(holder + offsets->current_frame, sizeof(Addr))
                                  ? holder + offsets->current_frame
                                  : (Addr)&zero;
     position.frame = *(const Addr *)position.frame_pointer;
@@ -228,12 +228,8 @@ void python_follow_init(void)
 
 void python_follow_after_system_call(const SystemCall *call)
 {
-    bool may_unmap = call->number == __NR_munmap || call->number == __NR_mremap ||
-                     call->number == __NR_brk || call->number == __NR_mprotect;
-    if (stack && may_unmap) {
-        python_forget_readable();
+    if (stack && readable_pages_after_system_call(call))
         forget_frame();
-    }
 }
 
 static void switch_to(ThreadId thread)
@@ -276,10 +272,10 @@ static StackChecks choose_checks(const ExitFacts *exit)
 {
     unsigned stores =
         exit->instruction - python_layout.code < python_layout.code_size ? exit->stores : 0;
-    return (StackChecks){{stores & SETS_INSTRUCTION ? &at_instruction : NULL,
-                          exit->transfer == TRANSFER_RETURN ? &at_return
-                          : stores & SETS_COLLECTING        ? &at_collection
-                                                            : NULL}};
+    return (StackChecks){.checks = {stores & SETS_INSTRUCTION ? &at_instruction : NULL,
+                                    exit->transfer == TRANSFER_RETURN ? &at_return
+                                    : stores & SETS_COLLECTING        ? &at_collection
+                                                                      : NULL}};
 }
 
 /* Each instruction starts by storing its own address in the frame. Since 3.13 the flag is atomic.

@@ -91,25 +91,3 @@ bool python_layout_find(void)
                  "it is not CPython 3.10 to 3.14, or is a free-threaded or debug build");
     return false;
 }
-
-/* Each is the last address of its page, so that zeros stand for none. */
-static Addr readable_pages[512];
-
-static bool is_in_readable_page(Addr address)
-{
-    Addr last = address | (VKI_PAGE_SIZE - 1);
-    Addr *known = &readable_pages[address / VKI_PAGE_SIZE % COUNT_OF(readable_pages)];
-    if (*known != last && is_readable(address, 1))
-        *known = last;
-    return *known == last;
-}
-
-bool python_is_readable(Addr address, size_t size)
-{
-    return is_in_readable_page(address) && is_in_readable_page(address + size - 1);
-}
-
-void python_forget_readable(void)
-{
-    zero_bytes(readable_pages, sizeof readable_pages);
-}

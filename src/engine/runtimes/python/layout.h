@@ -1,7 +1,7 @@
 /* Where CPython keeps what the engine reads. */
 #pragma once
 
-#include "engine/core/core.h"
+#include "engine/core/readable_pages.h"
 
 /* In bytes, from CPython's headers. */
 typedef struct {
@@ -48,10 +48,8 @@ void python_layout_init(void);
 bool python_layout_find(void);
 
 /* As is_readable, for up to a page, but quick for a page that it has seen. */
-bool python_is_readable(Addr address, size_t size);
-void python_forget_readable(void);
 
 static inline bool python_has_type(Addr object, Addr type, size_t size)
 {
-    return python_is_readable(object, size) && PYTHON_FIELD(Addr, object, PYTHON_TYPE) == type;
+    return readable_pages_hold(object, size) && PYTHON_FIELD(Addr, object, PYTHON_TYPE) == type;
 }

@@ -94,9 +94,9 @@ void python_natives_find_near(Addr data)
 static Addr find_type(Addr type, Addr function, Addr *name)
 {
     enum { MOST_BASES = 64 };
-    for (size_t i = 0; i < MOST_BASES && python_is_readable(type, TYPE_SIZE); i++) {
+    for (size_t i = 0; i < MOST_BASES && readable_pages_hold(type, TYPE_SIZE); i++) {
         for (const Method *method = (const Method *)PYTHON_FIELD(Addr, type, TYPE_METHODS);
-             python_is_readable((Addr)method, sizeof *method) && method->name; method++) {
+             readable_pages_hold((Addr)method, sizeof *method) && method->name; method++) {
             if (method->function == function) {
                 *name = method->name;
                 return PYTHON_FIELD(Addr, type, TYPE_NAME);
@@ -112,11 +112,11 @@ static Addr find_owner(Addr self, Addr function, Addr *name)
 {
     if (python_has_type(self, python_layout.module_type, MODULE_DEFINITION + sizeof(Addr))) {
         Addr definition = PYTHON_FIELD(Addr, self, MODULE_DEFINITION);
-        return python_is_readable(definition + DEFINITION_NAME, sizeof(Addr))
+        return readable_pages_hold(definition + DEFINITION_NAME, sizeof(Addr))
                    ? PYTHON_FIELD(Addr, definition, DEFINITION_NAME)
                    : 0;
     }
-    Addr owner = python_is_readable(self, PYTHON_SIZE)
+    Addr owner = readable_pages_hold(self, PYTHON_SIZE)
                      ? find_type(PYTHON_FIELD(Addr, self, PYTHON_TYPE), function, name)
                      : 0;
     return owner ? owner : find_type(self, function, name);

@@ -125,7 +125,7 @@ static PythonLevel *find_level(const PythonStack *stack, Addr frame)
 
 static bool is_frame(Addr frame)
 {
-    return python_is_readable(frame, FRAME_SIZE) &&
+    return readable_pages_hold(frame, FRAME_SIZE) &&
            (owner_of(frame) >= OWNED_BY_INTERPRETER ||
             python_has_type(object_of(frame), python_layout.code_type, PYTHON_SIZE));
 }
@@ -138,7 +138,7 @@ void python_stack_update(PythonStack *stack, Addr frame)
     if (!new_frames)
         new_frames = pages_allocate(MOST_NEW_FRAMES * sizeof *new_frames);
     for (;; frame = previous_of(frame)) {
-        if (frame && !python_is_readable(frame, FRAME_SIZE))
+        if (frame && !readable_pages_hold(frame, FRAME_SIZE))
             return;
         if ((known = find_level(stack, frame)))
             break;

@@ -1,4 +1,6 @@
 #include "engine/core/options.h"
+#include "engine/runtimes/node/follow.h"
+#include "engine/runtimes/node/timer.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/system/interpreter.h"
 #include "engine/system/random.h"
@@ -45,9 +47,34 @@ static void refill_math_random(GuestState *guest UNUSED)
 
 #define START_FUNCTION "_ZN4node14StartExecutionEPNS_11Environment*"
 
+static void end_optimising(GuestState *guest)
+{
+    node_timer_end_optimising();
+    node_follow_end_own_work(guest);
+}
+
+static void start_script(GuestState *guest)
+{
+    interpreter_finish_starting(guest);
+    node_follow_start_script();
+}
+
+/* One function cannot have two hooks that wait for its return. */
+static void start_optimising(GuestState *guest)
+{
+    bool has_paused = node_timer_start_optimising();
+    if (node_follow_start_optimising(guest) || has_paused)
+        hooks_call_on_return(end_optimising);
+}
+
 static void init(void)
 {
-    static const NamedHook stages[] = {HOOK(START_FUNCTION, interpreter_finish_starting), {0}};
+    static const NamedHook stages[] = {
+        HOOK(START_FUNCTION, start_script),
+        HOOK("_ZN2v88internal8Compiler16CompileOptimizedE*", start_optimising),
+        HOOK("_ZN2v88internal8Compiler19CompileOptimizedOSRE*", start_optimising),
+        HOOK("_ZN2v88internal8Compiler25CompileSharedWithBaselineE*", start_optimising),
+        {0}};
     static const NamedHook seeds[] = {
         HOOK("_ZN2v88internal7Isolate20GenerateIdentityHashEj", make_identity_hash),
         HOOK("_ZN2v84base21RandomNumberGenerator9NextInt64Ev", make_string_seed),
@@ -57,8 +84,12 @@ static void init(void)
     static const HookSet node = {START_FUNCTION, stages, interpreter_note_loaded};
     static const HookSet v8 = {NULL, seeds, NULL};
     loaded_code_watch(&node);
+    node_follow_init();
     if (options.random == RANDOM_HASH_SEEDS)
         loaded_code_watch(&v8);
 }
 
-const Runtime node_runtime = {.init = init};
+const Runtime node_runtime = {.init = init,
+                              .find_substitute = node_timer_find_substitute,
+                              .after_system_call = node_follow_after_system_call,
+                              .follower = &node_follower};

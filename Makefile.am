@@ -131,25 +131,25 @@ libbenchcli_a_SOURCES = \
 	src/run/collect/unloaded_time.h src/run/framework/framework.c \
 	src/run/framework/framework.h src/run/framework/go.c src/run/framework/google_benchmark.c \
 	src/run/framework/phpbench.c src/run/framework/phpbench_config.c \
-	src/run/framework/phpbench_config.h src/run/framework_time.c src/run/framework_time.h \
-	src/run/git/built_files.c src/run/git/built_files.h src/run/git/checkout.c \
-	src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h src/run/git/export.c \
-	src/run/git/export.h src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c \
-	src/run/git/git.h src/run/git/measured_commits.c src/run/git/measured_commits.h \
-	src/run/git/overlay.c src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h \
-	src/run/git/renames.c src/run/git/renames.h src/run/git/tree_watch.c \
-	src/run/git/tree_watch.h src/run/measure.c src/run/measure.h src/run/output_capture.c \
-	src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h src/run/plan/benchmark.c \
-	src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
-	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
-	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
-	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
-	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
-	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \
-	src/run/plan/run_setup.c src/run/plan/run_setup.h src/run/plan/shard.c \
-	src/run/plan/shard.h src/run/plan/steady_threads.c src/run/plan/steady_threads.h \
-	src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c src/run/pool.h \
-	src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
+	src/run/framework/phpbench_config.h src/run/framework/tinybench.c src/run/framework_time.c \
+	src/run/framework_time.h src/run/git/built_files.c src/run/git/built_files.h \
+	src/run/git/checkout.c src/run/git/checkout.h src/run/git/commits.c src/run/git/commits.h \
+	src/run/git/export.c src/run/git/export.h src/run/git/folder_tree.c \
+	src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
+	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
+	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
+	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
+	src/run/measure.h src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c \
+	src/run/phase_log.h src/run/plan/benchmark.c src/run/plan/benchmark.h \
+	src/run/plan/definition_only_script.c src/run/plan/definition_only_script.h \
+	src/run/plan/framework_targets.c src/run/plan/framework_targets.h src/run/plan/language.c \
+	src/run/plan/language.h src/run/plan/php_options.c src/run/plan/php_options.h \
+	src/run/plan/php_setup.c src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h \
+	src/run/plan/program.c src/run/plan/program.h src/run/plan/provenance.c \
+	src/run/plan/provenance.h src/run/plan/run_setup.c src/run/plan/run_setup.h \
+	src/run/plan/shard.c src/run/plan/shard.h src/run/plan/steady_threads.c \
+	src/run/plan/steady_threads.h src/run/plan/targets.c src/run/plan/targets.h src/run/pool.c \
+	src/run/pool.h src/run/prepare.c src/run/prepare.h src/run/process/environment.c \
 	src/run/process/environment.h src/run/process/executable.c src/run/process/executable.h \
 	src/run/process/helper_command.c src/run/process/helper_command.h \
 	src/run/process/installed_files.c src/run/process/installed_files.h \
@@ -218,7 +218,7 @@ libbenchcli_a_SOURCES = \
 # Each becomes a string in the program, named like asset_flame_js.
 ASSETS = src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
-	src/assets/report_page.js
+	src/assets/report_page.js src/assets/tinybench.js src/assets/vitest.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)

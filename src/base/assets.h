@@ -5,3 +5,4 @@ extern const char asset_flame_css[], asset_flame_js[], asset_phpbench_php[],
     asset_phpbench_list_php[];
 extern const char asset_report_css[], asset_report_data_js[], asset_report_chart_js[],
     asset_report_page_js[];
+extern const char asset_tinybench_js[], asset_vitest_js[];

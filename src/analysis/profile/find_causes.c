@@ -123,6 +123,29 @@ static Cause describe(const LineMap *map, const Suspect *suspect, double share)
                    0};
 }
 
+/* Node's collector and optimiser follow a change of code, so a function with most of the rest
+ * leads. */
+static void put_code_first(const Pairing *pairing, GArray *suspects, int64_t whole)
+{
+    Suspect *all = (Suspect *)suspects->data;
+    Suspect *code = NULL;
+    int64_t rest = whole;
+    for (Suspect *one = all; one < all + suspects->len; one++) {
+        const FunctionPair *function = pairing_pair(pairing, one->pair);
+        if (strcmp(function->object, "node") == 0 &&
+            g_strv_contains(NAMES("{gc}", "{optimise}"), function->name))
+            rest = number_add_saturating(rest, -rise_of(one));
+        else if (!code)
+            code = one;
+    }
+    if (!code || !(number_share(rise_of(code), rest) >= MOST_OF_IT) ||
+        !(number_share(rise_of(code), whole) >= LEAST_FIRST_PERCENT))
+        return;
+    Suspect first = *code;
+    memmove(all + 1, all, (size_t)(code - all) * sizeof *all);
+    *all = first;
+}
+
 static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, GArray *causes)
 {
     g_autoptr(GArray) suspects = list_suspects(lines, sign);
@@ -130,6 +153,7 @@ static void list_causes(const LineMap *map, const GArray *lines, int64_t sign, G
     int64_t whole = 0;
     for (size_t i = 0; i < suspects->len; i++)
         whole = number_add_saturating(whole, rise_of(&g_array_index(suspects, Suspect, i)));
+    put_code_first(map->pairing, suspects, whole);
     double explained = 0;
     for (size_t i = 0; i < suspects->len && causes->len < MOST_CAUSES && explained < ENOUGH_PERCENT;
          i++) {
@@ -180,6 +204,14 @@ static bool is_mostly_folded(const LineMap *map, LineQuery query, int64_t change
            MOST_OF_IT;
 }
 
+/* When V8's heap grows, its new pages go to whichever lines allocate next. */
+static bool is_mostly_heap(const LineMap *map, const char *metric, const GArray *causes)
+{
+    return strcmp(map->pairing->profiles[SIDE_AFTER]->language, "Node") == 0 &&
+           g_strv_contains(NAMES("peak_memory", "page_faults"), metric) && causes->len > 0 &&
+           g_array_index(causes, Cause, 0).small_percent > 0;
+}
+
 GArray *causes_find(const ProfileSource *source, CauseQuery query)
 {
     const char *before = query.profiles[SIDE_BEFORE];
@@ -208,6 +240,8 @@ GArray *causes_find(const ProfileSource *source, CauseQuery query)
                                       : line_changes_find(map, wanted, NULL);
         if (lines)
             list_causes(map, lines, query.change > 0 ? 1 : -1, causes);
+        if (is_mostly_heap(map, query.metric, causes))
+            g_array_set_size(causes, 0);
     }
     return g_array_ref(causes);
 }

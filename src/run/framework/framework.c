@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 static const Framework *const frameworks[] = {&framework_phpbench, &framework_google_benchmark,
-                                              &framework_go};
+                                              &framework_go, &framework_vitest,
+                                              &framework_tinybench};
 
 const Framework *framework_find(const char *file, char *const *arguments)
 {

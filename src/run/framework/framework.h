@@ -64,6 +64,9 @@ typedef struct {
     char *(*make_time_argument)(int64_t iterations);
     bool (*read_time)(char **lines, const char *identity, FrameworkTime *time);
 
+    /* Gives a word that goes first among those for its interpreter. May be NULL. */
+    const char *(*interpreter_option)(void);
+
     const char *php_code; /* runs in place of the file, which is its first argument; or NULL */
     const char *const *variables; /* names and values in turn, unless the user sets them; or NULL */
     const char *failure; /* a pattern for output that means that a benchmark failed; or NULL */
@@ -71,6 +74,7 @@ typedef struct {
 } Framework;
 
 extern const Framework framework_phpbench, framework_google_benchmark, framework_go;
+extern const Framework framework_vitest, framework_tinybench;
 
 enum { FRAMEWORK_USUAL_ITERATIONS = 100 };
 

@@ -245,6 +245,8 @@ char **benchmark_words(const Benchmark *benchmark)
         g_strv_builder_add(words, "-dopcache.file_update_protection=0");
     if (benchmark->tool->valgrind)
         steady_threads_add_options(program, benchmark->environment, words);
+    if (benchmark->framework && benchmark->framework->interpreter_option)
+        g_strv_builder_add(words, benchmark->framework->interpreter_option());
     const char *code = benchmark->framework ? benchmark->framework->php_code : NULL;
     for (char **word = program->words + 1; *word; word++) {
         if (code && strcmp(*word, program->file) == 0)

@@ -11,7 +11,7 @@
 
 enum { ITERATION_LIMIT = 1000000000 };
 
-/* A command may name the file too: as its first word, or as the script of PHP. */
+/* A command may name the file too: as its first word, or as the script of PHP or Node. */
 static Target *as_file(const Target *target)
 {
     Target *copy = target_copy(target);
@@ -19,8 +19,9 @@ static Target *as_file(const Target *target)
         return copy;
     const char *folder = settings_text(target->settings, KEY_folder, NULL);
     char **word = target->words;
-    bool is_script = word[1] && language_of_interpreter(word[0]) == language_php &&
-                     g_str_has_suffix(word[1], ".php");
+    const Language *language = word[1] ? language_of_interpreter(word[0]) : NULL;
+    bool is_script = (language == language_php && g_str_has_suffix(word[1], ".php")) ||
+                     (language == language_node && language_of_script(word[1]) == language);
     copy->file = is_script
                      ? path_resolve_from(*++word, folder)
                      : executable_find(*word, environment_search_path(target->settings), folder);

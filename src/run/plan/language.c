@@ -19,6 +19,10 @@ const Language *const language_java = &languages[5];
 
 const Language *language_of_script(const char *path)
 {
+    /* vitest compiles these itself. Other TypeScript is mostly what a script imports. */
+    static FixedRegex of_vitest = {.pattern = "\\.bench(?:mark)?\\.[cm]?[jt]sx?\\z"};
+    if (regex_matches(&of_vitest, slice_of(path), NULL))
+        return language_node;
     const char *dot = strrchr(path, '.');
     g_autofree char *extension = g_ascii_strdown(dot ? dot : "/", -1);
     g_autofree char *word = g_strdup_printf(" %s ", extension);

@@ -40,11 +40,11 @@ void node_functions_forget(void)
     table_clear(&known);
 }
 
-/* A module is named by a URL. */
+/* A module is named by a URL, which may be its whole text. */
 static void read_path(Addr script, char path[PATH_SIZE])
 {
     v8_read_string(v8_field(script, SCRIPT_NAME), path, PATH_SIZE);
-    const char *next = skip_prefix(path, "file://");
+    const char *next = skip_prefix(path, "data:") ? "" : skip_prefix(path, "file://");
     if (!next)
         return;
     for (; *next && *next != '?' && *next != '#'; path++, next++) {
@@ -69,9 +69,12 @@ static const Script *find_script(Addr address)
     read_path(address, path);
     SourceText text = v8_flat_text(v8_field(address, SCRIPT_SOURCE));
     Script *script = table_row(&scripts, table_add(&scripts, key));
-    script->count = source_lines_find(text, file_name_of(path), NULL);
+    /* A text that is longer than its file was made from that in memory, as vitest does. */
+    struct vg_stat file;
+    bool is_made = !sr_isError(VG_(stat)(path, &file)) && (size_t)file.size < text.length;
+    script->count = source_lines_find(text, is_made, NULL);
     script->starts = VG_(malloc)("node", (script->count + 1) * sizeof *script->starts);
-    source_lines_find(text, file_name_of(path), script->starts);
+    source_lines_find(text, is_made, script->starts);
     return script;
 }
 

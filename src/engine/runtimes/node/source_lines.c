@@ -71,15 +71,6 @@ static size_t find_value(Map map, const char *key)
     return place != 0 ? place : map.size;
 }
 
-static bool leads_to(Map map, const char *name)
-{
-    size_t start = find_value(map, "\"sources\":");
-    size_t end = start;
-    for (; end < map.size && map_at(map, end) != '"'; end++)
-        start = map_at(map, end) == '/' ? end + 1 : start;
-    return end > start && skip_word(map, start, name) == end;
-}
-
 /* Five bits a digit, the lowest first, with the sign in the lowest of all. */
 static uint32_t read_change(Map map, size_t *place)
 {
@@ -133,10 +124,10 @@ static size_t find_mapped_lines(Map map, LineStart *starts)
     return count;
 }
 
-size_t source_lines_find(SourceText text, const char *name, LineStart *starts)
+size_t source_lines_find(SourceText text, bool follows_map, LineStart *starts)
 {
-    Map map = find_map(text);
-    if (leads_to(map, name))
+    Map map = follows_map ? find_map(text) : (Map){0};
+    if (map.size > 0)
         return find_mapped_lines(map, starts);
     size_t count = 0;
     for (size_t offset = 0; offset < text.length; offset = find_next_line(text, offset), count++)

@@ -23,10 +23,10 @@ typedef struct {
 } LineStart;
 
 /*
- * Returns their number, and fills `starts` unless that is NULL. A text that a tool has made in
- * memory ends in a source map that leads to a file of its own `name`, and that gives its lines.
+ * Returns their number, and fills `starts` unless that is NULL. If it `follows_map`, they are those
+ * of the first file of a source map at the text's end, where there is one.
  */
-size_t source_lines_find(SourceText text, const char *name, LineStart *starts);
+size_t source_lines_find(SourceText text, bool follows_map, LineStart *starts);
 
 /* 0 if there is none. */
 uint32_t source_lines_at(const LineStart *starts, size_t count, uint32_t offset);

@@ -6,11 +6,10 @@
 #include "engine/system/marks.h"
 #include "engine/system/path_arguments.h"
 #include "engine/system/timer.h"
-#include "probe/protocol.h"
 
-#define WARM_PATH MARK_PREFIX "timer/warm"
+#define WARM_PATH "/dev/null/benchcli-warm"
 
-enum { WARM_INSTRUCTIONS = 500000000 };
+enum { WARM_INSTRUCTIONS = 300000000 };
 
 static ThreadId optimiser; /* or 0 */
 static uint64_t optimising_start, optimising_instructions, first_check;
@@ -46,6 +45,5 @@ const char *node_timer_find_substitute(const SystemCall *call)
     if (!VG_STREQ(path, WARM_PATH))
         return NULL;
     first_check = first_check != 0 ? first_check : count_other_instructions();
-    return count_other_instructions() - first_check >= WARM_INSTRUCTIONS ? "/dev/null"
-                                                                         : "/dev/null/";
+    return count_other_instructions() - first_check >= WARM_INSTRUCTIONS ? "/dev/null" : NULL;
 }

@@ -10,7 +10,9 @@ build_packages=(gcc make autoconf automake pkg-config valgrind "${library_packag
 test_packages=(g++ php-cli php-cgi libcriterion-dev git perl ruby python3 python3-pytest python3-pytest-xdist
     python3-openpyxl parallel groff-base zsh clang musl-tools golang-go libbenchmark-dev
     php-xml liburing-dev rsync sqlite3 cmake mariadb-server-core mariadb-client-core postgresql
-    php-mysql php-sqlite3 libjemalloc2 libtcmalloc-minimal4)
+    php-mysql php-sqlite3 libjemalloc2 libtcmalloc-minimal4 nodejs)
+# Other builds of nodejs have their own npm, and conflict with Debian's.
+command -v npm >/dev/null || test_packages+=(npm)
 # shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy node-typescript)
 

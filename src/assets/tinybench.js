@@ -63,32 +63,33 @@ const clock = {
 const origin = process.hrtime.bigint();
 const timer = nativeIterations === undefined ? marks : clock;
 
-/** It keeps V8 from dropping work whose result is unused. @type {{result: unknown}} */
-const sink = {
-    result: undefined
-};
-
 /** @param {object} task @param {Function} fn @param {number} count */
 function repeat(task, fn, count) {
     timer.start();
-    for (let i = 0; i < count; i++) sink.result = fn.call(task);
+    for (let i = 0; i < count; i++) fn.call(task);
     timer.stop();
 }
 
 /** @param {object} task @param {Function} fn @param {number} count */
 async function repeatAsync(task, fn, count) {
     timer.start();
-    for (let i = 0; i < count; i++) sink.result = await fn.call(task);
+    for (let i = 0; i < count; i++) await fn.call(task);
     timer.stop();
 }
 
-/** @returns {(options?: object) => void} */
-function findCollector() {
-    if (/** @type {any} */ (globalThis).gc) return /** @type {any} */ (globalThis).gc;
-    v8.setFlagsFromString("--expose-gc");
-    const collect = vm.runInNewContext("gc");
-    v8.setFlagsFromString("--no-expose-gc");
-    return collect;
+/**
+ * The value of an expression that needs a flag of V8's, which is then as it was.
+ * @param {string} flag @param {string} expression @returns {Function}
+ */
+function evaluateWith(flag, expression) {
+    try {
+        return vm.runInNewContext(expression);
+    } catch {
+        v8.setFlagsFromString(`--${flag}`);
+        const value = vm.runInNewContext(expression);
+        v8.setFlagsFromString(`--no-${flag}`);
+        return value;
+    }
 }
 
 /**
@@ -96,13 +97,16 @@ function findCollector() {
  * @param {object} task @param {Parts} parts @returns {Generator<unknown>}
  */
 function* measure(task, {fn, hooks}) {
-    const collect = findCollector();
+    const collect = evaluateWith("expose-gc", "gc");
     collect();
     yield hooks.beforeEach?.call(task, "warmup");
     const first = fn.call(task);
     yield first;
     yield hooks.afterEach?.call(task, "warmup");
     const loop = typeof first?.then === "function" ? repeatAsync : repeat;
+    /* So the loop costs the same in every run, and the benchmark is never inlined into it. */
+    evaluateWith(
+        "allow-natives-syntax", "(function (loop) { %NeverOptimizeFunction(loop); })")(loop);
 
     /** @param {number} count @param {string} mode */
     function* round(count, mode) {
@@ -119,7 +123,7 @@ function* measure(task, {fn, hooks}) {
         const start = process.hrtime.bigint();
         yield* round(count, "warmup");
         isWarm = timer === marks ? count === MOST_WARMING_CALLS || fs.existsSync(WARM) :
-                                   process.hrtime.bigint() - start > NATIVE_ROUND_MS * 1e6 / 2;
+                                   process.hrtime.bigint() - start > NATIVE_ROUND_MS * 1e6;
     }
     count = timer === marks ? Number(job.iterations) : Number(nativeIterations) || count;
     /* What survives two collections of the young objects is out of their way. */
@@ -246,6 +250,11 @@ function takeOver({Bench, Task}) {
 /* The script's own children run as they would. */
 process.execArgv =
     process.execArgv.filter((/** @type {string} */ word) => word !== `--import=${import.meta.url}`);
+/* benchcli quotes the first line of a listing that fails. */
+if (job.name === undefined)
+    process.on(
+        "uncaughtExceptionMonitor",
+        (/** @type {unknown} */ error) => fs.writeSync(2, `${error}\n`));
 process.on("exit", () => {
     if (failure === undefined) return;
     fs.writeSync(2, `${failure}\n`);

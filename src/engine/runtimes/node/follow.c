@@ -222,6 +222,7 @@ static const NamedHook hooks[] = {
     HOOK("_ZN4node15FreeEnvironment*", shut_down),
     HOOK("_ZN2v88internal4Heap14CollectGarbageE*", start_collecting),
     HOOK("_ZN2v88internal18IncrementalMarking4StepE*", start_collecting),
+    HOOK("_ZN2v88internal16ScavengerJobTask3RunE*", start_collecting),
     HOOK("_ZN2v88internal20MarkCompactCollector14CollectGarbageEv", forget_objects),
     HOOK("_ZN2v88internal4Heap8TearDownEv", forget_objects),
     HOOK("_ZN2v88internal11Deoptimizer19ComputeOutputFrames*", deoptimise),

@@ -4,6 +4,7 @@
 #include "engine/runtimes/runtime.h"
 #include "engine/system/interpreter.h"
 #include "engine/system/random.h"
+#include "engine/system/sleeps.h"
 
 /* V8's generator also seeds Math.random, so it stays as it is, and only these answers are fixed. */
 static uint32_t identity_mask;
@@ -53,6 +54,22 @@ static void end_optimising(GuestState *guest)
     node_follow_end_own_work(guest);
 }
 
+static bool is_node;
+
+static bool note_node(const LoadedCode *code)
+{
+    is_node = true;
+    return interpreter_note_loaded(code);
+}
+
+/* The first time that a thread waits for one of its locks, Abseil sleeps to time the processor. */
+static bool note_abseil(const LoadedCode *code UNUSED)
+{
+    if (is_node)
+        sleeps_ignore_system_calls();
+    return false;
+}
+
 static void start_script(GuestState *guest)
 {
     interpreter_finish_starting(guest);
@@ -81,9 +98,12 @@ static void init(void)
         HOOK("_ZN2v84base2OS17GetRandomMmapAddrEv", choose_heap_address),
         HOOK("_ZN2v88internal10MathRandom11RefillCache*", refill_math_random),
         {0}};
-    static const HookSet node = {START_FUNCTION, stages, interpreter_note_loaded};
+    static const HookSet node = {START_FUNCTION, stages, note_node};
+    static const NamedHook none[] = {{0}};
+    static const HookSet abseil = {"AbslInternalSleepFor*", none, note_abseil};
     static const HookSet v8 = {NULL, seeds, NULL};
     loaded_code_watch(&node);
+    loaded_code_watch(&abseil);
     node_follow_init();
     if (options.random == RANDOM_HASH_SEEDS)
         loaded_code_watch(&v8);

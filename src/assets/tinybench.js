@@ -24,8 +24,6 @@ const [fs, modules, url, v8, vm] =
     await Promise.all(["fs", "module", "url", "v8", "vm"].map((name) => import(`node:${name}`)));
 
 const TIMER = ["/dev/null/benchcli/timer/start", "/dev/null/benchcli/timer/stop"];
-/* The engine makes this file exist once the warm-up has had enough instructions. */
-const WARM = "/dev/null/benchcli-warm";
 const MOST_WARMING_CALLS = 1 << 15;
 const NATIVE_ROUND_MS = 30;
 
@@ -77,6 +75,16 @@ async function repeatAsync(task, fn, count) {
     timer.stop();
 }
 
+/** The engine makes this file exist once enough instructions have run since the first try. */
+function hasWarmedUp() {
+    try {
+        fs.readFileSync("/dev/null/benchcli-warm");
+        return true;
+    } catch {
+        return false;
+    }
+}
+
 /**
  * The value of an expression that needs a flag of V8's, which is then as it was.
  * @param {string} flag @param {string} expression @returns {Function}
@@ -119,10 +127,10 @@ function* measure(task, {fn, hooks}) {
     }
 
     let count = 1;
-    for (let isWarm = timer === marks && fs.existsSync(WARM); !isWarm; count *= 2) {
+    for (let isWarm = timer === marks && hasWarmedUp(); !isWarm; count *= 2) {
         const start = process.hrtime.bigint();
         yield* round(count, "warmup");
-        isWarm = timer === marks ? count === MOST_WARMING_CALLS || fs.existsSync(WARM) :
+        isWarm = timer === marks ? count === MOST_WARMING_CALLS || hasWarmedUp() :
                                    process.hrtime.bigint() - start > NATIVE_ROUND_MS * 1e6;
     }
     count = timer === marks ? Number(job.iterations) : Number(nativeIterations) || count;
@@ -142,7 +150,7 @@ let failure;
 function fail(error) {
     failure =
         String(error instanceof Error ? error.stack?.replace(/\n.*data:text[^]*/, "") : error);
-    tell("failed", failure);
+    if (job.output) tell("failed", failure);
     throw error;
 }
 
@@ -247,6 +255,7 @@ function takeOver({Bench, Task}) {
     }
 }
 
+if (job.output) tell("started", true);
 /* The script's own children run as they would. */
 process.execArgv =
     process.execArgv.filter((/** @type {string} */ word) => word !== `--import=${import.meta.url}`);

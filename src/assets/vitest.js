@@ -36,7 +36,8 @@ const manifest = modules.createRequire(importer)(importer);
 const hasBenchmarkMode = parseInt(manifest.version, 10) < 5;
 let output = "";
 
-/* A worker gets Node's options too. On a slow end vitest would kill it, and lose its counts. */
+/* A worker gets Node's options too. Its counts would be lost if vitest killed it as it starts, or
+ * with SIGKILL. */
 function takeOverWorkers() {
     const {fork} = children;
     const nodeOptions =
@@ -61,7 +62,8 @@ function takeOverWorkers() {
             .on("data", (/** @type {unknown} */ text) => output += text)
             .setEncoding("utf8");
         const kill = worker.kill.bind(worker);
-        worker.kill = (/** @type {string} */ signal) => signal === "SIGKILL" || kill(signal);
+        const started = new Promise((resolve) => worker.stdio[WORKER_OUTPUT].once("data", resolve));
+        worker.kill = () => Boolean(started.then(() => kill()));
         endings.push(new Promise((resolve) => worker.on("close", resolve)));
         return worker;
     };
@@ -83,6 +85,8 @@ async function runVitest() {
         run: true,
         watch: false,
         pool: "forks",
+        isolate: false,
+        fileParallelism: false,
         cache: false,
         fsModuleCache: false,
         testTimeout: 0,

@@ -58,8 +58,8 @@ def test_check_finds_doubled_work_by_counts_and_by_the_clock():
     write("tasks.mjs", TINYBENCH)
     commit()
     write("work.mjs", WORK.replace("repeat(count)", "repeat(2 * count)"))
-    words = ["--copy=node_modules", "--iterations=10", "--filter=plain", "tasks.mjs"]
-    found = tables("check", "--base=HEAD", *words, code=1)
+    words = ["--copy=node_modules", "--seed=1", "--iterations=10", "--filter=plain", "tasks.mjs"]
+    found = tables("check", "HEAD", *words, code=1)
     assert found["causes"][0]["function"] == "work"
     assert max(row["percent"] for row in found["times"]) > 30
 

@@ -52,7 +52,7 @@ def check_features(profile):
     spins = find_spins(profile)
     assert set(spins) == {
         "main",
-        "main measure",
+        "main measure measure#2",
         "main helpers.inferred {anonymous}",
         "main generator",
         "main catcher",
@@ -89,7 +89,7 @@ def test_a_profile_changes_nothing_with_either_back_end():
         assert row["output_hash"] == plain["output_hash"]
         assert int(row["instruction"]) == pytest.approx(int(plain["instruction"]), rel=0.001)
         check_features(row["profile"])
-    assert os.listdir() == ["kept"]
+    assert sorted(os.listdir()) == ["kept", "stacks.folded"]
 
 
 @pytest.mark.slow

@@ -15,6 +15,12 @@ class Größe {
     }
 }
 
+const namesake = {
+    measure() {
+        new Größe().measure();
+    }
+};
+
 const helpers = {};
 helpers.inferred = function() {
     [1].forEach(() => spin(120));
@@ -71,7 +77,7 @@ function writes() {
 
 function main() {
     spin(100);
-    new Größe().measure();
+    namesake.measure();
     helpers.inferred();
     Array.from(generator());
     awaiting();

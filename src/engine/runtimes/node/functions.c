@@ -19,7 +19,14 @@ typedef struct {
     size_t count;
 } Script;
 
-static Table known, scripts;
+typedef enum { ROW_OF_NAME, ROW_OF_PLACE } NamesakeKind;
+
+typedef struct {
+    Key key;        /* a hash of the name and file, and where the function starts */
+    uint64_t count; /* of those with the name, so far or up to this one */
+} Namesake;
+
+static Table known, scripts, namesakes;
 
 void node_functions_init(void)
 {
@@ -29,6 +36,7 @@ void node_functions_init(void)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         script_functions_find(names[i], "");
     table_init(&known, sizeof(Known), KNOWN_LIMIT);
+    table_init(&namesakes, sizeof(Namesake), KNOWN_LIMIT);
     table_init(&scripts, sizeof(Script), SCRIPT_LIMIT);
 }
 
@@ -111,6 +119,22 @@ static uint32_t read_scope(Addr scope, char name[SCRIPT_NAME_SIZE])
     return (uint32_t)v8_small_integer(v8_field(scope, is_new ? SCOPE_REST : next));
 }
 
+/* V8 names a method without its class. The second of a name and file to run gets #2. */
+static void add_number(char name[SCRIPT_NAME_SIZE], const char *path, uint32_t start)
+{
+    size_t length = VG_(strlen)(name);
+    uint64_t hash = hash_bytes(hash_bytes(0, name, length), path, VG_(strlen)(path));
+    if (namesakes.count + 2 >= namesakes.limit)
+        return;
+    Namesake *all =
+        table_row(&namesakes, table_find_or_add(&namesakes, (Key){hash, 0, ROW_OF_NAME}));
+    Namesake *own =
+        table_row(&namesakes, table_find_or_add(&namesakes, (Key){hash, start, ROW_OF_PLACE}));
+    own->count = own->count != 0 ? own->count : ++all->count;
+    if (own->count > 1)
+        VG_(snprintf)(name + length, (Int)(SCRIPT_NAME_SIZE - length), "#%u", (UInt)own->count);
+}
+
 static __attribute__((noinline)) NodeLine read_function(Addr shared)
 {
     Addr script = v8_field(shared, v8_layout.script);
@@ -123,6 +147,8 @@ static __attribute__((noinline)) NodeLine read_function(Addr shared)
     read_path(script, path);
     bool is_whole_script = (uint32_t)v8_field(shared, v8_layout.literal_id) == 0;
     uint32_t start = is_whole_script ? 0 : read_scope(scope, name);
+    if (*name && *path)
+        add_number(name, path, start);
     if (!*name)
         VG_(snprintf)
     (name, sizeof name,

@@ -3,7 +3,6 @@
 #include "engine/core/options.h"
 #include "engine/core/text.h"
 #include "engine/sim/totals.h"
-#include "engine/system/marks.h"
 #include "engine/system/path_arguments.h"
 #include "engine/system/timer.h"
 
@@ -39,9 +38,9 @@ void node_timer_end_optimising(void)
 const char *node_timer_find_substitute(const SystemCall *call)
 {
     char path[sizeof WARM_PATH + 1];
-    if (options.timer == TIMER_NONE || !marks_is_file_check(call))
+    if (options.timer == TIMER_NONE || !path_arguments_opened(call))
         return NULL;
-    read_string(call->arguments[path_arguments_first(call->number)], path, sizeof path);
+    read_string(path_arguments_opened(call), path, sizeof path);
     if (!VG_STREQ(path, WARM_PATH))
         return NULL;
     first_check = first_check != 0 ? first_check : count_other_instructions();

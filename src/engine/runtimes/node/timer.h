@@ -11,7 +11,7 @@ bool node_timer_start_optimising(void);
 void node_timer_end_optimising(void);
 
 /*
- * A benchmark warms up for a number of instructions, since time would not repeat. It checks for a
- * file, which exists once they have passed since its first check.
+ * A benchmark warms up for a number of instructions, since time would not repeat. It opens a
+ * file, which exists once they have passed since its first try.
  */
 const char *node_timer_find_substitute(const SystemCall *call);

@@ -143,7 +143,10 @@ function* measure(task, {fn, hooks}) {
     tell("done", [count, clock.ms * 1e6 / count]);
 }
 
-/** What to say if the process ends now. @type {string | undefined} */
+/**
+ * What to say if the process ends now.
+ * @type {string | undefined}
+ */
 let failure;
 
 /** @param {unknown} error @returns {never} */

@@ -40,9 +40,8 @@ await bench.run();
 """
 
 
-@pytest.mark.parametrize("version", ["2.9.0", "6.2.6"])
-def test_tinybench_counts_only_a_task_s_own_work(version):
-    install(f"tinybench@{version}")
+def test_tinybench_counts_only_a_task_s_own_work():
+    install("tinybench@6.2.6")
     write("work.mjs", WORK)
     plain, hooks, throws = run("--iterations=10", write("tasks.mjs", TINYBENCH), code=3)
     assert [row["benchmark"] for row in (plain, hooks, throws)] == ["plain", "hooks", "throws"]

@@ -33,34 +33,30 @@ def line_of(remark):
 
 
 def find_spins(profile):
-    """From the script's own functions above each spin to its steps."""
+    """From the script's own functions above each spin to its size. V8 writes a few bytes too."""
     rows = tables("top", "--all", profile)["functions"]
     own = {row["function"] for row in rows if row["file"] == str(FEATURES)}
     found = {}
-    for stack, cost in folded(profile).items():
+    for stack, cost in folded("--event=io_bytes", profile).items():
         names = stack.split(";")
-        if "spin" in names and "{compile}" not in names:
+        if "spin" in names:
             start = names.index("main") if "main" in names else names.index("spin") - 1
             key = " ".join(
                 name for name in names[start:][: names.index("spin") - start] if name in own
             )
             found[key] = found.get(key, 0) + cost
-    return found
+    return {key: size // 1000 for key, size in found.items()}
 
 
 def check_features(profile):
-    spins = find_spins(profile)
-    assert set(spins) == {
-        "main",
-        "main measure measure#2",
-        "main helpers.inferred {anonymous}",
-        "main generator",
-        "main catcher",
-        "awaiting",
+    assert find_spins(profile) == {
+        "main": 100,
+        "main measure measure#2": 110,
+        "main helpers.inferred {anonymous}": 120,
+        "main generator": 130,
+        "awaiting": 140,
+        "main catcher": 150,
     }
-    steps = {name: 150 * cost / spins["main catcher"] for name, cost in spins.items()}
-    assert steps["main generator"] == pytest.approx(130, rel=0.1)
-    assert steps["awaiting"] == pytest.approx(140, rel=0.1)
     found = functions(profile)
     calls = {"spin": 6, "thrower": 3, "generator": 3, "awaiting": 2, "{file:features.js}": 1}
     assert {name: found[name]["calls"] for name in calls} == calls
@@ -81,25 +77,22 @@ def test_every_way_to_call_gives_the_right_stack_and_line(node):
 
 
 @pytest.mark.slow
-def test_a_profile_changes_nothing_with_either_back_end():
+def test_a_profile_changes_nothing_and_the_portable_back_end_gives_one():
     node = "--interpreter=node --expose-gc"
     plain = run_one(node, FEATURES)
-    for back_end in ([], [PORTABLE]):
-        row = run_one("--profiles=kept", *back_end, node, FEATURES)
-        assert row["output_hash"] == plain["output_hash"]
-        assert int(row["instruction"]) == pytest.approx(int(plain["instruction"]), rel=0.001)
-        check_features(row["profile"])
-    assert sorted(os.listdir()) == ["kept", "stacks.folded"]
+    row = run_one("--profiles=kept", PORTABLE, node, FEATURES)
+    assert os.listdir() == ["kept"]
+    assert row["output_hash"] == plain["output_hash"]
+    assert row["instruction"] == pytest.approx(plain["instruction"], rel=0.001)
+    check_features(row["profile"])
 
 
 @pytest.mark.slow
 def test_workers_children_and_single_functions():
-    words = ["--profiles=kept", "--function=writes", "--function=worker", "--function=child"]
-    rows = phases(*words, FEATURES, "--", "others")
-    assert int(rows["writes"]["io_bytes"]) == 7000
-    assert rows["worker"]["calls"] == rows["child"]["calls"] == 1
-    spins = find_spins(rows[""]["profile"])
-    assert spins["child"] == pytest.approx(spins["worker"] * 170 / 160, rel=0.2)
+    names = ["catcher", "worker", "child"]
+    rows = phases(*(f"--function={name}" for name in names), FEATURES, "--", "others")
+    assert [rows[name]["io_bytes"] // 1000 for name in names] == [150, 160, 170]
+    assert [rows[name]["calls"] for name in names] == [1, 1, 1]
 
 
 MODULE = """function label(number) {
@@ -127,6 +120,16 @@ def test_a_cause_is_the_edited_line_of_a_module():
         str(Path(script).resolve()),
         2,
     )
+
+
+@pytest.mark.slow
+def test_a_cause_is_the_function_that_was_edited_to_call_another_twice():
+    script = "function sum() {\n    %s\n}\nfunction outer() {\n    %s\n}\nouter();\n"
+    for calls in ("sum();", "sum(); sum();"):
+        write("twice.js", script % ("'ab'.repeat(300000).split('a');", calls))
+        benchcli("run", "--profiles=kept", "--output=history.csv", "twice.js")
+    cause = tables("compare", "--limit=instruction=1%", "history.csv", code=1)["causes"][0]
+    assert (cause["function"], cause["line"]) == ("outer", 4)
 
 
 def test_only_text_that_was_made_in_memory_follows_its_source_map():

@@ -1,12 +1,12 @@
-// Each way to call has a spin of its own size, in steps.
+// Each way to call has a spin of its own size, in thousands of bytes written.
 const {execFileSync} = require("child_process");
 const fs = require("fs");
 const {isMainThread, Worker} = require("worker_threads");
 
-const text = "x".repeat(1000);
+const nowhere = fs.openSync("/dev/null", "w");
 
-function spin(steps) {
-    for (let i = 0; i < steps; i++) Buffer.from(text).toString("hex");
+function spin(thousands) {
+    for (let i = 0; i < thousands; i++) fs.writeSync(nowhere, "x".repeat(1000));
 }
 
 class Größe {
@@ -70,11 +70,6 @@ function lines(count) {
     return sum;
 }
 
-function writes() {
-    const file = fs.openSync("/dev/null", "w");
-    for (let i = 0; i < 7; i++) fs.writeSync(file, text);
-}
-
 function main() {
     spin(100);
     namesake.measure();
@@ -86,7 +81,6 @@ function main() {
     // A full collection moves and frees code.
     globalThis.gc?.();
     for (let i = 0; i < 200; i++) lines(200);
-    writes();
     if (process.argv[2] === "others") {
         new Worker(__filename);
         execFileSync(process.execPath, [__filename, "child"]);

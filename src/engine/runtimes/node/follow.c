@@ -16,7 +16,7 @@ enum { FRAME_CALLER = 0, FRAME_CONTEXT = -1, FRAME_FUNCTION = -2 };
 
 typedef struct {
     Addr frame; /* it ends once the stack pointer is above this */
-    NodeLine first;
+    NodeFunction function;
     uint32_t context, running;
 } Level;
 
@@ -40,15 +40,16 @@ static uint32_t find_context(ThreadId thread, NodePseudoFunction function)
 
 static void go_to_first_line(Level *level)
 {
-    level->running = contexts_child(level->context, CONTEXT_SCRIPT_LINE, level->first.line);
+    level->running =
+        contexts_child(level->context, CONTEXT_SCRIPT_LINE, level->function.first_line);
 }
 
-static void push(Addr frame, uint32_t parent, NodeLine first)
+static void push(Addr frame, uint32_t parent, NodeFunction function)
 {
     if (stack->top + 1 == stack->levels + LEVEL_LIMIT)
         return;
-    *++stack->top =
-        (Level){frame, first, contexts_child(parent, CONTEXT_SCRIPT_FUNCTION, first.function), 0};
+    *++stack->top = (Level){frame, function,
+                            contexts_child(parent, CONTEXT_SCRIPT_FUNCTION, function.number), 0};
     go_to_first_line(stack->top);
     tallies_count_call(stack->top->context);
 }
@@ -75,12 +76,12 @@ static void start_call(Addr frame, size_t most_frames)
         !readable_pages_hold((Addr)&words[FRAME_FUNCTION], 3 * sizeof(Addr)) ||
         words[FRAME_CONTEXT] % 2 == 0 || v8_type(words[FRAME_FUNCTION]) < FIRST_FUNCTION_TYPE)
         return;
-    NodeLine first = node_functions_find(v8_field(words[FRAME_FUNCTION], v8_layout.shared));
-    if (first.function == 0)
+    NodeFunction function = node_functions_find(v8_field(words[FRAME_FUNCTION], v8_layout.shared));
+    if (function.number == 0)
         return;
     if (words[FRAME_CALLER] > frame)
         start_call(words[FRAME_CALLER], most_frames - 1);
-    push(frame, find_caller(), first);
+    push(frame, find_caller(), function);
 }
 
 static void read_frame(void)
@@ -105,24 +106,41 @@ static void run_at_top(void)
     tallies_use(stack->top->running);
 }
 
+/*
+ * The first block after a return goes to the last line of the function that has ended. So the
+ * profile tells how far that reaches, and whether it was edited.
+ */
+static void run_after(const Level *old_top)
+{
+    if (old_top <= stack->top || old_top->function.last_line == 0) {
+        run_at_top();
+        return;
+    }
+    tallies_use(contexts_child(old_top->context, CONTEXT_SCRIPT_LINE, old_top->function.last_line));
+    known_frame = 0;
+}
+
 static void update_frame(void)
 {
+    const Level *old_top = stack->top;
     read_frame();
-    run_at_top();
+    run_after(old_top);
 }
 
 static void update_return(void)
 {
+    const Level *old_top = stack->top;
     read_return();
-    run_at_top();
+    run_after(old_top);
 }
 
 static void run_at(Addr address)
 {
     Level *top = stack->top;
-    uint32_t context = top->frame == *guest_register(running_guest, GUEST_FRAME)
-                           ? optimised_code_find_context(address, top->first.function, top->context)
-                           : 0;
+    uint32_t context =
+        top->frame == *guest_register(running_guest, GUEST_FRAME)
+            ? optimised_code_find_context(address, top->function.number, top->context)
+            : 0;
     top->running = context != 0 ? context : top->running;
     run_at_top();
 }
@@ -149,10 +167,10 @@ void node_follow_end_own_work(GuestState *guest UNUSED)
 /* Only the outermost has a frame. */
 static bool start_own_work(GuestState *guest, uint32_t parent, NodePseudoFunction function)
 {
-    uint32_t running = stack->top->first.function;
+    uint32_t running = stack->top->function.number;
     if (running == function || (running == NODE_OPTIMISE && function == NODE_COMPILE))
         return false;
-    push(*guest_register(guest, GUEST_SP), parent, (NodeLine){function, 0});
+    push(*guest_register(guest, GUEST_SP), parent, (NodeFunction){function, 0, 0});
     run_at_top();
     return true;
 }

@@ -10,7 +10,7 @@ enum { SCOPE_FLAGS = 8, SCOPE_LOCAL_COUNT = 24, SCOPE_REST = 32 };
 
 typedef struct {
     Key key; /* its address */
-    NodeLine first;
+    NodeFunction function;
 } Known;
 
 typedef struct {
@@ -18,6 +18,10 @@ typedef struct {
     LineStart *starts;
     size_t count;
 } Script;
+
+typedef struct {
+    uint32_t start, end;
+} Span;
 
 typedef enum { ROW_OF_NAME, ROW_OF_PLACE } NamesakeKind;
 
@@ -97,9 +101,9 @@ static uint32_t find_line(Addr address, uint32_t offset)
 
 /*
  * A function's ScopeInfo has the names of its variables or a table of them, a word for each, its
- * own name, and the name that V8 infers from where it stands. Returns where its text starts.
+ * own name, and the name that V8 infers from where it stands. Returns where its text lies.
  */
-static uint32_t read_scope(Addr scope, char name[SCRIPT_NAME_SIZE])
+static Span read_scope(Addr scope, char name[SCRIPT_NAME_SIZE])
 {
     enum { HAS_NAME = 0x3000, HAS_INFERRED_NAME = 0x4000, MOST_LISTED = 74, PAIR = 16 };
     bool is_new = v8_layout.scope_starts_with_positions;
@@ -116,7 +120,9 @@ static uint32_t read_scope(Addr scope, char name[SCRIPT_NAME_SIZE])
             v8_read_string(v8_field(scope, next), name, SCRIPT_NAME_SIZE);
         next += sizeof(Addr);
     }
-    return (uint32_t)v8_small_integer(v8_field(scope, is_new ? SCOPE_REST : next));
+    next = is_new ? SCOPE_REST : next;
+    return (Span){(uint32_t)v8_small_integer(v8_field(scope, next)),
+                  (uint32_t)v8_small_integer(v8_field(scope, next + sizeof(Addr)))};
 }
 
 /* V8 names a method without its class. The second of a name and file to run gets #2. */
@@ -135,45 +141,43 @@ static void add_number(char name[SCRIPT_NAME_SIZE], const char *path, uint32_t s
         VG_(snprintf)(name + length, (Int)(SCRIPT_NAME_SIZE - length), "#%u", (UInt)own->count);
 }
 
-static __attribute__((noinline)) NodeLine read_function(Addr shared)
+static __attribute__((noinline)) NodeFunction read_function(Addr shared)
 {
     Addr script = v8_field(shared, v8_layout.script);
     Addr scope = v8_field(shared, v8_layout.scope);
     if (v8_type(shared) != v8_layout.shared_type || v8_type(script) != v8_layout.script_type ||
         v8_type(scope) != v8_layout.scope_type)
-        return (NodeLine){0};
+        return (NodeFunction){0};
     char path[PATH_SIZE];
     char name[SCRIPT_NAME_SIZE] = "";
     read_path(script, path);
     bool is_whole_script = (uint32_t)v8_field(shared, v8_layout.literal_id) == 0;
-    uint32_t start = is_whole_script ? 0 : read_scope(scope, name);
-    if (*name && *path)
-        add_number(name, path, start);
-    if (!*name)
-        VG_(snprintf)
-    (name, sizeof name,
-     start != 0 ? "{anonymous}"
-     : *path    ? "{file:%s}"
-                : "{eval}",
-     file_name_of(path));
-    return (NodeLine){script_functions_find(name, path), find_line(script, start)};
+    Span span = is_whole_script ? (Span){0} : read_scope(scope, name);
+    if (!*name && span.start == 0 && *path)
+        VG_(snprintf)(name, sizeof name, "{file:%s}", file_name_of(path));
+    else if (!*name)
+        VG_(strcpy)(name, span.start != 0 ? "{anonymous}" : "{eval}");
+    else if (*path)
+        add_number(name, path, span.start);
+    return (NodeFunction){script_functions_find(name, path), find_line(script, span.start),
+                          span.start != 0 ? find_line(script, span.end - 1) : 0};
 }
 
-NodeLine node_functions_find(Addr shared)
+NodeFunction node_functions_find(Addr shared)
 {
     Key key = {shared, 0, 0};
     uint32_t number = table_find(&known, key);
     if (number != 0)
-        return ((const Known *)table_row(&known, number))->first;
-    NodeLine first = read_function(shared);
+        return ((const Known *)table_row(&known, number))->function;
+    NodeFunction function = read_function(shared);
     if (table_is_full(&known))
         node_functions_forget();
-    return ((Known *)table_row(&known, table_add(&known, key)))->first = first;
+    return ((Known *)table_row(&known, table_add(&known, key)))->function = function;
 }
 
 NodeLine node_functions_find_at(Addr shared, uint32_t offset)
 {
-    uint32_t function = node_functions_find(shared).function;
+    uint32_t function = node_functions_find(shared).number;
     return (NodeLine){function,
                       function != 0 ? find_line(v8_field(shared, v8_layout.script), offset) : 0};
 }

@@ -19,13 +19,17 @@ typedef struct {
     uint32_t function, line;
 } NodeLine;
 
+typedef struct {
+    uint32_t number, first_line, last_line;
+} NodeFunction;
+
 void node_functions_init(void);
 
 /* When objects may move or die. */
 void node_functions_forget(void);
 
-/* With its first line. All zeros for a built-in function, and for what is no function. */
-NodeLine node_functions_find(Addr shared);
+/* All zeros for a built-in function, and for what is no function. A file has no last line. */
+NodeFunction node_functions_find(Addr shared);
 
 /* With the line at this offset in its script. */
 NodeLine node_functions_find_at(Addr shared, uint32_t offset);

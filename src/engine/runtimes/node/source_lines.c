@@ -24,8 +24,8 @@ static uint8_t map_at(Map map, size_t index)
     if (index >= map.size)
         return 0;
     size_t place = map.start + index / 3 * 4 + index % 3;
-    int bits = digit_of(source_text_at(map.text, place)) << 6 |
-               digit_of(source_text_at(map.text, place + 1));
+    uint32_t bits = (uint32_t)digit_of(source_text_at(map.text, place)) << 6 |
+                    (uint32_t)digit_of(source_text_at(map.text, place + 1));
     return (uint8_t)(bits >> (4 - 2 * (index % 3)));
 }
 

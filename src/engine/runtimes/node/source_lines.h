@@ -12,9 +12,9 @@ typedef struct {
 /* 0 past its end. */
 static inline uint32_t source_text_at(SourceText text, size_t index)
 {
-    return index >= text.length ? 0
-           : text.is_wide       ? ((const uint16_t *)text.characters)[index]
-                                : ((const uint8_t *)text.characters)[index];
+    return !text.characters || index >= text.length ? 0
+           : text.is_wide                           ? ((const uint16_t *)text.characters)[index]
+                                                    : ((const uint8_t *)text.characters)[index];
 }
 
 /* The text from this offset on comes from this line of the file. */

@@ -148,6 +148,7 @@ libbenchcli_a_SOURCES = \
 	src/run/git/commits.c src/run/git/commits.h src/run/git/export.c src/run/git/export.h \
 	src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
 	src/run/framework/catch2.c src/run/framework/criterion.c src/run/framework/phpunit.c src/run/framework/pytest.c \
+	src/run/framework/tinybench.c \
 	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
 	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
 	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h src/run/measure.c \
@@ -232,7 +233,8 @@ libbenchcli_a_SOURCES = \
 ASSETS = src/assets/data.css \
 	src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
-	src/assets/report_page.js src/assets/phpunit.php src/assets/pytest_plugin.py
+	src/assets/report_page.js src/assets/phpunit.php src/assets/pytest_plugin.py \
+	src/assets/tinybench.js src/assets/vitest.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -379,6 +381,7 @@ nobase_dist_doc_DATA = \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md docs/python.md docs/data.md \
+	docs/javascript.md \
 	docs/repeatability.md docs/running.md docs/timing.md docs/tutorial.md
 
 EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \

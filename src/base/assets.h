@@ -6,3 +6,4 @@ extern const char asset_data_css[], asset_flame_css[], asset_flame_js[], asset_p
 extern const char asset_phpunit_php[], asset_pytest_plugin_py[];
 extern const char asset_report_css[], asset_report_data_js[], asset_report_chart_js[],
     asset_report_page_js[];
+extern const char asset_tinybench_js[], asset_vitest_js[];

@@ -71,6 +71,9 @@ typedef struct {
     char *(*make_time_argument)(int64_t iterations);
     bool (*read_time)(char **lines, const char *identity, FrameworkTime *time);
 
+    /* Gives a word that goes first among those for its interpreter. May be NULL. */
+    const char *(*interpreter_option)(void);
+
     const char *php_code;    /* runs in place of the file, which is its first argument; or NULL */
     const char *python_code; /* the same, or in place of "-m" and a module */
     const char *job;         /* its word for benchcli-frameworks.so, if it needs that; or NULL */
@@ -81,6 +84,7 @@ typedef struct {
 
 extern const Framework framework_phpbench, framework_google_benchmark, framework_go;
 extern const Framework framework_pytest, framework_phpunit, framework_criterion, framework_catch2;
+extern const Framework framework_vitest, framework_tinybench;
 
 enum { FRAMEWORK_USUAL_ITERATIONS = 100 };
 

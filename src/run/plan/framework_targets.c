@@ -11,10 +11,12 @@
 
 enum { ITERATION_LIMIT = 1000000000 };
 
-/* The place of the script in a command that starts PHP or Python, or 0. */
+/* The place of the script in a command that starts an interpreter, or 0. */
 static guint find_script(char *const *words)
 {
     const Language *language = language_of_interpreter(words[0]);
+    if (language == language_node)
+        return words[1] && language_of_script(words[1]) == language;
     if (language != language_php && language != language_python)
         return 0;
     guint place = 1;

@@ -35,7 +35,7 @@ void python_allocators_note_new_block(Addr address)
     enum { ALIGNMENT = 16, LARGEST = 512, LARGEST_PREFIX = 32 };
     Addr pool = address / POOL_SIZE * POOL_SIZE;
     if (address % ALIGNMENT != 0 || address - pool < HEADER_SIZE ||
-        !python_is_readable(pool, HEADER_SIZE))
+        !readable_pages_hold(pool, HEADER_SIZE))
         return;
     uint32_t index = PYTHON_FIELD(uint32_t, pool, SIZE_INDEX);
     uint32_t size = (index + 1) * ALIGNMENT;

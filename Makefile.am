@@ -133,6 +133,7 @@ libbenchcli_a_SOURCES = \
 	src/render/html/page.h src/render/html/regressions.c src/render/json.c \
 	src/render/markdown.c src/render/render.c src/render/render.h src/render/text.c \
 	src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
+	src/run/clock_loop.c src/run/clock_loop.h \
 	src/run/collect/function_phases.c src/run/collect/function_phases.h \
 	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
@@ -153,6 +154,8 @@ libbenchcli_a_SOURCES = \
 	src/run/git/built_files.h src/run/git/checkout.c src/run/git/checkout.h \
 	src/run/git/commits.c src/run/git/commits.h src/run/git/export.c src/run/git/export.h \
 	src/run/git/folder_tree.c src/run/git/folder_tree.h src/run/git/git.c src/run/git/git.h \
+	src/run/framework/catch2.c src/run/framework/criterion.c src/run/framework/phpunit.c src/run/framework/pytest.c \
+	src/run/framework/tinybench.c \
 	src/run/git/measured_commits.c src/run/git/measured_commits.h src/run/git/overlay.c \
 	src/run/git/overlay.h src/run/git/remote.c src/run/git/remote.h src/run/git/renames.c \
 	src/run/git/renames.h src/run/git/tree_watch.c src/run/git/tree_watch.h \
@@ -241,7 +244,8 @@ libbenchcli_a_SOURCES = \
 ASSETS = src/assets/data.css \
 	src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
-	src/assets/report_page.js
+	src/assets/report_page.js src/assets/phpunit.php src/assets/pytest_plugin.py \
+	src/assets/tinybench.js src/assets/vitest.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -304,7 +308,7 @@ uninstall-hook:
 
 probedir = $(pkglibdir)
 probe_PROGRAMS = benchcli-tree.so benchcli-mark.so benchcli-time.so benchcli-seed.so \
-	benchcli-supervisor
+	benchcli-clock.so benchcli-frameworks.so benchcli-supervisor
 # Valgrind 3.19 gives up on the DWARF 5 that clang writes.
 PROBE_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC -fvisibility=hidden -gdwarf-4
 PROBE_LINK_FLAGS = -shared -Wl,-z,now
@@ -321,7 +325,7 @@ benchcli_mark_so_CFLAGS = $(PROBE_CFLAGS) -DPROBE_WANTS_PHASES
 benchcli_mark_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
 benchcli_time_so_SOURCES = $(MARK_SOURCES) src/probe/native/php_trap.c src/probe/native/php_trap.h \
-	src/probe/native/send_native.c
+	src/probe/breakpoint.h src/probe/native/send_native.c
 benchcli_time_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_time_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
@@ -329,9 +333,19 @@ benchcli_seed_so_SOURCES = src/probe/number.h src/probe/seed.c
 benchcli_seed_so_CFLAGS = $(PROBE_CFLAGS)
 benchcli_seed_so_LDFLAGS = $(PROBE_LINK_FLAGS)
 
-# So that these two use nothing that musl lacks.
-$(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS): override CFLAGS += -U_FORTIFY_SOURCE \
-	-ftls-model=initial-exec
+benchcli_clock_so_SOURCES = src/probe/clock_readings.c
+benchcli_clock_so_CFLAGS = $(PROBE_CFLAGS)
+benchcli_clock_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+benchcli_frameworks_so_SOURCES = src/probe/frameworks/catch2.c src/probe/frameworks/criterion.c \
+	src/probe/frameworks/job.c src/probe/frameworks/job.h src/probe/frameworks/own_symbols.c \
+	src/probe/frameworks/own_symbols.h
+benchcli_frameworks_so_CFLAGS = $(PROBE_CFLAGS) -fexceptions
+benchcli_frameworks_so_LDFLAGS = $(PROBE_LINK_FLAGS)
+
+# So that these use nothing that musl lacks.
+$(benchcli_time_so_OBJECTS) $(benchcli_seed_so_OBJECTS) $(benchcli_clock_so_OBJECTS): \
+	override CFLAGS += -U_FORTIFY_SOURCE -ftls-model=initial-exec
 
 # The engine and the supervisor share these.
 PATH_SOURCES = src/paths/path_calls.h src/paths/redirection.c src/paths/redirection.h
@@ -378,6 +392,7 @@ nobase_dist_doc_DATA = \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md docs/python.md docs/data.md \
+	docs/javascript.md \
 	docs/repeatability.md docs/running.md docs/timing.md docs/tutorial.md
 
 EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engine/link_test.c \

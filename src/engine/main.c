@@ -14,6 +14,7 @@
 #include "engine/sim/miss_time.h"
 #include "engine/sim/predictor.h"
 #include "engine/system/clock_seeds.h"
+#include "engine/system/clock_use.h"
 #include "engine/system/hash_seeds.h"
 #include "engine/system/io.h"
 #include "engine/system/marks.h"
@@ -82,6 +83,7 @@ static void after_running(ThreadId thread UNUSED, ULong blocks_done)
     backend->settle(true);
     waiting_note_work();
     data_after_running(blocks_done);
+    clock_use_note_work(blocks_done);
     if (blocks_done >= next_flush && channel_is_urgent()) {
         channel_flush();
         next_flush = blocks_done + LONGEST_DELAY;
@@ -149,6 +151,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     memory_map_after_system_call(&call);
     random_after_system_call(&call);
     clock_seeds_after_system_call(&call);
+    clock_use_after_system_call(&call);
     runtimes_after_system_call(&call);
     hash_seeds_after_system_call(&call);
     threads_after_system_call(&call);

@@ -28,6 +28,7 @@ libbenchcli_a_SOURCES = \
 	src/analysis/profile/estimate_stacks.c src/analysis/profile/estimate_stacks.h \
 	src/analysis/profile/event_columns.c src/analysis/profile/event_columns.h \
 	src/analysis/profile/event_stacks.c src/analysis/profile/event_stacks.h \
+	src/analysis/profile/file_names.c src/analysis/profile/file_names.h \
 	src/analysis/profile/find_causes.c src/analysis/profile/find_causes.h \
 	src/analysis/profile/flame.c src/analysis/profile/flame.h src/analysis/profile/grouping.c \
 	src/analysis/profile/grouping.h src/analysis/profile/inclusive.c \
@@ -91,7 +92,7 @@ libbenchcli_a_SOURCES = \
 	src/base/short_name.h src/base/slice.h src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h src/base/threads.c src/base/threads.h src/base/timestamp.c \
 	src/base/timestamp.h src/model/caches.c src/model/caches.h src/model/metric.c \
-	src/model/metric.h src/model/metrics.def src/model/profile/cost_map.c \
+	src/model/metric.h src/model/metrics.def src/model/own_work.h src/model/profile/cost_map.c \
 	src/model/profile/cost_map.h src/model/profile/data_misses.c \
 	src/model/profile/data_misses.h src/model/profile/data_summary.c \
 	src/model/profile/data_summary.h src/model/profile/events.c src/model/profile/events.h \
@@ -119,13 +120,14 @@ libbenchcli_a_SOURCES = \
 	src/parse/profile_row.h src/parse/results_json.c src/parse/results_json.h \
 	src/parse/stat_lines.c src/parse/stat_lines.h src/parse/summary.c src/parse/summary.h \
 	src/render/csv.c src/render/flame/flame.h src/render/flame/folded.c \
-	src/render/flame/speedscope.c src/render/flame/svg.c src/render/html/data.c \
-	src/render/html/data_page.c src/render/html/data_page.h src/render/html/document.c \
-	src/render/html/document.h src/render/html/html.c src/render/html/html.h \
-	src/render/html/overview.c src/render/html/packed_series.c src/render/html/packed_series.h \
-	src/render/html/page.h src/render/html/regressions.c src/render/json.c \
-	src/render/markdown.c src/render/render.c src/render/render.h src/render/text.c \
-	src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
+	src/render/flame/picture.h src/render/flame/speedscope.c src/render/flame/svg.c \
+	src/render/flame/svg_data.c src/render/html/data.c src/render/html/data_page.c \
+	src/render/html/data_page.h src/render/html/document.c src/render/html/document.h \
+	src/render/html/hosts.c src/render/html/hosts.h src/render/html/html.c \
+	src/render/html/html.h src/render/html/overview.c src/render/html/packed_series.c \
+	src/render/html/packed_series.h src/render/html/page.h src/render/html/regressions.c \
+	src/render/json.c src/render/markdown.c src/render/render.c src/render/render.h \
+	src/render/text.c src/render/xlsx.h src/render/xlsx_check.c src/render/xlsx_check.h \
 	src/run/collect/function_phases.c src/run/collect/function_phases.h \
 	src/run/collect/http_statuses.c src/run/collect/http_statuses.h \
 	src/run/collect/output_counters.c src/run/collect/output_counters.h \
@@ -230,7 +232,7 @@ libbenchcli_a_SOURCES = \
 ASSETS = src/assets/data.css \
 	src/assets/flame.css src/assets/flame.js src/assets/phpbench.php src/assets/report.css \
 	src/assets/phpbench_list.php src/assets/report_chart.js src/assets/report_data.js \
-	src/assets/report_page.js
+	src/assets/report_page.js src/assets/report_plot.js src/assets/report_view.js
 nodist_libbenchcli_a_SOURCES = assets.c
 
 assets.c: $(ASSETS)
@@ -247,12 +249,12 @@ libcommands_a_SOURCES = \
 	src/cli/commands/trend.c src/cli/commit_columns.c src/cli/commit_columns.h \
 	src/cli/commit_history.c src/cli/commit_history.h src/cli/console.c src/cli/console.h \
 	src/cli/data_output.c src/cli/data_output.h src/cli/gate.c src/cli/gate.h src/cli/help.c \
-	src/cli/help.h src/cli/load_timeline.c src/cli/load_timeline.h src/cli/options.c \
-	src/cli/options.h src/cli/own_pages.c src/cli/own_pages.h src/cli/profile_loader.c \
-	src/cli/profile_loader.h src/cli/profile_operands.c src/cli/profile_operands.h \
-	src/cli/profile_options.c src/cli/profile_options.h src/cli/row_output.c \
-	src/cli/row_output.h src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c \
-	src/cli/runner.h
+	src/cli/help.h src/cli/load_timeline.c src/cli/load_timeline.h src/cli/option_sections.c \
+	src/cli/option_sections.h src/cli/options.c src/cli/options.h src/cli/own_pages.c \
+	src/cli/own_pages.h src/cli/profile_loader.c src/cli/profile_loader.h \
+	src/cli/profile_operands.c src/cli/profile_operands.h src/cli/profile_options.c \
+	src/cli/profile_options.h src/cli/row_output.c src/cli/row_output.h \
+	src/cli/run_revisions.c src/cli/run_revisions.h src/cli/runner.c src/cli/runner.h
 
 bin_PROGRAMS = benchcli
 benchcli_SOURCES = src/cli/main.c src/cli/commands/report_xlsx_exec.c

@@ -63,7 +63,7 @@ def main() -> None:
     sides = ["--before", "HEAD~2", "--after", "HEAD~1"]
     run(BENCHCLI, "flame", "history.csv", "--filter", "orders", *sides, "-o", "flame.svg")
     photograph("report.html", "report.png", 980)
-    photograph("flame.svg", "flame.png", 236)
+    photograph("flame.svg", "flame.png", 340)
 
 
 if __name__ == "__main__":

@@ -1,350 +1,266 @@
-// One benchmark's chart: a choice of count and phase, a cursor, zoom, and two points to compare.
+// One benchmark's chart: its menus, a cursor, zoom, and two points to compare.
 "use strict";
 
-const PLOT = {
-    left: 58,
-    right: 14,
-    top: 14,
-    bottom: 194,
-    height: 220
-};
 const FEWEST_IN_VIEW = 3;
-const MOST_DOTS = 80;
 const LEAST_DRAG = 8;
 
-/**
- * The axis spans at least a tenth of the level, so that a harmless wobble looks harmless.
- * @param {Point[]} points
- */
-function fitValues(points) {
-    const values = points.map(point => Number(point.value));
-    const [least, most] =
-        [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-    const reach = Math.max(0.56 * (most - least), Math.abs(most) / 20, 1);
-    const low = (least + most) / 2 - reach;
-    return {low: least >= 0 ? Math.max(low, 0) : low, high: (least + most) / 2 + reach};
+/** @param {Track[]} tracks @param {string} count */
+function seriesOf(tracks, count) {
+    return tracks.flatMap(track => track.series.filter(series => series.count === count));
 }
-
-/** @param {number} low @param {number} high */
-function chooseTicks(low, high) {
-    const unit = 10 ** Math.floor(Math.log10(Math.max((high - low) / 5, 1)));
-    const step =
-        [1, 2, 5, 10].map(factor => factor * unit).find(size => (high - low) / size <= 5) ?? unit;
-    const ticks = [];
-    for (let tick = Math.ceil(low / step); tick * step <= high; tick++)
-        ticks.push(tick * step || 0);
-    return ticks;
-}
-
-const tickFormat =
-    new Intl.NumberFormat("en-US", {notation: "compact", maximumSignificantDigits: 4});
 
 /**
  * A history may be older than its predicted cycles. Its instructions then show the shape of that
  * past, scaled to meet the first of `points`, with which they end.
- * @param {Track} track @param {Point[]} points @returns {Point[]}
+ * @param {Track[]} tracks
+ * @param {Point[]} points
+ * @returns {Point[]}
  */
-function scalePast(track, [first]) {
+function scalePast(tracks, [first]) {
     if (!first) return [];
-    const past = lineThrough(track.series.find(({count}) => count === "instruction"), first.batch)
-                     .filter(point => point.batch <= first.batch);
+    const line =
+        lineThrough(seriesOf(tracks, "instruction").flatMap(({lines}) => lines), first.batch);
+    const past = unpack(line?.values ?? "").filter(point => point.batch <= first.batch);
     const joint = past.at(-1);
     return past.length > 1 && joint?.batch === first.batch && joint.value > 0n ?
         past.map(({batch, value}) => ({batch, value: value * first.value / joint.value})) :
         [];
 }
 
-/** @param {string[]} places */
-function drawPast(places) {
+/** @param {Track[]} tracks @param {string} count @param {Line} line @returns {Trace} */
+function makeTrace(tracks, count, line) {
+    const points = unpack(line.values);
+    const values = new Map(points.map(({batch, value}) => [batch, value]));
+    const steps =
+        seriesOf(tracks, count).flatMap(series => series.steps).filter(([,
+                                                                         end]) => values.has(end));
+    return {
+        count,
+        points,
+        past: count === "predicted_cycles" ? scalePast(tracks, points) : [],
+        failures: unpack(line.failures),
+        stops: batchesOf(line),
+        steps: steps.map(([start, end, verdict]) => ({
+                             start,
+                             end,
+                             verdict: data.verdicts[verdict],
+                             isRise: (values.get(end) ?? 0n) > (values.get(start) ?? 0n)
+                         })),
+        wholeFrom: line.wholeFrom
+    };
+}
+
+/** @param {Trace} trace */
+function describeTrace(trace) {
     return [
-        draw("path", {class: "past", d: `M${places.join("L")}`}),
-        draw("text", {x: PLOT.left, y: PLOT.top - 4}, "dashed: earlier instructions, scaled")
-    ];
+        trace.past.length > 0 ? "Dashed: earlier instructions, scaled." : "",
+        trace.wholeFrom > 0 ?
+            `Before ${
+                dateOf(trace.wholeFrom).slice(0, 10)}, this page has only highs, lows and steps.` :
+            "",
+        trace.count === "time_us" ? "Real time is known only for the batches that were timed." : ""
+    ].join(" ")
+        .trim();
+}
+
+/**
+ * Every count has a row, also where the page lacks a value.
+ * @param {Track[]} tracks
+ * @param {number[]} picks
+ */
+function makeComparisonTable(tracks, picks) {
+    const cell = (/** @type {string} */ text, /** @type {"td" | "th"} */ tag = "td") =>
+        make(tag, {class: "number"}, text);
+    const rows = countsOf(tracks).map(count => {
+        const lines = seriesOf(tracks, count).flatMap(series => series.lines);
+        const points = lines.flatMap(line => unpack(line.values));
+        const values = picks.map(batch => points.find(point => point.batch === batch)?.value);
+        const [before, after] = values;
+        const isOneLine = lineThrough(lines, picks[0]) === lineThrough(lines, picks[1]);
+        const lack = (/** @type {number} */ batch) =>
+            lines.some(line => batch < line.wholeFrom) ? "left out of this page" : "not measured";
+        return make(
+            "tr", {}, make("td", {class: "name"}, countTitles.get(count) ?? count),
+            cell(
+                before === undefined || after === undefined ? "" :
+                    isOneLine                               ? percentText(before, after) :
+                                                              "two hosts or setups"),
+            ...values.map(
+                (value, i) => value === undefined ?
+                    make("td", {class: "lack faint"}, lack(picks[i])) :
+                    cell(grouped(value))));
+    });
+    const head = make(
+        "tr", {}, make("th", {}, "count"),
+        ...["change", "before", "after"].map(text => cell(text, "th")));
+    return make("table", {class: "sides"}, head, ...rows);
+}
+
+/** @param {Track[]} tracks */
+function countsOf(tracks) {
+    return [...new Set(tracks.flatMap(track => track.series.map(series => series.count)))];
 }
 
 class Chart {
-    /** @param {Track[]} tracks those of one benchmark */
-    constructor(tracks) {
+    /**
+     * @param {Track[]} tracks those of one benchmark
+     * @param {HTMLTableRowElement} row its row of the overview
+     */
+    constructor(tracks, row) {
         this.tracks = tracks;
         this.name = tracks[0].benchmark;
-        this.figure = make("figure", {}, make("figcaption", {}, this.name));
-        this.controls = make("div", {class: "controls"});
-        this.plot = draw("svg", {
+        /** Until it is used, it is as the overview's link opens it. */
+        this.usual =
+            parseView(row.querySelector("a")?.hash ?? "#").charts.get(this.name) ?? newChartView();
+        this.figure = make(
+            "figure", {},
+            make(
+                "figcaption", {}, this.name, " ",
+                ...[...row.querySelectorAll(".name b, .state a")].flatMap(
+                    mark => [mark.cloneNode(true), " "])));
+        this.menus = {
+            count: makeMenu("Count", count => this.change({count})),
+            phase: makeMenu("Phase", phase => this.change({phase})),
+            line: makeMenu(
+                "Host or setup", batch => this.change({line: [Number(batch)], zoom: [], pick: []}))
+        };
+        this.svg = /** @type {SVGElement} */ (draw("svg", {
             class: "chart",
             tabindex: 0,
             role: "application",
             "aria-label": `Chart of ${
                 this.name}. Arrows move, Enter picks a point, plus and minus zoom, Escape resets.`
-        });
+        }));
         this.cursorLine = draw("path", {class: "cursor"});
         this.brush = draw("rect", {class: "brush", y: PLOT.top, height: PLOT.bottom - PLOT.top});
+        this.note = make("p", {class: "note faint"});
         this.readout = make("p", {class: "readout", role: "status"});
         this.comparison = make("div", {class: "comparison"});
-        this.isShown = false;
-        this.phase = tracks[0].phase;
-        this.count = "";
-        /** @type {Point[]} */ this.points = [];
-        /** @type {Point[]} */ this.visible = [];
-        /** @type {Point[]} see scalePast */ this.past = [];
-        /** @type {number[]} the first and last batch in view, or none */ this.zoom = [];
-        /** @type {number[]} */ this.picks = [];
-        /** a batch of the chosen line, or -1 for the latest */ this.lineBatch = -1;
+        /** What it was last drawn from; "" until it first comes into view. */ this.drawnFrom = "";
+        /** @type {Plot | undefined} */ this.plot = undefined;
+        /** @type {number[]} those of the view that are on the line */ this.picks = [];
         this.cursor = -1;
         this.dragStart = NaN;
     }
 
-    get track() {
-        return this.tracks.find(track => track.phase === this.phase) ?? this.tracks[0];
+    /** @param {View} view */
+    viewIn(view) {
+        return view.charts.get(this.name) ?? this.usual;
     }
 
-    /** @returns {Series | undefined} */
-    get series() {
-        return this.track.series.find(series => series.count === this.count) ??
-            this.track.series[0];
+    /**
+     * The line stays that of the same host.
+     * @param {Partial<ChartView>} changes
+     */
+    change(changes) {
+        const line = this.menus.line.hidden ? {} : {line: [Number(this.menus.line.value)]};
+        changeView(view => useChart(view, this.name, {...this.viewIn(view), ...line, ...changes}));
     }
 
-    /** With 200 benchmarks, drawing those out of view would take seconds. */
-    show() {
-        if (!this.isShown) {
-            this.figure.append(this.controls, this.plot, this.readout, this.comparison);
-            this.listen();
-        }
-        this.isShown = true;
-        this.points = lineThrough(this.series, this.lineBatch);
-        this.past =
-            this.series?.count === "predicted_cycles" ? scalePast(this.track, this.points) : [];
-        this.writeControls();
-        this.redraw();
-    }
-
-    /** @param {URLSearchParams} view */
-    restore(view) {
-        const batches = (/** @type {string} */ key) =>
-            (view.get(key) ?? "")
-                .split("-")
-                .map(time => batchTimes.indexOf(Number(time || NaN)))
-                .filter(batch => batch >= 0)
-                .sort((a, b) => a - b);
-        this.phase = view.get("phase") ?? "";
-        this.count = view.get("count") ?? this.count;
-        this.zoom = batches("zoom");
-        this.picks = batches("pick");
-        this.lineBatch = batches("line")[0] ?? this.picks.at(-1) ?? -1;
-        this.show();
-    }
-
-    save() {
-        const times = (/** @type {number[]} */ batches) =>
-            batches.map(batch => batchTimes[batch]).join("-");
-        changeAddress({
-            step: "",
-            chart: this.name,
-            phase: this.track.phase,
-            count: this.series?.count ?? "",
-            zoom: times(this.zoom),
-            pick: times(this.picks),
-            line: this.series && this.series.lines.length > 1 ? times([this.points[0].batch]) : ""
-        });
-    }
-
-    /** A line is known by its first batch. Two may have one name, so the menu has the date too. */
-    makeLineMenu() {
-        const lines = this.series?.lines ?? [];
-        const menu = makeMenu(
-            "Host or setup", lines.map(line => {
-                const first = unpack(line.values)[0].batch;
-                return [String(first), `${line.name}, from ${dateOf(first).slice(0, 10)}`];
-            }),
-            String(this.points[0]?.batch), batch => {
-                [this.lineBatch, this.zoom] = [Number(batch), []];
-                this.show();
-                this.save();
-            });
-        menu.hidden = lines.length < 2;
-        return menu;
-    }
-
-    writeControls() {
-        const focused =
-            [...this.controls.children].indexOf(/** @type {Element} */ (document.activeElement));
-        const choose = (/** @type {"count" | "phase"} */ key) => (/** @type {string} */ value) => {
-            this[key] = value;
-            this.show();
-            this.save();
-        };
+    build() {
         const button =
             (/** @type {string} */ text, /** @type {string} */ label,
              /** @type {() => void} */ act) =>
                 Object.assign(make("button", {"aria-label": label}, text), {onclick: act});
-        const phases = makeMenu(
-            "Phase", this.tracks.map(track => [track.phase, track.phase || "whole run"]),
-            this.track.phase, choose("phase"));
-        phases.hidden = this.tracks.length === 1;
-        this.controls.replaceChildren(
-            makeMenu(
-                "Count",
-                this.track.series.map(({count}) => [count, countTitles.get(count) ?? count]),
-                this.series?.count ?? "", choose("count")),
-            phases, this.makeLineMenu(), button("+", "Zoom in", () => this.zoomBy(0.5)),
-            button("\u2212", "Zoom out", () => this.zoomBy(2)),
-            button("Reset", "Reset", () => this.reset()));
-        /** @type {HTMLElement | undefined} */ (this.controls.children[focused])?.focus();
+        const controls = make(
+            "div", {class: "controls"}, ...Object.values(this.menus),
+            button("+", "Zoom in", () => this.zoomBy(0.5, this.middle())),
+            button("\u2212", "Zoom out", () => this.zoomBy(2, this.middle())),
+            button("Reset", "Reset", () => this.change({zoom: [], pick: []})));
+        this.figure.append(controls, this.svg, this.note, this.readout, this.comparison);
+        this.listen();
     }
 
-    /** @param {number} batch */
-    xOf(batch) {
-        const [first, last] = [this.firstInView, this.lastInView];
-        const right = this.plot.getBoundingClientRect().width - PLOT.right;
-        return last > first ?
-            PLOT.left + 6 + (batch - first) / (last - first) * (right - PLOT.left - 6) :
-            right;
-    }
-
-    get pastInView() {
-        return this.zoom.length === 2 ? [] : this.past;
-    }
-
-    get firstInView() {
-        return (this.pastInView[0] ?? this.visible[0]).batch;
-    }
-
-    /** A failure may come after the last point. */
-    get lastInView() {
-        return this.zoom.length === 2 ? this.visible[this.visible.length - 1].batch :
-                                        this.track.last;
-    }
-
-    redraw() {
-        const [first, last] = this.zoom.length === 2 ? this.zoom : [0, Infinity];
-        this.visible = this.points.filter(point => point.batch >= first && point.batch <= last);
-        if (this.visible.length === 0) [this.visible, this.zoom] = [this.points, []];
-        if (this.visible.length === 0) {
-            this.plot.replaceChildren();
-            this.readout.replaceChildren("No run has given counts.");
-            return;
-        }
-        const {low, high} = fitValues([...this.pastInView, ...this.visible]);
-        const [start, end] = [this.firstInView, this.lastInView];
-        const [left, right] = [this.xOf(start), this.xOf(end)];
-        const x = (/** @type {number} */ batch) =>
-            Math.round(left + (batch - start) / Math.max(end - start, 1) * (right - left));
-        const y = (/** @type {number | bigint} */ value) =>
-            PLOT.bottom - (Number(value) - low) / (high - low) * (PLOT.bottom - PLOT.top);
-        const [pastPlaces, places] = [this.pastInView, this.visible].map(
-            points => points.map(point => `${x(point.batch)} ${y(point.value).toFixed(1)}`));
-        this.plot.replaceChildren(
-            ...chooseTicks(low, high).flatMap(
-                tick =>
-                    [draw("path", {class: "grid", d: `M${PLOT.left} ${y(tick)}H${right}`}),
-                     draw(
-                         "text", {x: PLOT.left - 6, y: y(tick) + 4, "text-anchor": "end"},
-                         tickFormat.format(tick))]),
-            draw(
-                "text", {x: PLOT.left, y: PLOT.height - 4},
-                end > start ? dateOf(start).slice(0, 10) : ""),
-            draw(
-                "text", {x: right, y: PLOT.height - 4, "text-anchor": "end"},
-                dateOf(end).slice(0, 10)),
-            ...pastPlaces.length > 0 ? drawPast(pastPlaces) : [],
-            draw("path", {class: "line", d: `M${places.join("L")}`}),
-            draw(
-                "path",
-                {class: "dots", d: places.length <= MOST_DOTS ? `M${places.join("h0M")}h0` : ""}),
-            ...this.drawMarks(x, y), this.cursorLine, this.brush);
-        this.moveCursor(this.cursor < 0 ? Infinity : this.cursor, false);
-        this.writeComparison();
+    /** @param {View} view */
+    show(view) {
+        if (!this.drawnFrom) this.build();
+        const chosen = this.viewIn(view);
+        const width = this.svg.getBoundingClientRect().width;
+        const source = JSON.stringify([chosen, view.overview, width]);
+        if (source === this.drawnFrom) return;
+        this.drawnFrom = source;
+        const phases = [...new Set(this.tracks.map(track => track.phase))];
+        const phase = phases.includes(chosen.phase) ? chosen.phase : phases[0];
+        const tracks = this.tracks.filter(track => track.phase === phase);
+        const counts = countsOf(tracks);
+        const count =
+            [chosen.count, view.overview].find(one => counts.includes(one)) ?? counts[0] ?? "";
+        const lines = seriesOf(tracks, count).flatMap(series => series.lines);
+        const line = lineThrough(lines, chosen.line[0] ?? chosen.pick.at(-1)) ??
+            {name: "", values: "", failures: tracks[0].failures, wholeFrom: 0};
+        writeMenu(this.menus.count, counts.map(one => [one, countTitles.get(one) ?? one]), count);
+        writeMenu(this.menus.phase, phases.map(one => [one, one || "whole run"]), phase);
+        this.writeLineMenu(lines, line);
+        this.menus.count.hidden = counts.length === 0;
+        this.menus.phase.hidden = phases.length < 2;
+        const trace = makeTrace(tracks, count, line);
+        this.picks = chosen.pick.filter(batch => trace.points.some(point => point.batch === batch));
+        this.plot = trace.stops.length > 0 ? new Plot(trace, chosen.zoom, width) : undefined;
+        this.svg.replaceChildren(...this.plot?.draw(this.picks) ?? [], this.cursorLine, this.brush);
+        this.note.replaceChildren(describeTrace(trace));
+        this.readout.replaceChildren("No run has given counts.");
+        if (this.plot)
+            this.moveCursor(
+                this.plot.stops.includes(this.cursor) ? this.cursor : this.plot.last, false);
+        this.writeComparison(tracks);
     }
 
     /**
-     * A step is a triangle that points its way, since colour alone does not reach everyone.
-     * @param {(batch: number) => number} x @param {(value: bigint) => number} y
+     * A line is known by its first batch. Two may have one name, so the menu has the date too.
+     * @param {Line[]} lines
+     * @param {Line} shown
      */
-    drawMarks(x, y) {
-        const values = new Map(this.visible.map(point => [point.batch, point.value]));
-        const marks = [];
-        for (const [start, end, verdict] of this.series?.steps ?? []) {
-            const value = values.get(end);
-            const tip =
-                (value ?? 0n) > (this.points.find(point => point.batch === start)?.value ?? 0n) ?
-                -7 :
-                7;
-            if (value !== undefined)
-                marks.push(draw("path", {
-                    class: `step ${data.verdicts[verdict]}`,
-                    d: `M${x(end)} ${y(value) + tip}l7 ${- 1.7 * tip}h-14z`
-                }));
-        }
-        for (const {batch} of unpack(this.track.failures))
-            if (batch >= this.firstInView && batch <= this.lastInView)
-                marks.push(draw(
-                    "path", {class: "failure", d: `M${x(batch) - 4} ${PLOT.bottom}l8 8m0-8l-8 8`},
-                    draw("title", {}, `${dateOf(batch)}: failed`)));
-        for (const batch of this.picks.filter(picked => values.has(picked)))
-            marks.push(draw(
-                "circle", {class: "pick", cx: x(batch), cy: y(values.get(batch) ?? 0n), r: 10}));
-        return marks;
+    writeLineMenu(lines, shown) {
+        const start = (/** @type {Line} */ line) => unpack(line.values)[0]?.batch ?? 0;
+        writeMenu(
+            this.menus.line,
+            lines.map(
+                line =>
+                    [String(start(line)),
+                     `${line.name}, from ${dateOf(start(line)).slice(0, 10)}`]),
+            String(start(shown)));
+        this.menus.line.hidden = lines.length < 2;
     }
 
-    /** @param {number} batch @returns {number} the index in `visible` of the nearest point */
-    nearest(batch) {
-        const after = this.visible.findIndex(point => point.batch >= batch);
-        if (after < 0) return this.visible.length - 1;
-        return after > 0 &&
-                batch - this.visible[after - 1].batch < this.visible[after].batch - batch ?
-            after - 1 :
-            after;
-    }
-
-    /** @param {number} batch @param {boolean} showsLine */
+    /** @param {number} batch one of the stops @param {boolean} showsLine */
     moveCursor(batch, showsLine = true) {
-        const point = this.visible[this.nearest(batch)];
-        const earlier = this.points[this.points.indexOf(point) - 1];
-        const change = earlier && earlier.value !== point.value ?
+        if (!this.plot) return;
+        const {points, failures, count, wholeFrom} = this.plot.trace;
+        const index = points.findIndex(point => point.batch === batch);
+        const [earlier, point] = [points[index - 1], points[index]];
+        const failure = failures.find(one => one.batch === batch);
+        const amount = point ? withUnit(count, Number(point.value)) : "";
+        const isNext = earlier && (batch > wholeFrom || earlier.batch === batch - 1);
+        const change = isNext && earlier.value !== point.value ?
             ` (${percentText(earlier.value, point.value)})` :
             "";
-        this.cursor = point.batch;
+        this.cursor = batch;
         this.cursorLine.setAttribute(
-            "d", showsLine ? `M${this.xOf(point.batch)} ${PLOT.top}V${PLOT.bottom}` : "");
+            "d", showsLine ? `M${this.plot.x(batch)} ${PLOT.top}V${PLOT.bottom}` : "");
         this.readout.replaceChildren(
-            make("b", {}, grouped(point.value)), change, make("br"), ...describeBatch(point.batch));
+            point ? make("b", {}, grouped(point.value)) :
+                    make("b", {class: "regression"}, data.failures[Number(failure?.value)]),
+            amount && ` = ${amount}`, change, make("br"), ...describeBatch(batch));
     }
 
-    writeComparison() {
-        if (this.picks.length < 2) {
-            this.comparison.replaceChildren(make(
-                "p", {class: "faint"},
-                this.picks.length === 1 ? "Pick a second point to compare with." : ""));
+    /** @param {Track[]} tracks */
+    writeComparison(tracks) {
+        const [first, second] = this.picks;
+        if (second === undefined) {
+            this.comparison.replaceChildren(
+                first === undefined ?
+                    "" :
+                    make("p", {class: "faint"}, "Pick a second point to compare with."));
             return;
         }
-        const [first, second] = this.picks;
-        const cell = (/** @type {string} */ text, /** @type {"td" | "th"} */ tag = "td") =>
-            make(tag, {class: "number"}, text);
-        const rows = this.track.series.flatMap(series => {
-            const points = series.lines.flatMap(line => unpack(line.values));
-            const [before, after] =
-                this.picks.map(batch => points.find(point => point.batch === batch)?.value);
-            return before === undefined || after === undefined ?
-                [] :
-                make(
-                    "tr", {},
-                    make("td", {class: "name"}, countTitles.get(series.count) ?? series.count),
-                    cell(percentText(before, after)), cell(grouped(before)), cell(grouped(after)));
-        });
         const step = `${batchTimes[second]} ${this.name}`;
         const hasDetails =
-            this.series?.steps.some(([start, end]) => start === first && end === second) &&
+            this.plot?.trace.steps.some(({start, end}) => start === first && end === second) &&
             findStep(step);
         this.comparison.replaceChildren(
             make("p", {}, "Before: ", ...describeBatch(first)),
             make("p", {}, "After: ", ...describeBatch(second)),
-            make(
-                "div", {class: "wide"},
-                make(
-                    "table", {},
-                    make(
-                        "tr", {}, make("th", {}, "count"),
-                        ...["change", "before", "after"].map(text => cell(text, "th"))),
-                    ...rows)),
+            makeComparisonTable(tracks, [first, second]),
             hasDetails ? make(
                              "p", {},
                              make(
@@ -353,49 +269,47 @@ class Chart {
                          "");
     }
 
-    /** A step's marker picks both of its sides at once. */
-    pick() {
-        const step =
-            this.picks.length !== 1 && this.series?.steps.find(([, end]) => end === this.cursor);
-        const isShown = step && String(this.picks) === String(step.slice(0, 2));
-        if (step && !isShown)
-            this.picks = step.slice(0, 2);
-        else
-            this.picks = this.picks.length === 1 ?
-                [...new Set([this.picks[0], this.cursor])].sort((a, b) => a - b) :
-                [this.cursor];
-        this.update();
+    /** A failure has nothing to compare. */
+    pickCursor() {
+        if (!this.plot?.points.some(point => point.batch === this.cursor)) return;
+        this.change({
+            pick: this.picks.length === 1 ? [...new Set([this.picks[0], this.cursor])] :
+                                            [this.cursor]
+        });
     }
 
-    /** @param {number} factor of the number of points in view */
-    zoomBy(factor) {
-        const count = Math.max(Math.round(this.visible.length * factor), FEWEST_IN_VIEW);
-        const middle = this.points.findIndex(point => point.batch === this.cursor);
+    /** @param {{start: number, end: number} | undefined} step */
+    pickStep(step) {
+        if (step) this.change({pick: [step.start, step.end]});
+    }
+
+    /** Of the picked points in view, or else of the view. */
+    middle() {
+        if (!this.plot) return -1;
+        const {stops} = this.plot;
+        const picked = this.picks.map(batch => stops.indexOf(batch)).filter(index => index >= 0);
+        const [first, last] =
+            picked.length > 0 ? [picked[0], picked[picked.length - 1]] : [0, stops.length - 1];
+        return stops[Math.ceil((first + last) / 2)];
+    }
+
+    /** @param {number} factor of the number of points in view @param {number} middle a batch */
+    zoomBy(factor, middle) {
+        if (!this.plot) return;
+        const all = this.plot.trace.stops;
+        const count = Math.max(Math.round(this.plot.stops.length * factor), FEWEST_IN_VIEW);
         const start =
-            Math.max(Math.min(middle - Math.floor(count / 2), this.points.length - count), 0);
-        this.zoom = count < this.points.length ?
-            [this.points[start].batch, this.points[start + count - 1].batch] :
-            [];
-        this.update();
-    }
-
-    reset() {
-        [this.zoom, this.picks] = [[], []];
-        this.update();
-    }
-
-    update() {
-        this.redraw();
-        this.save();
+            Math.max(Math.min(all.indexOf(middle) - Math.floor(count / 2), all.length - count), 0);
+        this.change({zoom: count < all.length ? [all[start], all[start + count - 1]] : []});
     }
 
     /** @param {number} offset in points; the view follows the cursor */
     stepCursor(offset) {
-        const index = this.points.findIndex(point => point.batch === this.cursor);
-        this.cursor =
-            this.points[Math.max(Math.min(index + offset, this.points.length - 1), 0)].batch;
-        if (!this.visible.some(point => point.batch === this.cursor)) this.zoomBy(1);
-        this.moveCursor(this.cursor);
+        if (!this.plot) return;
+        const all = this.plot.trace.stops;
+        const batch = all[Math.max(Math.min(all.indexOf(this.cursor) + offset, all.length - 1), 0)];
+        if (!this.plot.has(batch)) this.zoomBy(1, batch);
+        this.moveCursor(batch);
     }
 
     /** @param {KeyboardEvent} event */
@@ -408,12 +322,12 @@ class Chart {
             PageDown: () => this.stepCursor(30),
             Home: () => this.stepCursor(-Infinity),
             End: () => this.stepCursor(Infinity),
-            Enter: () => this.pick(),
-            " ": () => this.pick(),
-            "+": () => this.zoomBy(0.5),
-            "=": () => this.zoomBy(0.5),
-            "-": () => this.zoomBy(2),
-            Escape: () => this.reset(),
+            Enter: () => this.pickCursor(),
+            " ": () => this.pickCursor(),
+            "+": () => this.zoomBy(0.5, this.cursor),
+            "=": () => this.zoomBy(0.5, this.cursor),
+            "-": () => this.zoomBy(2, this.cursor),
+            Escape: () => this.change({zoom: [], pick: []}),
         };
         const action =
             event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
@@ -421,24 +335,22 @@ class Chart {
         action?.();
     }
 
-    /** @param {number} x in the window */
-    batchAt(x) {
-        const [first, last] = [this.firstInView, this.lastInView];
-        const share = (x - this.plot.getBoundingClientRect().left - this.xOf(first)) /
-            Math.max(this.xOf(last) - this.xOf(first), 1);
-        return this.visible[this.nearest(first + share * (last - first))].batch;
+    /** @param {PointerEvent} event @returns {[number, number]} within the plot */
+    placeOf(event) {
+        const box = this.svg.getBoundingClientRect();
+        return [event.clientX - box.left, event.clientY - box.top];
     }
 
     /** @param {PointerEvent} event */
     movePointer(event) {
-        const width = Math.abs(event.clientX - this.dragStart) || 0;
-        this.moveCursor(this.batchAt(event.clientX));
-        this.brush.setAttribute(
-            "x",
-            String(
-                Math.min(event.clientX, this.dragStart) - this.plot.getBoundingClientRect().left ||
-                0));
-        this.brush.setAttribute("width", String(width));
+        if (!this.plot) return;
+        const [x, y] = this.placeOf(event);
+        const step = this.plot.stepAt(x, y);
+        this.moveCursor(step?.end ?? this.plot.stopAt(x));
+        this.svg.style.cursor = step ? "pointer" : "";
+        fill(
+            this.brush,
+            {x: Math.min(x, this.dragStart) || 0, width: Math.abs(x - this.dragStart) || 0}, []);
     }
 
     /** @param {PointerEvent} event */
@@ -446,23 +358,26 @@ class Chart {
         const start = this.dragStart;
         this.dragStart = NaN;
         this.movePointer(event);
-        if (Math.abs(event.clientX - start) < LEAST_DRAG) {
-            this.pick();
-        } else if (!isNaN(start) && this.batchAt(start) !== this.cursor) {
-            this.zoom = [this.batchAt(start), this.cursor].sort((a, b) => a - b);
-            this.update();
-        }
+        if (!this.plot || isNaN(start)) return;
+        const [x, y] = this.placeOf(event);
+        const step = this.plot.stepAt(x, y);
+        const zoom = [this.plot.stopAt(start), this.plot.stopAt(x)];
+        if (Math.abs(x - start) < LEAST_DRAG)
+            step ? this.pickStep(step) : this.pickCursor();
+        else if (zoom[0] !== zoom[1])
+            this.change({zoom});
     }
 
     listen() {
-        /** @template {Event} E @param {(event: E) => void} act @returns {(event: E) => void} */
-        const ifDrawn = act => event => this.visible.length > 0 ? act(event) : undefined;
-        this.plot.onkeydown = ifDrawn(event => this.press(event));
-        this.plot.onpointerdown =
-            ifDrawn(event => this.dragStart = event.button === 0 ? event.clientX : NaN);
-        this.plot.onpointermove = ifDrawn(event => this.movePointer(event));
-        this.plot.onpointerup = ifDrawn(event => this.releasePointer(event));
-        this.plot.onpointerleave = this.plot.onpointercancel = () => {
+        this.svg.onkeydown = event => this.press(event);
+        this.svg.onpointerdown = event => {
+            if (event.button !== 0) return;
+            this.dragStart = this.placeOf(event)[0];
+            this.svg.setPointerCapture(event.pointerId);
+        };
+        this.svg.onpointermove = event => this.movePointer(event);
+        this.svg.onpointerup = event => this.releasePointer(event);
+        this.svg.onpointercancel = () => {
             this.dragStart = NaN;
             this.brush.setAttribute("width", "0");
         };

@@ -5,6 +5,8 @@
  * @typedef {object} Line the values of one of the hosts, labels or setups that take turns
  * @property {string} name
  * @property {string} values packed
+ * @property {string} failures packed indexes into `Data.failures`
+ * @property {number} wholeFrom older batches may have been left out
  *
  * @typedef {object} Series
  * @property {string} count
@@ -17,8 +19,7 @@
  * @typedef {object} Track
  * @property {string} benchmark
  * @property {string} phase
- * @property {string} failures packed
- * @property {number} last its latest batch
+ * @property {string} failures of all its lines
  * @property {Series[]} series
  *
  * @typedef {object} Data
@@ -27,7 +28,7 @@
  * @property {[string, string][]} counts each one's name and title
  * @property {string[]} verdicts
  * @property {{times: string, dates: string, commitOf: string, commits: string[][]}} batches
- * @property {boolean} isThinned
+ * @property {string[]} failures such as "failed on ci-1"
  * @property {Track[]} tracks
  * @property {string[]} flames
  *
@@ -50,7 +51,8 @@ for (const track of data.tracks) track.series.sort((a, b) => leads(b) - leads(a)
 
 /**
  * packed_series.h describes the text. A count may be too large for a number.
- * @param {string} text @returns {Point[]}
+ * @param {string} text
+ * @returns {Point[]}
  */
 function unpack(text) {
     const [BASE, LAST_BASE] = [48, 11];
@@ -78,15 +80,29 @@ function unpack(text) {
     return points;
 }
 
+/** @param {Line} line @returns {number[]} the batches with a value or a failure, in order */
+function batchesOf(line) {
+    return [...unpack(line.values), ...unpack(line.failures)]
+        .map(point => point.batch)
+        .sort(ascending);
+}
+
 /**
- * The points of the line that has this batch, or else of the line that was measured last.
- * @param {Series | undefined} series @param {number} batch
+ * The line that has this batch, or else the one that was measured last.
+ * @param {Line[]} lines
+ * @param {number} batch
+ * @returns {Line | undefined}
  */
-function lineThrough(series, batch = -1) {
-    const lines = series?.lines.map(line => unpack(line.values)) ?? [];
-    const end = (/** @type {Point[]} */ points) => points.at(-1)?.batch ?? -1;
-    return lines.find(points => points.some(point => point.batch === batch)) ??
-        lines.reduce((latest, points) => end(points) > end(latest) ? points : latest, []);
+function lineThrough(lines, batch = -1) {
+    if (lines.length < 2) return lines[0];
+    const end = (/** @type {Line} */ line) => unpack(line.values).at(-1)?.batch ?? -1;
+    return lines.find(line => batchesOf(line).includes(batch)) ??
+        lines.reduce((latest, line) => end(line) > end(latest) ? line : latest);
+}
+
+/** @param {number} a @param {number} b */
+function ascending(a, b) {
+    return a - b;
 }
 
 const [batchTimes, batchDates, batchCommits] = [
@@ -98,6 +114,27 @@ function dateOf(batch) {
     return new Date(batchDates[batch] * 1000).toISOString().slice(0, 19).replace("T", " ");
 }
 
+/** @type {[RegExp, number, string[]][]} a title's end, the size of its unit, and names by 1,000 */
+const UNITS = [
+    [/^bytes |\(bytes\)$/, 1, ["bytes", "kB", "MB", "GB", "TB"]],
+    [/\(KiB\)$/, 1024, ["bytes", "kB", "MB", "GB", "TB"]],
+    [/\(us\)$/, 1, ["\u00b5s", "ms", "s"]],
+];
+
+/**
+ * "67.11 MB", or "" for a count that has no unit.
+ * @param {string} count
+ * @param {number} value
+ */
+function withUnit(count, value) {
+    const found = UNITS.find(([end]) => end.test(countTitles.get(count) ?? ""));
+    if (!found) return "";
+    const [, size, names] = found;
+    const power =
+        Math.min(Math.floor(Math.log10(Math.max(Math.abs(value * size), 1)) / 3), names.length - 1);
+    return `${Number((value * size / 1000 ** power).toPrecision(4))} ${names[power]}`;
+}
+
 /** @param {bigint} value */
 function grouped(value) {
     return value.toLocaleString("en-US");
@@ -106,9 +143,9 @@ function grouped(value) {
 /** @param {bigint} before @param {bigint} after */
 function percentText(before, after) {
     const percent = 100 * Number(after - before) / Math.abs(Number(before));
-    return before === after ? "0.00%" :
-        isFinite(percent)   ? `${percent > 0 ? "+" : ""  }${percent.toFixed(2)}%` :
-                              "from 0";
+    return before === after || Math.abs(percent) < 0.005 ? "0.00%" :
+        isFinite(percent) ? `${percent > 0 ? "+" : ""}${percent.toFixed(2)}%` :
+                            "from 0";
 }
 
 /**
@@ -134,24 +171,31 @@ function make(tag, attributes = {}, ...children) {
 }
 
 /**
- * @param {string} tag @param {Record<string, string | number>} attributes @param {(Node |
- *     string)[]} children
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
  */
 function draw(tag, attributes = {}, ...children) {
     return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /**
- * @param {string} label @param {[string, string][]} choices @param {string} chosen @param {(value:
- *     string) => void} choose
+ * A browser would otherwise restore an earlier choice after Back.
+ * @param {string} label
+ * @param {(value: string) => void} choose
  */
-function makeMenu(label, choices, chosen, choose) {
-    const menu = make(
-        "select", {"aria-label": label},
-        ...choices.map(([value, text]) => make("option", {value}, text)));
-    menu.value = chosen;
+function makeMenu(label, choose) {
+    const menu = make("select", {"aria-label": label, autocomplete: "off"});
     menu.onchange = () => choose(menu.value);
     return menu;
+}
+
+/** @param {HTMLSelectElement} menu @param {[string, string][]} choices @param {string} chosen */
+function writeMenu(menu, choices, chosen) {
+    if (JSON.stringify([...menu.options].map(({value, textContent}) => [value, textContent])) !==
+        JSON.stringify(choices))
+        menu.replaceChildren(...choices.map(([value, text]) => make("option", {value}, text)));
+    menu.value = chosen;
 }
 
 /** @param {number} batch @returns {(Node | string)[]} */
@@ -162,18 +206,4 @@ function describeBatch(batch) {
     const name =
         data.commitUrl && commit ? make("a", {href: data.commitUrl + commit[0]}, code) : code;
     return [`${dateOf(batch)} `, name, subject ? ` ${subject}, by ${author}` : ""];
-}
-
-// The view is in the address, so that it can be sent to someone.
-
-function readAddress() {
-    return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
-}
-
-/** @param {Record<string, string>} changes an empty value removes its key */
-function changeAddress(changes) {
-    const view = readAddress();
-    for (const [key, value] of Object.entries(changes))
-        value ? view.set(key, value) : view.delete(key);
-    history.replaceState(null, "", `#${view}`);
 }

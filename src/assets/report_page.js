@@ -6,6 +6,7 @@ const SPARK = {
     height: 22,
     points: 60
 };
+const NEAR = 800;
 const [LAST_COLUMN, LATEST_COLUMN] = [1, 4];
 const SORT_KEYS = ["name", "last", "month", "best", "latest"];
 
@@ -17,12 +18,18 @@ for (const track of data.tracks)
 const overviewBody = select("#overview tbody");
 const overviewHeads = [...select("#overview thead tr").children];
 const entries = [...overviewBody.querySelectorAll("tr")].map(
-    row => ({row, chart: new Chart(tracksOf.get(row.dataset.name ?? "") ?? [])}));
+    row => ({row, chart: new Chart(tracksOf.get(row.dataset.name ?? "") ?? [], row)}));
 const figures = make("div", {class: "figures"});
-const filterBox =
-    make("input", {type: "search", placeholder: "Filter by name", "aria-label": "Filter by name"});
+const filterBox = make("input", {
+    type: "search",
+    placeholder: "Filter by name",
+    "aria-label": "Filter by name",
+    autocomplete: "off"
+});
 const countMenu =
-    makeMenu("Count of the overview", data.counts, "", count => changeView({overview: count}));
+    makeMenu("Count of the overview", count => changeView(view => chooseCount(view, count)));
+const noMatches = ["#overview", "#charts"].map(
+    section => select(section).appendChild(make("p", {class: "no-match", role: "status"})));
 let shownCount = "";
 
 /** @param {Point[]} points */
@@ -46,7 +53,7 @@ function numberIn(text) {
 /** @param {HTMLTableRowElement} row @param {Track} track @param {string} count */
 function writeOverviewRow(row, track, count) {
     const series = track.series.find(one => one.count === count);
-    const points = lineThrough(series);
+    const points = unpack(lineThrough(series?.lines ?? [])?.values ?? "");
     const latest = points.at(-1);
     for (const [i, text] of (series?.since ?? ["", "", ""]).entries()) {
         const percent = numberIn(text);
@@ -56,19 +63,19 @@ function writeOverviewRow(row, track, count) {
         row.cells[LAST_COLUMN + i].className = `number ${isPast ? tone : "faint"}`;
     }
     row.cells[LATEST_COLUMN].textContent = latest && series?.isCurrent ? grouped(latest.value) : "";
+    row.cells[LATEST_COLUMN].dataset.title = countTitles.get(count);
     row.cells[row.cells.length - 1].replaceChildren(latest ? drawSparkline(points) : "");
 }
 
 /** @param {string} count */
 function showCount(count) {
+    writeMenu(countMenu, data.counts, count);
     if (count === shownCount) return;
-    shownCount = countMenu.value = count;
+    shownCount = count;
     select("button", overviewHeads[LATEST_COLUMN]).textContent = countTitles.get(count) ?? count;
-    for (const {row, chart} of entries) {
-        writeOverviewRow(row, chart.tracks[0], count);
-        chart.count = count;
-        if (chart.isShown) chart.show();
-    }
+    for (const {row, chart} of entries) writeOverviewRow(row, chart.tracks[0], count);
+    for (const cell of document.querySelectorAll("#overview .key"))
+        cell.toggleAttribute("hidden", cell.getAttribute("data-count") === count);
 }
 
 /** @param {string} order a key, after "-" for the largest first; or "" for the worst first */
@@ -96,34 +103,70 @@ function sortEntries(order) {
     figures.append(...sorted.map(entry => entry.chart.figure));
 }
 
-function showOverview() {
-    const view = readAddress();
-    const wanted = (filterBox.value = view.get("filter") ?? "").toLowerCase();
-    showCount(
-        countTitles.has(view.get("overview") ?? "") ? view.get("overview") ?? "" :
-                                                      data.counts[0]?.[0] ?? "");
-    sortEntries(view.get("sort") ?? "");
+/** @param {View} view */
+function showFilter(view) {
+    if (filterBox.value !== view.filter) filterBox.value = view.filter;
     for (const {row, chart} of entries)
-        row.hidden = chart.figure.hidden = !chart.name.toLowerCase().includes(wanted);
+        row.hidden = chart.figure.hidden = !passesFilter(view, chart.name);
+    for (const note of noMatches)
+        note.textContent = view.filter && entries.every(({row}) => row.hidden) ?
+            `No benchmark has \u201c${view.filter}\u201d in its name.` :
+            "";
 }
 
-/** @param {Record<string, string>} changes */
-function changeView(changes) {
-    changeAddress(changes);
-    showOverview();
+/** @param {View} view */
+function showSteps(view) {
+    for (const details of document.querySelectorAll("details")) {
+        if (!details.dataset.step) continue;
+        details.open = view.steps.has(details.dataset.step);
+        if (details.open && details.dataset.flame && !details.querySelector("iframe"))
+            showFlame(details);
+    }
 }
 
-function followAddress() {
-    const view = readAddress();
-    showOverview();
-    const chart = entries.find(entry => entry.chart.name === view.get("chart"))?.chart;
-    const step = findStep(view.get("step") ?? "");
-    chart?.restore(view);
-    for (let details = step; details;
-         details = details.parentElement?.closest("details") ?? undefined)
-        details.open = true;
-    (step?.closest("article") ?? chart?.figure)?.scrollIntoView();
-    (step?.querySelector("summary") ?? chart?.plot)?.focus({preventScroll: true});
+/** Draws everything from the address. */
+function showView() {
+    const view = parseView();
+    showCount(countTitles.has(view.overview) ? view.overview : data.counts[0]?.[0] ?? "");
+    sortEntries(view.sort);
+    showFilter(view);
+    showSteps(view);
+    for (const {chart} of entries)
+        if (!chart.figure.hidden && (chart.drawnFrom || view.charts.has(chart.name)))
+            chart.show(view);
+}
+
+/**
+ * The charts near it are drawn first, as they may grow and push it away.
+ * @param {Chart} chart
+ * @param {View} view
+ */
+function revealChart(chart, view) {
+    chart.figure.scrollIntoView();
+    for (const other of entries.map(entry => entry.chart))
+        if (!other.figure.hidden &&
+            Math.abs(other.figure.getBoundingClientRect().top) < 2 * NEAR + innerHeight)
+            other.show(view);
+    chart.figure.scrollIntoView();
+    if (chart.picks.length > 1) chart.comparison.scrollIntoView({block: "nearest"});
+    chart.svg.focus({preventScroll: true});
+}
+
+/** Scrolls to where the address points. */
+function revealPlace() {
+    const view = parseView();
+    const name = [...view.charts.keys()].at(-1);
+    const chart = entries.find(entry => entry.chart.name === name)?.chart;
+    const step = findStep([...view.steps].at(-1) ?? "");
+    if (view.at === "chart" && chart) {
+        revealChart(chart, view);
+    } else if (view.at === "step" && step) {
+        step.parentElement?.closest("details")?.setAttribute("open", "");
+        (step.closest("tr")?.previousElementSibling ?? step).scrollIntoView();
+        select("summary", step).focus({preventScroll: true});
+    } else {
+        document.getElementById(view.at)?.scrollIntoView();
+    }
 }
 
 /** @param {HTMLDetailsElement} details */
@@ -135,63 +178,75 @@ async function showFlame(details) {
     const svg = await new Response(new Blob([packed]).stream().pipeThrough(
                                        new (Reflect.get(window, "DecompressionStream"))("deflate")))
                     .text();
-    frame.height = String(Number(svg.match(/ height="(\d+)"/)?.[1]) + 6);
+    addEventListener("message", event => {
+        if (event.source === frame.contentWindow) frame.height = String(Number(event.data) + 2);
+    });
     frame.src = URL.createObjectURL(new Blob([svg], {type: "image/svg+xml"}));
 }
 
-function prepareSteps() {
-    for (const details of document.querySelectorAll("details")) {
-        const step = details.dataset.step;
-        details.ontoggle = () => {
-            if (step && (details.open || readAddress().get("step") === step))
-                changeAddress(
-                    details.open ?
-                        {step, chart: "", phase: "", count: "", zoom: "", pick: "", line: ""} :
-                        {step: ""});
-            if (details.open && details.dataset.flame && !details.querySelector("iframe"))
-                showFlame(details);
-        };
+/**
+ * Links within the page, and the summaries of steps, change the view.
+ * @param {MouseEvent} event
+ */
+function followClick(event) {
+    const target = /** @type {Element} */ (event.target);
+    const hash = target.closest("a")?.getAttribute("href") ?? "";
+    const step = target.closest("summary")?.parentElement?.dataset.step;
+    if (step) {
+        event.preventDefault();
+        changeView(
+            view => view.steps.delete(step) ? view.at = usualPlace(view) : openStep(view, step));
+    } else if (
+        hash.startsWith("#") &&
+        !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+        event.preventDefault();
+        followLink(hash);
+        revealPlace();
     }
+}
+
+/** @param {Partial<View>} changes */
+function changeOverview(changes) {
+    changeView(view => Object.assign(view, changes, {at: "overview"}));
 }
 
 function prepareOverview() {
     SORT_KEYS.forEach((key, column) => {
         const button = make("button", {}, ...overviewHeads[column].childNodes);
-        const first = column === 0 ? key : `-${key}`;
-        button.onclick = () => changeView(
-            {sort: readAddress().get("sort") !== first ? first :
-                 column === 0                          ? `-${key}` :
-                                                         key});
+        const [first, second] = column === 0 ? [key, `-${key}`] : [`-${key}`, key];
+        button.onclick = () => changeOverview({sort: parseView().sort === first ? second : first});
         overviewHeads[column].append(button);
     });
     overviewHeads[0].parentElement?.append(make("th", {class: "spare"}, "lately"));
     for (const {row} of entries) row.append(make("td", {class: "spare"}));
-    filterBox.oninput = () => changeView({filter: filterBox.value});
+    filterBox.oninput = () => changeOverview({filter: filterBox.value});
     select("#overview h2").after(make("div", {class: "controls"}, filterBox, countMenu));
 }
 
 function prepareCharts() {
     const help =
         "Drag across a chart to zoom, and pick two points or a step's triangle to compare. With the keyboard: arrows, Enter, + and \u2212, Escape.";
-    const thinned =
-        " To keep this file small, some series have only the highs, lows and steps of their older batches.";
-    select("#charts").append(
-        make("p", {class: "faint"}, help + (data.isThinned ? thinned : "")), figures);
+    select("#charts h2").after(make("p", {class: "faint"}, help), figures);
     const chartOf =
         new Map(entries.map(({chart}) => [/** @type {Element} */ (chart.figure), chart]));
+    // With 200 benchmarks, drawing those out of view would take seconds.
     const observer = new IntersectionObserver(changes => {
-        for (const chart of changes.filter(change => change.isIntersecting)
-                 .map(change => chartOf.get(change.target)))
-            chart?.isShown ? chart.redraw() : chart?.show();
-    }, {rootMargin: "800px"});
+        const view = parseView();
+        for (const change of changes)
+            if (change.isIntersecting) chartOf.get(change.target)?.show(view);
+    }, {rootMargin: `${NEAR}px`});
     entries.forEach(({chart}) => observer.observe(chart.figure));
-    onbeforeprint = () => entries.forEach(({chart}) => chart.show());
-    onresize = () =>
-        entries.filter(({chart}) => chart.isShown).forEach(({chart}) => chart.redraw());
+    onbeforeprint = () => entries.forEach(({chart}) => chart.show(parseView()));
 }
 
-prepareSteps();
+function followAddress() {
+    showView();
+    revealPlace();
+}
+
 prepareOverview();
 prepareCharts();
 followAddress();
+onclick = followClick;
 onhashchange = followAddress;
+onpageshow = onresize = showView;

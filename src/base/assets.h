@@ -4,4 +4,4 @@
 extern const char asset_data_css[], asset_flame_css[], asset_flame_js[], asset_phpbench_php[],
     asset_phpbench_list_php[];
 extern const char asset_report_css[], asset_report_data_js[], asset_report_chart_js[],
-    asset_report_page_js[];
+    asset_report_page_js[], asset_report_plot_js[], asset_report_view_js[];

@@ -18,19 +18,28 @@ static Profile *load(const char *path, const char *phase)
     g_autoptr(GError) error = NULL;
     g_autoptr(Profile) profile =
         callgrind_load_one(path, PROFILE_CALLS | PROFILE_AND_STACKS, &error);
-    return profile && (!phase || stacks_keep_phase(profile, phase, &error))
+    return profile && (!*phase || stacks_keep_phase(profile, phase, &error))
                ? g_steal_pointer(&profile)
                : NULL;
 }
 
+static FlameGraph *draw_phase(const char *before, const char *after, const char *metric,
+                              const char *phase, const char *subtitle)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Profile) old = load(before, phase);
+    g_autoptr(Profile) new = old ? load(after, phase) : NULL;
+    return new ? flame_build(old, new, metric, subtitle, &error) : NULL;
+}
+
+/* A profile of an interpreter's C functions does not say which of them are the script's work. */
 FlameGraph *change_flame_draw(const char *before, const char *after, const char *metric,
                               const char *phase)
 {
-    phase = *phase && strcmp(phase, PHASE_OF_SCRIPT) != 0 ? phase : NULL;
-    g_autoptr(Profile) old = load(before, phase);
-    g_autoptr(Profile) new = old ? load(after, phase) : NULL;
-    g_autoptr(GError) error = NULL;
-    return new ? flame_build(old, new, metric, phase, &error) : NULL;
+    FlameGraph *graph = draw_phase(before, after, metric, phase, *phase ? phase : NULL);
+    return !graph && strcmp(phase, PHASE_OF_SCRIPT) == 0
+               ? draw_phase(before, after, metric, "", "with the interpreter's start-up")
+               : graph;
 }
 
 static const char *find_profile(const Results *rows, const char *benchmark)

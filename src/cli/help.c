@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include "base/slice.h"
+#include "cli/option_sections.h"
 #include "cli/options.h"
 
 #include <stdio.h>
@@ -45,10 +46,14 @@ void help_print_command(const Command *command)
     }
     putchar('\n');
     print_wrapped(command->description, 0);
-    printf("\nOptions:\n");
     g_autoptr(GPtrArray) options = options_list(command);
-    for (size_t i = 0; i < options->len; i++)
+    const char *last_heading = NULL;
+    for (size_t i = 0; i < options->len; i++) {
+        const char *heading = option_heading(options, i);
+        if (heading != last_heading)
+            printf("\n%s:\n", last_heading = heading);
         print_option(options->pdata[i]);
+    }
 }
 
 void help_print_overview(void)

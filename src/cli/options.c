@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "cli/option_sections.h"
+
 #include <getopt.h>
 
 enum { OPERAND = 1, FIRST_LONG_CODE = 256 };
@@ -13,6 +15,7 @@ GPtrArray *options_list(const Command *command)
              option++)
             g_ptr_array_add(list, (void *)option);
     g_ptr_array_add(list, (void *)&help);
+    options_sort_by_section(list);
     return list;
 }
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-/* Every option of the command, --help last. The array borrows them. */
+/* Every option of the command, in the order of its help. The array borrows them. */
 GPtrArray *options_list(const Command *command);
 
 /* `words` starts with the command's name. Fills `arguments` even if it fails. */

@@ -114,7 +114,7 @@ static Profile *keep_phase(Profile *loaded, const Settings *settings, GError **e
 {
     g_autoptr(Profile) profile = loaded;
     const char *phase = settings_text(settings, KEY_phase, NULL);
-    return profile && (!phase || stacks_keep_phase(profile, phase, error))
+    return profile && (!phase || stacks_keep_typed_phase(profile, phase, error))
                ? g_steal_pointer(&profile)
                : NULL;
 }

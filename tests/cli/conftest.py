@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("browser", "support")
 
+from browser import Browser  # noqa: E402
 from support import API, PROGRAMS, compile_c  # noqa: E402
 
 
@@ -43,3 +45,12 @@ def marks(tmp_path_factory):
 def musl_tree(tmp_path_factory):
     output = tmp_path_factory.mktemp("bin") / "tree"
     return compile_c(PROGRAMS / "tree.c", output, compiler="musl-gcc")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    started = Browser(tmp_path_factory.mktemp("browser"))
+    yield started
+    started.close()

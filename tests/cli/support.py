@@ -1,13 +1,11 @@
 """Drives the real binary. BENCHCLI names it; TEST_VALGRIND may name a folder to lead PATH."""
 import csv
 import datetime
-import html
 import io
 import json
 import os
 import platform
 import re
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -241,17 +239,3 @@ def read_lines(path):
 
 def functions(*words):
     return {row["function"]: row for row in tables("top", "--all", *words)["functions"]}
-
-
-needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-
-
-def seen_in_browser(page, *flags):
-    """The JSON that a script has put into the page between two words SEEN."""
-    words = """chromium --headless --disable-gpu --disable-quic --no-first-run
-        --disable-background-networking --disable-component-update --disable-sync
-        --user-data-dir=browser --window-size=1280,900 --dump-dom""".split()
-    words += ["--no-sandbox"] * (os.geteuid() == 0)
-    env = {"PATH": os.environ["PATH"], "HOME": os.getcwd()}
-    done = subprocess.run([*words, *flags, page], capture_output=True, env=env, timeout=300)
-    return json.loads(html.unescape(done.stdout.decode().split("SEEN")[1]))

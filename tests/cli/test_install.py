@@ -103,3 +103,9 @@ def test_the_docs_show_only_real_options_and_link_to_real_places(options_by_comm
             headings = re.findall(r"(?m)^#+ (.*)", target)
             anchors = [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings]
             assert anchor in ["", *anchors], page
+
+
+def test_only_a_long_help_has_headings():
+    sections = dict(re.findall(r"(?m)^(\S.*):\n((?: .*\n)+)", benchcli("run", "--help").stdout))
+    assert "--url" in sections["Web requests to PHP"] and "--output" in sections["Options"]
+    assert re.findall(r"(?m)^(\S.*):$", benchcli("flame", "--help").stdout) == ["Options"]

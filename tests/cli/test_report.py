@@ -149,6 +149,7 @@ def test_only_a_report_is_replaced():
         ("r.html", lambda text: text.replace("<main>", "<main><p>Ask about the rise")),
         ("r.html", lambda text: text.replace("</html>", "<p>Ask about the rise\n</html>")),
         ("r.csv", lambda text: text.replace('"r, ""1"""', "g0123456789ab is the new parser")),
+        ("r.csv", lambda text: text.replace('"r, ""1"""', "the new parser")),
         ("r.csv", lambda text: text + "Ask about the rise\n"),
         ("r.csv", lambda text: text.rstrip() + ",the new parser\n"),
         ("r.csv", lambda text: text.replace(",77,", ",77 (the new parser),")),

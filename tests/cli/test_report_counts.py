@@ -9,14 +9,13 @@ from support import (
     COLUMNS,
     ENGINE_COUNTS,
     benchcli,
-    needs_browser,
     read_csv,
     tables,
     write,
     write_history,
 )
 from test_nightly import nightly
-from test_report_page import as_text, cards, headline, overview, report, visit
+from test_report_page import as_text, cards, headline, overview, report
 
 OLD = {"instruction": 10**6, "estimated_cycles": 2 * 10**6}
 NEW = {
@@ -132,22 +131,33 @@ def test_a_rise_from_0_has_a_size():
     assert dict(zip(*book["summary"].values))["queries change"] == "from 0"
 
 
-@needs_browser
-def test_the_chart_of_predicted_cycles_shows_the_older_past():
+def test_the_chart_of_predicted_cycles_shows_the_older_past(browser):
     write_nights({**OLD, "instruction": 800_000}, OLD, NEW, {**NEW, "queries": 30})
     report()
-    script = """
-        const ends = name => all(`.chart .${name}`)[0].getAttribute('d').slice(1).split('L');
-        [seen.past, seen.line] = [ends('past'), ends('line')];
-        seen.menu = texts('figure [aria-label=Count] option');
-        type(all('figure [aria-label=Count]')[0], 'queries', 'change');
-        seen.pasts = all('.chart .past').length;
-        seen.readout = texts('.readout')[0];
-        type(all('#overview select')[0], 'queries', 'change');
-        seen.red = texts('#overview td.regression');"""
-    seen = visit(script, "chart=a")
-    assert len(seen["past"]) == 3 and seen["past"][-1] == seen["line"][0]
-    assert seen["menu"][:2] == ["predicted cycles", "instructions"]
-    assert "peak memory (bytes)" in seen["menu"] and "syncs to disk" not in seen["menu"]
-    assert seen["pasts"] == 0 and seen["readout"].startswith("30 (from 0)")
-    assert seen["red"] == ["from 0"] * 3
+    browser.open("r.html", "#chart=a")
+    past, line = browser.read(
+        "all('.chart :is(.past, .line)').map(path => path.getAttribute('d').slice(1).split('L'))"
+    )
+    assert len(past) == 3 and past[-1] == line[0]
+    menu = browser.texts("figure [aria-label=Count] option")
+    assert menu[:2] == ["predicted cycles", "instructions"]
+    assert "peak memory (bytes)" in menu and "syncs to disk" not in menu
+    browser.choose("figure [aria-label=Count]", "queries")
+    assert browser.texts(".past") == [] and browser.texts(".readout")[0].startswith("30 (from 0)")
+    browser.choose("#overview select", "queries")
+    assert browser.texts("#overview td.regression") == ["from 0"] * 3
+
+
+def test_the_overview_has_the_key_counts_and_a_chart_has_units(browser):
+    write_nights({**NEW, "queries": 4}, {**NEW, "queries": 6, "peak_memory": 2**27})
+    report()
+    browser.open("r.html")
+    shown = ".key:not([hidden])"
+    assert browser.texts(f"th{shown}") == ["instructions", "queries", "peak memory (bytes)"]
+    assert browser.texts(f"td{shown}") == ["1,000,000", "6 +50.00%", "134,217,728 +100.00%"]
+    browser.click("td[data-count=peak_memory] a")
+    assert browser.texts(".readout")[0].startswith("134,217,728 = 134.2 MB (+100.00%)")
+    assert "100 MB" in browser.texts(".chart text")
+    browser.click("th[data-count=queries] a")
+    assert browser.texts(f"td{shown}")[:2] == ["500,000", "1,000,000"]
+    assert browser.texts(".readout")[0].startswith("6 (+50.00%)")

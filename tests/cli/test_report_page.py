@@ -1,6 +1,5 @@
-"""The report page: what its markup says without script, and what it does in a browser."""
+"""The report page: what its markup says without script."""
 import html
-import random
 import re
 import shutil
 from pathlib import Path
@@ -10,32 +9,12 @@ from repository import commit, set_work, start_project, start_repository
 from support import (
     benchcli,
     git,
-    needs_browser,
     needs_engine,
-    night,
     read_csv,
     refusal,
-    seen_in_browser,
     tables,
-    write,
     write_history,
 )
-
-TAG = "<img src=x onerror=\"document.title='run'\"></script>"
-VISITOR = """<script>
-const all = selector => [...document.querySelectorAll(selector)];
-const texts = selector => all(selector).map(element => element.textContent);
-const press = (...keys) => keys.forEach(
-  key => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key})));
-const type = (element, value, event) => {
-  element.value = value;
-  element.dispatchEvent(new Event(event));
-};
-const names = () => texts('#overview tr:not([hidden]) a');
-const seen = {};
-%s
-document.body.textContent = 'SEEN' + JSON.stringify(seen) + 'SEEN';
-</script>"""
 
 
 def report(*words):
@@ -63,11 +42,6 @@ def headline(page):
 def cards(page, section):
     found = re.search(f"(?s)<section id={section}>.*?</section>", page)
     return [as_text(card) for card in found[0].split("<article>")[1:]] if found else []
-
-
-def visit(script, address="", *flags):
-    page = write("visited.html", Path("r.html").read_text() + VISITOR % script)
-    return seen_in_browser(f"{page.as_uri()}#{address}", *flags)
 
 
 def test_the_top_tells_what_still_stands():
@@ -141,24 +115,6 @@ def test_hosts_that_take_turns_are_not_mixed():
     assert "+50.00%" in card and "on one" in card
     assert overview(page) == [["a", "0.00%", "0.00%", "0.00%", "2,000"]]
     assert "+50.00% instructions on one" in as_text(re.search("<tr data-name.*", page)[0])
-
-
-@needs_browser
-def test_hosts_that_take_turns_have_a_line_each():
-    write_turns()
-    link = html.unescape(re.search('<a href="#(chart=[^"]*pick[^"]*)', report())[1])
-    look = """Object.assign(seen, {address: location.hash.slice(1),
-        values: entries[0].chart.points.map(point => Number(point.value)),
-        choices: texts('[aria-label="Host or setup"] option')});"""
-    latest = visit(look, "chart=a")
-    assert latest["values"] == [2000] * 4
-    assert latest["choices"] == ["one, from 2026-01-01", "two, from 2026-01-02"]
-    chosen = visit(
-        """type(all('[aria-label="Host or setup"]')[0], '0', 'change');""" + look, "chart=a"
-    )
-    assert chosen["values"] == [1000, 1000, 1500, 1500]
-    assert visit(look, chosen["address"]) == chosen
-    assert visit(look, link)["values"] == chosen["values"]
 
 
 def test_a_drift_in_several_counts_is_told_once():
@@ -300,72 +256,3 @@ def test_only_one_searchs_pair_of_the_right_size_and_place_is_blamed(searches, t
     write_batches("b.csv", *(number for search in searches for number in search))
     [card] = cards(report("--bisected", "b.csv"), "standing")
     assert card.startswith(title)
-
-
-@needs_browser
-@pytest.mark.parametrize("scheme, paper", [(1, "rgb(255, 255, 255)"), (0, "rgb(18, 22, 28)")])
-def test_users_text_stays_text(scheme, paper):
-    text = {"revision": TAG, "subject": TAG, "author": TAG}
-    rows = [
-        {"night": n, "benchmark": TAG, "instruction": 2**60 + n * 2**58 + 1} for n in (0, 1)
-    ]
-    write_history("h.csv", rows[0], {**rows[1], **text}, {"status": "failed"})
-    page = report("--title", TAG)
-    assert not re.search(r"https?:|url\(|<link|<script src", page.replace("http://www.w3.org", ""))
-    script = """entries.forEach(entry => entry.chart.show());
-        Object.assign(seen, {images: document.images.length, title: document.title, names: names(),
-            readouts: texts('.readout'), paper: getComputedStyle(document.body).backgroundColor,
-            overflows: document.documentElement.scrollWidth > innerWidth});"""
-    flags = [f"--blink-settings=preferredColorScheme={scheme}", "--window-size=500,800"]
-    assert visit(script, "", *flags) == {
-        "images": 0,
-        "title": f"{TAG} - benchcli",
-        "names": ["a", TAG],
-        "readouts": [
-            "No run has given counts.",
-            f"{2**60 + 2**58 + 1:,} (+25.00%){night(1)} {TAG} {TAG}, by {TAG}",
-        ],
-        "paper": paper,
-        "overflows": False,
-    }
-
-
-@needs_browser
-def test_a_view_is_made_by_keyboard_and_sent_in_the_address():
-    write_series(a=[1000] * 8, b=[1000, 1001, 1002, 1200, 1201, 1202, 1203, 1204], ab=[900] * 8)
-    report()
-    look = """Object.assign(seen, {address: location.hash.slice(1), names: names(),
-        change: texts('.comparison td'), dots: document.activeElement.querySelector('.dots')
-            .getAttribute('d').split('M').length - 1});"""
-    script = """press('Home', 'ArrowRight', 'Enter', 'End', 'ArrowLeft', 'Enter', '+');
-        type(filterBox, 'B', 'input');
-        all('#overview th button')[0].click();"""
-    made = visit(script + look, "chart=b")
-    assert made["names"] == ["ab", "b"] and made["dots"] == 4
-    assert made["change"] == ["instructions", "+20.18%", "1,001", "1,203"]
-    assert visit(look, made["address"]) == made
-
-
-@needs_browser
-def test_a_history_past_the_budget_keeps_extremes_steps_and_the_latest_batches():
-    chance = random.Random(1)
-    series = {
-        f"b{n}": [10**17 + chance.randrange(10**14) for _ in range(3000)] for n in range(120)
-    }
-    values = series["b0"]
-    values[1234] += 5 * 10**14
-    values[2000:] = [2 * value for value in values[2000:]]
-    write_series(**series)
-    assert len(report()) < 3_500_000
-    script = """seen.points = lineThrough(tracksOf.get('b0')[0].series[0])
-        .map(point => [point.batch, String(point.value)]);"""
-    points = {batch: int(value) for batch, value in visit(script)["points"]}
-    assert len(points) < 1000 and all(values[batch] == value for batch, value in points.items())
-    assert {1234, 1999, 2000, *range(2940, 3000)} <= set(points)
-
-
-@needs_browser
-def test_a_count_that_rose_from_zero_is_in_the_overview():
-    write_series(a=[0, 700])
-    report()
-    assert visit("seen.cells = texts('#overview td.number');")["cells"] == ["from 0"] * 3 + ["700"]

@@ -61,8 +61,8 @@ static const char *source_of(const LineMap *map, const AnnotateQuery *query,
 
 static char *describe_place(const LineMap *map, const LineChange *change)
 {
-    const char *file =
-        function_place(file_of(map, change), pairing_pair(map->pairing, change->pair)->object);
+    const char *file = file_names_place(map->pairing->file_names, file_of(map, change),
+                                        pairing_pair(map->pairing, change->pair)->object);
     return change->place.line != 0
                ? g_strdup_printf("%s:%" G_GUINT32_FORMAT, file, change->place.line)
                : g_strdup(file);

@@ -1,8 +1,6 @@
 #include "analysis/profile/event_stacks.h"
 
-#include "model/profile/function_pattern.h"
 #include "model/profile/stacks.h"
-#include "model/rows/result.h"
 
 EventStacks *event_stacks_new(void)
 {
@@ -52,28 +50,11 @@ GHashTable *event_stacks_index_phases(const Profile *profile)
     return index;
 }
 
-/* NULL unless the profile names an interpreter's own work. */
-static bool *find_own_work(const Profile *profile)
-{
-    size_t count = cost_map_count(&profile->frames);
-    if (!*profile->language)
-        return NULL;
-    bool *is_own = memset(g_new(bool, count + 1), true, count);
-    for (const char *const *name = NAMES("{startup}", "{compile}", "{shutdown}"); *name; name++) {
-        g_autofree bool *is_within = function_pattern_find_frames(profile, *name);
-        for (size_t i = 0; is_within && i < count; i++)
-            is_own[i] &= !is_within[i];
-    }
-    return is_own;
-}
-
 bool event_stacks_find_phase(GHashTable *index, const Profile *profile, const char *phase)
 {
     if (g_hash_table_contains(index, phase))
         return true;
-    g_autofree bool *is_within = strcmp(phase, PHASE_OF_SCRIPT) == 0
-                                     ? find_own_work(profile)
-                                     : function_pattern_find_frames(profile, phase);
+    g_autofree bool *is_within = stacks_find_unmarked_phase(profile, phase);
     if (!is_within)
         return false;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));

@@ -113,7 +113,7 @@ static Cause describe(const LineMap *map, const Suspect *suspect, double share)
     return (Cause){g_strdup(function->name),
                    g_strdup(file),
                    g_strdup(function->object),
-                   g_strdup(function_place(file, function->object)),
+                   g_strdup(file_names_place(map->pairing->file_names, file, function->object)),
                    number,
                    line && line->callee != NO_PAIR
                        ? g_strdup(pairing_pair(map->pairing, line->callee)->name)

@@ -4,12 +4,15 @@
 #include "analysis/profile/grouping.h"
 #include "analysis/profile/match_functions.h"
 #include "base/text.h"
+#include "model/own_work.h"
 #include "model/profile/own_code.h"
 #include "model/profile/stacks.h"
 
 typedef struct {
     FlameGraph *graph;
-    CostMap index;          /* by parent and name; in step with the graph's nodes */
+    CostMap nodes;     /* by parent and function; in step with the graph's */
+    CostMap functions; /* by name, file and object; in step with the graph's */
+    FileNames *file_names;
     const Pairing *pairing; /* NULL for one profile */
 } Builder;
 
@@ -20,40 +23,42 @@ static StringId add_text(FlameGraph *graph, Slice text)
 }
 
 /* Code with no symbols has other addresses in another build, so there it is named by its object. */
-static FlameNode name_function(const Builder *builder, const Profile *profile, Side side,
-                               uint32_t function)
+static uint32_t add_function(Builder *builder, const Profile *profile, Side side, uint32_t function)
 {
+    FlameGraph *graph = builder->graph;
     FunctionKey key = profile_function(profile, function);
-    const char *place =
-        function_place(profile_text(profile, key.file), profile_text(profile, key.object));
-    const char *name =
-        builder->pairing
-            ? pairing_pair(builder->pairing, pairing_pair_of(builder->pairing, side, function))
-                  ->name
-            : name_or_unknown(profile_text(profile, key.name));
+    FunctionPair named = {name_or_unknown(profile_text(profile, key.name)),
+                          profile_text(profile, key.file),
+                          .object = profile_text(profile, key.object)};
+    if (builder->pairing)
+        named = *pairing_pair(builder->pairing, pairing_pair_of(builder->pairing, side, function));
+    const char *place = file_names_place(builder->file_names, named.file, named.object);
     g_autofree char *unknown =
-        strcmp(name, "???") == 0 && *place ? g_strdup_printf("??? (%s)", place) : NULL;
-    FlameNode node = {
-        .name = add_text(builder->graph,
-                         function_base_name(profile, slice_of(unknown ? unknown : name)))};
-    node.place = add_text(builder->graph, slice_of(place));
-    return node;
+        strcmp(named.name, "???") == 0 && *place ? g_strdup_printf("??? (%s)", place) : NULL;
+    key = (FunctionKey){
+        add_text(graph, function_base_name(profile, slice_of(unknown ? unknown : named.name))),
+        add_text(graph, slice_of(named.file)), add_text(graph, slice_of(named.object)), 0};
+    uint32_t index = cost_map_insert(&builder->functions, (CostKey){.function = key});
+    FlameFunction added = {key.name, .place = add_text(graph, slice_of(place))};
+    if (index == graph->functions->len)
+        g_array_append_val(graph->functions, added);
+    return index;
 }
 
 static void add_side(Builder *builder, const Profile *profile, Side side, const EventStacks *stacks)
 {
     g_autofree bool *is_own = own_code_find(profile);
-    g_autofree FlameNode *named = g_new0(FlameNode, cost_map_count(&profile->functions) + 1);
+    g_autofree uint32_t *added = g_new0(uint32_t, cost_map_count(&profile->functions) + 1);
     g_autofree int32_t *node_of = g_new(int32_t, stacks->frames->len + 1);
     for (int32_t frame = 0; frame < (int32_t)stacks->frames->len; frame++) {
         FrameKey key = event_stacks_frame(stacks, frame);
-        if (named[key.function].name == 0)
-            named[key.function] = name_function(builder, profile, side, key.function);
-        FlameNode node = named[key.function];
-        node.parent = key.parent != NO_FRAME ? node_of[key.parent] : 0;
-        node.is_own = is_own[key.function];
+        if (added[key.function] == 0)
+            added[key.function] = add_function(builder, profile, side, key.function);
+        FlameNode node = {key.parent != NO_FRAME ? node_of[key.parent] : 0,
+                          .function = added[key.function]};
+        flame_function(builder->graph, node.function)->is_own = is_own[key.function];
         node_of[frame] = (int32_t)cost_map_insert(
-            &builder->index, (CostKey){.frame = {node.parent, node.name, 0, 0}});
+            &builder->nodes, (CostKey){.frame = {node.parent, node.function, 0, 0}});
         if (node_of[frame] == (int32_t)builder->graph->nodes->len)
             g_array_append_val(builder->graph->nodes, node);
     }
@@ -70,7 +75,7 @@ static const char *keep_text(FlameGraph *graph, const char *text)
 }
 
 /* If one side has no stacks, both are estimated, so that they are wrong alike. */
-FlameGraph *flame_build(Profile *before, Profile *after, const char *event, const char *phase,
+FlameGraph *flame_build(Profile *before, Profile *after, const char *event, const char *subtitle,
                         GError **error)
 {
     g_autoptr(FlameGraph) graph = flame_graph_new();
@@ -88,21 +93,26 @@ FlameGraph *flame_build(Profile *before, Profile *after, const char *event, cons
                            ? stacks_estimate(profiles[side], &columns[side])
                            : event_stacks_select(profiles[side], &columns[side], NULL);
     g_autoptr(Pairing) pairing = before ? pairing_new(before, after, NULL, error) : NULL;
-    Builder builder = {graph, .pairing = pairing};
-    cost_map_init(&builder.index, 1);
-    cost_map_insert(&builder.index, (CostKey){.frame.parent = NO_FRAME});
+    g_autoptr(GHashTable) file_names = file_names_new(after);
+    Builder builder = {graph, .file_names = file_names, pairing};
+    cost_map_init(&builder.nodes, 1);
+    cost_map_init(&builder.functions, 1);
+    cost_map_insert(&builder.nodes, (CostKey){.frame.parent = NO_FRAME});
+    cost_map_insert(&builder.functions, (CostKey){.function.name = UINT32_MAX});
     for (Side side = 0; side < SIDE_COUNT; side++) {
         if (stacks[side] && (pairing || !before))
             add_side(&builder, profiles[side], side, stacks[side]);
         event_stacks_free(stacks[side]);
     }
-    cost_map_clear(&builder.index);
+    cost_map_clear(&builder.nodes);
+    cost_map_clear(&builder.functions);
     if (before && !pairing)
         return NULL;
     g_autofree char *title = g_strconcat(*after->command ? after->command : "Flame graph",
-                                         phase ? ", phase " : "", phase, NULL);
+                                         subtitle ? " [" : "", subtitle, "]", NULL);
     graph->title = keep_text(graph, title);
     graph->event = keep_text(graph, columns[SIDE_AFTER].name);
+    graph->is_own_work = g_strcmp0(subtitle, PHASE_OF_SCRIPT) == 0;
     graph->has_two_sides = before != NULL;
     flame_graph_finish(graph);
     return g_steal_pointer(&graph);

@@ -6,8 +6,8 @@
 #include "model/profile/profile.h"
 
 /*
- * `before`, `event` and `phase` may be NULL; the last is only for the title. The profiles need
+ * `before`, `event` and `subtitle` may be NULL. The profiles need
  * PROFILE_CALLS and their stacks.
  */
-FlameGraph *flame_build(Profile *before, Profile *after, const char *event, const char *phase,
+FlameGraph *flame_build(Profile *before, Profile *after, const char *event, const char *subtitle,
                         GError **error);

@@ -203,6 +203,7 @@ Pairing *pairing_new(const Profile *before, const Profile *after, const GPtrArra
     pairing->profiles[SIDE_AFTER] = after;
     pairing->pairs = g_array_new(FALSE, FALSE, sizeof(FunctionPair));
     pairing->strings = string_pool_new();
+    pairing->file_names = file_names_new(after);
     if (!load_side(pairing, SIDE_BEFORE, renames, error) ||
         !load_side(pairing, SIDE_AFTER, renames, error))
         return NULL;
@@ -216,6 +217,7 @@ void pairing_free(Pairing *pairing)
         return;
     g_array_unref(pairing->pairs);
     string_pool_free(pairing->strings);
+    g_hash_table_unref(pairing->file_names);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         cost_map_clear(&pairing->functions[side]);
         g_free(pairing->row_of[side]);

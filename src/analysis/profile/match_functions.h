@@ -1,6 +1,7 @@
 /* Finds, for each function of one profile, the same function in another build's. */
 #pragma once
 
+#include "analysis/profile/file_names.h"
 #include "analysis/profile/rename.h"
 #include "model/profile/profile.h"
 #include "model/side.h"
@@ -14,6 +15,7 @@ typedef struct {
     const Profile *profiles[SIDE_COUNT];
     GArray *pairs; /* of FunctionPair */
     StringPool *strings;
+    FileNames *file_names; /* of the later side */
     CostMap functions[SIDE_COUNT];
     bool includes_calls;
     uint32_t *row_of[SIDE_COUNT];  /* by a profile's function: its row in `functions` */

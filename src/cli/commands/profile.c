@@ -88,7 +88,7 @@ static ExitCode profile(const Arguments *arguments, GError **error)
         !output && ((const Benchmark *)plan->benchmarks->pdata[0])->tool->requests > 0;
     const char *phase =
         settings_text(settings, KEY_phase, shows_requests ? PHASE_OF_WARM_REQUEST : "");
-    if (*phase && !stacks_keep_phase(made, phase, error))
+    if (*phase && !stacks_keep_typed_phase(made, phase, error))
         return EXIT_ERROR;
     if (output)
         return profile_save(made, output, error) ? EXIT_DONE : EXIT_ERROR;

@@ -32,7 +32,14 @@ static bool write_csv(const ReportJob *job, GError **error)
     if (!table)
         return error_set(error, "no whole run in %s has %s; choose with --metric, or add --phases",
                          job->history, metric);
-    render_csv_sparse(output_stream(job->output), table);
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    render_csv_sparse(memory, table);
+    fclose(memory);
+    if (!report_may_replace_table(job, (Slice){text, size}, error))
+        return false;
+    fwrite(text, 1, size, output_stream(job->output));
     return true;
 }
 

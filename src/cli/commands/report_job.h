@@ -28,3 +28,6 @@ ReportWriter report_write_html;
 
 /* It may start the command `words` again in another program, and then does not return. */
 ReportWriter *report_find_xlsx_writer(char *const *words, GError **error);
+
+/* Refuses if the file has a batch of `table` with other text in place of its revision. */
+bool report_may_replace_table(const ReportJob *job, Slice table, GError **error);

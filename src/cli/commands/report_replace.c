@@ -39,6 +39,13 @@ static bool has_only_rows_of_counts(Input *input)
     return true;
 }
 
+static bool reject_edit(const ReportJob *job, const Input *input, GError **error)
+{
+    return error_set_at(
+        error, job->name, input_line_number(input),
+        "the report has been edited, so it is left alone; choose another name, or remove it");
+}
+
 bool report_may_replace(const ReportJob *job, GError **error)
 {
     if (path_is_same_file(job->name, job->history))
@@ -56,7 +63,40 @@ bool report_may_replace(const ReportJob *job, GError **error)
     if (starts_as_page(input_peek(input)) ? is_unedited_page(input)
                                           : has_only_rows_of_counts(input))
         return true;
-    return error_set_at(
-        error, job->name, input_line_number(input),
-        "the report has been edited, so it is left alone; choose another name, or remove it");
+    return reject_edit(job, input, error);
+}
+
+/* Gives a row's "TIME" and "TIME,REVISION", for g_free. False for the header. */
+static bool split_row(Slice line, char **time, char **with_revision)
+{
+    static FixedRegex row = {.pattern = "^(\\d[^,]*)(?:,-?\\d*(?=,))*+,(.*?)\\r?$"};
+    RegexMatch match;
+    if (!regex_matches(&row, line, &match))
+        return false;
+    *time = slice_copy(match.groups[1]);
+    *with_revision =
+        g_strdup_printf("%s,%.*s", *time, (int)match.groups[2].length, match.groups[2].start);
+    return true;
+}
+
+bool report_may_replace_table(const ReportJob *job, Slice table, GError **error)
+{
+    if (!g_file_test(job->name, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char *time, *with_revision; table.length > 0;) {
+        if (split_row(slice_take_until(&table, '\n'), &time, &with_revision)) {
+            g_hash_table_add(known, time);
+            g_hash_table_add(known, with_revision);
+        }
+    }
+    g_autoptr(Input) input = input_open(job->name, error);
+    for (Slice line; input && input_next_line(input, &line);) {
+        g_autofree char *time = NULL;
+        g_autofree char *with_revision = NULL;
+        if (split_row(line, &time, &with_revision) && g_hash_table_contains(known, time) &&
+            !g_hash_table_contains(known, with_revision))
+            return reject_edit(job, input, error);
+    }
+    return input != NULL;
 }

@@ -1,21 +1,29 @@
-/* One event's costs by stack of function names, for one profile or for two. */
+/* One event's costs by stack of functions, for one profile or for two. */
 #pragma once
 
 #include "model/profile/cost_map.h"
 
+/* As in `top`, the same name in two files is two functions. Its costs are over all its stacks. */
+typedef struct {
+    StringId name, place;
+    bool is_own;               /* the user's code */
+    int64_t self[2], total[2]; /* before and after; with one profile, only the latter */
+} FlameFunction;
+
 typedef struct {
     int32_t parent; /* an earlier node; NO_FRAME only for the first, which stands for the whole */
-    StringId name, place;
-    bool is_own;                       /* the user's code */
-    int64_t self[2], total[2];         /* before and after; with one profile, only the latter */
+    uint32_t function;
+    int64_t self[2], total[2];
     int32_t first_child, next_sibling; /* in the order of their names; 0 for none */
+    bool has_namesake;                 /* among its siblings */
 } FlameNode;
 
 typedef struct {
-    GArray *nodes;
+    GArray *nodes, *functions;
     StringPool *strings;
     const char *title, *event; /* in `strings` */
     bool has_two_sides, is_estimated;
+    bool is_own_work; /* whose totals differ from the rows' by a little of the start-up */
 } FlameGraph;
 
 enum { FLAME_BEFORE, FLAME_AFTER };
@@ -27,6 +35,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlameGraph, flame_graph_free)
 static inline FlameNode *flame_node(const FlameGraph *graph, int32_t index)
 {
     return &g_array_index(graph->nodes, FlameNode, index);
+}
+
+static inline FlameFunction *flame_function(const FlameGraph *graph, uint32_t index)
+{
+    return &g_array_index(graph->functions, FlameFunction, index);
+}
+
+static inline FlameFunction *flame_function_of(const FlameGraph *graph, int32_t node)
+{
+    return flame_function(graph, flame_node(graph, node)->function);
+}
+
+static inline const char *flame_text(const FlameGraph *graph, StringId id)
+{
+    return string_pool_text(graph->strings, id);
+}
+
+/* Of a pair of costs, which are never below 0. */
+static inline int64_t flame_change(const int64_t costs[2])
+{
+    return costs[FLAME_AFTER] - costs[FLAME_BEFORE];
 }
 
 /* Fills in the totals and links the nodes that have any. */

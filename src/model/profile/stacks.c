@@ -1,6 +1,7 @@
 #include "model/profile/stacks.h"
 
 #include "base/text.h"
+#include "model/own_work.h"
 #include "model/profile/function_pattern.h"
 
 bool profile_has_stacks(const Profile *profile)
@@ -151,6 +152,28 @@ bool phase_is_within(const char *phase, const char *wanted)
     return !*wanted || (g_str_has_prefix(phase, wanted) && strchr("/", phase[strlen(wanted)]));
 }
 
+/* NULL unless the profile names an interpreter's own work. */
+static bool *find_own_work(const Profile *profile)
+{
+    static const char *const of_interpreter[] = {"{startup}", "{compile}", "{shutdown}", NULL};
+    size_t count = cost_map_count(&profile->frames);
+    if (!*profile->language)
+        return NULL;
+    bool *is_own = memset(g_new(bool, count + 1), true, count);
+    for (const char *const *name = of_interpreter; *name; name++) {
+        g_autofree bool *is_within = function_pattern_find_frames(profile, *name);
+        for (size_t i = 0; is_within && i < count; i++)
+            is_own[i] &= !is_within[i];
+    }
+    return is_own;
+}
+
+bool *stacks_find_unmarked_phase(const Profile *profile, const char *phase)
+{
+    return strcmp(phase, PHASE_OF_SCRIPT) == 0 ? find_own_work(profile)
+                                               : function_pattern_find_frames(profile, phase);
+}
+
 static bool reject_phase(const Profile *profile, const char *phase, GError **error)
 {
     enum { MOST_NAMES = 12 };
@@ -179,7 +202,7 @@ bool stacks_keep_phase(Profile *profile, const char *phase, GError **error)
     for (uint32_t row = 0; row < cost_map_count(samples); row++)
         is_marked |= is_kept[row] =
             phase_is_within(profile_text(profile, samples->keys[row].sample.phase), phase);
-    g_autofree bool *in_function = is_marked ? NULL : function_pattern_find_frames(profile, phase);
+    g_autofree bool *in_function = is_marked ? NULL : stacks_find_unmarked_phase(profile, phase);
     if (!is_marked && !in_function)
         return reject_phase(profile, phase, error);
     for (uint32_t row = 0; row < cost_map_count(samples); row++)
@@ -192,4 +215,32 @@ bool stacks_keep_phase(Profile *profile, const char *phase, GError **error)
     if (!has_stacks || !stacks_sum_up(profile))
         return error_set(error, "only some of the profiles have phases; read them one at a time");
     return true;
+}
+
+/* The length of "script/parse" in "script/parse/lex", for the name "parse"; or 0. */
+static size_t find_inner_phase(const char *path, const char *name)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (phase_is_within(slash + 1, name))
+            return (size_t)(slash + 1 - path) + strlen(name);
+    return 0;
+}
+
+bool stacks_keep_typed_phase(Profile *profile, const char *name, GError **error)
+{
+    g_autoptr(GTree) paths = name_tree_new();
+    for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++) {
+        const char *path = profile_text(profile, profile->samples.keys[row].sample.phase);
+        if (phase_is_within(path, name))
+            return stacks_keep_phase(profile, name, error);
+        size_t length = find_inner_phase(path, name);
+        if (length > 0)
+            g_tree_insert(paths, g_strndup(path, length), NULL);
+    }
+    GTreeNode *first = g_tree_node_first(paths);
+    if (first && g_tree_node_next(first))
+        return error_set(error, "several phases are named \"%s\"; choose one, such as %s or %s",
+                         name, (const char *)g_tree_node_key(first),
+                         (const char *)g_tree_node_key(g_tree_node_next(first)));
+    return stacks_keep_phase(profile, first ? g_tree_node_key(first) : name, error);
 }

@@ -35,5 +35,11 @@ bool stacks_sum_up(Profile *profile);
 /* All are within "". */
 bool phase_is_within(const char *phase, const char *wanted);
 
-/* Drops the costs of all other phases. A name that is no phase may be a pattern for functions. */
+/* By frame, for a script's own work or a pattern for functions. For g_free; NULL if none is. */
+bool *stacks_find_unmarked_phase(const Profile *profile, const char *phase);
+
+/* Drops the costs of all other phases. `phase` is as a row names it, and may be unmarked. */
 bool stacks_keep_phase(Profile *profile, const char *phase, GError **error);
+
+/* The same for --phase, where a marked phase may be named without those around it. */
+bool stacks_keep_typed_phase(Profile *profile, const char *name, GError **error);

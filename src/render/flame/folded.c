@@ -14,9 +14,11 @@ void flame_write_folded(FILE *stream, const FlameGraph *graph)
         if (depth > 1)
             g_string_append_c(stack, ';');
         size_t start = stack->len;
-        g_strdelimit(g_string_append(stack, string_pool_text(graph->strings, node->name))->str +
-                         start,
-                     ";", ':');
+        const FlameFunction *function = flame_function(graph, node->function);
+        g_string_append(stack, flame_text(graph, function->name));
+        if (node->has_namesake)
+            g_string_append_printf(stack, " (%s)", flame_text(graph, function->place));
+        g_strdelimit(stack->str + start, ";", ':');
         g_array_index(lengths, size_t, depth) = stack->len;
         if (graph->has_two_sides && (node->self[FLAME_BEFORE] > 0 || node->self[FLAME_AFTER] > 0))
             fprintf(stream, "%s %" PRId64 " %" PRId64 "\n", stack->str, node->self[FLAME_BEFORE],

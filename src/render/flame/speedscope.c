@@ -10,13 +10,15 @@ static void write_string(FILE *stream, const char *key, const char *text)
     json_dumpf(value, stream, JSON_ENCODE_ANY);
 }
 
-/* Each name is a frame, numbered as in the graph's strings. */
+/* What speedscope calls a frame is a function. */
 static void write_frames(FILE *stream, const FlameGraph *graph)
 {
     fputs("\"shared\":{\"frames\":[", stream);
-    for (StringId name = 0; name < string_pool_count(graph->strings); name++) {
-        fputs(name > 0 ? ",{" : "{", stream);
-        write_string(stream, "name", string_pool_text(graph->strings, name));
+    for (uint32_t i = 0; i < graph->functions->len; i++) {
+        fputs(i > 0 ? ",{" : "{", stream);
+        write_string(stream, "name", flame_text(graph, flame_function(graph, i)->name));
+        fputc(',', stream);
+        write_string(stream, "file", flame_text(graph, flame_function(graph, i)->place));
         fputc('}', stream);
     }
     fputs("]}", stream);
@@ -33,7 +35,7 @@ static void write_samples(FILE *stream, const FlameGraph *graph, size_t side)
         const FlameNode *node = flame_node(graph, index);
         g_array_set_size(lengths, (guint)depth + 1);
         g_string_truncate(stack, g_array_index(lengths, size_t, depth - 1));
-        g_string_append_printf(stack, "%s%" PRIu32, depth > 1 ? "," : "", node->name);
+        g_string_append_printf(stack, "%s%" PRIu32, depth > 1 ? "," : "", node->function);
         g_array_index(lengths, size_t, depth) = stack->len;
         if (node->self[side] == 0)
             continue;

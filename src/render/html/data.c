@@ -1,6 +1,8 @@
 /* The page's block of JSON. report_data.js has its types. */
+#include "base/string_pool.h"
 #include "base/text.h"
 #include "model/rows/revision.h"
+#include "render/html/hosts.h"
 #include "render/html/packed_series.h"
 #include "render/html/page.h"
 
@@ -25,6 +27,7 @@ typedef struct {
     const TrendSummary *summary;
     Thinning thinning;
     size_t bytes;
+    StringPool *failures; /* such as "failed on ci-1" */
 } Packer;
 
 static json_t *json_text(const char *text)
@@ -127,8 +130,44 @@ static GPtrArray *choose_steps(const Track *track, const Series *series)
     return steps;
 }
 
+static GHashTable *list_hosts(Line line)
+{
+    GHashTable *hosts = hosts_new();
+    for (size_t i = 0; i < line_length(line); i++)
+        g_hash_table_add(hosts, (void *)track_point(line.track, line_point(line, i))->setup);
+    return hosts;
+}
+
+static bool has_host(const GPtrArray *hosts_by_line, const Result *setup)
+{
+    for (size_t i = 0; i < hosts_by_line->len; i++)
+        if (g_hash_table_contains(hosts_by_line->pdata[i], setup))
+            return true;
+    return false;
+}
+
+/* A line has its own hosts' failures, and those of a host with no line. */
+static json_t *pack_failures(Packer *packer, const Track *track, const size_t *batches,
+                             const GPtrArray *hosts_by_line, size_t line)
+{
+    PackedSeries failures = packed_series_start();
+    for (size_t i = 0; i < track->points->len; i++) {
+        const BatchPoint *point = track_point(track, i);
+        if (point->status == STATUS_OK ||
+            (has_host(hosts_by_line, point->setup) &&
+             !g_hash_table_contains(hosts_by_line->pdata[line], point->setup)))
+            continue;
+        g_autofree char *host = host_name(point);
+        g_autofree char *text =
+            g_strconcat(status_names[point->status], *host ? " on " : "", host, NULL);
+        packed_series_add(&failures, batches[i], string_pool_add(packer->failures, slice_of(text)));
+    }
+    return json_packed(&failures, &packer->bytes);
+}
+
 /* `is_kept` has the sides of steps, and gets the other points that are kept. */
-static json_t *pack_line(Packer *packer, Line line, const size_t *batches, bool *is_kept)
+static json_t *pack_line(Packer *packer, Line line, const size_t *batches, bool *is_kept,
+                         json_t *failures)
 {
     bool is_main =
         !*line.track->phase && (line.series == line.track->series->pdata[0] ||
@@ -136,18 +175,23 @@ static json_t *pack_line(Packer *packer, Line line, const size_t *batches, bool 
     choose_points(line, is_main && packer->thinning.keeps_main_ones ? 0 : packer->thinning.buckets,
                   is_kept);
     PackedSeries values = packed_series_start();
+    size_t whole_from = 0;
     for (size_t i = 0; i < line_length(line); i++) {
         size_t point = line_point(line, i);
-        if (is_kept[point] && series_value(line.series, point) != NO_NUMBER)
+        if (series_value(line.series, point) == NO_NUMBER)
+            continue;
+        if (is_kept[point])
             packed_series_add(&values, batches[point], series_value(line.series, point));
+        else
+            whole_from = batches[point] + 1;
     }
     const Result *setup = track_point(line.track, line_point(line, line_length(line) - 1))->setup;
     g_autofree char *name =
-        line.run ? g_strjoin(" ", setup->host, setup->label, setup->tool, setup->runtime, NULL)
-                 : g_strdup("");
-    packer->bytes += sizeof "{name:,values:}" + strlen(name);
-    return json_pack("{soso}", "name", json_text(g_strstrip(name)), "values",
-                     json_packed(&values, &packer->bytes));
+        g_strjoin(" ", setup->host, setup->label, setup->tool, setup->runtime, NULL);
+    packer->bytes += sizeof "{name:,values:,failures:,wholeFrom:1000}" + strlen(name);
+    return json_pack("{sosososI}", "name", json_text(g_strstrip(name)), "values",
+                     json_packed(&values, &packer->bytes), "failures", failures, "wholeFrom",
+                     (json_int_t)whole_from);
 }
 
 static json_t *pack_series(Packer *packer, const Track *track, const Series *series,
@@ -165,11 +209,14 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
         packer->bytes += sizeof "[1000,1001,0]";
     }
     const GPtrArray *runs = g_hash_table_lookup(packer->summary->setup_runs, series);
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    for (size_t i = 0; runs && i < runs->len; i++)
+        g_ptr_array_add(hosts, list_hosts((Line){track, series, runs->pdata[i]}));
     json_t *lines = json_array();
     for (size_t i = 0; i < (runs ? runs->len : 1); i++)
-        json_array_append_new(lines,
-                              pack_line(packer, (Line){track, series, runs ? runs->pdata[i] : NULL},
-                                        batches, is_kept));
+        json_array_append_new(
+            lines, pack_line(packer, (Line){track, series, runs ? runs->pdata[i] : NULL}, batches,
+                             is_kept, pack_failures(packer, track, batches, hosts, i)));
     LatestLevel level = trend_summary_latest_level(packer->summary, series);
     packer->bytes += sizeof "{count:instruction_l1_miss,limit:1,lines:,steps:,since:[+0.00%,+0.00%"
                             ",+0.00%],isCurrent:true}";
@@ -182,33 +229,29 @@ static json_t *pack_series(Packer *packer, const Track *track, const Series *ser
 
 static json_t *pack_track(Packer *packer, const Track *track)
 {
-    g_autofree size_t *batches = g_new(size_t, track->points->len);
-    PackedSeries failures = packed_series_start();
-    for (size_t i = 0; i < track->points->len; i++) {
+    g_autofree size_t *batches = g_new0(size_t, track->points->len);
+    for (size_t i = 0; i < track->points->len; i++)
         batches[i] = find_batch(packer->summary->timeline, track_point(track, i)->order);
-        if (track_point(track, i)->status != STATUS_OK)
-            packed_series_add(&failures, batches[i], 0);
-    }
+    g_autoptr(GPtrArray) no_hosts = g_ptr_array_new();
     json_t *all = json_array();
     for (size_t i = 0; i < track->series->len; i++)
         json_array_append_new(all, pack_series(packer, track, track->series->pdata[i], batches));
-    return json_pack("{sosososIso}", "benchmark", json_text(track->benchmark), "phase",
-                     json_text(track->phase), "failures", json_packed(&failures, &packer->bytes),
-                     "last", (json_int_t)batches[track->points->len - 1], "series", all);
+    return json_pack("{sosososo}", "benchmark", json_text(track->benchmark), "phase",
+                     json_text(track->phase), "failures",
+                     pack_failures(packer, track, batches, no_hosts, 0), "series", all);
 }
 
 /* Thins more and more, until the series fit their budget. */
-static json_t *pack_tracks(const TrendSummary *summary, bool *is_thinned)
+static json_t *pack_tracks(const TrendSummary *summary, StringPool *failures)
 {
     const Timeline *timeline = summary->timeline;
     for (Thinning thinning = {0, true};;) {
-        Packer packer = {summary, thinning, 0};
+        Packer packer = {summary, thinning, 0, failures};
         bool is_last_try = !thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS;
         json_auto_t *tracks = json_array();
         for (size_t i = 0;
              i < timeline->tracks->len && (is_last_try || packer.bytes <= SERIES_BUDGET); i++)
             json_array_append_new(tracks, pack_track(&packer, timeline->tracks->pdata[i]));
-        *is_thinned = thinning.buckets > 0;
         if (is_last_try || packer.bytes <= SERIES_BUDGET)
             return json_incref(tracks);
         if (thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS * 4)
@@ -283,16 +326,19 @@ static int write_escaped(const char *bytes, size_t size, void *stream)
 
 void page_write_data(const Page *page)
 {
-    bool is_thinned = false;
-    json_t *tracks = pack_tracks(page->source->summary, &is_thinned);
+    g_autoptr(StringPool) failure_texts = string_pool_new();
+    json_t *tracks = pack_tracks(page->source->summary, failure_texts);
+    json_t *failures = json_array();
+    for (StringId id = 0; id < string_pool_count(failure_texts); id++)
+        json_array_append_new(failures, json_text(string_pool_text(failure_texts, id)));
     json_t *verdicts = json_array();
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         json_array_append_new(verdicts, json_string(verdict_names[verdict]));
     json_auto_t *data = json_pack(
-        "{sssososososbsosO}", "alphabet", packed_series_alphabet, "commitUrl",
+        "{sssososososososO}", "alphabet", packed_series_alphabet, "commitUrl",
         json_text(page->source->commit_url ? page->source->commit_url : ""), "counts",
         list_counts(page->timeline), "verdicts", verdicts, "batches", pack_batches(page->timeline),
-        "isThinned", is_thinned, "tracks", tracks, "flames", page->flames);
+        "failures", failures, "tracks", tracks, "flames", page->flames);
     fputs("<script id=data type=application/json>", page->stream);
     json_dump_callback(data, write_escaped, page->stream, JSON_COMPACT | JSON_REAL_PRECISION(6));
     fputs("</script>\n", page->stream);

@@ -16,6 +16,9 @@ typedef struct {
 /* `text` stays text; the other two are markup. */
 void page_write(const Page *page, const char *start, const char *text, const char *end);
 
+/* The same for a value in an address. */
+void page_write_parameter(const Page *page, const char *start, const char *value);
+
 /* A link to the track's chart, with the change's two sides picked unless that is NULL. */
 void page_link_chart(const Page *page, const Track *track, const TrendChange *change);
 

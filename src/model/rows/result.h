@@ -3,6 +3,7 @@
 
 #include "base/input.h"
 #include "model/metric.h"
+#include "model/own_work.h"
 #include "model/table/table.h"
 
 typedef enum {
@@ -106,10 +107,7 @@ void *result_copy_item(const void *result, void *unused);
 /* Between a name that the user gave a framework's file, and that of one of its benchmarks. */
 #define BENCHMARK_NAME_SEPARATOR ": "
 
-/* The phase of the rows that result_script_row makes. */
-#define PHASE_OF_SCRIPT "own work"
-
-/* The phase of --phases that holds that work, and its compilation. */
+/* The phase of --phases that holds a script's own work, and its compilation. */
 #define PHASE_OF_PHP_SCRIPT "script"
 
 #define PHASE_OF_WARM_REQUEST "warm"

@@ -16,7 +16,7 @@ void page_write(const Page *page, const char *start, const char *text, const cha
     fputs(end, page->stream);
 }
 
-static void write_parameter(const Page *page, const char *start, const char *value)
+void page_write_parameter(const Page *page, const char *start, const char *value)
 {
     g_autofree char *printable = text_printable(slice_of(value));
     g_autofree char *escaped = g_uri_escape_string(printable, "/", FALSE);
@@ -25,10 +25,10 @@ static void write_parameter(const Page *page, const char *start, const char *val
 
 void page_link_chart(const Page *page, const Track *track, const TrendChange *change)
 {
-    write_parameter(page, "<a href=\"#chart=", track->benchmark);
+    page_write_parameter(page, "<a href=\"#chart=", track->benchmark);
     if (change) {
-        write_parameter(page, "&amp;phase=", track->phase);
-        write_parameter(page, "&amp;count=", change->series->metric);
+        page_write_parameter(page, "&amp;phase=", track->phase);
+        page_write_parameter(page, "&amp;count=", change->series->metric);
         fprintf(page->stream, "&amp;pick=%" PRId64 "-%" PRId64,
                 track_point(track, change->start)->order.time,
                 change_end(track, change)->order.time);
@@ -85,7 +85,8 @@ static void write_page(FILE *stream, const void *data)
           "script.</p></noscript></section>\n</main>\n",
           stream);
     page_write_data(&page);
-    fprintf(stream, "<script>\n%s\n%s\n%s</script>\n", asset_report_data_js, asset_report_chart_js,
+    fprintf(stream, "<script>\n%s\n%s\n%s\n%s\n%s</script>\n", asset_report_data_js,
+            asset_report_view_js, asset_report_plot_js, asset_report_chart_js,
             asset_report_page_js);
 }
 

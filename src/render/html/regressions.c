@@ -157,12 +157,15 @@ static void write_commit(const Page *page, const Regression *first)
     page_write(page, "<h3>", title, "</h3>\n<p class=faint>");
     if (origin.kind == ORIGIN_DRIFT)
         fprintf(page->stream, "%s to ", timestamp_format_day(point_date(origin.start)).text);
+    /* A commit that bisect found is older than the batch. */
+    fputs(first->culprit ? "First measured on " : "", page->stream);
     fputs(timestamp_format_day(point_date(origin.end)).text, page->stream);
     if (*revision)
         write_revision(page,
-                       origin.kind == ORIGIN_ONE_REVISION ? ", in "
-                       : origin.kind == ORIGIN_DRIFT      ? ", up to "
-                                                          : ", first seen at ",
+                       first->culprit                       ? "; it came in "
+                       : origin.kind == ORIGIN_ONE_REVISION ? ", in "
+                       : origin.kind == ORIGIN_DRIFT        ? ", up to "
+                                                            : ", first seen at ",
                        revision);
     if (origin.kind == ORIGIN_ONE_REVISION && *text.author)
         page_write(page, " by ", text.author, "");

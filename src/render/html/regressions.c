@@ -170,8 +170,8 @@ static void write_commit(const Page *page, const Regression *first)
     if (*revision)
         write_revision(page,
                        origin.kind == ORIGIN_ONE_REVISION ? ", in "
-                       : origin.kind == ORIGIN_DRIFT      ? ", up to "
-                                                          : ", first seen at ",
+                       : origin.kind == ORIGIN_DRIFT        ? ", up to "
+                                                            : ", first seen at ",
                        revision);
     if (origin.kind == ORIGIN_ONE_REVISION && *text.author)
         page_write(page, " by ", text.author, "");

@@ -85,6 +85,7 @@ static Results *make_unbuilt_rows(const Backfill *backfill)
     Results *rows = results_new();
     Result row = result_blank();
     row.status = STATUS_UNBUILT;
+    row.revision = backfill->commit->revision;
     row.label = settings_text(runner->gate->settings, KEY_label, "");
     row.host = settings_text(runner->gate->settings, KEY_host, g_get_host_name());
     for (const GList *name = names; name; name = name->next)

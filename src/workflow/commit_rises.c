@@ -1,5 +1,6 @@
 #include "workflow/commit_rises.h"
 
+#include "analysis/results/gate_rules.h"
 #include "analysis/results/sample.h"
 
 static void clear_stretch(void *data)

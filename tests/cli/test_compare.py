@@ -293,12 +293,13 @@ def test_benchmarks_that_are_run_apart_are_each_compared():
     assert "lacks 1 of them, such as a, last run on 2026-01-03" in shown
 
 
-@pytest.mark.parametrize("night_of_failure, later_nights", [(1, [2]), (1, [2, 3, 4]), (2, [3, 4])])
-def test_a_benchmark_that_failed_and_was_retired_stops_failing(night_of_failure, later_nights):
-    start = [("a", 0, 1), ("b", 0, 1), ("a", 1, 1), ("b", night_of_failure, "failed")]
-    history_of(*start)
-    benchcli("compare", "h.csv", code=3)
-    history_of(*start, *[("a", number, 1) for number in later_nights])
+@pytest.mark.parametrize("outcome, code", [(150, 1), ("failed", 3)])
+@pytest.mark.parametrize("later", [("a", 2, 1, {"revision": "r2"}), ("a", 9, 1)])
+def test_a_benchmark_that_no_longer_runs_counts_until_a_new_revision_or_week(outcome, code, later):
+    start = [("a", 0, 1), ("b", 0, 100), ("a", 1, 1), ("b", 1, outcome)]
+    history_of(*start, ("a", 8, 1))
+    benchcli("compare", "h.csv", code=code)
+    history_of(*start, later)
     assert [row["reason"] for row in tables("compare", "h.csv")["missing"]] == ["not run"]
 
 
@@ -335,11 +336,3 @@ def test_a_rerun_of_one_benchmark_does_not_clear_the_others(outcome, code):
     start = [("a", 0, 1, old), ("b", 0, 100, old), ("a", 1, 1, new), ("b", 1, outcome, new)]
     history_of(*start, *[("a", number, 1, new) for number in (2, 3, 4)])
     assert "not run" in [row["reason"] for row in tables("compare", "h.csv", code=code)["missing"]]
-
-
-def test_a_regression_of_a_retired_benchmark_counts_once_more():
-    start = [("a", 0, 1), ("b", 0, 100), ("a", 1, 1), ("b", 1, 150), ("a", 2, 1)]
-    history_of(*start)
-    benchcli("compare", "h.csv", code=1)
-    history_of(*start, ("a", 3, 1))
-    benchcli("compare", "h.csv")

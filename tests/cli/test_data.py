@@ -313,7 +313,8 @@ def test_a_phase_has_its_own_data():
 LOOPS = """static volatile char rows[200][4160], large[1 << 22];
 int main(void) {
     for (int round = 0; round < 12; round++) {
-        for (int x = 0; x < 900 * (1 + round % 3); x++) for (int y = 0; y < 200; y++) rows[y][x] = 1;
+        for (int x = 0; x < 900 * (1 + round % 3); x++)
+            for (int y = 0; y < 200; y++) rows[y][x] = 1;
         for (int x = 0; x < 1 << 22; x += 8) large[x] = 1;
         for (int x = 0; x < 3000; x++) for (int y = 0; y < 90; y++) rows[y][x] = 1;
     }

@@ -310,9 +310,7 @@ def test_hosts_or_labels_that_take_turns_are_separate_series(column, other):
     "column, name",
     [
         ("host", lambda number: f"runner-{number}"),
-        ("host", lambda number: f"runner-{random.Random(number).randrange(3)}"),
         ("label", lambda number: f"v{number}"),
-        ("label", lambda number: "" if number % 3 else f"v{number}"),
         ("label", lambda number: f"v{number // 3}"),
     ],
 )
@@ -320,6 +318,23 @@ def test_changing_hosts_and_release_labels_stay_one_series(column, name):
     counts = [10_000_000] * 6 + [11_000_000] * 6
     rows = [row(n, instruction=count, **{column: name(n)}) for n, count in enumerate(counts)]
     assert nightly_alarms(rows) == [6]
+
+
+@pytest.mark.parametrize(
+    "column, name, alarms",
+    [
+        ("host", lambda number: f"runner-{random.Random(number).randrange(3)}", [6, 7, 8]),
+        ("label", lambda number: "" if number % 3 else f"v{number}", [6, 7]),
+    ],
+)
+def test_each_host_or_label_that_comes_back_tells_of_a_rise_once(column, name, alarms):
+    counts = [10_000_000] * 6 + [11_000_000] * 6
+    rows = [row(n, instruction=count, **{column: name(n)}) for n, count in enumerate(counts)]
+    assert nightly_alarms(rows) == alarms
+
+
+def test_a_series_can_be_named():
+    assert run_one("--host", "pool", "--", "true")["host"] == "pool"
 
 
 def test_trend_and_compare_agree_on_counts_that_commits_move():
@@ -353,6 +368,7 @@ def test_the_verdict_comes_first_and_a_benchmark_has_one_line(command, form):
     write_history("h.csv", *rows)
     first, *rest = benchcli(command, "h.csv", "--format", form, code=1).stdout.splitlines()
     assert "egression" in first
+    rest = [line for line in rest if "is worse than it was" not in line]
     assert [sum(name in line for line in rest) for name in after] == [0, 1, 1]
     assert (
         len(benchcli(command, "h.csv", "--format", form, "--filter=same").stdout.splitlines()) == 1

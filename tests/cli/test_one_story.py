@@ -100,9 +100,13 @@ def test_all_tell_what_happened(seed):
     warning = headline.partition(" failed in ")[0] if " failed in " in headline else ""
     assert set(re.findall("plain|own|renamed", warning)) == failed
 
-    last = {name: levels for (name, host), levels in truth.items() if host == hosts[-1]}
-    risen = {name for name, levels in last.items() if rose_last(levels)}
-    code = 3 if any(levels[-1] is None for levels in last.values()) else int(bool(risen))
+    # compare shows the host that ran last, unless that passes and the other does not.
+    for host in reversed(hosts):
+        last = {name: levels for (name, own), levels in truth.items() if own == host}
+        risen = {name for name, levels in last.items() if rose_last(levels)}
+        code = 3 if any(levels[-1] is None for levels in last.values()) else int(bool(risen))
+        if code:
+            break
     changes = tables("compare", "h.csv", code=code)["changes"]
     assert {row["benchmark"] for row in changes if row["verdict"] == "regression"} == risen
 

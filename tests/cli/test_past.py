@@ -191,10 +191,20 @@ def test_bisect_says_when_a_rise_is_spread():
         found["first"]["revision"] == "g" + commits[2]
         and "only takes it past" in found["first"]["note"]
     )
-    assert (
-        found["second"]["revision"] == "g" + commits[1]
-        and "goes on after" in found["second"]["note"]
-    )
+    rows = tables("bisect", commits[0], "main", "--filter=second", code=1)["culprit"]
+    assert {row["revision"][1:] for row in rows} == set(commits[1:])
+
+
+def test_a_latest_commit_that_does_not_build_is_in_the_report():
+    commits = make_history(4, {3: {"extra": "oops"}})
+    for _ in range(2):
+        benchcli("run", "--revisions", "HEAD~3..", "-o", "h.csv", code=3)
+    benchcli("report", "h.csv", "-o", "../r.html")
+    assert f"The latest commit, {commits[3]}, does not build." in Path("../r.html").read_text()
+    set_work(first=120000)
+    commit()
+    benchcli("run", "--revisions", "HEAD~1..", "-o", "h.csv")
+    assert [step[0] for step in steps()] == ["first"]
 
 
 def test_a_new_script_runs_at_every_commit():

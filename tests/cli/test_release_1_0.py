@@ -54,7 +54,9 @@ def test_its_reports_are_replaced():
     for name in "report.html", "report.xlsx":
         benchcli("report", "history.csv", "-o", name)
     headline = openpyxl.load_workbook("report.xlsx")["regressions"]["A1"].value
-    assert headline.startswith("2 of 3 benchmarks are worse than they were")
+    assert headline.startswith(
+        "broken failed in its latest batch. 2 of 3 benchmarks are worse than they were"
+    )
     assert headline in Path("report.html").read_text()
 
 

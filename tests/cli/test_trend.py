@@ -39,6 +39,9 @@ def test_a_step_names_its_night_and_revisions_across_a_failed_night():
             "cause": "",
             "time_before_utc": night(1),
             "note": "",
+            "state": "stands",
+            "left_percent": 10.0,
+            "worse_percent": 10.0,
         }
     ]
     assert f"step on {night(3)}  r1 -> r3" in benchcli("trend", "h.csv", code=1).stdout

@@ -21,7 +21,7 @@ static bool can_be_compared(const Batch *batch, const Result *later)
     return !*conflicts;
 }
 
-/* Of good batches, oldest first, and then of `later` unless it is NULL. */
+/* Of the batches, oldest first, and then of `later` unless it is NULL. */
 static SeriesLink *link_batches(const GPtrArray *batches, const Result *later)
 {
     g_autofree const Result **rows = g_new(const Result *, batches->len + 1);
@@ -41,7 +41,7 @@ const Batch *batch_find_other_series(const RecentBatches *recent)
 {
     g_autoptr(GPtrArray) batches = g_ptr_array_new();
     for (size_t i = 0; i < recent->batches->len; i++)
-        if (batch_first_row(recent->batches->pdata[i]) && is_good(recent->batches->pdata[i]))
+        if (batch_first_row(recent->batches->pdata[i]))
             g_ptr_array_add(batches, recent->batches->pdata[i]);
     g_ptr_array_sort(batches, compare_by_order);
     g_autofree SeriesLink *links = link_batches(batches, NULL);

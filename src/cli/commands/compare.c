@@ -109,9 +109,11 @@ static ExitCode compare_other_series(const Source *history, const Gate *gate, Re
         GateSide after = {new, history->path, NULL};
         g_autoptr(Comparison) comparison =
             old->len > 0 ? gate_judge_rows(gate, old, new, NULL, NULL, NULL) : NULL;
-        if (!comparison || comparison->regressed == 0)
+        if (!comparison || (comparison->regressed == 0 && !comparison->has_failure))
             continue;
-        const Result *row = g_array_index(comparison->outcomes, Outcome, 0).after;
+        const Result *row = comparison->regressed > 0
+                                ? g_array_index(comparison->outcomes, Outcome, 0).after
+                                : new->pdata[0];
         g_ptr_array_set_size(report->data, 0);
         g_ptr_array_set_size(report->view, 0);
         ExitCode code = gate_compare(gate, before, after, report, error);

@@ -8,6 +8,3 @@ GHashTable *hosts_new(void);
 
 /* "ci-1 opcache", or "" without a host or label. For g_free. */
 char *host_name(const BatchPoint *point);
-
-/* Of const BatchPoint: the latest of the track, and of each host that takes turns, if it failed. */
-GPtrArray *track_list_latest_failures(const Track *track);

@@ -28,12 +28,25 @@ static const BatchPoint *last_point(const Track *track)
     return track_point(track, track->points->len - 1);
 }
 
+/* Of const BatchPoint: the latest of each host, if it failed. */
+static GPtrArray *list_failures(const Page *page, const Track *track)
+{
+    GPtrArray *failures = g_ptr_array_new();
+    const GArray *gaps = page->source->summary->gaps;
+    for (size_t i = 0; i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        if (gap->track == track && gap->point->status != STATUS_OK)
+            g_ptr_array_add(failures, (void *)gap->point);
+    }
+    return failures;
+}
+
 static double find_urgency(const Page *page, const Track *track)
 {
     const Regression *worst = g_hash_table_lookup(page->source->summary->worst, track->benchmark);
     if (track_is_retired(page->timeline, track))
         return -1;
-    g_autoptr(GPtrArray) failures = track_list_latest_failures(track);
+    g_autoptr(GPtrArray) failures = list_failures(page, track);
     return failures->len > 0 ? HUGE_VAL : worst ? regression_percent(worst) : 0;
 }
 
@@ -61,7 +74,7 @@ static void start_link(const Page *page, const Track *track, const char *metric,
 static void write_name(const Page *page, const Track *track)
 {
     const Regression *worst = g_hash_table_lookup(page->source->summary->worst, track->benchmark);
-    g_autoptr(GPtrArray) failures = track_list_latest_failures(track);
+    g_autoptr(GPtrArray) failures = list_failures(page, track);
     bool has_lines = has_several_lines(page, track);
     fputs("<td class=name>", page->stream);
     start_link(page, track, NULL,

@@ -1,6 +1,6 @@
 #include "engine/core/loaded_code.h"
 
-enum { SET_LIMIT = 32, RUST_FILE_LIMIT = 64 };
+enum { SET_LIMIT = 64, RUST_FILE_LIMIT = 64 };
 
 /* The set's symbols have the numbers from `first` on, starting with the required one. */
 typedef struct {

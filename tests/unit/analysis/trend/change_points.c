@@ -49,6 +49,14 @@ static char *describe(const int64_t *values, size_t count)
         cr_assert_str_eq(found, expected);                                                         \
     } while (0)
 
+static void keep_new(GArray *changes, SeriesView view, size_t known)
+{
+    changes_mark_new(changes, view, known);
+    for (guint i = changes->len; i-- > 0;)
+        if (!g_array_index(changes, TrendChange, i).is_in_window)
+            g_array_remove_index(changes, i);
+}
+
 /* How often a nightly `trend --new` would report a change. */
 static size_t count_reports(SeriesView view, size_t first_night)
 {
@@ -56,7 +64,7 @@ static size_t count_reports(SeriesView view, size_t first_night)
     size_t reports = 0;
     for (view.count = first_night; view.count <= total; view.count++) {
         g_autoptr(GArray) changes = change_points_find(view);
-        changes_keep_new(changes, view, view.count - 1);
+        keep_new(changes, view, view.count - 1);
         reports += changes->len;
     }
     return reports;
@@ -148,7 +156,7 @@ Test(change_points, a_small_step_does_not_hide_the_news_of_a_large_one)
         SeriesView view = make_view(points, 41, (Shape){0.004, 30, 0.015, 0}, seed);
         points[40].value += points[40].value / 2;
         g_autoptr(GArray) changes = change_points_find(view);
-        changes_keep_new(changes, view, 40);
+        keep_new(changes, view, 40);
         cr_assert(changes->len > 0 &&
                       g_array_index(changes, TrendChange, changes->len - 1).end == 40,
                   "seed %u", seed);

@@ -36,8 +36,12 @@ static void append_regression(GString *text, const TrendSummary *summary,
             ? g_strdup_printf("%+.1f%%", regression_percent(regression))
             : g_strconcat("+", number_grouped(regression_amount(regression)).text, NULL);
     const TrendChange *change = regression->change;
+    const Result *setup = change_end(regression->track, change)->setup;
+    g_autofree char *series = g_strstrip(g_strjoin(" ", setup->host, setup->label, NULL));
+    bool names_series = regression->has_own_series && *series;
     g_string_append_printf(
-        text, "%s (%s %s)%s ", title, size, metric_title(change->series->metric),
+        text, "%s%s%s (%s %s)%s ", title, names_series ? " on " : "", names_series ? series : "",
+        size, metric_title(change->series->metric),
         change->left < change->excess - change->excess / OTHER_RISES_SHARE ? ", most of all" : "");
     append_origin(text, trend_summary_origin(summary, regression));
 }

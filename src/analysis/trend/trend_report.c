@@ -190,6 +190,8 @@ static void add_line(const Timeline *timeline, Table *table, TrackChange item)
                   "%s%s%s on %s", note, *note ? "; " : "", fate_names[item.change->fate],
                   timestamp_format_day(point_date(track_point(item.track, item.change->ended_at)))
                       .text)
+        : item.change->fate == FATE_UNKNOWN
+            ? g_strconcat(note, *note ? "; " : "", "no longer measured in that setup", NULL)
             : NULL;
     change_add_brief_cells(table, &change, ended ? ended : note);
 }

@@ -4,7 +4,8 @@
  * engine's variables lie in the first 2 GiB, so each is an address of 32 bits.
  *
  * The emit_ files show each sequence in the assembler's AT&T syntax. Capitals stand for constants,
- * and with % for a register that valgrind has chosen.
+ * and with % for a register that valgrind has chosen. A cache hit takes seven instructions, and a
+ * branch eleven, for two predictors.
  */
 #pragma once
 

@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+/* Every variable costs instructions, so the set and its order are fixed. */
 static const char *const fixed_variables[][2] = {
     {"SHELL", "/bin/sh"},
     {"LC_ALL", "C.UTF-8"},

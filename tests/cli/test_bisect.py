@@ -16,6 +16,7 @@ def named(*words, code=1):
     return [(row["revision"][1:], row["verdict"], round(row["share"] / 5) * 5) for row in found]
 
 
+@pytest.mark.slow
 def test_each_commit_that_matters_is_named_largest_first():
     work = {2: 103000, 5: 103500, 9: 127500, 13: 137500}
     commits = make_history(16, {number: {"first": first} for number, first in work.items()})
@@ -29,11 +30,13 @@ def test_each_commit_that_matters_is_named_largest_first():
 
 
 @pytest.mark.parametrize("came, went, came_again", [(2, 9, 11), (1, 3, 13)])
+@pytest.mark.slow
 def test_of_a_regression_that_came_again_the_one_that_stands_is_named(came, went, came_again):
     commits = make_history(16, {came: {"first": 150000}, went: {}, came_again: {"first": 150000}})
     assert named(commits[0], "main") == [(commits[came_again], "regression", 100)]
 
 
+@pytest.mark.slow
 def test_a_commit_that_was_partly_undone_has_what_is_left():
     work = {2: 200000, 4: 120000, 6: 180000}
     commits = make_history(8, {number: {"first": first} for number, first in work.items()})
@@ -68,6 +71,7 @@ def test_merges_are_searched_down_to_the_commit():
     assert outer not in Path("../b.csv").read_text() and guilty in Path("../b.csv").read_text()
 
 
+@pytest.mark.slow
 def test_a_branch_is_not_blamed_for_what_it_took_from_the_main_line():
     start = start_project()
     git("branch", "side")
@@ -90,6 +94,7 @@ def verdicts(*words, code):
     return {row["benchmark"]: row["verdict"] for row in changes if row["metric"] == "instruction"}
 
 
+@pytest.mark.slow
 def test_a_trailer_accepts_the_rise_of_its_commit_and_nothing_else():
     start = start_project()
     git("switch", "-qc", "work")

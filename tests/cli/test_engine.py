@@ -341,7 +341,9 @@ def test_a_history_goes_on_from_cachegrind_to_the_engine():
         ("cachegrind", 1200, 1),
     ]:
         write("a.php", f"<?php for ($i = 0; $i < {steps}; $i++) $a[] = md5($i);")
-        benchcli("run", "--phases", "--tool", tool, "-o", "h.csv", "a.php")
+        benchcli(
+            "run", "--phases", "--tool", tool, "--label", tool + str(steps), "-o", "h.csv", "a.php"
+        )
         if code is not None:
             assert "tool " in benchcli("compare", "h.csv", code=code).stdout
         if code == 0:

@@ -53,7 +53,7 @@ def test_the_top_tells_what_still_stands():
     )
     page = report()
     assert headline(page) == (
-        "2 of 4 benchmarks are worse than they were, above all b (+117.0% instructions) since r3, "
+        "2 of 4 benchmarks are worse than they were: b (+138.7% instructions) since r3, "
         "and a (+32.0% instructions) since r1."
     )
     largest, other = cards(page, "standing")
@@ -70,7 +70,7 @@ def test_the_top_tells_what_still_stands():
 @pytest.mark.parametrize(
     "values, standing, fixed",
     [
-        ([1000, 1100, 1600, 1500], ["+45.45%"], ["+10.00%"]),
+        ([1000, 1100, 1600, 1500], ["+40.00%", "+10.00%"], []),
         ([1000, 1100, 1600, 1100], ["+10.00%"], ["+45.45%"]),
         ([1000, 1100, 1600, 900], [], ["+45.45%", "+10.00%"]),
         ([1000, 1500, 1500, 1200], ["+20.00%"], []),
@@ -78,7 +78,7 @@ def test_the_top_tells_what_still_stands():
         ([1000, 500, 500, 600], ["+20.00%"], []),
     ],
 )
-def test_a_fall_undoes_the_rise_of_its_size_or_else_the_latest(values, standing, fixed):
+def test_a_fall_undoes_the_latest_rises(values, standing, fixed):
     write_series(a=values)
     page = report()
     for section, sizes in ("standing", standing), ("fixed", fixed):
@@ -90,8 +90,8 @@ def test_a_history_with_nothing_to_tell():
     assert headline(report()) == "No regression was found."
     write_history("h.csv", {"instruction": 5}, {"night": 1, "status": "failed"})
     assert headline(report()) == (
-        "No count has been measured twice, so nothing can be judged yet. "
-        "a failed in its latest batch."
+        "a failed in its latest batch. "
+        "No count has been measured twice, so nothing can be judged yet."
     )
 
 

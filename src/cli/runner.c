@@ -40,8 +40,7 @@ const Option benchmark_options[] = {
     {KEY_show_output, 0, NULL, "copy the benchmark's output to standard error"},
     {KEY_env, 0, "NAME[=VALUE]",
      "pass or set a variable in the clean environment; may be repeated"},
-    {KEY_c_functions, 0, NULL,
-     "in a profile of a script, name the interpreter's C functions"},
+    {KEY_c_functions, 0, NULL, "in a profile of a script, name the interpreter's C functions"},
     {KEY_keep_env, 0, NULL, "pass the whole environment; counts then depend on it"},
     {KEY_seed, 0, "N|off",
      "take all random bytes from this seed, so that every run makes the same ids and keys; by "

@@ -345,7 +345,8 @@ def test_a_history_goes_on_from_cachegrind_to_the_engine():
             "run", "--phases", "--tool", tool, "--label", tool + str(steps), "-o", "h.csv", "a.php"
         )
         if code is not None:
-            assert "tool " in benchcli("compare", "h.csv", code=code).stdout
+            other = "engine1000" if code else "cachegrind1000"
+            assert "tool " in benchcli("compare", "h.csv", "--before", other, code=code).stdout
         if code == 0:
             benchcli("trend", "h.csv")
 

@@ -57,7 +57,8 @@ def test_the_top_tells_what_still_stands():
         "and a (+32.0% instructions) since r1."
     )
     largest, other = cards(page, "standing")
-    assert "b +117.00%" in largest and re.search(r"a \+32.00%.* b \+10.00%", other)
+    assert "b +128.70%" in largest and "of its best level, 2,000" in largest
+    assert re.search(r"a \+32.00%.* b \+10.00%", other)
     [fixed] = cards(page, "fixed")
     assert "c +50.00%" in fixed and "fixed on 2026-01-05, first seen at r4" in fixed
     assert overview(page)[:3] == [
@@ -213,17 +214,19 @@ def test_a_bisected_commit_is_named_only_if_it_explains_the_whole_rise():
     set_work(first=150000, second=150000)
     guilty = commit("Both")
     set_work(first=150000, second=200000)
-    commit("Second again")
+    again = commit("Second again")
     last = commit()
     for revision in first, f"{last}^!":
         benchcli("run", "--revisions", revision, "-o", "h.csv")
     for searches in 1, 2:
         benchcli("bisect", first, last, "-o", "b.csv", code=1)
-        assert [(row["revision"], row["benchmark"]) for row in read_csv("b.csv")] == searches * [
-            (f"g{revision}", name) for revision in (first, guilty) for name in ("first", "second")
-        ]
+        assert [(row["revision"], row["benchmark"]) for row in read_csv("b.csv")] == searches * (
+            [(f"g{revision}", name) for revision in (first, guilty) for name in ("first", "second")]
+            + [(f"g{revision}", "second") for revision in (guilty, again)]
+        )
     unsure, sure = cards(report("--bisected", "b.csv"), "standing")
     assert unsure.startswith("One of 3 commits") and "second +" in unsure
+    assert f'{guilty} "Both" (50%)' in unsure and f'{again} "Second again" (50%)' in unsure
     assert sure.startswith("Both") and f"in {guilty} by test" in sure and "second +" not in sure
     assert "none.csv" in refusal("report", "h.csv", "-o", "r.html", "--bisected", "none.csv")
     assert "-o FILE" in refusal("bisect", first, last, "-o", "-")

@@ -17,7 +17,6 @@ static const Track *find_same_track(const Timeline *timeline, const Track *wante
 /* The two histories may differ in level, so only the size of the rise is carried over. */
 static bool explains_rise(const TrendChange *change, int64_t before, int64_t after)
 {
-
     Limit limit = change->series->limit;
     int64_t expected = number_add_saturating(change->before, number_difference(before, after));
     return !limit_is_passed(limit, MIN(expected, change->after), MAX(expected, change->after));
@@ -73,6 +72,29 @@ static GArray *list_culprits(const Track *own, const TrendChange *change, const 
     return culprits;
 }
 
+static int compare_largest_first(const void *left, const void *right)
+{
+    const Culprit *a = left;
+    const Culprit *b = right;
+    return number_compare(&(int64_t){number_difference(b->before, b->after)},
+                          &(int64_t){number_difference(a->before, a->after)});
+}
+
+/* Several searches may have found one commit. */
+static void list_parts(Regression *regression, GArray *culprits)
+{
+    double step = (double)number_difference(regression->change->before, regression->change->after);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    g_array_sort(culprits, compare_largest_first);
+    for (size_t i = 0; i < culprits->len && regression->part_count < MOST_STEP_PARTS; i++) {
+        Culprit found = g_array_index(culprits, Culprit, i);
+        if (g_hash_table_add(listed, (void *)found.commit->revision))
+            regression->parts[regression->part_count++] =
+                (StepPart){found.commit->revision,
+                           100 * (double)number_difference(found.before, found.after) / step};
+    }
+}
+
 /* Of two that fit, the later search wins. */
 void regression_find_culprit(Regression *regression, const Timeline *bisected,
                              const CommitSource *commits)
@@ -86,6 +108,8 @@ void regression_find_culprit(Regression *regression, const Timeline *bisected,
             regression->culprit_parent = found.parent;
         }
     }
+    if (!regression->culprit)
+        list_parts(regression, culprits);
 }
 
 void bisected_revoke_acceptances(Timeline *timeline, const Timeline *bisected,

@@ -43,7 +43,11 @@ static void append_regression(GString *text, const TrendSummary *summary,
         text, "%s%s%s (%s %s)%s ", title, names_series ? " on " : "", names_series ? series : "",
         size, metric_title(change->series->metric),
         change->left < change->excess - change->excess / OTHER_RISES_SHARE ? ", most of all" : "");
-    append_origin(text, trend_summary_origin(summary, regression));
+    g_autofree char *parts = regression_describe_parts(regression, summary->bisected);
+    if (*parts)
+        g_string_append_printf(text, "from %s", parts);
+    else
+        append_origin(text, trend_summary_origin(summary, regression));
 }
 
 /* The benchmark that is worse by most, other than `taken`; or NULL. */

@@ -33,7 +33,7 @@ typedef struct {
 
 /* Those of one exit, in order. Each may be NULL. */
 typedef struct {
-    const StackCheck *checks[3]; /* a follower leaves the last to --data */
+    const StackCheck *checks[3];     /* a follower leaves the last to --data */
     void (*update_at)(Addr address); /* is always called, and may not read totals either */
     Addr address;                    /* for that; 0 stands for the exit's target */
 } StackChecks;

@@ -52,6 +52,22 @@ bool regression_is_partly_undone(const Regression *regression)
     return regression_stands(regression) && regression->change->left < size - size / 100;
 }
 
+char *regression_describe_parts(const Regression *regression, const Timeline *bisected)
+{
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < regression->part_count; i++) {
+        StepPart part = regression->parts[i];
+        g_autofree char *commit =
+            revision_describe(part.revision, timeline_commit(bisected, part.revision).subject);
+        g_string_append_printf(text, "%s%s (%.0f%%)",
+                               i == 0                           ? ""
+                               : i + 1 < regression->part_count ? ", "
+                                                                : " and ",
+                               commit, part.percent);
+    }
+    return g_string_free(text, FALSE);
+}
+
 size_t trend_summary_count_commits(const TrendSummary *summary, const char *from, const char *to)
 {
     if (!summary->commit_places)

@@ -3,6 +3,14 @@
 
 #include "model/rows/timeline.h"
 
+/* A commit that bisect found within a step. */
+typedef struct {
+    const char *revision;
+    double percent; /* of the step */
+} StepPart;
+
+enum { MOST_STEP_PARTS = 3 };
+
 /* It stands for all of one benchmark's counts and phases that rose in one batch. */
 typedef struct {
     const Track *track;
@@ -10,6 +18,8 @@ typedef struct {
     bool is_whole_size;  /* it stands for all that its benchmark is worse by */
     bool has_own_series; /* as one of several hosts or labels */
     const BatchPoint *culprit, *culprit_parent; /* that bisect found, or NULL */
+    StepPart parts[MOST_STEP_PARTS];            /* largest first, where no one commit explains it */
+    size_t part_count;
 } Regression;
 
 /*
@@ -69,6 +79,9 @@ int64_t regression_amount(const Regression *regression);
 double regression_percent(const Regression *regression);
 
 bool regression_is_partly_undone(const Regression *regression);
+
+/* For g_free: '1a2b3c "Add a check" (60%) and ...', or "" if it has no parts. */
+char *regression_describe_parts(const Regression *regression, const Timeline *bisected);
 
 static inline const Regression *regression_at(const GArray *commit, size_t index)
 {

@@ -135,6 +135,12 @@ static void write_row(Page *page, const Regression *regression)
     if (*change->note)
         page_write(page, " <small>", change->note, "</small>");
     page_write_machine(page, regression);
+    g_autofree char *parts = regression_describe_parts(regression, page->source->summary->bisected);
+    if (*parts)
+        page_write(page, " <small>bisect names ", parts, "</small>");
+    if (regression_stands(regression) && change->before - change->best > change->best / 100)
+        page_write(page, " <small>the change is in percent of its best level, ",
+                   number_grouped(change->best).text, "</small>");
     if (regression_is_partly_undone(regression))
         fprintf(page->stream, " <small class=helped>partly undone; it was %s</small>",
                 describe_rise(number_percent_change(change->before, change->after), change->after)
@@ -170,8 +176,8 @@ static void write_commit(const Page *page, const Regression *first)
     if (*revision)
         write_revision(page,
                        origin.kind == ORIGIN_ONE_REVISION ? ", in "
-                       : origin.kind == ORIGIN_DRIFT        ? ", up to "
-                                                            : ", first seen at ",
+                       : origin.kind == ORIGIN_DRIFT      ? ", up to "
+                                                          : ", first seen at ",
                        revision);
     if (origin.kind == ORIGIN_ONE_REVISION && *text.author)
         page_write(page, " by ", text.author, "");

@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 static const Framework *const frameworks[] = {
-    &framework_phpbench, &framework_google_benchmark, &framework_go,    &framework_pytest,
-    &framework_phpunit,  &framework_criterion,        &framework_catch2, &framework_vitest, &framework_tinybench};
+    &framework_phpbench, &framework_google_benchmark, &framework_go,
+    &framework_pytest,   &framework_phpunit,          &framework_criterion,
+    &framework_catch2,   &framework_vitest,           &framework_tinybench};
 
 const Framework *framework_find(const char *file, char *const *arguments)
 {

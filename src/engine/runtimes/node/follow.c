@@ -337,5 +337,5 @@ static void start(void)
     add_hooks();
 }
 
-const StackFollower node_follower = {"Node",    GUEST_SP,       prepare,      start,
+const StackFollower node_follower = {"Node",    GUEST_SP,       prepare,       start,
                                      switch_to, classify_store, choose_checks, NULL};

@@ -47,7 +47,8 @@ static void choose_change(BisectResult *result, Suspect suspect)
             result->change = *followed;
         }
     culprit->change = &result->change;
-    culprit->rise = (CulpritRise){rise->phase, rise->metric, rise->before, rise->after};
+    culprit->rise =
+        (CulpritRise){rise->phase, rise->metric, rise->before, rise->after, rise->is_first};
     culprit->left = suspect.left;
     /* Two pairs of times agree in their ratios, and not in their lengths. */
     if (suspect.left == NO_NUMBER && followed && followed->before > 0 &&
@@ -64,6 +65,7 @@ static bool add_result(BisectResults *all, const Bisection *bisection, const Com
     BisectResult *result = g_new(BisectResult, 1);
     *result = (BisectResult){.bisection = bisection,
                              .search = search,
+                             .rise = suspect.rise,
                              .found = range,
                              .compared = range,
                              .note = g_string_new("")};
@@ -141,14 +143,14 @@ static bool hand_over(BisectResult *merge, const GPtrArray *inner)
     for (size_t i = 0; i < inner->len; i++) {
         BisectResult *result = inner->pdata[i];
         Culprit *culprit = &result->culprit;
-        if (strcmp(result->search->name, merge->search->name) != 0)
+        if (strcmp(result->search->name, merge->search->name) != 0 ||
+            !culprit_rises_are_of_one_count(culprit->rise, outer->rise))
             continue;
         has_any = true;
         const Change *change = comparison_find_change(result->comparison, result->search->name,
                                                       outer->rise.phase, outer->rise.metric);
         int64_t part = !change ? 0 : change->after - change->before;
-        if (culprit->left != NO_NUMBER &&
-            culprit_rises_are_of_one_count(culprit->rise, outer->rise))
+        if (culprit->left != NO_NUMBER)
             part = culprit->left;
         double share =
             own && own->after > own->before ? (double)part / (double)(own->after - own->before) : 0;
@@ -173,6 +175,14 @@ static bool hand_over(BisectResult *merge, const GPtrArray *inner)
 static bool add_results(BisectResults *all, const Bisection *bisection, GPtrArray *known,
                         GError **error);
 
+static void add_wanted(GHashTable *names, const BisectResult *merge)
+{
+    GPtrArray *rises = g_hash_table_lookup(names, merge->search->name);
+    if (!rises)
+        g_hash_table_insert(names, merge->search->name, rises = g_ptr_array_new());
+    g_ptr_array_add(rises, (void *)merge->rise);
+}
+
 /* Takes the results for one merge from `merges`, and adds what is to be said of it to `all`. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as merges nest
 static bool enter_merge(BisectResults *all, GPtrArray *merges, GPtrArray *known, GError **error)
@@ -180,11 +190,12 @@ static bool enter_merge(BisectResults *all, GPtrArray *merges, GPtrArray *known,
     const BisectResult *first = merges->pdata[0];
     const Bisection *outer = first->bisection;
     const Commit *merge = commit_of(first);
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(free_result);
     for (guint i = merges->len; i-- > 0;)
         if (commit_of(merges->pdata[i]) == merge) {
-            g_hash_table_add(names, ((const BisectResult *)merges->pdata[i])->search->name);
+            add_wanted(names, merges->pdata[i]);
             g_ptr_array_add(own, g_ptr_array_steal_index(merges, i));
         }
     g_ptr_array_add(known, merge->parent);

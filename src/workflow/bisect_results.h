@@ -8,6 +8,7 @@ typedef struct {
     Culprit culprit; /* borrows from the rest */
     const Bisection *bisection;
     const CommitSearch *search;
+    const Rise *rise;
     BisectRange found, compared; /* they differ if the commit only takes a rise past the limit */
     Comparison *comparison;
     Change change;

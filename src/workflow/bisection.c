@@ -46,6 +46,7 @@ static bool wants(const char *benchmark, void *context)
 static void add_search(Bisection *bisection, const char *name)
 {
     CommitSearch *search = commit_search_new(name, bisection->commits->len);
+    search->wanted = bisection->names ? g_hash_table_lookup(bisection->names, name) : NULL;
     g_ptr_array_add(bisection->searches, search);
     g_hash_table_insert(bisection->by_name, search->name, search);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const RevisionRunner *runner;
     const SearchRules *rules;
-    GHashTable *names;   /* of the benchmarks to search for, or NULL for all */
+    GHashTable *names;   /* in a branch: from a benchmark to its CommitSearch.wanted; else NULL */
     GPtrArray *commits;  /* from GOOD to BAD */
     GPtrArray *searches; /* of CommitSearch */
     GHashTable *by_name;

@@ -19,35 +19,69 @@ void rise_free(void *data)
     g_free(rise);
 }
 
-static void add_rise(CommitSearch *search, const Outcome *outcome, const Change *change)
+static bool is_of_processor(const char *metric)
 {
-    Rise rise = {g_strdup(outcome->after->phase), g_strdup(change->metric), change->before,
-                 change->after, g_array_new(FALSE, FALSE, sizeof(Stretch))};
+    MetricId id = metric_find(metric);
+    return id != METRIC_COUNT && id != METRIC_time_us && !gate_is_beyond_cycles(id);
+}
+
+bool rise_is_like(const Rise *rise, const char *metric)
+{
+    return strcmp(rise->metric, metric) == 0 ||
+           (is_of_processor(rise->metric) && is_of_processor(metric));
+}
+
+/* Of the phases in which a count rose, the first speaks for it. */
+static void add_rise(CommitSearch *search, const char *phase, const Change *change)
+{
+    bool is_first = true;
+    for (size_t i = 0; i < search->rises->len; i++)
+        is_first &= !rise_is_like(search->rises->pdata[i], change->metric);
+    Rise rise = {g_strdup(phase), g_strdup(change->metric),
+                 change->before,  change->after,
+                 is_first,        g_array_new(FALSE, FALSE, sizeof(Stretch))};
     g_array_set_clear_func(rise.stretches, clear_stretch);
     g_ptr_array_add(search->rises, g_memdup2(&rise, sizeof rise));
 }
 
-/* The counts of the processor move together, so one of them speaks for all. */
+/* The counts of the processor move together, so the cycles or the instructions speak for all. */
+static double rate_as_speaker(const Change *change)
+{
+    MetricId id = metric_find(change->metric);
+    return id == METRIC_predicted_cycles || id == METRIC_instruction
+               ? number_percent_change(change->before, change->after)
+               : 0;
+}
+
 static void add_rises(CommitSearch *search, const Outcome *outcome)
 {
+    const Change *speaker = NULL;
     const Change *main = outcome_main_change(outcome);
-    if (!main || main->verdict != VERDICT_REGRESSION)
-        return;
-    add_rise(search, outcome, main);
-    bool has_cycles = !gate_is_beyond_cycles(metric_find(main->metric));
     for (size_t i = 0; i < outcome->changes->len; i++) {
         const Change *change = &g_array_index(outcome->changes, Change, i);
         MetricId id = metric_find(change->metric);
-        if (change == main || change->verdict != VERDICT_REGRESSION || id == METRIC_time_us ||
-            (has_cycles && !gate_is_beyond_cycles(id)))
+        if (change->verdict != VERDICT_REGRESSION || (id == METRIC_time_us && change != main))
             continue;
-        has_cycles |= !gate_is_beyond_cycles(id);
-        add_rise(search, outcome, change);
+        if (!is_of_processor(change->metric))
+            add_rise(search, outcome->after->phase, change);
+        else if (!speaker || rate_as_speaker(change) > rate_as_speaker(speaker))
+            speaker = change;
     }
+    if (speaker)
+        add_rise(search, outcome->after->phase, speaker);
 }
 
 void rises_list(CommitSearch *search, const Comparison *ends)
 {
+    for (size_t i = 0; search->wanted && i < search->wanted->len; i++) {
+        const Rise *outer = search->wanted->pdata[i];
+        const Change *change =
+            comparison_find_change(ends, search->name, outer->phase, outer->metric);
+        if (change && change->verdict == VERDICT_REGRESSION)
+            add_rise(search, outer->phase, change);
+    }
+    if (search->wanted)
+        return;
     g_autoptr(GPtrArray) main = comparison_main_outcomes(ends);
     add_rises(search, main->pdata[0]);
     for (size_t i = 0; i < ends->outcomes->len; i++)
@@ -71,8 +105,7 @@ static Stretch describe(const CommitSearch *search, const SearchRules *rules, co
     const Change *change =
         comparison_find_change(comparison, search->name, rise->phase, rise->metric);
     Stretch stretch = {range, change ? number_difference(change->before, change->after) : 0,
-                       .is_regression =
-                           comparison->regressed > 0 && change && change->after > change->before,
+                       .is_regression = change && change->verdict == VERDICT_REGRESSION,
                        .is_significant = change && change->is_significant};
     stretch.is_significant |= stretch.is_regression;
     stretch.functions = causes_find_functions(

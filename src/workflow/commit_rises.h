@@ -5,6 +5,9 @@
 
 void rise_free(void *data);
 
+/* True for its own count, and for two counts of the processor. */
+bool rise_is_like(const Rise *rise, const char *metric);
+
 /* From the comparison of the two ends. */
 void rises_list(CommitSearch *search, const Comparison *ends);
 

@@ -13,7 +13,8 @@ CommitSearch *commit_search_new(const char *name, size_t count)
                              NULL,
                              g_ptr_array_new_with_free_func(rise_free),
                              g_array_new(FALSE, FALSE, sizeof(BisectRange)),
-                             g_array_new(FALSE, FALSE, sizeof(Suspect))};
+                             g_array_new(FALSE, FALSE, sizeof(Suspect)),
+                             NULL};
     return search;
 }
 
@@ -63,9 +64,12 @@ static void follow(CommitSearch *search, Suspect suspect)
         g_array_append_val(search->open, suspect.range);
         return;
     }
-    for (size_t i = 0; i < search->suspects->len; i++)
-        if (g_array_index(search->suspects, Suspect, i).range.bad == suspect.range.bad)
+    for (size_t i = 0; i < search->suspects->len; i++) {
+        Suspect known = g_array_index(search->suspects, Suspect, i);
+        if (known.range.bad == suspect.range.bad &&
+            (suspect.left == NO_NUMBER || rise_is_like(known.rise, suspect.rise->metric)))
             return;
+    }
     g_array_append_val(search->suspects, suspect);
 }
 
@@ -84,7 +88,7 @@ static void list_suspects(CommitSearch *search)
                 follow(search, (Suspect){stretch->range, rise, stretch->left});
         }
     }
-    if (of_clock || search->open->len + search->suspects->len == 0)
+    if (of_clock || (search->rises->len > 0 && search->open->len + search->suspects->len == 0))
         follow(search, (Suspect){commit_search_range(search),
                                  of_clock ? of_clock : search->rises->pdata[0], NO_NUMBER});
 }

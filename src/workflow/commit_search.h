@@ -8,6 +8,7 @@
 typedef struct {
     char *phase, *metric;
     int64_t before, after;
+    bool is_first;     /* of the benchmark's rises that are alike */
     GArray *stretches; /* of Stretch, from the last good commit on */
 } Rise;
 
@@ -32,9 +33,10 @@ typedef struct {
     Results **rows;                 /* NULL until it has counts there */
     const Timings **timings;        /* borrowed: of each beside the first commit, or NULL */
     const Timings *culprit_timings; /* of the first bad commit beside the last good one, or NULL */
-    GPtrArray *rises;               /* of Rise, the one that tells most first */
+    GPtrArray *rises;               /* of Rise */
     GArray *open;                   /* of BisectRange: those that are yet to be narrowed */
-    GArray *suspects;               /* of Suspect, each commit once */
+    GArray *suspects;               /* of Suspect, each commit once for rises that are alike */
+    const GPtrArray *wanted; /* in a branch: the Rises that its merge has a part in; else NULL */
 } CommitSearch;
 
 CommitSearch *commit_search_new(const char *name, size_t count);

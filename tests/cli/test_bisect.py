@@ -146,3 +146,13 @@ def test_a_history_is_measured_from_the_accepted_level():
     steps = [s for s in tables("trend", "h.csv", code=1)["steps"] if s["metric"] == "instruction"]
     assert [step["state"] for step in steps] == ["accepted", "stands"]
     assert steps[1]["worse_percent"] == pytest.approx(steps[1]["percent"], abs=0.1)
+
+
+@pytest.mark.slow
+def test_each_count_that_rose_has_its_own_commits():
+    memory = "char *volatile block = calloc(1, 1 << 23); for (int i = 0; i < 1 << 23; i += 4096) "
+    larger = {"extra": memory + "block[i] = 1;"}
+    commits = make_history(8, {2: larger, 5: {**larger, "first": 9000000}})
+    rows = tables("bisect", commits[0], "main", "--no-timing", "--filter=first", code=1)["culprit"]
+    found = [(row["revision"][1:], row["metric"] == "peak_memory") for row in rows]
+    assert found == [(commits[5], False), (commits[2], True)]

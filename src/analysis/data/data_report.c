@@ -162,12 +162,11 @@ static void add_gaps(const DataSummary *summary, Report *report)
     for (size_t i = 0; i < summary->objects->len; i++) {
         const DataRow *row = &g_array_index(summary->objects, DataTotal, i).sum;
         const DataObject *object = row->object;
-        if (strcmp(object->name, DATA_OF_OTHER_MEMORY) == 0)
-            without_type += share_of(summary, row);
-        else if (object->line == 0 && !g_str_has_prefix(object->name, DATA_OF_FRAME) &&
-                 (*object->name != '{' || *object->file))
+        bool is_other = strcmp(object->name, DATA_OF_OTHER_MEMORY) == 0;
+        if (!is_other && object->line == 0 && !g_str_has_prefix(object->name, DATA_OF_FRAME) &&
+            (*object->name != '{' || *object->file))
             without_lines += share_of(summary, row);
-        else if (object->type == 0 && g_str_has_prefix(object->name, DATA_OF_HEAP))
+        else if (is_other || (object->type == 0 && g_str_has_prefix(object->name, DATA_OF_HEAP)))
             without_type += share_of(summary, row);
     }
     if (*summary->profile->language)

@@ -162,9 +162,9 @@ static void add_data(const Listing *listing, const GArray *ranking, Report *repo
         event_columns_add_cells(all, cost_map_row(listing->rows, row), table);
         table_add_real(table, row_share(listing, 0, row));
         if (has_bounds)
-            table_add_text(table, listing->folded_share > 0 ? "at least"
-                                  : listing->is_bound[row]  ? "at most"
-                                                            : "");
+            table_add_text(table, listing->folded_share > 0                     ? "at least"
+                                  : listing->is_bound && listing->is_bound[row] ? "at most"
+                                                                                : "");
     }
     for (size_t i = 0; i < all->len; i++) {
         table_add_text(totals, g_array_index(all, EventColumn, i).name);

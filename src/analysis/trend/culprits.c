@@ -105,7 +105,7 @@ static void add_whole(const GArray *culprits, size_t place, Report *report)
         count++;
     }
     double share = share_of(own->rise, explained);
-    if (count == 1 && fabs(share - 100) <= 100 - WHOLE_PERCENT)
+    if (!own->rise.is_first || (count == 1 && fabs(share - 100) <= 100 - WHOLE_PERCENT))
         return;
     g_autofree char *title = result_title(own->outcome->after->benchmark, own->rise.phase);
     double whole = number_percent_change(own->rise.before, own->rise.after);

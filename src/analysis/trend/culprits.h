@@ -8,6 +8,7 @@
 typedef struct {
     const char *phase, *metric;
     int64_t before, after;
+    bool is_first; /* of several phases, so no culprit of it is listed under another */
 } CulpritRise;
 
 static inline bool culprit_rises_are_of_one_count(CulpritRise a, CulpritRise b)

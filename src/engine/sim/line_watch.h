@@ -45,7 +45,7 @@ bool line_watch_write(uint64_t address, uint8_t size, uint64_t instruction);
 bool line_watch_has_uses(void);
 
 /* For a MissListener: gives the uses since the last call, which last until the next access. */
-size_t line_watch_take(const Miss *misses, const LineUse **uses);
+size_t line_watch_take(const Miss *misses, const LineUse **taken);
 
 /*
  * Unless this is on, a use that misses at most SAMPLED_SIZE_COUNT sizes mostly goes unseen, which

@@ -138,8 +138,8 @@ static bool read_data(Profile *profile, const StackTables *tables, DataTable tab
     profile->data = profile->data ? profile->data : data_misses_new();
     for (size_t i = 0; i < fewest || words.length > 0; i++)
         if (i == layout->size / sizeof *members ||
-            !take_data_member(profile, tables, i < fewest ? layout->members[i] : '-', &words,
-                              &members[i]))
+            !take_data_member(profile, tables, (char)(i < fewest ? layout->members[i] : '-'),
+                              &words, &members[i]))
             return false;
     g_array_append_vals(profile->data->tables[table], members, 1);
     return true;

@@ -229,7 +229,8 @@ bool process_data_read(ProcessData *process, EngineMessage message, CodeMapping 
     } record;
     process->mapping = mapping;
     for (size_t size = records[message].size; body.length >= size; body = slice_skip(body, size))
-        if (!records[message].read(process, memcpy(&record, body.start, size)))
+        if (!records[message].read ||
+            !records[message].read(process, memcpy(&record, body.start, size)))
             return false;
     return body.length == 0;
 }

@@ -143,7 +143,8 @@ static bool read_tool(Benchmark *benchmark, const char *name, const Settings *se
             error,
             "only the engine finds the misses by data, and the tool is %s; pass --tool=engine",
             tool->kind->name);
-    if (tool->wants_data && tool->valgrind->caches[CACHE_D1].line_size != DATA_LINE_SIZE)
+    if (tool->wants_data && tool->valgrind &&
+        tool->valgrind->caches[CACHE_D1].line_size != DATA_LINE_SIZE)
         return error_set(
             error,
             "--data needs lines of %d bytes in D1; leave out --D1, or change its last number",

@@ -6,7 +6,11 @@
 #ifndef FIXED
 #define FIXED 0
 #endif
+#if __has_attribute(noipa)
 #define APART __attribute__((noipa))
+#else
+#define APART __attribute__((noinline))
+#endif
 
 enum { COUNT = 20000, PASSES = 8 };
 

@@ -150,7 +150,7 @@ def test_a_history_is_measured_from_the_accepted_level():
 
 @pytest.mark.slow
 def test_each_count_that_rose_has_its_own_commits():
-    memory = "char *volatile block = calloc(1, 1 << 23); for (int i = 0; i < 1 << 23; i += 4096) "
+    memory = "volatile char *block = calloc(1, 1 << 23); for (int i = 0; i < 1 << 23; i += 4096) "
     larger = {"extra": memory + "block[i] = 1;"}
     commits = make_history(8, {2: larger, 5: {**larger, "first": 9000000}})
     rows = tables("bisect", commits[0], "main", "--no-timing", "--filter=first", code=1)["culprit"]

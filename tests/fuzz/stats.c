@@ -14,7 +14,7 @@ static void compare_halves(RowReader *read, const uint8_t *data, size_t size)
     if (before->len == 0 || after->len == 0)
         return;
     g_autoptr(Comparison) comparison =
-        comparison_new(before, after, &(CompareRules){limits, NULL, false, NULL}, NULL);
+        comparison_new(before, after, &(CompareRules){.limits = limits}, NULL);
     if (!comparison)
         return;
     g_autoptr(Report) report = report_new();

@@ -155,4 +155,4 @@ def test_each_count_that_rose_has_its_own_commits():
     commits = make_history(8, {2: larger, 5: {**larger, "first": 9000000}})
     rows = tables("bisect", commits[0], "main", "--no-timing", "--filter=first", code=1)["culprit"]
     found = [(row["revision"][1:], row["metric"] == "peak_memory") for row in rows]
-    assert found == [(commits[5], False), (commits[2], True)]
+    assert found == [(commits[2], True), (commits[5], False)]

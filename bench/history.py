@@ -57,6 +57,7 @@ def time_history(nights: int) -> None:
     show(f"compare / libcsv alone, {rows}, peak", compare.peak_mb, peer.peak_mb, "MB", "flat")
     show(f"trend / libcsv alone, {rows}, wall", trend.wall, peer.wall, "s", "")
     show(f"compare / libcsv alone, {rows}, wall", compare.wall, peer.wall, "s", "")
+    # Half of a workbook's time is zlib's, and most of the rest libxlsxwriter's printf calls.
     book = measure([BENCHCLI, "report", history, "-o", WORK / "report.xlsx"])
     usages = {"trend": trend, "trend --new": only_new, ".html": page, ".csv": table, ".xlsx": book}
     for name, usage in usages.items():

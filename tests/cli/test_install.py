@@ -35,6 +35,11 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
                 share/man/man1/benchcli.1 share/bash-completion/completions/benchcli
                 share/zsh/site-functions/_benchcli share/doc/benchcli/docs/php.md""".split():
             assert (prefix / name).is_file()
+        pages = [
+            {page.name for page in folder.glob("docs/*.md")}
+            for folder in (ROOT, prefix / "share/doc/benchcli")
+        ]
+        assert pages[0] == pages[1]
         if ENGINE.exists():
             notice = (prefix / "share/doc/benchcli/licenses/NOTICE").read_text()
             for name in re.findall(r"(?m)^    (\S+)$", notice):

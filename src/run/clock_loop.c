@@ -27,10 +27,15 @@ static bool discard(Stream stream G_GNUC_UNUSED, Slice bytes G_GNUC_UNUSED,
     return true;
 }
 
+typedef struct {
+    int64_t readings, cpu_us;
+} NativeRun;
+
 /* A run that fails or hangs has still made its readings. */
-static bool count_native_readings(const Benchmark *benchmark, const char *scratch,
-                                  const ProcessWatch *watch, int64_t *readings, GError **error)
+static bool run_natively(const Benchmark *benchmark, const char *scratch, const ProcessWatch *watch,
+                         NativeRun *run, GError **error)
 {
+    int64_t *readings = &run->readings;
     Tool tool = *benchmark->tool;
     g_autofree char *library = tool.probe = installed_file_find("benchcli-clock.so", error);
     if (!library)
@@ -50,27 +55,28 @@ static bool count_native_readings(const Benchmark *benchmark, const char *scratc
                         .scratch = scratch,
                         .guarded = guarded,
                         .open_files = USUAL_OPEN_FILES};
-    /* An old kernel cannot keep it from the work tree. It does not run then, and its counts stand.
-     */
-    process_run(&spec, watch, &(ProcessOutcome){0}, NULL);
+    ProcessOutcome outcome = {0};
+    /* An old kernel cannot keep it from the work tree. Then it does not run, and is no loop. */
+    process_run(&spec, watch, &outcome, NULL);
+    run->cpu_us = outcome.end.cpu_us;
     return pread(file, readings, sizeof *readings, 0) == sizeof *readings ||
            error_set_errno(error, "cannot read %s", path);
 }
 
 /*
  * A harness that doubles its iterations makes only a few more readings. Those may have other
- * causes, so they tell only in a steady program that also takes a good part of its time under
- * valgrind.
+ * causes, so they tell only in a steady program that also takes long without valgrind.
  */
-static int64_t most_readings(const RunData *data, double share_of_time)
+static int64_t most_readings(const RunData *data, int64_t counted_cpu_us, int64_t native_cpu_us)
 {
-    const double least_share = 0.2;
+    enum { LEAST_CPU_US = 100000, MOST_SLOWDOWN = 4 };
     bool is_steady = data->threads <= 1 && !data->took_random_bytes;
-    return is_steady && share_of_time > least_share ? data->clock_readings + 1
-                                                    : 2 * data->clock_readings;
+    return is_steady && native_cpu_us > MAX(LEAST_CPU_US, counted_cpu_us / MOST_SLOWDOWN)
+               ? data->clock_readings + 1
+               : 2 * data->clock_readings;
 }
 
-bool clock_loop_check(const Benchmark *benchmark, RunData *data, int64_t elapsed_us,
+bool clock_loop_check(const Benchmark *benchmark, RunData *data, const ProcessEnd *end,
                       const RunContext *context, GError **error)
 {
     if (!is_suspect(benchmark, data))
@@ -84,18 +90,17 @@ bool clock_loop_check(const Benchmark *benchmark, RunData *data, int64_t elapsed
     g_autofree char *scratch = scratch_folder_new(error);
     if (!scratch)
         return false;
-    ProcessWatch watch = {discard, .log = -1, .timeout_us = 2 * elapsed_us,
+    ProcessWatch watch = {discard, .log = -1, .timeout_us = 2 * end->wall_us,
                           .interrupt = context->interrupt};
-    int64_t readings = 0;
-    int64_t started_us = g_get_monotonic_time();
-    bool ran = count_native_readings(benchmark, scratch, &watch, &readings, error);
-    double share_of_time = (double)(g_get_monotonic_time() - started_us) / (double)elapsed_us;
+    NativeRun native = {0};
+    bool ran = run_natively(benchmark, scratch, &watch, &native, error);
     scratch_folder_remove(scratch);
-    if (ran && readings > most_readings(data, share_of_time))
+    if (ran && native.readings > most_readings(data, end->cpu_us, native.cpu_us))
         run_data_fail(data,
                       "it repeats its work until some time has passed, so its counts say nothing "
                       "of that work: it read the clock %s times, and %s times without valgrind; "
                       "give it a fixed number of iterations",
-                      number_grouped(data->clock_readings).text, number_grouped(readings).text);
+                      number_grouped(data->clock_readings).text,
+                      number_grouped(native.readings).text);
     return ran;
 }

@@ -6,10 +6,11 @@
 
 #include "run/collect/run_data.h"
 #include "run/measure.h"
+#include "supervisor/protocol.h"
 
 /*
- * After a run that was ok and took `elapsed_us`. Only a suspect runs again. If it loops so, `data`
+ * After a run that was ok. Only a suspect runs again. If it loops so, `data`
  * gets that as its error.
  */
-bool clock_loop_check(const Benchmark *benchmark, RunData *data, int64_t elapsed_us,
+bool clock_loop_check(const Benchmark *benchmark, RunData *data, const ProcessEnd *end,
                       const RunContext *context, GError **error);

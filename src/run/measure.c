@@ -230,12 +230,13 @@ static void add_rows(const Run *run, Measurement *measurement)
     measurement->profile = take_profile(data, &row);
 }
 
-static bool finish_run(const Run *run, int64_t elapsed_us, Measurement *measurement, GError **error)
+static bool finish_run(const Run *run, Measurement *measurement, GError **error)
 {
     const Evidence *evidence = &run->evidence;
     complete_run_data(run, measurement->phases);
     if (evidence->outcome.end.wait_status == 0 && !evidence->data->error &&
-        !clock_loop_check(evidence->benchmark, evidence->data, elapsed_us, run->context, error))
+        !clock_loop_check(evidence->benchmark, evidence->data, &evidence->outcome.end, run->context,
+                          error))
         return false;
     add_rows(run, measurement);
     return true;
@@ -267,11 +268,10 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
                .output = output,
                .context = context};
 
-    int64_t started_us = g_get_monotonic_time();
     bool ran = run_in(&tool_run, &run, error);
     scratch_folder_remove(scratch);
     if (ran && run.evidence.outcome.stop != STOP_INTERRUPT)
-        ran = finish_run(&run, g_get_monotonic_time() - started_us, measurement, error);
+        ran = finish_run(&run, measurement, error);
     run.driver->reader_free(run.reader);
     return ran;
 }

@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,15 @@ from support import API, PROGRAMS, compile_c  # noqa: E402
 def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def steady_access_times():
+    """A file's first reading sets its access time, which moves the counts of a later import."""
+    for path in Path("/usr/lib").glob("python3.*/**/*"):
+        if path.suffix in (".py", ".so") and path.is_file():
+            with path.open("rb", buffering=0) as file:
+                file.read(1)
 
 
 @pytest.fixture(autouse=True)

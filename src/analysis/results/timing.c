@@ -12,6 +12,9 @@
 #define RESOLUTION_PERCENT 3.0
 #define RESOLUTION_US 100.0
 
+/* One copy of a program can start 0.15 ms sooner than another, in every run. */
+#define PROCESS_START_US 300.0
+
 /* A slowdown's interval may reach this far below its limit, in percent. */
 #define SLACK 2.0
 
@@ -64,9 +67,17 @@ static Interval estimate_waiting(const Timing *timing)
     return shift_estimate(rises, timing->count, usual_risk(timing));
 }
 
+/* In percent of the earlier time. */
+static double at_least_process_start(const Timing *timing, double microseconds)
+{
+    bool is_whole_run = !*timing->phase;
+    return 100 * fmax(microseconds, is_whole_run ? PROCESS_START_US : 0) /
+           timing->medians[SIDE_BEFORE].time;
+}
+
 static double resolution(const Timing *timing)
 {
-    return fmax(RESOLUTION_PERCENT, 100 * RESOLUTION_US / timing->medians[SIDE_BEFORE].time);
+    return fmax(RESOLUTION_PERCENT, at_least_process_start(timing, RESOLUTION_US));
 }
 
 static double limit_percent(const Timing *timing)
@@ -74,7 +85,7 @@ static double limit_percent(const Timing *timing)
     return !timing->limit.enabled
                ? HUGE_VAL
                : fmax(timing->limit.percent,
-                      100 * (double)timing->limit.amount / timing->medians[SIDE_BEFORE].time);
+                      at_least_process_start(timing, (double)timing->limit.amount));
 }
 
 /* The time of threads that run at once is an estimate, so the wall clock must lean the same way. */

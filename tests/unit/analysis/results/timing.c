@@ -47,7 +47,7 @@ static Tally simulate(Machine machine, double percent, double claimed_percent, s
     ClockQuestion question = {isnan(claimed_percent), false, claimed_percent / 100 * 20000 * 10000};
     Tally tally = {0};
     for (size_t i = 0; i < tries; i++) {
-        Timing timing = {.limit = metrics[METRIC_time_us].limit, parts, .scale = 1};
+        Timing timing = {.phase = "", .limit = metrics[METRIC_time_us].limit, parts, .scale = 1};
         do {
             RunTimes before = simulate_run(random, machine, 20000);
             timing_add_pair(&timing, before,
@@ -103,7 +103,7 @@ Test(timing, no_change_clears_only_a_claim_that_it_would_have_shown)
 
 static Timing repeat_pair(RunTimes before, RunTimes after)
 {
-    Timing timing = {.limit = metrics[METRIC_time_us].limit, .scale = 1};
+    Timing timing = {.phase = "", .limit = metrics[METRIC_time_us].limit, .scale = 1};
     while (timing.count < 20)
         timing_add_pair(&timing, before, after);
     return timing;
@@ -131,4 +131,23 @@ Test(timing, a_few_microseconds_neither_accuse_nor_clear)
     cr_assert_not(timing_clears(&faster, 1e5));
     cr_assert_eq(repeat_pair((RunTimes){50, 50, 50}, (RunTimes){120, 120, 120}).finding,
                  CLOCK_UNSURE);
+}
+
+static Timing time_steadily(const char *phase, double before, double after)
+{
+    Timing timing = {.phase = phase, .limit = metrics[METRIC_time_us].limit, 1, .scale = 1};
+    for (int i = 0; i < 30; i++)
+        timing_add_pair(&timing, (RunTimes){before, before, before},
+                        (RunTimes){after + i, after + i, after + i});
+    return timing;
+}
+
+Test(timing, the_start_of_a_process_neither_accuses_nor_clears)
+{
+    cr_assert_eq(time_steadily("", 1300, 1500).finding, CLOCK_UNSURE);
+    cr_assert_eq(time_steadily("", 1300, 1700).finding, CLOCK_SLOWER);
+    cr_assert_eq(time_steadily("request", 1300, 1500).finding, CLOCK_SLOWER);
+    Timing whole = time_steadily("", 1500, 1300);
+    Timing part = time_steadily("request", 1500, 1300);
+    cr_assert(!timing_clears(&whole, 80000) && timing_clears(&part, 80000));
 }

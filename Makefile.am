@@ -394,7 +394,6 @@ nobase_dist_doc_DATA = \
 	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/costs.md docs/commits.md \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
-	docs/javascript.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md docs/python.md docs/data.md \
 	docs/javascript.md \
 	docs/repeatability.md docs/running.md docs/timing.md docs/tutorial.md

@@ -4,6 +4,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
 import zlib
 from pathlib import Path
@@ -44,7 +45,10 @@ GEOMETRIES = [
 VARIABLES = {"PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
-def fix_limits():
+def start_as_benchcli_does():
+    """A job in the background inherits ignored signals, which Python then treats differently."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        signal.signal(number, signal.SIG_DFL)
     for limit, value in [(resource.RLIMIT_STACK, 8 << 20), (resource.RLIMIT_NOFILE, 1024)]:
         resource.setrlimit(limit, (value, resource.getrlimit(limit)[1]))
 
@@ -63,7 +67,7 @@ def under_cachegrind(command, options, variables):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=True,
-        preexec_fn=fix_limits,
+        preexec_fn=start_as_benchcli_does,
     )
     totals = [int(count) for count in Path("../out").read_text().splitlines()[-1].split()[1:]]
     return dict(zip(TOTALS, totals, strict=True), output_hash=f"h{zlib.crc32(done.stdout):08x}")

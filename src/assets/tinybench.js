@@ -4,7 +4,7 @@
  *
  *     --benchcli-job=JSON [--benchcli-time=ITERATIONS]
  *
- * The second is for a native run, in which the time is printed. With 0 it chooses the iterations.
+ * The second is for a native run, which makes at least those, and prints their time.
  * Every other task runs once, so that the script finds its results and their effects.
  */
 
@@ -26,6 +26,7 @@ const [fs, modules, url, v8, vm] =
 const TIMER = ["/dev/null/benchcli/timer/start", "/dev/null/benchcli/timer/stop"];
 const MOST_WARMING_CALLS = 1 << 15;
 const NATIVE_ROUND_MS = 30;
+const WAITING_ROUND_MS = 200;
 
 /** @param {string} prefix @returns {string | undefined} */
 function takeArgument(prefix) {
@@ -73,6 +74,19 @@ async function repeatAsync(task, fn, count) {
     timer.start();
     for (let i = 0; i < count; i++) await fn.call(task);
     timer.stop();
+}
+
+/**
+ * A busy machine can stretch a few calls past the round's time, so CPU time counts first.
+ * @returns {() => boolean} whether a native round that starts now has become long enough
+ */
+function startRound() {
+    const [usage, start] = [process.cpuUsage(), process.hrtime.bigint()];
+    return () => {
+        const {user, system} = process.cpuUsage(usage);
+        return user + system > NATIVE_ROUND_MS * 1e3 ||
+            process.hrtime.bigint() - start > WAITING_ROUND_MS * 1e6;
+    };
 }
 
 /** The engine makes this file exist once enough instructions have run since the first try. */
@@ -128,12 +142,13 @@ function* measure(task, {fn, hooks}) {
 
     let count = 1;
     for (let isWarm = timer === marks && hasWarmedUp(); !isWarm; count *= 2) {
-        const start = process.hrtime.bigint();
+        const isLong =
+            timer === marks ? () => count === MOST_WARMING_CALLS || hasWarmedUp() : startRound();
         yield* round(count, "warmup");
-        isWarm = timer === marks ? count === MOST_WARMING_CALLS || hasWarmedUp() :
-                                   process.hrtime.bigint() - start > NATIVE_ROUND_MS * 1e6;
+        isWarm = isLong();
     }
-    count = timer === marks ? Number(job.iterations) : Number(nativeIterations) || count;
+    /* The time of a few calls depends on whether a collection falls among them. */
+    count = timer === marks ? Number(job.iterations) : Math.max(Number(nativeIterations), count);
     /* What survives two collections of the young objects is out of their way. */
     collect({type: "minor"});
     collect({type: "minor"});

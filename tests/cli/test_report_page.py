@@ -165,16 +165,38 @@ def test_the_best_level_needs_no_step_and_another_tool_hides_no_count():
     assert overview(report()) == [["a", "+0.90%", "+0.90%", "+0.90%", "1,009"]]
 
 
-@needs_engine
-def test_a_revert_fixes_the_regression_in_its_own_function():
+def report_on_two_functions(**commits):
+    """After a base, each commit gives the work of two functions that one benchmark calls."""
     start = start_project()
-    for subject, first, second in ("Base", 1, 1), ("One", 2, 1), ("Two", 2, 2), ("Revert", 1, 2):
+    for subject, (first, second) in {"Base": (1, 1), **commits}.items():
         set_work(100000 * first, 100000 * second, "second();")
         commit(subject)
     words = ["--filter", "first", "-o", "h.csv", "--profiles", "../profiles"]
     benchcli("run", "--revisions", f"{start}..", *words)
-    page = report()
+    return report()
+
+
+@needs_engine
+def test_a_revert_fixes_the_regression_in_its_own_function():
+    page = report_on_two_functions(One=(2, 1), Two=(2, 2), Revert=(1, 2))
     assert [card[:3] for card in cards(page, "standing") + cards(page, "fixed")] == ["Two", "One"]
+
+
+@needs_engine
+def test_a_rise_beside_a_revert_has_its_full_size():
+    page = report_on_two_functions(One=(2, 1), Two=(1, 4))
+    [standing], [fixed] = cards(page, "standing"), cards(page, "fixed")
+    assert (standing[:3], fixed[:3]) == ("Two", "One")
+    base, _, last = (int(row["predicted_cycles"]) for row in read_csv("h.csv"))
+    percent = float(re.search(r"(\S+)% predicted cycles", standing)[1])
+    assert percent == pytest.approx(100 * (last / base - 1), abs=0.5)
+
+
+@needs_engine
+def test_a_gain_in_another_function_offsets_a_regression_and_does_not_fix_it():
+    page = report_on_two_functions(One=(2, 1), Two=(2, 0))
+    assert [card[:3] for card in cards(page, "offset")] == ["One"]
+    assert cards(page, "standing") + cards(page, "fixed") == []
 
 
 @needs_engine

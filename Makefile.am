@@ -408,3 +408,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engi
 	bench/accuracy bench/accuracy.py bench/accuracy_times.py bench/accuracy_variants.py \
 	bench/accuracy_inputs.py bench/accuracy_packages.py bench/accuracy_projects.py \
 	bench/clock_scorecard.py bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py
+
+include packaging/packaging.am

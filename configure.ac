@@ -1,4 +1,4 @@
-AC_INIT([benchcli], [2.0.0])
+AC_INIT([benchcli], [3.0.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

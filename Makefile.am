@@ -67,6 +67,8 @@ libbenchcli_a_SOURCES = \
 	src/analysis/results/shards.h src/analysis/results/shift.c src/analysis/results/shift.h \
 	src/analysis/results/timing.c src/analysis/results/timing.h \
 	src/analysis/results/timing_report.c src/analysis/results/timing_report.h \
+	src/analysis/results/verdict_table.c src/analysis/results/verdict_table.h \
+	src/model/table/verdicts.c src/model/table/verdicts.h src/render/junit.c \
 	src/analysis/trend/bisect.c src/analysis/trend/bisect.h src/analysis/trend/bisected.c \
 	src/analysis/trend/bisected.h src/analysis/trend/change_points.c \
 	src/analysis/trend/change_points.h src/analysis/trend/clock_steps.c \

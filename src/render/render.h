@@ -16,6 +16,9 @@ typedef void Renderer(FILE *stream, const Report *report, RenderStyle style);
 
 Renderer render_text, render_csv, render_json, render_markdown;
 
+/* Only for a report that has the table `verdicts`. */
+Renderer render_junit;
+
 /* Markdown that fits a comment on a pull request: long cells are shortened, and late rows left out.
  */
 Renderer render_comment;

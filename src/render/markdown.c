@@ -5,6 +5,20 @@
 /* GitHub takes 65,536 characters. */
 enum { COMMENT_BYTES = 60000, COMMENT_CELL_WIDTH = 300 };
 
+/* As in "https://host" and "www.host", which need no brackets to be links. */
+static bool makes_link(const char *start, const char *next)
+{
+    return g_str_has_prefix(next, "://") ||
+           (*next == '.' && next - start >= 3 && g_ascii_strncasecmp(next - 3, "www", 3) == 0);
+}
+
+/* GitLab also refers to a merge request with "!1", and to a milestone with "%name". */
+static bool makes_reference(const char *next)
+{
+    return *next == '@' || *next == '#' || (*next == '!' && g_ascii_isdigit(next[1])) ||
+           (*next == '%' && (g_ascii_isalnum(next[1]) || next[1] == '"'));
+}
+
 /* Names must not become markup, links or mentions in a pull request. */
 static void write_escaped(FILE *stream, const char *text)
 {
@@ -14,13 +28,26 @@ static void write_escaped(FILE *stream, const char *text)
             next > printable && g_ascii_isalnum(next[-1]) && g_ascii_isalnum(next[1]);
         if (strchr("<>&", *next))
             fputs(*next == '<' ? "&lt;" : *next == '>' ? "&gt;" : "&amp;", stream);
-        else if (*next == '@' || *next == '#')
+        else if (makes_reference(next))
             fprintf(stream, "\\%c&#8288;", *next);
-        else if (strchr("\\`*[]|~$", *next) || (*next == '_' && !inside_word))
+        else if (strchr("\\`*[]|~$", *next) || (*next == '_' && !inside_word) ||
+                 makes_link(printable, next))
             fprintf(stream, "\\%c", *next);
         else
             fputc(*next, stream);
     }
+}
+
+/* A line's start could make a list, a block of code, or on GitLab a command such as /merge. */
+static void write_line(FILE *stream, const char *text)
+{
+    size_t digits = strspn(text, G_CSET_DIGITS);
+    const char *mark = text + digits;
+    if (*mark && strchr(digits > 0 ? ".)" : " /+-=", *mark)) {
+        fprintf(stream, "%.*s&#%d;", (int)digits, text, *mark);
+        text = mark + 1;
+    }
+    write_escaped(stream, text);
 }
 
 static void write_cell(FILE *stream, const char *text, bool strong)
@@ -60,7 +87,7 @@ void render_markdown(FILE *stream, const Report *report, RenderStyle style G_GNU
         fputs(i > 0 ? "\n" : "", stream);
         if (*table->name) {
             fputs(has_columns ? "#### " : "", stream);
-            write_escaped(stream, table->name);
+            write_line(stream, table->name);
             fputs(has_columns ? "\n\n" : "\n", stream);
         }
         if (has_columns)

@@ -17,6 +17,12 @@ static bool take_marked_timer(PhaseTree *phases, RunData *data)
     return true;
 }
 
+/* The benchmark itself may have printed what looks like a time. */
+static bool is_possible(double microseconds)
+{
+    return microseconds >= 0 && microseconds < 365.0 * G_TIME_SPAN_DAY;
+}
+
 static bool take_printed_time(const Benchmark *benchmark, const char *output, RunData *data)
 {
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
@@ -25,6 +31,9 @@ static bool take_printed_time(const Benchmark *benchmark, const char *output, Ru
         return false;
     Counts *counts = &data->counts;
     double to_total_us = (double)time.iterations / 1000;
+    if (time.iterations < 1 || !is_possible(time.wall_ns * to_total_us) ||
+        !(isnan(time.cpu_ns) || is_possible(time.cpu_ns * to_total_us)))
+        return false;
     ObservedTimes part =
         observed_times_of_part(data->times, llround(time.wall_ns * to_total_us),
                                isnan(time.cpu_ns) ? NO_NUMBER : llround(time.cpu_ns * to_total_us));
@@ -33,7 +42,7 @@ static bool take_printed_time(const Benchmark *benchmark, const char *output, Ru
     if (counts->time_us != NO_NUMBER)
         counts->time_us = unloaded_time(part);
     counts->calls = time.iterations;
-    return time.iterations > 0;
+    return true;
 }
 
 void framework_time_apply(const Benchmark *benchmark, const char *output, PhaseTree *phases,

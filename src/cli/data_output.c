@@ -28,7 +28,7 @@ static bool may_write_page(const char *path, GError **error)
         return false;
     g_autoptr(Input) input =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL) : NULL;
-    if (input && input_peek(input).length > 0 && !is_unedited_page(input))
+    if (input && input_peek(input).length > 0 && page_find_state(input) != PAGE_UNEDITED)
         return error_set_at(
             error, path, input_line_number(input),
             "the page has been edited, so it is left alone; choose another name, or remove it");

@@ -12,8 +12,7 @@ bool starts_as_page(Slice start)
     return regex_matches(&page, start, NULL);
 }
 
-/* The pages of 2.0 have no checksum. */
-bool is_unedited_page(Input *input)
+PageState page_find_state(Input *input)
 {
     bool has_ended = false;
     bool has_checksum = false;
@@ -24,11 +23,11 @@ bool is_unedited_page(Input *input)
         bool is_checksum = slice_contains(line, PAGE_CHECKSUM_START);
         if ((has_ended && line.length > 0) || (is_checksum && !slice_equals(line, expected)) ||
             (has_checksum && !has_ended && !slice_equals(line, "</html>")))
-            return false;
+            return PAGE_EDITED;
         has_checksum |= is_checksum;
         checksum = crc32_z(crc32_z(checksum, (const Bytef *)line.start, line.length),
                            (const Bytef *)"\n", 1);
         has_ended |= slice_equals(line, "</html>");
     }
-    return has_ended;
+    return !has_ended ? PAGE_EDITED : has_checksum ? PAGE_UNEDITED : PAGE_WITHOUT_CHECKSUM;
 }

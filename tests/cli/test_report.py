@@ -165,6 +165,24 @@ def test_a_report_with_notes_is_left_alone(name, edit):
     assert Path(name).read_text() == edited
 
 
+@pytest.mark.parametrize("header", ["a (slow since March),b", "a [slow],b", "a,my target"])
+def test_a_table_with_a_note_in_its_header_is_left_alone(header):
+    write_history("h.csv", *({"benchmark": name, "instruction": 7} for name in "ab"))
+    benchcli("report", "h.csv", "-o", "r.csv")
+    edited = write("r.csv", Path("r.csv").read_text().replace("a,b", header)).read_text()
+    assert "names no benchmark of h.csv" in refusal("report", "h.csv", "-o", "r.csv")
+    assert Path("r.csv").read_text() == edited
+
+
+def test_a_table_is_replaced_by_one_with_other_columns():
+    names = [("a", ""), ("a", "p"), ('=b, "c"', ""), ("d --token=abcdefgh", "")]
+    write_history("h.csv", *({"benchmark": b, "phase": p, "instruction": 7} for b, p in names))
+    benchcli("report", "h.csv", "-o", "r.csv", "--phases")
+    write("benchcli.ini", "[new]\ncommand = true\nwas = a\n")
+    benchcli("report", "h.csv", "-o", "r.csv", "--filter", "new")
+    assert list(read_csv("r.csv")[0]) == ["time_utc", "new", "revision"]
+
+
 def test_a_signal_leaves_no_draft():
     write_history("h.csv", *({"night": n, "instruction": n} for n in range(30000)))
     child = start("report", "h.csv", "-o", "r.xlsx")

@@ -43,17 +43,37 @@ static bool write_csv(const ReportJob *job, GError **error)
     return true;
 }
 
+static bool survey_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
+{
+    ReportJob *job = context;
+    if (!regex_filter_keeps(job->gate->filter, row->benchmark))
+        return true;
+    job->row_count++;
+    Slice packed = slice_of(row->counters);
+    int64_t value = 0;
+    for (char *name = NULL; counters_take(&packed, &name, &value); g_free(name))
+        counters_add(job->counters, name, 0);
+    return true;
+}
+
+static bool note_title(const Result *row, void *context, GError **error G_GNUC_UNUSED)
+{
+    g_hash_table_add(((ReportJob *)context)->titles, result_title(row->benchmark, row->phase));
+    return true;
+}
+
 typedef struct {
     const char *extension;
     ReportWriter *write; /* NULL for a workbook, whose writer must be looked for */
     bool needs_changes, needs_rows;
+    ResultSink *survey; /* gets each row first; may be NULL */
 } ReportFormat;
 
 static const ReportFormat formats[] = {
-    {".html", report_write_html, true, false},
-    {".htm", report_write_html, true, false},
-    {".csv", write_csv, false, false},
-    {".xlsx", NULL, true, true},
+    {".html", report_write_html, true, false, NULL},
+    {".htm", report_write_html, true, false, NULL},
+    {".csv", write_csv, false, false, note_title},
+    {".xlsx", NULL, true, true, survey_row},
 };
 
 static const ReportFormat *find_format(const ReportJob *job, GError **error)
@@ -97,19 +117,6 @@ static bool check_metric(const ReportJob *job, GError **error)
     return true;
 }
 
-static bool survey_row(const Result *row, void *context, GError **error G_GNUC_UNUSED)
-{
-    ReportJob *job = context;
-    if (!regex_filter_keeps(job->gate->filter, row->benchmark))
-        return true;
-    job->row_count++;
-    Slice packed = slice_of(row->counters);
-    int64_t value = 0;
-    for (char *name = NULL; counters_take(&packed, &name, &value); g_free(name))
-        counters_add(job->counters, name, 0);
-    return true;
-}
-
 /* NULL if the latest batches have none. */
 static char *find_latest_commit(const Timeline *timeline)
 {
@@ -140,9 +147,10 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
 {
     g_autoptr(Counters) counters = counters_new();
     job.counters = counters;
+    g_autoptr(GHashTable) titles = job.titles =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) names = list_metrics(&job, format);
-    TimelineRequest request = {job.history, (const char *const *)names,
-                               format->needs_rows ? survey_row : NULL, &job};
+    TimelineRequest request = {job.history, (const char *const *)names, format->survey, &job};
     g_autoptr(Timeline) timeline = timeline_load(&request, job.gate, error);
     job.timeline = timeline;
     if (!timeline || !check_metric(&job, error))
@@ -167,7 +175,8 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
     job.summary = summary;
     job.repository = repository;
     g_autoptr(Output) output = job.output = output_open(job.name, error);
-    return output && format->write(&job, error) && output_commit(output, error);
+    return output && format->write(&job, error) && report_keep_doubtful_page(&job, error) &&
+           output_commit(output, error);
 }
 
 static ExitCode report(const Arguments *arguments, GError **error)

@@ -1,10 +1,16 @@
 /* Decides whether a report may replace a file, or that file has a user's own work in it. */
 #include "cli/commands/report_job.h"
 
+#include "base/csv_field.h"
 #include "base/file.h"
+#include "base/secrets.h"
+#include "cli/console.h"
 #include "cli/own_pages.h"
 #include "render/xlsx_check.h"
 #include "store/history/layout.h"
+#include "store/history/raw_row.h"
+
+#include <stdlib.h>
 
 static bool starts_as_page_or_table(Slice start)
 {
@@ -39,10 +45,10 @@ static bool has_only_rows_of_counts(Input *input)
     return true;
 }
 
-static bool reject_edit(const ReportJob *job, const Input *input, GError **error)
+static bool reject_edit(const ReportJob *job, size_t line, GError **error)
 {
     return error_set_at(
-        error, job->name, input_line_number(input),
+        error, job->name, line,
         "the report has been edited, so it is left alone; choose another name, or remove it");
 }
 
@@ -60,10 +66,67 @@ bool report_may_replace(const ReportJob *job, GError **error)
     g_autoptr(Input) input = input_open(job->name, error);
     if (!input)
         return false;
-    if (starts_as_page(input_peek(input)) ? is_unedited_page(input)
+    if (starts_as_page(input_peek(input)) ? page_find_state(input) != PAGE_EDITED
                                           : has_only_rows_of_counts(input))
         return true;
-    return reject_edit(job, input, error);
+    return reject_edit(job, input_line_number(input), error);
+}
+
+bool report_keep_doubtful_page(const ReportJob *job, GError **error)
+{
+    g_autofree char *path = realpath(job->name, NULL);
+    g_autoptr(Input) input =
+        path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? input_open(path, NULL) : NULL;
+    if (!input || !starts_as_page(input_peek(input)) ||
+        page_find_state(input) != PAGE_WITHOUT_CHECKSUM)
+        return true;
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    g_autoptr(Output) copy =
+        g_file_get_contents(path, &text, &size, error) ? output_open(path, error) : NULL;
+    if (!copy)
+        return false;
+    fwrite(text, 1, size, output_stream(copy));
+    g_autofree char *kept = output_commit_as_new(copy, path, ".old", error);
+    if (!kept)
+        return false;
+    g_autofree char *message = g_strdup_printf(
+        "%s had no checksum to show whether it was edited, so it is kept as %s", job->name, kept);
+    console_message(message);
+    return true;
+}
+
+static bool is_title_in_history(const ReportJob *job, const char *title)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, job->gate->former_names);
+    for (void *former, *present; g_hash_table_iter_next(&each, &former, &present);) {
+        g_autofree char *renamed = g_str_has_prefix(title, former)
+                                       ? g_strconcat(present, title + strlen(former), NULL)
+                                       : NULL;
+        if (renamed && g_hash_table_contains(job->titles, renamed))
+            return true;
+    }
+    return g_hash_table_contains(job->titles, title);
+}
+
+/* The first and last columns are the time and the revision. */
+static bool check_header(const ReportJob *job, Slice header, GError **error)
+{
+    RawRow row;
+    raw_row_init(&row);
+    bool is_known = raw_row_take(&row, &header, ',') || reject_edit(job, 1, error);
+    for (size_t i = 1; is_known && i + 1 < row.cells->len; i++) {
+        g_autofree char *cell = raw_cell_text(raw_row_cell(&row, i));
+        g_autofree char *title = secrets_mask(csv_field_unguard(cell));
+        is_known = is_title_in_history(job, title) ||
+                   error_set_at(error, job->name, 1,
+                                "column %zu names no benchmark of %s, so the report may have been "
+                                "edited, and is left alone; choose another name, or remove it",
+                                i + 1, job->history);
+    }
+    raw_row_clear(&row);
+    return is_known;
 }
 
 /* Gives a row's "TIME" and "TIME,REVISION", for g_free. False for the header. */
@@ -91,12 +154,19 @@ bool report_may_replace_table(const ReportJob *job, Slice table, GError **error)
         }
     }
     g_autoptr(Input) input = input_open(job->name, error);
-    for (Slice line; input && input_next_line(input, &line);) {
+    Slice line;
+    if (!input || !input_next_line(input, &line))
+        return input != NULL;
+    g_autofree char *header = slice_copy(line);
+    bool is_of_history = false;
+    while (input_next_line(input, &line)) {
         g_autofree char *time = NULL;
         g_autofree char *with_revision = NULL;
-        if (split_row(line, &time, &with_revision) && g_hash_table_contains(known, time) &&
-            !g_hash_table_contains(known, with_revision))
-            return reject_edit(job, input, error);
+        if (!split_row(line, &time, &with_revision) || !g_hash_table_contains(known, time))
+            continue;
+        if (!g_hash_table_contains(known, with_revision))
+            return reject_edit(job, input_line_number(input), error);
+        is_of_history = true;
     }
-    return input != NULL;
+    return !is_of_history || check_header(job, slice_of(header), error);
 }

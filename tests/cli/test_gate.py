@@ -404,6 +404,13 @@ def test_predicted_cycles_lead_and_what_is_not_in_them_stands_alone(changes, opt
     assert regressions(*options) == set(expected)
 
 
+@pytest.mark.parametrize("misses, leader", [(40_000, "predicted_cycles"), (80_000, "l2_miss")])
+def test_misses_lead_only_if_they_are_most_of_the_rise(misses, leader):
+    changes = {"predicted_cycles": 19_500_000, "l2_miss": misses}
+    write_history("h.csv", row(0, **ASKED), row(1, **ASKED | changes))
+    assert f"\na          {leader} " in benchcli("compare", "h.csv", code=1).stdout
+
+
 @pytest.mark.parametrize("factor, expected", [(1.4, set()), (5, {"sleep_us", "peak_memory"})])
 def test_sleep_and_memory_may_vary_widely_beside_racing_threads(factor, expected):
     before = dict(ASKED, sleep_us=50000, threads=2, thread_sleeps=50)

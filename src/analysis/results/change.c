@@ -1,5 +1,6 @@
 #include "analysis/results/change.h"
 
+#include "analysis/results/gate_rules.h"
 #include "model/metric.h"
 #include "model/rows/cause.h"
 
@@ -37,6 +38,18 @@ static bool has_cause(const Change *change)
     return change->causes && change->causes->len > 0;
 }
 
+/* A count that starts near 0 can grow a hundredfold, and still be a small part of the change. */
+static bool is_small_part_of(const Change *part, const Change *whole)
+{
+    MetricId id = metric_find(part->metric);
+    MetricId whole_id = metric_find(whole->metric);
+    return (whole_id == METRIC_predicted_cycles || whole_id == METRIC_instruction) &&
+           id < METRIC_COUNT && metrics[id].kind != METRIC_KIND_OBSERVED &&
+           !gate_is_beyond_cycles(id) &&
+           2 * fabs(gate_cost_of(id, (double)part->after - (double)part->before)) <
+               fabs((double)whole->after - (double)whole->before);
+}
+
 bool change_tells_more(const Change *change, const Change *other)
 {
     if (change->verdict != other->verdict)
@@ -47,8 +60,10 @@ bool change_tells_more(const Change *change, const Change *other)
     /* Unless its count has doubled, the rank gives way to a change that is many times as large. */
     enum { MANY = 10, DOUBLED = 100 };
     int order = rank_of_metric(change->metric) - rank_of_metric(other->metric);
-    double higher = size_of(order > 0 ? change : other);
-    if (order == 0 || (higher < DOUBLED && size_of(order > 0 ? other : change) > MANY * higher))
+    const Change *higher = order > 0 ? change : other;
+    const Change *lower = order > 0 ? other : change;
+    if (order == 0 || (size_of(higher) < DOUBLED && size_of(lower) > MANY * size_of(higher) &&
+                       !is_small_part_of(lower, higher)))
         return size_of(change) > size_of(other);
     return order > 0;
 }

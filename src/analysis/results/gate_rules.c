@@ -108,8 +108,7 @@ static bool is_cheaper_overall(const GatePair *pair, MetricId id)
             has_fewer_cycles(&pair->whole_before, &pair->whole_after, id));
 }
 
-/* What a rise adds to the instructions, or else to the cycles. */
-static double cost_of(MetricId id, double rise)
+double gate_cost_of(MetricId id, double rise)
 {
     static const int weights[METRIC_COUNT] = {[METRIC_instruction] = 1,
                                               [METRIC_estimated_cycles] = 1,
@@ -126,7 +125,7 @@ static bool costs_more_than(const Counts *base, MetricId id, double rise, double
     int64_t total = id == METRIC_instruction                 ? base->instruction
                     : metrics[id].kind == METRIC_KIND_ENGINE ? base->predicted_cycles
                                                              : base->estimated_cycles;
-    return total == NO_NUMBER || 100 * cost_of(id, rise) > percent * (double)total;
+    return total == NO_NUMBER || 100 * gate_cost_of(id, rise) > percent * (double)total;
 }
 
 static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
@@ -142,11 +141,11 @@ static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
         bool is_of_layout =
             movable[i] != METRIC_l2_miss && !is_more_than_layout(pair, movable[i], part);
         if (part > 0 && (part <= FEW_MISSES || is_of_layout))
-            rise -= cost_of(movable[i], part);
+            rise -= gate_cost_of(movable[i], part);
     }
     double pages = rise_of(pair, METRIC_page_faults);
     if (id == METRIC_predicted_cycles && pages > 0 && pages <= FEW_PAGES)
-        rise -= cost_of(METRIC_page_faults, pages);
+        rise -= gate_cost_of(METRIC_page_faults, pages);
     return costs_more_than(&pair->before, id, rise, metrics[id].limit.percent);
 }
 
@@ -170,7 +169,7 @@ static bool costs_too_little(const GatePair *pair, MetricId id, double rise)
                rise <= KEPT_BETWEEN_REQUESTS;
     double least = id == METRIC_instruction ? LEAST_OWN_INSTRUCTIONS : LEAST_OWN_CYCLES;
     return is_cheaper_overall(pair, id) || !is_more_than_layout(pair, id, rise) ||
-           (pair->is_own_work && cost_of(id, rise) <= least);
+           (pair->is_own_work && gate_cost_of(id, rise) <= least);
 }
 
 /* CPU time speaks only for rows that have no time_us, as more of it may finish sooner. */

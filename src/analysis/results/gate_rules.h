@@ -37,6 +37,9 @@ enum { ASSUMED_NOISE_PERCENT = 6, LEAST_THREAD_NOISE_PERCENT = 3 };
 /* These cost no time of the processor, or none that it is known to have. */
 bool gate_is_beyond_cycles(MetricId id);
 
+/* What a rise in any other headline count adds to the instructions, or else to the cycles. */
+double gate_cost_of(MetricId id, double rise);
+
 /* `id` is METRIC_COUNT for a counter. VERDICT_HELPED is for any fall. */
 Verdict gate_judge(const GatePair *pair, MetricId id, Limit limit, int64_t before, int64_t after);
 

@@ -122,7 +122,7 @@ CommitSource *accepted_rises_new(const RevisionPair *pair, GError **error)
     g_autofree char *base = g_strconcat("^", pair->sides[SIDE_BEFORE]->revision.commit->id, NULL);
     const char *head = pair->sides[SIDE_AFTER]->revision.commit->id;
     AcceptedRises *rises = g_new(AcceptedRises, 1);
-    *rises = (AcceptedRises){{find_acceptance, NULL, rises},
+    *rises = (AcceptedRises){{find_acceptance, NULL, rises, NULL},
                              comparison->regressed > 0 ? commits_walk(pair->runner->project->tree,
                                                                       true, NAMES(head, base))
                                                        : NULL,

@@ -1,7 +1,9 @@
 import random
 from pathlib import Path
 
-from support import benchcli, night, read_csv, refusal, tables, write, write_history
+import pytest
+from repository import commit, start_repository
+from support import benchcli, git, night, read_csv, refusal, tables, write, write_history
 
 
 def series(values, **more):
@@ -206,3 +208,29 @@ def test_the_latest_steps_have_causes_in_the_view_and_all_have_them_in_the_data(
     shown = benchcli("trend", "h.csv", "--limit", "instruction=1%", code=1).stdout
     assert shown.count("grow, a.c:2") == 40 and "5 earlier ones are left out" in shown
     assert [step["cause"] for step in steps()] == ["grow, a.c:2"] * 45
+
+
+@pytest.mark.parametrize("lacks_a_commit", [False, True])
+def test_among_many_steps_only_those_with_a_trailer_are_accepted(lacks_a_commit):
+    """The last commits are on no branch, and the first row may be of one that git lacks."""
+    start_repository()
+    trailers = {3: "^a$", 9: "^b$", 14: "^a$"}
+    revisions = []
+    for number in range(16):
+        if number == 12:
+            git("checkout", "-q", "--detach")
+        trailer = f"\n\nbenchcli-accept: {trailers[number]}" if number in trailers else ""
+        revisions.append("g" + commit(f"Change {number}{trailer}"))
+    git("checkout", "-q", "main")
+    if lacks_a_commit:
+        revisions[0] = "g0123456789ab"
+    rows = (
+        {"night": n, "benchmark": name, "revision": revision, "instruction": 10**6 * (n + 1)}
+        for n, revision in enumerate(revisions)
+        for name in "abc"
+    )
+    write_history("h.csv", *rows)
+    steps = tables("trend", "h.csv", code=1)["steps"]
+    assert len(steps) == 45
+    accepted = {(s["benchmark"], s["revision"]) for s in steps if s["verdict"] == "accepted"}
+    assert accepted == {("a", revisions[3]), ("b", revisions[9]), ("a", revisions[14])}

@@ -24,6 +24,8 @@ typedef struct {
     const char *(*find_parent)(const char *const revisions[SIDE_COUNT], const char *commit,
                                void *context);
     void *context;
+    /* Announces a query to come, newest first, so that many can be looked up at once. */
+    void (*expect)(const AcceptQuery *query, void *context);
 } CommitSource;
 
 /* For g_free: "accepted by 1a2b3c", and what else may have a part in it. */

@@ -163,20 +163,31 @@ void trend_find_causes(Timeline *timeline, const ProfileSource *profiles, size_t
                           g_array_index(all, TrackChange, i).change);
 }
 
+/* False if it is not a change that a commit can accept. */
+static bool make_accept_query(TrackChange found, AcceptQuery *query)
+{
+    const Track *track = found.track;
+    const TrendChange *change = found.change;
+    *query = (AcceptQuery){
+        track->benchmark,
+        track->phase,
+        {track_point(track, change->start)->revision, change_end(track, change)->revision},
+        NULL};
+    return change->verdict == VERDICT_REGRESSION && !trend_change_is_drift(change);
+}
+
 /* The newest come first, as the repository is most likely to have those. */
 void trend_find_accepted(Timeline *timeline, const CommitSource *commits)
 {
     g_autoptr(GArray) all = timeline_list_changes(timeline);
+    AcceptQuery query;
+    for (size_t i = all->len; i-- > 0;)
+        if (make_accept_query(g_array_index(all, TrackChange, i), &query))
+            commits->expect(&query, commits->context);
     for (size_t i = all->len; i-- > 0;) {
-        const Track *track = g_array_index(all, TrackChange, i).track;
         TrendChange *change = g_array_index(all, TrackChange, i).change;
-        if (change->verdict != VERDICT_REGRESSION || trend_change_is_drift(change))
+        if (!make_accept_query(g_array_index(all, TrackChange, i), &query))
             continue;
-        AcceptQuery query = {
-            track->benchmark,
-            track->phase,
-            {track_point(track, change->start)->revision, change_end(track, change)->revision},
-            NULL};
         Acceptance found = commits->find_acceptance(&query, commits->context);
         if (!found.revision)
             continue;

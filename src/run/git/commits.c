@@ -190,6 +190,26 @@ GPtrArray *commits_walk(const char *tree, bool follows_merges, const char *const
     return read_log(tree, follows_merges ? "--topo-order" : "--first-parent", names);
 }
 
+GPtrArray *commits_list_accepting(const char *tree, char *const *older, char *const *newer)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "merge-base", "--octopus", NULL);
+    g_strv_builder_addv(builder, (const char **)older);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autofree char *base = git_ask(tree, (const char *const *)words, NULL);
+    if (!base)
+        return NULL;
+    g_autofree char *excluded = g_strconcat("^", base, NULL);
+    g_strv_builder_addv(builder, (const char **)newer);
+    g_strv_builder_add(builder, excluded);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    GPtrArray *commits = read_log(tree, "--no-min-parents", (const char *const *)names);
+    for (guint i = commits ? commits->len : 0; i-- > 0;)
+        if (!*((const Commit *)commits->pdata[i])->accepted)
+            g_ptr_array_remove_index_fast(commits, i);
+    return commits;
+}
+
 bool commits_check_order(const char *tree, const Commit *older, const Commit *newer, GError **error)
 {
     g_autofree char *answer =

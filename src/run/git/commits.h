@@ -32,6 +32,12 @@ GPtrArray *commits_list(const char *tree, const char *range, GError **error);
 /* The same for git's own names, such as "B" and "^A". NULL if it fails. */
 GPtrArray *commits_walk(const char *tree, bool follows_merges, const char *const *names);
 
+/*
+ * An array of Commit with each that has a trailer, and lies between any of `older` and any of
+ * `newer`; it may have more. It is quickest if `older` has the newest first. NULL if it fails.
+ */
+GPtrArray *commits_list_accepting(const char *tree, char *const *older, char *const *newer);
+
 /* `problem` gets what is wrong with a pattern, for g_free; it may be NULL. */
 bool commit_accepts(const Commit *commit, const char *benchmark, char **problem);
 

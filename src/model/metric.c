@@ -21,8 +21,11 @@ const Metric metrics[METRIC_COUNT] = {
 
 MetricId metric_find(const char *name)
 {
+    /* Most names differ in their first letter, which saves a call. */
+    char first = g_ascii_tolower(*name);
     MetricId id = 0;
-    while (id < METRIC_COUNT && g_ascii_strcasecmp(metrics[id].name, name) != 0)
+    while (id < METRIC_COUNT &&
+           (*metrics[id].name != first || g_ascii_strcasecmp(metrics[id].name, name) != 0))
         id++;
     return id;
 }

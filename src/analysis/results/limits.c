@@ -16,7 +16,7 @@ struct Limits {
     GHashTable *for_all;
     GHashTable *for_one;     /* from benchmark to its set */
     GHashTable *asked_names; /* of counters */
-    GHashTable *measured;    /* benchmarks */
+    GHashTable *measured;    /* those of `for_one` that have rows */
     bool names_a_counter;
 };
 
@@ -164,7 +164,9 @@ bool limits_name_a_counter(const Limits *limits)
 void limits_note_measured(Limits *limits, const char *benchmark)
 {
     GHashTable *rules = NULL;
-    g_hash_table_add(limits->measured, g_strdup(find_section(limits, benchmark, &rules)));
+    const char *section = find_section(limits, benchmark, &rules);
+    if (rules)
+        g_hash_table_add(limits->measured, g_strdup(section));
 }
 
 /* True if `edits` insertions, deletions or replacements are enough to turn one into the other. */

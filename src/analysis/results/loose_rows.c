@@ -5,12 +5,13 @@
 bool loose_row_add(BatchPicker *picker, const Result *found, const char *path, GError **error)
 {
     g_autofree char *file = g_path_get_basename(strcmp(path, "-") == 0 ? "standard input" : path);
-    g_autofree char *profile = g_canonicalize_filename(found->profile, NULL);
+    g_autofree char *profile =
+        *found->profile ? g_canonicalize_filename(found->profile, NULL) : NULL;
     Result row = *found;
     if (g_str_has_prefix(row.benchmark, file) && !*row.command)
         row.benchmark =
             row.benchmark[strlen(file)] ? row.benchmark + strlen(file) + 1 : UNNAMED_ROW;
-    row.profile = *row.profile ? profile : "";
+    row.profile = profile ? profile : "";
     return batch_picker_add(&row, picker, error);
 }
 

@@ -16,8 +16,8 @@ static void setup_batches_free(void *data)
 {
     SetupBatches *kept = data;
     for (size_t i = 0; i < KEPT; i++) {
-        g_ptr_array_unref(kept->good[i].rows);
-        g_ptr_array_unref(kept->bad[i].rows);
+        g_clear_pointer(&kept->good[i].rows, g_ptr_array_unref);
+        g_clear_pointer(&kept->bad[i].rows, g_ptr_array_unref);
     }
     g_free(kept->tool);
     g_free(kept->caches);
@@ -53,8 +53,7 @@ static SetupBatches *find_setup(RecentBatches *recent, const Result *row)
         kept->tool = g_strdup(row->tool);
         kept->caches = g_strdup(row->caches);
         for (size_t i = 0; i < KEPT; i++) {
-            kept->good[i] = (Batch){NO_BATCH, results_new()};
-            kept->bad[i] = (Batch){NO_BATCH, results_new()};
+            kept->good[i] = kept->bad[i] = (Batch){NO_BATCH, NULL};
             g_ptr_array_add(recent->batches, &kept->good[i]);
             g_ptr_array_add(recent->batches, &kept->bad[i]);
         }
@@ -70,8 +69,8 @@ static void keep(Batch batches[KEPT], const Result *row, BatchOrder order)
         place++;
     if (place == KEPT)
         return;
-    if (batch_order_compare(order, batches[place].order) > 0) {
-        Results *reused = batches[KEPT - 1].rows;
+    if (!batches[place].rows || batch_order_compare(order, batches[place].order) > 0) {
+        Results *reused = batches[KEPT - 1].rows ? batches[KEPT - 1].rows : results_new();
         memmove(&batches[place + 1], &batches[place], (KEPT - 1 - place) * sizeof *batches);
         g_ptr_array_set_size(reused, 0);
         batches[place] = (Batch){order, reused};

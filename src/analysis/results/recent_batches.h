@@ -6,7 +6,7 @@
 
 typedef struct {
     BatchOrder order;
-    Results *rows; /* empty until there is such a batch */
+    Results *rows; /* NULL until there is such a batch */
 } Batch;
 
 typedef struct {
@@ -31,7 +31,7 @@ Results *recent_batches_latest(const RecentBatches *recent);
 
 static inline const Result *batch_first_row(const Batch *batch)
 {
-    return batch->rows->len > 0 ? batch->rows->pdata[0] : NULL;
+    return batch->rows ? batch->rows->pdata[0] : NULL;
 }
 
 static inline bool batch_is_before_latest(const Batch *batch, const RecentBatches *recent)

@@ -51,6 +51,10 @@ Status sample_status(const Results *sample)
 
 Spread sample_spread(const Results *sample, MetricId metric)
 {
+    if (sample->len == 1) {
+        int64_t value = sample_first(sample)->counts.values[metric];
+        return (Spread){value, value, value};
+    }
     g_autofree int64_t *values = g_new(int64_t, sample->len);
     size_t count = 0;
     for (size_t i = 0; i < sample->len; i++) {

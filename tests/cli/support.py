@@ -24,6 +24,7 @@ PASSED_ON = (
     "XDG_STATE_HOME",
     "ASAN_OPTIONS",
     "UBSAN_OPTIONS",
+    "TSAN_OPTIONS",
     "G_SLICE",
     "G_DEBUG",
 )

@@ -12,6 +12,11 @@ const Option format_options[] = {
     {0},
 };
 
+const Option verdict_format_options[] = {
+    {KEY_format, 0, "text|csv|json|markdown|junit", "how to print the result"},
+    {0},
+};
+
 static bool progress_is_shown;
 static char stage[200];
 
@@ -30,8 +35,20 @@ Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError 
 {
     const Setting *setting = settings_find(settings, KEY_format);
     Renderer *renderer = setting ? renderer_find(setting->value) : fallback;
+    if (renderer && renderer != render_junit)
+        return renderer;
+    setting_reject(setting, error,
+                   renderer ? "is only for check and compare"
+                            : "is not text, csv, json or markdown");
+    return NULL;
+}
+
+Renderer *console_verdict_renderer(const Settings *settings, GError **error)
+{
+    const Setting *setting = settings_find(settings, KEY_format);
+    Renderer *renderer = setting ? renderer_find(setting->value) : render_text;
     if (!renderer)
-        setting_reject(setting, error, "is not text, csv, json or markdown");
+        setting_reject(setting, error, "is not text, csv, json, markdown or junit");
     return renderer;
 }
 

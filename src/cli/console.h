@@ -5,10 +5,13 @@
 #include "render/render.h"
 #include "workflow/observer.h"
 
-extern const Option format_options[];
+extern const Option format_options[], verdict_format_options[];
 
 /* The renderer that --format names, or else `fallback`. NULL after an error. */
 Renderer *console_renderer(const Settings *settings, Renderer *fallback, GError **error);
+
+/* The same for a command that compares, which may also print JUnit's XML. */
+Renderer *console_verdict_renderer(const Settings *settings, GError **error);
 
 void console_print(Renderer *render, const Report *report);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/results/compare_report.h"
 #include "analysis/results/timing_report.h"
+#include "analysis/results/verdict_table.h"
 #include "cli/console.h"
 #include "cli/profile_loader.h"
 
@@ -68,6 +69,7 @@ ExitCode gate_report(const Gate *gate, const Comparison *comparison, Report *rep
     if (*setups && !console_shows_view(gate->settings))
         console_message(setups);
     comparison_report(comparison, settings_flag(gate->settings, KEY_all), report);
+    verdict_table_add(comparison, report);
     gate_name_suite(gate, report);
     if (comparison->has_failure)
         return EXIT_BENCHMARK_FAILED;

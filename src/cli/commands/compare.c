@@ -172,7 +172,7 @@ static ExitCode compare(const Arguments *arguments, GError **error)
 {
     const Settings *settings = arguments->settings;
     char **paths = arguments->operands;
-    Renderer *render = console_renderer(settings, render_text, error);
+    Renderer *render = console_verdict_renderer(settings, error);
     g_autoptr(Gate) gate =
         render ? gate_new_with_suite(settings, paths[paths[1] ? 1 : 0], error) : NULL;
     if (!gate || !batch_name_resolve(arguments->settings, KEY_before, paths[0], error) ||
@@ -202,7 +202,8 @@ const Command command_compare = {
                    "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
                    "misses or in mispredictions, that costs more than another layout of the code "
                    "or data could, in a benchmark that did not get cheaper overall.",
-    .options = {compare_options, limit_options, suite_options, gate_options, format_options},
+    .options = {compare_options, limit_options, suite_options, gate_options,
+                verdict_format_options},
     .least_operands = 1,
     .most_operands = 2,
     .run = compare,

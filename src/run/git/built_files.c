@@ -1,7 +1,9 @@
 #include "run/git/built_files.h"
 
 #include "run/git/folder_tree.h"
-#include "run/git/overlay.h"
+
+#include <stdint.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *folder;
@@ -9,10 +11,15 @@ typedef struct {
     bool has_build;
 } Walk;
 
+/* It has only what tar keeps, so that a build can go on in another CI job. */
 static char *fingerprint_in(const char *folder, const char *path)
 {
     g_autofree char *whole = g_build_filename(folder, path, NULL);
-    return file_fingerprint(whole);
+    struct stat status;
+    if (lstat(whole, &status) != 0)
+        return g_strdup("");
+    return g_strdup_printf("%o.%jx.%jx.%lx", status.st_mode, (uintmax_t)status.st_size,
+                           (uintmax_t)status.st_mtim.tv_sec, (unsigned long)status.st_mtim.tv_nsec);
 }
 
 static bool add_path(const char *path, EntryKind kind, void *context)

@@ -23,8 +23,9 @@ char *remembered_path(const Project *project, Revision base)
         g_list_sort(g_hash_table_get_keys(project->locks), (GCompareFunc)strcmp);
     for (const GList *lock = locks; lock; lock = lock->next) {
         g_autofree char *path = g_build_filename(project->tree, lock->data, NULL);
-        g_autofree char *state = file_fingerprint(path);
-        g_string_append_printf(key, "%s\n", state);
+        g_autofree char *content = NULL;
+        g_string_append_printf(key, "%s\n",
+                               g_file_get_contents(path, &content, NULL, NULL) ? content : "");
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key->str, -1);
     return g_strdup_printf("%s/base/%s.csv", project->checkouts->home, hash);

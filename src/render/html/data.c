@@ -241,23 +241,33 @@ static json_t *pack_track(Packer *packer, const Track *track)
                      pack_failures(packer, track, batches, no_hosts, 0), "series", all);
 }
 
+static Thinning thin_more(Thinning thinning)
+{
+    if (thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS * 4)
+        return (Thinning){MOST_BUCKETS, false};
+    return (Thinning){thinning.buckets > 0 ? thinning.buckets / 2 : MOST_BUCKETS,
+                      thinning.keeps_main_ones};
+}
+
 /* Thins more and more, until the series fit their budget. */
 static json_t *pack_tracks(const TrendSummary *summary, StringPool *failures)
 {
     const Timeline *timeline = summary->timeline;
-    for (Thinning thinning = {0, true};;) {
+    size_t longest = 0;
+    for (size_t i = 0; i < timeline->tracks->len; i++)
+        longest = MAX(longest, ((const Track *)timeline->tracks->pdata[i])->points->len);
+    for (Thinning thinning = {0, true};; thinning = thin_more(thinning)) {
         Packer packer = {summary, thinning, 0, failures};
         bool is_last_try = !thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS;
+        /* With under two points in a bucket, a try would give what the first did. */
+        if (!is_last_try && thinning.buckets * 2 > longest)
+            continue;
         json_auto_t *tracks = json_array();
         for (size_t i = 0;
              i < timeline->tracks->len && (is_last_try || packer.bytes <= SERIES_BUDGET); i++)
             json_array_append_new(tracks, pack_track(&packer, timeline->tracks->pdata[i]));
         if (is_last_try || packer.bytes <= SERIES_BUDGET)
             return json_incref(tracks);
-        if (thinning.keeps_main_ones && thinning.buckets == FEWEST_BUCKETS * 4)
-            thinning = (Thinning){MOST_BUCKETS, false};
-        else
-            thinning.buckets = thinning.buckets > 0 ? thinning.buckets / 2 : MOST_BUCKETS;
     }
 }
 

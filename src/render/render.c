@@ -4,10 +4,8 @@ static const struct {
     const char *name;
     Renderer *render;
 } formats[] = {
-    {"text", render_text},
-    {"csv", render_csv},
-    {"json", render_json},
-    {"markdown", render_markdown},
+    {"text", render_text},         {"csv", render_csv},     {"json", render_json},
+    {"markdown", render_markdown}, {"junit", render_junit},
 };
 
 Renderer *renderer_find(const char *name)

@@ -14,7 +14,7 @@ static const char *const results[] = {RESULT_PASSED, RESULT_SKIPPED, RESULT_ERRO
 typedef struct {
     Rank rank;
     char *message;
-    const Cause *cause; /* or NULL */
+    const Cause *cause; /* NULL unless it has a line */
 } Entry;
 
 static void entry_free(void *entry)
@@ -51,7 +51,7 @@ static Entry describe_outcome(const Outcome *outcome)
     if (*outcome->notes)
         g_string_append_printf(message, "; %s", outcome->notes);
     Rank rank = change->verdict == VERDICT_REGRESSION ? RANK_REGRESSION : RANK_PASSED;
-    return (Entry){rank, g_string_free(message, FALSE), cause};
+    return (Entry){rank, g_string_free(message, FALSE), cause && cause->line != 0 ? cause : NULL};
 }
 
 static void offer_changes(GHashTable *entries, const Comparison *comparison)
@@ -103,7 +103,6 @@ void verdict_table_add(const Comparison *comparison, Report *report)
         table_add_text(table, results[entry->rank]);
         table_add_text(table, entry->message);
         table_add_text(table, entry->cause ? entry->cause->file : NULL);
-        table_add_number(table,
-                         entry->cause && entry->cause->line ? entry->cause->line : NO_NUMBER);
+        table_add_number(table, entry->cause ? entry->cause->line : NO_NUMBER);
     }
 }

@@ -1,13 +1,22 @@
 #include "workflow/check.h"
+#include "base/output.h"
 #include "cli/change_flames.h"
 #include "cli/console.h"
 #include "cli/gate.h"
 #include "cli/profile_loader.h"
 #include "cli/runner.h"
 #include "model/rows/revision.h"
+#include "model/table/verdicts.h"
 
 /* Profiles are named by absolute paths, so the rows need no file to start from. */
 #define NO_FILE "."
+
+static const Option check_options[] = {
+    {KEY_reports, 0, "DIR",
+     "also write the verdict to this folder, as benchcli.md, benchcli.json and benchcli.xml "
+     "(JUnit)"},
+    {0},
+};
 
 static ExitCode confirm_remembered(const Check *check, Report *report, GError **error)
 {
@@ -31,6 +40,8 @@ static bool explain_gaps(const RevisionPair *pair, const Comparison *comparison,
     if (gap || has_only_new)
         report_add_note(report, "%s",
                         gap ? gap : "To run a new script at the base too, name it with --copy.");
+    if (gap)
+        verdicts_add_error(report, "(the check)", gap);
     return gap != NULL;
 }
 
@@ -74,9 +85,49 @@ static ExitCode judge(const RevisionPair *pair, Report *report, GError **error)
     return explain_gaps(pair, comparison, report) && code == EXIT_DONE ? EXIT_ERROR : code;
 }
 
+#define MARKDOWN_MARK "<!-- benchcli -->\n"
+
+static void render_marked_comment(FILE *stream, const Report *report, RenderStyle style)
+{
+    fputs(MARKDOWN_MARK, stream);
+    render_comment(stream, report, style);
+}
+
+static bool is_own_report(Slice start)
+{
+    return slice_starts_with(start, MARKDOWN_MARK) ||
+           slice_starts_with(start, "{\n  \"changes\": [") ||
+           slice_contains(start, "<testsuite name=\"benchcli\"");
+}
+
+static bool write_reports(const char *folder, const Report *report, GError **error)
+{
+    static const struct {
+        const char *name;
+        Renderer *render;
+    } files[] = {{"benchcli.json", render_json},
+                 {"benchcli.xml", render_junit},
+                 {"benchcli.md", render_marked_comment}};
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return error_set_errno(error, "cannot make %s", folder);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *path = g_build_filename(folder, files[i].name, NULL);
+        g_autoptr(Output) output =
+            output_may_replace(path, is_own_report, "a report of benchcli's", error)
+                ? output_open(path, error)
+                : NULL;
+        if (!output)
+            return false;
+        files[i].render(output_stream(output), report, (RenderStyle){0});
+        if (!output_commit(output, error))
+            return false;
+    }
+    return true;
+}
+
 static ExitCode check(const Arguments *arguments, GError **error)
 {
-    Renderer *render = console_renderer(arguments->settings, render_text, error);
+    Renderer *render = console_verdict_renderer(arguments->settings, error);
     g_auto(Check) state = {0};
     TargetWords words = {arguments->operands, arguments->trailing, arguments->settings};
     if (!render || !check_measure(&state, runner_on_console(arguments), words, error))
@@ -91,7 +142,8 @@ static ExitCode check(const Arguments *arguments, GError **error)
     report_add_note(report, "The base is %s, the merge base with %s%s.", base, state.branch,
                     state.remembered ? "; its counts are from an earlier check" : "");
     console_print(render == render_markdown ? render_comment : render, report);
-    return code;
+    const char *reports = settings_text(arguments->settings, KEY_reports, NULL);
+    return !reports || write_reports(reports, report, error) ? code : EXIT_ERROR;
 }
 
 const Command command_check = {
@@ -106,7 +158,7 @@ const Command command_check = {
         "those of run. "
         "Each side is built from nothing, and runs in a checkout of benchcli's own.",
     .options = {revision_options, timing_options, flames_options, limit_options, gate_options,
-                format_options, measuring_options, benchmark_options},
+                verdict_format_options, check_options, measuring_options, benchmark_options},
     .takes_trailing = true,
     .run = check,
 };

@@ -242,6 +242,11 @@ libbenchcli_a_SOURCES = \
 	src/workflow/run_in_turn.c src/workflow/run_in_turn.h src/workflow/runner.c \
 	src/workflow/runner.h src/workflow/time_causes.c src/workflow/time_causes.h \
 	src/workflow/time_culprits.c src/workflow/time_culprits.h src/workflow/time_sides.c \
+	src/workflow/init/cargo.c src/workflow/init/ci_file.c src/workflow/init/cmake.c \
+	src/workflow/init/files.h src/workflow/init/finders.c src/workflow/init/finders.h \
+	src/workflow/init/go.c src/workflow/init/make.c src/workflow/init/node.c \
+	src/workflow/init/php.c src/workflow/init/python.c src/workflow/init/scripts.c \
+	src/workflow/init/suite_text.c src/workflow/init/survey.c src/workflow/init/survey.h \
 	src/workflow/time_sides.h
 
 # Each becomes a string in the program, named like asset_flame_js.
@@ -251,16 +256,22 @@ ASSETS = src/assets/data.css \
 	src/assets/report_page.js src/assets/phpunit.php src/assets/pytest_plugin.py \
 	src/assets/tinybench.js src/assets/vitest.js \
 	src/assets/report_plot.js src/assets/report_view.js
-nodist_libbenchcli_a_SOURCES = assets.c
+nodist_libbenchcli_a_SOURCES = assets.c origin.c
 
 assets.c: $(ASSETS)
 	$(AM_V_GEN)(cd $(srcdir) && scripts/embed-assets $(ASSETS)) >$@.new && mv $@.new $@
+
+# `benchcli init` names this repository in a workflow. A user and password are left out.
+origin.c: Makefile
+	$(AM_V_GEN)origin=$${BENCHCLI_ORIGIN:-$$(git --git-dir=$(srcdir)/.git remote get-url origin 2>/dev/null)}; \
+		origin=$$(echo "$$origin" | sed -n 's,//.*@,//,; /^[[:alnum:]][[:alnum:]@._~:/-]*$$/p'); \
+		printf 'const char build_origin[] = "%s";\n' "$$origin" >$@
 
 libcommands_a_SOURCES = \
 	src/cli/batch_names.c src/cli/batch_names.h src/cli/change_flames.c \
 	src/cli/change_flames.h src/cli/command.c src/cli/command.h src/cli/commands/annotate.c \
 	src/cli/commands/bisect.c src/cli/commands/check.c src/cli/commands/compare.c \
-	src/cli/commands/diff.c src/cli/commands/flame.c src/cli/commands/merge.c \
+	src/cli/commands/diff.c src/cli/commands/flame.c src/cli/commands/init.c src/cli/commands/merge.c \
 	src/cli/commands/parse.c src/cli/commands/profile.c src/cli/commands/prune.c \
 	src/cli/commands/report.c src/cli/commands/report_html.c src/cli/commands/report_job.h \
 	src/cli/commands/report_replace.c src/cli/commands/run.c src/cli/commands/top.c \
@@ -299,13 +310,13 @@ zshdir = $(datadir)/zsh/site-functions
 man1_MANS = benchcli.1
 bash_DATA = completions/benchcli
 zsh_DATA = completions/_benchcli
-CLEANFILES = $(man1_MANS) $(bash_DATA) $(zsh_DATA) assets.c
+CLEANFILES = $(man1_MANS) $(bash_DATA) $(zsh_DATA) assets.c origin.c
 
 $(man1_MANS) $(bash_DATA) $(zsh_DATA): make-manual$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && ./make-manual $(@F) >$@.new && mv $@.new $@
 
 uninstall-hook:
-	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' '$(DESTDIR)$(docdir)/docs/ci' \
+	-rmdir '$(DESTDIR)$(pkglibdir)' '$(DESTDIR)$(pkgdatadir)' \
 		'$(DESTDIR)$(docdir)/docs' '$(DESTDIR)$(docdir)/licenses' '$(DESTDIR)$(docdir)' 2>/dev/null
 
 # What is loaded into a benchmark. It is never sanitized, and is bound at load time, so that no
@@ -393,7 +404,7 @@ include tests/tests.am
 # With their folder, so that the links between them hold.
 nobase_dist_doc_DATA = \
 	COPYING NEWS README.md \
-	docs/architecture.md docs/ci/github.yml docs/ci/gitlab.yml docs/columns.md docs/costs.md docs/commits.md \
+	docs/architecture.md docs/ci.md docs/columns.md docs/costs.md docs/commits.md \
 	docs/comparing.md docs/engine.md docs/flame.png docs/report.png docs/reports.md docs/frameworks.md \
 	docs/installing.md \
 	docs/nightly.md docs/performance.md docs/phases.md docs/php.md docs/profiles.md docs/python.md docs/data.md \
@@ -411,4 +422,5 @@ EXTRA_DIST = $(ASSETS) scripts/embed-assets scripts/compile-lto-archive src/engi
 	bench/accuracy_inputs.py bench/accuracy_packages.py bench/accuracy_projects.py \
 	bench/clock_scorecard.py bench/scorecard bench/scorecard.py bench/growth.py bench/harness.py bench/history.py bench/profile_reader.py bench/revisions.py bench/running.py
 
+include scripts/ci/ci.am
 include packaging/packaging.am

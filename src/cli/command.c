@@ -2,12 +2,13 @@
 
 extern const Command command_run, command_parse, command_compare, command_trend, command_report,
     command_profile, command_top, command_diff, command_annotate, command_flame, command_merge,
-    command_prune, command_check, command_bisect;
+    command_prune, command_check, command_bisect, command_init;
 
 const Command *const commands[] = {
-    &command_run,      &command_check,  &command_bisect,  &command_parse, &command_compare,
-    &command_trend,    &command_report, &command_profile, &command_top,   &command_diff,
-    &command_annotate, &command_flame,  &command_merge,   &command_prune, NULL,
+    &command_init,    &command_run,     &command_check, &command_bisect,
+    &command_parse,   &command_compare, &command_trend, &command_report,
+    &command_profile, &command_top,     &command_diff,  &command_annotate,
+    &command_flame,   &command_merge,   &command_prune, NULL,
 };
 
 const char program_description[] =

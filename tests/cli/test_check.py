@@ -10,7 +10,6 @@ import pytest
 from repository import commit, set_work, snapshot, start_project, start_repository, take_count
 from support import (
     BENCHCLI,
-    ROOT,
     benchcli,
     environment,
     git,
@@ -243,26 +242,6 @@ def test_a_terminal_shows_the_stage():
     start_project()
     shown = on_terminal("check")
     assert "the base: building" in shown and "the work tree: [1/2]" in shown
-
-
-@pytest.mark.parametrize("service", ["github", "gitlab"])
-def test_the_commands_of_the_ci_recipes(service):
-    base = start_project()
-    git("update-ref", "refs/remotes/origin/main", base)
-    set_work(first=120000)
-    commit()
-    recipe = (ROOT / f"docs/ci/{service}.yml").read_text()
-    command = re.search(r"benchcli check(?:.*\\\n)*.*", recipe)[0].replace("/tmp/", "")
-    env = environment(
-        GITHUB_BASE_REF="main",
-        GITHUB_STEP_SUMMARY="verdict.md",
-        RUNNER_TEMP=".",
-        CI_MERGE_REQUEST_DIFF_BASE_SHA=base,
-    )
-    env["PATH"] = f"{Path(BENCHCLI).parent}:{env['PATH']}"
-    assert subprocess.run(["bash", "-eo", "pipefail", "-c", command], env=env).returncode == 1
-    assert "first, app.c:5" in Path("verdict.md").read_text()
-    assert os.listdir("flames") == ["first.svg"]
 
 
 ARCHIVE = """CFLAGS = -O2

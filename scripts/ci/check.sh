@@ -71,9 +71,21 @@ run_check() (
     exit "$code"
 )
 
-# list_guilty_lines REPORTS prints each regression as JSON. One that has no line in the repository
-# gets `path` null.
+# move_line PATH LINE COMMIT prints where a line of HEAD is in that commit, or null.
+move_line() {
+    { git diff -U0 --no-ext-diff HEAD "$3" -- ":(top,literal)$1" 2>/dev/null || true; } |
+        awk -v line="$2" '/^@@ / {
+            old = split(substr($2, 2), from, ",") == 2 ? from[2] : 1
+            new = split(substr($3, 2), to, ",") == 2 ? to[2] : 1
+            if (line >= from[1] + (old ? old : 1)) shift += new - old
+            else if (old && line >= from[1]) is_gone = 1
+        } END { print is_gone ? "null" : line + shift }'
+}
+
+# list_guilty_lines REPORTS COMMIT prints each regression as JSON, with the `path` and `line` of its
+# cause or with null for both. The check may have run on a merge, while the diff shows COMMIT.
 list_guilty_lines() {
+    local finding path line
     [ -f "$1/benchcli.json" ] || return 0
     jq -c --arg top "$(git rev-parse --show-toplevel)/" \
         --rawfile tracked <(git ls-files -z --full-name :/) '
@@ -82,6 +94,11 @@ list_guilty_lines() {
         | (.file | ltrimstr($top) | split("/")
             | reduce .[] as $part ([]; if $part == "." then . elif $part == ".." then .[:-1]
                 else . + [$part] end) | join("/")) as $path
-        | {benchmark, message, line, path: (if .line and any($files[]; . == $path) then $path
-            else null end)}' "$1/benchcli.json"
+        | {benchmark, message, line, path: ($path | select(IN($files[])) // "")}' "$1/benchcli.json" |
+        while read -r finding; do
+            path=$(jq -r .path <<<"$finding") line=null
+            [ -z "$path" ] || line=$(move_line "$path" "$(jq '.line | numbers' <<<"$finding")" "$2")
+            jq -c --argjson line "$line" '.line = $line | .path = (if $line then .path else null end)' \
+                <<<"$finding"
+        done
 }

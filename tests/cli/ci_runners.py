@@ -81,7 +81,9 @@ class GitHub(Runner):
     run_id = 0
 
     def pull_request(self, is_fork=False, **options):
-        event = {"pull_request": {"number": 7, "base": {"ref": options.pop("into", "main")}}}
+        head = git("-C", self.server.folder / "team/shop.git", "rev-parse", "refs/pull/7/head")
+        base = {"ref": options.pop("into", "main")}
+        event = {"pull_request": {"number": 7, "base": base, "head": {"sha": head}}}
         return self.run("pull_request", event, "refs/pull/7/merge", is_fork, **options)
 
     def push(self, before):

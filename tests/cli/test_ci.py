@@ -87,15 +87,20 @@ def test_a_regression_is_told_in_one_comment_that_follows_the_next_push(runner):
     planted = "<!-- benchcli: benchcli -->\nNo regression"
     for number in range(230):
         server.add_comment(planted if number in (3, 220) else "Fine", {"id": 2, "type": "User"})
+    # The line is the seventh in the merge, but the fifth in the diff.
+    git("branch", "change")
+    write("app.c", "// Two more\n// lines.\n" + Path("app.c").read_text())
+    commit()
+    git("checkout", "-q", "change")
     set_work(first=120000)
     propose()
     job = runner.pull_request(arguments=QUICK)
     [(path, line, text)] = job.marks
     assert (job.code, path, line, job.flames) == (1, "app.c", 5, ["first.svg"])
-    assert re.fullmatch(r"first: regression: \w+ [\d,]+ -> [\d,]+ \(\+.*%\); first, app.c:5", text)
+    assert re.fullmatch(r"first: regression: \w+ [\d,]+ -> [\d,]+ \(\+.*%\); first, app.c:\d", text)
     [comment] = server.comments[230:]
     for text in (job.verdict, comment["body"]):
-        assert "Regression in 1 of 2 benchmarks" in text and "first, app.c:5" in text
+        assert "Regression in 1 of 2 benchmarks" in text and "first, app.c:" in text
     assert f"[Flame graphs]({server.url}/" in comment["body"]
     assert [token for _, path, token in server.requests if "/files/" in path] == [None, None]
 

@@ -19,7 +19,7 @@ MAIN_C = "void work(void);\nint main(void) { work(); }\n"
 COMPOSER = {
     "src/Sum.php": "<?php namespace Shop;\nclass Sum { static function of() {\n"
     "for ($i = 0; $i < 100000; $i++); } }",
-    "composer.json": '{"autoload": {"psr-4": {"Shop\\\\": "src/"}},'
+    "composer.json": '{"autoload-dev": {"psr-4": {"Shop\\\\": "src/"}},'
     '"repositories": [{"packagist.org": false}]}',
     "perf/SumBench.php": "<?php class SumBench { function benchSum() { Shop\\Sum::of(); } }",
 }
@@ -104,7 +104,9 @@ def read_steps():
     ids="composer npm go cmake make cargo".split(),
 )
 def test_check_then_finds_a_regression(files, name):
-    start(files)
+    start({**files, ".gitignore": "vendor"})
+    if files is COMPOSER:
+        write("vendor/autoload.php", "")
     env = {"HOME": os.path.abspath(".."), "TMPDIR": "/tmp", "COMPOSER_ALLOW_SUPERUSER": "1"}
     benchcli("init", env=env)
     assert git("status", "--porcelain", "-uall").split() == ["??", WORKFLOW, "??", "benchcli.ini"]

@@ -34,7 +34,7 @@ static char *join_values(const Settings *settings, SettingKey key)
 static void add_findings(const Survey *survey, Report *report)
 {
     Table *table = report_add_view(report, "", NULL, 0);
-    table_add_text_columns(table, NAMES("section", "kind", "runs", "copies"));
+    table_add_text_columns(table, NAMES("section", "found by", "runs", "copies"));
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < survey->proposals->len; i++) {
         const Proposal *proposal = survey->proposals->pdata[i];

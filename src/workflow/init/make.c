@@ -41,7 +41,7 @@ static bool find_in(Survey *survey, const char *folder, GError **error)
         g_autofree char *path = g_strconcat(folder, target, NULL);
         if (!path_speaks_of_benchmarks(path) || !name_is_plain(target))
             continue;
-        Settings *settings = survey_propose(survey, path, "a program", &toolchain_c);
+        Settings *settings = survey_propose(survey, path, NULL, &toolchain_c);
         proposal_set(settings, KEY_script, "%s", path);
         if (*folder)
             proposal_set(settings, KEY_folder, "%s", folder);

@@ -9,9 +9,9 @@ static void complete(Survey *survey, Settings *settings)
         return;
     bool is_copied = scripts_copy_packages(survey, settings, "vendor",
                                            survey_has_file(survey, "composer.lock"), INSTALL);
-    /* A copied autoloader would list the work tree's classes. */
+    /* A copied autoloader would list the work tree's classes, and may lack the benchmarks'. */
     proposal_set(settings, KEY_build, "%s",
-                 is_copied ? "composer dump-autoload --no-interaction" : INSTALL);
+                 is_copied ? "composer dump-autoload --dev --no-interaction" : INSTALL);
 }
 
 bool find_php(Survey *survey, GError **error G_GNUC_UNUSED)

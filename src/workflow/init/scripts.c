@@ -45,7 +45,7 @@ static void propose(Survey *survey, const ScriptKind *kind, const char *path,
     if (*name != '.')
         name[strcspn(name, ".")] = '\0';
     Settings *settings =
-        survey_propose(survey, name, framework ? framework->name : "a script", kind->toolchain);
+        survey_propose(survey, name, framework ? framework->name : NULL, kind->toolchain);
     proposal_set(settings, KEY_script, "%s", path);
     if (framework == &framework_vitest)
         set_package_folder(survey, settings, path);

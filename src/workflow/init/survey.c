@@ -46,6 +46,7 @@ Survey *survey_new(Interrupt *interrupt, GError **error)
     g_autoptr(Survey) survey = g_new(Survey, 1);
     *survey = (Survey){project_find_tree(error),
                        .files = texts_new(),
+                       .file_set = g_hash_table_new(g_str_hash, g_str_equal),
                        .proposals = g_ptr_array_new_with_free_func(proposal_free),
                        .toolchains = g_ptr_array_new(),
                        .packages = texts_new(),
@@ -60,6 +61,8 @@ Survey *survey_new(Interrupt *interrupt, GError **error)
     if (!paths)
         return NULL;
     add_files(survey, paths);
+    for (size_t i = 0; i < survey->files->len; i++)
+        g_hash_table_add(survey->file_set, survey->files->pdata[i]);
     return g_steal_pointer(&survey);
 }
 
@@ -72,6 +75,7 @@ void survey_free(Survey *survey)
     g_free(survey->scratch);
     g_free(survey->tree);
     g_free(survey->prefix);
+    g_hash_table_unref(survey->file_set);
     GPtrArray *lists[] = {survey->files,    survey->proposals, survey->toolchains,
                           survey->packages, survey->setup,     survey->notes};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -81,7 +85,7 @@ void survey_free(Survey *survey)
 
 bool survey_has_file(const Survey *survey, const char *path)
 {
-    return g_ptr_array_find_with_equal_func(survey->files, path, g_str_equal, NULL);
+    return g_hash_table_contains(survey->file_set, path);
 }
 
 GPtrArray *survey_list(const Survey *survey, FixedRegex *pattern)
@@ -102,7 +106,10 @@ Settings *survey_propose(Survey *survey, const char *name, const char *what,
                          const Toolchain *toolchain)
 {
     Proposal *proposal = g_new(Proposal, 1);
-    *proposal = (Proposal){g_strdup(name), what, settings_new()};
+    *proposal = (Proposal){g_strdup(name), what ? what : "its name", settings_new()};
+    if (!what)
+        texts_add(survey->notes, "Of those found by their name alone, remove any that needs "
+                                 "arguments or runs for long.");
     for (unsigned number = 2;
          g_ptr_array_find_with_equal_func(survey->proposals, proposal->name, has_name, NULL) ||
          g_strv_contains(NAMES("default", "defaults"), proposal->name);

@@ -8,7 +8,7 @@
 
 typedef struct {
     char *name;
-    const char *what; /* "phpbench", or "a script" */
+    const char *what; /* as in "phpbench" */
     Settings *settings;
 } Proposal;
 
@@ -21,8 +21,9 @@ typedef struct {
 
 typedef struct {
     char *tree;
-    char *prefix;         /* from the top of the tree to the working folder: "" or "folder/" */
-    GPtrArray *files;     /* the project's own, from the working folder */
+    char *prefix;     /* from the top of the tree to the working folder: "" or "folder/" */
+    GPtrArray *files; /* the project's own, from the working folder */
+    GHashTable *file_set;
     GPtrArray *proposals; /* of Proposal */
     GPtrArray *toolchains;
     GPtrArray *packages; /* Debian's, which every job needs */
@@ -41,7 +42,7 @@ bool survey_has_file(const Survey *survey, const char *path);
 /* The paths that match; they are the survey's. */
 GPtrArray *survey_list(const Survey *survey, FixedRegex *pattern);
 
-/* The section gets another name if that one is taken. */
+/* The section gets another name if that one is taken. `what` is its framework, or NULL. */
 Settings *survey_propose(Survey *survey, const char *name, const char *what,
                          const Toolchain *toolchain);
 void proposal_set(Settings *settings, SettingKey key, const char *format, ...) G_GNUC_PRINTF(3, 4);

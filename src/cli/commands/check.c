@@ -139,7 +139,9 @@ static ExitCode check(const Arguments *arguments, GError **error)
         return EXIT_ERROR;
     gate_report_timings(state.runner->gate, state.pair.timings, report);
     g_autofree char *base = revision_describe(state.base->revision, state.base->subject);
-    report_add_note(report, "The base is %s, the merge base with %s%s.", base, state.branch,
+    bool is_named = strcmp(state.branch, state.base->id) == 0;
+    report_add_note(report, "The base is %s%s%s%s.", base, is_named ? "" : ", the merge base with ",
+                    is_named ? "" : state.branch,
                     state.remembered ? "; its counts are from an earlier check" : "");
     console_print(render == render_markdown ? render_comment : render, report);
     const char *reports = settings_text(arguments->settings, KEY_reports, NULL);

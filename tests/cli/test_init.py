@@ -16,13 +16,12 @@ WORK_C = "volatile long sum;\nvoid work(void) { for (int i = 0; i < 100000; i++)
 MAIN_C = "void work(void);\nint main(void) { work(); }\n"
 
 # The first file of each has the work, in which 100000 becomes 200000.
-COMPOSER = {
-    "src/Sum.php": "<?php namespace Shop;\nclass Sum { static function of() {\n"
-    "for ($i = 0; $i < 100000; $i++); } }",
-    "composer.json": '{"autoload-dev": {"psr-4": {"Shop\\\\": "src/"}},'
-    '"repositories": [{"packagist.org": false}]}',
-    "perf/SumBench.php": "<?php class SumBench { function benchSum() { Shop\\Sum::of(); } }",
+PHPBENCH = {
+    "src/sum.php": "<?php function sum() {\nfor ($i = 0; $i < 100000; $i++); }",
+    "phpbench.json": '{"runner.bootstrap": "src/sum.php"}',
+    "perf/SumBench.php": "<?php class SumBench { function benchSum() { sum(); } }",
 }
+COMPOSER = {**PHPBENCH, "composer.json": "{}"}
 PYTEST = {
     "src/shop/__init__.py": "def total():\n    return sum(range(100000 // 100))\n",
     "tests/test_total.py": "import shop\ndef test_total(benchmark):\n    benchmark(shop.total)\n",
@@ -94,20 +93,18 @@ def read_steps():
 @pytest.mark.parametrize(
     "files, name",
     [
-        (COMPOSER, "perf: SumBench::benchSum"),
+        (PHPBENCH, "perf: SumBench::benchSum"),
         (NPM, "text"),
         (GO, "sum: BenchmarkSum"),
         (CMAKE, "sum"),
         (MAKE, "bench/sum"),
         (CARGO, "sum"),
     ],
-    ids="composer npm go cmake make cargo".split(),
+    ids="phpbench npm go cmake make cargo".split(),
 )
 def test_check_then_finds_a_regression(files, name):
-    start({**files, ".gitignore": "vendor"})
-    if files is COMPOSER:
-        write("vendor/autoload.php", "")
-    env = {"HOME": os.path.abspath(".."), "TMPDIR": "/tmp", "COMPOSER_ALLOW_SUPERUSER": "1"}
+    start(files)
+    env = {"HOME": os.path.abspath("..")}
     benchcli("init", env=env)
     assert git("status", "--porcelain", "-uall").split() == ["??", WORKFLOW, "??", "benchcli.ini"]
     source = next(iter(files))
@@ -161,6 +158,7 @@ def test_installed_packages_are_copied_unless_a_lock_file_names_them():
     suite = Path("benchcli.ini").read_text()
     copies = [line for line in suite.splitlines() if line.startswith("copy")]
     assert copies == ["copy = vendor", "copy = .venv", "copy = uv.lock"] and "= npm ci\n" in suite
+    assert "= composer dump-autoload --dev " in suite
     commands = [step["run"].split(" --")[0] for step in read_steps() if "run" in step]
     assert commands == [
         "composer install",

@@ -147,8 +147,8 @@ static bool write_report(ReportJob job, const ReportFormat *format, GError **err
 {
     g_autoptr(Counters) counters = counters_new();
     job.counters = counters;
-    g_autoptr(GHashTable) titles = job.titles =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    job.titles = titles;
     g_auto(GStrv) names = list_metrics(&job, format);
     TimelineRequest request = {job.history, (const char *const *)names, format->survey, &job};
     g_autoptr(Timeline) timeline = timeline_load(&request, job.gate, error);

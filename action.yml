@@ -74,6 +74,7 @@ runs:
     - name: Fetch the base
       id: fetch
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
         BENCHCLI_NAME: ${{ inputs.name }}
         BENCHCLI_TOKEN: ${{ inputs.token }}
@@ -115,6 +116,7 @@ runs:
 
     - name: Give the verdict
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
         BENCHCLI_NAME: ${{ inputs.name }}
         BENCHCLI_TOKEN: ${{ inputs.token }}

@@ -98,12 +98,16 @@ class GitHub(Runner):
         if not keeps_token:
             git("-C", self.workspace, "config", "--unset", key)
 
-    def run(self, name, event, ref, is_fork=False, has_checkout=True, **inputs):
+    def run(self, name, event, ref, is_fork=False, checkout_path=".", **inputs):
         self.run_id += 1
         variables, token, job = self.start(), READER if is_fork else WRITER, Job()
         self.commit = git("-C", self.server.folder / "team/shop.git", "rev-parse", ref)
-        if has_checkout:
+        if checkout_path:
             self.check_out(self.commit, token, True)
+        if checkout_path not in (None, "."):
+            self.workspace.rename(self.machine / "moved")
+            self.workspace.mkdir()
+            (self.machine / "moved").rename(self.workspace / checkout_path)
         temp = self.machine / "temp"
         (temp / "event").write_text(json.dumps(event))
         variables |= {
@@ -178,6 +182,7 @@ class GitHub(Runner):
         given = {name: self.fill(value) for name, value in step["with"].items()}
         action = step["uses"].partition("@")[0]
         if action == "actions/checkout":
+            assert not list(self.workspace.iterdir())  # It would delete those.
             self.check_out(self.commit, given["token"], step["with"]["persist-credentials"])
         elif action == "actions/cache/save":
             assert given["key"] not in self.caches

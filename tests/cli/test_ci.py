@@ -262,15 +262,18 @@ def test_a_build_that_fails_takes_back_the_last_verdict(runner):
 
 @pytest.mark.slow
 @github
-def test_one_line_is_enough_and_a_project_may_be_in_a_folder(runner):
+@pytest.mark.parametrize("checkout, folder", [(None, "my app"), ("code", "code/my app")])
+def test_one_line_is_enough_and_a_project_may_be_in_a_folder(runner, checkout, folder):
     os.mkdir("my app")
     git("mv", "app.c", "Makefile", "benchcli.ini", "my app")
     commit()
     os.chdir("my app")
     set_work(second=120000)
     propose()
-    inputs = {"working-directory": "my app", "comment": "false"}
-    job = runner.pull_request(has_checkout=False, arguments="--filter '^(second|a b)$'", **inputs)
+    inputs = {"working-directory": folder, "comment": "false"}
+    job = runner.pull_request(
+        checkout_path=checkout, arguments="--filter '^(second|a b)$'", **inputs
+    )
     assert [mark[:2] for mark in job.marks] == [("my app/app.c", 9)]
     assert "1 of 1 benchmark" in job.verdict and runner.server.comments == []
 

@@ -139,7 +139,7 @@ static ExitCode init(const Arguments *arguments, GError **error)
 
 const Command command_init = {
     .name = "init",
-    .summary = "find a project's benchmarks, and write its suite file and CI workflow",
+    .summary = "find a project's benchmarks, and write its suite and CI workflow",
     .usage = "[OPTION]...",
     .description =
         "Finds the benchmarks in the working folder, how to build them, and what to copy, for "

@@ -1,75 +1,158 @@
-"""The recipes for several machines. A small script stands in for Slurm's sbatch."""
+"""The recipes for several machines, on a real Slurm and under GNU parallel."""
 import os
+import signal
 import subprocess
+from pathlib import Path
 
 import pytest
-from support import BENCHCLI, PATH, ROOT, environment, read_csv, write
+import slurm
+from support import BENCHCLI, ROOT, environment, processes_here, read_csv, wait_until, write
 
-SBATCH = """#!/bin/bash
-while [[ $1 == -* ]]; do
-    case $1 in
-    --array=1-*) count=${1#*-} count=${count##*-} ;;
-    --output=*) log=${1#*=} ;;
-    --partition=none) echo "sbatch: error: invalid partition" >&2 && exit 1 ;;
-    esac
-    shift
-done
-status=0
-for task in $(seq "$count"); do
-    SLURM_ARRAY_TASK_ID=$task sh "$@" >"${log//%a/$task}" 2>&1 || status=$?
-done
-exit $status
-"""
+pytestmark = pytest.mark.slow
+both = pytest.mark.parametrize("name", ["slurm", "parallel"])
+HISTORY = "my results/h.csv"
 
 
-def recipe(name, *words):
-    tools = write("bin/sbatch", SBATCH, 0o755).parent
-    os.makedirs("home", exist_ok=True)
-    more = {"PATH": f"{tools}:{PATH}", "HOME": os.path.abspath("home"), "TMPDIR": os.getcwd()}
-    return subprocess.run(
-        [ROOT / f"scripts/benchcli-{name}", "4", "my results/h.csv", *words],
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    with slurm.cluster() as variables, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CONF", variables["SLURM_CONF"])
+        yield
+
+
+def start(name, *words, count=3, history=HISTORY):
+    home = Path(os.environ["TMPDIR"]).with_name("home")
+    home.mkdir(exist_ok=True)
+    more = {"HOME": str(home), "TMPDIR": str(home), "SLURM_CONF": os.environ["SLURM_CONF"]}
+    return subprocess.Popen(
+        [ROOT / f"scripts/benchcli-{name}", str(count), history, *words],
         env=environment(BENCHCLI=BENCHCLI, **more),
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
-def test_slurm_shards_become_one_batch():
-    write("benchcli.ini", "command = true\n[a]\n[b]\n[c]\n")
+def finish(child):
+    said, _ = child.communicate(timeout=300)
+    return child.returncode, said
+
+
+def recipe(*words, **options):
+    return finish(start(*words, **options))
+
+
+def queue():
+    return subprocess.check_output(["squeue", "--noheader", "--format=%F"], text=True).split()
+
+
+def statuses():
+    return sorted((row["benchmark"], row["status"]) for row in read_csv(HISTORY))
+
+
+def start_endless(name, *words):
+    """Two benchmarks are finished when this returns, and the third is running."""
+    endless = "sh -c 'touch started; sleep 600'"
+    write("benchcli.ini", f"command = true\n[a]\n[b]\n[c]\ncommand = {endless}\n")
+    child = start(name, *words, count=1)
+    wait_until(Path("started").exists)
+    return child
+
+
+@both
+def test_shards_become_one_batch_at_any_path(name):
+    folder = Path("-a %j %a\\b\\\\ '\"{} {1} $x *\né\n").absolute()
+    write(folder / "benchcli.ini", "command = true\n[a]\n[b]\n[c]\n")
+    os.chdir(folder)
+    history = Path(folder.name, "h %j.csv\n")
     for _ in range(2):
-        done = recipe("slurm")
-        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    rows = read_csv("my results/h.csv")
+        assert recipe(name, "--", "--host", "all {}", history=history) == (0, "")
+    rows = read_csv(history)
     assert sorted(row["benchmark"] for row in rows) == list("aabbcc")
     assert len({row["time_utc"] for row in rows}) == 2
-    assert all(os.path.exists(f"my results/{row['profile']}") for row in rows)
+    assert {row["host"] for row in rows} == {"all {}"}
+    assert all((history.parent / row["profile"]).is_file() for row in rows)
+    assert sorted(os.listdir(history.parent)) == [history.name, "profiles"]
+    assert sorted(os.listdir()) == [folder.name, "benchcli.ini"]
+
+
+@both
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_stops_the_shards_and_keeps_the_finished_rows(name, number):
+    child = start_endless(name)
+    (os.killpg if number == signal.SIGINT else os.kill)(child.pid, number)
+    status, said = finish(child)
+    assert status == -number and "rows that were finished" in said
+    assert statuses() == [("a", "ok"), ("b", "ok")]
     assert sorted(os.listdir("my results")) == ["h.csv", "profiles"]
+    assert processes_here() == []
 
 
-def test_a_failed_benchmark_under_slurm_keeps_its_row_and_its_message():
-    write("benchcli.ini", "[a]\ncommand = true\n[b]\ncommand = false\n")
-    done = recipe("slurm")
-    assert done.returncode == 3 and "exited with status 1" in done.stderr
-    rows = read_csv("my results/h.csv")
-    assert {row["benchmark"]: row["status"] for row in rows} == {"a": "ok", "b": "failed"}
-
-
-def test_a_job_that_slurm_refuses_leaves_nothing():
+def test_an_interrupt_cancels_shards_that_are_waiting():
     write("benchcli.ini", "[a]\ncommand = true\n")
-    done = recipe("slurm", "--partition=none")
-    assert done.returncode == 2 and "invalid partition" in done.stderr
+    wait_until(lambda: not queue())
+    child = start("slurm", "--hold", "--wait", "--quiet")
+    wait_until(queue)
+    os.killpg(child.pid, signal.SIGINT)
+    assert finish(child)[0] == -signal.SIGINT
+    assert queue() == [] and os.listdir("my results") == []
+
+
+def test_a_job_that_slurm_ends_keeps_its_finished_rows():
+    child = start_endless("slurm", "--job-name=endless")
+    subprocess.run(["scancel", "--name=endless"], check=True)
+    status, said = finish(child)
+    assert status == 2 and "shard 1 of 1 did not finish (CANCELLED on n1)" in said
+    assert statuses() == [("a", "ok"), ("b", "ok")]
+
+
+@both
+def test_a_failed_benchmark_keeps_its_row_and_its_message(name):
+    write("benchcli.ini", "[a]\ncommand = true\n[b]\ncommand = false\n")
+    status, said = recipe(name)
+    assert status == 3 and "exited with status 1" in said
+    assert statuses() == [("a", "ok"), ("b", "failed")]
+
+
+@both
+def test_an_error_in_one_shard_keeps_the_others(name):
+    write("benchcli.ini", "command = true\n[a]\n[b]\n[c]\n[d]\ntimeout = soon\n")
+    assert recipe(name, count=4)[0] == 2
+    assert "ok" in {row["status"] for row in read_csv(HISTORY)}
+
+
+@pytest.mark.parametrize(
+    "option, message", [("--partition=none", "invalid partition"), ("--test-only", "no job")]
+)
+def test_a_job_that_slurm_does_not_start_leaves_nothing(option, message):
+    write("benchcli.ini", "[a]\ncommand = true\n")
+    status, said = recipe("slurm", option)
+    assert status == 2 and message in said and "did not finish" not in said
     assert os.listdir("my results") == []
 
 
 def test_the_callers_own_output_file_loses_no_shard():
-    write("benchcli.ini", "command = true\n[a]\n[b]\n[c]\n")
-    assert recipe("slurm", "--output=mine-%a.txt").returncode == 0
-    assert len(read_csv("my results/h.csv")) == 3 and os.path.exists("mine-1.txt")
+    write("benchcli.ini", "command = true\n[a]\n[b]\n[c]\ncommand = false\n")
+    assert recipe("slurm", "--output=mine-%a.txt")[0] == 3
+    assert len(read_csv(HISTORY)) == 3
+    assert any("exited with status 1" in log.read_text() for log in Path().glob("mine-?.txt"))
 
 
-@pytest.mark.parametrize("name", ["slurm", "parallel"])
-@pytest.mark.parametrize("line, code", [("timeout = soon", 2), ("expect = never", 3)])
-def test_an_error_is_told_from_a_failed_benchmark_and_other_shards_are_kept(name, line, code):
-    write("benchcli.ini", f"command = true\n[a]\n[b]\n[c]\n[d]\n{line}\n")
-    assert recipe(name).returncode == code
-    assert "ok" in {row["status"] for row in read_csv("my results/h.csv")}
+def test_rows_that_cannot_be_merged_are_kept_with_a_command_that_adds_them():
+    write("benchcli.ini", "[a]\ncommand = true\n")
+    notes = write(HISTORY, "my notes\n")
+    status, said = recipe("parallel")
+    assert status == 2 and notes.read_text() == "my notes\n"
+    notes.unlink()
+    command = said.splitlines()[-1].replace("benchcli", '"$0"', 1)
+    subprocess.run(["bash", "-c", command, BENCHCLI], env=environment(), check=True)
+    assert statuses() == [("a", "ok")]
+
+
+def test_a_mistake_is_refused_before_the_queue():
+    for history, message in [("h.csv", "no benchcli.ini"), (".", "folder"), ("--hold", "before")]:
+        status, said = recipe("slurm", history=history)
+        assert status == 2 and message in said
+    assert os.listdir() == []

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -63,11 +64,25 @@ def test_an_installed_copy_works_for_an_ordinary_user_and_uninstalls():
         top = output_of(prefix / "bin/benchcli", "top", profile, **options)
         assert ("mine" if FOLLOWS_PHP else "whole profile") in top
 
+        assert output_of(prefix / "bin/benchcli-parallel", "1", "h.csv", **options) == ""
+        assert (work / "h.csv").is_file()
+
         shutil.rmtree(work)
         output_of(*make, "uninstall", env=environment())
         assert [
             path for path in prefix.rglob("*") if path.is_file() or "benchcli" in path.name
         ] == []
+
+
+@pytest.mark.parametrize("name", ["my tools", "a:b", "a; b", "$LIB"])
+def test_a_copy_loads_its_libraries_from_any_folder(name, marks):
+    os.mkdir(name)
+    for path in [BENCHCLI, *BUILD.glob("benchcli-*.so"), BUILD / "benchcli-supervisor"]:
+        shutil.copy(path, name)
+    os.symlink(f"{name}/benchcli", "link")
+    words = ["run", "--tool=native", "--phases", "--format=json", "--", marks, "+mine", "-mine"]
+    moved = json.loads(output_of("./link", *words, env=environment()))["results"]
+    assert "mine" in [row["phase"] for row in moved]
 
 
 def test_the_manual_has_every_option(options_by_command):

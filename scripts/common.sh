@@ -12,7 +12,7 @@ test_packages=(g++ php-cli php-cgi libcriterion-dev git perl ruby python3 python
     php-xml liburing-dev rsync sqlite3 cmake mariadb-server-core mariadb-client-core postgresql
     php-mysql php-sqlite3 libjemalloc2 libtcmalloc-minimal4
     python3-pytest-benchmark phpunit catch2 cargo librust-criterion-dev nodejs
-    munge slurmctld slurmd slurm-client python3-yaml jq curl cmark-gfm composer)
+    munge slurmctld slurmd slurm-client python3-yaml jq curl cmark-gfm)
 # Other builds of nodejs have their own npm, and conflict with Debian's.
 command -v npm >/dev/null || test_packages+=(npm)
 # shellcheck disable=SC2034

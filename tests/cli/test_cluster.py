@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import slurm
+import support
 from support import BENCHCLI, ROOT, environment, processes_here, read_csv, wait_until, write
 
 pytestmark = pytest.mark.slow
@@ -106,6 +107,22 @@ def test_a_job_that_slurm_ends_keeps_its_finished_rows():
     status, said = finish(child)
     assert status == 2 and "shard 1 of 1 did not finish (CANCELLED on n1)" in said
     assert statuses() == [("a", "ok"), ("b", "ok")]
+
+
+def test_a_benchmark_that_gets_the_jobs_signal_first_gives_no_row():
+    write(
+        "benchcli.ini", "[a]\ncommand = true\n[b]\ncommand = sh -c 'echo $$ >pid; exec sleep 600'\n"
+    )
+    os.mkdir("my results")
+    child = support.start("run", "-o", HISTORY)
+    wait_until(lambda: os.path.exists("pid") and os.path.getsize("pid"))
+    child.send_signal(signal.SIGSTOP)
+    os.kill(int(Path("pid").read_text()), signal.SIGTERM)
+    wait_until(lambda: processes_here() == [str(child.pid)])
+    child.terminate()
+    child.send_signal(signal.SIGCONT)
+    finish(child)
+    assert statuses() == [("a", "ok")]
 
 
 @both

@@ -110,6 +110,20 @@ static bool open_channels(const ProcessSpec *spec, Channels *channels, GError **
     return true;
 }
 
+/*
+ * Slurm and systemd send SIGTERM to each process of a job, and may reach the benchmark just before
+ * benchcli. That end is no result.
+ */
+static bool was_ended_with_us(int wait_status, const Interrupt *interrupt)
+{
+    enum { SHELL_SIGNAL_BASE = 128, GRACE_MS = 1000 };
+    bool was_terminated = WIFSIGNALED(wait_status)
+                              ? WTERMSIG(wait_status) == SIGTERM
+                              : WEXITSTATUS(wait_status) == SHELL_SIGNAL_BASE + SIGTERM;
+    struct pollfd request = {.fd = interrupt->event, .events = POLLIN};
+    return was_terminated && TEMP_FAILURE_RETRY(poll(&request, 1, GRACE_MS)) > 0;
+}
+
 static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessOutcome *outcome,
                    GError **error)
 {
@@ -125,6 +139,8 @@ static bool follow(const Channels *channels, const ProcessWatch *watch, ProcessO
         sizeof outcome->end)
         return error_set(
             error, "the process that watches the benchmark could not start it, or was killed");
+    if (outcome->stop == STOP_NONE && was_ended_with_us(outcome->end.wait_status, watch->interrupt))
+        outcome->stop = STOP_INTERRUPT;
     errno = outcome->end.guard_error;
     return errno == 0 ||
            error_set_errno(error,

@@ -346,7 +346,7 @@ static void add_view(Annotation *annotation, const GArray *ranking, Report *repo
                         sort_quantity(annotation)->name,
                         *annotation->profile->language
                             ? ", as they are within the interpreter or its built-in functions"
-                            : "; build with -g to place them");
+                            : ", as they are in the C library or in code without -g");
 }
 
 bool annotate_report(const Profile *profile, const AnnotateQuery *query, Report *report,

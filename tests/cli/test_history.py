@@ -142,3 +142,9 @@ def test_the_first_fault_of_a_long_history_is_named_with_its_line(rows_before):
 def test_a_long_history_whose_gzip_data_is_cut_is_refused():
     write("h.csv.gz", gzip.compress(long_history(1000).encode())[:-2000])
     assert "the gzip data is cut off" in refusal("trend", "h.csv.gz")
+
+
+def test_a_later_header_may_not_name_a_column_twice():
+    header = "time_utc,benchmark,status,instruction"
+    rows = f"{header}\n2026-01-01,a,ok,5\n{header},instruction\n2026-01-02,a,ok,5,9\n"
+    assert "h.csv:3: two columns are named instruction" in refusal("compare", write("h.csv", rows))

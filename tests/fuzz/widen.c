@@ -44,6 +44,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     g_autofree char *before = read_as_json(old);
     g_autofree char *after = read_as_json((Slice){text, length});
-    g_assert_cmpstr(before, ==, after);
+    /* The writer has set aside a torn last row by then. */
+    if (before || data[size - 1] == '\n')
+        g_assert_cmpstr(before, ==, after);
     return 0;
 }

@@ -42,6 +42,15 @@ bool history_layout_is_usable(const HistoryLayout *layout)
     return has_numbers && history_layout_has(layout, "benchmark");
 }
 
+const char *history_layout_find_repeated(const HistoryLayout *layout)
+{
+    for (size_t i = 0; i < layout->column_count; i++)
+        for (size_t earlier = 0; layout->fields[i] && earlier < i; earlier++)
+            if (layout->fields[earlier] == layout->fields[i])
+                return layout->fields[i]->name;
+    return NULL;
+}
+
 static size_t name_start(const HistoryLayout *layout, size_t column)
 {
     return column > 0 ? layout->name_ends[column - 1] : 0;
@@ -157,13 +166,9 @@ bool history_layout_read(Slice start, const char *path, HistoryLayout *layout, G
     if (layout->column_count == HISTORY_COLUMN_LIMIT)
         return error_set_at(error, path, layout->header_line, "too many columns; the limit is %d",
                             HISTORY_COLUMN_LIMIT - 1);
-    for (size_t i = 0; i < layout->column_count; i++)
-        for (size_t earlier = 0; layout->fields[i] && earlier < i; earlier++)
-            if (layout->fields[earlier] == layout->fields[i])
-                return error_set_at(error, path, layout->header_line,
-                                    "two columns are named %s; rename or remove one",
-                                    layout->fields[i]->name);
-    return true;
+    const char *repeated = history_layout_find_repeated(layout);
+    return !repeated ||
+           error_set_at(error, path, layout->header_line, HISTORY_REPEATED_COLUMN, repeated);
 }
 
 void history_layout_end_field(const HistoryLayout *layout, size_t column, GString *text)

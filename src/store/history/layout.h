@@ -38,6 +38,10 @@ size_t history_layout_find(const HistoryLayout *layout, const char *name);
 /* Adds it at the end. False if it is there already, or if the layout is full. */
 bool history_layout_add_column(HistoryLayout *layout, const char *name);
 
+/* The name of a field that has two columns, or NULL. */
+const char *history_layout_find_repeated(const HistoryLayout *layout);
+#define HISTORY_REPEATED_COLUMN "two columns are named %s; rename or remove one"
+
 bool history_layout_is_usable(const HistoryLayout *layout);
 bool history_layout_has(const HistoryLayout *layout, const char *name);
 

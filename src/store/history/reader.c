@@ -59,8 +59,9 @@ static bool deliver(Reader *reader, Result *row, CellDate date, size_t line, GEr
     return reader->sink(row, reader->context, error);
 }
 
-/* Files joined with `cat` repeat the header, and perhaps with other columns. */
-static bool take_header(Reader *reader, const CsvRow *row)
+/* Files joined with `cat` repeat the header, and perhaps with other columns. For any other row,
+ * `error` stays. */
+static bool take_header(Reader *reader, const CsvRow *row, GError **error)
 {
     HistoryLayout layout = reader->layout;
     layout.column_count = MIN(row->cell_count, HISTORY_COLUMN_LIMIT);
@@ -71,6 +72,10 @@ static bool take_header(Reader *reader, const CsvRow *row)
     }
     if (!history_layout_is_usable(&layout))
         return false;
+    g_clear_error(error);
+    const char *repeated = history_layout_find_repeated(&layout);
+    if (repeated)
+        return error_set(error, HISTORY_REPEATED_COLUMN, repeated);
     reader->layout = layout;
     row_decoder_clear(&reader->decoder);
     row_decoder_init(&reader->decoder, &reader->layout);
@@ -105,10 +110,7 @@ static bool read_row(const CsvRow *cells, void *context, GError **error)
     if (check_length(&reader->layout, cells, error) &&
         row_decode(&reader->decoder, &under_header, &row, &date, error))
         return deliver(reader, &row, date, cells->line, error);
-    if (!take_header(reader, cells))
-        return false;
-    g_clear_error(error);
-    return true;
+    return take_header(reader, cells, error);
 }
 
 bool history_read(Input *input, ResultSink *sink, void *context, GError **error)

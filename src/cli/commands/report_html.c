@@ -1,13 +1,29 @@
 #include "analysis/profile/annotate_diff.h"
+#include "analysis/profile/flame.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/change_flames.h"
 #include "cli/commands/report_job.h"
 #include "cli/profile_loader.h"
+#include "model/profile/stacks.h"
 #include "render/html/html.h"
 #include "run/git/git.h"
 #include "run/git/remote.h"
 #include "store/kept_profiles.h"
+
+/* Profiles are read again to be narrowed to a phase, or for their stacks to be estimated. */
+static FlameGraph *draw_flame(const ProfileLoader *loader, const char *metric, const char *phase)
+{
+    Profile *const *profiles = loader->profiles;
+    if (!*phase && profile_has_stacks(profiles[SIDE_BEFORE]) &&
+        profile_has_stacks(profiles[SIDE_AFTER]))
+        return flame_build(profiles[SIDE_BEFORE], profiles[SIDE_AFTER], metric, NULL, NULL);
+    g_autofree char *before =
+        kept_profile_path(loader->results[SIDE_BEFORE], loader->paths[SIDE_BEFORE]);
+    g_autofree char *after =
+        kept_profile_path(loader->results[SIDE_AFTER], loader->paths[SIDE_AFTER]);
+    return change_flame_draw(before, after, metric, phase);
+}
 
 static StepDetails explain(const Regression *regression, void *context)
 {
@@ -20,13 +36,9 @@ static StepDetails explain(const Regression *regression, void *context)
                              : NULL;
     if (!map)
         return (StepDetails){0};
-    g_autofree char *before =
-        kept_profile_path(loader->results[SIDE_BEFORE], change->profiles[SIDE_BEFORE]);
-    g_autofree char *after =
-        kept_profile_path(loader->results[SIDE_AFTER], change->profiles[SIDE_AFTER]);
-    return (StepDetails){
-        annotate_diff_brief(map, (LineQuery){change->series->metric, phase, false}),
-        change_flame_draw(before, after, change->series->metric, phase)};
+    const char *metric = change->series->metric;
+    return (StepDetails){annotate_diff_brief(map, (LineQuery){metric, phase, false}),
+                         draw_flame(loader, metric, phase)};
 }
 
 static char *make_title(const char *home, const char *history)

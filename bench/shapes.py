@@ -202,9 +202,9 @@ def time_command(folder: Path, command: str) -> Usage:
 def main() -> None:
     wanted = re.compile(sys.argv[1] if len(sys.argv) > 1 else "")
     for shapes, commands in (
-        (HISTORIES, ON_HISTORIES),
-        (PROFILES, ON_PROFILES),
-        (OTHERS, ["compare 0 1", "compare 0 1 --all --format markdown"]),
+        (list(HISTORIES), ON_HISTORIES),
+        (list(PROFILES), ON_PROFILES),
+        (list(OTHERS), ["compare 0 1", "compare 0 1 --all --format markdown"]),
     ):
         for name in shapes:
             chosen = [command for command in commands if wanted.search(f"{name}: {command}")]

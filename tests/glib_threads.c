@@ -29,7 +29,7 @@ __attribute__((constructor)) static void look_up_folders(void)
 #define REAL(name)                                                                                 \
     ({                                                                                             \
         static __typeof__(&(name)) real;                                                           \
-        real = real ? real : dlsym(RTLD_NEXT, #name);                                              \
+        real = real ? real : (__typeof__(real))dlsym(RTLD_NEXT, #name);                            \
     })
 
 void g_mutex_lock(GMutex *mutex)

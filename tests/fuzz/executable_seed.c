@@ -37,3 +37,21 @@ long count_shelves(const struct shelf *shelf)
         count += each->count;
     return count;
 }
+
+/* A type that one file only declares is looked for by its name. */
+struct crate {
+    struct hidden *lid;
+    const struct shelf *rows[2];
+    enum { LIGHT, HEAVY } weight;
+    void (*open)(void);
+};
+
+struct crate *find_crate(void);
+long weigh_crates(struct crate *crates, long count);
+long weigh_crates(struct crate *crates, long count)
+{
+    struct crate *found = find_crate();
+    for (long i = 0; i < count; i++)
+        sum += count_shelves(crates[i].rows[elsewhere((long)&found) & 1]) + found->weight;
+    return sum;
+}

@@ -23,6 +23,7 @@ gboolean g_spawn_async_with_fds(const char *folder G_GNUC_UNUSED, char **words,
            descriptor_write_all(output, listing);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 pid_t waitpid(pid_t child, int *status, int options G_GNUC_UNUSED)
 {
     *status = slice_starts_with(listing, "FAIL");

@@ -10,7 +10,8 @@
 
 typedef void LogFeeder(Slice log, const ToolDriver *driver, void *reader, const char *folder);
 
-static inline void fuzz_log(Slice log, const ToolDriver *driver, LogFeeder *feed)
+/* True if a profile came of it that has misses by data. */
+static inline bool fuzz_log(Slice log, const ToolDriver *driver, LogFeeder *feed)
 {
     g_autoptr(RunData) data = run_data_new();
     g_autoptr(PhaseTree) tree = phase_tree_new(true);
@@ -37,4 +38,5 @@ static inline void fuzz_log(Slice log, const ToolDriver *driver, LogFeeder *feed
     g_autoptr(Report) report = report_new();
     run_summary_report(rows, report);
     fuzz_render(report);
+    return data->profile && data->profile->data;
 }

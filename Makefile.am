@@ -199,6 +199,7 @@ libbenchcli_a_SOURCES = \
 	src/run/tool/cachegrind/driver.c src/run/tool/engine/answers.c \
 	src/run/tool/engine/answers.h src/run/tool/engine/driver.c \
 	src/run/tool/engine/engine_log.c src/run/tool/engine/engine_log.h \
+	src/run/tool/engine/observations.c src/run/tool/engine/observations.h \
 	src/run/tool/engine/engine_log_state.h src/run/tool/engine/python_compiler.c \
 	src/run/tool/engine/python_compiler.h src/run/tool/engine/translations.c \
 	src/run/tool/engine/translations.h src/run/tool/native/driver.c \

@@ -1,10 +1,10 @@
 #include "run/tool/engine/engine_log.h"
 
-#include "base/text.h"
 #include "run/collect/function_phases.h"
 #include "run/collect/request_phases.h"
 #include "run/data/finish_data.h"
 #include "run/tool/engine/answers.h"
+#include "run/tool/engine/observations.h"
 #include "run/tool/valgrind_notice.h"
 
 #include <errno.h>
@@ -192,17 +192,6 @@ static void read_timer_reset(EngineLog *reader, EngineProcess *process, const En
         recorded_data_reset(reader->data);
 }
 
-static void read_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                            const EngineBody *body G_GNUC_UNUSED)
-{
-    run_data_fail(
-        reader->run.data,
-        "it runs a benchmark framework that repeats its work until some time has passed, so "
-        "its counts say nothing of that work; name the framework's own executable as the "
-        "target, as from go test -c or cargo bench --no-run, and build it before benchcli starts");
-    reader->run.data->must_stop = true;
-}
-
 static void read_mapping(EngineLog *reader, EngineProcess *process, const EngineBody *body)
 {
     if (reader->profile)
@@ -241,93 +230,12 @@ static void read_overhead(EngineLog *reader, EngineProcess *process G_GNUC_UNUSE
     counts_add(&reader->run.data->overhead, &overhead);
 }
 
-static void read_threads(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                         const EngineBody *body)
-{
-    reader->run.data->threads += (uint32_t)body->threads.started;
-    reader->run.data->thread_sleeps += (uint32_t)body->threads.sleeps;
-}
-
-static void read_clock_use(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                           const EngineBody *body)
-{
-    RunData *data = reader->run.data;
-    data->clock_readings += (uint32_t)body->clock_use.readings;
-    data->works_between_readings |= body->clock_use.works_between_readings != 0;
-    data->has_effects |= body->clock_use.has_effects != 0;
-}
-
-static void read_took_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                             const EngineBody *body G_GNUC_UNUSED)
-{
-    reader->run.data->took_random_bytes = true;
-}
-
-static void read_connected(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                           const EngineBody *body G_GNUC_UNUSED)
-{
-    reader->run.data->has_connected = true;
-}
-
-static void read_used_path(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                           const EngineBody *body)
-{
-    g_hash_table_add(reader->run.data->used_paths, slice_copy(body->rest));
-}
-
-static void read_redirected(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                            const EngineBody *body G_GNUC_UNUSED)
-{
-    reader->run.data->reaches_work_tree = true;
-}
-
-static void read_long_double(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                             const EngineBody *body G_GNUC_UNUSED)
-{
-    run_data_warn(reader->run.data,
-                  "it computes in long double, which valgrind shortens to double, so its results "
-                  "and its work may differ from a native run's; --tool=native does not");
-}
-
-static void read_python_compiles(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                                 const EngineBody *body)
-{
-    if (!reader->run.data->compiled_module)
-        reader->run.data->compiled_module = slice_copy(body->rest);
-}
-
 static void read_events(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                         const EngineBody *body)
 {
     if (!slice_equals(body->rest, event_descriptions))
         run_data_fail(reader->run.data,
                       "the engine is from another build of benchcli; run make install again");
-}
-
-/* The first program decides what the profile is of. */
-static void read_follows(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                         const EngineBody *body)
-{
-    if (reader->profile && reader->program_count == 1)
-        text_replace(&reader->profile->profile->language, text_printable(body->rest));
-}
-
-static void read_cannot_follow(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                               const EngineBody *body)
-{
-    Slice rest = body->rest;
-    g_autofree char *language = slice_copy(slice_take_until(&rest, '\0'));
-    g_autofree char *reason = slice_copy(rest);
-    run_data_warn(reader->run.data,
-                  "its profile has %s's C functions, and not the script's, as this %s cannot be "
-                  "followed: %s",
-                  language, language, reason);
-}
-
-static void read_stack_is_lost(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
-                               const EngineBody *body)
-{
-    text_replace(&reader->lost_language, slice_copy(body->rest));
 }
 
 static const struct {
@@ -354,24 +262,24 @@ static const struct {
     [ENGINE_CONTEXT_COSTS] = {0, read_costs},
     [ENGINE_CHARGES] = {0, read_costs},
     [ENGINE_SCRIPT_FUNCTION] = {0, read_costs},
-    [ENGINE_STACK_IS_LOST] = {0, read_stack_is_lost},
+    [ENGINE_STACK_IS_LOST] = {0, engine_note_stack_is_lost},
     [ENGINE_FUNCTIONS] = {0, engine_answer_functions},
-    [ENGINE_FOLLOWS] = {0, read_follows},
-    [ENGINE_CANNOT_FOLLOW] = {0, read_cannot_follow},
+    [ENGINE_FOLLOWS] = {0, engine_note_follows},
+    [ENGINE_CANNOT_FOLLOW] = {0, engine_note_cannot_follow},
     [ENGINE_EVENTS] = {0, read_events},
     [ENGINE_TRANSLATIONS_KEY] = {sizeof(uint64_t), read_translations_key},
     [ENGINE_TRANSLATIONS] = {0, read_translations},
     [ENGINE_OVERHEAD] = {sizeof(EngineCosts), read_overhead},
-    [ENGINE_THREADS] = {sizeof(EngineThreads), read_threads},
-    [ENGINE_CLOCK_USE] = {sizeof(EngineClockUse), read_clock_use},
-    [ENGINE_TOOK_RANDOM] = {0, read_took_random},
-    [ENGINE_CONNECTED] = {0, read_connected},
-    [ENGINE_USED_PATH] = {0, read_used_path},
-    [ENGINE_REDIRECTED] = {0, read_redirected},
-    [ENGINE_LONG_DOUBLE] = {0, read_long_double},
-    [ENGINE_PYTHON_COMPILES] = {0, read_python_compiles},
+    [ENGINE_THREADS] = {sizeof(EngineThreads), engine_note_threads},
+    [ENGINE_CLOCK_USE] = {sizeof(EngineClockUse), engine_note_clock_use},
+    [ENGINE_TOOK_RANDOM] = {0, engine_note_took_random},
+    [ENGINE_CONNECTED] = {0, engine_note_connected},
+    [ENGINE_USED_PATH] = {0, engine_note_used_path},
+    [ENGINE_REDIRECTED] = {0, engine_note_redirected},
+    [ENGINE_LONG_DOUBLE] = {0, engine_note_long_double},
+    [ENGINE_PYTHON_COMPILES] = {0, engine_note_python_compiles},
     [ENGINE_TIMER_RESET] = {sizeof(EngineReading), read_timer_reset},
-    [ENGINE_CALIBRATES] = {0, read_calibrates},
+    [ENGINE_CALIBRATES] = {0, engine_note_calibrates},
     [ENGINE_OWNERS] = {0, read_data},
     [ENGINE_OWNER_COSTS] = {0, read_data},
     [ENGINE_DATA_USES] = {0, read_data},

@@ -199,9 +199,10 @@ typedef struct {
     uint64_t event, amount;
 } EngineCharge;
 
-/* For a script, where the interpreter's own instructions are not told apart. */
+/* Where instructions are not told apart: in a script, and in a function that has no lines. */
 typedef struct {
     EngineOrigin origin;
+    uint64_t address; /* of that function, or 0 */
     uint64_t calls;
     EngineCosts costs;
 } EngineContextCosts;

@@ -4,9 +4,6 @@
 #include "engine/profile/stretch_runs.h"
 #include "engine/sim/stretch_counters.h"
 
-/* More than a time slice can add to the clock. */
-#define CLOCK_LEAP (UINT64_C(1) << 32)
-
 static void init(void)
 {
     generate_init();
@@ -21,7 +18,6 @@ static void fill_in(uint8_t *place, uint32_t value)
 /* The counters lie in the first 2 GiB, as all of the engine's variables do. */
 static void install(const Installation *installation, uint8_t *bytes)
 {
-    code_cache_announce(installation->code.entrance);
     for (const Stretch *stretch = installation->stretches;
          stretch < installation->stretches + installation->stretch_count; stretch++) {
         if (stretch->cells_offset != 0)
@@ -39,7 +35,7 @@ static void settle(bool has_left)
     if (!has_left || !trampolines_hold_registers)
         return;
     trampolines_hold_registers = false;
-    first_level_clock += CLOCK_LEAP;
+    first_level_restore_clock();
     predictor_history = 0;
 }
 

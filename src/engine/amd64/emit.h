@@ -4,8 +4,7 @@
  * engine's variables lie in the first 2 GiB, so each is an address of 32 bits.
  *
  * The emit_ files show each sequence in the assembler's AT&T syntax. Capitals stand for constants,
- * and with % for a register that valgrind has chosen. A cache hit takes seven instructions, and a
- * branch eleven, for two predictors.
+ * and with % for a register that the compiler has chosen.
  */
 #pragma once
 
@@ -21,6 +20,8 @@
 typedef struct {
     Code code; /* position-independent; each Stretch's cells are still to be filled in */
     uint8_t after_first_fetch; /* an offset; see Entrance */
+    size_t exit_count;
+    CodeExit exits[BLOCK_ITEM_LIMIT];
 } Emitted;
 
 extern Emitted emitted;
@@ -30,8 +31,8 @@ void emit_checks_start(void);
 void emit_check(size_t index, Register base);
 void emit_slow_paths(void);
 
-/* emit_used_bytes.c: for --data, after a hit. The first has the slot in RCX and the offset in RAX.
- */
+/* emit_used_bytes.c: for --data, after a hit. The first has the slot's offset in RCX, and that in
+ * the line in RAX. */
 void emit_used_bytes(const Check *check, bool is_of_last_byte);
 void emit_used_bytes_of_known_line(const Check *check, Addr line);
 
@@ -63,8 +64,12 @@ void emit_conditional_calls(void);
 /* emit_stack_checks.c: the tests by which a runtime follows its interpreter. */
 void emit_stack_checks(const StackChecks *checks, Addr fixed_target, Register target);
 
-/* emit_jumps.c: the way in, and the ways out, each of which has a slow path too. */
+/* emit_jumps.c: the way in, and the ways out. */
 void emit_time_check(void);
-void emit_direct_jump(Addr target, Entrance entrance);
+void emit_side_exit_start(Condition stays);
+void emit_side_exit_end(void);
+void emit_flags_start(void);
+void emit_direct_jump(const PlannedExit *exit, bool is_forward); /* after the one above */
+void emit_assisted_jump(void);
 void emit_indirect_jump(Register target);
 void emit_jump_slow_paths(void);

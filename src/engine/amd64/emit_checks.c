@@ -56,36 +56,64 @@ static void tick_if_needed(const Check *check, Addr low, Addr high)
 }
 
 /*
- *     cmpq  $LINE, lines + 8 * SLOT       through %rax if LINE needs 64 bits
+ *     mov   TIME, %rdx
+ *     mov   %r12, (%rdx)
+ */
+static void stamp(Memory time)
+{
+    x86_with_memory(code, MOV64_R_M, RDX, time);
+    x86_with_memory(code, MOV64_M_R, CLOCK, x86_offset(RDX, 0));
+}
+
+/*
+ *     cmpq  $LINE, SLOT.line              through %rax if LINE needs 64 bits
  *     jne   slow_path
- *     mov   %r12, times + 8 * SLOT
+ *     STAMP SLOT.time
  */
 static void test_known_line(const Check *check, Detour *detour, Addr line)
 {
-    uint32_t slot = slot_of(check->cache->geometry, line);
+    const LineSlot *slot = &check->cache->slots[slot_of(check->cache->geometry, line)];
     tick_if_needed(check, line, line);
     if (x86_fits_32_bits(line)) {
-        x86_with_memory(code, CMP64_M_I32, NO_REGISTER, x86_at(&check->cache->lines[slot]));
+        x86_with_memory(code, CMP64_M_I32, NO_REGISTER, x86_at(&slot->line));
         x86_append(code, line, 4);
     } else {
         x86_load(code, RAX, line);
-        x86_with_memory(code, CMP64_R_M, RAX, x86_at(&check->cache->lines[slot]));
+        x86_with_memory(code, CMP64_R_M, RAX, x86_at(&slot->line));
     }
     detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_EQUAL);
-    x86_with_memory(code, MOV64_M_R, CLOCK, x86_at(&check->cache->times[slot]));
+    stamp(x86_at(&slot->time));
     emit_used_bytes_of_known_line(check, line);
+}
+
+/*
+ *     rorx  $LINE_BITS - 4, %eax, %ecx    or mov and shr
+ *     and   $MASK, %ecx
+ */
+static void find_slot(Geometry geometry)
+{
+    enum { ROTATE = 0xf0 | MAP_0F3A | PREFIX_F2, SLOT_SIZE_BITS = 4 };
+    _Static_assert(sizeof(LineSlot) == 1 << SLOT_SIZE_BITS, "a slot's offset is a shifted address");
+    if (trampolines_have_avx2) {
+        x86_with_three(code, ROTATE, RCX, NO_REGISTER, x86_in_register(RAX));
+    } else {
+        x86_with_register(code, MOV32_R_M, RCX, RAX);
+        x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
+    }
+    x86_append(code, geometry.line_bits - SLOT_SIZE_BITS, 1);
+    x86_with_register(code, AND32_M_I32, NO_REGISTER, RCX);
+    x86_append(code, slot_of(geometry, UINT64_MAX) * sizeof(LineSlot), 4);
 }
 
 /*
  * Tests that `size` bytes from base + offset lie within one resident line:
  *
  *     lea   OFFSET(%BASE), %rax
- *     imul  $FACTOR, %eax, %ecx           drops the bits above the slot's
- *     shr   $SHIFT, %ecx
- *     sub   lines(,%rcx,8), %rax
+ *     FIND_SLOT
+ *     sub   slots.line(%rcx), %rax
  *     cmp   $LINE_SIZE - SIZE, %rax
  *     ja    slow_path
- *     mov   %r12, times(,%rcx,8)
+ *     STAMP slots.time(%rcx)
  *
  * It relies on a free slot holding a line of another slot, which no address of this one is in.
  */
@@ -94,16 +122,13 @@ static void test_line(const Check *check, Detour *detour, Addr offset, size_t si
     const FirstLevel *cache = check->cache;
     size_t last_start = ((size_t)1 << cache->geometry.line_bits) - size;
     tick_if_needed(check, offset, offset);
-    x86_with_memory(code, LEA64_R_M, RAX, (Memory){detour->base, NO_REGISTER, (int32_t)offset});
-    x86_with_register(code, IMUL32_R_M_I32, RCX, RAX);
-    x86_append(code, slot_factor(cache->geometry), 4);
-    x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
-    x86_append(code, slot_shift(cache->geometry), 1);
-    x86_with_memory(code, SUB64_R_M, RAX, x86_element(cache->lines, RCX));
+    x86_with_memory(code, LEA64_R_M, RAX, x86_offset(detour->base, offset));
+    find_slot(cache->geometry);
+    x86_with_memory(code, SUB64_R_M, RAX, x86_byte_of(&cache->slots[0].line, RCX));
     x86_with_register(code, last_start <= INT8_MAX ? CMP64_M_I8 : CMP64_M_I32, NO_REGISTER, RAX);
     x86_append(code, last_start, last_start <= INT8_MAX ? 1 : 4);
     detour->failures[detour->failure_count++] = x86_jump(code, IF_ABOVE);
-    x86_with_memory(code, MOV64_M_R, CLOCK, x86_element(cache->times, RCX));
+    stamp(x86_byte_of(&cache->slots[0].time, RCX));
     emit_used_bytes(check, offset != check->low);
 }
 
@@ -169,6 +194,16 @@ void emit_check(size_t index, Register base)
     }
 }
 
+static Trampoline *find_slow_path(const Check *check, AccessKind kind)
+{
+    static Trampoline *const any[] = {&trampoline_fetch, &trampoline_read, &trampoline_write};
+    static Trampoline *const usual[] = {&trampoline_usual_fetch, &trampoline_usual_read,
+                                        &trampoline_usual_write};
+    if (options.wants_data && kind != ACCESS_FETCH)
+        return kind == ACCESS_READ ? &trampoline_watched_read : &trampoline_watched_write;
+    return check->cache->is_usual && trampolines_have_avx2 ? usual[kind] : any[kind];
+}
+
 /*
  *     lea   OFFSET(%BASE), %rax           these four for each access
  *     mov   $WAIT << 8 | SIZE, %ecx
@@ -187,15 +222,11 @@ static void emit_slow_path(const Check *check, const Detour *detour)
         if (check->base == IRTemp_INVALID)
             x86_load(code, RAX, access->offset);
         else
-            x86_with_memory(code, LEA64_R_M, RAX,
-                            (Memory){detour->base, NO_REGISTER, (int32_t)access->offset});
+            x86_with_memory(code, LEA64_R_M, RAX, x86_offset(detour->base, access->offset));
         x86_load(code, RCX, (uint32_t)access->wait << 8 | access->size);
         if (access->kind != ACCESS_FETCH)
             x86_load(code, RDX, access->instruction);
-        static Trampoline *const paths[2][ACCESS_KIND_COUNT] = {
-            {&trampoline_fetch, &trampoline_read, &trampoline_write},
-            {&trampoline_fetch, &trampoline_watched_read, &trampoline_watched_write}};
-        x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(paths[options.wants_data][access->kind]));
+        x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(find_slow_path(check, access->kind)));
     }
     x86_aim_jump(code, x86_jump(code, ALWAYS), detour->resume);
 }
@@ -209,6 +240,6 @@ void emit_checks_start(void)
 void emit_slow_paths(void)
 {
     for (size_t i = 0; i < plan.check_count; i++)
-        if (plan.checks[i].count > 0)
+        if (plan.checks[i].count > 0 && detours[i].failure_count)
             emit_slow_path(&plan.checks[i], &detours[i]);
 }

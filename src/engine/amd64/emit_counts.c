@@ -34,7 +34,7 @@ static void hash_into_rcx(Register value, uint8_t bits)
  */
 static void count(Stretch *stretch, Register cell)
 {
-    x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){cell, NO_REGISTER, INT32_MAX});
+    x86_with_memory(code, INC64_M, NO_REGISTER, x86_offset(cell, INT32_MAX));
     stretch->cells_offset = (uint16_t)(code->size - sizeof(uint32_t));
 }
 
@@ -67,7 +67,7 @@ static void count_conditional_branch(Stretch *stretch)
     shift(SHR32_M_I8, RAX, 16);
     count(stretch, RAX);
     x86_with_memory(code, LEA32_R_M, HISTORY,
-                    (Memory){HISTORY, HISTORY, stretch->branch == BRANCH_TAKEN ? 2 : 0});
+                    (Memory){HISTORY, HISTORY, stretch->branch == BRANCH_TAKEN ? 2 : 0, 0});
 }
 
 /*
@@ -80,7 +80,7 @@ static void replace_target(Memory known, Register target, Register result)
 {
     x86_with_register(code, XOR32_R_M, result, result);
     x86_with_memory(code, CMP64_R_M, target, known);
-    x86_with_register(code, SETNE8_M, NO_REGISTER, result);
+    x86_with_register(code, SET8_M + IF_NOT_EQUAL, NO_REGISTER, result);
     x86_with_memory(code, MOV64_M_R, target, known);
 }
 

@@ -2,47 +2,95 @@
 
 #include "engine/amd64/trampolines.h"
 
-/* A jump out of the block, whose target has yet to be found. */
-typedef struct {
-    size_t jump;
-    Register target; /* NO_REGISTER if the request has it */
-    LinkRequest request;
-} Departure;
-
 static Code *const code = &emitted.code;
 
-static Departure departures[BLOCK_ITEM_LIMIT];
-static size_t departure_count;
+static struct {
+    CodeExit exit; /* the one that is open, or that comes next */
+    size_t not_in_table;
+    Register target; /* of that jump, or NO_REGISTER */
+} state;
 
 /*
  *     decl  COUNTER(%rbp)
  *     js    time_is_over
  *
- * Valgrind's own check jumps when it passes. A linked jump relies on this one's size to skip it.
+ * Valgrind's own check jumps when it passes.
  */
 void emit_time_check(void)
 {
-    departure_count = 0;
+    emitted.exit_count = 0;
+    state.exit = (CodeExit){0};
+    state.target = NO_REGISTER;
     x86_with_memory(code, DEC32_M, NO_REGISTER, x86_in_guest(GUEST_OFFSET(host_EvC_COUNTER)));
     x86_jump(code, IF_NEGATIVE);
     tl_assert(code->size == TIME_CHECK_SIZE);
 }
 
-/*
- *     jmp   link                          code_cache_link later aims it at the target
- */
-void emit_direct_jump(Addr target, Entrance entrance)
+static void end_exit(void)
 {
-    departures[departure_count++] =
-        (Departure){x86_jump(code, ALWAYS), NO_REGISTER, {target, 0, (uint8_t)entrance}};
+    state.exit.end = (uint16_t)code->size;
+    emitted.exits[emitted.exit_count++] = state.exit;
+    state.exit = (CodeExit){.start = state.exit.end};
+}
+
+/*
+ *         jCC   stay
+ *         EXIT
+ *     stay:
+ */
+void emit_side_exit_start(Condition stays)
+{
+    state.exit = (CodeExit){.start = (uint16_t)x86_jump(code, stays), .is_side_exit = true};
+}
+
+void emit_side_exit_end(void)
+{
+    x86_aim_jump(code, state.exit.start, code->size);
+    end_exit();
+}
+
+/* A block's last exit has all code after a side exit. A jump must fit where the block starts. */
+void emit_flags_start(void)
+{
+    const uint64_t no_operation = 0x0000441f0f;
+    if (code->size < (size_t)emitted.after_first_fetch + JUMP_SIZE)
+        x86_append(code, no_operation, JUMP_SIZE);
+    state.exit.flags_start = (uint16_t)code->size;
+    if (state.exit.start == 0)
+        state.exit.start = state.exit.flags_start;
+}
+
+/*
+ *     call  *trampoline_link
+ *     NUMBER                              of the exit, which that finds by its return address
+ */
+void emit_direct_jump(const PlannedExit *exit, bool is_forward)
+{
+    x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(&trampoline_link));
+    x86_append(code, 0, sizeof(uint32_t));
+    state.exit.target = exit->target;
+    state.exit.entrance = !is_forward           ? ENTER_AT_START
+                          : exit->stays_in_line ? ENTER_AFTER_FIRST_FETCH
+                                                : ENTER_AFTER_TIME_CHECK;
+    state.exit.is_direct = true;
+    if (!state.exit.is_side_exit)
+        end_exit();
+}
+
+/*
+ *     jmp   *trampoline_assisted
+ */
+void emit_assisted_jump(void)
+{
+    x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_assisted));
 }
 
 /*
  *     imul  $JUMP_FACTOR, %TARGET, %ecx
- *     shr   $32 - JUMP_BITS, %ecx
- *     cmp   jump_table.guest(,%rcx,8), %TARGET
+ *     and   $MASK, %ecx
+ *     cmp   jump_table.guest(%rcx), %TARGET
  *     jne   not_in_table
- *     jmp   *jump_table.host(,%rcx,8)
+ *     jmp   *jump_table.host(%rcx)
  *
  * Each exit has a jump of its own, which the processor predicts better than one shared by all.
  */
@@ -50,43 +98,28 @@ void emit_indirect_jump(Register target)
 {
     x86_with_register(code, IMUL32_R_M_I32, RCX, target);
     x86_append(code, JUMP_FACTOR, 4);
-    x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
-    x86_append(code, 32 - JUMP_BITS, 1);
-    x86_with_memory(code, CMP64_R_M, target, x86_element(jump_table.guest, RCX));
-    departures[departure_count++] =
-        (Departure){.jump = x86_jump(code, IF_NOT_EQUAL), .target = target};
-    x86_with_memory(code, JMP_M, NO_REGISTER, x86_element(jump_table.host, RCX));
+    x86_with_register(code, AND32_M_I32, NO_REGISTER, RCX);
+    x86_append(code, sizeof jump_table - sizeof *jump_table, 4);
+    x86_with_memory(code, CMP64_R_M, target, x86_byte_of(&jump_table->guest, RCX));
+    state.not_in_table = x86_jump(code, IF_NOT_EQUAL);
+    state.target = target;
+    x86_with_memory(code, JMP_M, NO_REGISTER, x86_byte_of(&jump_table->host, RCX));
 }
 
 /*
  *     not_in_table:  mov   %TARGET, %rax
  *                    jmp   *trampoline_indirect
  *
- *     link:          call  *trampoline_link
- *                    a LinkRequest, which that finds by its return address
- */
-static void emit_departure(Departure departure)
-{
-    x86_aim_jump(code, departure.jump, code->size);
-    if (departure.target != NO_REGISTER) {
-        x86_with_register(code, MOV64_M_R, departure.target, RAX);
-        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_indirect));
-        return;
-    }
-    x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(&trampoline_link));
-    x86_append(code, departure.request.target, sizeof departure.request.target);
-    x86_append(code, code->size - sizeof(Addr) - departure.jump, sizeof departure.request.distance);
-    x86_append(code, departure.request.entrance, 1);
-}
-
-/*
  *     time_is_over:  mov   $ENTRY, %rax
  *                    jmp   *trampoline_time_is_over
  */
 void emit_jump_slow_paths(void)
 {
-    for (size_t i = 0; i < departure_count; i++)
-        emit_departure(departures[i]);
+    if (state.target != NO_REGISTER) {
+        x86_aim_jump(code, state.not_in_table, code->size);
+        x86_with_register(code, MOV64_M_R, state.target, RAX);
+        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_indirect));
+    }
     x86_aim_jump(code, TIME_CHECK_SIZE, code->size);
     x86_load(code, RAX, block.entry);
     x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_time_is_over));

@@ -15,7 +15,7 @@ static void claim_slot(Addr unused UNUSED, uint32_t offset)
 
 static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
 {
-    slot_count(stretch_runs_slot(stretch_tag), CELL_PREDICTED);
+    stretch_runs_slot(stretch_tag)->cells[CELL_PREDICTED]++;
 }
 
 static void recover(Addr target)
@@ -34,13 +34,10 @@ static Memory in_slot(Register offset, size_t field)
  *     and   $SLOT_MASK, %ecx
  *     cmp   stretch_slots.tag(%rcx), %edx
  *     jne   claim_slot
- *     add   %ecx, %eax
- *     incq  stretch_slots(%rax)           with no branch, (%rcx)
  *
- * It relies on %rax having the offset of the branch's cell. It leaves the slot's offset in %rcx and
- * the context's tag in %rdx, for a transfer.
+ * A transfer relies on the slot's offset staying in %rcx, and the context's tag in %rdx.
  */
-static void count_in_slot(Stretch *stretch)
+static void find_slot(Stretch *stretch)
 {
     x86_with_memory(code, MOV32_R_M, RDX, x86_at(&current_tag));
     x86_with_memory(code, LEA32_R_M, RCX, x86_offset(RDX, INT32_MAX));
@@ -50,10 +47,6 @@ static void count_in_slot(Stretch *stretch)
     x86_with_memory(code, CMP32_R_M, RDX, in_slot(RCX, offsetof(Slot, tag)));
     emit_call_if(IF_NOT_EQUAL, (Addr)claim_slot, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
-    if (stretch->branch != BRANCH_NONE)
-        x86_with_register(code, ADD32_R_M, RAX, RCX);
-    x86_with_memory(code, INC64_M, NO_REGISTER,
-                    in_slot(stretch->branch != BRANCH_NONE ? RAX : RCX, 0));
 }
 
 static void add_to_tally(size_t field, uint16_t amount)
@@ -61,30 +54,41 @@ static void add_to_tally(size_t field, uint16_t amount)
     if (amount == 0)
         return;
     x86_with_memory(code, amount <= INT8_MAX ? ADD64_M_I8 : ADD64_M_I32, NO_REGISTER,
-                    x86_offset(RDX, field));
+                    x86_offset(R11, field));
     x86_append(code, amount, amount <= INT8_MAX ? 1 : 4);
 }
 
 /*
- *     mov   running_tally, %rdx
- *     addq  $FETCHES, accesses(%rdx)      and the same for its other StaticCosts
- *     add   %rax, %rdx                    this and the next for a branch, whose cell is in %rax
- *     incq  branches[KIND](%rdx)
+ *     mov   TALLY, %r11
+ *     addq  $FETCHES, accesses(%r11)      and the same for its other StaticCosts
+ *     incq  branches[KIND](%r11,%rax)     for a branch, whose cell's offset is in %rax
  */
-static void count_in_tally(const Stretch *stretch)
+static void count_in_tally(const Stretch *stretch, Memory tally)
 {
-    x86_with_memory(code, MOV64_R_M, RDX, x86_at(&running_tally));
+    x86_with_memory(code, MOV64_R_M, R11, tally);
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
         add_to_tally(offsetof(Tally, accesses) + kind * sizeof(uint64_t),
                      stretch->sum.accesses[kind]);
     add_to_tally(offsetof(Tally, ticks), stretch->sum.ticks);
     add_to_tally(offsetof(Tally, allocations), stretch->sum.allocations);
-    if (stretch->branch == BRANCH_NONE)
-        return;
-    x86_with_register(code, ADD64_R_M, RDX, RAX);
-    x86_with_memory(code, INC64_M, NO_REGISTER,
-                    x86_offset(RDX, offsetof(Tally, branches) +
-                                        (stretch->branch == BRANCH_INDIRECT) * sizeof(Cells)));
+    size_t cells = offsetof(Tally, branches) + (stretch->branch == BRANCH_INDIRECT) * sizeof(Cells);
+    if (stretch->branch != BRANCH_NONE)
+        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){R11, RAX, (int32_t)cells, 0});
+}
+
+/*
+ *     FIND_SLOT
+ *     incq  stretch_slots(%rcx,%rax)      with no branch, (%rcx)
+ */
+static void count_in_slot(Stretch *stretch)
+{
+    find_slot(stretch);
+    Memory cell = in_slot(RCX, offsetof(Slot, cells));
+    cell.index = stretch->branch != BRANCH_NONE ? RAX : NO_REGISTER;
+    if (stretch->is_tallied)
+        count_in_tally(stretch, in_slot(RCX, offsetof(Slot, tally)));
+    else
+        x86_with_memory(code, INC64_M, NO_REGISTER, cell);
 }
 
 void emit_profile_count(Stretch *stretch)
@@ -92,7 +96,7 @@ void emit_profile_count(Stretch *stretch)
     if (profile_kind == PROFILE_OF_CODE)
         count_in_slot(stretch);
     else if (profile_kind == PROFILE_OF_SCRIPT)
-        count_in_tally(stretch);
+        count_in_tally(stretch, x86_at(&running_tally));
 }
 
 /*

@@ -15,9 +15,8 @@ static void emit_test(const StackTest *test, Addr update)
 {
     x86_with_memory(code, MOV64_R_M, RAX,
                     test->pointer ? x86_at(test->pointer) : x86_in_guest(test->guest_offset));
-    Operation load = test->size == 8 ? MOV64_R_M : test->size == 4 ? MOV32_R_M : MOVZX8_R_M;
     if (test->size != 0)
-        x86_with_memory(code, load, RAX, x86_offset(RAX, test->offset));
+        x86_read(code, RAX, x86_offset(RAX, test->offset), test->size);
     if (test->kind == TEST_IS_AMONG) {
         tl_assert(test->size == 1);
         x86_with_register(code, SUB8_M_I8, NO_REGISTER, RAX);

@@ -17,18 +17,16 @@ static uint64_t find_mask(const Check *check, bool is_write)
 
 /*
  *     xchg  %eax, %ecx
- *     add   %eax, %eax
  *     not   %ecx                          for the last byte
  *     mov   $MASK, %rdx                   these three for reads, and for writes
  *     shl   %cl, %rdx                     or shr, with the last byte in the highest bit
- *     or    %rdx, line_watch_bytes(,%rax,8)
+ *     or    %rdx, line_watch_bytes(%rax)
  */
 void emit_used_bytes(const Check *check, bool is_of_last_byte)
 {
     if (!options.wants_data || check->cache != &data_cache)
         return;
     x86_with_register(code, XCHG32_R_M, RAX, RCX);
-    x86_with_register(code, ADD32_R_M, RAX, RAX);
     if (is_of_last_byte)
         x86_with_register(code, NOT32_M, NO_REGISTER, RCX);
     for (size_t is_write = 0; is_write < 2; is_write++) {
@@ -39,7 +37,7 @@ void emit_used_bytes(const Check *check, bool is_of_last_byte)
                  is_of_last_byte ? mask << (DATA_LINE_SIZE - 1 - (check->high - check->low))
                                  : mask);
         x86_with_register(code, is_of_last_byte ? SHR64_M_CL : SHL64_M_CL, NO_REGISTER, RDX);
-        x86_with_memory(code, OR64_M_R, RDX, x86_element(&line_watch_bytes[0][is_write], RAX));
+        x86_with_memory(code, OR64_M_R, RDX, x86_byte_of(&line_watch_bytes[0][is_write], RAX));
     }
 }
 

@@ -1,9 +1,13 @@
 #include "engine/amd64/generate.h"
 
+#include "engine/amd64/compiler/compile.h"
 #include "engine/amd64/trampolines.h"
+#include "engine/core/options.h"
 
 /* The end of valgrind's code for an exit: it loads R11 and goes there. */
 enum { CONTINUATION_SIZE = 13 };
+
+enum { VZEROUPPER = 0x77f8c5 };
 
 Emitted emitted;
 static Code *const code = &emitted.code;
@@ -63,12 +67,10 @@ static void leave(const PlannedExit *exit, const void *continuation, const uint8
         emit_indirect_jump(target);
     } else if (continuation == job->disp_cp_xassisted) {
         x86_append_bytes(code, bytes, size - CONTINUATION_SIZE);
-        x86_with_memory(code, JMP_M, NO_REGISTER, x86_at(&trampoline_assisted));
+        emit_assisted_jump();
     } else {
-        Entrance forward = exit->stays_in_line ? ENTER_AFTER_FIRST_FETCH : ENTER_AFTER_TIME_CHECK;
-        emit_direct_jump(exit->target, continuation == job->disp_cp_chain_me_to_fastEP
-                                           ? forward
-                                           : ENTER_AT_START);
+        emit_flags_start();
+        emit_direct_jump(exit, continuation == job->disp_cp_chain_me_to_fastEP);
     }
 }
 
@@ -91,10 +93,19 @@ static void generate_exit(const void *continuation, const uint8_t *bytes, size_t
     }
     /* Valgrind starts a side exit with a short jump over the rest of it. */
     tl_assert((bytes[0] & 0xf0) == 0x70 && bytes[1] == size - 2);
-    size_t stay = x86_jump(code, (Condition)(bytes[0] & 0x0f));
+    emit_side_exit_start((Condition)(bytes[0] & 0x0f));
     leave(exit, continuation, bytes + 2, size - 2);
-    x86_aim_jump(code, stay, code->size);
+    emit_side_exit_end();
     emit_count(stretch_staying(exit->stretch), NO_REGISTER);
+}
+
+static void start_code(void)
+{
+    code->size = code->jump_count = 0;
+    emit_checks_start();
+    emit_calls_start();
+    emit_time_check();
+    emit_profile_start();
 }
 
 WRAPPER(Int, emit_AMD64Instr,
@@ -111,8 +122,9 @@ WRAPPER(Int, emit_AMD64Instr,
     Register stored = NO_REGISTER;
     const void *continuation = find_continuation(bytes, size);
     if (code->size == 0) {
-        emit_time_check();
-        emit_profile_start();
+        start_code();
+        /* Otherwise the instructions of SSE in valgrind's code are slow. */
+        x86_append(code, VZEROUPPER, trampolines_have_avx2 ? 3 : 0);
     } else if (continuation) {
         generate_exit(continuation, bytes, size);
     } else if (size >= 7 && read_guest_store(bytes, &offset, &stored) && offset >= CHECK_OFFSET) {
@@ -124,18 +136,46 @@ WRAPPER(Int, emit_AMD64Instr,
     return 0;
 }
 
-HostCode generate_block(VexTranslateArgs *job, VexTranslateResult *result)
+/* It needs AVX2, and may write the flags late, which valgrind's other kinds of updates forbid. */
+static bool try_own_compiler(VexTranslateArgs *job, VexTranslateResult *result)
+{
+    if (!trampolines_have_avx2 || !job->disp_cp_xindir)
+        return false;
+    VexRegisterUpdates updates = VexRegUpd_INVALID;
+    const IRSB *statements = LibVEX_FrontEnd(job, result, &updates);
+    start_code();
+    return updates == VexRegUpdSpAtMemAccess && compile_block(statements);
+}
+
+static void use_valgrinds_compiler(VexTranslateArgs *job, VexTranslateResult *result)
 {
     code->size = state.checks_done = state.exits_done = 0;
     state.job = job;
-    emit_checks_start();
-    emit_calls_start();
     *result = __real_LibVEX_Translate(job);
     tl_assert(state.checks_done == plan.check_count && state.exits_done == plan.exit_count);
+}
+
+static void append_description(size_t main_size)
+{
+    x86_append(code, 0, -code->size % sizeof(Addr));
+    const CodeFooter footer = {(uint16_t)code->size,         (uint16_t)main_size,
+                               (uint16_t)emitted.exit_count, (uint16_t)code->jump_count,
+                               emitted.after_first_fetch,    plan.ignores_flags};
+    x86_append_bytes(code, (const uint8_t *)emitted.exits, emitted.exit_count * sizeof(CodeExit));
+    x86_append_bytes(code, (const uint8_t *)code->jumps, code->jump_count * sizeof(CodeJump));
+    x86_append_bytes(code, (const uint8_t *)&footer, sizeof footer);
+}
+
+HostCode generate_block(VexTranslateArgs *job, VexTranslateResult *result)
+{
+    if (!try_own_compiler(job, result))
+        use_valgrinds_compiler(job, result);
+    size_t main_size = code->size;
     emit_slow_paths();
     emit_conditional_calls();
     emit_jump_slow_paths();
-    return (HostCode){code->bytes, (uint16_t)code->size, emitted.after_first_fetch};
+    append_description(main_size);
+    return (HostCode){code->bytes, (uint16_t)code->size};
 }
 
 /* The start of valgrind's table of registers, whose first two are R12 and R13. */
@@ -156,4 +196,8 @@ void generate_init(void)
     tl_assert((table->registers[0] >> ENCODING_SHIFT & ENCODING_MASK) == CLOCK);
     tl_assert((table->registers[1] >> ENCODING_SHIFT & ENCODING_MASK) == HISTORY);
     table->first_of_class[INTEGER_CLASS] = 2;
+    const uint32_t needed = VEX_HWCAPS_AMD64_AVX2 | VEX_HWCAPS_AMD64_BMI | VEX_HWCAPS_AMD64_LZCNT;
+    VexArchInfo processor;
+    VG_(machine_get_VexArchInfo)(NULL, &processor);
+    trampolines_have_avx2 = (processor.hwcaps & needed) == needed && !options.is_portable;
 }

@@ -10,6 +10,7 @@ static struct {
     IRExpr *unsaved_rip;  /* or NULL */
     Addr flags_operation; /* that this instruction has set, or 0 */
     bool has_begun;
+    bool may_have_read_flags;
 } state;
 
 /* A linked jump does not set the instruction pointer. */
@@ -19,7 +20,7 @@ void plan_start_block(IRSB *out UNUSED)
     state.open_check = NULL;
     state.unsaved_rip = mkIRExpr_HWord(block.entry);
     state.flags_operation = 0;
-    state.has_begun = false;
+    state.has_begun = state.may_have_read_flags = plan.ignores_flags = false;
 }
 
 /* A signal handler sees this after a fault. Only then, and in a helper, does it matter. */
@@ -113,12 +114,23 @@ static bool is_unused_operand(const IRStmt *put)
     enum { ADD = 1, ADD_WITH_CARRY = 9, LOGIC = 17, INCREMENT = 21 };
     const IRExpr *value = put->Ist.Put.data;
     int offset = put->Ist.Put.offset;
-    if (offset == GUEST_OFFSET(guest_CC_OP))
+    if (offset == FLAGS_OFFSET)
         state.flags_operation = value->tag == Iex_Const ? value->Iex.Const.con->Ico.U64 : 0;
     bool is_logic = state.flags_operation >= LOGIC && state.flags_operation < INCREMENT;
     bool is_sum = state.flags_operation >= ADD && state.flags_operation < ADD_WITH_CARRY;
     return (offset == GUEST_OFFSET(guest_CC_DEP2) && is_logic) ||
            (offset == GUEST_OFFSET(guest_CC_NDEP) && (is_logic || is_sum));
+}
+
+static void follow_flags(const IRStmt *statement)
+{
+    const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
+    bool reads = value && value->tag == Iex_Get && value->Iex.Get.offset >= FLAGS_OFFSET &&
+                 value->Iex.Get.offset < FLAGS_END;
+    bool sets = statement->tag == Ist_Put && statement->Ist.Put.offset == FLAGS_OFFSET;
+    state.may_have_read_flags |= reads || statement->tag == Ist_Dirty;
+    plan.ignores_flags =
+        (plan.ignores_flags || (sets && plan.exit_count == 0)) && !state.may_have_read_flags;
 }
 
 /* Other than by an access that is checked. */
@@ -138,6 +150,7 @@ void plan_add_statement(IRSB *out, IRStmt *statement)
         state.has_begun = true;
         state.flags_operation = 0;
     }
+    follow_flags(statement);
     if (!state.has_begun || !instrument_is_enabled() || needs_rip(statement))
         save_rip(out);
     if (statement->tag == Ist_Put && statement->Ist.Put.offset == GUEST_PC)

@@ -13,6 +13,8 @@ enum { CHECK_OFFSET = 1 << 20 };
 /* Holds the condition of a guarded access. */
 enum { GUARD_OFFSET = SHADOW_BACKEND };
 
+enum { FLAGS_OFFSET = GUEST_OFFSET(guest_CC_OP), FLAGS_END = GUEST_OFFSET(guest_CC_NDEP) + 8 };
+
 typedef struct {
     Addr offset; /* from its Check's base */
     Addr instruction;
@@ -40,6 +42,7 @@ typedef struct {
 
 typedef struct {
     size_t access_count, check_count, exit_count;
+    bool ignores_flags; /* it sets them before it could read them or leave */
     CheckedAccess accesses[BLOCK_ITEM_LIMIT];
     Check checks[BLOCK_ITEM_LIMIT];
     PlannedExit exits[BLOCK_ITEM_LIMIT]; /* in order; the last is the block's end */

@@ -3,8 +3,23 @@
 
 #define GUEST_RIP 184
 
+/* The usual first level: its slots, and the lines and times of its 64 sets of 8 ways. */
+#define SLOTS_SIZE (1 << 18)
+#define SET_MASK 0xfc0
+#define TIMES 4096
+
+/* The Miss at offset %r11 of the queue. */
+#define MISS_ADDRESS miss_queue + 8(%r11)
+#define MISS_INSTRUCTION miss_queue + 16(%r11)
+#define MISS_TAG miss_queue + 24(%r11)
+#define MISS_FACTS miss_queue + 28(%r11)
+#define MISS_RESULTS miss_queue + 32(%r11)
+#define MISS_QUEUE_SIZE 128
+
         .bss
-        .globl trampolines_hold_registers
+        .globl trampolines_hold_registers, trampolines_have_avx2
+trampolines_have_avx2:
+        .zero 1
 trampolines_hold_registers:
         .zero 1
 
@@ -44,8 +59,8 @@ trampoline time_is_over
 
 trampoline link
         mov (%rsp), %rdi
-        mov (%rdi), %rax
-        mov %rax, GUEST_RIP(%rbp)
+        mov (%rdi), %edi
+        lea GUEST_RIP(%rbp), %rsi
         sub $8, %rsp
         call code_cache_link
         add $16, %rsp
@@ -99,6 +114,124 @@ slow_path watched_write, line_watch_write
 drain:  mov $last_level_drain, %r11d
         jmp call_with_vectors_saved
 
+.macro  find_slot line, offset
+        rorx $2, \line, \offset
+        and $SLOTS_SIZE - 16, \offset
+.endm
+
+.macro  stamp time
+        lea 1(%r12), %rax
+        mov %rax, (\time)
+        add $2, %r12
+.endm
+
+/*
+ * As first_level.c, with no register to save. It leaves a line to that if the line may be in its set
+ * without a slot. The Miss is filled in first, and holds the arguments until it is known to be one.
+ */
+.macro  usual_path name, cache, facts
+trampoline usual_\name
+        mov miss_queue(%rip), %r11
+        shl $5, %r11
+        mov %rax, MISS_ADDRESS
+.ifc \name, fetch
+        mov %rax, MISS_INSTRUCTION
+.else
+        mov %rdx, MISS_INSTRUCTION
+        /* The processor will mostly miss it too, and can wait for it meanwhile. */
+        prefetcht0 (%rax)
+.endif
+.ifnc \name, read
+        movzbl %cl, %ecx
+.endif
+        lea \facts(%rcx), %edx
+        mov %edx, MISS_FACTS
+        movzbl %cl, %ecx
+        lea -1(%rax, %rcx), %rdx
+        and $-64, %rdx
+        cmp %rdx, %rax
+        jb 4f
+
+1:      find_slot %edx, %eax
+        cmp \cache(%rax), %rdx
+        je 3f
+        mov %edx, %ecx
+        and $SET_MASK, %ecx
+        add \cache + SLOTS_SIZE(%rip), %rcx
+        vmovd %edx, %xmm0
+        vpbroadcastd %xmm0, %ymm0
+        vpcmpeqd (%rcx), %ymm0, %ymm1
+        vpcmpeqd 32(%rcx), %ymm0, %ymm0
+        vpor %ymm1, %ymm0, %ymm0
+        vpmovmskb %ymm0, %eax
+        test $0x01010101, %eax
+        jnz 5f
+
+        /* With its way's number under it, each time is compared as a double, which keeps the order. */
+        vmovdqa TIMES(%rcx), %ymm0
+        vmovdqa TIMES + 32(%rcx), %ymm1
+        vpsllq $3, %ymm0, %ymm0
+        vpsllq $3, %ymm1, %ymm1
+        vpor way_numbers(%rip), %ymm0, %ymm0
+        vpor way_numbers + 32(%rip), %ymm1, %ymm1
+        vminpd %ymm1, %ymm0, %ymm0
+        vextractf128 $1, %ymm0, %xmm1
+        vminpd %xmm1, %xmm0, %xmm0
+        vunpckhpd %xmm0, %xmm0, %xmm1
+        vminsd %xmm1, %xmm0, %xmm0
+        mov current_tag(%rip), %eax
+        mov %eax, MISS_TAG
+        movl $0, MISS_RESULTS
+        vmovd %xmm0, %eax
+        and $7, %eax
+        lea TIMES(%rcx, %rax, 8), %rcx
+        mov -TIMES(%rcx), %r11
+        mov %rdx, -TIMES(%rcx)
+        find_slot %r11d, %eax
+        xor $64, %r11
+        mov %r11, \cache(%rax)
+        find_slot %edx, %eax
+        mov %rdx, \cache(%rax)
+        mov %rcx, \cache + 8(%rax)
+        stamp %rcx
+        mov miss_queue(%rip), %rax
+        inc %eax
+        mov %rax, miss_queue(%rip)
+        cmp $MISS_QUEUE_SIZE, %eax
+        je 2f
+        ret
+2:      mov $last_level_drain, %r11d
+        jmp at_helper
+
+3:      mov \cache + 8(%rax), %rcx
+        stamp %rcx
+        ret
+
+        /* The first of two lines mostly has its slot. */
+4:      find_slot %eax, %ecx
+        sub \cache(%rcx), %rax
+        cmp $63, %rax
+        ja 5f
+        mov \cache + 8(%rcx), %rcx
+        stamp %rcx
+        jmp 1b
+
+5:      mov MISS_ADDRESS, %rax
+        mov MISS_INSTRUCTION, %rdx
+        mov MISS_FACTS, %ecx
+        jmp at_\name
+.endm
+
+/* The Wait and the AccessKind, as they follow the size in a Miss. */
+usual_path fetch, instruction_cache, 0x00100
+usual_path read, data_cache, 0x10000
+usual_path write, data_cache, 0x20000
+
+        .section .rodata
+        .p2align 5
+way_numbers:
+        .quad 0, 1, 2, 3, 4, 5, 6, 7
+
 .macro  helper name, function
 trampoline \name
 .irp    register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
@@ -116,16 +249,23 @@ trampoline \name
 helper  helper, call_with_vectors_saved
 helper  helper_at_exit, *%r11
 
-call_with_vectors_saved:
-        sub $168, %rsp
+.macro  call_saving move, prefix
+        sub $328, %rsp
 .irp    number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
-        movups %xmm\number, 16 * (\number - 3)(%rsp)
+        \move %\prefix\number, 32 * (\number - 3)(%rsp)
 .endr
         call *%r11
 .irp    number, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
-        movups 16 * (\number - 3)(%rsp), %xmm\number
+        \move 32 * (\number - 3)(%rsp), %\prefix\number
 .endr
-        add $168, %rsp
+        add $328, %rsp
         ret
+.endm
+
+call_with_vectors_saved:
+        cmpb $0, trampolines_have_avx2(%rip)
+        jne 1f
+        call_saving movups, xmm
+1:      call_saving vmovups, ymm
 
         .section .note.GNU-stack, "", @progbits

@@ -2,8 +2,14 @@
 #pragma once
 
 #include "engine/core/guest.h"
+#include "engine/sim/first_level.h"
+#include "engine/sim/last_level.h"
 
-_Static_assert(GUEST_PC == 184, "trampolines.S has this offset");
+_Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, lines) == 1 << 18 &&
+                   offsetof(MissQueue, misses) == 8 && MISS_QUEUE_SIZE == 128 &&
+                   sizeof(Miss) == 32 && offsetof(Miss, size) == 20 && WAIT_OVERLAPPED == 0 &&
+                   WAIT_USUAL == 1 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
+               "trampolines.S has these numbers");
 
 /* Calls valgrind's dispatcher, and fills the registers on the way to `code`. */
 void trampolines_run(UWord *outcome, GuestState *guest, Addr code);
@@ -16,13 +22,16 @@ typedef void (*const Trampoline)(void);
 extern Trampoline trampoline_fetch, trampoline_read, trampoline_write;
 extern Trampoline trampoline_watched_read, trampoline_watched_write;
 
+/* The same, but faster, for a cache of the usual geometry and a processor with AVX2. */
+extern Trampoline trampoline_usual_fetch, trampoline_usual_read, trampoline_usual_write;
+
 /* Calls the function in R11 with RAX and RCX, and keeps every other register. */
 extern Trampoline trampoline_helper;
 
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
-/* Called, with a LinkRequest after the call. */
+/* Called, with the exit's number after the call. */
 extern Trampoline trampoline_link;
 
 /* Each is jumped to with the guest's next address in RAX. */
@@ -30,6 +39,9 @@ extern Trampoline trampoline_indirect, trampoline_time_is_over;
 
 /* Jumped to with valgrind's code for the reason in RBP, as its own is. */
 extern Trampoline trampoline_assisted;
+
+/* Whether translated code may have vectors of 32 bytes in its registers. */
+extern bool trampolines_have_avx2;
 
 /* Whether the clock and the branch history are in their registers, and not in their variables. */
 extern bool trampolines_hold_registers;

@@ -2,43 +2,134 @@
 
 enum { REX = 0x40, REX_WIDE = 8, REX_REG = 4, REX_INDEX = 2, REX_BASE = 1 };
 enum { MODE_PLAIN = 0x00, MODE_BYTE = 0x40, MODE_LONG = 0x80, MODE_REGISTER = 0xc0 };
-enum { SCALE_8 = 0xc0, HAS_SIB = RSP, SIB_NO_INDEX = RSP, SIB_NO_BASE = RBP };
+enum { HAS_SIB = RSP, SIB_NO_INDEX = RSP, SIB_NO_BASE = RBP };
+enum { VEX_SHORT = 0xc5, VEX_LONG = 0xc4 };
 
 static unsigned low_bits(Register reg)
 {
     return (unsigned)reg & 7;
 }
 
-/* Everything up to the byte that names the operands, whose other fields are in `mode`. */
-static void start(Code *code, Operation operation, Register reg, Memory other, unsigned mode)
+static bool is_high(Register reg)
 {
-    unsigned rex = (operation & WIDE ? REX_WIDE : 0) | (reg > RDI ? REX_REG : 0) |
-                   (other.index > RDI ? REX_INDEX : 0) | (other.base > RDI ? REX_BASE : 0);
-    x86_append(code, REX | rex, rex != 0);
-    x86_append(code, operation >> 8, (operation & 0xff00) != 0);
-    unsigned field = reg == NO_REGISTER ? operation / DIGIT(1) : low_bits(reg);
-    x86_append(code, (operation & 0xff) | (mode | field << 3) << 8, 2);
+    return reg != NO_REGISTER && (reg & 8);
 }
 
-void x86_with_register(Code *code, Operation operation, Register reg, Register other)
+static unsigned map_of(uint32_t operation)
 {
-    start(code, operation, reg, (Memory){other, NO_REGISTER, 0}, MODE_REGISTER | low_bits(other));
+    return operation / MAP_0F % 4;
 }
 
-void x86_with_memory(Code *code, Operation operation, Register reg, Memory memory)
+static unsigned prefix_of(uint32_t operation)
 {
+    return operation / PREFIX_66 % 4;
+}
+
+INLINE unsigned find_rex_bits(uint32_t operation, Register reg, Operand other)
+{
+    bool is_memory = other.reg == NO_REGISTER;
+    return (operation & WIDE ? REX_WIDE : 0) | (is_high(reg) ? REX_REG : 0) |
+           (is_memory && is_high(other.memory.index) ? REX_INDEX : 0) |
+           (is_high(is_memory ? other.memory.base : other.reg) ? REX_BASE : 0);
+}
+
+/* The opcode, and all that follows it but a constant. */
+INLINE void append_operands(Code *code, uint32_t operation, Register reg, Operand other)
+{
+    unsigned field = reg == NO_REGISTER ? operation / DIGIT(1) % 8 : low_bits(reg);
+    unsigned start = (operation & 0xff) | field << 11;
+    if (other.reg != NO_REGISTER) {
+        x86_append(code, start | (MODE_REGISTER | low_bits(other.reg)) << 8, 2);
+        return;
+    }
+    Memory memory = other.memory;
     bool has_base = memory.base != NO_REGISTER;
     bool has_index = memory.index != NO_REGISTER;
     bool is_short = has_base && memory.displacement == (int8_t)memory.displacement;
+    bool is_bare = has_base && memory.displacement == 0 && low_bits(memory.base) != SIB_NO_BASE;
     bool has_sib = !has_base || has_index || low_bits(memory.base) == HAS_SIB;
-    unsigned mode = !has_base ? MODE_PLAIN : is_short ? MODE_BYTE : MODE_LONG;
-    start(code, operation, reg, memory, mode | (has_sib ? HAS_SIB : low_bits(memory.base)));
-    x86_append(
-        code,
-        (has_index ? (has_base ? 0 : SCALE_8) | low_bits(memory.index) << 3 : SIB_NO_INDEX << 3) |
-            (has_base ? low_bits(memory.base) : SIB_NO_BASE),
-        has_sib);
-    x86_append(code, (uint32_t)memory.displacement, is_short ? 1 : 4);
+    unsigned mode = !has_base || is_bare ? MODE_PLAIN : is_short ? MODE_BYTE : MODE_LONG;
+    unsigned sib = (unsigned)memory.scale << 6 |
+                   (has_index ? low_bits(memory.index) : SIB_NO_INDEX) << 3 |
+                   (has_base ? low_bits(memory.base) : SIB_NO_BASE);
+    x86_append(code, start | (mode | (has_sib ? HAS_SIB : low_bits(memory.base))) << 8 | sib << 16,
+               2U + has_sib);
+    x86_append(code, (uint32_t)memory.displacement, is_bare ? 0 : is_short ? 1 : 4);
+}
+
+INLINE void encode(Code *code, uint32_t operation, Register reg, Operand other)
+{
+    static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2};
+    unsigned rex = find_rex_bits(operation, reg, other);
+    bool needs_rex = rex != 0 || ((operation & BYTE_R) && reg >= RSP) ||
+                     ((operation & BYTE_M) && other.reg >= RSP);
+    x86_append(code, prefixes[prefix_of(operation)], prefix_of(operation) != 0);
+    x86_append(code, REX | rex, needs_rex);
+    x86_append(code, 0x0f, map_of(operation) != 0);
+    append_operands(code, operation, reg, other);
+}
+
+void x86_with_operand(Code *code, uint32_t operation, Register reg, Operand other)
+{
+    encode(code, operation, reg, other);
+}
+
+void x86_with_register(Code *code, uint32_t operation, Register reg, Register other)
+{
+    encode(code, operation, reg, x86_in_register(other));
+}
+
+void x86_with_memory(Code *code, uint32_t operation, Register reg, Memory memory)
+{
+    encode(code, operation, reg, x86_in_memory(memory));
+}
+
+/* Its prefix has the bits of the registers inverted. */
+void x86_with_three(Code *code, uint32_t operation, Register reg, Register third, Operand other)
+{
+    unsigned rex = find_rex_bits(operation, reg, other);
+    unsigned last = (~(unsigned)(third == NO_REGISTER ? 0 : third) & 15) << 3 |
+                    (operation & LONG_VECTOR ? 4 : 0) | prefix_of(operation);
+    if ((rex & ~(unsigned)REX_REG) == 0 && map_of(operation) == 1)
+        x86_append(code, VEX_SHORT | ((rex ? 0 : 0x80) | last) << 8, 2);
+    else
+        x86_append(code,
+                   VEX_LONG | ((~rex & 7) << 5 | map_of(operation)) << 8 |
+                       ((rex & REX_WIDE ? 0x80 : 0) | last) << 16,
+                   3);
+    append_operands(code, operation, reg, other);
+}
+
+/* vmovss, vmovsd or vmovups. The store's opcode is one more. */
+static uint32_t find_vector_load(size_t size)
+{
+    return 0x10 | MAP_0F |
+           (size == 4    ? PREFIX_F3
+            : size == 8  ? PREFIX_F2
+            : size == 32 ? LONG_VECTOR
+                         : 0);
+}
+
+void x86_read(Code *code, Register reg, Memory memory, size_t size)
+{
+    if (reg >= XMM0)
+        x86_with_three(code, find_vector_load(size), reg, NO_REGISTER, x86_in_memory(memory));
+    else
+        x86_with_memory(code, x86_zero_extension(size), reg, memory);
+}
+
+void x86_write(Code *code, Register reg, Memory memory, size_t size)
+{
+    if (reg >= XMM0)
+        x86_with_three(code, find_vector_load(size) + 1, reg, NO_REGISTER, x86_in_memory(memory));
+    else
+        x86_with_memory(code, x86_sized(MOV32_M_R, size), reg, memory);
+}
+
+void x86_move(Code *code, Register reg, Register other)
+{
+    if (reg != other)
+        x86_with_register(code, MOV64_R_M, reg, other);
 }
 
 void x86_load(Code *code, Register reg, uint64_t value)
@@ -62,15 +153,13 @@ size_t x86_jump(Code *code, Condition condition)
 void x86_aim_jump(Code *code, size_t jump, size_t target)
 {
     uint32_t distance = (uint32_t)(target - jump);
+    code->jumps[code->jump_count++] = (CodeJump){(uint16_t)jump, (uint16_t)target};
     __builtin_memcpy(code->bytes + jump - sizeof distance, &distance, sizeof distance);
 }
 
-/* Reads up to 7 bytes past the end. */
 void x86_append_bytes(Code *code, const uint8_t *bytes, size_t size)
 {
-    for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        __builtin_memcpy(&word, bytes + done, sizeof word);
-        x86_append(code, word, MIN(size - done, sizeof word));
-    }
+    tl_assert(code->size + size <= CODE_LIMIT);
+    copy_bytes(code->bytes + code->size, bytes, size);
+    code->size += size;
 }

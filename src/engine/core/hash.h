@@ -17,7 +17,8 @@ static inline uint64_t hash_bytes(uint64_t seed, const void *start, size_t size)
     uint64_t words[2];
     for (; size >= sizeof words; bytes += sizeof words, size -= sizeof words) {
         __builtin_memcpy(words, bytes, sizeof words);
-        hash = hash_mix(hash ^ words[0], words[1]) + hash;
+        /* No product waits for another. */
+        hash = hash * 5 + hash_mix(words[0] + size, words[1]);
     }
     words[0] = words[1] = 0;
     if (size >= sizeof *words)

@@ -8,20 +8,31 @@
 
 #define RUST_FUNCTION "rust_eh_personality"
 
-/* Names that start with one character form a list. It holds their numbers plus 1, and ends in 0. */
+enum { START_SIZE = 4, LIST_BITS = 12 };
+
+/* Names that start alike form a list. It holds their numbers plus 1, and ends in 0. */
 static struct {
     const char *names[SYMBOL_LIMIT];
-    uint8_t first[UINT8_MAX + 1], next[SYMBOL_LIMIT];
+    uint8_t first[1 << LIST_BITS], next[SYMBOL_LIMIT];
     size_t count;
 } wanted;
 
+INLINE uint8_t *list_of(const char *name)
+{
+    uint32_t start = 0;
+    for (size_t i = 0; i < START_SIZE && name[i] && name[i] != '@'; i++)
+        start = start << 8 | (uint8_t)name[i];
+    return &wanted.first[start * UINT32_C(0x61c88647) >> (32 - LIST_BITS)];
+}
+
 size_t symbols_want(const char *name)
 {
-    tl_assert(wanted.count < SYMBOL_LIMIT);
+    const char *star = VG_(strchr)(name, '*');
+    tl_assert(wanted.count < SYMBOL_LIMIT && (!star || star - name >= START_SIZE));
     wanted.names[wanted.count] = name;
     if (*name) {
-        wanted.next[wanted.count] = wanted.first[(uint8_t)*name];
-        wanted.first[(uint8_t)*name] = (uint8_t)(wanted.count + 1);
+        wanted.next[wanted.count] = *list_of(name);
+        *list_of(name) = (uint8_t)(wanted.count + 1);
     }
     return wanted.count++;
 }
@@ -67,7 +78,7 @@ static void note_request(const char *name, Symbols *symbols)
 }
 
 /* A name with a dot is of a part that the compiler has set apart. One with @ has a version. */
-static bool matches(const char *pattern, const char *name)
+INLINE bool matches(const char *pattern, const char *name)
 {
     for (; *pattern && *name == *pattern; name++)
         pattern++;
@@ -77,7 +88,7 @@ static bool matches(const char *pattern, const char *name)
 
 static void note_symbol(const char *name, Symbol symbol, Symbols *symbols)
 {
-    for (size_t link = wanted.first[(uint8_t)*name]; link != 0; link = wanted.next[link - 1])
+    for (size_t link = *list_of(name); link != 0; link = wanted.next[link - 1])
         if (matches(wanted.names[link - 1], name))
             symbols->found[link - 1] = symbol;
 }

@@ -25,6 +25,11 @@ static inline bool table_is_full(const Table *table)
     return table->count + 1 >= table->limit;
 }
 
+static inline bool table_has_room_for(const Table *table, size_t count)
+{
+    return table->count + count < table->limit;
+}
+
 static inline void *table_row(const Table *table, uint32_t number)
 {
     return table->rows + (size_t)number * table->row_size;
@@ -44,6 +49,19 @@ INLINE uint32_t *table_slot(const Table *table, Key key)
         if (*slot == 0 ||
             (known->value == key.value && known->owner == key.owner && known->kind == key.kind))
             return slot;
+    }
+}
+
+/* Fetches the first `size` bytes of the rows that these keys most likely have. */
+INLINE void table_prefetch(const Table *table, const Key *keys, size_t count, size_t size)
+{
+    enum { LINE_SIZE = 64 };
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&table->slots[key_hash(keys[i]) & table->mask]);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *row = table_row(table, table->slots[key_hash(keys[i]) & table->mask]);
+        for (size_t done = 0; done < size; done += LINE_SIZE)
+            __builtin_prefetch(row + done);
     }
 }
 

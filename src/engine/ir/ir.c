@@ -10,7 +10,7 @@ static void init(void)
 static HostCode compile(VexTranslateArgs *job, VexTranslateResult *result)
 {
     *result = __real_LibVEX_Translate(job);
-    return (HostCode){job->host_bytes, (uint16_t)*job->host_bytes_used, 0};
+    return (HostCode){job->host_bytes, (uint16_t)*job->host_bytes_used};
 }
 
 static void install(const Installation *installation, uint8_t *bytes UNUSED)

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t id;
     uint32_t tag;
     uint16_t offset; /* of the last instruction */
-    uint8_t length, transfer;
+    uint8_t length, transfer : 7;
+    bool is_tallied : 1;
 } KnownStretch;
 
 typedef struct {
@@ -41,8 +42,12 @@ void stretch_contexts_define(const Installation *installation)
         uint32_t tag =
             stretch_runs_define(block.address, block.function, stretch, installation->instructions);
         Row *row = table_row(&known, table_find_or_add(&known, key));
-        *recent_place(key.value) = row->stretch = (KnownStretch){
-            key.value, tag, stretch->sum.offset, (uint8_t)stretch->length, stretch->transfer};
+        *recent_place(key.value) = row->stretch = (KnownStretch){key.value,
+                                                                 tag,
+                                                                 stretch->sum.offset,
+                                                                 (uint8_t)stretch->length,
+                                                                 stretch->transfer & 0x7fU,
+                                                                 stretch->is_tallied};
     }
 }
 
@@ -63,7 +68,10 @@ uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
         *own =
             ((const Row *)table_row(&known, table_find(&known, (Key){stretch->id, 0, 0})))->stretch;
     Slot *slot = stretch_runs_slot(own->tag);
-    slot_count(slot, cell);
+    if (own->is_tallied)
+        traced_add_to_tally(stretch, cell, slot->tally);
+    else
+        slot->cells[cell]++;
     uint32_t tag = current_tag;
     Addr last = stretch->id / BLOCK_STRETCH_LIMIT + own->offset;
     switch ((Transfer)own->transfer) {

@@ -31,23 +31,6 @@ void trace_close(void)
     owner = NULL;
 }
 
-INLINE uint16_t ticks_of(const TracedStretch *stretch)
-{
-    return stretch->time.ticks[stretch->facts.branch == BRANCH_TAKEN];
-}
-
-INLINE void add_to_tally(const TracedStretch *stretch, size_t cell)
-{
-    StretchFacts facts = stretch->facts;
-    Tally *tally = &tallies[context_of_tag(stretch->tag)];
-    tally->accesses[ACCESS_FETCH] += facts.fetches;
-    tally->accesses[ACCESS_READ] += facts.reads;
-    tally->accesses[ACCESS_WRITE] += facts.writes;
-    tally->ticks += ticks_of(stretch);
-    tally->allocations += stretch->time.allocations;
-    tally->branches[facts.branch == BRANCH_INDIRECT][cell] += facts.branch != BRANCH_NONE;
-}
-
 /* A batch's Cells fit one word, with this many bits each. */
 enum { CELL_BITS = 16 };
 
@@ -115,7 +98,7 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
         size_t cell = 0;
         size_t long_row = stretch->time.long_row;
         sum.word += stretch->facts.word;
-        ticks += ticks_of(stretch);
+        ticks += traced_ticks(stretch);
         allocations += stretch->time.allocations;
         if (SELDOM(branch == BRANCH_INDIRECT)) {
             cell = predictor_run_indirect(stretch->facts.place, long_row, stretch->target);
@@ -129,7 +112,7 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
         if (kind == PROFILE_OF_CODE)
             stretch->tag = stretch_contexts_count(stretch, cell);
         else if (kind == PROFILE_OF_SCRIPT)
-            add_to_tally(stretch, cell);
+            traced_add_to_tally(stretch, cell, &tallies[context_of_tag(stretch->tag)]);
     }
     predictor_history = history;
     EngineCosts costs = {.events = {[EVENT_IR] = sum.fetches,

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "engine/core/options.h"
+#include "engine/profile/tallies.h"
 #include "engine/translate/backend.h"
 
 enum { TRACE_ACCESSES = SHADOW_BACKEND, TRACE_STRETCHES = SHADOW_BACKEND + sizeof(Addr) };
@@ -59,6 +60,22 @@ typedef struct {
     uint64_t id;                /* a stretch_id */
     Addr stack_pointer;
 } TracedStretch;
+
+INLINE uint16_t traced_ticks(const TracedStretch *stretch)
+{
+    return stretch->time.ticks[stretch->facts.branch == BRANCH_TAKEN];
+}
+
+INLINE void traced_add_to_tally(const TracedStretch *stretch, size_t cell, Tally *tally)
+{
+    StretchFacts facts = stretch->facts;
+    tally->accesses[ACCESS_FETCH] += facts.fetches;
+    tally->accesses[ACCESS_READ] += facts.reads;
+    tally->accesses[ACCESS_WRITE] += facts.writes;
+    tally->ticks += traced_ticks(stretch);
+    tally->allocations += stretch->time.allocations;
+    tally->branches[facts.branch == BRANCH_INDIRECT][cell] += facts.branch != BRANCH_NONE;
+}
 
 /* Less than a very long line would allow only leaves more to the slow path. */
 static inline size_t trace_line_size(AccessKind kind)

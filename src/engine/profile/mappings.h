@@ -28,9 +28,9 @@ static inline Addr mappings_function_of(Addr address)
 }
 
 /* The function's start stands for all its addresses, if they have no lines to tell them apart. */
-static inline Addr code_function_blur(CodeFunction function, Addr address)
+static inline bool code_function_blurs(CodeFunction function, Addr address)
 {
-    return address - function.start < function.size_without_lines ? function.start : address;
+    return address - function.start < function.size_without_lines;
 }
 
 /* Asks about the file at this address. Returns the content of the answer, or NULL. */

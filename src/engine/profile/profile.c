@@ -4,6 +4,8 @@
 #include "engine/core/options.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/charges.h"
+#include "engine/profile/function_tallies.h"
+#include "engine/profile/instruction_misses.h"
 #include "engine/profile/mappings.h"
 #include "engine/profile/memory_holders.h"
 #include "engine/profile/script_functions.h"
@@ -28,6 +30,8 @@ void profile_start(const StackFollower *follower)
     if (profile_kind == PROFILE_OF_CODE) {
         call_stack_init();
         stretch_runs_init();
+        instruction_misses_init();
+        function_tallies_init();
     } else {
         stretch_runs_give_up_slots();
     }
@@ -59,7 +63,7 @@ void profile_end_thread(ThreadId thread)
 void profile_add_misses(const Miss *misses, size_t count)
 {
     if (profile_kind == PROFILE_OF_CODE)
-        stretch_runs_add_misses(misses, count);
+        instruction_misses_add(misses, count);
     else
         tallies_add_misses(misses, count);
 }
@@ -68,10 +72,12 @@ void profile_send(void)
 {
     if (profile_kind != PROFILE_NONE)
         last_level_drain();
-    if (profile_kind == PROFILE_OF_CODE)
-        stretch_runs_send();
-    else if (profile_kind == PROFILE_OF_SCRIPT)
+    if (profile_kind == PROFILE_OF_CODE) {
+        instruction_misses_send();
+        function_tallies_send();
+    } else if (profile_kind == PROFILE_OF_SCRIPT) {
         tallies_send();
+    }
     charges_send();
     if (send_more)
         send_more();

@@ -1,22 +1,21 @@
 /*
  * Counts how often each stretch of machine code runs in each context. A back end counts in a
  * slot, which it finds by adding the context's tag and the stretch's. A slot that another pair
- * needs is emptied into a table.
+ * needs is emptied into a table. All stretches that are tallied share two slots for each function:
+ * one for its calls, and one for the rest.
  */
 #pragma once
 
 #include "engine/profile/contexts.h"
 #include "engine/profile/mappings.h"
-#include "engine/sim/last_level.h"
-#include "engine/sim/predictor.h"
+#include "engine/profile/tallies.h"
 #include "engine/sim/stretch.h"
 
-enum { RUNS_BITS = 21 };
-
-/* It starts as Cells do. The last of those is the rarest, and so has room for the row. */
 typedef struct {
-    uint64_t cells[CELL_COUNT - 1];
-    __extension__ uint64_t last_cell : 64 - RUNS_BITS, row : RUNS_BITS;
+    union {
+        Cells cells;
+        Tally *tally; /* for a stretch that is tallied */
+    };
     uint32_t tag;      /* of the context, or 0 */
     uint32_t next_tag; /* of the context that the stretch leads to */
 } Slot;
@@ -54,13 +53,6 @@ INLINE Slot *stretch_runs_slot(uint32_t stretch_tag)
         stretch_runs_claim(offset);
     return slot;
 }
-
-INLINE void slot_count(Slot *slot, size_t cell)
-{
-    ((LooseWord *)slot)[cell]++;
-}
-
-void stretch_runs_add_misses(const Miss *queued, size_t count);
 
 /* Sends the costs since the last call. */
 void stretch_runs_send(void);

@@ -2,6 +2,7 @@
 
 #include "engine/core/channel.h"
 #include "engine/core/pages.h"
+#include "engine/profile/mappings.h"
 #include "engine/profile/profile.h"
 
 Tally *tallies, *running_tally;
@@ -36,19 +37,15 @@ void tallies_count_call(uint32_t context)
 
 void tallies_add_misses(const Miss *misses, size_t count)
 {
-    for (const Miss *miss = misses; miss < misses + count; miss++) {
-        Tally *tally = &tallies[context_of_tag(miss->context_tag)];
-        tally->misses[miss->kind][0] += !miss->is_hit;
-        tally->misses[miss->kind][1] += miss->misses_last_level;
-        tally->ticks += miss->ticks;
-    }
+    for (const Miss *miss = misses; miss < misses + count; miss++)
+        tally_add_miss(&tallies[context_of_tag(miss->context_tag)], miss);
 }
 
-static void send(uint32_t context)
+void tally_send(const Tally *tally, uint32_t context, Addr function)
 {
-    const Tally *tally = &tallies[context];
     EngineContextCosts message = {
         contexts_send(context),
+        function,
         tally->calls,
         {{[EVENT_TICKS] = tally->ticks, [EVENT_ALLOCATIONS] = tally->allocations}}};
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++) {
@@ -58,6 +55,8 @@ static void send(uint32_t context)
     }
     cells_add_branches(&message.costs, BRANCH_TAKEN, tally->branches[0]);
     cells_add_branches(&message.costs, BRANCH_INDIRECT, tally->branches[1]);
+    if (function != 0)
+        mappings_announce(function);
     channel_append(ENGINE_CONTEXT_COSTS, &message, sizeof message);
 }
 
@@ -65,7 +64,7 @@ void tallies_send(void)
 {
     for (size_t i = 0; i < listed_count; i++) {
         if (profile_is_recording())
-            send(listed[i]);
+            tally_send(&tallies[listed[i]], listed[i], 0);
         tallies[listed[i]] = (Tally){0};
     }
     listed_count = 0;

@@ -15,6 +15,16 @@ typedef struct {
     uint64_t calls;
 } Tally;
 
+INLINE void tally_add_miss(Tally *tally, const Miss *miss)
+{
+    tally->misses[miss->kind][0] += !miss->is_hit;
+    tally->misses[miss->kind][1] += miss->misses_last_level;
+    tally->ticks += miss->ticks;
+}
+
+/* `function` is the start of one of machine code, or 0. */
+void tally_send(const Tally *tally, uint32_t context, Addr function);
+
 extern Tally *tallies; /* by context */
 extern Tally *running_tally;
 

@@ -1,9 +1,9 @@
 /*
  * The first-level caches, which replace the least recently used line of a set.
  *
- * A back end handles hits by itself. A resident line has a slot, found from its address. A
- * hit compares the slot's line and stores the time of use, whichever way of its set holds the line.
- * Only a miss looks at the set, to find the way with the oldest time.
+ * Each way has a line and the time of its last use. A back end handles most hits by itself, through
+ * a slot that it finds from the address, and which leads to the time. Only a line that has no slot
+ * is looked for in its set.
  */
 #pragma once
 
@@ -12,20 +12,17 @@
 
 enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
 
+/* One that is free holds a line that belongs in another slot, and so matches no address. */
 typedef struct {
-    uint64_t lines[SLOT_COUNT]; /* the address at which each starts */
-    /* A load waits for an earlier store whose address has the same low 12 bits. */
-    uint8_t padding[2048];
-    uint64_t times[SLOT_COUNT];
+    uint64_t line; /* the address at which it starts */
+    uint64_t *time;
+} LineSlot;
+
+typedef struct {
+    LineSlot slots[SLOT_COUNT];
+    uint64_t *lines, *times; /* by set and way; the second follows the first */
     Geometry geometry;
     bool is_usual;
-
-    /* By set and way: where the line's time is. That is in its slot, or else in `displaced`. */
-    uint64_t **ways;
-
-    /* By set and way: a resident line that has lost its slot to another, or an empty way. */
-    struct Displaced *displaced;
-    uint32_t *displaced_counts; /* by set */
 } FirstLevel;
 
 extern FirstLevel instruction_cache, data_cache;
@@ -35,20 +32,13 @@ extern uint64_t first_level_clock;
 
 void first_level_init(Geometry of_instructions, Geometry of_data);
 
-/* Translated code finds a slot by a multiplication and a shift of the address's low half. */
-static inline uint32_t slot_shift(Geometry geometry)
-{
-    return MAX(32 - SLOT_BITS, geometry.line_bits);
-}
+/* For a back end that has lost the clock. */
+void first_level_restore_clock(void);
 
-static inline uint32_t slot_factor(Geometry geometry)
-{
-    return 1U << (slot_shift(geometry) - geometry.line_bits);
-}
-
+/* Translated code finds a slot from the address's low half. */
 static inline uint32_t slot_of(Geometry geometry, uint64_t address)
 {
-    return (uint32_t)address * slot_factor(geometry) >> slot_shift(geometry);
+    return ((uint32_t)address >> geometry.line_bits) % SLOT_COUNT;
 }
 
 /*
@@ -58,10 +48,10 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
 INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
                                 size_t last_start, uint64_t time)
 {
-    size_t slot = slot_of(geometry, address);
-    if (SELDOM(address - cache->lines[slot] > last_start))
+    const LineSlot *slot = &cache->slots[slot_of(geometry, address)];
+    if (SELDOM(address - slot->line > last_start))
         return false;
-    cache->times[slot] = time;
+    *slot->time = time;
     return true;
 }
 

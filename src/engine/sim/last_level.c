@@ -38,6 +38,13 @@ INLINE size_t use_line_portably(Geometry geometry, uint64_t line)
     return geometry.ways;
 }
 
+/* Of two lines, the first was mostly used just before. */
+INLINE void prefetch(const Miss *miss, Geometry geometry, size_t tag_size)
+{
+    uint64_t last = (miss->address + miss->size - 1) >> geometry.line_bits;
+    __builtin_prefetch((char *)cache.sets + first_way(geometry, last) * tag_size);
+}
+
 /* An access that straddles two lines uses both, and is one miss at most. */
 INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
 {
@@ -45,10 +52,10 @@ INLINE void drain_with(LineUser *use_line, Geometry geometry, size_t tag_size)
         MIN(MAX((SECOND_LEVEL_SIZE / geometry.sets) >> geometry.line_bits, 1), geometry.ways);
     uint64_t ticks = 0;
     const Miss *end = miss_queue.misses + miss_queue.count;
+    for (size_t i = 0; i < PREFETCH_DISTANCE; i++)
+        prefetch(&miss_queue.misses[i], geometry, tag_size);
     for (Miss *miss = miss_queue.misses; miss < end; miss++) {
-        uint64_t ahead = miss[PREFETCH_DISTANCE].address;
-        __builtin_prefetch((char *)cache.sets +
-                           first_way(geometry, ahead >> geometry.line_bits) * tag_size);
+        prefetch(miss + PREFETCH_DISTANCE, geometry, tag_size);
         if (SELDOM(miss->is_hit)) {
             miss_time_of_any(miss, FROM_SECOND_LEVEL);
             continue;

@@ -21,7 +21,7 @@ typedef struct {
     uint16_t ticks;
 } Miss;
 
-enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 8 };
+enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 16 };
 
 typedef struct {
     size_t count;
@@ -39,9 +39,20 @@ typedef void MissListener(const Miss *misses, size_t count);
 void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listener);
 
 /* Returns true if the queue is now full. */
-static inline bool last_level_enqueue(Miss miss)
+INLINE bool last_level_enqueue(uint64_t address, uint32_t size, uint64_t instruction,
+                               AccessKind kind, Wait wait, bool is_hit)
 {
-    miss_queue.misses[miss_queue.count] = miss;
+    /* The compiler would make a whole Miss on the stack, and wait for its bytes to copy it. */
+    Miss *miss = &miss_queue.misses[miss_queue.count];
+    miss->address = address;
+    miss->instruction = instruction;
+    miss->context_tag = current_tag;
+    miss->size = (uint8_t)size;
+    miss->wait = (uint8_t)wait;
+    miss->kind = (uint8_t)kind;
+    miss->is_hit = is_hit;
+    miss->misses_last_level = false;
+    miss->ticks = 0;
     return ++miss_queue.count == MISS_QUEUE_SIZE;
 }
 

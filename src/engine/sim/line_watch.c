@@ -129,8 +129,7 @@ INLINE bool watch(uint64_t address, uint8_t size, uint64_t instruction, AccessKi
         use |= watch_second_line(address + size - 1, instruction, kind == ACCESS_WRITE,
                                  use_count > first);
     bool is_full = use != USE_HIT &&
-                   last_level_enqueue((Miss){address, instruction, current_tag, size, (uint8_t)wait,
-                                             (uint8_t)kind, .is_hit = !(use & USE_MISS)});
+                   last_level_enqueue(address, size, instruction, kind, wait, !(use & USE_MISS));
     return is_full || use_count >= QUEUE_SIZE;
 }
 

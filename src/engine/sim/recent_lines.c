@@ -71,7 +71,7 @@ void recent_lines_add(uint64_t line, uint32_t way)
     uint32_t number = entry_of_way[way] = (uint16_t)first_free;
     first_free = entries[number].next;
     entries[number] = (Entry){.line = line, .way = way};
-    set_key(number, *data_cache.ways[way]);
+    set_key(number, data_cache.times[way]);
     count++;
 }
 
@@ -80,7 +80,7 @@ static uint32_t find_oldest(void)
     for (;;) {
         uint32_t number = tree[1] % RECENT_LIMIT;
         const Entry *entry = &entries[number];
-        uint64_t time = *(entry->way != NO_WAY ? data_cache.ways[entry->way] : &entry->time);
+        uint64_t time = entry->way != NO_WAY ? data_cache.times[entry->way] : entry->time;
         if ((time << RECENT_BITS | number) == tree[1])
             return number;
         set_key(number, time);

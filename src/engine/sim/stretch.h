@@ -31,6 +31,7 @@ typedef struct {
     uint16_t staying_ticks; /* in place of those of `sum`, if it does not leave by its side exit */
 
     /* For a profile of machine code. */
+    bool is_tallied;       /* its function has no lines, so its events are added to one sum */
     uint16_t first, count; /* its StaticCosts in the block's list, or none if `sum` is all */
     int32_t target;        /* of a TRANSFER_JUMP, from the start of the block */
 

@@ -22,13 +22,25 @@ bool stretch_counters_are_nearly_full(void)
     return count + BLOCK_STRETCH_LIMIT > COUNTER_LIMIT;
 }
 
+INLINE uint64_t first_word_of(StaticCosts sum)
+{
+    return sum.offset | (uint64_t)sum.accesses[ACCESS_FETCH] << 16 |
+           (uint64_t)sum.accesses[ACCESS_READ] << 32 | (uint64_t)sum.accesses[ACCESS_WRITE] << 48;
+}
+
+INLINE uint64_t second_word_of(StaticCosts sum)
+{
+    return sum.ticks | (uint64_t)sum.allocations << 16;
+}
+
 uint64_t *stretch_counters_find(const Stretch *stretch)
 {
     StaticCosts sum = stretch->sum;
     sum.offset = stretch->branch;
-    uint32_t *bucket = &buckets[hash_bytes(0, &sum, sizeof sum) % BUCKET_COUNT];
+    uint32_t *bucket = &buckets[hash_mix(first_word_of(sum), second_word_of(sum)) % BUCKET_COUNT];
     for (uint32_t number = *bucket; number != 0; number = counters[number].next)
-        if (bytes_are_equal(&counters[number].sum, &sum, sizeof sum))
+        if (first_word_of(counters[number].sum) == first_word_of(sum) &&
+            second_word_of(counters[number].sum) == second_word_of(sum))
             return cells[number];
     counters[count] = (Counter){sum, *bucket};
     *bucket = (uint32_t)count;

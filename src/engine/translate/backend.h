@@ -34,7 +34,6 @@ typedef struct {
 typedef struct {
     const uint8_t *bytes;
     uint16_t size;
-    uint8_t entrance; /* an offset at which the back end may also enter it */
 } HostCode;
 
 /* A translation that is about to be used, whether new or kept. */

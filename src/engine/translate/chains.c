@@ -3,7 +3,7 @@
 #include "engine/core/guest.h"
 #include "engine/sim/processor.h"
 
-enum { REGISTER_COUNT = sizeof(GuestState) / sizeof(Addr), VARIABLE_LIMIT = 16 };
+enum { WORD_COUNT = sizeof(GuestState) / sizeof(Addr), VARIABLE_LIMIT = 16 };
 
 /* The longest chain that leads to a value. */
 typedef struct {
@@ -28,8 +28,8 @@ static struct {
     const Sum *sums;
     bool is_loop;
     Value *values; /* by temporary */
-    Depth registers[REGISTER_COUNT];
-    bool is_written[REGISTER_COUNT];
+    Depth registers[WORD_COUNT];
+    bool is_written[WORD_COUNT];
     Variable variables[VARIABLE_LIMIT];
     size_t variable_count;
     uint32_t instruction;

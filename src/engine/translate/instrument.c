@@ -284,11 +284,20 @@ static void add_exit_ticks(Scan *scan, const IRExpr *target, bool is_side_exit)
     stretch->sum.ticks += ticks_of_exit(scan, stretch->branch, target, !is_side_exit);
 }
 
+/* A jump that may lead to another function needs a slot of its own, to find the next context. */
+static bool is_tallied(const Scan *scan, Addr target)
+{
+    return code_function_blurs(block.function, scan->instruction) &&
+           (scan->stretch.transfer != TRANSFER_JUMP ||
+            (target != block.function.start && code_function_blurs(block.function, target)));
+}
+
 static void add_exit(Scan *scan, BranchKind branch, IRExpr *target, IRStmt *side_exit)
 {
     Sum sum = sum_of(scan->sums, target);
     scan->stretch.branch = (uint8_t)branch;
     scan->stretch.length = scan->length;
+    scan->stretch.is_tallied = is_tallied(scan, sum.offset);
     add_exit_ticks(scan, target, side_exit != NULL);
     Exit exit = {scan->stretch, side_exit ? side_exit->Ist.Exit.guard : NULL, target,
                  target->tag == Iex_Const &&

@@ -20,8 +20,8 @@ typedef struct {
     Translation translation;
     uint16_t stretch_count, instruction_count;
     uint16_t guest_size, host_size;
-    uint8_t guest_instruction_count, entrance;
-    bool starts_function;
+    uint8_t guest_instruction_count;
+    uint32_t function_offset, size_without_lines; /* of the function that it is in */
     uint8_t allocator;
     SizeRule size_rule;
     uint16_t register_updates; /* which decide the loads that the optimiser drops */
@@ -75,10 +75,18 @@ uint64_t translate_init(uint64_t profile_key)
 {
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);
-    const uint64_t settings[] = {
-        guest_features(&processor), VG_(clo_sim_hints),        profile_kind,
-        options.wants_data,         options.instructions.sets, options.instructions.line_bits,
-        options.data.sets,          options.data.line_bits,    options.last_level.line_bits};
+    const uint64_t settings[] = {guest_features(&processor),
+                                 VG_(clo_sim_hints),
+                                 profile_kind,
+                                 options.is_portable,
+                                 options.wants_data,
+                                 options.instructions.sets,
+                                 options.instructions.ways,
+                                 options.instructions.line_bits,
+                                 options.data.sets,
+                                 options.data.ways,
+                                 options.data.line_bits,
+                                 options.last_level.line_bits};
     uint64_t key = hash_bytes(hash_build() ^ profile_key, settings, sizeof settings);
     key = hash_bytes(key, &VG_(clo_vex_control), sizeof VG_(clo_vex_control));
     key = hash_bytes(key, backend->name, VG_(strlen)(backend->name));
@@ -100,7 +108,8 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     VexRegisterUpdates register_updates = VexRegUpd_INVALID;
     *job->guest_extents = (VexGuestExtents){{address}, {record->guest_size}, 1};
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
-    return record->starts_function == block.starts_function &&
+    return record->function_offset == (uint32_t)(address - block.function.start) &&
+           record->size_without_lines == block.function.size_without_lines &&
            record->allocator == block.allocator && record->size_rule == block.size_rule &&
            (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
@@ -133,8 +142,8 @@ static Record *make_record(const VexTranslateArgs *job, HostCode code, VexTransl
                        .instruction_count = (uint16_t)block.instruction_count,
                        .guest_size = job->guest_extents->len[0],
                        .host_size = code.size,
-                       .entrance = code.entrance,
-                       .starts_function = block.starts_function,
+                       .function_offset = (uint32_t)(block.address - block.function.start),
+                       .size_without_lines = block.function.size_without_lines,
                        .allocator = (uint8_t)block.allocator,
                        .size_rule = block.size_rule,
                        .guest_instruction_count = (uint8_t)result.n_guest_instrs};
@@ -181,7 +190,7 @@ static void install(const Record *record, const VexTranslateArgs *job)
     tl_assert(record->host_size <= job->host_bytes_size);
     copy_bytes(job->host_bytes, host_code_of(record), record->host_size);
     *job->host_bytes_used = record->host_size;
-    backend->install(&(Installation){{host_code_of(record), record->host_size, record->entrance},
+    backend->install(&(Installation){{host_code_of(record), record->host_size},
                                      record->stretches,
                                      record->stretch_count,
                                      instructions_of(record)},

@@ -316,13 +316,22 @@ static bool read_misses(ProcessProfile *process, const void *record)
     return true;
 }
 
+/* With no address, it is that of the context itself. It has NO_FRAME if there is none. */
+static Site locate_address(ProcessProfile *process, uint32_t number, uint64_t address)
+{
+    const Context *context = find_context(process, number);
+    return !context       ? (Site){.frame = NO_FRAME}
+           : address != 0 ? locate_cost(process, context, find_position(process, address))
+                          : context->site;
+}
+
 static bool read_context_costs(ProcessProfile *process, const void *record)
 {
     const EngineContextCosts *message = record;
-    const Context *context = find_context(process, message->origin.context);
-    if (!context || context->site.frame == NO_FRAME)
+    Site site = locate_address(process, message->origin.context, message->address);
+    if (site.frame == NO_FRAME)
         return false;
-    uint64_t *costs = find_sample(process, message->origin, context->site);
+    uint64_t *costs = find_sample(process, message->origin, site);
     EngineCosts others = message->costs;
     others.events[EVENT_TICKS] = 0;
     events_add(costs, &others);
@@ -334,13 +343,8 @@ static bool read_context_costs(ProcessProfile *process, const void *record)
 static bool read_charge(ProcessProfile *process, const void *record)
 {
     const EngineCharge *message = record;
-    const Context *context = find_context(process, message->origin.context);
-    if (!context || message->event >= ENGINE_EVENT_COUNT)
-        return false;
-    Site site = message->address != 0
-                    ? locate_cost(process, context, find_position(process, message->address))
-                    : context->site;
-    if (site.frame == NO_FRAME)
+    Site site = locate_address(process, message->origin.context, message->address);
+    if (site.frame == NO_FRAME || message->event >= ENGINE_EVENT_COUNT)
         return false;
     if (message->event == EVENT_PEAK_MEMORY) {
         PeakShare share = {{site.frame, site.file, site.line, 0}, message->amount};
@@ -414,12 +418,9 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
 bool process_profile_locate(ProcessProfile *process, uint32_t context, CodeMapping mapping,
                             uint64_t address, Site *site)
 {
-    const Context *found = find_context(process, context);
     process->mapping = mapping;
-    if (found)
-        *site = address != 0 ? locate_cost(process, found, find_position(process, address))
-                             : found->site;
-    return found != NULL;
+    *site = locate_address(process, context, address);
+    return find_context(process, context) != NULL;
 }
 
 StringId process_profile_find_phase(ProcessProfile *process, uint32_t thread)

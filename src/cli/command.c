@@ -12,8 +12,8 @@ const Command *const commands[] = {
 };
 
 const char program_description[] =
-    "Counts the instructions, cache misses and branch mispredictions of a benchmark with valgrind, "
-    "and tells what changed and where.";
+    "Counts the instructions, cache misses, system calls, queries and memory of a benchmark, and "
+    "tells whether a change made it slower, and where.";
 
 const char *const exit_code_meanings[EXIT_CODE_COUNT] = {
     [EXIT_DONE] = "done, and nothing exceeded a limit",

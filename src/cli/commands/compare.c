@@ -196,12 +196,13 @@ const Command command_compare = {
     .name = "compare",
     .summary = "show which counts rose and fell, and exit 1 on a regression",
     .usage = "[OPTION]... BEFORE AFTER\n[OPTION]... HISTORY",
-    .description = "Compares two result files (CSV or JSON), valgrind logs, profiles, shader-db or "
-                   "LLVM statistics. With one history, it compares each benchmark's latest batch "
-                   "with the batch before it. By default a regression is a rise of over 1% in "
-                   "instructions or estimated cycles, or of over 5% and 1,000 in I1, D1 or LL "
-                   "misses or in mispredictions, that costs more than another layout of the code "
-                   "or data could, in a benchmark that did not get cheaper overall.",
+    .description =
+        "Compares two result files (CSV or JSON), valgrind logs, profiles, shader-db or "
+        "LLVM statistics. With one history, it compares each benchmark's latest batch "
+        "with the batch before it. By default a regression is a rise of over 2% in "
+        "predicted cycles or 1% in instructions, one more query or sync, or a clear rise in "
+        "misses, system calls, allocations or memory. A rise passes if another layout of the code "
+        "or data could explain it, or if the benchmark got cheaper overall.",
     .options = {compare_options, limit_options, suite_options, gate_options,
                 verdict_format_options},
     .least_operands = 1,

@@ -46,7 +46,7 @@ static void print_command(const Command *command)
 void print_manual_page(void)
 {
     puts(".TH BENCHCLI 1 \"\" \"" PACKAGE_STRING "\"\n.nh\n.ad l\n"
-         ".SH NAME\nbenchcli \\- measure benchmarks in counts that repeat exactly\n"
+         ".SH NAME\nbenchcli \\- find the commit and line that made a program slower\n"
          ".SH SYNOPSIS\n.B benchcli\nCOMMAND [OPTION]... [FILE]...");
     print_line(".SH DESCRIPTION\n", slice_of(program_description));
     puts("Options may follow files, and \\- is standard input.\n.SH COMMANDS");
@@ -57,12 +57,11 @@ void print_manual_page(void)
         printf(".TP\n%d\n%s\n", code, exit_code_meanings[code]);
     puts(".SH ENVIRONMENT\n.TP\nNO_COLOR\nturns colour off\n"
          ".TP\nTMPDIR\nwhere valgrind's files stay while a benchmark runs\n"
-         ".TP\nXDG_CACHE_HOME, XDG_STATE_HOME\ntake the place of ~/.cache and ~/.local/state\n"
+         ".TP\nXDG_CACHE_HOME\ntakes the place of ~/.cache\n"
          ".SH FILES\n.TP\nbenchcli.ini\nthe suite that run reads if it has no target\n"
          ".TP\n~/.cache/benchcli\nup to 1 GB of translations, and the checkouts of check and "
          "bisect; it may be removed\n"
-         ".TP\n~/.local/state/benchcli/secret\nthe key of the benchmarks' random bytes\n"
-         ".SH EXAMPLES\n.nf\nbenchcli run \\-o history.csv script.php\n"
+         ".SH EXAMPLES\n.nf\nbenchcli check script.php\nbenchcli run \\-o history.csv script.php\n"
          "benchcli compare history.csv\nbenchcli profile script.php\n.fi\n"
          ".SH SEE ALSO\n.BR valgrind (1),\n.BR \"benchcli\\-nightly \\-\\-help\" ,\n"
          "and the pages in share/doc/benchcli");

@@ -170,6 +170,25 @@ def test_installed_packages_are_copied_unless_a_lock_file_names_them():
         subprocess.run(["actionlint", WORKFLOW], check=True)
 
 
+@pytest.mark.parametrize(
+    "top, build",
+    [
+        ("{}", "(cd ./bench && npm install --no-package-lock)"),
+        ('{"workspaces": ["bench"], "dependencies": {}}', "npm install --no-package-lock"),
+    ],
+)
+def test_benchmarks_with_a_package_of_their_own_get_its_packages(top, build):
+    start({**NPM, "package.json": top, "bench/package.json": '{"dependencies": {"a": "1"}}'})
+    assert f"\nbuild = {build}\n" in benchcli("init", "--dry-run").stdout
+
+
+@pytest.mark.parametrize("line", ["BENCHMARK(sum);", 'benchmark::RegisterBenchmark("a", sum);'])
+def test_a_frameworks_programs_are_preferred_to_those_found_by_name(line):
+    start({**CMAKE, "main.c": line})
+    shown = benchcli("init", "--dry-run").stdout
+    assert [line for line in shown.splitlines() if line.startswith("[")] == ["[app]"]
+
+
 def test_the_workflow_of_a_folder_is_at_the_top_and_follows_the_default_branch():
     start({f"my app/{name}": text for name, text in MAKE.items()})
     git("update-ref", "refs/remotes/origin/3.x", "HEAD")

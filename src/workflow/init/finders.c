@@ -4,7 +4,8 @@ const Toolchain toolchain_c = {.packages = "build-essential cmake pkg-config"};
 
 bool source_has_framework(const char *path)
 {
-    static FixedRegex macro = {.pattern = "(?m)^[ \\t]*BENCHMARK(?:_[A-Z0-9_]+)?\\s*\\("};
+    static FixedRegex macro = {
+        .pattern = "(?m)^[ \\t]*BENCHMARK(?:_[A-Z0-9_]+)?\\s*\\(|\\bRegisterBenchmark\\s*\\("};
     return file_matches(path, &macro);
 }
 

@@ -17,8 +17,9 @@ typedef struct {
     const Framework *frameworks[2];
     FixedRegex *clock_harness; /* marks a script that runs for a time, which cannot be counted */
     const Toolchain *toolchain;
-    /* Adds what every section needs, such as its build. */
-    void (*complete)(Survey *survey, Settings *settings);
+    /* Adds what the section of a script needs, such as its build. `framework` may be NULL. */
+    void (*complete)(Survey *survey, Settings *settings, const char *path,
+                     const Framework *framework);
 } ScriptKind;
 
 /* Takes the frameworks' files or, if there are none, the scripts that are named as benchmarks. */

@@ -3,7 +3,8 @@
 
 #define INSTALL "composer install --no-interaction --no-progress"
 
-static void complete(Survey *survey, Settings *settings)
+static void complete(Survey *survey, Settings *settings, const char *path G_GNUC_UNUSED,
+                     const Framework *framework G_GNUC_UNUSED)
 {
     if (!survey_has_file(survey, "composer.json"))
         return;

@@ -27,7 +27,8 @@ static void use_virtualenv(Survey *survey, Settings *settings, const char *virtu
     texts_add(survey->setup, "python3 -m venv %s", virtualenv);
 }
 
-static void complete(Survey *survey, Settings *settings)
+static void complete(Survey *survey, Settings *settings, const char *path G_GNUC_UNUSED,
+                     const Framework *framework G_GNUC_UNUSED)
 {
     static FixedRegex in_source_folder = {.pattern = "\\Asrc/.*\\.py\\z"};
     static FixedRegex is_package = {.pattern = "(?m)^\\[(?:project|build-system)\\]"};

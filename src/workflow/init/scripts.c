@@ -26,18 +26,6 @@ static bool folder_has_only(const ScriptKind *kind, const Framework *framework, 
     return targets != NULL;
 }
 
-/* vitest has to start in the folder of its own package. */
-static void set_package_folder(const Survey *survey, Settings *settings, const char *path)
-{
-    for (const char *end = path + strlen(path); (end = memrchr(path, '/', (size_t)(end - path)));) {
-        g_autofree char *manifest = g_strdup_printf("%.*s/package.json", (int)(end - path), path);
-        if (survey_has_file(survey, manifest)) {
-            proposal_set(settings, KEY_folder, "%.*s", (int)(end - path), path);
-            return;
-        }
-    }
-}
-
 static void propose(Survey *survey, const ScriptKind *kind, const char *path,
                     const Framework *framework)
 {
@@ -47,9 +35,7 @@ static void propose(Survey *survey, const ScriptKind *kind, const char *path,
     Settings *settings =
         survey_propose(survey, name, framework ? framework->name : NULL, kind->toolchain);
     proposal_set(settings, KEY_script, "%s", path);
-    if (framework == &framework_vitest)
-        set_package_folder(survey, settings, path);
-    kind->complete(survey, settings);
+    kind->complete(survey, settings, path, framework);
 }
 
 static gboolean is_above(const void *folder, const void *path)

@@ -404,6 +404,14 @@ def test_predicted_cycles_lead_and_what_is_not_in_them_stands_alone(changes, opt
     assert regressions(*options) == set(expected)
 
 
+@pytest.mark.parametrize("cycles, is_excused", [(7948, False), (4000, True)])
+def test_more_mispredictions_excuse_nothing_by_seeming_cheaper(cycles, is_excused):
+    before = dict(instruction=32420, branch_misprediction=116, predicted_cycles=9079)
+    after = dict(instruction=44420, branch_misprediction=519, predicted_cycles=cycles)
+    write_history("h.csv", row(0, **before), row(1, **after))
+    assert ("instruction" not in regressions()) == is_excused
+
+
 @pytest.mark.parametrize("misses, leader", [(40_000, "predicted_cycles"), (80_000, "l2_miss")])
 def test_misses_lead_only_if_they_are_most_of_the_rise(misses, leader):
     changes = {"predicted_cycles": 19_500_000, "l2_miss": misses}

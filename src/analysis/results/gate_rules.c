@@ -30,6 +30,9 @@ enum { FEW_MISSES = 200, FEW_PAGES = 32 };
 /* About what one costs. */
 enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 6000, ALLOCATION_CYCLES = 100 };
 
+/* What predicted_cycles charges at most, and the rise that layout does not explain. */
+enum { MISPREDICTION_CYCLES = 36, MORE_MISPREDICTIONS_PERCENT = 10 };
+
 /* Between requests, PHP keeps a chunk or two of 2 MiB that compiling has touched. */
 enum { KEPT_BETWEEN_REQUESTS = 4 << 20 };
 
@@ -91,10 +94,24 @@ bool gate_is_beyond_cycles(MetricId id)
            id != METRIC_system_calls && id != METRIC_page_faults && id != METRIC_allocations;
 }
 
+/* The model only guesses which mispredictions cost time, so more of them must not seem a gain. */
+static bool has_fewer_predicted_cycles(const Counts *before, const Counts *after)
+{
+    if (!has_fallen(before->predicted_cycles, after->predicted_cycles))
+        return false;
+    bool has_more_mispredictions =
+        has_fallen(after->branch_misprediction, before->branch_misprediction) &&
+        100 * (double)after->branch_misprediction >
+            (100 + MORE_MISPREDICTIONS_PERCENT) * (double)before->branch_misprediction;
+    return !has_more_mispredictions ||
+           (double)before->predicted_cycles - (double)after->predicted_cycles >
+               MISPREDICTION_CYCLES * (double)before->branch_misprediction;
+}
+
 /* A count of cachegrind's is excused by a fall in either kind of cycles. */
 static bool has_fewer_cycles(const Counts *before, const Counts *after, MetricId id)
 {
-    return has_fallen(before->predicted_cycles, after->predicted_cycles) ||
+    return has_fewer_predicted_cycles(before, after) ||
            (metrics[id].kind != METRIC_KIND_ENGINE &&
             has_fallen(before->estimated_cycles, after->estimated_cycles));
 }

@@ -144,7 +144,8 @@ class Generator:
             f"mov{self.pick('zx', 'sx')} {self.register(wide)}, {self.operand(self.pick(2, 3))}",
             f"movsxd {self.register()}, {self.operand(1)}",
             f"xchg {self.register(wide)}, {self.register(wide)}",
-            f"{self.pick('mov', 'add', 'xor')} {self.pick('ah', 'bl', 'ch')}, {self.pick('dh', 'al')}",
+            f"{self.pick('mov', 'add', 'xor')} {self.pick('ah', 'bl', 'ch')}, "
+            f"{self.pick('dh', 'al')}",
             f"{self.pick('mov', 'add')} {SIZES[size]} ptr {place}, "
             + str(self.pick(self.register(size), self.constant(size))),
             f"lea {self.register(wide)}, [{self.pick(self.register(), 0)} + "
@@ -156,9 +157,11 @@ class Generator:
         wide = self.below(2)
         target = self.register(wide)
         return self.pick(
-            f"{self.pick('lzcnt', 'tzcnt', 'popcnt', 'blsr', 'blsi')} {target}, {self.operand(wide)}",
+            f"{self.pick('lzcnt', 'tzcnt', 'popcnt', 'blsr', 'blsi')} "
+            f"{target}, {self.operand(wide)}",
             f"or rsi, 256; {self.pick('bsf', 'bsr')} {target}, {REGISTERS[4][wide]}",
-            f"{self.pick('andn', 'pext', 'pdep')} {target}, {self.register(wide)}, {self.operand(wide)}",
+            f"{self.pick('andn', 'pext', 'pdep')} {target}, "
+            f"{self.register(wide)}, {self.operand(wide)}",
             f"{self.pick('bswap', 'not')} {target}",
             f"{self.pick('bt', 'bts', 'btc')} {target}, {self.register(wide)}; setc al",
         )
@@ -220,7 +223,8 @@ class Generator:
         first, second, third = numbers = self.random.sample(range(16), 3)
         wide, scalar = self.below(2), "s" + form[1]
         loads = [
-            f"or esi, 1; cvtsi2{scalar} xmm{n}, {REGISTERS[4][wide]}; vbroadcast{scalar} ymm{n}, xmm{n};"
+            f"or esi, 1; cvtsi2{scalar} xmm{n}, {REGISTERS[4][wide]}; "
+            f"vbroadcast{scalar} ymm{n}, xmm{n};"
             f"mov rsi, {self.memory('qword')}"
             for n in numbers
         ]

@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-/* Of each end of an interval, and of a false alarm in a whole suite. */
+/* Of each end of an interval, and of a verdict that is luck: for a false alarm, in a whole suite.
+ */
 #define INTERVAL_RISK 0.01
-#define ALARM_RISK 2e-5
+#define LUCK_RISK 2e-5
 
 /* Another layout of the same code in memory can move its time by this much. */
 #define RESOLUTION_PERCENT 3.0
@@ -24,7 +25,12 @@
 /* CPU time over time, from which threads are taken to overlap. */
 #define SEVERAL_THREADS 1.05
 
-enum { FEWEST_PAIRS = 3, FEWEST_WITHIN_BUDGET = 4, FEWEST_TO_CLEAR = 6, MOST_PATIENT_BUDGETS = 3 };
+enum {
+    FEWEST_PAIRS = 3,
+    FEWEST_WITHIN_BUDGET = 4,
+    FEWEST_FOR_INTERVAL = 6,
+    MOST_PATIENT_BUDGETS = 3
+};
 
 static double read_time(const RunTimes *times, size_t offset)
 {
@@ -102,7 +108,7 @@ static ClockFinding find(const Timing *timing)
     double limit = limit_percent(timing);
     Interval time = timing->time;
     Interval sure = estimate_percent(timing, offsetof(RunTimes, time),
-                                     ALARM_RISK / (double)MAX(timing->part_count, 1));
+                                     LUCK_RISK / (double)MAX(timing->part_count, 1));
     if (sure.low > 0 && time.middle > limit && time.low > limit - SLACK &&
         wall_agrees(timing, SLACK))
         return CLOCK_SLOWER;
@@ -145,25 +151,36 @@ bool timing_is_of_locks(const Timing *timing)
            after.idle - before.idle < (after.time - before.time) / 2;
 }
 
+static bool is_surely_under(const Timing *timing, size_t offset, double percent)
+{
+    return estimate_percent(timing, offset, LUCK_RISK).high < percent;
+}
+
 bool timing_shows_gain(const Timing *timing)
 {
-    return timing->count >= FEWEST_TO_CLEAR && timing->time.high < -resolution(timing) &&
-           wall_agrees(timing, -SLACK);
+    return timing->time.high < -resolution(timing) && wall_agrees(timing, -SLACK) &&
+           is_surely_under(timing, offsetof(RunTimes, time), 0);
+}
+
+static double claimed_percent(const Timing *timing, double claimed_cycles)
+{
+    double cpu_us = timing->scale * timing->medians[SIDE_BEFORE].cpu;
+    return 100 * fmax(claimed_cycles, 0) / MOST_CYCLES_PER_US / cpu_us;
 }
 
 /* The CPU time must stay under this, in percent, to clear the claim. */
 static double clearing_bound(const Timing *timing, double claimed_cycles)
 {
-    double cpu_us = timing->scale * timing->medians[SIDE_BEFORE].cpu;
-    return fmin(100 * fmax(claimed_cycles, 0) / MOST_CYCLES_PER_US / cpu_us - resolution(timing),
-                RESOLUTION_PERCENT);
+    return fmin(claimed_percent(timing, claimed_cycles) - resolution(timing), RESOLUTION_PERCENT);
 }
 
 bool timing_clears(const Timing *timing, double claimed_cycles)
 {
     return timing_shows_gain(timing) ||
-           (timing->count >= FEWEST_TO_CLEAR && timing->time.high < RESOLUTION_PERCENT &&
-            timing->cpu.high < clearing_bound(timing, claimed_cycles));
+           (timing->time.high < RESOLUTION_PERCENT &&
+            timing->cpu.high < clearing_bound(timing, claimed_cycles) &&
+            is_surely_under(timing, offsetof(RunTimes, cpu),
+                            claimed_percent(timing, claimed_cycles)));
 }
 
 /*
@@ -184,7 +201,7 @@ bool timing_needs_more(const Timing *timing, ClockQuestion question, double budg
         return false;
     Interval time = timing->time;
     /* The range of a few pairs is no 98% interval. */
-    double limit = limit_percent(timing) - (timing->count < FEWEST_TO_CLEAR ? SLACK : 0);
+    double limit = limit_percent(timing) - (timing->count < FEWEST_FOR_INTERVAL ? SLACK : 0);
     double least_time = find_reach(time.middle, time.low, budgets);
     double least_cpu = find_reach(timing->cpu.middle, timing->cpu.low, budgets);
     bool may_clear = !isnan(question.claimed_cycles) &&

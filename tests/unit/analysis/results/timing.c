@@ -101,6 +101,12 @@ Test(timing, no_change_clears_only_a_claim_that_it_would_have_shown)
     cr_assert_leq(simulate(busy, 10, 10, 1, 500).cleared, 1);
 }
 
+Test(timing, luck_on_a_very_noisy_machine_clears_no_small_regression)
+{
+    size_t cleared = simulate((Machine){0.5, 3}, 2, 5, 1, 100).cleared;
+    cr_assert_eq(cleared, 0, "%zu", cleared);
+}
+
 static Timing repeat_pair(RunTimes before, RunTimes after)
 {
     Timing timing = {.phase = "", .limit = metrics[METRIC_time_us].limit, .scale = 1};

@@ -292,6 +292,38 @@ static Value operate_on_any_size(IROp operation, Value left, Value right)
     }
 }
 
+static Value work_on_bits(IROp operation, Value value)
+{
+    switch (operation) {
+    case Iop_32to1:
+    case Iop_64to1:
+        return nodes_add(integers_condition(NODE_COMPARISON, value));
+    case Iop_1Uto8:
+    case Iop_1Uto32:
+    case Iop_1Uto64:
+        return integers_as_number(value);
+    case Iop_1Sto8:
+    case Iop_1Sto16:
+    case Iop_1Sto32:
+    case Iop_1Sto64:
+        return calculate(SUB32_R_M, nodes_constant(0), integers_as_number(value), 8);
+    case Iop_Not1:
+        return invert(value);
+#if __VALGRIND_MAJOR__ * 100 + __VALGRIND_MINOR__ < 326
+    case Iop_Clz64:
+        return count_zeros(LZCNT64_R_M, value);
+    case Iop_Ctz64:
+        return count_zeros(TZCNT64_R_M, value);
+#endif
+    case Iop_ClzNat64:
+        return count_zeros(LZCNT64_R_M, value);
+    case Iop_CtzNat64:
+        return count_zeros(TZCNT64_R_M, value);
+    default:
+        return NO_VALUE;
+    }
+}
+
 static Value convert(IROp operation, Halves operand)
 {
     Value value = operand.whole;
@@ -331,32 +363,8 @@ static Value convert(IROp operation, Halves operand)
         return high_half(operand, 4);
     case Iop_128HIto64:
         return operand.high;
-    case Iop_32to1:
-    case Iop_64to1:
-        return nodes_add(integers_condition(NODE_COMPARISON, value));
-    case Iop_1Uto8:
-    case Iop_1Uto32:
-    case Iop_1Uto64:
-        return integers_as_number(value);
-    case Iop_1Sto8:
-    case Iop_1Sto16:
-    case Iop_1Sto32:
-    case Iop_1Sto64:
-        return calculate(SUB32_R_M, nodes_constant(0), integers_as_number(value), 8);
-    case Iop_Not1:
-        return invert(value);
-#if __VALGRIND_MAJOR__ * 100 + __VALGRIND_MINOR__ < 326
-    case Iop_Clz64:
-        return count_zeros(LZCNT64_R_M, value);
-    case Iop_Ctz64:
-        return count_zeros(TZCNT64_R_M, value);
-#endif
-    case Iop_ClzNat64:
-        return count_zeros(LZCNT64_R_M, value);
-    case Iop_CtzNat64:
-        return count_zeros(TZCNT64_R_M, value);
     default:
-        return NO_VALUE;
+        return work_on_bits(operation, value);
     }
 }
 

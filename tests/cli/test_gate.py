@@ -412,6 +412,12 @@ def test_more_mispredictions_excuse_nothing_by_seeming_cheaper(cycles, is_excuse
     assert ("instruction" not in regressions()) == is_excused
 
 
+@pytest.mark.parametrize("cycles, expected", [(2629, set()), (5000, {"predicted_cycles"})])
+def test_a_few_predicted_cycles_do_not_accuse_a_tiny_benchmark(cycles, expected):
+    write_history("h.csv", row(0, predicted_cycles=2550), row(1, predicted_cycles=cycles))
+    assert regressions() == expected
+
+
 @pytest.mark.parametrize("misses, leader", [(40_000, "predicted_cycles"), (80_000, "l2_miss")])
 def test_misses_lead_only_if_they_are_most_of_the_rise(misses, leader):
     changes = {"predicted_cycles": 19_500_000, "l2_miss": misses}

@@ -27,6 +27,9 @@ enum { LEAST_OWN_INSTRUCTIONS = 5000, LEAST_OWN_CYCLES = 20000 };
 /* In a row of a few thousand instructions, so could the cycles of this many misses or pages. */
 enum { FEW_MISSES = 200, FEW_PAGES = 32 };
 
+/* The model's own predictors and caches also miss a few more times, which no count shows. */
+enum { FEW_PREDICTED_CYCLES = 1000 };
+
 /* About what one costs. */
 enum { SYSTEM_CALL_CYCLES = 1000, PAGE_FAULT_CYCLES = 6000, ALLOCATION_CYCLES = 100 };
 
@@ -163,6 +166,8 @@ static bool is_more_than_layout(const GatePair *pair, MetricId id, double rise)
     double pages = rise_of(pair, METRIC_page_faults);
     if (id == METRIC_predicted_cycles && pages > 0 && pages <= FEW_PAGES)
         rise -= gate_cost_of(METRIC_page_faults, pages);
+    if (id == METRIC_predicted_cycles)
+        rise -= FEW_PREDICTED_CYCLES;
     return costs_more_than(&pair->before, id, rise, metrics[id].limit.percent);
 }
 

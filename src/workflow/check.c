@@ -63,6 +63,8 @@ static bool start(Check *check, Runner runner, TargetWords words, GError **error
     check->head->revision =
         revision_of_commit(check->head->id, g_hash_table_size(check->changes) > 0);
     check->pair.runner = check->runner;
+    check->pair.has_same_code =
+        strcmp(check->base->id, check->head->id) == 0 && g_hash_table_size(check->changes) == 0;
     choose_checkouts(check);
     return true;
 }
@@ -86,17 +88,12 @@ static bool measure_work_tree(Check *check, GError **error)
            (run->has_match || error_set(error, NO_NAME_MATCHES));
 }
 
-static bool has_same_code(const Check *check)
-{
-    return strcmp(check->base->id, check->head->id) == 0 && g_hash_table_size(check->changes) == 0;
-}
-
 static bool measure_base(Check *check, GError **error)
 {
     RevisionPair *pair = &check->pair;
     g_autofree char *earlier = find_remembered(check, check->last_base);
     g_autofree char *files = timing_digest_files(pair->sides[SIDE_AFTER]);
-    if ((has_same_code(check) || remembered_has_files(earlier, files)) &&
+    if ((pair->has_same_code || remembered_has_files(earlier, files)) &&
         (check->remembered = remembered_read_if_equal(earlier, pair->sides[SIDE_AFTER]->rows)))
         return true;
     const RevisionRun *base = measure_side(check, SIDE_BEFORE, error);
@@ -105,7 +102,7 @@ static bool measure_base(Check *check, GError **error)
     g_autoptr(Results) first_rows = g_ptr_array_copy(base->rows, result_copy_item, NULL);
     g_autofree char *base_files = timing_digest_files(base);
     if (!revision_pair_confirm(pair, error) ||
-        (!has_same_code(check) &&
+        (!pair->has_same_code &&
          !revision_pair_time(pair, (TimingRequest){.wants_causes = true}, error)) ||
         !data_causes_profile(pair, error) || !(pair->accepted = accepted_rises_new(pair, error)))
         return false;

@@ -89,7 +89,7 @@ void gate_free(Gate *gate)
 CompareRules gate_rules(const Gate *gate)
 {
     return (CompareRules){gate->limits, NULL, settings_flag(gate->settings, KEY_ignore_setup), NULL,
-                          gate->commits};
+                          .commits = gate->commits};
 }
 
 Comparison *gate_judge_rows(const Gate *gate, const Results *before, const Results *after,

@@ -89,6 +89,7 @@ Comparison *revision_pair_compare(const RevisionPair *pair, const ProfileSource 
     rules.profiles = profiles;
     rules.timings = pair->timings;
     rules.commits = pair->accepted;
+    rules.has_same_code = pair->has_same_code;
     return before->len == 0 || after->len == 0 ? comparison_of_new_rows(after)
                                                : comparison_new(before, after, &rules, error);
 }

@@ -11,7 +11,8 @@ typedef struct {
     bool has_unsettled_server;
     GHashTable *unrepeatable; /* the benchmarks whose first runs are unlike later ones */
     CommitSource *accepted;   /* borrowed: see accepted_rises.h; or NULL */
-    Timings *timings;         /* NULL until the clock has been asked */
+    bool has_same_code;
+    Timings *timings; /* NULL until the clock has been asked */
 } RevisionPair;
 
 void revision_pair_clear(RevisionPair *pair);

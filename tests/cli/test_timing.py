@@ -286,6 +286,13 @@ def test_only_a_benchmark_whose_files_changed_is_timed_and_no_base_is_remembered
     assert snapshot() == before
 
 
+def test_one_slow_run_does_not_accuse_a_work_tree_that_is_its_base(tmp_path):
+    start_repository()
+    write("a.sh", f"if mkdir {tmp_path}/has-run 2>/dev/null; then sleep 0.5; fi")
+    commit()
+    assert "No regression" in benchcli("check", "--tool=native", "a.sh").stdout
+
+
 def test_the_native_tool_has_a_gate_in_check():
     start_program()
     set_switches(WORK=2)

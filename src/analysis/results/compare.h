@@ -70,6 +70,7 @@ typedef struct {
     bool ignores_setup;
     const Timings *timings;      /* or NULL */
     const CommitSource *commits; /* or NULL */
+    bool has_same_code;          /* on both sides, so times differ only by chance */
 } CompareRules;
 
 /* Borrows the rows. Rows of one benchmark and phase on one side are repeated runs. */

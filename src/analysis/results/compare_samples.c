@@ -38,6 +38,8 @@ static void add_to_total(Total *total, const Change *change, bool overlaps)
 
 static bool is_noise(Comparer *comparer, MetricId id, Limit limit, Spread before, Spread after)
 {
+    if (metric_is_time(id) && comparer->rules->has_same_code)
+        return true;
     if (!metric_is_time(id) || !limit.is_default)
         return after.low <= before.high && before.low <= after.high;
     if (clock_tells_apart(comparer->runs[SIDE_BEFORE], comparer->runs[SIDE_AFTER], id))

@@ -189,6 +189,11 @@ def test_a_frameworks_programs_are_preferred_to_those_found_by_name(line):
     assert [line for line in shown.splitlines() if line.startswith("[")] == ["[app]"]
 
 
+def test_a_makefile_beside_a_benchmark_is_asked_too():
+    start({"test/Makefile": "benchmark: benchmark.c\n\tgcc $^ -o $@\n", "test/benchmark.c": ""})
+    assert "\nscript = test/benchmark\n" in benchcli("init", "--dry-run").stdout
+
+
 def test_the_workflow_of_a_folder_is_at_the_top_and_follows_the_default_branch():
     start({f"my app/{name}": text for name, text in MAKE.items()})
     git("update-ref", "refs/remotes/origin/3.x", "HEAD")

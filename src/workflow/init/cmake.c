@@ -115,9 +115,8 @@ static void propose(Survey *survey, GArray *programs, const char *configure)
         g_string_append_printf(targets, " %s", g_array_index(programs, Program, i).target);
     for (size_t i = 0; i < programs->len; i++) {
         const Program *program = &g_array_index(programs, Program, i);
-        Settings *settings =
-            survey_propose(survey, program->target,
-                           any_has_framework ? "Google Benchmark or Catch2" : NULL, &toolchain_c);
+        Settings *settings = survey_propose(
+            survey, program->target, any_has_framework ? "BENCHMARK macros" : NULL, &toolchain_c);
         proposal_set(settings, KEY_script, "%s", program->path);
         proposal_set(settings, KEY_build,
                      "%s && cmake --build " BUILD_FOLDER " -j \"$(nproc)\" --target%s", configure,

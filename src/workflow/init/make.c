@@ -52,6 +52,11 @@ static bool find_in(Survey *survey, const char *folder, GError **error)
     return true;
 }
 
+static gboolean is_benchmark_in(const void *path, const void *folder)
+{
+    return g_str_has_prefix(path, folder) && path_speaks_of_benchmarks(path);
+}
+
 /* Beside CMake, a Makefile is most often another way to the same programs. */
 bool find_make(Survey *survey, GError **error)
 {
@@ -63,7 +68,9 @@ bool find_make(Survey *survey, GError **error)
         const char *path = paths->pdata[i];
         const char *slash = strrchr(path, '/');
         g_autofree char *folder = g_strndup(path, slash ? (size_t)(slash + 1 - path) : 0);
-        if ((!slash || path_speaks_of_benchmarks(folder)) && !find_in(survey, folder, error))
+        bool may_have_one = !slash || g_ptr_array_find_with_equal_func(survey->files, folder,
+                                                                       is_benchmark_in, NULL);
+        if (may_have_one && !find_in(survey, folder, error))
             return false;
     }
     return true;

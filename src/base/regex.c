@@ -110,7 +110,7 @@ bool regex_matches(FixedRegex *fixed, Slice subject, RegexMatch *match)
         if (!g_atomic_pointer_compare_and_exchange(&fixed->compiled, NULL, compiled))
             regex_free(compiled);
     }
-    return regex_search(fixed->compiled, subject, 0, match) == REGEX_FOUND;
+    return regex_search(g_atomic_pointer_get(&fixed->compiled), subject, 0, match) == REGEX_FOUND;
 }
 
 bool regex_filter_keeps(const Regex *filter, const char *name)

@@ -140,11 +140,23 @@ static void add_parts(const Timer *timer, PairedRuns *job)
     }
 }
 
+/* The checkout's path alone moves a script's misses by a few. */
+static bool has_same_work(const GPtrArray *outcomes)
+{
+    for (size_t i = 0; i < outcomes->len; i++) {
+        const Outcome *outcome = outcomes->pdata[i];
+        if (outcome->before->counts.instruction != outcome->after->counts.instruction ||
+            outcome_main_change(outcome))
+            return false;
+    }
+    return true;
+}
+
 static bool has_same_time(const Timer *timer, const char *name)
 {
     const RunFacts *before = revision_run_facts(timer->request.sides[SIDE_BEFORE], name);
     const RunFacts *after = revision_run_facts(timer->request.sides[SIDE_AFTER], name);
-    return find_list(timer->outcomes, name)->len == 0 &&
+    return has_same_work(find_list(timer->outcomes, name)) &&
            !revision_runs_talk_to_server(timer->request.sides, name) && before->used_files &&
            g_strcmp0(before->used_files, after->used_files) == 0;
 }

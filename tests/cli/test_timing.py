@@ -10,12 +10,20 @@ from pathlib import Path
 import pytest
 from repository import commit, snapshot, start_repository
 from support import API, PROGRAMS, benchcli, needs_engine, needs_php_names, read_csv, run
-from support import git, tables, write, write_history
+from support import compile_c, git, tables, write, write_history
 from test_nightly import nightly
 
 pytestmark = needs_engine
 
 SOURCE = (PROGRAMS / "unseen.c").read_text()
+STEP_BY_FOLDER = """#include <unistd.h>
+static volatile char bytes[1 << 16];
+int main(void) {
+    char folder[4096];
+    int sum = 0;
+    for (char *letter = getcwd(folder, sizeof folder); *letter; letter++) sum += *letter;
+    for (int i = 0; i < 2; i++) bytes[8192 + i * (sum & 1) * 64] = 1;
+}"""
 needs_two_processors = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two")
 
 
@@ -284,6 +292,17 @@ def test_only_a_benchmark_whose_files_changed_is_timed_and_no_base_is_remembered
     before = snapshot()
     assert {row["benchmark"] for row in tables("check")["times"]} == {"a"}
     assert snapshot() == before
+
+
+def test_other_misses_alone_do_not_have_an_untouched_benchmark_timed():
+    start_repository()
+    write("a.c", STEP_BY_FOLDER)
+    program = compile_c("a.c", "../a")
+    commit()
+    write("README", "")
+    found = tables("check", "--", program)
+    assert "data_l1_miss" in {row["metric"] for row in found["changes"]}
+    assert not found.get("times")
 
 
 def test_one_slow_run_does_not_accuse_a_work_tree_that_is_its_base(tmp_path):

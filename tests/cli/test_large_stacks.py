@@ -1,6 +1,17 @@
 """What becomes of stacks that are very deep, or very many."""
 import pytest
-from support import benchcli, folded, functions, needs_php_names, phases, run, tables, write
+from support import (
+    PORTABLE,
+    benchcli,
+    compile_c,
+    folded,
+    functions,
+    needs_php_names,
+    phases,
+    run,
+    tables,
+    write,
+)
 
 pytestmark = needs_php_names
 
@@ -87,3 +98,25 @@ def test_profile_shows_a_warm_request_unless_it_is_told_another_phase():
 
     assert count()["spin"] == count("--phase=cold")["spin"] == 1 and count("--phase=")["spin"] == 3
     assert count() == count("--phase=warm") != count("--phase=cold")
+
+
+@pytest.mark.parametrize("options", [[], [PORTABLE]])
+def test_many_stacks_of_code_without_lines_add_up(options):
+    """The engine sends its sums at each mark, and with so little room also when they fill it."""
+    depth = 16
+    bodies = [f"f{n + 1}(); g{n + 1}();" for n in range(depth)] + ["steps++;"]
+    text = "#include <stdlib.h>\nvolatile int steps;\n"
+    for n in reversed(range(depth + 1)):
+        text += f"void f{n}() {{ {bodies[n]} }} void g{n}() {{ {bodies[n]} }}\n"
+    text += """int main() {
+        getenv("/dev/null/benchcli/begin/calls"); f0(); getenv("/dev/null/benchcli/end/calls"); }"""
+    compile_c(write("a.c", text), "a", "-O0", "-g0", "-static")
+    rows = phases("--profiles=kept", *options, "--", "sh", "-c", "ulimit -v 1000000; exec ./a")
+    found = functions("--phase=calls", rows[""]["profile"])
+    assert "(folded)" not in found
+    assert sum(row["Ir"] for row in found.values()) == rows["calls"]["instruction"]
+    assert sum(row["I1mr"] for row in found.values()) == rows["calls"]["instruction_l1_miss"]
+    for n in range(1, depth + 1):
+        first, second = found[f"f{n}"], found[f"g{n}"]
+        assert first["calls"] == second["calls"] == 2 ** (n - 1)
+        assert first["Ir"] == second["Ir"]

@@ -24,8 +24,7 @@ static void install(const Installation *installation, uint8_t *bytes)
             fill_in(bytes + stretch->cells_offset, (uint32_t)(Addr)stretch_counters_find(stretch));
         if (stretch->tag_offset != 0)
             fill_in(bytes + stretch->tag_offset,
-                    stretch_runs_define(block.address, block.function, stretch,
-                                        installation->instructions));
+                    stretch_runs_define(block.address, stretch, installation->instructions));
     }
 }
 

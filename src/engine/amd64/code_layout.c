@@ -127,7 +127,7 @@ static void append_part(const Layout *layout, uint32_t start, uint32_t end)
 /* In place of each exit it has a jump to that. */
 static void append_main_line(const Layout *layout)
 {
-    uint32_t start = layout->footer.after_first_fetch;
+    uint32_t start = layout->footer.starts[ENTER_AFTER_FIRST_FETCH];
     StoredExit *exits = &cache.exits[layout->first_exit];
     for (StoredExit *exit = exits; exit < exits + layout->footer.exit_count; exit++) {
         append_part(layout, start, exit->code.start);
@@ -144,7 +144,7 @@ static void append_main_line(const Layout *layout)
 /* What is appended goes on into the block. */
 static void append_entrance(Layout *layout, Entrance entrance)
 {
-    const uint8_t starts[] = {0, TIME_CHECK_SIZE, layout->footer.after_first_fetch};
+    const uint8_t *starts = layout->footer.starts;
     for (; entrance < ENTRANCE_COUNT && layout->entrances[entrance] == 0; entrance++) {
         layout->entrances[entrance] = cache.running_end;
         if (entrance == ENTER_AFTER_FIRST_FETCH)
@@ -190,12 +190,21 @@ static void lead_to_end(StoredExit *exit)
     exit->jump = 0;
 }
 
+/* Of entrances that are at one place, the last needs no jump to the others. */
+static Entrance choose_entrance(const CodeExit *exit, const uint8_t *starts)
+{
+    Entrance entrance = exit->entrance;
+    if (!exit->keeps_tally && starts[ENTER_AFTER_LOOKUP] != TIME_CHECK_SIZE)
+        entrance = MIN(entrance, ENTER_AFTER_TIME_CHECK);
+    while (entrance + 1 < ENTRANCE_COUNT && starts[entrance + 1] == starts[entrance])
+        entrance++;
+    return entrance;
+}
+
 Addr code_layout_link(uint32_t exit_number, Layout *target)
 {
     StoredExit *exit = &cache.exits[exit_number];
-    Entrance entrance = exit->code.entrance;
-    if (entrance == ENTER_AFTER_TIME_CHECK && target->footer.after_first_fetch == TIME_CHECK_SIZE)
-        entrance = ENTER_AFTER_FIRST_FETCH;
+    Entrance entrance = choose_entrance(&exit->code, target->footer.starts);
     lead_to_end(exit);
     append_part(exit->owner, exit->code.start, exit->code.flags_start);
     exit->code.start = exit->code.flags_start;

@@ -11,12 +11,14 @@
 #include "engine/core/core.h"
 
 /*
- * A block starts by checking whether the time slice is over, which a forward jump skips. Then it
- * fetches its first line, which a forward jump within that line skips too.
+ * A block starts by checking whether the time slice is over, which a forward jump skips. In a
+ * profile it may then look up its function's tally, which a forward jump within that function
+ * skips. Then it fetches its first line, which a forward jump within that line skips too.
  */
 typedef enum {
     ENTER_AT_START,
     ENTER_AFTER_TIME_CHECK,
+    ENTER_AFTER_LOOKUP,
     ENTER_AFTER_FIRST_FETCH,
     ENTRANCE_COUNT
 } Entrance;
@@ -37,7 +39,7 @@ typedef struct {
     uint16_t start, end;  /* of its code */
     uint16_t flags_start; /* of the code that saves the program's flags, before the call to link */
     uint8_t entrance;     /* an Entrance */
-    bool is_side_exit : 1, is_direct : 1;
+    bool is_side_exit : 1, is_direct : 1, keeps_tally : 1;
 } CodeExit;
 
 enum { LINK_CALL_SIZE = 7 + sizeof(uint32_t) };
@@ -45,7 +47,7 @@ enum { LINK_CALL_SIZE = 7 + sizeof(uint32_t) };
 typedef struct {
     uint16_t code_size, main_size; /* the second is without the slow paths */
     uint16_t exit_count, jump_count;
-    uint8_t after_first_fetch;
+    uint8_t starts[ENTRANCE_COUNT];
     bool ignores_flags; /* so a jump to it need not save those of the program */
 } CodeFooter;
 

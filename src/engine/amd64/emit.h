@@ -19,7 +19,7 @@
 /* The block so far. The emit_ functions add to it. */
 typedef struct {
     Code code; /* position-independent; each Stretch's cells are still to be filled in */
-    uint8_t after_first_fetch; /* an offset; see Entrance */
+    uint8_t after_lookup, after_first_fetch; /* offsets; see Entrance */
     size_t exit_count;
     CodeExit exits[BLOCK_ITEM_LIMIT];
 } Emitted;

@@ -174,7 +174,7 @@ void emit_check(size_t index, Register base)
     tl_assert(base != NO_REGISTER || check->base == IRTemp_INVALID);
     *detour = (Detour){.base = base};
     size_t skip = 0;
-    bool starts_block = code->size == TIME_CHECK_SIZE;
+    bool starts_block = code->size == emitted.after_lookup;
     if (check->is_guarded) {
         x86_with_memory(code, CMP8_M_I8, NO_REGISTER, x86_in_guest(GUARD_OFFSET));
         x86_append(code, 0, 1);
@@ -233,7 +233,7 @@ static void emit_slow_path(const Check *check, const Detour *detour)
 
 void emit_checks_start(void)
 {
-    emitted.after_first_fetch = TIME_CHECK_SIZE;
+    emitted.after_lookup = emitted.after_first_fetch = TIME_CHECK_SIZE;
     forget_stamps();
 }
 

@@ -71,7 +71,9 @@ void emit_direct_jump(const PlannedExit *exit, bool is_forward)
     state.exit.target = exit->target;
     state.exit.entrance = !is_forward           ? ENTER_AT_START
                           : exit->stays_in_line ? ENTER_AFTER_FIRST_FETCH
-                                                : ENTER_AFTER_TIME_CHECK;
+                                                : ENTER_AFTER_LOOKUP;
+    state.exit.keeps_tally = exit->stretch.is_tallied && exit->stretch.transfer != TRANSFER_CALL &&
+                             code_function_blurs(block.function, exit->target);
     state.exit.is_direct = true;
     if (!state.exit.is_side_exit)
         end_exit();

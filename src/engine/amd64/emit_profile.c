@@ -1,12 +1,13 @@
 #include "engine/amd64/emit.h"
 #include "engine/profile/call_stack.h"
+#include "engine/profile/function_tallies.h"
 #include "engine/profile/profile.h"
 #include "engine/profile/stretch_runs.h"
 #include "engine/profile/tallies.h"
 
 static Code *const code = &emitted.code;
 
-/* Translated code calls these three, with RAX and RCX. */
+/* Translated code calls these, with RAX and RCX. */
 
 static void claim_slot(Addr unused UNUSED, uint32_t offset)
 {
@@ -18,6 +19,11 @@ static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
     stretch_runs_slot(stretch_tag)->cells[CELL_PREDICTED]++;
 }
 
+static void use_function_tally(Addr function)
+{
+    function_tallies_use(function);
+}
+
 static void recover(Addr target)
 {
     call_stack_recover(target, running_guest->guest_RSP);
@@ -26,6 +32,12 @@ static void recover(Addr target)
 static Memory in_slot(Register offset, size_t field)
 {
     return x86_byte_of((const char *)stretch_slots + field, offset);
+}
+
+/* RCX points to its Tally. */
+static Memory in_function_tally(size_t field)
+{
+    return x86_offset(RCX, field - offsetof(FunctionTally, tally));
 }
 
 /*
@@ -54,26 +66,27 @@ static void add_to_tally(size_t field, uint16_t amount)
     if (amount == 0)
         return;
     x86_with_memory(code, amount <= INT8_MAX ? ADD64_M_I8 : ADD64_M_I32, NO_REGISTER,
-                    x86_offset(R11, field));
+                    x86_offset(RCX, field));
     x86_append(code, amount, amount <= INT8_MAX ? 1 : 4);
 }
 
 /*
- *     mov   TALLY, %r11
- *     addq  $FETCHES, accesses(%r11)      and the same for its other StaticCosts
- *     incq  branches[KIND](%r11,%rax)     for a branch, whose cell's offset is in %rax
+ *     mov   running_tally, %rcx
+ *     addq  $FETCHES, accesses(%rcx)      and the same for its other StaticCosts
+ *     incq  conditional(%rcx,%rax)        for a branch, whose cell's offset is in %rax
  */
-static void count_in_tally(const Stretch *stretch, Memory tally)
+static void count_in_tally(const Stretch *stretch)
 {
-    x86_with_memory(code, MOV64_R_M, R11, tally);
+    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
     for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
         add_to_tally(offsetof(Tally, accesses) + kind * sizeof(uint64_t),
                      stretch->sum.accesses[kind]);
     add_to_tally(offsetof(Tally, ticks), stretch->sum.ticks);
     add_to_tally(offsetof(Tally, allocations), stretch->sum.allocations);
-    size_t cells = offsetof(Tally, branches) + (stretch->branch == BRANCH_INDIRECT) * sizeof(Cells);
+    size_t cells = stretch->branch == BRANCH_INDIRECT ? offsetof(Tally, indirect)
+                                                      : offsetof(Tally, conditional);
     if (stretch->branch != BRANCH_NONE)
-        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){R11, RAX, (int32_t)cells, 0});
+        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){RCX, RAX, (int32_t)cells, 0});
 }
 
 /*
@@ -85,18 +98,15 @@ static void count_in_slot(Stretch *stretch)
     find_slot(stretch);
     Memory cell = in_slot(RCX, offsetof(Slot, cells));
     cell.index = stretch->branch != BRANCH_NONE ? RAX : NO_REGISTER;
-    if (stretch->is_tallied)
-        count_in_tally(stretch, in_slot(RCX, offsetof(Slot, tally)));
-    else
-        x86_with_memory(code, INC64_M, NO_REGISTER, cell);
+    x86_with_memory(code, INC64_M, NO_REGISTER, cell);
 }
 
 void emit_profile_count(Stretch *stretch)
 {
-    if (profile_kind == PROFILE_OF_CODE)
+    if (profile_kind == PROFILE_OF_SCRIPT || stretch->is_tallied)
+        count_in_tally(stretch);
+    else if (profile_kind == PROFILE_OF_CODE)
         count_in_slot(stretch);
-    else if (profile_kind == PROFILE_OF_SCRIPT)
-        count_in_tally(stretch, x86_at(&running_tally));
 }
 
 /*
@@ -124,14 +134,85 @@ static void go_to_next_context(void)
     x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
 }
 
+/*
+ *     mov   TALLY, %rax
+ *     mov   %rax, running_tally
+ */
+static void use_tally(Memory tally)
+{
+    x86_with_memory(code, MOV64_R_M, RAX, tally);
+    x86_with_memory(code, MOV64_M_R, RAX, x86_at(&running_tally));
+}
+
+/*
+ * As function_tallies_use.
+ *
+ *     mov   running_tally, %rcx
+ *     mov   current_tag, %edx
+ *     xor   tag(%rcx), %edx
+ *     mov   function(%rcx), %rcx
+ *     mov   $FUNCTION, %rax
+ *     xor   %rax, %rcx
+ *     or    %rdx, %rcx
+ *     jne   use_function_tally
+ */
+static void check_tally(void)
+{
+    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
+    x86_with_memory(code, MOV32_R_M, RDX, x86_at(&current_tag));
+    x86_with_memory(code, XOR32_R_M, RDX, in_function_tally(offsetof(FunctionTally, tag)));
+    x86_with_memory(code, MOV64_R_M, RCX, in_function_tally(offsetof(FunctionTally, key.value)));
+    x86_load(code, RAX, block.function.start);
+    x86_with_register(code, XOR32_R_M | WIDE, RCX, RAX);
+    x86_with_register(code, OR64_M_R, RDX, RCX);
+    emit_call_if(IF_NOT_EQUAL, (Addr)use_function_tally, NO_REGISTER, CALL_AT_EXIT);
+    emit_resume();
+}
+
+static bool has_tallied_stretch(void)
+{
+    for (size_t i = 0; i < plan.exit_count; i++)
+        if (plan.exits[i].stretch.is_tallied)
+            return true;
+    return false;
+}
+
 void emit_profile_start(void)
 {
-    if (!block.starts_function)
-        return;
-    Stretch entry = {.transfer = TRANSFER_ENTRY};
-    count_in_slot(&entry);
-    go_to_next_context();
-    block_add_stretch(entry);
+    if (block.starts_function) {
+        Stretch entry = block_describe_entry();
+        count_in_slot(&entry);
+        go_to_next_context();
+        if (entry.is_tallied)
+            use_tally(in_slot(RCX, offsetof(Slot, tally)));
+        block_add_stretch(entry);
+    } else if (has_tallied_stretch()) {
+        check_tally();
+        /* Code that stands in for other code is not of the function that jumps to it. */
+        if (block.entry == block.address)
+            emitted.after_lookup = emitted.after_first_fetch = (uint8_t)code->size;
+    }
+}
+
+/*
+ * With the running tally in %rcx:
+ *
+ *     cmpl  $0, call_tag(%rcx)
+ *     je    function_tallies_find_call_tag
+ *     mov   tag(%rcx), %edx
+ *     mov   call_tag(%rcx), %eax
+ *     mov   %eax, current_tag
+ */
+static void go_to_context_of_calls(void)
+{
+    Memory call_tag = in_function_tally(offsetof(FunctionTally, call_tag));
+    x86_with_memory(code, CMP32_M_I8, NO_REGISTER, call_tag);
+    x86_append(code, 0, 1);
+    emit_call_if(IF_EQUAL, (Addr)function_tallies_find_call_tag, NO_REGISTER, CALL_AT_EXIT);
+    emit_resume();
+    x86_with_memory(code, MOV32_R_M, RDX, in_function_tally(offsetof(FunctionTally, tag)));
+    x86_with_memory(code, MOV32_R_M, RAX, call_tag);
+    x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
 }
 
 /*
@@ -145,6 +226,8 @@ void emit_profile_start(void)
  *     mov   %rax, stack_pointer(%rcx)
  *     mov   $RETURN_ADDRESS, %rax
  *     mov   %rax, return_address(%rcx)
+ *     mov   running_tally, %rax
+ *     mov   %rax, tally(%rcx)
  *     cmp   $LAST_FRAME, %rcx
  *     je    call_stack_spill
  */
@@ -158,6 +241,8 @@ static void push_frame(Addr return_address)
     x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, stack_pointer)));
     x86_load(code, RAX, return_address);
     x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, return_address)));
+    x86_with_memory(code, MOV64_R_M, RAX, x86_at(&running_tally));
+    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, tally)));
     x86_with_register(code, CMP64_M_I32, NO_REGISTER, RCX);
     x86_append(code, (Addr)&call_frames[CALL_FRAME_LIMIT - 1], 4);
     emit_call_if(IF_EQUAL, (Addr)call_stack_spill, NO_REGISTER, CALL_AT_EXIT);
@@ -171,6 +256,7 @@ static void push_frame(Addr return_address)
  *     jne   recover
  *     mov   tag(%rcx), %eax
  *     mov   %eax, current_tag
+ *     USE_TALLY tally(%rcx)
  *     lea   -FRAME_SIZE(%rcx), %rcx
  *     mov   %rcx, call_top
  */
@@ -181,6 +267,7 @@ static void pop_frame(Register target)
     emit_call_if(IF_NOT_EQUAL, (Addr)recover, target, CALL_AT_EXIT);
     x86_with_memory(code, MOV32_R_M, RAX, x86_offset(RCX, offsetof(CallFrame, tag)));
     x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
+    use_tally(x86_offset(RCX, offsetof(CallFrame, tally)));
     x86_with_memory(code, LEA64_R_M, RCX, x86_offset(RCX, -sizeof(CallFrame)));
     x86_with_memory(code, MOV64_M_R, RCX, x86_at(&call_top));
 }
@@ -197,7 +284,9 @@ static void follow_transfer(const PlannedExit *exit, Register target)
     Addr last = block.address + exit->stretch.sum.offset;
     if (target == NO_REGISTER && transfer == TRANSFER_RETURN)
         x86_load(code, target = RDX, exit->target);
-    if (transfer == TRANSFER_CALL || transfer == TRANSFER_JUMP)
+    if (transfer == TRANSFER_CALL && exit->stretch.is_tallied)
+        go_to_context_of_calls();
+    if ((transfer == TRANSFER_CALL || transfer == TRANSFER_JUMP) && !exit->stretch.is_tallied)
         go_to_next_context();
     if (transfer == TRANSFER_CALL)
         push_frame(last + exit->stretch.length);

@@ -158,9 +158,13 @@ static void use_valgrinds_compiler(VexTranslateArgs *job, VexTranslateResult *re
 static void append_description(size_t main_size)
 {
     x86_append(code, 0, -code->size % sizeof(Addr));
-    const CodeFooter footer = {(uint16_t)code->size,         (uint16_t)main_size,
-                               (uint16_t)emitted.exit_count, (uint16_t)code->jump_count,
-                               emitted.after_first_fetch,    plan.ignores_flags};
+    const CodeFooter footer = {
+        (uint16_t)code->size,
+        (uint16_t)main_size,
+        (uint16_t)emitted.exit_count,
+        (uint16_t)code->jump_count,
+        {0, TIME_CHECK_SIZE, emitted.after_lookup, emitted.after_first_fetch},
+        plan.ignores_flags};
     x86_append_bytes(code, (const uint8_t *)emitted.exits, emitted.exit_count * sizeof(CodeExit));
     x86_append_bytes(code, (const uint8_t *)code->jumps, code->jump_count * sizeof(CodeJump));
     x86_append_bytes(code, (const uint8_t *)&footer, sizeof footer);

@@ -14,6 +14,7 @@
 #define MISS_TAG miss_queue + 24(%r11)
 #define MISS_FACTS miss_queue + 28(%r11)
 #define MISS_RESULTS miss_queue + 32(%r11)
+#define MISS_TALLY miss_queue + 36(%r11)
 #define MISS_QUEUE_SIZE 128
 
         .bss
@@ -182,6 +183,8 @@ trampoline usual_\name
         mov current_tag(%rip), %eax
         mov %eax, MISS_TAG
         movl $0, MISS_RESULTS
+        mov running_tally(%rip), %eax
+        mov %eax, MISS_TALLY
         vmovd %xmm0, %eax
         and $7, %eax
         lea TIMES(%rcx, %rax, 8), %rcx

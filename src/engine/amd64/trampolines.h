@@ -7,8 +7,9 @@
 
 _Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, lines) == 1 << 18 &&
                    offsetof(MissQueue, misses) == 8 && MISS_QUEUE_SIZE == 128 &&
-                   sizeof(Miss) == 32 && offsetof(Miss, size) == 20 && WAIT_OVERLAPPED == 0 &&
-                   WAIT_USUAL == 1 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
+                   sizeof(Miss) == 32 && offsetof(Miss, size) == 20 &&
+                   offsetof(Miss, tally) == 28 && WAIT_OVERLAPPED == 0 && WAIT_USUAL == 1 &&
+                   ACCESS_READ == 1 && ACCESS_WRITE == 2,
                "trampolines.S has these numbers");
 
 /* Calls valgrind's dispatcher, and fills the registers on the way to `code`. */

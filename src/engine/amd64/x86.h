@@ -74,6 +74,7 @@ typedef enum {
     CALL_M = 0xff | DIGIT(2),
     CMOV64_R_M = 0x40 | MAP_0F | WIDE, /* plus the Condition */
     CMP32_M_I32 = 0x81 | DIGIT(7),
+    CMP32_M_I8 = 0x83 | DIGIT(7),
     CMP32_R_M = 0x3b,
     CMP64_M_I32 = 0x81 | WIDE | DIGIT(7),
     CMP64_M_I8 = 0x83 | WIDE | DIGIT(7),

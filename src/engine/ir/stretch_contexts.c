@@ -2,6 +2,7 @@
 
 #include "engine/core/pages.h"
 #include "engine/profile/call_stack.h"
+#include "engine/profile/function_tallies.h"
 #include "engine/profile/stretch_runs.h"
 #include "engine/sim/predictor.h"
 
@@ -9,10 +10,13 @@ enum { RECENT_COUNT = 1 << 17 };
 
 typedef struct {
     uint64_t id;
-    uint32_t tag;
+    union {
+        uint32_t tag;
+        uint32_t function_offset; /* of its block, if it is tallied */
+    };
     uint16_t offset; /* of the last instruction */
     uint8_t length, transfer : 7;
-    bool is_tallied : 1;
+    bool is_tallied : 1; /* and no entry, so it has no slot */
 } KnownStretch;
 
 typedef struct {
@@ -39,15 +43,17 @@ void stretch_contexts_define(const Installation *installation)
     for (size_t i = 0; i < installation->stretch_count; i++) {
         const Stretch *stretch = &installation->stretches[i];
         Key key = {stretch_id(block.address, i), 0, 0};
+        bool is_tallied = stretch->is_tallied && stretch->transfer != TRANSFER_ENTRY;
         uint32_t tag =
-            stretch_runs_define(block.address, block.function, stretch, installation->instructions);
+            is_tallied ? (uint32_t)(block.address - block.function.start)
+                       : stretch_runs_define(block.address, stretch, installation->instructions);
         Row *row = table_row(&known, table_find_or_add(&known, key));
         *recent_place(key.value) = row->stretch = (KnownStretch){key.value,
-                                                                 tag,
+                                                                 {tag},
                                                                  stretch->sum.offset,
                                                                  (uint8_t)stretch->length,
                                                                  stretch->transfer & 0x7fU,
-                                                                 stretch->is_tallied};
+                                                                 is_tallied};
     }
 }
 
@@ -61,17 +67,28 @@ void stretch_contexts_forget(void)
     table_clear(&known);
 }
 
+/* Returns the tag of the context that the stretch leads to, if it is an entry, a jump or a call. */
+INLINE uint32_t count(const KnownStretch *own, const TracedStretch *stretch, size_t cell)
+{
+    if (own->is_tallied) {
+        function_tallies_use(stretch->id / BLOCK_STRETCH_LIMIT - own->function_offset);
+        traced_add_to_tally(stretch, cell, running_tally);
+        return own->transfer == TRANSFER_CALL ? function_tallies_find_call_tag() : current_tag;
+    }
+    Slot *slot = stretch_runs_slot(own->tag);
+    slot->cells[cell]++;
+    if (own->transfer == TRANSFER_ENTRY && slot->tally)
+        running_tally = slot->tally;
+    return slot->next_tag;
+}
+
 uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
 {
     KnownStretch *own = recent_place(stretch->id);
     if (SELDOM(own->id != stretch->id))
         *own =
             ((const Row *)table_row(&known, table_find(&known, (Key){stretch->id, 0, 0})))->stretch;
-    Slot *slot = stretch_runs_slot(own->tag);
-    if (own->is_tallied)
-        traced_add_to_tally(stretch, cell, slot->tally);
-    else
-        slot->cells[cell]++;
+    uint32_t next_tag = count(own, stretch, cell);
     uint32_t tag = current_tag;
     Addr last = stretch->id / BLOCK_STRETCH_LIMIT + own->offset;
     switch ((Transfer)own->transfer) {
@@ -79,11 +96,12 @@ uint32_t stretch_contexts_count(const TracedStretch *stretch, size_t cell)
         break;
     case TRANSFER_ENTRY:
     case TRANSFER_JUMP:
-        current_tag = slot->next_tag;
+        current_tag = next_tag;
         break;
     case TRANSFER_CALL:
-        current_tag = slot->next_tag;
-        call_stack_push((CallFrame){last + own->length, stretch->stack_pointer, tag});
+        current_tag = next_tag;
+        call_stack_push(
+            (CallFrame){last + own->length, stretch->stack_pointer, tag, running_tally});
         break;
     case TRANSFER_RETURN:
         call_stack_return(stretch->target, stretch->stack_pointer);

@@ -109,10 +109,12 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
         }
         if (kind != PROFILE_NONE && SELDOM(options.wants_data))
             watched = watch_accesses(stretch, watched);
-        if (kind == PROFILE_OF_CODE)
+        if (kind == PROFILE_OF_CODE) {
             stretch->tag = stretch_contexts_count(stretch, cell);
-        else if (kind == PROFILE_OF_SCRIPT)
+            stretch->tally = running_tally;
+        } else if (kind == PROFILE_OF_SCRIPT) {
             traced_add_to_tally(stretch, cell, &tallies[context_of_tag(stretch->tag)]);
+        }
     }
     predictor_history = history;
     EngineCosts costs = {.events = {[EVENT_IR] = sum.fetches,
@@ -137,6 +139,8 @@ static __attribute__((noinline)) void simulate_slowly(const TracedAccess *access
         while (access >= cursor.end)
             cursor.end += cursor.stretch--->access_count;
         current_tag = cursor.stretch[1].tag;
+        if (profile_kind == PROFILE_OF_CODE)
+            running_tally = cursor.stretch[1].tally;
     }
     simulate_access(access);
 }
@@ -173,6 +177,7 @@ void trace_simulate(void)
     else
         simulate_stretches(stretches, PROFILE_OF_SCRIPT);
     uint32_t last_tag = current_tag;
+    Tally *last_tally = running_tally;
     cursor.stretch = FIRST_STRETCH;
     cursor.end = buffer.accesses;
     if (options.wants_data)
@@ -182,5 +187,6 @@ void trace_simulate(void)
     else
         simulate_accesses(accesses, false);
     current_tag = last_tag;
+    running_tally = last_tally;
     trace_open(owner);
 }

@@ -55,7 +55,10 @@ typedef struct {
 typedef struct {
     StretchFacts facts;
     TimeFacts time;
-    Addr target;
+    union {
+        Addr target;
+        Tally *tally; /* that was running, once the stretch has been counted */
+    };
     uint32_t access_count, tag; /* of its context */
     uint64_t id;                /* a stretch_id */
     Addr stack_pointer;
@@ -74,7 +77,8 @@ INLINE void traced_add_to_tally(const TracedStretch *stretch, size_t cell, Tally
     tally->accesses[ACCESS_WRITE] += facts.writes;
     tally->ticks += traced_ticks(stretch);
     tally->allocations += stretch->time.allocations;
-    tally->branches[facts.branch == BRANCH_INDIRECT][cell] += facts.branch != BRANCH_NONE;
+    (facts.branch == BRANCH_INDIRECT ? tally->indirect : tally->conditional)[cell] +=
+        facts.branch != BRANCH_NONE;
 }
 
 /* Less than a very long line would allow only leaves more to the slow path. */

@@ -135,7 +135,7 @@ void tracing_start_block(IRSB *out)
     forget_pointers();
     traced_accesses = 0;
     if (block.starts_function)
-        write_stretch(out, (Stretch){.transfer = TRANSFER_ENTRY}, 0, NULL, NULL);
+        write_stretch(out, block_describe_entry(), 0, NULL, NULL);
 }
 
 /* The buffer is emptied before a hook. */

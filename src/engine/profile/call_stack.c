@@ -201,7 +201,7 @@ void call_stack_start_handler(ThreadId thread)
 {
     call_stack_switch_to(thread);
     call_stack_spill();
-    save(&(CallFrame){VG_(get_IP)(thread), VG_(get_SP)(thread), current_tag}, SPILLED_SIGNAL);
+    save(&(CallFrame){VG_(get_IP)(thread), VG_(get_SP)(thread), current_tag, NULL}, SPILLED_SIGNAL);
     current_tag =
         context_tag(contexts_child(context_of_tag(current_tag), CONTEXT_CALL, VG_(get_IP)(thread)));
 }
@@ -216,8 +216,8 @@ void call_stack_end_handler(ThreadId thread)
     const Spilled *above = find_spilled(stack_pointer + GUEST_STACK_STEP, SPILLED_SIGNAL);
     if (above && is_readable(stack_pointer, sizeof(Addr)) &&
         guest_return_address(thread) == above->return_address) {
-        *++call_top =
-            (CallFrame){above->return_address, above->key.value - GUEST_CALL_PUSHES, above->tag};
+        *++call_top = (CallFrame){above->return_address, above->key.value - GUEST_CALL_PUSHES,
+                                  above->tag, running_tally};
         current_tag = context_tag(contexts_child(context_of_tag((uint32_t)above->tag), CONTEXT_CALL,
                                                  above->return_address));
         return;

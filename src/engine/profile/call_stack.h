@@ -5,12 +5,13 @@
  */
 #pragma once
 
-#include "engine/profile/contexts.h"
+#include "engine/profile/tallies.h"
 
 typedef struct {
     Addr return_address;
     Addr stack_pointer; /* as the call has left it */
     uint64_t tag;       /* of the caller */
+    Tally *tally;       /* that was running, and mostly is the caller's */
 } CallFrame;
 
 enum { CALL_FRAME_LIMIT = 1 << 12 };
@@ -39,10 +40,12 @@ INLINE void call_stack_push(CallFrame frame)
 
 INLINE void call_stack_return(Addr target, Addr stack_pointer)
 {
-    if (SELDOM(call_top->return_address != target))
+    if (SELDOM(call_top->return_address != target)) {
         call_stack_recover(target, stack_pointer);
-    else
-        current_tag = (uint32_t)call_top--->tag;
+        return;
+    }
+    running_tally = call_top->tally;
+    current_tag = (uint32_t)call_top--->tag;
 }
 
 /*

@@ -16,11 +16,11 @@ uint32_t definitions_epoch = 1;
 /* A function of machine code that has lines takes the room of several contexts, for its costs. */
 static size_t room, used_room;
 
-static uint32_t find_patterns(ContextKind kind, uint64_t value)
+static CodeFunction describe(ContextKind kind, uint64_t value)
 {
-    return kind == CONTEXT_FUNCTION          ? mappings_find_function(value).patterns
-           : kind == CONTEXT_SCRIPT_FUNCTION ? script_functions_patterns((uint32_t)value)
-                                             : 0;
+    if (kind == CONTEXT_SCRIPT_FUNCTION)
+        return (CodeFunction){.patterns = script_functions_patterns((uint32_t)value)};
+    return kind == CONTEXT_FUNCTION ? mappings_find_function(value) : (CodeFunction){0};
 }
 
 static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
@@ -36,10 +36,10 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
     context->depth = above->depth;
     if (kind == CONTEXT_CALL || kind == CONTEXT_JUMP || kind == CONTEXT_SCRIPT_FUNCTION)
         context->depth++;
-    if (kind == CONTEXT_FUNCTION)
-        context->size_without_lines = mappings_find_function(value).size_without_lines;
+    CodeFunction function = describe(kind, value);
+    context->size_without_lines = function.size_without_lines;
     used_room += kind == CONTEXT_FUNCTION && context->size_without_lines == 0 ? WEIGHT_OF_LINES : 1;
-    context->patterns = above->patterns | find_patterns(kind, value);
+    context->patterns = above->patterns | function.patterns;
     context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
     return number;
 }
@@ -139,7 +139,7 @@ uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
         return is_function(kind) ? add_function(parent, kind, value) : add(parent, kind, value);
     uint32_t folded = above->folded ? above->folded : add(parent, CONTEXT_FOLDED, 0);
     /* A function that is a phase keeps what it calls under it. */
-    if (find_patterns(kind, value) & ~context_at(folded)->patterns) {
+    if (describe(kind, value).patterns & ~context_at(folded)->patterns) {
         uint32_t function = add(folded, kind, value);
         if (function != folded)
             context_at(function)->folded = add(function, CONTEXT_FOLDED, 0);

@@ -6,19 +6,12 @@
 #include "engine/profile/profile.h"
 
 /* A table that is full is sent. */
-enum { ROW_LIMIT = 1 << 20, RECENT_COUNT = 1024 };
+enum { ROW_LIMIT = 1 << 20 };
 
 typedef struct {
     Key key; /* the instruction, the context and the AccessKind */
     uint64_t first_level, last_level, ticks;
 } Row;
-
-/* A context whose function has no lines, and has missed lately. */
-typedef struct {
-    uint32_t tag, epoch;
-    CodeFunction function;
-    Tally *tally;
-} Recent;
 
 /* Misses that need a table, which is far larger than the processor's caches. */
 typedef struct {
@@ -28,16 +21,10 @@ typedef struct {
 } Batch;
 
 static Table rows;
-static Recent recent[RECENT_COUNT];
 
 void instruction_misses_init(void)
 {
     table_init(&rows, sizeof(Row), ROW_LIMIT);
-}
-
-static Recent *recent_place(const Miss *miss)
-{
-    return &recent[miss->context_tag / TAG_SCALE % RECENT_COUNT];
 }
 
 INLINE CodeFunction function_of(uint32_t context)
@@ -56,13 +43,8 @@ static void add_to_tallies(const Batch *batch)
 {
     function_tallies_make_room(batch->count);
     function_tallies_prefetch(batch->keys, batch->count);
-    for (size_t i = 0; i < batch->count; i++) {
-        const Miss *miss = batch->misses[i];
-        Tally *tally = function_tallies_find(batch->keys[i]);
-        tally_add_miss(tally, miss);
-        *recent_place(miss) = (Recent){miss->context_tag, function_tallies_epoch,
-                                       function_of(batch->keys[i].owner), tally};
-    }
+    for (size_t i = 0; i < batch->count; i++)
+        tally_add_miss(function_tallies_find(batch->keys[i]), batch->misses[i]);
 }
 
 static void add_to_rows(const Batch *batch)
@@ -82,23 +64,14 @@ void instruction_misses_add(const Miss *misses, size_t count)
 {
     static Batch with_lines, without_lines;
     const Miss *others[MISS_QUEUE_SIZE];
-    size_t other_count = with_lines.count = without_lines.count = 0;
-    for (const Miss *miss = misses; miss < misses + count; miss++) {
-        const Recent *known = recent_place(miss);
-        if (known->tag == miss->context_tag && known->epoch == function_tallies_epoch &&
-            code_function_blurs(known->function, miss->instruction)) {
-            tally_add_miss(known->tally, miss);
-        } else if (!miss->is_hit) {
-            __builtin_prefetch(context_at(context_of_tag(miss->context_tag)));
-            others[other_count++] = miss;
-        }
-    }
+    size_t other_count = function_tallies_add_misses(misses, count, others);
+    with_lines.count = without_lines.count = 0;
     for (size_t i = 0; i < other_count; i++) {
         const Miss *miss = others[i];
         uint32_t context = context_of_tag(miss->context_tag);
         CodeFunction function = function_of(context);
         if (code_function_blurs(function, miss->instruction))
-            add_to_batch(&without_lines, miss, (Key){function.start, context, 0});
+            add_to_batch(&without_lines, miss, function_tally_key(function.start, context));
         else
             add_to_batch(&with_lines, miss, (Key){miss->instruction, context, miss->kind});
     }

@@ -20,19 +20,12 @@ typedef struct {
     Cells cells;
 } Runs;
 
-/* The first of the two definitions for a function's tallied stretches. */
-typedef struct {
-    Key key; /* the function */
-    uint64_t definition;
-} SharedDefinition;
-
 Slot stretch_slots[STRETCH_LIMIT] __attribute__((aligned(VKI_MAX_PAGE_SIZE)));
 
 static Definition *definitions;
 static StaticCosts *instructions;
 static size_t definition_count, definition_limit, instruction_count;
 static Table runs;
-static Table shared; /* of SharedDefinition */
 
 /* By definition. It is apart, as a claim needs no more of most. */
 static struct Kind {
@@ -56,7 +49,6 @@ void stretch_runs_init(void)
     definitions = pages_allocate_growing(definition_limit * sizeof *definitions);
     instructions =
         pages_allocate_growing(definition_limit * INSTRUCTIONS_PER_STRETCH * sizeof *instructions);
-    table_init(&shared, sizeof(SharedDefinition), STRETCH_LIMIT);
     table_init(&runs, sizeof(Runs), RUNS_LIMIT);
     taken_offsets = pages_allocate(STRETCH_LIMIT * sizeof *taken_offsets);
     pages_prefer_large(stretch_slots, sizeof stretch_slots);
@@ -67,41 +59,24 @@ void stretch_runs_give_up_slots(void)
     SYSTEM_CALL(__NR_munmap, (Addr)stretch_slots, sizeof stretch_slots);
 }
 
-static uint32_t define(Addr block, const Stretch *stretch, const StaticCosts *of_block)
+uint32_t stretch_runs_define(Addr block, const Stretch *stretch, const StaticCosts *of_block)
 {
     definitions[definition_count] = (Definition){*stretch, (uint32_t)instruction_count, 0, block};
     for (size_t i = 0; i < stretch->count; i++)
         instructions[instruction_count++] = of_block[stretch->first + i];
     kinds[definition_count] = (struct Kind){stretch->transfer & 0x7fU, stretch->is_tallied};
-    return (uint32_t)definition_count++;
-}
-
-uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *stretch,
-                             const StaticCosts *of_block)
-{
-    if (!stretch->is_tallied)
-        return define(block, stretch, of_block) * TAG_SCALE;
-    Key key = {function.start, 0, 0};
-    uint32_t number = table_find(&shared, key);
-    if (number == 0) {
-        ((SharedDefinition *)table_row(&shared, number = table_add(&shared, key)))->definition =
-            define(function.start, &(Stretch){.is_tallied = true}, NULL);
-        define(function.start, &(Stretch){.transfer = TRANSFER_CALL, .is_tallied = true}, NULL);
-    }
-    uint64_t first = ((const SharedDefinition *)table_row(&shared, number))->definition;
-    return (uint32_t)(first + (stretch->transfer == TRANSFER_CALL)) * TAG_SCALE;
+    return (uint32_t)definition_count++ * TAG_SCALE;
 }
 
 bool stretch_runs_are_nearly_full(void)
 {
-    return definition_count + BLOCK_STRETCH_LIMIT > definition_limit || table_is_full(&shared) ||
+    return definition_count + BLOCK_STRETCH_LIMIT > definition_limit ||
            instruction_count + BLOCK_STRETCH_LIMIT > definition_limit * INSTRUCTIONS_PER_STRETCH;
 }
 
 void stretch_runs_forget(void)
 {
     definition_count = instruction_count = 0;
-    table_clear(&shared);
 }
 
 static uint32_t find_next_context(uint32_t context, const Definition *definition)
@@ -182,13 +157,15 @@ INLINE void empty_slot(uint32_t offset)
     const Slot *slot = &stretch_slots[offset / sizeof(Slot)];
     uint32_t number = definition_at(offset, slot->tag);
     struct Kind kind = kinds[number];
-    if (kind.is_tallied)
-        return;
     uint32_t context = context_of_tag(kind.transfer == TRANSFER_ENTRY ? slot->next_tag : slot->tag);
     /* A loop that goes back to a function's first instruction makes no call. */
     if (kind.transfer == TRANSFER_ENTRY && slot->next_tag == slot->tag &&
         context_at(context)->key.kind == CONTEXT_FUNCTION)
         return;
+    if (kind.is_tallied) {
+        slot->tally->calls += slot->entries;
+        return;
+    }
     batch.keys[batch.count] = (Key){number, context, 0};
     __builtin_memcpy(batch.cells[batch.count], slot->cells, sizeof slot->cells);
     if (++batch.count == BATCH_SIZE)
@@ -201,13 +178,11 @@ void stretch_runs_claim(uint32_t offset)
     uint32_t context = context_of_tag(current_tag);
     struct Kind kind = kinds[number];
     Slot claimed = {.tag = current_tag, .next_tag = current_tag};
-    if (kind.is_tallied) {
-        function_tallies_make_room(1);
-        claimed.tally = function_tallies_find((Key){definitions[number].block, context, 0});
-    }
     if (kind.transfer == TRANSFER_ENTRY || kind.transfer == TRANSFER_CALL ||
         kind.transfer == TRANSFER_JUMP)
-        claimed.next_tag = context_tag(find_next_context(context, &definitions[number]));
+        claimed.next_tag = context_tag(context = find_next_context(context, &definitions[number]));
+    if (kind.is_tallied)
+        claimed.tally = function_tallies_find_in(definitions[number].block, context);
     Slot *slot = &stretch_slots[offset / sizeof(Slot)];
     if (slot->tag != 0)
         empty_slot(offset);

@@ -1,8 +1,7 @@
 /*
  * Counts how often each stretch of machine code runs in each context. A back end counts in a
  * slot, which it finds by adding the context's tag and the stretch's. A slot that another pair
- * needs is emptied into a table. All stretches that are tallied share two slots for each function:
- * one for its calls, and one for the rest.
+ * needs is emptied into a table. Of a function that is tallied, only the entry has a slot.
  */
 #pragma once
 
@@ -14,7 +13,10 @@
 typedef struct {
     union {
         Cells cells;
-        Tally *tally; /* for a stretch that is tallied */
+        __extension__ struct { /* for an entry that is tallied */
+            uint64_t entries;
+            Tally *tally;
+        };
     };
     uint32_t tag;      /* of the context, or 0 */
     uint32_t next_tag; /* of the context that the stretch leads to */
@@ -32,8 +34,7 @@ void stretch_runs_init(void);
 void stretch_runs_give_up_slots(void);
 
 /* Returns the stretch's tag. */
-uint32_t stretch_runs_define(Addr block, CodeFunction function, const Stretch *stretch,
-                             const StaticCosts *of_block);
+uint32_t stretch_runs_define(Addr block, const Stretch *stretch, const StaticCosts *of_block);
 
 /* Whether another block might find no room. */
 bool stretch_runs_are_nearly_full(void);

@@ -5,7 +5,7 @@
 #include "engine/profile/mappings.h"
 #include "engine/profile/profile.h"
 
-Tally *tallies, *running_tally;
+Tally *tallies;
 
 static uint32_t *listed;
 static size_t listed_count;
@@ -53,8 +53,8 @@ void tally_send(const Tally *tally, uint32_t context, Addr function)
         events_add_misses(message.costs.events, kind, tally->misses[kind][0],
                           tally->misses[kind][1]);
     }
-    cells_add_branches(&message.costs, BRANCH_TAKEN, tally->branches[0]);
-    cells_add_branches(&message.costs, BRANCH_INDIRECT, tally->branches[1]);
+    cells_add_branches(&message.costs, BRANCH_TAKEN, tally->conditional);
+    cells_add_branches(&message.costs, BRANCH_INDIRECT, tally->indirect);
     if (function != 0)
         mappings_announce(function);
     channel_append(ENGINE_CONTEXT_COSTS, &message, sizeof message);

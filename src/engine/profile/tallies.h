@@ -5,14 +5,15 @@
 #include "engine/sim/last_level.h"
 #include "engine/sim/predictor.h"
 
-typedef struct {
+/* The commonest come first, for the processor's caches. */
+typedef struct Tally {
     uint64_t accesses[ACCESS_KIND_COUNT];
     uint64_t ticks;
-    Cells branches[2]; /* conditional and indirect */
-    uint64_t allocations;
-    uint64_t is_listed; /* as one that has costs to send */
+    Cells conditional;
     uint64_t misses[ACCESS_KIND_COUNT][2];
-    uint64_t calls;
+    Cells indirect;
+    uint64_t allocations, calls;
+    uint64_t is_listed; /* as one that has costs to send */
 } Tally;
 
 INLINE void tally_add_miss(Tally *tally, const Miss *miss)
@@ -26,7 +27,6 @@ INLINE void tally_add_miss(Tally *tally, const Miss *miss)
 void tally_send(const Tally *tally, uint32_t context, Addr function);
 
 extern Tally *tallies; /* by context */
-extern Tally *running_tally;
 
 void tallies_init(void);
 

@@ -9,6 +9,7 @@ typedef size_t LineUser(Geometry geometry, uint64_t line);
 
 MissQueue miss_queue;
 uint32_t current_tag;
+struct Tally *running_tally;
 
 static struct {
     Geometry geometry;

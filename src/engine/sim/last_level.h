@@ -19,6 +19,8 @@ typedef struct {
     /* Once it has been simulated. */
     bool misses_last_level;
     uint16_t ticks;
+
+    uint32_t tally; /* the low half of its address */
 } Miss;
 
 enum { MISS_QUEUE_SIZE = 128, PREFETCH_DISTANCE = 16 };
@@ -30,8 +32,9 @@ typedef struct {
 
 extern MissQueue miss_queue;
 
-/* The tag of the profile's context that is running. Each miss is given it. */
+/* The tag of the profile's context that is running, and the last tally used. Each miss has both. */
 extern uint32_t current_tag;
+extern struct Tally *running_tally;
 
 typedef void MissListener(const Miss *misses, size_t count);
 
@@ -53,6 +56,7 @@ INLINE bool last_level_enqueue(uint64_t address, uint32_t size, uint64_t instruc
     miss->is_hit = is_hit;
     miss->misses_last_level = false;
     miss->ticks = 0;
+    miss->tally = (uint32_t)(uintptr_t)running_tally;
     return ++miss_queue.count == MISS_QUEUE_SIZE;
 }
 

@@ -30,6 +30,13 @@ static inline size_t block_next_index(size_t *count)
     return (*count)++;
 }
 
+/* For a block that starts a function. */
+static inline Stretch block_describe_entry(void)
+{
+    return (Stretch){.transfer = TRANSFER_ENTRY,
+                     .is_tallied = code_function_blurs(block.function, block.address)};
+}
+
 static inline size_t block_add_stretch(Stretch stretch)
 {
     tl_assert(block.stretch_count < BLOCK_STRETCH_LIMIT);

@@ -194,6 +194,12 @@ def test_a_makefile_beside_a_benchmark_is_asked_too():
     assert "\nscript = test/benchmark\n" in benchcli("init", "--dry-run").stdout
 
 
+def test_a_program_that_two_makefiles_make_is_one_section():
+    rule = "{0}: {0}.c\n\tgcc $^ -o $@\n".format
+    start({"Makefile": rule("bench/sum"), "bench/Makefile": rule("sum"), "bench/sum.c": ""})
+    assert benchcli("init", "--dry-run").stdout.count("\nscript = bench/sum\n") == 1
+
+
 def test_the_workflow_of_a_folder_is_at_the_top_and_follows_the_default_branch():
     start({f"my app/{name}": text for name, text in MAKE.items()})
     git("update-ref", "refs/remotes/origin/3.x", "HEAD")

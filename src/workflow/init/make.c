@@ -39,7 +39,8 @@ static bool find_in(Survey *survey, const char *folder, GError **error)
     for (size_t i = 0; i < targets->len; i++) {
         const char *target = targets->pdata[i];
         g_autofree char *path = g_strconcat(folder, target, NULL);
-        if (!path_speaks_of_benchmarks(path) || !name_is_plain(target))
+        if (!path_speaks_of_benchmarks(path) || !name_is_plain(target) ||
+            survey_has_proposed(survey, path))
             continue;
         Settings *settings = survey_propose(survey, path, NULL, &toolchain_c);
         proposal_set(settings, KEY_script, "%s", path);

@@ -102,6 +102,11 @@ static gboolean has_name(const void *proposal, const void *name)
     return strcmp(((const Proposal *)proposal)->name, name) == 0;
 }
 
+bool survey_has_proposed(const Survey *survey, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(survey->proposals, name, has_name, NULL);
+}
+
 Settings *survey_propose(Survey *survey, const char *name, const char *what,
                          const Toolchain *toolchain)
 {
@@ -110,9 +115,8 @@ Settings *survey_propose(Survey *survey, const char *name, const char *what,
     if (!what)
         texts_add(survey->notes, "Of those found by their name alone, remove any that needs "
                                  "arguments or runs for long.");
-    for (unsigned number = 2;
-         g_ptr_array_find_with_equal_func(survey->proposals, proposal->name, has_name, NULL) ||
-         g_strv_contains(NAMES("default", "defaults"), proposal->name);
+    for (unsigned number = 2; survey_has_proposed(survey, proposal->name) ||
+                              g_strv_contains(NAMES("default", "defaults"), proposal->name);
          number++)
         text_replace(&proposal->name, g_strdup_printf("%s %u", name, number));
     g_ptr_array_add(survey->proposals, proposal);

@@ -42,6 +42,8 @@ bool survey_has_file(const Survey *survey, const char *path);
 /* The paths that match; they are the survey's. */
 GPtrArray *survey_list(const Survey *survey, FixedRegex *pattern);
 
+bool survey_has_proposed(const Survey *survey, const char *name);
+
 /* The section gets another name if that one is taken. `what` is its framework, or NULL. */
 Settings *survey_propose(Survey *survey, const char *name, const char *what,
                          const Toolchain *toolchain);

@@ -16,7 +16,7 @@ typedef struct {
     };
     uint16_t offset; /* of the last instruction */
     uint8_t length, transfer : 7;
-    bool is_tallied : 1; /* and no entry, so it has no slot */
+    bool is_tallied : 1; /* false for an entry, which counts in a slot */
 } KnownStretch;
 
 typedef struct {

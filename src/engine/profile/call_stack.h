@@ -11,7 +11,7 @@ typedef struct {
     Addr return_address;
     Addr stack_pointer; /* as the call has left it */
     uint64_t tag;       /* of the caller */
-    Tally *tally;       /* that was running, and mostly is the caller's */
+    Tally *tally;       /* running at the call; the caller checks that it is its own */
 } CallFrame;
 
 enum { CALL_FRAME_LIMIT = 1 << 12 };

@@ -44,10 +44,13 @@ INLINE void function_tallies_use(Addr function)
         running_tally = function_tallies_find_in(function, context_of_tag(current_tag));
 }
 
-/* Adds those that belong to the tally that they name. Returns how many others it has listed. */
+/*
+ * Adds each miss to the tally that was running, if that is of the miss's function and context.
+ * Lists the rest in `others`, and returns their number.
+ */
 size_t function_tallies_add_misses(const Miss *misses, size_t count, const Miss **others);
 
-/* That of the running tally. */
+/* Returns the running tally's `call_tag`, and makes that context at its first call. */
 uint32_t function_tallies_find_call_tag(void);
 
 /* Sends the costs since the last call, and the runs of stretches too, whose slots lead here. */

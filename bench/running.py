@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """
-Usage: running.py [short] [long] [suite] [memory]
+Usage: running.py [short] [long] [native] [suite] [memory]
 The whole of benchcli run, beside cachegrind typed by hand with both simulations.
 It needs the packages time, php-parser, python3, gzip, zstd and sqlite3.
 """
@@ -118,6 +118,18 @@ def long_programs() -> None:
     )
 
 
+def compare_with_native(name: str, command: Words) -> None:
+    by_engine("--", *command)
+    native, ours = side_by_side(3, lambda: measure(command), lambda: by_engine("--", *command))
+    print(f"{name:16} {ours.cpu / native.cpu:5.1f} times a native run", flush=True)
+
+
+def native_runs() -> None:
+    print()
+    for name, command in list_long_programs().items():
+        compare_with_native(name, command)
+
+
 def suite() -> None:
     examples = [EXAMPLES / name for name in ("hash_lookup.php", "sort.php", "strings.php")]
     scripts = [shutil.copy(examples[i % 3], WORK / f"suite-{i}.php") for i in range(12)]
@@ -154,7 +166,13 @@ def memory() -> None:
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(CACHE)
-    parts = {"short": short_programs, "long": long_programs, "suite": suite, "memory": memory}
+    parts = {
+        "short": short_programs,
+        "long": long_programs,
+        "native": native_runs,
+        "suite": suite,
+        "memory": memory,
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()
 

@@ -24,6 +24,7 @@
 #include "engine/system/path_arguments.h"
 #include "engine/system/process.h"
 #include "engine/system/random.h"
+#include "engine/system/signals.h"
 #include "engine/system/sleeps.h"
 #include "engine/system/system_calls.h"
 #include "engine/system/threads.h"
@@ -48,6 +49,7 @@ static void before_first_instruction(ThreadId thread)
     has_started = true;
     loaded_code_finish_start();
     process_start();
+    signals_start_program(thread);
     runtimes_start();
     uint64_t key = 0;
     bool wants_script = options.wants_profile && !options.wants_c_functions;

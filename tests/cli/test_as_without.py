@@ -148,6 +148,21 @@ def test_a_thread_that_waits_in_io_uring_lets_the_others_run():
 
 
 @needs_engine
+def test_an_exec_keeps_the_blocked_signals_and_those_that_are_pending():
+    program = compile_c(PROGRAMS / "pending.c", "pending")
+    expected = "blocked 10 12, pending 10\n" * 2
+    assert subprocess.check_output([program], text=True) == expected
+    run_one(rf"--expect=\A{expected}\z", program)
+
+
+@needs_engine
+def test_a_child_that_is_ended_as_it_starts_does_end():
+    child = "sleep 600 & kill $!; wait $!; echo $?"
+    script = write("a.sh", f"i=0; while [ $((i += 1)) -le 40 ]; do {child}; done 2>/dev/null")
+    run_one("--timeout=120", r"--expect=\A(143\n){40}\z", script)
+
+
+@needs_engine
 @pytest.mark.parametrize("divisor, is_told", [(3, True), (4, False)])
 def test_a_program_whose_long_double_is_shortened_is_told_so(divisor, is_told):
     text = f"int main(void) {{ volatile long double x = 1, y = {divisor}; return x / y > 1; }}"

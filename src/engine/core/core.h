@@ -40,6 +40,7 @@ SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 Bool VG_(am_create_reservation)(Addr start, SizeT size, ShrinkMode mode, SSizeT extra);
 Bool VG_(extend_stack)(ThreadId thread, Addr address);
 Int VG_(safe_fd)(Int descriptor);
+SysRes VG_(do_sys_sigprocmask)(ThreadId thread, Int how, vki_sigset_t *set, vki_sigset_t *old_set);
 SysRes VG_(pread)(Int descriptor, void *bytes, Int count, OffT offset);
 SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, UWord e, UWord f, UWord g,
                        UWord h);

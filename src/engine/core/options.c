@@ -79,6 +79,8 @@ static Bool read_option(const HChar *argument)
         options.scratch = value;
     else if ((value = skip_prefix(argument, "--engine-stream=")))
         options.random_stream = VG_(strtoull16)(value, NULL);
+    else if ((value = skip_prefix(argument, "--engine-signal-mask=")))
+        options.signal_mask = VG_(strtoull16)(value, NULL);
     else if ((value = skip_prefix(argument, "--engine-key=")))
         read_key(value);
     else if ((value = skip_prefix(argument, "--engine-timer=")))
@@ -147,4 +149,11 @@ void options_pass_on(const char *name, const char *value)
         if (skip_prefix(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), name))
             VG_(removeIndexXA)(VG_(args_for_valgrind), i);
     VG_(addToXA)(VG_(args_for_valgrind), &argument);
+}
+
+void options_pass_on_number(const char *name, uint64_t value)
+{
+    char digits[sizeof "0123456789abcdef"];
+    VG_(sprintf)(digits, "%lx", value);
+    options_pass_on(name, digits);
 }

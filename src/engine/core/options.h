@@ -20,6 +20,7 @@ typedef struct {
     RandomOption random;
     ChachaKey random_key;
     uint64_t random_stream;
+    uint64_t signal_mask; /* the signals that the program starts with blocked */
     TimerOption timer;
     int64_t iterations;    /* to impose on Google Benchmark, or 0 */
     const char *benchmark; /* that counts: Go's name, or Google Benchmark's place from 1 */
@@ -45,6 +46,7 @@ const char *options_find(const char *name);
 
 /* Sets an option for the engine of the next program, after an exec. */
 void options_pass_on(const char *name, const char *value);
+void options_pass_on_number(const char *name, uint64_t value);
 
 /* Steps through the values of an option that may be repeated. `*position` starts at 0. */
 const char *options_next(const char *name, Word *position);

@@ -11,6 +11,7 @@
 #include "engine/system/interpreter.h"
 #include "engine/system/memory.h"
 #include "engine/system/random.h"
+#include "engine/system/signals.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
 
@@ -104,6 +105,7 @@ void process_before_system_call(const SystemCall *call)
         return;
     timer_before_exec();
     random_before_exec();
+    signals_before_exec(call->thread);
     options_pass_on("--engine-requests=", "no");
     send_last_counts(ENGINE_EXEC, call->thread);
 }
@@ -114,8 +116,10 @@ void process_after_system_call(const SystemCall *call)
     if (call->number == __NR_connect &&
         (!sr_isError(call->result) || sr_Err(call->result) == IN_PROGRESS))
         channel_send(ENGINE_CONNECTED, NULL, 0, NULL);
-    if (is_exec(call->number))
+    if (is_exec(call->number)) {
+        signals_after_failed_exec(call->thread);
         send_now(ENGINE_EXEC_FAILED, NULL, 0);
+    }
     if (is_forking)
         send_now(ENGINE_FORK_FAILED, &last_fork, sizeof last_fork);
     is_forking = false;

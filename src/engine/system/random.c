@@ -95,9 +95,7 @@ void random_init(void)
 /* No child has number 0, so that is left for the next program. */
 void random_before_exec(void)
 {
-    char id[sizeof "0123456789abcdef"];
-    VG_(sprintf)(id, "%lx", hash_mix(stream.id, 0));
-    options_pass_on("--engine-stream=", id);
+    options_pass_on_number("--engine-stream=", hash_mix(stream.id, 0));
 }
 
 static bool is_random_device(UWord descriptor)

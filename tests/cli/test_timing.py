@@ -294,6 +294,18 @@ def test_only_a_benchmark_whose_files_changed_is_timed_and_no_base_is_remembered
     assert snapshot() == before
 
 
+def test_a_changed_file_that_is_read_through_a_link_from_outside_has_it_timed(tmp_path):
+    start_repository()
+    link = tmp_path / "current"
+    write("benchcli.ini", f'[a]\nprepare = ln -sfn "$PWD" {link}\ncommand = cat {link}/part\n')
+    write("part", "a")
+    commit()
+    write("README", "")
+    assert not tables("check").get("times")
+    write("part", "b")
+    assert {row["benchmark"] for row in tables("check")["times"]} == {"a"}
+
+
 def test_other_misses_alone_do_not_have_an_untouched_benchmark_timed():
     start_repository()
     write("a.c", STEP_BY_FOLDER)

@@ -84,8 +84,7 @@ static void send_used_path(int folder, const char *path)
     char start[VKI_PATH_MAX];
     size_t length = find_start(folder, path, start);
     start[length] = '/';
-    if (*path != '/' || skip_prefix(path, find_redirection()->checkout))
-        channel_send(ENGINE_USED_PATH, start, MIN(length + 1, ENGINE_BODY_LIMIT), path);
+    channel_send(ENGINE_USED_PATH, start, MIN(length + 1, ENGINE_BODY_LIMIT), path);
 }
 
 void path_arguments_start_program(void)

@@ -23,6 +23,7 @@
 #include "engine/system/open_files.h"
 #include "engine/system/path_arguments.h"
 #include "engine/system/process.h"
+#include "engine/system/program_name.h"
 #include "engine/system/random.h"
 #include "engine/system/signals.h"
 #include "engine/system/sleeps.h"
@@ -197,6 +198,7 @@ static void start(void)
     channel_open();
     random_init();
     address_space_init();
+    program_name_init();
     backend_init();
     if (options.only_checks)
         VG_(exit)(0);

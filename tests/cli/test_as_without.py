@@ -148,6 +148,34 @@ def test_a_thread_that_waits_in_io_uring_lets_the_others_run():
 
 
 @needs_engine
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./starts exec ./starts short",
+        "./starts exec ./starts '--a name: longer than the path'",
+        "./starts exec ./starts /another/folder/starts",
+        "./starts exec ./starts ''",
+        "cp starts true; ./starts exec true true",
+        "./starts exec ./script other",
+        "./starts spawn /bin/false missing ./a.sh /bin/true",
+        "ulimit -s 50000; env ./starts stack",
+        "ulimit -s hard; ./starts stack",
+    ],
+)
+def test_a_program_starts_another_in_the_same_way(command):
+    compile_c(PROGRAMS / "starts.c", "starts")
+    write("script", '#!/bin/sh\necho "$0"; cat /proc/$$/comm\n', 0o755)
+    write("a.sh", f"exec >said; {command}")
+    subprocess.run(["bash", "a.sh"], check=True)
+    expected = Path("said").read_text()
+    os.remove("said")
+    run_one("--", "bash", "a.sh")
+    assert Path("said").read_text() == expected != ""
+
+
+@needs_engine
+@pytest.mark.quick
 def test_an_exec_keeps_the_blocked_signals_and_those_that_are_pending():
     program = compile_c(PROGRAMS / "pending.c", "pending")
     expected = "blocked 10 12, pending 10\n" * 2

@@ -21,16 +21,28 @@ static void end_like_cachegrind(void)
         VG_(am_create_reservation)(end, gap, SmFixed, 0);
 }
 
-void *address_space_random_bytes(void)
+static Elf64_auxv_t *find_auxiliary(uint64_t type)
 {
     char **variable = VG_(client_envp);
     while (*variable)
         variable++;
-    for (const Elf64_auxv_t *entry = (const void *)(variable + 1); entry->a_type != AT_NULL;
-         entry++)
-        if (entry->a_type == AT_RANDOM)
-            return (void *)entry->a_un.a_val;
-    VG_(tool_panic)("the program has no AT_RANDOM");
+    for (Elf64_auxv_t *entry = (void *)(variable + 1); entry->a_type != AT_NULL; entry++)
+        if (entry->a_type == type)
+            return entry;
+    VG_(tool_panic)("the program's auxiliary vector is incomplete");
+}
+
+void *address_space_random_bytes(void)
+{
+    return (void *)find_auxiliary(AT_RANDOM)->a_un.a_val;
+}
+
+void address_space_set_program_path(const char *path)
+{
+    SysRes room =
+        VG_(am_mmap_anon_float_client)(VG_(strlen)(path) + 1, VKI_PROT_READ | VKI_PROT_WRITE);
+    tl_assert(!sr_isError(room));
+    find_auxiliary(AT_EXECFN)->a_un.a_val = (Addr)VG_(strcpy)((char *)sr_Res(room), path);
 }
 
 /*

@@ -10,5 +10,8 @@ void address_space_init(void);
 enum { ADDRESS_SPACE_RANDOM_SIZE = 16 };
 void *address_space_random_bytes(void);
 
+/* Sets what AT_EXECFN points to. */
+void address_space_set_program_path(const char *path);
+
 /* The real path of the program, or of a script's interpreter. */
 const char *address_space_program(void);

@@ -37,6 +37,7 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 
 /* The core has these, but leaves them out of the headers that it installs. */
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
+SysRes VG_(am_mmap_anon_float_client)(SizeT size, Int protection);
 Bool VG_(am_create_reservation)(Addr start, SizeT size, ShrinkMode mode, SSizeT extra);
 Bool VG_(extend_stack)(ThreadId thread, Addr address);
 Int VG_(safe_fd)(Int descriptor);

@@ -78,9 +78,9 @@ static Bool read_option(const HChar *argument)
     else if ((value = skip_prefix(argument, "--engine-scratch=")))
         options.scratch = value;
     else if ((value = skip_prefix(argument, "--engine-stream=")))
-        options.random_stream = VG_(strtoull16)(value, NULL);
+        options.random_stream = VG_(strtoull10)(value, NULL);
     else if ((value = skip_prefix(argument, "--engine-signal-mask=")))
-        options.signal_mask = VG_(strtoull16)(value, NULL);
+        options.signal_mask = VG_(strtoull10)(value, NULL);
     else if ((value = skip_prefix(argument, "--engine-key=")))
         read_key(value);
     else if ((value = skip_prefix(argument, "--engine-timer=")))
@@ -96,6 +96,7 @@ static Bool read_option(const HChar *argument)
     else
         return read_flag(argument) || skip_prefix(argument, ENGINE_WORK_TREE_OPTION) ||
                skip_prefix(argument, ENGINE_FUNCTION_OPTION) ||
+               skip_prefix(argument, PROGRAM_NAME_OPTION) ||
                skip_prefix(argument, ENGINE_CHECKOUT_OPTION) ||
                skip_prefix(argument, ENGINE_SHARED_OPTION);
     return True;
@@ -153,7 +154,7 @@ void options_pass_on(const char *name, const char *value)
 
 void options_pass_on_number(const char *name, uint64_t value)
 {
-    char digits[sizeof "0123456789abcdef"];
-    VG_(sprintf)(digits, "%lx", value);
+    char digits[sizeof "18446744073709551615"];
+    VG_(sprintf)(digits, "%lu", value);
     options_pass_on(name, digits);
 }

@@ -5,6 +5,8 @@
 #include "engine/core/core.h"
 #include "engine/core/geometry.h"
 
+#define PROGRAM_NAME_OPTION "--engine-program-name="
+
 /* Whether only a framework's timed work counts, and if so how the program starts. */
 typedef enum { TIMER_NONE, TIMER_STOPPED, TIMER_RUNNING } TimerOption;
 

@@ -23,13 +23,6 @@ static void lower_hard_limit(UWord resource, Addr address)
         VG_(fd_hard_limit) = (Int)wanted->rlim_max;
 }
 
-static void pass_on_soft_limit(void)
-{
-    char number[sizeof "2147483647"];
-    VG_(sprintf)(number, "%d", VG_(fd_soft_limit));
-    options_pass_on("--engine-open-files=", number);
-}
-
 void open_files_before_system_call(const SystemCall *call)
 {
     if (call->number == __NR_setrlimit)
@@ -38,5 +31,5 @@ void open_files_before_system_call(const SystemCall *call)
              (call->arguments[0] == 0 || call->arguments[0] == (UWord)VG_(getpid)()))
         lower_hard_limit(call->arguments[1], call->arguments[2]);
     else if (call->number == __NR_execve || call->number == __NR_execveat)
-        pass_on_soft_limit();
+        options_pass_on_number("--engine-open-files=", (uint64_t)VG_(fd_soft_limit));
 }

@@ -10,8 +10,11 @@
 #include "engine/system/clock_use.h"
 #include "engine/system/interpreter.h"
 #include "engine/system/memory.h"
+#include "engine/system/program_name.h"
 #include "engine/system/random.h"
 #include "engine/system/signals.h"
+#include "engine/system/spawn.h"
+#include "engine/system/stack_limit.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
 
@@ -101,11 +104,14 @@ static bool is_exec(UInt number)
 
 void process_before_system_call(const SystemCall *call)
 {
+    spawn_before_system_call(call);
     if (!is_exec(call->number))
         return;
     timer_before_exec();
     random_before_exec();
     signals_before_exec(call->thread);
+    stack_limit_before_exec();
+    program_name_before_exec(call);
     options_pass_on("--engine-requests=", "no");
     send_last_counts(ENGINE_EXEC, call->thread);
 }
@@ -113,6 +119,7 @@ void process_before_system_call(const SystemCall *call)
 void process_after_system_call(const SystemCall *call)
 {
     enum { IN_PROGRESS = 115 };
+    spawn_after_system_call(call);
     if (call->number == __NR_connect &&
         (!sr_isError(call->result) || sr_Err(call->result) == IN_PROGRESS))
         channel_send(ENGINE_CONNECTED, NULL, 0, NULL);
@@ -127,5 +134,6 @@ void process_after_system_call(const SystemCall *call)
 
 void process_end(void)
 {
+    spawn_end_process();
     send_last_counts(ENGINE_EXIT, VG_INVALID_THREADID);
 }

@@ -1,0 +1,54 @@
+#include "engine/system/spawn.h"
+
+/* In memory that the parent and the child do share. */
+typedef struct {
+    int parent;
+    Addr start;
+    size_t size;
+    bool is_filled;
+    uint8_t bytes[VKI_PAGE_SIZE];
+} Frames;
+
+static Frames *frames;
+
+/* The parent waits until such a child has run a program or has ended. */
+static bool is_spawn(const SystemCall *call)
+{
+    enum { FLAGS = VKI_CLONE_VM | VKI_CLONE_VFORK };
+    bool has_own_stack = call->arguments[1] != 0;
+    return call->number == __NR_clone && (call->arguments[0] & FLAGS) == FLAGS && has_own_stack;
+}
+
+void spawn_before_system_call(const SystemCall *call)
+{
+    if (!is_spawn(call))
+        return;
+    /* The kernel picks a place above all that valgrind manages. */
+    SysRes made = SYSTEM_CALL(__NR_mmap, 0, sizeof *frames, VKI_PROT_READ | VKI_PROT_WRITE,
+                              VKI_MAP_SHARED | VKI_MAP_ANONYMOUS, (UWord)-1);
+    frames = sr_isError(made) ? NULL : (Frames *)sr_Res(made);
+    if (!frames)
+        return;
+    frames->parent = VG_(getpid)();
+    frames->start = VG_(get_SP)(call->thread);
+    frames->size =
+        MIN(sizeof frames->bytes, VG_(am_find_nsegment)(frames->start)->end + 1 - frames->start);
+}
+
+void spawn_after_system_call(const SystemCall *call)
+{
+    if (!frames || !is_spawn(call) || frames->parent != VG_(getpid)())
+        return;
+    if (frames->is_filled)
+        copy_bytes((void *)frames->start, frames->bytes, frames->size);
+    SYSTEM_CALL(__NR_munmap, (Addr)frames, sizeof *frames);
+    frames = NULL;
+}
+
+void spawn_end_process(void)
+{
+    if (!frames || frames->parent != VG_(getppid)())
+        return;
+    copy_bytes(frames->bytes, (const void *)frames->start, frames->size);
+    frames->is_filled = true;
+}

@@ -4,6 +4,7 @@
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
 #include "engine/core/own_files.h"
+#include "engine/core/stack_limit.h"
 #include "engine/core/thread_limit.h"
 #include "engine/core/thread_numbers.h"
 #include "engine/data/data.h"
@@ -158,6 +159,7 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     runtimes_after_system_call(&call);
     hash_seeds_after_system_call(&call);
     threads_after_system_call(&call);
+    stack_limit_after_system_call(&call);
     process_after_system_call(&call);
     path_arguments_after_system_call(&call);
 }
@@ -199,6 +201,7 @@ static void start(void)
     random_init();
     address_space_init();
     program_name_init();
+    stack_limit_init();
     backend_init();
     if (options.only_checks)
         VG_(exit)(0);

@@ -161,6 +161,7 @@ def test_a_thread_that_waits_in_io_uring_lets_the_others_run():
         "./starts spawn /bin/false missing ./a.sh /bin/true",
         "ulimit -s 50000; env ./starts stack",
         "ulimit -s hard; ./starts stack",
+        "./starts stack raised",
     ],
 )
 def test_a_program_starts_another_in_the_same_way(command):

@@ -26,6 +26,24 @@ from support import (
 pytestmark = needs_engine
 
 LAYOUTS = PROGRAMS / "layouts.c"
+RAISES_STACK_LIMIT = """#include <pthread.h>
+#include <sys/resource.h>
+static volatile char table[1 << 20];
+static void *idle(void *nothing) { return nothing; }
+static __attribute__((noinline)) void deep(void) {
+    volatile char frame[SIZE];
+    for (int i = 0; i < SIZE; i += 64) frame[i] = 1;
+}
+int main(void) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    setrlimit(RLIMIT_STACK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    deep();
+    pthread_t thread;
+    pthread_create(&thread, 0, idle, 0);
+    pthread_join(thread, 0);
+    for (int i = 0; i < sizeof table; i += 64) table[i] = 1;
+}"""
 
 
 def line_of(remark, text=LAYOUTS.read_text()):
@@ -388,3 +406,12 @@ def test_the_page_replaces_only_itself():
         write("a.html", own)
         assert "left alone" in refusal(*words)
         assert Path("a.html").read_text() == own
+
+
+@pytest.mark.parametrize("size", [2 << 20, 32 << 20])
+def test_a_stack_whose_limit_is_raised_holds_its_frames_and_nothing_else(size):
+    program = compile_c(write("a.c", RAISES_STACK_LIMIT), "a", f"-DSIZE={size}")
+    found = tables("profile", "--data", program)
+    assert total(rows_of(found, "table")) == pytest.approx((1 << 20) / 64, abs=1)
+    assert "deep" in found["data"][0]["name"]
+    assert found["data"][0]["data_l1_miss"] == pytest.approx(size / 64, abs=2)

@@ -39,6 +39,7 @@ enum { STARTUP_SEGMENT_LIMIT = 64 };
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 SysRes VG_(am_mmap_anon_float_client)(SizeT size, Int protection);
 Bool VG_(am_create_reservation)(Addr start, SizeT size, ShrinkMode mode, SSizeT extra);
+Bool VG_(am_notify_munmap)(Addr start, SizeT size);
 Bool VG_(extend_stack)(ThreadId thread, Addr address);
 Int VG_(safe_fd)(Int descriptor);
 SysRes VG_(do_sys_sigprocmask)(ThreadId thread, Int how, vki_sigset_t *set, vki_sigset_t *old_set);

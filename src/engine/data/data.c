@@ -1,6 +1,7 @@
 #include "engine/data/data.h"
 
 #include "engine/core/options.h"
+#include "engine/core/stack_limit.h"
 #include "engine/data/allocations.h"
 #include "engine/data/false_sharing.h"
 #include "engine/data/owners.h"
@@ -72,15 +73,17 @@ void data_end_thread(ThreadId thread)
 
 void data_switch_to(ThreadId thread)
 {
-    if (!options.wants_data || thread == running)
+    if (!options.wants_data)
+        return;
+    line_watch_stack.stack_size = stack_limit_of(thread);
+    line_watch_stack.stack_start =
+        VG_(thread_get_stack_max)(thread) + 1 - line_watch_stack.stack_size;
+    if (thread == running)
         return;
     allocations_switch_to(thread);
     if (running != VG_INVALID_THREADID)
         false_sharing_end_turn(running);
     running = thread;
-    line_watch_stack.stack_size = VG_(thread_get_stack_size)(thread);
-    line_watch_stack.stack_start =
-        VG_(thread_get_stack_max)(thread) + 1 - line_watch_stack.stack_size;
 }
 
 /* One period of each group is seen, and stands for all. A part of a run may be too short for that.

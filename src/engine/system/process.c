@@ -3,6 +3,7 @@
 #include "engine/core/channel.h"
 #include "engine/core/loaded_code.h"
 #include "engine/core/options.h"
+#include "engine/core/stack_limit.h"
 #include "engine/core/thread_numbers.h"
 #include "engine/data/data.h"
 #include "engine/profile/memory_holders.h"
@@ -14,7 +15,6 @@
 #include "engine/system/random.h"
 #include "engine/system/signals.h"
 #include "engine/system/spawn.h"
-#include "engine/system/stack_limit.h"
 #include "engine/system/threads.h"
 #include "engine/system/timer.h"
 

@@ -22,10 +22,14 @@ static void print_names(char **words)
     printf("adjacent: %d\n", words[0] + strlen(words[0]) + 1 == words[1]);
 }
 
-static void use_stack(size_t size)
+static void use_stack(size_t size, int raises_limit)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_STACK, &limit);
+    if (raises_limit) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_STACK, &limit);
+    }
     volatile char bytes[size];
     for (size_t i = size; i > 0; i -= 1024)
         bytes[i - 1] = 1;
@@ -45,8 +49,8 @@ int main(int count, char **words)
 {
     if (count == 2 && strcmp(words[1], "names") == 0)
         print_names(words);
-    else if (count == 2 && strcmp(words[1], "stack") == 0)
-        use_stack(40 << 20);
+    else if (count >= 2 && strcmp(words[1], "stack") == 0)
+        use_stack(40 << 20, count > 2);
     else if (count == 4 && strcmp(words[1], "exec") == 0)
         execl(words[2], words[3], "names", NULL);
     else

@@ -1,5 +1,5 @@
 /* Prints its signals after an exec that fails, and after one that works. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>

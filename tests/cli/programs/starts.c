@@ -1,5 +1,5 @@
 /* Starts itself in the way that its first argument names, and prints what comes of that. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>

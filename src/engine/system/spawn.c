@@ -5,8 +5,7 @@ typedef struct {
     int parent;
     Addr start;
     size_t size;
-    bool is_filled;
-    uint8_t bytes[VKI_PAGE_SIZE];
+    uint8_t before[VKI_PAGE_SIZE], after[VKI_PAGE_SIZE];
 } Frames;
 
 static Frames *frames;
@@ -32,23 +31,25 @@ void spawn_before_system_call(const SystemCall *call)
     frames->parent = VG_(getpid)();
     frames->start = VG_(get_SP)(call->thread);
     frames->size =
-        MIN(sizeof frames->bytes, VG_(am_find_nsegment)(frames->start)->end + 1 - frames->start);
+        MIN(sizeof frames->before, VG_(am_find_nsegment)(frames->start)->end + 1 - frames->start);
+    copy_bytes(frames->before, (const void *)frames->start, frames->size);
+    copy_bytes(frames->after, frames->before, frames->size);
 }
 
 void spawn_after_system_call(const SystemCall *call)
 {
     if (!frames || !is_spawn(call) || frames->parent != VG_(getpid)())
         return;
-    if (frames->is_filled)
-        copy_bytes((void *)frames->start, frames->bytes, frames->size);
+    /* A system call of another thread may have written to the other bytes meanwhile. */
+    for (size_t i = 0; i < frames->size; i++)
+        if (frames->after[i] != frames->before[i])
+            ((uint8_t *)frames->start)[i] = frames->after[i];
     SYSTEM_CALL(__NR_munmap, (Addr)frames, sizeof *frames);
     frames = NULL;
 }
 
 void spawn_end_process(void)
 {
-    if (!frames || frames->parent != VG_(getppid)())
-        return;
-    copy_bytes(frames->bytes, (const void *)frames->start, frames->size);
-    frames->is_filled = true;
+    if (frames && frames->parent == VG_(getppid)())
+        copy_bytes(frames->after, (const void *)frames->start, frames->size);
 }

@@ -1,11 +1,14 @@
 #include "engine/system/spawn.h"
 
+/* More than the frame of posix_spawn takes. */
+enum { MOST_BYTES = 4096 };
+
 /* In memory that the parent and the child do share. */
 typedef struct {
     int parent;
     Addr start;
     size_t size;
-    uint8_t before[VKI_PAGE_SIZE], after[VKI_PAGE_SIZE];
+    uint8_t before[MOST_BYTES], after[MOST_BYTES];
 } Frames;
 
 static Frames *frames;

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from accuracy import Change, list_changes
-from accuracy_times import real_seconds
+from accuracy_times import ENVIRONMENT, real_seconds
 from accuracy_variants import Variant, list_variants
 from harness import BENCHCLI
 
@@ -48,6 +48,8 @@ def check(changes: list[Change], options: list[str]) -> Result:
         commit_scripts(folder, [after for _, after in changes], "changed")
         began = time.perf_counter()
         words = [BENCHCLI, "check", "HEAD~", ".", "--fresh", "--format=json", *options]
+        # The real times were taken with these, and the locale changes a program's work.
+        words += [f"--env={name}={value}" for name, value in ENVIRONMENT.items()]
         done = subprocess.run(words, cwd=folder, stdout=subprocess.PIPE)
         seconds = time.perf_counter() - began
     if done.returncode > 1:

@@ -56,46 +56,53 @@ static void tick_if_needed(const Check *check, Addr low, Addr high)
 }
 
 /*
- *     mov   TIME, %rdx
- *     mov   %r12, (%rdx)
+ *     sub   SLOT, %rax
+ *     cmp   $STARTS << WAY_BITS, %rax
+ *     jae   slow_path
+ *
+ * %rax has the address, shifted as in a slot. After a hit it has the offset in the line, which is
+ * one of the first `starts`, and under that the way.
  */
-static void stamp(Memory time)
+static void test_slot(Detour *detour, Memory slot, size_t starts)
 {
-    x86_with_memory(code, MOV64_R_M, RDX, time);
-    x86_with_memory(code, MOV64_M_R, CLOCK, x86_offset(RDX, 0));
+    x86_with_memory(code, SUB64_R_M, RAX, slot);
+    x86_compare_rax(code, (int32_t)(MIN(starts, INT32_MAX >> WAY_BITS) << WAY_BITS));
+    detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_BELOW);
 }
 
 /*
- *     cmpq  $LINE, SLOT.line              through %rax if LINE needs 64 bits
- *     jne   slow_path
- *     STAMP SLOT.time
+ *     mov   %r12, times(,%WAY,8)
+ */
+static void stamp(const FirstLevel *cache, Register way)
+{
+    x86_with_memory(code, MOV64_M_R, CLOCK, x86_element(cache->room, way));
+}
+
+/*
+ *     mov   $LINE << WAY_BITS, %rax
+ *     TEST_SLOT
+ *     STAMP
  */
 static void test_known_line(const Check *check, Detour *detour, Addr line)
 {
-    const LineSlot *slot = &check->cache->slots[slot_of(check->cache->geometry, line)];
+    const FirstLevel *cache = check->cache;
     tick_if_needed(check, line, line);
-    if (x86_fits_32_bits(line)) {
-        x86_with_memory(code, CMP64_M_I32, NO_REGISTER, x86_at(&slot->line));
-        x86_append(code, line, 4);
-    } else {
-        x86_load(code, RAX, line);
-        x86_with_memory(code, CMP64_R_M, RAX, x86_at(&slot->line));
-    }
-    detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_EQUAL);
-    stamp(x86_at(&slot->time));
+    x86_load(code, RAX, line << WAY_BITS);
+    test_slot(detour, x86_at(&cache->slots[slot_of(cache->geometry, line)]), 1);
+    stamp(cache, RAX);
     emit_used_bytes_of_known_line(check, line);
 }
 
 /*
- *     rorx  $LINE_BITS - 4, %eax, %ecx    or mov and shr
+ *     rorx  $LINE_BITS - 3, %eax, %ecx    or mov and shr
  *     and   $MASK, %ecx
  */
 static void find_slot(Geometry geometry)
 {
-    enum { ROTATE = 0xf0 | MAP_0F3A | PREFIX_F2, SLOT_SIZE_BITS = 4 };
+    enum { SLOT_SIZE_BITS = 3 };
     _Static_assert(sizeof(LineSlot) == 1 << SLOT_SIZE_BITS, "a slot's offset is a shifted address");
     if (trampolines_have_avx2) {
-        x86_with_three(code, ROTATE, RCX, NO_REGISTER, x86_in_register(RAX));
+        x86_with_three(code, ROR32_R_M_I8, RCX, NO_REGISTER, x86_in_register(RAX));
     } else {
         x86_with_register(code, MOV32_R_M, RCX, RAX);
         x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
@@ -108,27 +115,27 @@ static void find_slot(Geometry geometry)
 /*
  * Tests that `size` bytes from base + offset lie within one resident line:
  *
- *     lea   OFFSET(%BASE), %rax
+ *     lea    OFFSET(%BASE), %rax
  *     FIND_SLOT
- *     sub   slots.line(%rcx), %rax
- *     cmp   $LINE_SIZE - SIZE, %rax
- *     ja    slow_path
- *     STAMP slots.time(%rcx)
+ *     shl    $WAY_BITS, %rax
+ *     TEST_SLOT slots(%rcx)
+ *     movzwl %ax, %edx
+ *     STAMP
  *
- * It relies on a free slot holding a line of another slot, which no address of this one is in.
+ * The shift loses bits only of an address that is about to fault.
  */
 static void test_line(const Check *check, Detour *detour, Addr offset, size_t size)
 {
     const FirstLevel *cache = check->cache;
-    size_t last_start = ((size_t)1 << cache->geometry.line_bits) - size;
     tick_if_needed(check, offset, offset);
     x86_with_memory(code, LEA64_R_M, RAX, x86_offset(detour->base, offset));
     find_slot(cache->geometry);
-    x86_with_memory(code, SUB64_R_M, RAX, x86_byte_of(&cache->slots[0].line, RCX));
-    x86_with_register(code, last_start <= INT8_MAX ? CMP64_M_I8 : CMP64_M_I32, NO_REGISTER, RAX);
-    x86_append(code, last_start, last_start <= INT8_MAX ? 1 : 4);
-    detour->failures[detour->failure_count++] = x86_jump(code, IF_ABOVE);
-    stamp(x86_byte_of(&cache->slots[0].time, RCX));
+    x86_with_register(code, SHL32_M_I8 | WIDE, NO_REGISTER, RAX);
+    x86_append(code, WAY_BITS, 1);
+    test_slot(detour, x86_byte_of(cache->slots, RCX),
+              ((size_t)1 << cache->geometry.line_bits) - size + 1);
+    x86_with_register(code, MOVZX16_R_M, RDX, RAX);
+    stamp(cache, RDX);
     emit_used_bytes(check, offset != check->low);
 }
 

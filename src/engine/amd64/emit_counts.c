@@ -20,13 +20,6 @@ static void shift(Operation operation, Register reg, uint8_t bits)
     x86_append(code, bits, 1);
 }
 
-static void hash_into_rcx(Register value, uint8_t bits)
-{
-    x86_with_register(code, IMUL32_R_M_I32, RCX, value);
-    x86_append(code, HASH_FACTOR, 4);
-    shift(SHR32_M_I8, RCX, 32 - bits);
-}
-
 /*
  *     incq  CELLS(%CELL)                  CELLS is filled in when the block is installed
  *
@@ -42,7 +35,7 @@ static void count(Stretch *stretch, Register cell)
  * As predictor_run_conditional.
  *
  *     movzbl %r13b, %edx
- *     imul   $HASH_FACTOR, %r13d, %ecx
+ *     mov    %r13d, %ecx
  *     shr    $32 - LONG_STATE_BITS, %ecx
  *     movzbl ROW(%rdx), %eax
  *     add    LONG_ROW(%rcx), %al
@@ -51,14 +44,15 @@ static void count(Stretch *stretch, Register cell)
  *     mov    %ah, LONG_ROW(%rcx)
  *     shr    $16, %eax
  *     incq   CELLS(%rax)
- *     lea    2(%r13,%r13), %r13d          or 0, if it is not taken
+ *     lea    STEP(%r13,%r13), %r13d
  */
 static void count_conditional_branch(Stretch *stretch)
 {
     Memory state = x86_byte_of(predictor.states + predictor_row(index_of(stretch)), RDX);
     Memory long_state = x86_byte_of(predictor.long_states + long_row_of(stretch), RCX);
     x86_with_register(code, MOVZX8_R_M, RDX, HISTORY);
-    hash_into_rcx(HISTORY, LONG_STATE_BITS);
+    x86_with_register(code, MOV32_R_M, RCX, HISTORY);
+    shift(SHR32_M_I8, RCX, 32 - LONG_STATE_BITS);
     x86_with_memory(code, MOVZX8_R_M, RAX, state);
     x86_with_memory(code, ADD8_R_M, RAX, long_state);
     x86_with_memory(code, MOV32_R_M, RAX, x86_byte_of(predictor.steps[stretch->branch], RAX));
@@ -67,7 +61,7 @@ static void count_conditional_branch(Stretch *stretch)
     shift(SHR32_M_I8, RAX, 16);
     count(stretch, RAX);
     x86_with_memory(code, LEA32_R_M, HISTORY,
-                    (Memory){HISTORY, HISTORY, stretch->branch == BRANCH_TAKEN ? 2 : 0, 0});
+                    (Memory){HISTORY, HISTORY, (int32_t)predictor_step_of(stretch->branch), 0});
 }
 
 /*
@@ -105,7 +99,9 @@ static void count_indirect_branch(Stretch *stretch, Register target)
 {
     x86_with_memory(code, MOV32_R_M, RDX, x86_at(&predictor.path));
     x86_with_memory(code, LEA32_R_M, RCX, x86_offset(RDX, long_row_of(stretch)));
-    hash_into_rcx(RCX, PATH_TARGET_BITS);
+    x86_with_register(code, IMUL32_R_M_I32, RCX, RCX);
+    x86_append(code, HASH_FACTOR, 4);
+    shift(SHR32_M_I8, RCX, 32 - PATH_TARGET_BITS);
     shift(SHL32_M_I8, RDX, PATH_SHIFT);
     x86_with_register(code, ADD32_R_M, RDX, target);
     x86_with_memory(code, MOV32_M_R, RDX, x86_at(&predictor.path));

@@ -16,16 +16,19 @@ static uint64_t find_mask(const Check *check, bool is_write)
 }
 
 /*
+ *     shr   $WAY_BITS, %eax
  *     xchg  %eax, %ecx
  *     not   %ecx                          for the last byte
  *     mov   $MASK, %rdx                   these three for reads, and for writes
  *     shl   %cl, %rdx                     or shr, with the last byte in the highest bit
- *     or    %rdx, line_watch_bytes(%rax)
+ *     or    %rdx, line_watch_bytes(,%rax,2)
  */
 void emit_used_bytes(const Check *check, bool is_of_last_byte)
 {
     if (!options.wants_data || check->cache != &data_cache)
         return;
+    x86_with_register(code, SHR32_M_I8, NO_REGISTER, RAX);
+    x86_append(code, WAY_BITS, 1);
     x86_with_register(code, XCHG32_R_M, RAX, RCX);
     if (is_of_last_byte)
         x86_with_register(code, NOT32_M, NO_REGISTER, RCX);
@@ -37,7 +40,8 @@ void emit_used_bytes(const Check *check, bool is_of_last_byte)
                  is_of_last_byte ? mask << (DATA_LINE_SIZE - 1 - (check->high - check->low))
                                  : mask);
         x86_with_register(code, is_of_last_byte ? SHR64_M_CL : SHL64_M_CL, NO_REGISTER, RDX);
-        x86_with_memory(code, OR64_M_R, RDX, x86_byte_of(&line_watch_bytes[0][is_write], RAX));
+        x86_with_memory(code, OR64_M_R, RDX,
+                        (Memory){RAX, RAX, x86_at(&line_watch_bytes[0][is_write]).displacement, 0});
     }
 }
 

@@ -3,10 +3,12 @@
 
 #define GUEST_RIP 184
 
-/* The usual first level: its slots, and the lines and times of its 64 sets of 8 ways. */
-#define SLOTS_SIZE (1 << 18)
+/* The usual first level: its slots, and the times and lines of its 64 sets of 8 ways. */
+#define SLOTS_SIZE (1 << 17)
+#define WAY_BITS 16
 #define SET_MASK 0xfc0
-#define TIMES 4096
+#define TIMES SLOTS_SIZE
+#define LINES (TIMES + 4096)
 
 /* The Miss at offset %r11 of the queue. */
 #define MISS_ADDRESS miss_queue + 8(%r11)
@@ -37,7 +39,7 @@ at_\name:
 
 .macro  leave_for continuation
         mov %r12, first_level_clock(%rip)
-        mov %r13, predictor_history(%rip)
+        mov %r13d, predictor_history(%rip)
         movb $0, trampolines_hold_registers(%rip)
         jmp \continuation
 .endm
@@ -50,7 +52,7 @@ trampolines_run:
         lea 1f(%rip), %rdx
         jmp __real_vgPlain_disp_run_translations
 1:      mov first_level_clock(%rip), %r12
-        mov predictor_history(%rip), %r13
+        mov predictor_history(%rip), %r13d
         movb $1, trampolines_hold_registers(%rip)
         jmp *%rcx
 
@@ -116,13 +118,13 @@ drain:  mov $last_level_drain, %r11d
         jmp call_with_vectors_saved
 
 .macro  find_slot line, offset
-        rorx $2, \line, \offset
-        and $SLOTS_SIZE - 16, \offset
+        rorx $3, \line, \offset
+        and $SLOTS_SIZE - 8, \offset
 .endm
 
-.macro  stamp time
+.macro  stamp cache, way
         lea 1(%r12), %rax
-        mov %rax, (\time)
+        mov %rax, \cache + TIMES(, \way, 8)
         add $2, %r12
 .endm
 
@@ -154,23 +156,26 @@ trampoline usual_\name
         jb 4f
 
 1:      find_slot %edx, %eax
-        cmp \cache(%rax), %rdx
-        je 3f
+        rorx $64 - WAY_BITS, %rdx, %rcx
+        test %cx, %cx
+        jnz 5f
+        sub \cache(%rax), %rcx
+        cmp $1 << WAY_BITS, %rcx
+        jb 3f
         mov %edx, %ecx
         and $SET_MASK, %ecx
-        add \cache + SLOTS_SIZE(%rip), %rcx
         vmovd %edx, %xmm0
         vpbroadcastd %xmm0, %ymm0
-        vpcmpeqd (%rcx), %ymm0, %ymm1
-        vpcmpeqd 32(%rcx), %ymm0, %ymm0
+        vpcmpeqd \cache + LINES(%rcx), %ymm0, %ymm1
+        vpcmpeqd \cache + LINES + 32(%rcx), %ymm0, %ymm0
         vpor %ymm1, %ymm0, %ymm0
         vpmovmskb %ymm0, %eax
         test $0x01010101, %eax
         jnz 5f
 
         /* With its way's number under it, each time is compared as a double, which keeps the order. */
-        vmovdqa TIMES(%rcx), %ymm0
-        vmovdqa TIMES + 32(%rcx), %ymm1
+        vmovdqa \cache + TIMES(%rcx), %ymm0
+        vmovdqa \cache + TIMES + 32(%rcx), %ymm1
         vpsllq $3, %ymm0, %ymm0
         vpsllq $3, %ymm1, %ymm1
         vpor way_numbers(%rip), %ymm0, %ymm0
@@ -187,16 +192,19 @@ trampoline usual_\name
         mov %eax, MISS_TALLY
         vmovd %xmm0, %eax
         and $7, %eax
-        lea TIMES(%rcx, %rax, 8), %rcx
-        mov -TIMES(%rcx), %r11
-        mov %rdx, -TIMES(%rcx)
+        shr $3, %ecx
+        add %eax, %ecx
+        mov \cache + LINES(, %rcx, 8), %r11
+        mov %rdx, \cache + LINES(, %rcx, 8)
         find_slot %r11d, %eax
         xor $64, %r11
+        shl $WAY_BITS, %r11
         mov %r11, \cache(%rax)
         find_slot %edx, %eax
+        shl $WAY_BITS, %rdx
+        sub %rcx, %rdx
         mov %rdx, \cache(%rax)
-        mov %rcx, \cache + 8(%rax)
-        stamp %rcx
+        stamp \cache, %rcx
         mov miss_queue(%rip), %rax
         inc %eax
         mov %rax, miss_queue(%rip)
@@ -206,17 +214,17 @@ trampoline usual_\name
 2:      mov $last_level_drain, %r11d
         jmp at_helper
 
-3:      mov \cache + 8(%rax), %rcx
-        stamp %rcx
+3:      stamp \cache, %rcx
         ret
 
         /* The first of two lines mostly has its slot. */
 4:      find_slot %eax, %ecx
+        shl $WAY_BITS, %rax
         sub \cache(%rcx), %rax
-        cmp $63, %rax
-        ja 5f
-        mov \cache + 8(%rcx), %rcx
-        stamp %rcx
+        cmp $64 << WAY_BITS, %rax
+        jae 5f
+        movzwl %ax, %ecx
+        stamp \cache, %rcx
         jmp 1b
 
 5:      mov MISS_ADDRESS, %rax

@@ -141,6 +141,11 @@ void x86_load(Code *code, Register reg, uint64_t value)
     x86_append(code, value, is_wide ? 8 : 4);
 }
 
+void x86_compare_rax(Code *code, int32_t value)
+{
+    x86_append(code, REX | REX_WIDE | 0x3d << 8 | (uint64_t)(uint32_t)value << 16, 6);
+}
+
 size_t x86_jump(Code *code, Condition condition)
 {
     if (condition == ALWAYS)

@@ -108,6 +108,7 @@ typedef enum {
     OR32_M_I8 = 0x83 | DIGIT(1),
     OR32_R_M = 0x0b,
     OR64_M_R = 0x09 | WIDE,
+    ROR32_R_M_I8 = 0xf0 | MAP_0F3A | PREFIX_F2, /* in the encoding of AVX */
     SAR32_M_I8 = 0xc1 | DIGIT(7),
     SET8_M = 0x90 | MAP_0F | BYTE_M, /* plus the Condition */
     SHL32_M_I8 = 0xc1 | DIGIT(4),
@@ -196,6 +197,8 @@ void x86_move(Code *code, Register reg, Register other);
 
 /* In the shortest form. */
 void x86_load(Code *code, Register reg, uint64_t value);
+
+void x86_compare_rax(Code *code, int32_t value);
 
 /* Returns the offset after the jump, for x86_aim_jump. */
 size_t x86_jump(Code *code, Condition condition);

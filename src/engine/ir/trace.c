@@ -91,7 +91,7 @@ INLINE void simulate_stretches(const TracedStretch *end, ProfileKind kind)
     uint64_t conditional = 0;
     uint64_t indirect = 0;
     StretchFacts sum = {.word = 0};
-    uint64_t history = predictor_history;
+    uint32_t history = predictor_history;
     const TracedAccess *watched = buffer.accesses;
     for (TracedStretch *stretch = FIRST_STRETCH; stretch > end; stretch--) {
         size_t branch = stretch->facts.branch;

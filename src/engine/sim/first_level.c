@@ -17,6 +17,11 @@ static size_t count_ways(const FirstLevel *cache)
     return (size_t)cache->geometry.sets * cache->geometry.ways;
 }
 
+INLINE bool fits_room(Geometry geometry)
+{
+    return (size_t)geometry.sets * geometry.ways <= SLOTTED_WAY_LIMIT;
+}
+
 /* Returns `count` if the set lacks the line. */
 INLINE size_t find_line(const uint64_t *lines, size_t count, uint64_t line)
 {
@@ -50,7 +55,7 @@ INLINE size_t find_oldest(const uint64_t *times, size_t count)
 /* Another line that has the slot loses it, and is found again in its set. */
 INLINE void free_slot(FirstLevel *cache, Geometry geometry, uint64_t line)
 {
-    cache->slots[slot_of(geometry, line)].line = line ^ (uint64_t)1 << geometry.line_bits;
+    cache->slots[slot_of(geometry, line)] = (line ^ (uint64_t)1 << geometry.line_bits) << WAY_BITS;
 }
 
 void first_level_take_slot(FirstLevel *cache, size_t way)
@@ -60,23 +65,25 @@ void first_level_take_slot(FirstLevel *cache, size_t way)
 
 INLINE WayUse use_way(FirstLevel *cache, Geometry geometry, uint64_t line)
 {
-    LineSlot *slot = &cache->slots[slot_of(geometry, line)];
-    WayUse result = {USE_HIT, NO_WAY, 0};
-    if (slot->line != line) {
-        size_t first = (line >> geometry.line_bits & (geometry.sets - 1)) * geometry.ways;
-        size_t place = find_line(cache->lines + first, geometry.ways, line);
-        bool is_miss = place == geometry.ways;
-        size_t way = first + (is_miss ? find_oldest(cache->times + first, geometry.ways) : place);
-        result = (WayUse){is_miss                     ? USE_MISS
-                          : cache->lines[way] != line ? USE_HIT_AFTER_UNMAPPING
-                                                      : USE_HIT,
-                          (uint32_t)way, cache->times[way]};
-        free_slot(cache, geometry, cache->lines[way]);
-        cache->lines[way] = line;
-        *slot = (LineSlot){line, &cache->times[way]};
-    }
-    *slot->time = first_level_clock + 1;
+    uint64_t time = first_level_clock + 1;
     first_level_clock += 2;
+    if (first_level_try_hit(cache, geometry, line, 0, time))
+        return (WayUse){USE_HIT, NO_WAY, 0};
+    size_t first = (line >> geometry.line_bits & (geometry.sets - 1)) * geometry.ways;
+    size_t place = find_line(cache->lines + first, geometry.ways, line);
+    bool is_miss = place == geometry.ways;
+    size_t way = first + (is_miss ? find_oldest(cache->times + first, geometry.ways) : place);
+    WayUse result = {is_miss                     ? USE_MISS
+                     : cache->lines[way] != line ? USE_HIT_AFTER_UNMAPPING
+                                                 : USE_HIT,
+                     (uint32_t)way, cache->times[way]};
+    free_slot(cache, geometry, cache->lines[way]);
+    cache->lines[way] = line;
+    cache->times[way] = time;
+    if (SELDOM(bits_beyond_slot(line) || !fits_room(geometry)))
+        free_slot(cache, geometry, line);
+    else
+        cache->slots[slot_of(geometry, line)] = (line << WAY_BITS) - way;
     return result;
 }
 
@@ -153,8 +160,10 @@ static void init_cache(FirstLevel *cache, Geometry geometry)
 {
     cache->geometry = geometry;
     cache->is_usual = geometry_equals(geometry, USUAL_FIRST_LEVEL);
-    cache->lines = pages_allocate_dense(2 * count_ways(cache) * sizeof *cache->lines);
-    cache->times = cache->lines + count_ways(cache);
+    cache->times = fits_room(geometry)
+                       ? cache->room
+                       : pages_allocate_dense(2 * count_ways(cache) * sizeof *cache->times);
+    cache->lines = cache->times + count_ways(cache);
     for (size_t way = 0; way < count_ways(cache); way++)
         cache->lines[way] = NO_LINE;
     /* Cachegrind's caches start with the line at address 0, which a very long line can show. */

@@ -2,7 +2,7 @@
  * The first-level caches, which replace the least recently used line of a set.
  *
  * Each way has a line and the time of its last use. A back end handles most hits by itself, through
- * a slot that it finds from the address, and which leads to the time. Only a line that has no slot
+ * a slot that it finds from the address, and which names the way. Only a line that has no slot
  * is looked for in its set.
  */
 #pragma once
@@ -12,18 +12,21 @@
 
 enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
 
-/* One that is free holds a line that belongs in another slot, and so matches no address. */
-typedef struct {
-    uint64_t line; /* the address at which it starts */
-    uint64_t *time;
-} LineSlot;
+/*
+ * A slot is its line's address shifted by WAY_BITS, less its way, so that a hit takes one load. One
+ * that is free holds a line that belongs in another slot, and so matches no address. A line gets
+ * none if its address or its cache is too large for that.
+ */
+typedef uint64_t LineSlot;
+enum { WAY_BITS = 16, SLOTTED_WAY_LIMIT = 1 << WAY_BITS };
 
 typedef struct {
     LineSlot slots[SLOT_COUNT];
-    uint64_t *lines, *times; /* by set and way; the second follows the first */
+    uint64_t room[2 * SLOTTED_WAY_LIMIT]; /* for the next two, at an address that is known ahead */
+    uint64_t *times, *lines;              /* by set and way; the second follows the first */
     Geometry geometry;
     bool is_usual;
-} FirstLevel;
+} __attribute__((aligned(64))) FirstLevel;
 
 extern FirstLevel instruction_cache, data_cache;
 
@@ -41,6 +44,12 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
     return ((uint32_t)address >> geometry.line_bits) % SLOT_COUNT;
 }
 
+/* The bits of an address that a slot has no room for. */
+INLINE uint64_t bits_beyond_slot(uint64_t address)
+{
+    return address & ~(UINT64_MAX >> WAY_BITS);
+}
+
 /*
  * Gives the line this time, if it has its slot and the access starts at most `last_start` bytes
  * into it, which must leave room for its size. Otherwise it fails.
@@ -48,10 +57,10 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
 INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
                                 size_t last_start, uint64_t time)
 {
-    const LineSlot *slot = &cache->slots[slot_of(geometry, address)];
-    if (SELDOM(address - slot->line > last_start))
+    uint64_t place = (address << WAY_BITS) - cache->slots[slot_of(geometry, address)];
+    if (SELDOM((place >> WAY_BITS | bits_beyond_slot(address)) > last_start))
         return false;
-    *slot->time = time;
+    cache->room[place % SLOTTED_WAY_LIMIT] = time;
     return true;
 }
 

@@ -3,7 +3,7 @@
 enum { STRONGEST = STATE_COUNT - 1 };
 
 Predictor predictor;
-uint64_t predictor_history;
+uint32_t predictor_history;
 
 static int next_state(int state, BranchKind kind)
 {

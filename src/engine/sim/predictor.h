@@ -45,9 +45,9 @@ enum { STATE_COUNT = 4, STATE_SCALE = 4, LONG_STATE_SCALE = STATE_COUNT * STATE_
 typedef uint32_t Step;
 
 typedef struct {
-    /* The history is kept times 2, so that a byte has 7 outcomes. Two rows interleave. */
+    /* A history is even, so two rows interleave. */
     uint8_t states[1 << (BRANCH_ADDRESS_BITS + HISTORY_BITS)];
-    uint8_t long_states[2 << LONG_STATE_BITS]; /* by the row plus the hash of the history */
+    uint8_t long_states[2 << LONG_STATE_BITS]; /* by the row plus the history's high bits */
     Step steps[BRANCH_INDIRECT][STATE_COUNT * STATE_COUNT]; /* by BranchKind */
     uint64_t targets[TARGET_COUNT];                         /* the last of each indirect branch */
     uint64_t path_targets[1 << PATH_TARGET_BITS];           /* the same, by the way to it */
@@ -56,8 +56,17 @@ typedef struct {
 
 extern Predictor predictor;
 
-/* A back end may hold it in a register while translated code runs. */
-extern uint64_t predictor_history;
+/*
+ * The outcomes as bits, times twice the HASH_FACTOR. So its low byte tells the last 7 apart, and
+ * its high bits are a hash of the last 31. A back end may hold it in a register for a while.
+ */
+extern uint32_t predictor_history;
+
+/* What a conditional branch adds to the history, once that is doubled. */
+static inline uint32_t predictor_step_of(size_t kind)
+{
+    return (uint32_t)(kind & BRANCH_TAKEN) * HASH_FACTOR;
+}
 
 void predictor_init(void);
 
@@ -72,18 +81,17 @@ static inline uint16_t predictor_row(uint32_t index)
  * This and the next learn from a branch, and return its Cell. BRANCH_NONE changes nothing, so that
  * a caller need not branch on it.
  */
-INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind, uint64_t *history)
+INLINE size_t predictor_run_conditional(size_t row, size_t long_row, size_t kind, uint32_t *history)
 {
     /* A comparison in place of this arithmetic makes the loop around it twice as slow. */
     _Static_assert(BRANCH_NONE == 0 && BRANCH_NOT_TAKEN == 1 && BRANCH_TAKEN == 2, "see below");
     uint8_t *state = predictor.states + row + (uint8_t)*history;
-    uint8_t *long_state =
-        predictor.long_states + long_row + predictor_hash((uint32_t)*history, LONG_STATE_BITS);
+    uint8_t *long_state = predictor.long_states + long_row + (*history >> (32 - LONG_STATE_BITS));
     size_t offset = (size_t)*state + *long_state;
     Step step = *(const Step *)((const uint8_t *)predictor.steps[kind] + offset);
     *state = (uint8_t)step;
     *long_state = (uint8_t)(step >> 8);
-    *history = (*history << (kind + 1) / 2) + (kind & 2);
+    *history = (*history << (kind + 1) / 2) + predictor_step_of(kind);
     return (step >> 16) / sizeof(uint64_t);
 }
 

@@ -159,6 +159,16 @@ Test(caches, the_listener_gets_each_miss_with_the_context_that_it_had)
               !heard[2].misses_last_level);
 }
 
+/* On Arm, a pointer may have a tag in its top byte, and cachegrind takes that as part of it. */
+Test(caches, lines_that_differ_only_in_their_top_bits_are_two_lines)
+{
+    first_level_init(USUAL_FIRST_LEVEL, USUAL_FIRST_LEVEL);
+    last_level_init(USUAL_LAST_LEVEL, false, NULL);
+    for (uint64_t step = 0; step < 30; step++)
+        simulate(ACCESS_READ, 4096 + (step % 3 << 56), 8);
+    cr_assert_eq(last_level_misses().events[EVENT_D1MR], 3);
+}
+
 Test(caches, a_line_that_is_still_cached_shows_its_page_again_once_that_was_unmapped)
 {
     first_level_init(USUAL_FIRST_LEVEL, USUAL_FIRST_LEVEL);

@@ -1,5 +1,6 @@
 /* The back end for x86-64. It adds its own machine code to valgrind's, and simulates hits there. */
 #include "engine/amd64/generate.h"
+#include "engine/amd64/held_costs.h"
 #include "engine/amd64/trampolines.h"
 #include "engine/profile/stretch_runs.h"
 #include "engine/sim/stretch_counters.h"
@@ -31,7 +32,10 @@ static void install(const Installation *installation, uint8_t *bytes)
 /* A fault leaves translated code by a longjmp, which loses the registers. */
 static void settle(bool has_left)
 {
-    if (!has_left || !trampolines_hold_registers)
+    if (!has_left)
+        return;
+    held_costs_settle();
+    if (!trampolines_hold_registers)
         return;
     trampolines_hold_registers = false;
     first_level_restore_clock();

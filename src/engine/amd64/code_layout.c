@@ -38,6 +38,11 @@ void code_layout_forget(void)
     cache.stored_end = cache.half;
 }
 
+bool code_layout_holds(Addr address)
+{
+    return address - (Addr)cache.code < cache.stored_end;
+}
+
 size_t code_layout_size(void)
 {
     return cache.stored_end - cache.half;

@@ -65,6 +65,8 @@ void code_layout_init(void);
 bool code_layout_is_nearly_full(void);
 bool code_layout_is_full(void);
 
+bool code_layout_holds(Addr address);
+
 /* In bytes. */
 size_t code_layout_size(void);
 

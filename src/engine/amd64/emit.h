@@ -16,10 +16,15 @@
 #define CLOCK R12
 #define HISTORY R13
 
+/* The same in a profile. See held_costs.h. */
+#define FIRST_COSTS R14
+#define SECOND_COSTS R15
+
 /* The block so far. The emit_ functions add to it. */
 typedef struct {
     Code code; /* position-independent; each Stretch's cells are still to be filled in */
     uint8_t after_lookup, after_first_fetch; /* offsets; see Entrance */
+    bool is_valgrinds; /* its compiler's code calls helpers directly, so no costs may stay held */
     size_t exit_count;
     CodeExit exits[BLOCK_ITEM_LIMIT];
 } Emitted;
@@ -47,6 +52,7 @@ void emit_guarded_count(Stretch stretch);
 void emit_profile_count(Stretch *stretch);
 void emit_profile_count_briefly(Stretch *stretch);
 void emit_profile_start(void);
+void emit_hand_over(void); /* of the held costs, if there can be any; it changes RAX */
 void emit_profile_exit(const PlannedExit *exit, Register target);
 
 /*

@@ -1,4 +1,5 @@
 #include "engine/amd64/emit.h"
+#include "engine/amd64/trampolines.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/function_tallies.h"
 #include "engine/profile/profile.h"
@@ -17,6 +18,11 @@ static void claim_slot(Addr unused UNUSED, uint32_t offset)
 static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
 {
     stretch_runs_slot(stretch_tag)->cells[CELL_PREDICTED]++;
+}
+
+static void unpack(void)
+{
+    tally_unpack(running_tally);
 }
 
 static void use_function_tally(Addr function)
@@ -61,32 +67,58 @@ static void find_slot(Stretch *stretch)
     emit_resume();
 }
 
-static void add_to_tally(size_t field, uint16_t amount)
+/*
+ *     mov   running_tally, %rax
+ *     add   %r14, packed(%rax)
+ *     xor   %r14d, %r14d
+ *     add   %r15, packed + 8(%rax)
+ *     mov   $0, %r15d
+ *     jc    unpack
+ */
+void emit_hand_over(void)
 {
-    if (amount == 0)
+    if (!trampolines_hold_costs)
         return;
-    x86_with_memory(code, amount <= INT8_MAX ? ADD64_M_I8 : ADD64_M_I32, NO_REGISTER,
-                    x86_offset(RCX, field));
-    x86_append(code, amount, amount <= INT8_MAX ? 1 : 4);
+    x86_with_memory(code, MOV64_R_M, RAX, x86_at(&running_tally));
+    x86_with_memory(code, ADD64_M_R, FIRST_COSTS,
+                    x86_offset(RAX, offsetof(Tally, packed.words[0])));
+    x86_with_register(code, XOR32_R_M, FIRST_COSTS, FIRST_COSTS);
+    x86_with_memory(code, ADD64_M_R, SECOND_COSTS,
+                    x86_offset(RAX, offsetof(Tally, packed.words[1])));
+    x86_load(code, SECOND_COSTS, 0);
+    emit_call_if(IF_BELOW, (Addr)unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
+    emit_resume();
 }
 
 /*
- *     mov   running_tally, %rcx
- *     addq  $FETCHES, accesses(%rcx)      and the same for its other StaticCosts
- *     incq  conditional(%rcx,%rax)        for a branch, whose cell's offset is in %rax
+ *     add   $FIRST_WORD, %r14
+ *     add   packed_cells(%rax), %r14      for a conditional branch; %rax has its cell's offset
+ *     mov   running_tally, %rcx           these two for an indirect one
+ *     incq  indirect(%rcx,%rax)
+ *     mov   $SECOND_WORD, %rdx
+ *     add   %rdx, %r15
+ *     jc    unpack
  */
 static void count_in_tally(const Stretch *stretch)
 {
-    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
-    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
-        add_to_tally(offsetof(Tally, accesses) + kind * sizeof(uint64_t),
-                     stretch->sum.accesses[kind]);
-    add_to_tally(offsetof(Tally, ticks), stretch->sum.ticks);
-    add_to_tally(offsetof(Tally, allocations), stretch->sum.allocations);
-    size_t cells = stretch->branch == BRANCH_INDIRECT ? offsetof(Tally, indirect)
-                                                      : offsetof(Tally, conditional);
-    if (stretch->branch != BRANCH_NONE)
-        x86_with_memory(code, INC64_M, NO_REGISTER, (Memory){RCX, RAX, (int32_t)cells, 0});
+    PackedCosts costs = packed_costs_of(stretch->sum);
+    if (costs.words[0] != 0) {
+        x86_with_register(code, ADD64_M_I32, NO_REGISTER, FIRST_COSTS);
+        x86_append(code, costs.words[0], 4);
+    }
+    if (stretch->branch == BRANCH_INDIRECT) {
+        x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
+        x86_with_memory(code, INC64_M, NO_REGISTER,
+                        (Memory){RCX, RAX, offsetof(Tally, indirect), 0});
+    } else if (stretch->branch != BRANCH_NONE) {
+        x86_with_memory(code, ADD64_R_M, FIRST_COSTS, x86_byte_of(packed_cells, RAX));
+    }
+    x86_load(code, RDX, costs.words[1]);
+    x86_with_register(code, ADD64_R_M, SECOND_COSTS, RDX);
+    emit_call_if(IF_BELOW, (Addr)unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
+    emit_resume();
+    if (emitted.is_valgrinds)
+        emit_hand_over();
 }
 
 /*
@@ -181,6 +213,8 @@ void emit_profile_start(void)
 {
     if (block.starts_function) {
         Stretch entry = block_describe_entry();
+        if (entry.is_tallied)
+            emit_hand_over();
         count_in_slot(&entry);
         go_to_next_context();
         if (entry.is_tallied)
@@ -195,8 +229,7 @@ void emit_profile_start(void)
 }
 
 /*
- * With the running tally in %rcx:
- *
+ *     mov   running_tally, %rcx
  *     cmpl  $0, call_tag(%rcx)
  *     je    function_tallies_find_call_tag
  *     mov   tag(%rcx), %edx
@@ -206,6 +239,7 @@ void emit_profile_start(void)
 static void go_to_context_of_calls(void)
 {
     Memory call_tag = in_function_tally(offsetof(FunctionTally, call_tag));
+    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
     x86_with_memory(code, CMP32_M_I8, NO_REGISTER, call_tag);
     x86_append(code, 0, 1);
     emit_call_if(IF_EQUAL, (Addr)function_tallies_find_call_tag, NO_REGISTER, CALL_AT_EXIT);
@@ -251,6 +285,7 @@ static void push_frame(Addr return_address)
 /*
  * As call_stack_return. After `recover` the block goes on below these.
  *
+ *     HAND_OVER
  *     mov   call_top, %rcx
  *     cmp   return_address(%rcx), %TARGET
  *     jne   recover
@@ -262,6 +297,7 @@ static void push_frame(Addr return_address)
  */
 static void pop_frame(Register target)
 {
+    emit_hand_over();
     x86_with_memory(code, MOV64_R_M, RCX, x86_at(&call_top));
     x86_with_memory(code, CMP64_R_M, target, x86_offset(RCX, offsetof(CallFrame, return_address)));
     emit_call_if(IF_NOT_EQUAL, (Addr)recover, target, CALL_AT_EXIT);

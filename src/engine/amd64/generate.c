@@ -99,8 +99,9 @@ static void generate_exit(const void *continuation, const uint8_t *bytes, size_t
     emit_count(stretch_staying(exit->stretch), NO_REGISTER);
 }
 
-static void start_code(void)
+static void start_code(bool is_valgrinds)
 {
+    emitted.is_valgrinds = is_valgrinds;
     code->size = code->jump_count = 0;
     emit_checks_start();
     emit_calls_start();
@@ -122,7 +123,8 @@ WRAPPER(Int, emit_AMD64Instr,
     Register stored = NO_REGISTER;
     const void *continuation = find_continuation(bytes, size);
     if (code->size == 0) {
-        start_code();
+        start_code(true);
+        emit_hand_over();
         /* Otherwise the instructions of SSE in valgrind's code are slow. */
         x86_append(code, VZEROUPPER, trampolines_have_avx2 ? 3 : 0);
     } else if (continuation) {
@@ -143,7 +145,7 @@ static bool try_own_compiler(VexTranslateArgs *job, VexTranslateResult *result)
         return false;
     VexRegisterUpdates updates = VexRegUpd_INVALID;
     const IRSB *statements = LibVEX_FrontEnd(job, result, &updates);
-    start_code();
+    start_code(false);
     return updates == VexRegUpdSpAtMemAccess && compile_block(statements);
 }
 
@@ -182,7 +184,7 @@ HostCode generate_block(VexTranslateArgs *job, VexTranslateResult *result)
     return (HostCode){code->bytes, (uint16_t)code->size};
 }
 
-/* The start of valgrind's table of registers, whose first two are R12 and R13. */
+/* The start of valgrind's table of registers, whose first four are R12 to R15. */
 typedef struct {
     UInt count, allocable_count;
     UInt registers[64];
@@ -197,9 +199,11 @@ void generate_init(void)
     RegisterTable *table = getRRegUniverse_AMD64();
     tl_assert(table->first_of_class[INTEGER_CLASS] == 0 &&
               table->last_of_class[INTEGER_CLASS] == 9);
-    tl_assert((table->registers[0] >> ENCODING_SHIFT & ENCODING_MASK) == CLOCK);
-    tl_assert((table->registers[1] >> ENCODING_SHIFT & ENCODING_MASK) == HISTORY);
-    table->first_of_class[INTEGER_CLASS] = 2;
+    static const Register reserved[] = {CLOCK, HISTORY, FIRST_COSTS, SECOND_COSTS};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        tl_assert((Register)(table->registers[i] >> ENCODING_SHIFT & ENCODING_MASK) == reserved[i]);
+    trampolines_hold_costs = options.wants_profile;
+    table->first_of_class[INTEGER_CLASS] = trampolines_hold_costs ? 4 : 2;
     const uint32_t needed = VEX_HWCAPS_AMD64_AVX2 | VEX_HWCAPS_AMD64_BMI | VEX_HWCAPS_AMD64_LZCNT;
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);

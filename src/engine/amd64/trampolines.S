@@ -1,4 +1,7 @@
-/* Keeps the clock in %r12 and the branch history in %r13 while translated code runs. */
+/*
+ * Keeps the clock in %r12 and the branch history in %r13 while translated code runs, and the held
+ * costs in %r14 and %r15.
+ */
 #include <libvex_trc_values.h>
 
 #define GUEST_RIP 184
@@ -20,7 +23,9 @@
 #define MISS_QUEUE_SIZE 128
 
         .bss
-        .globl trampolines_hold_registers, trampolines_have_avx2
+        .globl trampolines_hold_registers, trampolines_hold_costs, trampolines_have_avx2
+trampolines_hold_costs:
+        .zero 1
 trampolines_have_avx2:
         .zero 1
 trampolines_hold_registers:
@@ -41,6 +46,8 @@ at_\name:
         mov %r12, first_level_clock(%rip)
         mov %r13d, predictor_history(%rip)
         movb $0, trampolines_hold_registers(%rip)
+        mov %r14, held_costs_left(%rip)
+        mov %r15, held_costs_left + 8(%rip)
         jmp \continuation
 .endm
 
@@ -53,6 +60,8 @@ trampolines_run:
         jmp __real_vgPlain_disp_run_translations
 1:      mov first_level_clock(%rip), %r12
         mov predictor_history(%rip), %r13d
+        xor %r14d, %r14d
+        xor %r15d, %r15d
         movb $1, trampolines_hold_registers(%rip)
         jmp *%rcx
 
@@ -104,7 +113,8 @@ trampoline \name
         pop %rdi
         pop %rsi
         ret
-2:      call drain
+2:      mov $last_level_drain, %r11d
+        call at_helper
         jmp 1b
 .endm
 
@@ -113,9 +123,6 @@ slow_path read, first_level_read
 slow_path write, first_level_write
 slow_path watched_read, line_watch_read
 slow_path watched_write, line_watch_write
-
-drain:  mov $last_level_drain, %r11d
-        jmp call_with_vectors_saved
 
 .macro  find_slot line, offset
         rorx $3, \line, \offset
@@ -248,13 +255,26 @@ trampoline \name
 .irp    register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
         push %\register
 .endr
-        mov %rax, %rdi
+        cmpb $0, trampolines_hold_costs(%rip)
+        je 1f
+        mov running_tally(%rip), %rdi
+        add %r14, (%rdi)
+        xor %r14d, %r14d
+        add %r15, 8(%rdi)
+        mov $0, %r15d
+        jc 2f
+1:      mov %rax, %rdi
         mov %rcx, %rsi
         call \function
 .irp    register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
         pop %\register
 .endr
         ret
+2:      call tally_unpack
+        mov (%rsp), %r11
+        mov 56(%rsp), %rcx
+        mov 64(%rsp), %rax
+        jmp 1b
 .endm
 
 helper  helper, call_with_vectors_saved

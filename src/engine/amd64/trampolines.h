@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/guest.h"
+#include "engine/profile/tallies.h"
 #include "engine/sim/first_level.h"
 #include "engine/sim/last_level.h"
 
@@ -9,7 +10,7 @@ _Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 17 && WAY_B
                    offsetof(MissQueue, misses) == 8 && MISS_QUEUE_SIZE == 128 &&
                    sizeof(Miss) == 32 && offsetof(Miss, size) == 20 &&
                    offsetof(Miss, tally) == 28 && WAIT_OVERLAPPED == 0 && WAIT_USUAL == 1 &&
-                   ACCESS_READ == 1 && ACCESS_WRITE == 2,
+                   offsetof(Tally, packed) == 0 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
                "trampolines.S has these numbers");
 
 /* Calls valgrind's dispatcher, and fills the registers on the way to `code`. */
@@ -26,7 +27,7 @@ extern Trampoline trampoline_watched_read, trampoline_watched_write;
 /* The same, but faster, for a cache of the usual geometry and a processor with AVX2. */
 extern Trampoline trampoline_usual_fetch, trampoline_usual_read, trampoline_usual_write;
 
-/* Calls the function in R11 with RAX and RCX, and keeps every other register. */
+/* Hands the held costs over, calls the function in R11 with RAX and RCX, and keeps the rest. */
 extern Trampoline trampoline_helper;
 
 /* The same where the block is about to be left, and so has nothing in vector registers. */
@@ -43,6 +44,9 @@ extern Trampoline trampoline_assisted;
 
 /* Whether translated code may have vectors of 32 bytes in its registers. */
 extern bool trampolines_have_avx2;
+
+/* Whether it holds costs. Otherwise their registers are free for its values. */
+extern bool trampolines_hold_costs;
 
 /* Whether the clock and the branch history are in their registers, and not in their variables. */
 extern bool trampolines_hold_registers;

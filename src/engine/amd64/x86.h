@@ -65,7 +65,7 @@ enum {
 typedef enum {
     ADD32_R_M = 0x03,
     ADD64_M_I32 = 0x81 | WIDE | DIGIT(0),
-    ADD64_M_I8 = 0x83 | WIDE | DIGIT(0),
+    ADD64_M_R = 0x01 | WIDE,
     ADD64_R_M = 0x03 | WIDE,
     ADD8_R_M = 0x02,
     AND32_M_I32 = 0x81 | DIGIT(4),

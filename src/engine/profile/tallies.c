@@ -41,8 +41,30 @@ void tallies_add_misses(const Miss *misses, size_t count)
         tally_add_miss(&tallies[context_of_tag(miss->context_tag)], miss);
 }
 
-void tally_send(const Tally *tally, uint32_t context, Addr function)
+void tally_unpack(Tally *tally)
 {
+    PackedCosts packed = tally->packed;
+    tally->packed = (PackedCosts){0};
+    tally->accesses[ACCESS_FETCH] += packed.fetches;
+    tally->accesses[ACCESS_READ] += packed.reads;
+    tally->accesses[ACCESS_WRITE] += packed.writes;
+    tally->ticks += packed.ticks;
+    tally->allocations += packed.allocations;
+    tally->conditional[CELL_PREDICTED] += packed.predicted;
+    tally->conditional[CELL_MISSED_BY_SHORT] += packed.missed_by_short;
+    tally->conditional[CELL_MISSED_BY_BOTH] += packed.missed_by_both;
+}
+
+void tally_add_packed(Tally *tally, PackedCosts costs)
+{
+    tally_unpack(tally);
+    tally->packed = costs;
+    tally_unpack(tally);
+}
+
+void tally_send(Tally *tally, uint32_t context, Addr function)
+{
+    tally_unpack(tally);
     EngineContextCosts message = {
         contexts_send(context),
         function,

@@ -2,19 +2,25 @@
 #pragma once
 
 #include "engine/profile/contexts.h"
+#include "engine/profile/packed_costs.h"
 #include "engine/sim/last_level.h"
-#include "engine/sim/predictor.h"
 
 /* The commonest come first, for the processor's caches. */
 typedef struct Tally {
-    uint64_t accesses[ACCESS_KIND_COUNT];
-    uint64_t ticks;
-    Cells conditional;
-    uint64_t misses[ACCESS_KIND_COUNT][2];
+    PackedCosts packed; /* in addition to the rest */
     Cells indirect;
-    uint64_t allocations, calls;
     uint64_t is_listed; /* as one that has costs to send */
+    uint64_t ticks;
+    uint64_t misses[ACCESS_KIND_COUNT][2];
+    uint64_t calls, allocations;
+    uint64_t accesses[ACCESS_KIND_COUNT];
+    Cells conditional;
 } Tally;
+
+/* Empties `packed` into the other fields. That is due once its weight has overflowed. */
+void tally_unpack(Tally *tally);
+
+void tally_add_packed(Tally *tally, PackedCosts costs);
 
 INLINE void tally_add_miss(Tally *tally, const Miss *miss)
 {
@@ -24,7 +30,7 @@ INLINE void tally_add_miss(Tally *tally, const Miss *miss)
 }
 
 /* `function` is the start of one of machine code, or 0. */
-void tally_send(const Tally *tally, uint32_t context, Addr function);
+void tally_send(Tally *tally, uint32_t context, Addr function);
 
 extern Tally *tallies; /* by context */
 

@@ -1,0 +1,55 @@
+#include "engine/amd64/held_costs.h"
+
+#include "engine/amd64/code_layout.h"
+#include "engine/amd64/trampolines.h"
+#include "engine/profile/profile.h"
+#include "engine/profile/tallies.h"
+
+typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontext *context);
+
+PackedCosts held_costs_left;
+
+static FaultHandler *valgrinds_handler;
+
+void held_costs_settle(void)
+{
+    if (profile_kind != PROFILE_NONE)
+        tally_add_packed(running_tally, held_costs_left);
+    held_costs_left = (PackedCosts){0};
+}
+
+/* Valgrind leaves by a longjmp. Its own helpers may fault too, but then the registers were empty.
+ */
+static void save_at_fault(Int signal, vki_siginfo_t *details, struct vki_ucontext *context)
+{
+    const struct vki_sigcontext *registers = &context->uc_mcontext;
+    if (trampolines_hold_registers)
+        held_costs_left = code_layout_holds(registers->rip)
+                              ? (PackedCosts){.words = {registers->r14, registers->r15}}
+                              : (PackedCosts){0};
+    valgrinds_handler(signal, details, context);
+}
+
+static bool is_fault(Int signal)
+{
+    return signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE ||
+           signal == VKI_SIGILL || signal == VKI_SIGTRAP;
+}
+
+/* Valgrind has one handler for all faults, and checks that it gets that back. */
+WRAPPER(Int, vgPlain_sigaction,
+        (Int signal, const vki_sigaction_toK_t *action, vki_sigaction_fromK_t *former))
+{
+    vki_sigaction_toK_t own;
+    if (action && is_fault(signal) && action->ksa_handler != VKI_SIG_DFL &&
+        action->ksa_handler != VKI_SIG_IGN) {
+        own = *action;
+        valgrinds_handler = (FaultHandler *)(Addr)own.ksa_handler;
+        own.ksa_handler = (__vki_sighandler_t)(Addr)save_at_fault;
+        action = &own;
+    }
+    Int result = __real_vgPlain_sigaction(signal, action, former);
+    if (result == 0 && former && (Addr)former->ksa_handler == (Addr)save_at_fault)
+        former->ksa_handler = (__vki_sighandler_t)(Addr)valgrinds_handler;
+    return result;
+}

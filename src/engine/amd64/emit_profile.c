@@ -201,6 +201,37 @@ static void check_tally(void)
     emit_resume();
 }
 
+/*
+ * In a large program, an entry's slot and tally are seldom in the processor's caches. With those of
+ * this one in %rcx and %rax:
+ *
+ *     mov        last_entered, %rdx
+ *     mov        %rax, last_entered
+ *     mov        %ecx, slot_offset(%rdx)
+ *     mov        %eax, %ecx
+ *     sub        %edx, %ecx
+ *     mov        %ecx, tally_distance(%rdx)
+ *     mov        slot_offset(%rax), %ecx
+ *     prefetcht0 stretch_slots(%rcx)
+ *     movslq     tally_distance(%rax), %rcx
+ *     prefetcht0 (%rax,%rcx)
+ */
+static void prefetch_next_entry(void)
+{
+    const size_t slot = offsetof(Tally, next_entry.slot_offset);
+    const size_t distance = offsetof(Tally, next_entry.tally_distance);
+    x86_with_memory(code, MOV64_R_M, RDX, x86_at(&last_entered));
+    x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_entered));
+    x86_with_memory(code, MOV32_M_R, RCX, x86_offset(RDX, slot));
+    x86_with_register(code, MOV32_R_M, RCX, RAX);
+    x86_with_register(code, SUB32_R_M, RCX, RDX);
+    x86_with_memory(code, MOV32_M_R, RCX, x86_offset(RDX, distance));
+    x86_with_memory(code, MOV32_R_M, RCX, x86_offset(RAX, slot));
+    x86_with_memory(code, PREFETCH_M, NO_REGISTER, in_slot(RCX, 0));
+    x86_with_memory(code, MOVSX32_R_M, RCX, x86_offset(RAX, distance));
+    x86_with_memory(code, PREFETCH_M, NO_REGISTER, (Memory){RAX, RCX, 0, 0});
+}
+
 static bool has_tallied_stretch(void)
 {
     for (size_t i = 0; i < plan.exit_count; i++)
@@ -217,8 +248,10 @@ void emit_profile_start(void)
             emit_hand_over();
         count_in_slot(&entry);
         go_to_next_context();
-        if (entry.is_tallied)
+        if (entry.is_tallied) {
             use_tally(in_slot(RCX, offsetof(Slot, tally)));
+            prefetch_next_entry();
+        }
         block_add_stretch(entry);
     } else if (has_tallied_stretch()) {
         check_tally();

@@ -108,6 +108,7 @@ typedef enum {
     OR32_M_I8 = 0x83 | DIGIT(1),
     OR32_R_M = 0x0b,
     OR64_M_R = 0x09 | WIDE,
+    PREFETCH_M = 0x18 | MAP_0F | DIGIT(1),
     ROR32_R_M_I8 = 0xf0 | MAP_0F3A | PREFIX_F2, /* in the encoding of AVX */
     SAR32_M_I8 = 0xc1 | DIGIT(7),
     SET8_M = 0x90 | MAP_0F | BYTE_M, /* plus the Condition */

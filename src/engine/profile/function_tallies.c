@@ -6,6 +6,8 @@
 /* A table that is full is sent. */
 enum { ROW_LIMIT = 1 << 19 };
 
+Tally *last_entered;
+
 static Table rows;
 
 static FunctionTally *row_at(uint32_t number)
@@ -16,7 +18,7 @@ static FunctionTally *row_at(uint32_t number)
 void function_tallies_init(void)
 {
     table_init(&rows, sizeof(FunctionTally), ROW_LIMIT);
-    running_tally = &row_at(0)->tally;
+    last_entered = running_tally = &row_at(0)->tally;
 }
 
 void function_tallies_make_room(size_t count)
@@ -75,6 +77,7 @@ void function_tallies_send(void)
     for (uint32_t number = 1; number <= rows.count; number++) {
         FunctionTally *row = row_at(number);
         row->tag = 0;
+        row->tally.next_entry = (NextEntry){0};
         if (profile_is_recording() && !bytes_are_equal(&row->tally, &empty, sizeof empty))
             tally_send(&row->tally, row->key.owner, row->key.value);
     }

@@ -23,6 +23,9 @@ static inline FunctionTally *function_tally_of(Tally *tally)
     return (FunctionTally *)((char *)tally - offsetof(FunctionTally, tally));
 }
 
+/* For a back end that keeps each NextEntry. */
+extern Tally *last_entered;
+
 void function_tallies_init(void);
 
 /* This may send them. */

@@ -5,11 +5,20 @@
 #include "engine/profile/packed_costs.h"
 #include "engine/sim/last_level.h"
 
+/* The function that was entered after this one the last time, and so is worth prefetching. */
+typedef struct {
+    uint32_t slot_offset;
+    int32_t tally_distance;
+} NextEntry;
+
 /* The commonest come first, for the processor's caches. */
 typedef struct Tally {
     PackedCosts packed; /* in addition to the rest */
+    union {
+        uint64_t is_listed;   /* of a script's context, as one that has costs to send */
+        NextEntry next_entry; /* of a function */
+    };
     Cells indirect;
-    uint64_t is_listed; /* as one that has costs to send */
     uint64_t ticks;
     uint64_t misses[ACCESS_KIND_COUNT][2];
     uint64_t calls, allocations;

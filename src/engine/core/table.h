@@ -40,14 +40,18 @@ static inline uint64_t key_hash(Key key)
     return hash_mix(key.value, (uint64_t)key.owner << 32 | key.kind);
 }
 
+INLINE bool keys_are_equal(Key a, Key b)
+{
+    return a.value == b.value && a.owner == b.owner && a.kind == b.kind;
+}
+
 /* The slot that holds the key's row, or else a free one. */
 INLINE uint32_t *table_slot(const Table *table, Key key)
 {
     for (uint64_t probe = key_hash(key);; probe++) {
         uint32_t *slot = &table->slots[probe & table->mask];
         const Key *known = table_row(table, *slot);
-        if (*slot == 0 ||
-            (known->value == key.value && known->owner == key.owner && known->kind == key.kind))
+        if (*slot == 0 || keys_are_equal(*known, key))
             return slot;
     }
 }

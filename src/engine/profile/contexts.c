@@ -11,6 +11,7 @@
 enum { REPEAT_DEPTH = 1000, DEPTH_LIMIT = 4000, REPEAT_SHARE = 8, WEIGHT_OF_LINES = 4 };
 
 Table contexts;
+Context *contexts_last_found;
 uint32_t definitions_epoch = 1;
 
 /* A function of machine code that has lines takes the room of several contexts, for its costs. */
@@ -47,6 +48,7 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
 void contexts_init(void)
 {
     table_init(&contexts, sizeof(Context), CONTEXT_LIMIT);
+    contexts_last_found = context_at(0);
     current_tag = context_tag(add(0, CONTEXT_ROOT, 0));
     contexts_use_all_room();
     if (options.splits_requests || options.timer == TIMER_STOPPED)
@@ -130,7 +132,7 @@ static uint32_t add_function(uint32_t parent, ContextKind kind, uint64_t value)
     return context->stands_for;
 }
 
-uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
+static uint32_t add_child(uint32_t parent, ContextKind kind, uint64_t value)
 {
     const Context *above = context_at(parent);
     if (kind == CONTEXT_SCRIPT_LINE)
@@ -146,6 +148,15 @@ uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value)
         return function;
     }
     return kind == CONTEXT_SCRIPT_FUNCTION ? add(folded, kind, value) : folded;
+}
+
+uint32_t contexts_search(uint32_t parent, ContextKind kind, uint64_t value)
+{
+    Context *former = contexts_last_found;
+    uint32_t known = table_find(&contexts, (Key){value, parent, kind});
+    uint32_t number = known ? context_at(known)->stands_for : add_child(parent, kind, value);
+    contexts_last_found = context_at(former->next_found = known ? known : number);
+    return number;
 }
 
 static void define(uint32_t number)

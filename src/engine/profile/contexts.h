@@ -9,6 +9,7 @@
 typedef struct {
     Key key;             /* its value, its parent and its ContextKind */
     uint32_t stands_for; /* its own number, or that of the context to use in its place */
+    uint32_t next_found; /* by the call of contexts_child after the last that found this one */
     uint32_t folded;     /* the CONTEXT_FOLDED that its calls go to, or 0 */
     uint32_t sent_epoch;
     uint16_t depth : 15;
@@ -41,7 +42,7 @@ static inline uint32_t context_of_tag(uint32_t tag)
 
 static inline Context *context_at(uint32_t number)
 {
-    return table_row(&contexts, number);
+    return (Context *)contexts.rows + number;
 }
 
 void contexts_init(void);
@@ -52,14 +53,21 @@ void contexts_use_all_room(void);
 /* Threads share one, unless their work may go to different phases. */
 uint32_t contexts_root(ThreadId thread);
 
-uint32_t contexts_add(uint32_t parent, ContextKind kind, uint64_t value);
+/* For the next function. */
+extern Context *contexts_last_found;
+uint32_t contexts_search(uint32_t parent, ContextKind kind, uint64_t value);
 
-/* Past a limit this gives a CONTEXT_FOLDED, or one of a script's functions or lines right under
- * that. */
+/*
+ * Past a limit this gives a CONTEXT_FOLDED, or one of a script's functions or lines right under
+ * that. A program mostly goes the way that it went before, which spares a search of a large table.
+ */
 INLINE uint32_t contexts_child(uint32_t parent, ContextKind kind, uint64_t value)
 {
-    uint32_t known = table_find(&contexts, (Key){value, parent, kind});
-    return known ? context_at(known)->stands_for : contexts_add(parent, kind, value);
+    Context *guess = context_at(contexts_last_found->next_found);
+    if (SELDOM(!keys_are_equal(guess->key, (Key){value, parent, kind})))
+        return contexts_search(parent, kind, value);
+    contexts_last_found = guess;
+    return guess->stands_for;
 }
 
 /* Defines the context for benchcli, unless that is done. */

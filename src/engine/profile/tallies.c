@@ -28,6 +28,7 @@ void tallies_use(uint32_t context)
 {
     current_tag = context_tag(context);
     running_tally = list(context);
+    __builtin_prefetch(&tallies[contexts_last_found->next_found]);
 }
 
 void tallies_count_call(uint32_t context)

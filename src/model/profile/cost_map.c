@@ -36,6 +36,11 @@ static inline HashSlot *find_slot(const CostMap *map, CostKey key, uint32_t hash
     }
 }
 
+void cost_map_prefetch(const CostMap *map, CostKey key)
+{
+    __builtin_prefetch(&map->index.slots[hash_key(key) & map->index.mask]);
+}
+
 bool cost_map_find(const CostMap *map, CostKey key, uint32_t *row)
 {
     uint32_t found = find_slot(map, key, hash_key(key))->row_plus_one;

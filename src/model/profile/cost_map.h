@@ -67,6 +67,9 @@ void cost_map_empty(CostMap *map);
 /* The key's row, which starts as zeros. Adding a row may move the others in memory. */
 uint32_t cost_map_insert(CostMap *map, CostKey key);
 
+/* Makes an insertion of this key faster, if other work comes between. */
+void cost_map_prefetch(const CostMap *map, CostKey key);
+
 /* False if the key has no row. */
 bool cost_map_find(const CostMap *map, CostKey key, uint32_t *row);
 

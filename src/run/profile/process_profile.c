@@ -242,15 +242,19 @@ static bool read_instruction(ProcessProfile *process, const void *record)
     return true;
 }
 
-/* The sums wrap around, which the check of the profile's totals would notice. */
-static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site site)
+static CostKey sample_key_of(ProcessProfile *process, EngineOrigin origin, Site site)
 {
     if (origin.thread != process->thread)
         process->phase = process_profile_find_phase(process, origin.thread);
     process->thread = origin.thread;
+    return (CostKey){.sample = {site.frame, site.file, site.line, process->phase}};
+}
+
+/* The sums wrap around, which the check of the profile's totals would notice. */
+static uint64_t *find_sample(ProcessProfile *process, EngineOrigin origin, Site site)
+{
     CostMap *samples = &process->recorded->profile->samples;
-    uint32_t row = cost_map_insert(
-        samples, (CostKey){.sample = {site.frame, site.file, site.line, process->phase}});
+    uint32_t row = cost_map_insert(samples, sample_key_of(process, origin, site));
     return (uint64_t *)cost_map_row(samples, row);
 }
 
@@ -340,6 +344,20 @@ static bool read_context_costs(ProcessProfile *process, const void *record)
     return true;
 }
 
+/* The index of a large profile's samples is far larger than the processor's caches. */
+static void prefetch_samples(ProcessProfile *process, Slice body)
+{
+    EngineOrigin origin;
+    const size_t size = sizeof(EngineContextCosts);
+    for (; body.length >= size; body = slice_skip(body, size)) {
+        memcpy(&origin, body.start + offsetof(EngineContextCosts, origin), sizeof origin);
+        const Context *context = find_context(process, origin.context);
+        if (context)
+            cost_map_prefetch(&process->recorded->profile->samples,
+                              sample_key_of(process, origin, context->site));
+    }
+}
+
 static bool read_charge(ProcessProfile *process, const void *record)
 {
     const EngineCharge *message = record;
@@ -401,6 +419,8 @@ bool process_profile_read(ProcessProfile *process, EngineMessage message, CodeMa
         return false;
     process->mapping = mapping;
     process->thread = -1;
+    if (message == ENGINE_CONTEXT_COSTS)
+        prefetch_samples(process, body);
     union {
         EngineContext context;
         EngineInstruction instruction;

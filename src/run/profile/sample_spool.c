@@ -27,14 +27,17 @@ bool sample_spool_write(FILE *spool, const CostMap *samples)
     return true;
 }
 
-static const uint8_t *read_sample(const uint8_t *next, const StringId *phases, CostMap *samples)
+/* Requests are much alike, so a sample mostly has the row after that of the one before. */
+static const uint8_t *read_sample(const uint8_t *next, const StringId *phases, CostMap *samples,
+                                  uint32_t *row)
 {
     CostKey key;
     memcpy(&key, next, sizeof key);
     next += sizeof key;
     key.sample.phase = phases[key.sample.phase];
-    uint32_t row = cost_map_insert(samples, key);
-    uint64_t *costs = (uint64_t *)cost_map_row(samples, row);
+    if (++*row >= cost_map_count(samples) || memcmp(&samples->keys[*row], &key, sizeof key) != 0)
+        *row = cost_map_insert(samples, key);
+    uint64_t *costs = (uint64_t *)cost_map_row(samples, *row);
     for (size_t i = 0; i < samples->width; i++) {
         unsigned shift = 0;
         for (; *next >= MORE; shift += 7)
@@ -49,11 +52,12 @@ bool sample_spool_read(FILE *spool, const StringId *phases, CostMap *samples)
     g_autofree uint8_t *batch = g_malloc(BATCH_ROOM);
     if (fseek(spool, 0, SEEK_SET) != 0)
         return false;
+    uint32_t row = 0;
     for (size_t size = 0; fread(&size, sizeof size, 1, spool) == 1;) {
         if (size > BATCH_ROOM || fread(batch, size, 1, spool) != 1)
             return false;
         for (const uint8_t *next = batch; next < batch + size;)
-            next = read_sample(next, phases, samples);
+            next = read_sample(next, phases, samples, &row);
     }
     return !ferror(spool);
 }

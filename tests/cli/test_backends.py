@@ -104,3 +104,49 @@ def test_a_history_may_change_its_back_end():
     for options in [], [PORTABLE]:
         benchcli("run", *options, "-o", "h.csv", "--", "true")
     assert "No count changed" in benchcli("compare", "h.csv").stdout
+
+
+def test_functions_without_lines_that_run_long_between_two_calls():
+    """Each loop has most of one kind of cost, and each call adds a little to the same sums."""
+    text = r"""#include <stdlib.h>
+        #define TIMES(count, text) __asm__ volatile(".rept " #count "\n" text "\n.endr" \
+            ::: "rax", "rdx", "memory", "cc")
+        static char room[4096] __attribute__((aligned(64)));
+        static __attribute__((noinline)) void briefly(void) { TIMES(3, "push %%rax; pop %%rax"); }
+        int main(void) {
+            for (int i = 0; i < 3000; i++) TIMES(900, "nop");
+            for (int i = 0; i < 3000; i++) TIMES(200, "pushq (%%rsp); popq -16(%%rsp)");
+            for (int i = 0; i < 3000; i++) TIMES(50, "lock incl -8(%%rsp)");
+            for (int i = 0; i < 3000; i++) __asm__ volatile("fxsave %0" : "=m"(room));
+            for (unsigned i = 0, x = 1; i < 99999; i++)
+                if ((x = x * 1664525 + 1013904223) >> 31) TIMES(1, "nop");
+            for (int i = 0; i < 99999; i++) briefly();
+        }"""
+    assert_equal(compile_c(write("a.c", text), "a", "-O2", "-g0", "-mno-red-zone"))
+
+
+FAULTS = {
+    "store": "*(volatile int *)8 = 1",
+    "division": "zero = 1000 / zero",
+    "helper": '__asm__ volatile("movaps %xmm0, -64(%rbp); fxsave 64")',
+    "trap": "__builtin_trap()",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_profile_keeps_the_work_before_a_fault(fault):
+    """A profile that does not add up to its row would make that incomplete."""
+    text = """#include <setjmp.h>
+        #include <signal.h>
+        static sigjmp_buf back;
+        static volatile int zero;
+        static void leave(int number) { siglongjmp(back, number); }
+        static void work(void) { for (volatile int i = 0; i < 50; i++) {} FAULT; }
+        int main(void) {
+            signal(SIGSEGV, leave), signal(SIGFPE, leave), signal(SIGILL, leave);
+            for (volatile int i = 0; i < 20; i++)
+                if (!sigsetjmp(back, 1)) work();
+        }"""
+    program = compile_c(write("a.c", text.replace("FAULT", FAULTS[fault])), "a", "-O0", "-g0")
+    plain, profiled = run_one(program), run_one("--profiles=../kept", program)
+    assert profiled["status"] == "ok" and counts(profiled) == counts(plain)

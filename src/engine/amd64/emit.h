@@ -36,8 +36,8 @@ void emit_checks_start(void);
 void emit_check(size_t index, Register base);
 void emit_slow_paths(void);
 
-/* emit_used_bytes.c: for --data, after a hit. The first has the slot's offset in RCX, and that in
- * the line in RAX. */
+/* emit_used_bytes.c: for --data, after a hit. RAX is as the test has left it, and for the first the
+ * way is in RDX. */
 void emit_used_bytes(const Check *check, bool is_of_last_byte);
 void emit_used_bytes_of_known_line(const Check *check, Addr line);
 

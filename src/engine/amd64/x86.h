@@ -121,7 +121,6 @@ typedef enum {
     SUB8_M_I8 = 0x80 | DIGIT(5),
     TEST32_M_R = 0x85,
     TZCNT64_R_M = 0xbc | MAP_0F | PREFIX_F3 | WIDE,
-    XCHG32_R_M = 0x87,
     XOR32_R_M = 0x33,
 } Operation;
 

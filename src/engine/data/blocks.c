@@ -15,15 +15,14 @@ typedef struct {
 } Start;
 
 typedef struct {
-    uint64_t has_start[GRANULES / WORD_BITS];
     Start *starts; /* by granule; NULL until a block starts here */
+    bool is_heap;
+    PageVariables variables;
+    uint64_t has_start[GRANULES / WORD_BITS];
 
     /* The block that reaches into this page from before it. */
     Addr earlier_start, earlier_end;
     uint32_t earlier_owner;
-    bool is_heap;
-
-    PageVariables variables;
 } Page;
 
 static Shadow pages;
@@ -121,20 +120,32 @@ Extent blocks_find_allocated(Addr address)
     return page ? find_in_page(page, address) : (Extent){address, 0};
 }
 
-Extent blocks_find(Addr address)
+INLINE Extent find_used(Page *page, Addr address)
 {
-    Page *page = page_in(shadow_find_or_add(&pages, address), address);
     if (!page->is_heap)
         return variables_find(&page->variables, address);
     Extent block = find_in_page(page, address);
     return block.owner != 0 ? block : (Extent){address, owners_of_kind(OWNER_ALLOCATOR)};
 }
 
-void blocks_prefetch(Addr address)
+Extent blocks_find(Addr address)
 {
-    const Page *page = page_in(shadow_find(&pages, address), address);
-    if (page && page->starts) {
-        __builtin_prefetch(&page->has_start[address % PAGE_SIZE / GRANULE / WORD_BITS]);
-        __builtin_prefetch(&page->starts[address % PAGE_SIZE / GRANULE]);
+    return find_used(page_in(shadow_find_or_add(&pages, address), address), address);
+}
+
+/* The pages are far larger than the processor's caches, so their places are fetched ahead. */
+void blocks_find_all(const LineUse *uses, size_t count, Extent *blocks)
+{
+    Page *found[MISS_QUEUE_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        Addr address = uses[i].address;
+        Page *page = found[i] = page_in(shadow_find_or_add(&pages, address), address);
+        if (page->starts) {
+            __builtin_prefetch(&page->has_start[address % PAGE_SIZE / GRANULE / WORD_BITS]);
+            __builtin_prefetch(&page->starts[address % PAGE_SIZE / GRANULE]);
+        }
     }
+    for (size_t i = 0; i < count; i++)
+        if (uses[i].frame_tag == 0)
+            blocks[i] = find_used(found[i], uses[i].address);
 }

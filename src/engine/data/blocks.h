@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/core.h"
+#include "engine/sim/line_watch.h"
 
 typedef struct {
     Addr start; /* of the block or variable; for anything else, the address itself */
@@ -18,4 +19,6 @@ Extent blocks_find_allocated(Addr address);
 
 /* For an address that the program has used. */
 Extent blocks_find(Addr address);
-void blocks_prefetch(Addr address);
+
+/* The same for each of these that is outside the stack. */
+void blocks_find_all(const LineUse *uses, size_t count, Extent *blocks);

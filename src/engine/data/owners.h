@@ -19,7 +19,7 @@ extern Table owners;
 
 static inline Owner *owner_at(uint32_t number)
 {
-    return table_row(&owners, number);
+    return (Owner *)owners.rows + number;
 }
 
 void owners_init(void);

@@ -42,6 +42,11 @@ static size_t way_count, unsent_count;
 static uint32_t sends;
 static Stride strides[STRIDE_COUNT]; /* by instruction */
 
+INLINE Row *row_at(uint32_t number)
+{
+    return (Row *)rows.rows + number;
+}
+
 void uses_init(void)
 {
     table_init(&rows, sizeof(Row), ROW_LIMIT);
@@ -53,8 +58,7 @@ INLINE uint32_t find_row(Key key, uint64_t offset)
 {
     uint32_t number = table_find(&rows, key);
     if (SELDOM(number == 0))
-        ((Row *)table_row(&rows, number = table_add(&rows, key)))->offsets =
-            (EngineOffsets){offset, offset, 0};
+        row_at(number = table_add(&rows, key))->offsets = (EngineOffsets){offset, offset, 0};
     return number;
 }
 
@@ -62,8 +66,7 @@ INLINE void note_eviction(const Fetch *fetch, uint8_t used_bytes)
 {
     if (fetch->key.kind == 0)
         return;
-    Row *row =
-        table_row(&rows, fetch->sends == sends ? fetch->row : find_row(fetch->key, fetch->offset));
+    Row *row = row_at(fetch->sends == sends ? fetch->row : find_row(fetch->key, fetch->offset));
     row->counts[DATA_LINES]++;
     row->counts[DATA_USED_BYTES] += used_bytes;
 }
@@ -161,15 +164,14 @@ INLINE void add_use(const LineUse *use, Extent block, Key key)
     *fetch =
         (Fetch){key, use->address - block.start, find_row(key, use->address - block.start), sends};
     if (use->is_miss)
-        add_miss(table_row(&rows, fetch->row), owner, use, block);
+        add_miss(row_at(fetch->row), owner, use, block);
 }
 
 /* An allocator's own work on the heap goes to the block that it is making. */
 INLINE Key find_owner(const LineUse *use, Extent *block)
 {
-    *block = use->frame_tag != 0
-                 ? (Extent){use->address, owners_of_frame(context_of_tag(use->frame_tag))}
-                 : blocks_find(use->address);
+    if (SELDOM(use->frame_tag != 0))
+        *block = (Extent){use->address, owners_of_frame(context_of_tag(use->frame_tag))};
     uint32_t owner = block->owner;
     if (SELDOM(uses_allocating != 0) && use->frame_tag == 0 &&
         owner_at(owner)->key.kind != OWNER_VARIABLE) {
@@ -192,8 +194,8 @@ static void make_room(size_t count)
 /* The tables are far larger than the processor's caches, so their places are fetched ahead. */
 void uses_add(const LineUse *uses, size_t count)
 {
-    Extent blocks[MISS_QUEUE_SIZE + 1];
-    Key keys[MISS_QUEUE_SIZE + 1];
+    Extent blocks[MISS_QUEUE_SIZE];
+    Key keys[MISS_QUEUE_SIZE];
     if (!profile_is_recording()) {
         for (size_t i = 0; i < count; i++)
             if (uses[i].way != NO_WAY)
@@ -201,12 +203,12 @@ void uses_add(const LineUse *uses, size_t count)
         return;
     }
     make_room(count);
-    for (size_t i = 0; i < count; i++)
-        blocks_prefetch(uses[i].address);
+    blocks_find_all(uses, count, blocks);
     for (size_t i = 0; i < count; i++) {
         keys[i] = find_owner(&uses[i], &blocks[i]);
         __builtin_prefetch(&rows.slots[key_hash(keys[i]) & rows.mask]);
         __builtin_prefetch(owner_at(blocks[i].owner));
+        __builtin_prefetch(&fetches[uses[i].way != NO_WAY ? uses[i].way : 0]);
     }
     for (size_t i = 0; i < count; i++)
         add_use(&uses[i], blocks[i], keys[i]);
@@ -218,7 +220,7 @@ void uses_add_false_sharing(Addr address)
     uint64_t offset = address - block.start;
     make_room(1);
     Key key = {offset, owners_find_site(context_of_tag(current_tag)), block.owner + IS_SHARING};
-    ((Row *)table_row(&rows, find_row(key, offset)))->counts[DATA_FALSE_SHARING]++;
+    row_at(find_row(key, offset))->counts[DATA_FALSE_SHARING]++;
 }
 
 void uses_finish(void)
@@ -233,7 +235,7 @@ void uses_finish(void)
 void uses_send(void)
 {
     for (uint32_t number = 1; number <= rows.count; number++) {
-        const Row *row = table_row(&rows, number);
+        const Row *row = row_at(number);
         EngineDataUse message = {contexts_send(row->key.owner),
                                  row->key.kind & IS_SHARING ? 0 : row->key.value,
                                  owners_define(row->key.kind % OWNER_LIMIT),

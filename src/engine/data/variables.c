@@ -80,20 +80,27 @@ static PageVariables describe(Addr page)
     return found;
 }
 
-Extent variables_find(PageVariables *page, Addr address)
+void variables_search(PageVariables *page, Addr address)
 {
-    if (address - page->last.start < page->last_size)
-        return page->last;
+    Addr start = address / PAGE_SIZE * PAGE_SIZE;
     if (SELDOM(page->rest == 0))
-        *page = describe(address / PAGE_SIZE * PAGE_SIZE);
+        *page = describe(start);
     const Image *image = page->image;
     uint32_t above = find_above(image, page->first, page->end, address);
-    if (above == page->first ||
-        address - start_of(image, above - 1) >= image->variables[above - 1].size)
-        return (Extent){address, page->rest};
-    page->last_size = image->variables[above - 1].size;
-    return page->last = (Extent){start_of(image, above - 1),
-                                 owners_of_variable(image->variables[above - 1].number)};
+    Addr end = above < page->end ? start_of(image, above) : start + PAGE_SIZE;
+    page->last_owner = 0;
+    if (above > page->first) {
+        const EngineVariable *below = &image->variables[above - 1];
+        start = start_of(image, above - 1);
+        if (address - start < below->size) {
+            end = start + below->size;
+            page->last_owner = owners_of_variable(below->number);
+        } else {
+            start += below->size;
+        }
+    }
+    page->last_start = start;
+    page->last_size = end - start;
 }
 
 /* Other pages may still point to such an image, so it is not freed. */

@@ -64,13 +64,13 @@ static const TracedAccess *watch_accesses(const TracedStretch *stretch, const Tr
     current_tag = profile_kind == PROFILE_OF_SCRIPT ? stretch->tag : current_tag;
     for (const TracedAccess *end = access + stretch->access_count; access < end; access++) {
         AccessKind kind = access->facts.kind;
-        FirstLevel *cache = kind == ACCESS_FETCH ? &instruction_cache : &data_cache;
-        if (!first_level_try_hit(cache, cache->geometry, access->address, access->facts.last_start,
-                                 ++first_level_clock))
+        size_t last_start = access->facts.last_start;
+        if (!(kind == ACCESS_FETCH
+                  ? first_level_try_hit(&instruction_cache, instruction_cache.geometry,
+                                        access->address, last_start, ++first_level_clock)
+                  : line_watch_try_hit(access->address, DATA_LINE_SIZE - last_start,
+                                       kind == ACCESS_WRITE)))
             simulate_access(access);
-        else if (kind != ACCESS_FETCH)
-            line_watch_bytes[slot_of(cache->geometry, access->address)][kind == ACCESS_WRITE] |=
-                line_watch_mask(access->address, DATA_LINE_SIZE - access->facts.last_start);
     }
     current_tag = last_tag;
     return access;

@@ -63,40 +63,57 @@ void first_level_take_slot(FirstLevel *cache, size_t way)
     free_slot(cache, cache->geometry, cache->lines[way]);
 }
 
-INLINE WayUse use_way(FirstLevel *cache, Geometry geometry, uint64_t line)
+INLINE bool use_way(FirstLevel *cache, Geometry geometry, uint64_t line, WayUse *result)
 {
-    uint64_t time = first_level_clock + 1;
+    uint64_t *times = fits_room(geometry) ? cache->room : cache->times;
+    uint64_t *lines = times + (size_t)geometry.sets * geometry.ways;
+    size_t way = first_level_find(cache, geometry, line, 0);
+    bool has_slot = way != NO_WAY;
+    Use use = USE_HIT;
+    if (!has_slot) {
+        size_t first = (line >> geometry.line_bits & (geometry.sets - 1)) * geometry.ways;
+        size_t place = find_line(lines + first, geometry.ways, line);
+        bool is_miss = place == geometry.ways;
+        way = first + (is_miss ? find_oldest(times + first, geometry.ways) : place);
+        use = is_miss ? USE_MISS : lines[way] != line ? USE_HIT_AFTER_UNMAPPING : USE_HIT;
+        free_slot(cache, geometry, lines[way]);
+        lines[way] = line;
+        if (SELDOM(bits_beyond_slot(line) || !fits_room(geometry)))
+            free_slot(cache, geometry, line);
+        else
+            cache->slots[slot_of(geometry, line)] = (line << WAY_BITS) - way;
+    }
+    *result = (WayUse){use, (uint32_t)way, times[way], first_level_clock + 1};
+    times[way] = first_level_clock + 1;
     first_level_clock += 2;
-    if (first_level_try_hit(cache, geometry, line, 0, time))
-        return (WayUse){USE_HIT, NO_WAY, 0};
-    size_t first = (line >> geometry.line_bits & (geometry.sets - 1)) * geometry.ways;
-    size_t place = find_line(cache->lines + first, geometry.ways, line);
-    bool is_miss = place == geometry.ways;
-    size_t way = first + (is_miss ? find_oldest(cache->times + first, geometry.ways) : place);
-    WayUse result = {is_miss                     ? USE_MISS
-                     : cache->lines[way] != line ? USE_HIT_AFTER_UNMAPPING
-                                                 : USE_HIT,
-                     (uint32_t)way, cache->times[way]};
-    free_slot(cache, geometry, cache->lines[way]);
-    cache->lines[way] = line;
-    cache->times[way] = time;
-    if (SELDOM(bits_beyond_slot(line) || !fits_room(geometry)))
-        free_slot(cache, geometry, line);
-    else
-        cache->slots[slot_of(geometry, line)] = (line << WAY_BITS) - way;
-    return result;
+    return has_slot;
+}
+
+static __attribute__((noinline)) bool use_way_of_any(FirstLevel *cache, uint64_t line,
+                                                     WayUse *result)
+{
+    return use_way(cache, cache->geometry, line, result);
 }
 
 static Use use_line(FirstLevel *cache, uint64_t line)
 {
-    return cache->is_usual ? use_way(cache, USUAL_FIRST_LEVEL, line).use
-                           : use_way(cache, cache->geometry, line).use;
+    WayUse result;
+    if (cache->is_usual)
+        use_way(cache, USUAL_FIRST_LEVEL, line, &result);
+    else
+        use_way(cache, cache->geometry, line, &result);
+    return result.use;
 }
 
-WayUse first_level_use_data(uint64_t line)
+bool first_level_use_data(uint64_t line, WayUse *result)
 {
-    return data_cache.is_usual ? use_way(&data_cache, USUAL_FIRST_LEVEL, line)
-                               : use_way(&data_cache, data_cache.geometry, line);
+    return data_cache.is_usual ? use_way(&data_cache, USUAL_FIRST_LEVEL, line, result)
+                               : use_way_of_any(&data_cache, line, result);
+}
+
+uint64_t first_level_data_line(size_t way)
+{
+    return data_cache.lines[way] & ~WAS_UNMAPPED;
 }
 
 /* An access that straddles two lines uses both, and is one miss at most. */

@@ -50,18 +50,29 @@ INLINE uint64_t bits_beyond_slot(uint64_t address)
     return address & ~(UINT64_MAX >> WAY_BITS);
 }
 
+#define NO_WAY UINT32_MAX
+
 /*
- * Gives the line this time, if it has its slot and the access starts at most `last_start` bytes
- * into it, which must leave room for its size. Otherwise it fails.
+ * The way of the line, if it has its slot and the access starts at most `last_start` bytes into it,
+ * which must leave room for its size. Otherwise NO_WAY.
  */
+INLINE uint32_t first_level_find(const FirstLevel *cache, Geometry geometry, uint64_t address,
+                                 size_t last_start)
+{
+    uint64_t place = (address << WAY_BITS) - cache->slots[slot_of(geometry, address)];
+    return SELDOM((place >> WAY_BITS | bits_beyond_slot(address)) > last_start)
+               ? NO_WAY
+               : place % SLOTTED_WAY_LIMIT;
+}
+
+/* Gives the line this time, if that finds it. */
 INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
                                 size_t last_start, uint64_t time)
 {
-    uint64_t place = (address << WAY_BITS) - cache->slots[slot_of(geometry, address)];
-    if (SELDOM((place >> WAY_BITS | bits_beyond_slot(address)) > last_start))
-        return false;
-    cache->room[place % SLOTTED_WAY_LIMIT] = time;
-    return true;
+    uint32_t way = first_level_find(cache, geometry, address, last_start);
+    if (way != NO_WAY)
+        cache->room[way] = time;
+    return way != NO_WAY;
 }
 
 /*
@@ -80,13 +91,13 @@ void first_level_take_slot(FirstLevel *cache, size_t way);
 
 typedef enum { USE_HIT, USE_HIT_AFTER_UNMAPPING = 1, USE_MISS = 2 } Use;
 
-#define NO_WAY UINT32_MAX
-
 typedef struct {
     Use use;
-    uint32_t way;         /* NO_WAY if the line had its slot */
-    uint64_t former_time; /* of that way */
+    uint32_t way;
+    uint64_t former_time, time; /* of that way */
 } WayUse;
 
-/* Simulates one line of an access, and queues nothing. */
-WayUse first_level_use_data(uint64_t line);
+/* Simulates one line of an access, and queues nothing. Returns whether the line had its slot. */
+bool first_level_use_data(uint64_t line, WayUse *result);
+
+uint64_t first_level_data_line(size_t way);

@@ -8,8 +8,9 @@
 #include "engine/sim/last_level.h"
 #include "engine/sim/reuse.h"
 
-/* By slot: the bytes that were read, and those written. A back end sets them after a hit. */
-extern uint64_t line_watch_bytes[SLOT_COUNT][2];
+/* By way: the bytes that were read, and those written. A back end sets them after a hit. */
+typedef uint64_t LineBytes[2];
+extern LineBytes line_watch_room[SLOTTED_WAY_LIMIT];
 
 /* The bytes of an access that lie in its first line. */
 INLINE uint64_t line_watch_mask(uint64_t address, size_t size)
@@ -17,13 +18,25 @@ INLINE uint64_t line_watch_mask(uint64_t address, size_t size)
     return UINT64_MAX >> (DATA_LINE_SIZE - MIN(size, DATA_LINE_SIZE)) << address % DATA_LINE_SIZE;
 }
 
-/* The use of a line that was not recent, or not in the first level. */
+/* As first_level_try_hit, for a back end that is written in C. */
+INLINE bool line_watch_try_hit(uint64_t address, size_t size, bool is_write)
+{
+    uint32_t way =
+        first_level_find(&data_cache, data_cache.geometry, address, DATA_LINE_SIZE - size);
+    if (way == NO_WAY)
+        return false;
+    data_cache.room[way] = ++first_level_clock;
+    line_watch_room[way][is_write] |= line_watch_mask(address, size);
+    return true;
+}
+
+/* The use of a line that had no slot. */
 typedef struct {
     uint64_t address, instruction;
     uint32_t context_tag;
     uint32_t frame_tag;    /* as find_frame gave it; 0 outside the stack */
     uint32_t way;          /* that it has filled, or NO_WAY */
-    uint8_t evicted_bytes; /* that were used of the way's former line */
+    uint8_t evicted_bytes; /* that were used of that way's former line */
     bool is_miss;          /* an access that straddles two lines is one miss at most */
     bool misses_last_level;
     Reuse reuse;
@@ -52,7 +65,6 @@ size_t line_watch_take(const Miss *misses, const LineUse **taken);
  * is much faster. No use may be waiting.
  */
 void line_watch_see_small_caches(bool is_on);
-enum { SAMPLED_SIZE_COUNT = 3 };
 
 /* How many bytes have been used of the line in this way. */
 uint8_t line_watch_count_used(uint32_t way);

@@ -2,131 +2,177 @@
 
 #include "engine/core/pages.h"
 
-enum { NONE = RECENT_LIMIT, BUCKET_BITS = 12 };
+/* As shares of the limit: the room that is made, and the lines that are new in a generation. */
+enum { ROOM_SHARE = 4, GENERATION_SHARE = 8, GENERATION_LIMIT = 32 };
+
+enum { NO_ENTRY = RECENT_LIMIT };
+_Static_assert((int)RECENT_LIMIT <= REUSE_PUT_LIMIT, "all may leave at once");
 
 typedef struct {
-    uint64_t line;
+    uint32_t *place;
     uint64_t time; /* once the first level has evicted it */
-    uint32_t way;  /* NO_WAY from then on */
-    uint32_t next; /* among the free entries, or the evicted ones of its bucket */
+    uint32_t way;  /* `no_way` from then on */
 } Entry;
 
-static Entry entries[RECENT_LIMIT];
-static uint32_t first_free;
-static size_t count;
+/* The lines that were last seen in one span of time. Each may have been used again since. */
+typedef struct {
+    uint64_t start;
+    size_t count;
+    uint16_t entries[RECENT_LIMIT];
+} Generation;
 
+/* This and the next have one more, which stands for none and takes any write. */
+static Entry entries[RECENT_LIMIT + 1];
 static uint16_t *entry_of_way;
-static uint32_t buckets[1 << BUCKET_BITS];
+static uint32_t no_way;
 
-/* A tournament tree of keys, each an entry's number under a time that it has had. The least wins.
+static uint16_t free_entries[RECENT_LIMIT];
+static size_t free_count;
+
+static Generation generations[GENERATION_LIMIT];
+static size_t oldest, end;                      /* of those, and counted past their limit */
+static size_t generation_size = 1, newest_room; /* for new lines */
+
+INLINE Generation *generation_at(size_t number)
+{
+    return &generations[number % GENERATION_LIMIT];
+}
+
+INLINE void add_to(Generation *generation, size_t entry)
+{
+    generation->entries[generation->count++] = (uint16_t)entry;
+}
+
+void recent_lines_add(const RecentUse *uses, size_t count, uint32_t *former_places)
+{
+    Generation *newest = generation_at(end - 1);
+    size_t room = newest_room;
+    size_t unused = free_count;
+    for (const RecentUse *each = uses; each < uses + count; each++) {
+        uint16_t *in_way = &entry_of_way[each->use.way];
+        entries[*in_way].time = each->use.former_time;
+        entries[*in_way].way = no_way;
+        uint32_t place = *former_places++ = *each->place;
+        uint32_t number = place - REUSE_IS_RECENT;
+        if (place < REUSE_IS_RECENT) {
+            if (SELDOM(room-- == 0)) {
+                (newest = generation_at(end++))->start = each->use.time;
+                room = generation_size - 1;
+            }
+            add_to(newest, number = free_entries[--unused]);
+            *(entries[number].place = each->place) = REUSE_IS_RECENT + number;
+        }
+        entries[number].way = each->use.way;
+        *in_way = (uint16_t)number;
+    }
+    newest_room = room;
+    free_count = unused;
+}
+
+/* A key is an entry's number under its time. */
+INLINE uint64_t key_of(size_t number)
+{
+    const Entry *entry = &entries[number];
+    const uint64_t *time = entry->way == no_way ? &entry->time : &data_cache.times[entry->way];
+    return *time << RECENT_BITS | number;
+}
+
+/*
+ * The branches of a sort cannot be predicted, so it first spreads the keys over buckets by their
+ * distance from `least`, which is at most `range`.
  */
-static uint64_t tree[2 * RECENT_LIMIT];
-
-INLINE void set_key(size_t number, uint64_t time)
+static void sort(const uint64_t *keys, size_t count, uint64_t least, uint64_t range,
+                 uint64_t *sorted)
 {
-    size_t node = RECENT_LIMIT + number;
-    uint64_t key = tree[node] = time << RECENT_BITS | number;
-#pragma GCC unroll 16
-    for (size_t level = 0; level < RECENT_BITS; level++) {
-        key = MIN(key, tree[node ^ 1]);
-        tree[node >>= 1] = key;
+    enum { MOST_BUCKET_BITS = 8 };
+    uint16_t starts[(1 << MOST_BUCKET_BITS) + 1];
+    int bucket_bits = MIN(64 - __builtin_clzll(count | 1), MOST_BUCKET_BITS);
+    int shift = MAX(64 - __builtin_clzll(range | 1) - bucket_bits, 0);
+    size_t bucket_count = (range >> shift) + 1;
+    for (size_t bucket = 0; bucket <= bucket_count; bucket++)
+        starts[bucket] = 0;
+    for (size_t i = 0; i < count; i++)
+        starts[((keys[i] - least) >> shift) + 1]++;
+    for (size_t bucket = 0, sum = 0; bucket < bucket_count; bucket++)
+        starts[bucket] = (uint16_t)(sum += starts[bucket]);
+    for (size_t i = 0; i < count; i++)
+        sorted[starts[(keys[i] - least) >> shift]++] = keys[i];
+    for (size_t done = 1; done < count; done++) {
+        uint64_t key = sorted[done];
+        size_t place = done;
+        for (; place > 0 && SELDOM(sorted[place - 1] > key); place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = key;
     }
 }
 
-INLINE uint32_t *bucket_of(uint64_t line)
+INLINE void move_to_own_generation(uint64_t key)
 {
-    return &buckets[line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+    size_t own = oldest;
+    for (size_t later = oldest + 1; later < end; later++)
+        own += key >> RECENT_BITS >= generation_at(later)->start;
+    add_to(generation_at(own), key % RECENT_LIMIT);
 }
 
-/* Returns the line's entry, or NONE. */
-INLINE uint32_t take_evicted(uint64_t line)
+static void remove_entries(const uint64_t *keys, size_t count)
 {
-    uint32_t *link = bucket_of(line);
-    while (*link != NONE && entries[*link].line != line)
-        link = &entries[*link].next;
-    uint32_t number = *link;
-    if (number != NONE)
-        *link = entries[number].next;
-    return number;
-}
-
-bool recent_lines_find(uint64_t line, WayUse use)
-{
-    uint32_t number = entry_of_way[use.way];
-    if (use.use != USE_MISS)
-        return number != NONE;
-    if (number != NONE) {
-        uint32_t *bucket = bucket_of(entries[number].line);
-        entries[number] = (Entry){entries[number].line, use.former_time, NO_WAY, *bucket};
-        *bucket = number;
+    uint32_t *places[RECENT_LIMIT];
+    for (size_t i = 0; i < count; i++) {
+        uint16_t number = free_entries[free_count + i] = keys[i] % RECENT_LIMIT;
+        uint32_t way = entries[number].way;
+        if (way != no_way)
+            first_level_take_slot(&data_cache, way);
+        entry_of_way[way] = NO_ENTRY;
+        places[i] = entries[number].place;
     }
-    number = entry_of_way[use.way] = (uint16_t)take_evicted(line);
-    if (number != NONE)
-        entries[number].way = use.way;
-    return number != NONE;
+    free_count += count;
+    reuse_put(places, count);
 }
 
-void recent_lines_add(uint64_t line, uint32_t way)
+static void remove_oldest_generation(void)
 {
-    uint32_t number = entry_of_way[way] = (uint16_t)first_free;
-    first_free = entries[number].next;
-    entries[number] = (Entry){.line = line, .way = way};
-    set_key(number, data_cache.times[way]);
-    count++;
-}
-
-static uint32_t find_oldest(void)
-{
-    for (;;) {
-        uint32_t number = tree[1] % RECENT_LIMIT;
-        const Entry *entry = &entries[number];
-        uint64_t time = entry->way != NO_WAY ? data_cache.times[entry->way] : entry->time;
-        if ((time << RECENT_BITS | number) == tree[1])
-            return number;
-        set_key(number, time);
+    static uint64_t leaving[RECENT_LIMIT], others[RECENT_LIMIT];
+    Generation *generation = generation_at(oldest++);
+    uint64_t least = generation->start << RECENT_BITS;
+    uint64_t bound = oldest < end ? generation_at(oldest)->start << RECENT_BITS : UINT64_MAX;
+    uint64_t most = least;
+    size_t count = generation->count;
+    size_t leaving_count = 0;
+    for (size_t i = 0; i < count; i++)
+        others[i] = key_of(generation->entries[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = leaving[leaving_count] = others[i];
+        others[i - leaving_count] = key;
+        leaving_count += key < bound;
     }
+    for (size_t i = 0; i < count - leaving_count; i++)
+        move_to_own_generation(others[i]);
+    for (size_t i = 0; i < leaving_count; i++)
+        most = MAX(most, leaving[i]);
+    sort(leaving, leaving_count, least, most - least, others);
+    remove_entries(others, leaving_count);
+    generation->count = 0;
+    newest_room = oldest < end ? newest_room : 0;
 }
 
-uint64_t recent_lines_make_room(void)
+size_t recent_lines_make_room(size_t limit)
 {
-    uint32_t number = find_oldest();
-    Entry *entry = &entries[number];
-    if (entry->way != NO_WAY) {
-        entry_of_way[entry->way] = NONE;
-        first_level_take_slot(&data_cache, entry->way);
-    } else {
-        take_evicted(entry->line);
-    }
-    entry->next = first_free;
-    first_free = number;
-    count--;
-    return entry->line;
-}
-
-uint64_t recent_lines_shrink(void)
-{
-    uint64_t line = recent_lines_make_room();
-    set_key(first_free, UINT64_MAX);
-    return line;
-}
-
-size_t recent_lines_count(void)
-{
-    return count;
+    generation_size = MAX(limit / GENERATION_SHARE, 1);
+    while (RECENT_LIMIT - free_count + MAX(limit / ROOM_SHARE, 2) > limit)
+        remove_oldest_generation();
+    return limit - (RECENT_LIMIT - free_count);
 }
 
 void recent_lines_init(void)
 {
-    size_t way_count = (size_t)data_cache.geometry.sets * data_cache.geometry.ways;
-    entry_of_way = pages_allocate_dense(way_count * sizeof *entry_of_way);
-    for (size_t way = 0; way < way_count; way++) {
-        entry_of_way[way] = NONE;
+    no_way = data_cache.geometry.sets * data_cache.geometry.ways;
+    entry_of_way = pages_allocate_dense((no_way + 1) * sizeof *entry_of_way);
+    for (size_t way = 0; way < no_way; way++) {
+        entry_of_way[way] = NO_ENTRY;
         first_level_take_slot(&data_cache, way);
     }
-    for (size_t i = 0; i < COUNT_OF(buckets); i++)
-        buckets[i] = NONE;
-    for (size_t i = 0; i < COUNT_OF(tree); i++)
-        tree[i] = UINT64_MAX;
-    for (uint32_t number = 0; number < RECENT_LIMIT; number++)
-        entries[number].next = number + 1;
+    while (free_count < RECENT_LIMIT) {
+        free_entries[free_count] = (uint16_t)free_count;
+        free_count++;
+    }
 }

@@ -1,26 +1,28 @@
 /*
  * The lines of data that were used last, whatever their sets. Only these have slots in the first
  * level, so the use of any other line leaves translated code. Their order follows from their times,
- * and is worked out only when one must leave.
+ * and is worked out only when some must leave.
  */
 #pragma once
 
 #include "engine/sim/first_level.h"
+#include "engine/sim/reuse.h"
 
 enum { RECENT_BITS = 9, RECENT_LIMIT = 1 << RECENT_BITS };
 
 void recent_lines_init(void);
 
-size_t recent_lines_count(void);
+/* A use that found no slot. */
+typedef struct {
+    WayUse use;
+    uint32_t *place; /* the line's, from reuse_find */
+} RecentUse;
 
-/* After first_level_use_data has given the line a way or a slot. False if it was not recent. */
-bool recent_lines_find(uint64_t line, WayUse use);
+/* Makes their lines recent, in order, and lists what each place held before. */
+void recent_lines_add(const RecentUse *uses, size_t count, uint32_t *former_places);
 
-/* For such a line. There must be room. */
-void recent_lines_add(uint64_t line, uint32_t way);
-
-/* Removes the line that was used longest ago, and returns it. A line must be added next. */
-uint64_t recent_lines_make_room(void);
-
-/* The same, with no line to follow. */
-uint64_t recent_lines_shrink(void);
+/*
+ * Once all uses have been given: makes room for at least two more lines, among at most `limit`.
+ * Returns for how many there is room.
+ */
+size_t recent_lines_make_room(size_t limit);

@@ -1,10 +1,8 @@
 #include "engine/sim/reuse.h"
 
 #include "engine/core/pages.h"
-#include "engine/sim/shadow.h"
 
 enum { WORD_BITS = 64, FEWEST_PLACES = 1 << 20, PLACE_LIMIT = 1 << 30, PLACES_PER_LINE = 8 };
-enum { PART_LINES = 1 << (SHADOW_PART_BITS - DATA_LINE_BITS) };
 
 /* A cache holds the recent lines and those from `word` on, less the `excess` oldest of them. */
 typedef struct {
@@ -13,10 +11,11 @@ typedef struct {
 } Boundary;
 
 static Boundary sizes[CACHE_SIZE_COUNT], first_level;
-static size_t first_level_size = CACHE_SIZE_COUNT; /* its place among the sizes, if it has one */
+static size_t first_level_size = CACHE_SIZE_COUNT; /* its place among the larger sizes, if any */
+static size_t smallest_seen;
 
 /* Each line gets the next place, and leaves a hole when it is used again. 0 is no place. */
-static Shadow places;
+Shadow reuse_places;
 static uint64_t *taken;       /* a bit for each place */
 static uint8_t *taken_counts; /* by word */
 static uint32_t *earlier_counts;
@@ -41,9 +40,10 @@ INLINE bool holds(Boundary *cache, uint32_t place)
     return word > cache->word;
 }
 
-Reuse reuse_take(uint32_t *place)
+INLINE Reuse take(uint32_t own)
 {
-    uint32_t own = *place;
+    if (own >= REUSE_IS_RECENT)
+        return (Reuse){0, MISS_CONFLICT};
     if (own == 0) {
         line_count++;
         first_level.excess++;
@@ -51,23 +51,39 @@ Reuse reuse_take(uint32_t *place)
             sizes[i].excess++;
         return (Reuse){CACHE_SIZE_COUNT, MISS_FIRST};
     }
-    Reuse reuse = {0};
-    while (reuse.missed_sizes < CACHE_SIZE_COUNT && !holds(&sizes[reuse.missed_sizes], own))
-        reuse.missed_sizes++;
-    bool is_conflict = first_level_size < CACHE_SIZE_COUNT ? reuse.missed_sizes <= first_level_size
-                                                           : holds(&first_level, own);
-    reuse.kind = is_conflict ? MISS_CONFLICT : MISS_CAPACITY;
+    size_t missed = smallest_seen;
+    while (missed < CACHE_SIZE_COUNT && !holds(&sizes[missed], own))
+        missed++;
+    bool is_conflict =
+        first_level_size < CACHE_SIZE_COUNT ? missed <= first_level_size : holds(&first_level, own);
     taken[own / WORD_BITS] ^= UINT64_C(1) << own % WORD_BITS;
     taken_counts[own / WORD_BITS]--;
-    *place = 0;
-    return reuse;
+    return (Reuse){(uint8_t)(missed > smallest_seen ? missed : 0),
+                   is_conflict ? MISS_CONFLICT : MISS_CAPACITY};
 }
 
-INLINE uint32_t take_next_place(void)
+void reuse_take(const uint32_t *former_places, size_t count, Reuse *reuses)
 {
-    taken[next_place / WORD_BITS] |= UINT64_C(1) << next_place % WORD_BITS;
-    taken_counts[next_place / WORD_BITS]++;
-    return next_place++;
+    for (size_t i = 0; i < count; i++)
+        reuses[i] = take(former_places[i]);
+}
+
+void reuse_see_small_caches(bool is_on)
+{
+    const Boundary *larger = &sizes[smallest_seen];
+    for (Boundary *cache = sizes; cache < larger; cache++)
+        *cache =
+            (Boundary){cache->lines, larger->excess + larger->lines - cache->lines, larger->word};
+    smallest_seen = is_on ? 0 : SAMPLED_SIZE_COUNT;
+}
+
+static void take_places(size_t count)
+{
+    for (size_t step = 0; count > 0; count -= step, next_place += (uint32_t)step) {
+        step = MIN(count, WORD_BITS - next_place % WORD_BITS);
+        taken[next_place / WORD_BITS] |= UINT64_MAX >> (WORD_BITS - step) << next_place % WORD_BITS;
+        taken_counts[next_place / WORD_BITS] += (uint8_t)step;
+    }
 }
 
 static void restart_boundary(Boundary *cache)
@@ -82,41 +98,38 @@ static void close_holes(void)
     uint32_t count = 0;
     for (size_t word = 0; word < word_count; count += taken_counts[word++])
         earlier_counts[word] = count;
-    for (const ShadowEntry *part = places.parts; part < places.parts + places.count; part++)
+    for (const ShadowEntry *part = reuse_places.parts;
+         part < reuse_places.parts + reuse_places.count; part++)
         for (uint32_t *place = part->memory; place < (uint32_t *)part->memory + PART_LINES; place++)
-            if (*place != 0)
+            if (*place != 0 && *place < REUSE_IS_RECENT)
                 *place = 1 + earlier_counts[*place / WORD_BITS] + count_older_in_word(*place);
     zero_bytes(taken, word_count * sizeof *taken);
     zero_bytes(taken_counts, word_count);
-    for (next_place = 1; next_place <= count;)
-        take_next_place();
+    next_place = 1;
+    take_places(count);
     restart_boundary(&first_level);
     for (size_t i = 0; i < CACHE_SIZE_COUNT; i++)
         restart_boundary(&sizes[i]);
     if (count > PLACE_LIMIT / 2)
         pages_fail("--data cannot follow more than 32 GiB of data");
     place_limit = (uint32_t)MIN(
-        MAX((uint64_t)count * PLACES_PER_LINE, MAX(FEWEST_PLACES, places.count * PART_LINES)),
+        MAX((uint64_t)count * PLACES_PER_LINE, MAX(FEWEST_PLACES, reuse_places.count * PART_LINES)),
         PLACE_LIMIT);
 }
 
-void reuse_put(uint32_t *place)
+void reuse_put(uint32_t *const *own_places, size_t count)
 {
-    *place = take_next_place();
-    if (SELDOM(next_place == place_limit))
+    for (size_t i = 0; i < count; i++)
+        *own_places[i] = next_place + (uint32_t)i;
+    take_places(count);
+    if (SELDOM(next_place >= place_limit))
         close_holes();
-}
-
-uint32_t *reuse_find(uint64_t address)
-{
-    return (uint32_t *)shadow_find_or_add(&places, address) +
-           (address >> DATA_LINE_BITS) % PART_LINES;
 }
 
 void reuse_init(size_t first_level_lines)
 {
-    size_t word_limit = PLACE_LIMIT / WORD_BITS + 1;
-    shadow_init(&places, PART_LINES * sizeof(uint32_t));
+    size_t word_limit = (PLACE_LIMIT + REUSE_PUT_LIMIT) / WORD_BITS + 1;
+    shadow_init(&reuse_places, PART_LINES * sizeof(uint32_t));
     taken = pages_allocate(word_limit * sizeof *taken);
     taken_counts = pages_allocate(word_limit);
     earlier_counts = pages_allocate(word_limit * sizeof *earlier_counts);
@@ -125,6 +138,7 @@ void reuse_init(size_t first_level_lines)
     for (size_t i = 0; i < CACHE_SIZE_COUNT; i++) {
         sizes[i].lines = SMALLEST_CACHE_SIZE >> DATA_LINE_BITS << i;
         restart_boundary(&sizes[i]);
-        first_level_size = sizes[i].lines == first_level.lines ? i : first_level_size;
+        if (sizes[i].lines == first_level.lines && i >= SAMPLED_SIZE_COUNT)
+            first_level_size = i;
     }
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "engine/core/basics.h"
 #include "engine/data_counts.h"
+#include "engine/sim/shadow.h"
 
 typedef struct {
     uint8_t missed_sizes; /* how many of the CACHE_SIZE_COUNT are too small */
@@ -14,11 +14,26 @@ typedef struct {
 
 void reuse_init(size_t first_level_lines);
 
+extern Shadow reuse_places;
+enum { PART_LINES = 1 << (SHADOW_PART_BITS - DATA_LINE_BITS) };
+
 /* Where the line's place in the order is kept. It does not move. */
-uint32_t *reuse_find(uint64_t address);
+INLINE uint32_t *reuse_find(uint64_t address)
+{
+    return (uint32_t *)shadow_find_or_add(&reuse_places, address) +
+           (address >> DATA_LINE_BITS) % PART_LINES;
+}
 
-/* The line becomes recent. */
-Reuse reuse_take(uint32_t *place);
+/* While a line is recent, its place is free for any number from this on. */
+#define REUSE_IS_RECENT (UINT32_C(1) << 31)
 
-/* It is no longer recent, and so is the newest here. */
-void reuse_put(uint32_t *place);
+/* The lines that had these places are used in this order, and so are recent. */
+void reuse_take(const uint32_t *former_places, size_t count, Reuse *reuses);
+
+/* These are no longer recent, and so are the newest here, the last most of all. */
+enum { REUSE_PUT_LIMIT = 512 };
+void reuse_put(uint32_t *const *own_places, size_t count);
+
+/* Unless this is on, a use that misses only these smallest sizes is said to miss none. */
+enum { SAMPLED_SIZE_COUNT = 3 };
+void reuse_see_small_caches(bool is_on);

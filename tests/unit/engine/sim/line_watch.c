@@ -19,7 +19,7 @@ static void hear_misses(const Miss *misses, size_t count UNUSED)
     for (size_t i = 0, end = line_watch_take(misses, &uses); i < end; i++) {
         seen.kinds[uses[i].reuse.kind] += uses[i].is_miss;
         seen.sizes[uses[i].reuse.missed_sizes]++;
-        seen.used_bytes += uses[i].evicted_bytes;
+        seen.used_bytes += uses[i].way != NO_WAY ? uses[i].evicted_bytes : 0;
     }
 }
 
@@ -30,11 +30,7 @@ static void hear_page(uint64_t page UNUSED, const Miss *miss UNUSED)
 /* As a back end does it. */
 static void simulate(uint64_t address, uint8_t size)
 {
-    if (first_level_try_hit(&data_cache, data_cache.geometry, address, DATA_LINE_SIZE - size,
-                            ++first_level_clock))
-        line_watch_bytes[slot_of(data_cache.geometry, address)][false] |=
-            line_watch_mask(address, size);
-    else if (line_watch_read(address, size, 7, WAIT_USUAL))
+    if (!line_watch_try_hit(address, size, false) && line_watch_read(address, size, 7, WAIT_USUAL))
         last_level_drain();
 }
 

@@ -24,6 +24,16 @@ static CodeFunction describe(ContextKind kind, uint64_t value)
     return kind == CONTEXT_FUNCTION ? mappings_find_function(value) : (CodeFunction){0};
 }
 
+static bool is_function(ContextKind kind)
+{
+    return kind == CONTEXT_FUNCTION || kind == CONTEXT_SCRIPT_FUNCTION;
+}
+
+static uint64_t bit_of(uint64_t function)
+{
+    return UINT64_C(1) << hash_mix(function, 0) % 64;
+}
+
 static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
 {
     uint32_t number = table_find(&contexts, (Key){value, parent, kind});
@@ -41,6 +51,7 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
     context->size_without_lines = function.size_without_lines;
     used_room += kind == CONTEXT_FUNCTION && context->size_without_lines == 0 ? WEIGHT_OF_LINES : 1;
     context->patterns = above->patterns | function.patterns;
+    context->functions_above = above->functions_above | (is_function(kind) ? bit_of(value) : 0);
     context->thread = kind == CONTEXT_ROOT ? (uint16_t)value : above->thread;
     return number;
 }
@@ -71,11 +82,6 @@ static bool has_room_under(const Context *parent)
     return !parent->folded && parent->depth < DEPTH_LIMIT && used_room < room;
 }
 
-static bool is_function(ContextKind kind)
-{
-    return kind == CONTEXT_FUNCTION || kind == CONTEXT_SCRIPT_FUNCTION;
-}
-
 /* The number of the nearest function at or above this context, or 0. */
 static uint32_t find_function(uint32_t number)
 {
@@ -94,6 +100,8 @@ typedef struct {
 static Repeats find_repeats(uint32_t parent, uint64_t callee)
 {
     Repeats repeats = {0};
+    if (!(context_at(parent)->functions_above & bit_of(callee)))
+        return repeats;
     uint32_t frame = find_function(parent);
     uint64_t caller = context_at(frame)->key.value;
     for (bool all_repeat = true; frame != 0 && (repeats.callee_count < 2 || !repeats.has_call);) {

@@ -17,6 +17,7 @@ typedef struct {
     uint16_t thread;
     uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
+    uint64_t functions_above;    /* a bit by hash for it and each above it, to spare a search */
 } Context;
 
 extern Table contexts;

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t tag;      /* of its context, or 0 once it has been sent */
     uint32_t call_tag; /* of the context of its calls, or 0 before the first */
     Tally tally;
-} __attribute__((aligned(64))) FunctionTally;
+} __attribute__((aligned(32))) FunctionTally;
 
 /* Its `kind` is the function's size if the context is of that function, and otherwise 0. */
 static inline Key function_tally_key(Addr function, uint32_t context)

@@ -1,7 +1,6 @@
 #include "engine/profile/mappings.h"
 
 #include "engine/core/channel.h"
-#include "engine/core/hash.h"
 #include "engine/core/options.h"
 
 typedef struct CodeFile {
@@ -83,31 +82,6 @@ static const CodeFile *find_file(const NSegment *segment)
     return files = file;
 }
 
-static bool starts_by(const CodeFile *file, size_t function, uint64_t offset)
-{
-    return function < file->count && file->functions[function].offset <= offset;
-}
-
-/* Each new context asks, and a search of a large file misses the processor's caches at most steps.
- */
-static size_t count_functions_up_to(const CodeFile *file, uint64_t offset)
-{
-    static uint32_t hints[1 << 12];
-    uint32_t *hint = &hints[hash_mix(offset, 0) % COUNT_OF(hints)];
-    if (starts_by(file, *hint, offset) && !starts_by(file, *hint + 1, offset))
-        return *hint + 1;
-    size_t low = 0;
-    for (size_t high = file->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (starts_by(file, middle, offset))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *hint = (uint32_t)MAX(low, 1) - 1;
-    return low;
-}
-
 CodeFunction mappings_find_function(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -115,10 +89,17 @@ CodeFunction mappings_find_function(Addr address)
         return (CodeFunction){0};
     Addr bias = segment->start - (Addr)segment->offset;
     const CodeFile *file = find_file(segment);
-    size_t count = count_functions_up_to(file, address - bias);
-    if (count == 0)
+    size_t low = 0;
+    for (size_t high = file->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (bias + file->functions[middle].offset <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
         return (CodeFunction){0};
-    const EngineFunction *function = &file->functions[count - 1];
-    return (CodeFunction){bias + function->offset, function->size_without_lines,
-                          function->patterns};
+    return (CodeFunction){bias + file->functions[low - 1].offset,
+                          file->functions[low - 1].size_without_lines,
+                          file->functions[low - 1].patterns};
 }

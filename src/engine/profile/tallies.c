@@ -46,6 +46,11 @@ void tally_unpack(Tally *tally)
 {
     PackedCosts packed = tally->packed;
     tally->packed = (PackedCosts){0};
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+        tally->misses[kind][0] +=
+            (tally->packed_misses >> kind * PACKED_MISS_BITS) % (1 << PACKED_MISS_BITS);
+    tally->ticks += tally->packed_misses >> PACKED_MISS_TICKS;
+    tally->packed_misses = 0;
     tally->accesses[ACCESS_FETCH] += packed.fetches;
     tally->accesses[ACCESS_READ] += packed.reads;
     tally->accesses[ACCESS_WRITE] += packed.writes;

@@ -13,7 +13,8 @@ typedef struct {
 
 /* The commonest come first, for the processor's caches. */
 typedef struct Tally {
-    PackedCosts packed; /* in addition to the rest */
+    PackedCosts packed; /* this and the next in addition to the rest */
+    uint64_t packed_misses;
     union {
         uint64_t is_listed;   /* of a script's context, as one that has costs to send */
         NextEntry next_entry; /* of a function */
@@ -21,7 +22,8 @@ typedef struct Tally {
     Cells indirect;
     uint64_t ticks;
     uint64_t misses[ACCESS_KIND_COUNT][2];
-    uint64_t calls, allocations;
+    uint64_t calls;
+    uint64_t allocations;
     uint64_t accesses[ACCESS_KIND_COUNT];
     Cells conditional;
 } Tally;
@@ -31,11 +33,18 @@ void tally_unpack(Tally *tally);
 
 void tally_add_packed(Tally *tally, PackedCosts costs);
 
+/* `packed_misses` has those of the first level by AccessKind, and then their ticks. */
+enum { PACKED_MISS_BITS = 12, PACKED_MISS_TICKS = ACCESS_KIND_COUNT * PACKED_MISS_BITS };
+
 INLINE void tally_add_miss(Tally *tally, const Miss *miss)
 {
-    tally->misses[miss->kind][0] += !miss->is_hit;
-    tally->misses[miss->kind][1] += miss->misses_last_level;
-    tally->ticks += miss->ticks;
+    const uint64_t top_bits = UINT64_C(0x8000000800800800);
+    tally->packed_misses += ((uint64_t)!miss->is_hit << miss->kind * PACKED_MISS_BITS) +
+                            ((uint64_t)miss->ticks << PACKED_MISS_TICKS);
+    if (SELDOM(miss->misses_last_level))
+        tally->misses[miss->kind][1]++;
+    if (SELDOM(tally->packed_misses & top_bits))
+        tally_unpack(tally);
 }
 
 /* `function` is the start of one of machine code, or 0. */

@@ -79,6 +79,8 @@ SUMMARY = "\n".join(
 class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
+        # Once a program has set a rounding mode, its floats are left to valgrind's compiler.
+        self.more_kinds = ["rounding"] if seed % 2 else []
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -250,13 +252,14 @@ class Generator:
         set_mode = "mov dword ptr [scratch + 600], %d; ldmxcsr [scratch + 600]; jmp 1f; 1:"
         return f"""{set_mode % (0x1F80 | self.below(4) << 13)}
             cvtsi2sd xmm1, {self.register()}; cvtsd2ss xmm2, xmm1; cvtsd2si rax, xmm1
+            {self.floats()}
             {set_mode % 0x1F80}"""
 
     def group(self):
         """Few kinds, as a block with one operation that the engine lacks is left to valgrind."""
         kinds = """arithmetic use_of_flags use_of_flags shift move move bits product lanes lanes
-            shuffle floats rounding"""
-        chosen = ["load", *self.random.sample(kinds.split(), 2)]
+            shuffle floats"""
+        chosen = ["load", *self.random.sample(kinds.split() + self.more_kinds, 2)]
         lines = [getattr(self, self.pick(*chosen))() for _ in range(self.pick(3, 9, 30))]
         return "\n".join([*lines, "call summary"])
 

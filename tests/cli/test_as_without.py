@@ -185,6 +185,15 @@ def test_an_exec_keeps_the_blocked_signals_and_those_that_are_pending():
 
 
 @needs_engine
+@pytest.mark.parametrize("line", ["/no/such -x", " /bin/sh\r", "/etc/passwd", "\t/bin/sh -e"])
+def test_an_exec_of_a_script_fails_if_its_interpreter_cannot_run(line):
+    Path("inner").write_bytes(f"#!{line}\nexit 7\n".encode())
+    Path("inner").chmod(0o755)
+    words = ["sh", "-c", "./inner 2>/dev/null; echo $?"]
+    run_one(rf"--expect=\A{subprocess.check_output(words, text=True)}\z", "--", *words)
+
+
+@needs_engine
 def test_a_child_that_is_ended_as_it_starts_does_end():
     child = "sleep 600 & kill $!; wait $!; echo $?"
     script = write("a.sh", f"i=0; while [ $((i += 1)) -le 40 ]; do {child}; done 2>/dev/null")

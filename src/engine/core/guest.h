@@ -19,7 +19,8 @@ enum {
     SHADOW_BACKEND = sizeof(GuestState), /* two words */
     SHADOW_PENDING_CALL = SHADOW_BACKEND + 2 * sizeof(Addr),
     SHADOW_LINKED_ADDRESS = SHADOW_PENDING_CALL + sizeof(Addr),
-    SHADOW_LINKED_VALUE = SHADOW_LINKED_ADDRESS + sizeof(Addr)
+    SHADOW_LINKED_VALUE = SHADOW_LINKED_ADDRESS + sizeof(Addr),
+    SHADOW_UNREAD = 2 * sizeof(GuestState) /* room for a value of any size */
 };
 
 /* Of the thread that is running translated code, or that last did. */

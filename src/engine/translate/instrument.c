@@ -9,6 +9,7 @@
 #include "engine/translate/expressions.h"
 #include "engine/translate/linked_accesses.h"
 #include "engine/translate/long_double.h"
+#include "engine/translate/rounding.h"
 #include "engine/translate/transfers.h"
 
 typedef struct {
@@ -335,6 +336,20 @@ static void add_last_exit(Scan *scan)
     add_exit(scan, is_branch ? BRANCH_INDIRECT : BRANCH_NONE, in->next, NULL);
 }
 
+static void add_own_statement(Scan *scan, Int index, bool counts)
+{
+    IRStmt *statement = scan->in->stmts[index];
+    if (statement->tag == Ist_Exit) {
+        add_side_exit(scan, statement, counts);
+        IRStmt *another = rounding_exit_after(scan->out, statement);
+        if (another)
+            add_side_exit(scan, another, false);
+    } else if (!linked_accesses_replace(scan->out, statement) &&
+               !rounding_add_statement(scan->out, scan->in, index)) {
+        backend->add_statement(scan->out, statement);
+    }
+}
+
 static void run_hooks(Addr address)
 {
     backend->settle(false);
@@ -379,10 +394,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             scan_statement(&scan, statement);
         if (is_first && is_counting && block.allocator != NO_ALLOCATOR)
             count_allocation(&scan);
-        if (statement->tag == Ist_Exit)
-            add_side_exit(&scan, statement, has_begun && is_counting);
-        else if (!linked_accesses_replace(scan.out, statement))
-            backend->add_statement(scan.out, statement);
+        add_own_statement(&scan, i, has_begun && is_counting);
         IRDirty *after = data_calls_after(in, scan.sums, statement);
         if (after)
             backend->add_statement(scan.out, IRStmt_Dirty(after));

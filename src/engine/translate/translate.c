@@ -10,6 +10,7 @@
 #include "engine/translate/backend.h"
 #include "engine/translate/instrument.h"
 #include "engine/translate/kept_translations.h"
+#include "engine/translate/rounding.h"
 
 #include <elf.h>
 
@@ -21,6 +22,7 @@ typedef struct {
     uint16_t stretch_count, instruction_count;
     uint16_t guest_size, host_size;
     uint8_t guest_instruction_count;
+    bool follows_rounding;
     uint32_t function_offset, size_without_lines; /* of the function that it is in */
     uint8_t allocator;
     SizeRule size_rule;
@@ -110,6 +112,7 @@ static bool fits(const Record *record, VexTranslateArgs *job)
     bool is_in_one_page = address % VKI_PAGE_SIZE + record->guest_size <= VKI_PAGE_SIZE;
     return record->function_offset == (uint32_t)(address - block.function.start) &&
            record->size_without_lines == block.function.size_without_lines &&
+           record->follows_rounding == rounding_is_followed() &&
            record->allocator == block.allocator && record->size_rule == block.size_rule &&
            (is_in_one_page ||
             VG_(am_is_valid_for_client)(address, record->guest_size, VKI_PROT_EXEC)) &&
@@ -144,6 +147,7 @@ static Record *make_record(const VexTranslateArgs *job, HostCode code, VexTransl
                        .host_size = code.size,
                        .function_offset = (uint32_t)(block.address - block.function.start),
                        .size_without_lines = block.function.size_without_lines,
+                       .follows_rounding = rounding_is_followed(),
                        .allocator = (uint8_t)block.allocator,
                        .size_rule = block.size_rule,
                        .guest_instruction_count = (uint8_t)result.n_guest_instrs};

@@ -1,0 +1,39 @@
+/* Prints the result of each kind of arithmetic in each rounding mode. */
+#include <fenv.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef double Doubles __attribute__((vector_size(32)));
+typedef float Floats __attribute__((vector_size(32)));
+
+static volatile double third = 1.0 / 3, seven = 7;
+static volatile long large = (1L << 60) + 1;
+
+#define ALL(a, b) ((a) + (b)), ((a) - (b)), ((a) * (b)), ((a) / (b))
+
+static void print(void)
+{
+    const double a = third, b = seven;
+    const float c = (float)third, d = (float)seven;
+    const Doubles doubles[] = {ALL(((Doubles){a, b, -a, a}), ((Doubles){b, a, b, -b}))};
+    const Floats floats[] = {ALL(((Floats){c, d, -c, c, c, d, c, d}), (Floats){0} + d)};
+    const double scalars[] = {ALL(a, b), ALL(c, d),         sqrt(b),
+                              sqrtf(d),  (double)large * a, (double)((long double)a / b)};
+    for (int i = 0; i < 4; i++)
+        printf("%a %a %a %a ", doubles[i][0], doubles[i][2], floats[i][0], floats[i][6]);
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        printf("%a ", scalars[i]);
+    for (int i = 1; i < 40; i++)
+        printf("%a %a ", fma(a, a * i, b - i), fmaf(c, c * (float)i, d - (float)i));
+    puts("");
+}
+
+int main(void)
+{
+    static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        fesetround(modes[i]);
+        print();
+    }
+    return 0;
+}

@@ -31,7 +31,7 @@ static Table runs;
 static struct Kind {
     uint8_t transfer : 7;
     bool is_tallied : 1;
-} kinds[STRETCH_LIMIT];
+} * kinds;
 
 static uint32_t *taken_offsets; /* of the slots that have a tag */
 static size_t taken_count;
@@ -49,6 +49,7 @@ void stretch_runs_init(void)
     definitions = pages_allocate_growing(definition_limit * sizeof *definitions);
     instructions =
         pages_allocate_growing(definition_limit * INSTRUCTIONS_PER_STRETCH * sizeof *instructions);
+    kinds = pages_allocate(definition_limit * sizeof *kinds);
     table_init(&runs, sizeof(Runs), RUNS_LIMIT);
     taken_offsets = pages_allocate(STRETCH_LIMIT * sizeof *taken_offsets);
     pages_prefer_large(stretch_slots, sizeof stretch_slots);

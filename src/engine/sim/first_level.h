@@ -18,7 +18,7 @@ enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
  * none if its address or its cache is too large for that.
  */
 typedef uint64_t LineSlot;
-enum { WAY_BITS = 16, SLOTTED_WAY_LIMIT = 1 << WAY_BITS };
+enum { WAY_BITS = 16, SLOTTED_WAY_LIMIT = 1 << 15 };
 
 typedef struct {
     LineSlot slots[SLOT_COUNT];

@@ -29,7 +29,7 @@ static Shadow pages;
 
 INLINE Page *page_in(void *part, Addr address)
 {
-    return part ? (Page *)part + address / PAGE_SIZE % PART_PAGES : NULL;
+    return (Page *)part + address / PAGE_SIZE % PART_PAGES;
 }
 
 void blocks_init(void)
@@ -104,7 +104,7 @@ INLINE Extent find_in_page(const Page *page, Addr address)
     uint64_t bits = page->has_start[word] & UINT64_MAX >> (WORD_BITS - 1 - granule % WORD_BITS);
     while (bits == 0 && word > 0 && page->starts)
         bits = page->has_start[--word];
-    if (bits == 0)
+    if (bits == 0 || !page->starts)
         return address < page->earlier_end ? (Extent){page->earlier_start, page->earlier_owner}
                                            : (Extent){address, 0};
     size_t first = word * WORD_BITS + WORD_BITS - 1 - (size_t)__builtin_clzll(bits);
@@ -116,8 +116,8 @@ INLINE Extent find_in_page(const Page *page, Addr address)
 
 Extent blocks_find_allocated(Addr address)
 {
-    const Page *page = page_in(shadow_find(&pages, address), address);
-    return page ? find_in_page(page, address) : (Extent){address, 0};
+    void *part = shadow_find(&pages, address);
+    return part ? find_in_page(page_in(part, address), address) : (Extent){address, 0};
 }
 
 INLINE Extent find_used(Page *page, Addr address)

@@ -2,6 +2,7 @@
 #include <fenv.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef double Doubles __attribute__((vector_size(32)));
 typedef float Floats __attribute__((vector_size(32)));
@@ -11,16 +12,25 @@ static volatile long large = (1L << 60) + 1;
 
 #define ALL(a, b) ((a) + (b)), ((a) - (b)), ((a) * (b)), ((a) / (b))
 
+static void print_bits(const void *numbers, size_t size)
+{
+    unsigned char bytes[4 * sizeof(Doubles)];
+    memcpy(bytes, numbers, size);
+    for (size_t i = 0; i < size; i++)
+        printf("%02x", bytes[i]);
+}
+
 static void print(void)
 {
     const double a = third, b = seven;
     const float c = (float)third, d = (float)seven;
     const Doubles doubles[] = {ALL(((Doubles){a, b, -a, a}), ((Doubles){b, a, b, -b}))};
-    const Floats floats[] = {ALL(((Floats){c, d, -c, c, c, d, c, d}), (Floats){0} + d)};
+    const Floats left = {c, d, -c, c, c, d, -c, d}, right = {d, d, d, d, d, d, d, d};
+    const Floats floats[] = {ALL(left, right)};
     const double scalars[] = {ALL(a, b), ALL(c, d),         sqrt(b),
                               sqrtf(d),  (double)large * a, (double)((long double)a / b)};
-    for (int i = 0; i < 4; i++)
-        printf("%a %a %a %a ", doubles[i][0], doubles[i][2], floats[i][0], floats[i][6]);
+    print_bits(doubles, sizeof doubles);
+    print_bits(floats, sizeof floats);
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
         printf("%a ", scalars[i]);
     for (int i = 1; i < 40; i++)

@@ -29,6 +29,6 @@ def test_arithmetic_follows_the_rounding_mode(flags, options):
     """The second run finds kept translations from before and after the first change of mode."""
     program = compile_c(PROGRAMS / "rounding.c", "a", "-O2", "-frounding-math", *flags, "-lm")
     native = subprocess.check_output([program])
-    assert len(set(native.splitlines())) == 4
+    assert len(set(native.splitlines())) == 5
     rows = run("--runs=2", *options, "--", program)
     assert [row["output_hash"] for row in rows] == [f"h{zlib.crc32(native):08x}"] * 2

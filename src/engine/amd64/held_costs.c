@@ -18,8 +18,7 @@ void held_costs_settle(void)
     held_costs_left = (PackedCosts){0};
 }
 
-/* Valgrind leaves by a longjmp. Its own helpers may fault too, but then the registers were empty.
- */
+/* Valgrind leaves by a longjmp. If the fault is in one of its helpers, no costs were held. */
 static void save_at_fault(Int signal, vki_siginfo_t *details, struct vki_ucontext *context)
 {
     const struct vki_sigcontext *registers = &context->uc_mcontext;

@@ -9,7 +9,7 @@
 typedef struct {
     Key key;             /* its value, its parent and its ContextKind */
     uint32_t stands_for; /* its own number, or that of the context to use in its place */
-    uint32_t next_found; /* by the call of contexts_child after the last that found this one */
+    uint32_t next_found; /* the context that was looked up after this one, the last time */
     uint32_t folded;     /* the CONTEXT_FOLDED that its calls go to, or 0 */
     uint32_t sent_epoch;
     uint16_t depth : 15;

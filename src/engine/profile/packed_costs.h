@@ -12,13 +12,15 @@ enum { WEIGHT_BITS = 12, PACKED_COUNT_BITS = 14, PACKED_CELL_BITS = 12, PACKED_T
 
 typedef union {
     __extension__ struct {
-        uint64_t reads : PACKED_COUNT_BITS, writes : PACKED_COUNT_BITS;
-        uint64_t predicted : PACKED_CELL_BITS,
-                             missed_by_short : PACKED_CELL_BITS,
-                                               missed_by_both
-            : PACKED_CELL_BITS; /* conditional branches */
-        uint64_t fetches : PACKED_COUNT_BITS, allocations : PACKED_COUNT_BITS;
-        uint64_t ticks : PACKED_TICK_BITS, weight : WEIGHT_BITS;
+        uint64_t reads : PACKED_COUNT_BITS;
+        uint64_t writes : PACKED_COUNT_BITS;
+        uint64_t predicted : PACKED_CELL_BITS; /* these three count conditional branches */
+        uint64_t missed_by_short : PACKED_CELL_BITS;
+        uint64_t missed_by_both : PACKED_CELL_BITS;
+        uint64_t fetches : PACKED_COUNT_BITS;
+        uint64_t allocations : PACKED_COUNT_BITS;
+        uint64_t ticks : PACKED_TICK_BITS;
+        uint64_t weight : WEIGHT_BITS;
     };
     uint64_t words[2];
 } PackedCosts;

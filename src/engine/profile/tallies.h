@@ -28,7 +28,7 @@ typedef struct Tally {
     Cells conditional;
 } Tally;
 
-/* Empties `packed` into the other fields. That is due once its weight has overflowed. */
+/* Empties the two packed fields into the others. That is due before either overflows. */
 void tally_unpack(Tally *tally);
 
 void tally_add_packed(Tally *tally, PackedCosts costs);
@@ -38,12 +38,12 @@ enum { PACKED_MISS_BITS = 12, PACKED_MISS_TICKS = ACCESS_KIND_COUNT * PACKED_MIS
 
 INLINE void tally_add_miss(Tally *tally, const Miss *miss)
 {
-    const uint64_t top_bits = UINT64_C(0x8000000800800800);
+    const uint64_t top_bit_of_each_field = UINT64_C(0x8000000800800800);
     tally->packed_misses += ((uint64_t)!miss->is_hit << miss->kind * PACKED_MISS_BITS) +
                             ((uint64_t)miss->ticks << PACKED_MISS_TICKS);
     if (SELDOM(miss->misses_last_level))
         tally->misses[miss->kind][1]++;
-    if (SELDOM(tally->packed_misses & top_bits))
+    if (SELDOM(tally->packed_misses & top_bit_of_each_field))
         tally_unpack(tally);
 }
 

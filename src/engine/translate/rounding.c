@@ -25,12 +25,16 @@ static void start_following(void)
 
 /*
  * Valgrind has an exit for its warnings after each instruction that sets the mode. Conversions set
- * that of the x87 alone all the time, so only that of SSE counts.
+ * that of the x87 alone all the time, so only that of SSE counts. From then on the block always
+ * ends there, as valgrind's optimiser merges equal operations whatever their modes.
  */
 IRStmt *rounding_exit_after(IRSB *out, const IRStmt *exit)
 {
-    if (is_followed || exit->Ist.Exit.jk != Ijk_EmWarn)
+    if (exit->Ist.Exit.jk != Ijk_EmWarn)
         return NULL;
+    if (is_followed)
+        return IRStmt_Exit(IRExpr_Const(IRConst_U1(True)), Ijk_Boring, exit->Ist.Exit.dst,
+                           GUEST_PC);
     IRExpr *guard = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, ir_get(SSE_MODE), ir_word(0)));
     addStmtToIRSB(out, IRStmt_Dirty(ir_call_if(guard, start_following)));
     addStmtToIRSB(out, IRStmt_Put(GUEST_OFFSET(guest_CMSTART), ir_word(0)));
@@ -38,29 +42,22 @@ IRStmt *rounding_exit_after(IRSB *out, const IRStmt *exit)
     return IRStmt_Exit(guard, Ijk_InvalICache, exit->Ist.Exit.dst, GUEST_PC);
 }
 
-#define FOUR_OPERATIONS(type)                                                                      \
-    case Iop_Add##type:                                                                            \
-    case Iop_Sub##type:                                                                            \
-    case Iop_Mul##type:                                                                            \
-    case Iop_Div##type
+#define ARITHMETIC(type) Iop_Add##type, Iop_Sub##type, Iop_Mul##type, Iop_Div##type, Iop_Sqrt##type
 
 /* The register that has the operation's mode, or NO_MODE. */
 static int find_mode(IROp operation)
 {
-    switch (operation) {
-        FOUR_OPERATIONS(F64) : case Iop_SqrtF64 : return X87_MODE;
-        FOUR_OPERATIONS(32F0x4)
-            : FOUR_OPERATIONS(32Fx4)
-            : FOUR_OPERATIONS(32Fx8)
-            : FOUR_OPERATIONS(64F0x2)
-            : FOUR_OPERATIONS(64Fx2)
-            : FOUR_OPERATIONS(64Fx4)
-            : case Iop_Sqrt32F0x4 : case Iop_Sqrt32Fx4 : case Iop_Sqrt32Fx8 : case Iop_Sqrt64F0x2
-            : case Iop_Sqrt64Fx2 : case Iop_Sqrt64Fx4 : case Iop_MAddF32 : case Iop_MAddF64
-            : return SSE_MODE;
-    default:
-        return NO_MODE;
-    }
+    static const IROp of_x87[] = {ARITHMETIC(F64)};
+    static const IROp of_sse[] = {ARITHMETIC(32F0x4), ARITHMETIC(32Fx4), ARITHMETIC(32Fx8),
+                                  ARITHMETIC(64F0x2), ARITHMETIC(64Fx2), ARITHMETIC(64Fx4),
+                                  Iop_MAddF32,        Iop_MAddF64};
+    for (size_t i = 0; i < COUNT_OF(of_x87); i++)
+        if (operation == of_x87[i])
+            return X87_MODE;
+    for (size_t i = 0; i < COUNT_OF(of_sse); i++)
+        if (operation == of_sse[i])
+            return SSE_MODE;
+    return NO_MODE;
 }
 
 static void set_mode(Addr mode)

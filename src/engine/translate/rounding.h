@@ -9,7 +9,7 @@
 /* Whether that has happened. */
 bool rounding_is_followed(void);
 
-/* The side exit by which it happens, to follow this one; or NULL. It may add to `out`. */
+/* A side exit that must follow this one for that, or NULL. It may add to `out`. */
 IRStmt *rounding_exit_after(IRSB *out, const IRStmt *exit);
 
 /* If this statement of `in` needs the mode, adds it to `out` with that, and returns true. */

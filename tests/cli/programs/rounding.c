@@ -7,7 +7,7 @@
 typedef double Doubles __attribute__((vector_size(32)));
 typedef float Floats __attribute__((vector_size(32)));
 
-static volatile double third = 1.0 / 3, seven = 7;
+static volatile double third = 1.0 / 3, eleven = 11;
 static volatile long large = (1L << 60) + 1;
 
 #define ALL(a, b) ((a) + (b)), ((a) - (b)), ((a) * (b)), ((a) / (b))
@@ -22,8 +22,8 @@ static void print_bits(const void *numbers, size_t size)
 
 static void print(void)
 {
-    const double a = third, b = seven;
-    const float c = (float)third, d = (float)seven;
+    const double a = third, b = eleven;
+    const float c = (float)third, d = (float)eleven;
     const Doubles doubles[] = {ALL(((Doubles){a, b, -a, a}), ((Doubles){b, a, b, -b}))};
     const Floats left = {c, d, -c, c, c, d, -c, d}, right = {d, d, d, d, d, d, d, d};
     const Floats floats[] = {ALL(left, right)};
@@ -38,6 +38,18 @@ static void print(void)
     puts("");
 }
 
+/* Valgrind would take the two divisions of one block for one. */
+static void print_bounds(void)
+{
+    enum { USUAL = 0x1f80, DOWN = USUAL | 1 << 13, UP = USUAL | 2 << 13 };
+    static const unsigned controls[] = {DOWN, UP, USUAL};
+    double low = third, high = 0;
+    __asm__("movapd %0, %1; ldmxcsr %3; divsd %2, %0; ldmxcsr %4; divsd %2, %1; ldmxcsr %5"
+            : "+&x"(low), "=&x"(high)
+            : "x"(eleven), "m"(controls[0]), "m"(controls[1]), "m"(controls[2]));
+    printf("%a %a\n", low, high);
+}
+
 int main(void)
 {
     static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
@@ -45,5 +57,6 @@ int main(void)
         fesetround(modes[i]);
         print();
     }
+    print_bounds();
     return 0;
 }

@@ -8,6 +8,7 @@
 static void init(void)
 {
     generate_init();
+    held_costs_init();
     code_cache_init();
 }
 

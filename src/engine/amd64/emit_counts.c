@@ -27,6 +27,8 @@ static void shift(Operation operation, Register reg, uint8_t bits)
  */
 static void count(Stretch *stretch, Register cell)
 {
+    if (emit_profile_tallies(stretch))
+        return;
     x86_with_memory(code, INC64_M, NO_REGISTER, x86_offset(cell, INT32_MAX));
     stretch->cells_offset = (uint16_t)(code->size - sizeof(uint32_t));
 }

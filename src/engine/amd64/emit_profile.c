@@ -1,10 +1,10 @@
 #include "engine/amd64/emit.h"
+#include "engine/amd64/held_costs.h"
 #include "engine/amd64/trampolines.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/function_tallies.h"
 #include "engine/profile/profile.h"
 #include "engine/profile/stretch_runs.h"
-#include "engine/profile/tallies.h"
 
 static Code *const code = &emitted.code;
 
@@ -18,11 +18,6 @@ static void claim_slot(Addr unused UNUSED, uint32_t offset)
 static void count_run(Addr unused UNUSED, uint32_t stretch_tag)
 {
     stretch_runs_slot(stretch_tag)->cells[CELL_PREDICTED]++;
-}
-
-static void unpack(void)
-{
-    tally_unpack(running_tally);
 }
 
 static void use_function_tally(Addr function)
@@ -70,10 +65,14 @@ static void find_slot(Stretch *stretch)
 /*
  *     mov   running_tally, %rax
  *     add   %r14, packed(%rax)
+ *     add   %r14, held_costs_total
  *     xor   %r14d, %r14d
- *     add   %r15, packed + 8(%rax)
- *     mov   $0, %r15d
- *     jc    unpack
+ *     mov   %r15, %rcx
+ *     xor   %r15d, %r15d
+ *     add   %rcx, held_costs_total + 8
+ *     jc    held_costs_unpack_total
+ *     add   %rcx, packed + 8(%rax)
+ *     jc    held_costs_unpack
  */
 void emit_hand_over(void)
 {
@@ -82,22 +81,28 @@ void emit_hand_over(void)
     x86_with_memory(code, MOV64_R_M, RAX, x86_at(&running_tally));
     x86_with_memory(code, ADD64_M_R, FIRST_COSTS,
                     x86_offset(RAX, offsetof(Tally, packed.words[0])));
+    x86_with_memory(code, ADD64_M_R, FIRST_COSTS, x86_at(&held_costs_total.packed.words[0]));
     x86_with_register(code, XOR32_R_M, FIRST_COSTS, FIRST_COSTS);
-    x86_with_memory(code, ADD64_M_R, SECOND_COSTS,
-                    x86_offset(RAX, offsetof(Tally, packed.words[1])));
-    x86_load(code, SECOND_COSTS, 0);
-    emit_call_if(IF_BELOW, (Addr)unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
+    x86_with_register(code, MOV64_M_R, SECOND_COSTS, RCX);
+    x86_with_register(code, XOR32_R_M, SECOND_COSTS, SECOND_COSTS);
+    x86_with_memory(code, ADD64_M_R, RCX, x86_at(&held_costs_total.packed.words[1]));
+    emit_call_if(IF_BELOW, (Addr)held_costs_unpack_total, NO_REGISTER, CALL_WITHIN_BLOCK);
+    emit_resume();
+    x86_with_memory(code, ADD64_M_R, RCX, x86_offset(RAX, offsetof(Tally, packed.words[1])));
+    emit_call_if(IF_BELOW, (Addr)held_costs_unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
 }
 
 /*
  *     add   $FIRST_WORD, %r14
  *     add   packed_cells(%rax), %r14      for a conditional branch; %rax has its cell's offset
- *     mov   running_tally, %rcx           these two for an indirect one
- *     incq  indirect(%rcx,%rax)
+ *     mov   packed_cells(%rax), %rax      these four for an indirect one
+ *     mov   running_tally, %rcx
+ *     add   %rax, packed_branches(%rcx)
+ *     add   %rax, held_costs_total.packed_branches
  *     mov   $SECOND_WORD, %rdx
  *     add   %rdx, %r15
- *     jc    unpack
+ *     jc    held_costs_unpack
  */
 static void count_in_tally(const Stretch *stretch)
 {
@@ -107,15 +112,16 @@ static void count_in_tally(const Stretch *stretch)
         x86_append(code, costs.words[0], 4);
     }
     if (stretch->branch == BRANCH_INDIRECT) {
+        x86_with_memory(code, MOV64_R_M, RAX, x86_byte_of(packed_cells, RAX));
         x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
-        x86_with_memory(code, INC64_M, NO_REGISTER,
-                        (Memory){RCX, RAX, offsetof(Tally, indirect), 0});
+        x86_with_memory(code, ADD64_M_R, RAX, x86_offset(RCX, offsetof(Tally, packed_branches)));
+        x86_with_memory(code, ADD64_M_R, RAX, x86_at(&held_costs_total.packed_branches));
     } else if (stretch->branch != BRANCH_NONE) {
         x86_with_memory(code, ADD64_R_M, FIRST_COSTS, x86_byte_of(packed_cells, RAX));
     }
     x86_load(code, RDX, costs.words[1]);
     x86_with_register(code, ADD64_R_M, SECOND_COSTS, RDX);
-    emit_call_if(IF_BELOW, (Addr)unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
+    emit_call_if(IF_BELOW, (Addr)held_costs_unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
     if (emitted.is_valgrinds)
         emit_hand_over();
@@ -133,9 +139,14 @@ static void count_in_slot(Stretch *stretch)
     x86_with_memory(code, INC64_M, NO_REGISTER, cell);
 }
 
+bool emit_profile_tallies(const Stretch *stretch)
+{
+    return profile_kind == PROFILE_OF_SCRIPT || stretch->is_tallied;
+}
+
 void emit_profile_count(Stretch *stretch)
 {
-    if (profile_kind == PROFILE_OF_SCRIPT || stretch->is_tallied)
+    if (emit_profile_tallies(stretch))
         count_in_tally(stretch);
     else if (profile_kind == PROFILE_OF_CODE)
         count_in_slot(stretch);
@@ -193,7 +204,7 @@ static void check_tally(void)
     x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
     x86_with_memory(code, MOV32_R_M, RDX, x86_at(&current_tag));
     x86_with_memory(code, XOR32_R_M, RDX, in_function_tally(offsetof(FunctionTally, tag)));
-    x86_with_memory(code, MOV64_R_M, RCX, in_function_tally(offsetof(FunctionTally, key.value)));
+    x86_with_memory(code, MOV64_R_M, RCX, in_function_tally(offsetof(FunctionTally, function)));
     x86_load(code, RAX, block.function.start);
     x86_with_register(code, XOR32_R_M | WIDE, RCX, RAX);
     x86_with_register(code, OR64_M_R, RDX, RCX);
@@ -218,8 +229,8 @@ static void check_tally(void)
  */
 static void prefetch_next_entry(void)
 {
-    const size_t slot = offsetof(Tally, next_entry.slot_offset);
-    const size_t distance = offsetof(Tally, next_entry.tally_distance);
+    const size_t slot = offsetof(FunctionTally, next_entry.slot_offset) - offsetof(FunctionTally, tally);
+    const size_t distance = slot + offsetof(NextEntry, tally_distance);
     x86_with_memory(code, MOV64_R_M, RDX, x86_at(&last_entered));
     x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_entered));
     x86_with_memory(code, MOV32_M_R, RCX, x86_offset(RDX, slot));
@@ -271,7 +282,7 @@ void emit_profile_start(void)
  */
 static void go_to_context_of_calls(void)
 {
-    Memory call_tag = in_function_tally(offsetof(FunctionTally, call_tag));
+    Memory call_tag = in_function_tally(offsetof(FunctionTally, tally.call_tag));
     x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
     x86_with_memory(code, CMP32_M_I8, NO_REGISTER, call_tag);
     x86_append(code, 0, 1);

@@ -3,18 +3,52 @@
 #include "engine/amd64/code_layout.h"
 #include "engine/amd64/trampolines.h"
 #include "engine/profile/profile.h"
-#include "engine/profile/tallies.h"
+#include "engine/sim/totals.h"
 
 typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontext *context);
 
+Tally held_costs_total;
 PackedCosts held_costs_left;
 
+static TallySums total_sums;
 static FaultHandler *valgrinds_handler;
+
+void held_costs_unpack_total(void)
+{
+    tally_unpack_into(&held_costs_total, &total_sums);
+}
+
+void held_costs_unpack(void)
+{
+    tally_unpack(running_tally);
+    held_costs_unpack_total();
+}
+
+static void add_up(EngineCosts *costs)
+{
+    held_costs_unpack_total();
+    tally_sums_add_to(&total_sums, costs);
+}
+
+void held_costs_init(void)
+{
+    if (trampolines_hold_costs)
+        totals_also_add_up(add_up);
+}
+
+/* Returns whether the weight has overflowed. */
+static bool add_left(PackedCosts *sum)
+{
+    sum->words[0] += held_costs_left.words[0];
+    return __builtin_add_overflow(sum->words[1], held_costs_left.words[1], &sum->words[1]);
+}
 
 void held_costs_settle(void)
 {
-    if (profile_kind != PROFILE_NONE)
-        tally_add_packed(running_tally, held_costs_left);
+    if (profile_kind != PROFILE_NONE && add_left(&running_tally->packed))
+        tally_unpack(running_tally);
+    if (profile_kind != PROFILE_NONE && add_left(&held_costs_total.packed))
+        held_costs_unpack_total();
     held_costs_left = (PackedCosts){0};
 }
 

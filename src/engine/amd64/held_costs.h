@@ -1,13 +1,22 @@
 /*
  * In a profile, translated code adds up the running tally's PackedCosts in two registers. It hands
- * them over before another tally runs, and before any function of the engine does.
+ * them over before another tally runs, and before any function of the engine does. They also go to
+ * a tally of all, so that their stretches need no counters.
  */
 #pragma once
 
-#include "engine/profile/packed_costs.h"
+#include "engine/profile/tally.h"
+
+extern Tally held_costs_total;
 
 /* What the registers had when translated code was left, or faulted. */
 extern PackedCosts held_costs_left;
 
-/* Gives those to the running tally. */
+void held_costs_init(void);
+
+/* Hands those over. */
 void held_costs_settle(void);
+
+/* One of these is due when a weight overflows. The first is for the running tally too. */
+void held_costs_unpack(void);
+void held_costs_unpack_total(void);

@@ -259,10 +259,13 @@ trampoline \name
         je 1f
         mov running_tally(%rip), %rdi
         add %r14, (%rdi)
+        add %r14, held_costs_total(%rip)
         xor %r14d, %r14d
         add %r15, 8(%rdi)
-        mov $0, %r15d
-        jc 2f
+        jc 3f
+        add %r15, held_costs_total + 8(%rip)
+        jc 4f
+2:      xor %r15d, %r15d
 1:      mov %rax, %rdi
         mov %rcx, %rsi
         call \function
@@ -270,11 +273,13 @@ trampoline \name
         pop %\register
 .endr
         ret
-2:      call tally_unpack
+3:      add %r15, held_costs_total + 8(%rip)
+        call tally_unpack
+4:      call held_costs_unpack_total
         mov (%rsp), %r11
         mov 56(%rsp), %rcx
         mov 64(%rsp), %rax
-        jmp 1b
+        jmp 2b
 .endm
 
 helper  helper, call_with_vectors_saved

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/core/guest.h"
-#include "engine/profile/tallies.h"
+#include "engine/profile/tally.h"
 #include "engine/sim/first_level.h"
 #include "engine/sim/last_level.h"
 

@@ -72,12 +72,13 @@ INLINE uint16_t traced_ticks(const TracedStretch *stretch)
 INLINE void traced_add_to_tally(const TracedStretch *stretch, size_t cell, Tally *tally)
 {
     StretchFacts facts = stretch->facts;
-    tally->accesses[ACCESS_FETCH] += facts.fetches;
-    tally->accesses[ACCESS_READ] += facts.reads;
-    tally->accesses[ACCESS_WRITE] += facts.writes;
-    tally->ticks += traced_ticks(stretch);
-    tally->allocations += stretch->time.allocations;
-    (facts.branch == BRANCH_INDIRECT ? tally->indirect : tally->conditional)[cell] +=
+    TallySums *sums = tally_sums_of(tally);
+    sums->accesses[ACCESS_FETCH] += facts.fetches;
+    sums->accesses[ACCESS_READ] += facts.reads;
+    sums->accesses[ACCESS_WRITE] += facts.writes;
+    sums->ticks += traced_ticks(stretch);
+    sums->allocations += stretch->time.allocations;
+    (facts.branch == BRANCH_INDIRECT ? sums->indirect : sums->conditional)[cell] +=
         facts.branch != BRANCH_NONE;
 }
 

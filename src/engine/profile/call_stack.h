@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/profile/tallies.h"
+#include "engine/profile/tally.h"
 
 typedef struct {
     Addr return_address;

@@ -2,6 +2,7 @@
 
 #include "engine/core/channel.h"
 #include "engine/core/options.h"
+#include "engine/core/pages.h"
 #include "engine/core/thread_numbers.h"
 #include "engine/profile/mappings.h"
 #include "engine/profile/profile.h"
@@ -10,7 +11,7 @@
 /* docs/profiles.md gives these limits. Depths are in functions. */
 enum { REPEAT_DEPTH = 1000, DEPTH_LIMIT = 4000, REPEAT_SHARE = 8, WEIGHT_OF_LINES = 4 };
 
-Table contexts;
+Contexts contexts;
 Context *contexts_last_found;
 uint32_t definitions_epoch = 1;
 
@@ -34,13 +35,24 @@ static uint64_t bit_of(uint64_t function)
     return UINT64_C(1) << hash_mix(function, 0) % 64;
 }
 
+/* Where the context's number is, or would be. Siblings ran together, and so are mostly cached. */
+INLINE uint32_t *find_link(Key key)
+{
+    uint32_t *link = &context_at(key.owner)->first_child;
+    for (uint64_t turns = key_hash(key); *link != 0 && !keys_are_equal(context_at(*link)->key, key);
+         turns /= 2)
+        link = &context_at(*link)->siblings[turns % 2];
+    return link;
+}
+
 static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
 {
-    uint32_t number = table_find(&contexts, (Key){value, parent, kind});
-    if (number != 0 || table_is_full(&contexts))
-        return number != 0 ? number : parent;
-    number = table_add(&contexts, (Key){value, parent, kind});
+    uint32_t *link = find_link((Key){value, parent, kind});
+    if (*link != 0 || contexts.count + 1 == contexts.limit)
+        return *link != 0 ? *link : parent;
+    uint32_t number = *link = ++contexts.count;
     Context *context = context_at(number);
+    context->key = (Key){value, parent, kind};
     const Context *above = context_at(parent);
     context->stands_for = number;
     context->folded = kind == CONTEXT_FOLDED ? number : above->folded;
@@ -58,7 +70,8 @@ static uint32_t add(uint32_t parent, ContextKind kind, uint64_t value)
 
 void contexts_init(void)
 {
-    table_init(&contexts, sizeof(Context), CONTEXT_LIMIT);
+    contexts.limit = (uint32_t)pages_scale_limit(CONTEXT_LIMIT);
+    contexts.rows = pages_allocate_growing(contexts.limit * sizeof(Context));
     contexts_last_found = context_at(0);
     current_tag = context_tag(add(0, CONTEXT_ROOT, 0));
     contexts_use_all_room();
@@ -161,7 +174,7 @@ static uint32_t add_child(uint32_t parent, ContextKind kind, uint64_t value)
 uint32_t contexts_search(uint32_t parent, ContextKind kind, uint64_t value)
 {
     Context *former = contexts_last_found;
-    uint32_t known = table_find(&contexts, (Key){value, parent, kind});
+    uint32_t known = *find_link((Key){value, parent, kind});
     uint32_t number = known ? context_at(known)->stands_for : add_child(parent, kind, value);
     contexts_last_found = context_at(former->next_found = known ? known : number);
     return number;

@@ -17,10 +17,16 @@ typedef struct {
     uint16_t thread;
     uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
+    uint32_t first_child, siblings[2]; /* a binary tree of its children, by the bits of their hashes */
     uint64_t functions_above;    /* a bit by hash for it and each above it, to spare a search */
 } Context;
 
-extern Table contexts;
+typedef struct {
+    Context *rows; /* from 1 */
+    uint32_t count, limit;
+} Contexts;
+
+extern Contexts contexts;
 
 /*
  * Translated code holds a context as a tag: its number, scrambled so that the tags of neighbours
@@ -43,7 +49,7 @@ static inline uint32_t context_of_tag(uint32_t tag)
 
 static inline Context *context_at(uint32_t number)
 {
-    return (Context *)contexts.rows + number;
+    return contexts.rows + number;
 }
 
 void contexts_init(void);
@@ -60,7 +66,7 @@ uint32_t contexts_search(uint32_t parent, ContextKind kind, uint64_t value);
 
 /*
  * Past a limit this gives a CONTEXT_FOLDED, or one of a script's functions or lines right under
- * that. A program mostly goes the way that it went before, which spares a search of a large table.
+ * that. A program mostly goes the way that it went before, which spares a search.
  */
 INLINE uint32_t contexts_child(uint32_t parent, ContextKind kind, uint64_t value)
 {

@@ -1,57 +1,60 @@
 #include "engine/profile/function_tallies.h"
 
-#include "engine/profile/profile.h"
+#include "engine/core/pages.h"
 #include "engine/profile/stretch_runs.h"
 
-/* A table that is full is sent. */
-enum { ROW_LIMIT = 1 << 19 };
+/* At either limit all are sent. */
+enum { ROW_LIMIT = 1 << 19, FOREIGN_LIMIT = 1 << 18 };
+
+/* Names the row of a function in a context that is not its own. */
+typedef struct {
+    Key key; /* the function, the context and 0 */
+    uint32_t row;
+} Foreign;
 
 Tally *last_entered;
 
-static Table rows;
-
-static FunctionTally *row_at(uint32_t number)
-{
-    return table_row(&rows, number);
-}
+static FunctionTally *rows; /* from 1 */
+static uint32_t row_count, row_limit;
+static uint32_t *own_rows; /* by context; one that has been sent is not reset */
+static Table foreign;
 
 void function_tallies_init(void)
 {
-    table_init(&rows, sizeof(FunctionTally), ROW_LIMIT);
-    last_entered = running_tally = &row_at(0)->tally;
+    row_limit = (uint32_t)pages_scale_limit(ROW_LIMIT);
+    rows = pages_allocate_growing((row_limit + 1) * sizeof *rows);
+    own_rows = pages_allocate_growing(contexts.limit * sizeof *own_rows);
+    table_init(&foreign, sizeof(Foreign), FOREIGN_LIMIT);
+    tally_sums_init(row_limit);
+    last_entered = running_tally = &rows->tally;
 }
 
-void function_tallies_make_room(size_t count)
+static uint32_t *find_foreign_row(Addr function, uint32_t context)
 {
-    if (!table_has_room_for(&rows, count))
+    uint32_t number = table_find_or_add(&foreign, (Key){function, context, 0});
+    return &((Foreign *)table_row(&foreign, number))->row;
+}
+
+Tally *function_tallies_find(Addr function, uint32_t context)
+{
+    if (SELDOM(row_count == row_limit || table_is_full(&foreign)))
         function_tallies_send();
-}
-
-void function_tallies_prefetch(const Key *keys, size_t count)
-{
-    table_prefetch(&rows, keys, count, sizeof(FunctionTally));
-}
-
-Tally *function_tallies_find(Key key)
-{
-    FunctionTally *row = row_at(table_find_or_add(&rows, key));
-    row->tag = context_tag(key.owner);
-    return &row->tally;
-}
-
-Tally *function_tallies_find_in(Addr function, uint32_t context)
-{
-    function_tallies_make_room(1);
-    return function_tallies_find(function_tally_key(function, context));
+    const Context *own = context_at(context);
+    bool is_own = own->key.value == function;
+    uint32_t *number = is_own ? &own_rows[context] : find_foreign_row(function, context);
+    if (rows[*number].tag != context_tag(context) || rows[*number].function != function)
+        rows[*number = ++row_count] = (FunctionTally){
+            function, is_own ? own->size_without_lines : 0, .tag = context_tag(context)};
+    return &rows[*number].tally;
 }
 
 size_t function_tallies_add_misses(const Miss *misses, size_t count, const Miss **others)
 {
     size_t other_count = 0;
     for (const Miss *miss = misses; miss < misses + count; miss++) {
-        Tally *tally = (Tally *)(rows.rows + (miss->tally - (uint32_t)(Addr)rows.rows));
+        Tally *tally = (Tally *)((char *)rows + (miss->tally - (uint32_t)(Addr)rows));
         const FunctionTally *row = function_tally_of(tally);
-        if (row->tag == miss->context_tag && miss->instruction - row->key.value < row->key.kind)
+        if (row->tag == miss->context_tag && miss->instruction - row->function < row->size)
             tally_add_miss(tally, miss);
         else if (!miss->is_hit)
             others[other_count++] = miss;
@@ -61,27 +64,26 @@ size_t function_tallies_add_misses(const Miss *misses, size_t count, const Miss 
 
 uint32_t function_tallies_find_call_tag(void)
 {
-    FunctionTally *row = function_tally_of(running_tally);
-    if (row->call_tag == 0)
-        row->call_tag = context_tag(contexts_child(row->key.owner, CONTEXT_CALL, row->key.value));
-    return row->call_tag;
+    const FunctionTally *row = function_tally_of(running_tally);
+    if (running_tally->call_tag == 0)
+        running_tally->call_tag =
+            context_tag(contexts_child(context_of_tag(row->tag), CONTEXT_CALL, row->function));
+    return running_tally->call_tag;
 }
 
 /* Translated code may be about to add to the running context's tally, so that is made again. */
 void function_tallies_send(void)
 {
-    static const Tally empty;
     const FunctionTally *running = function_tally_of(running_tally);
     bool is_running = running->tag == current_tag;
     stretch_runs_send();
-    for (uint32_t number = 1; number <= rows.count; number++) {
-        FunctionTally *row = row_at(number);
+    for (FunctionTally *row = rows + 1; row <= rows + row_count; row++) {
+        tally_send(&row->tally, context_of_tag(row->tag), row->function);
         row->tag = 0;
-        row->tally.next_entry = (NextEntry){0};
-        if (profile_is_recording() && !bytes_are_equal(&row->tally, &empty, sizeof empty))
-            tally_send(&row->tally, row->key.owner, row->key.value);
     }
-    table_clear(&rows);
+    row_count = 0;
+    table_clear(&foreign);
+    tally_sums_forget();
     if (is_running)
-        running_tally = function_tallies_find(running->key);
+        running_tally = function_tallies_find(running->function, context_of_tag(current_tag));
 }

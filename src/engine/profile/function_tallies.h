@@ -1,22 +1,24 @@
 /* The costs of a function that has no lines, in each context. They need only one sum. */
 #pragma once
 
-#include "engine/profile/tallies.h"
+#include "engine/profile/tally.h"
+
+/* The function that was entered after this one the last time, and so is worth prefetching. */
+typedef struct {
+    uint32_t slot_offset;
+    int32_t tally_distance;
+} NextEntry;
 
 /* A pointer to one may be kept past a send, so its user must check the function and the tag. */
 typedef struct {
-    Key key;           /* as function_tally_key gives it */
-    uint32_t tag;      /* of its context, or 0 once it has been sent */
-    uint32_t call_tag; /* of the context of its calls, or 0 before the first */
+    Addr function;
+    uint32_t size; /* the function's if the context is of that function, and otherwise 0 */
+    uint32_t tag;  /* of its context, or 0 once it has been sent */
     Tally tally;
-} __attribute__((aligned(32))) FunctionTally;
+    NextEntry next_entry;
+} FunctionTally;
 
-/* Its `kind` is the function's size if the context is of that function, and otherwise 0. */
-static inline Key function_tally_key(Addr function, uint32_t context)
-{
-    const Context *own = context_at(context);
-    return (Key){function, context, own->key.value == function ? own->size_without_lines : 0};
-}
+_Static_assert(sizeof(FunctionTally) == 64, "each takes one line of the processor's caches");
 
 static inline FunctionTally *function_tally_of(Tally *tally)
 {
@@ -28,23 +30,15 @@ extern Tally *last_entered;
 
 void function_tallies_init(void);
 
-/* This may send them. */
-void function_tallies_make_room(size_t count);
-
-void function_tallies_prefetch(const Key *keys, size_t count);
-
-/* There must be room. The tally stays valid until the next send. */
-Tally *function_tallies_find(Key key);
-
-/* The same, but it makes room. */
-Tally *function_tallies_find_in(Addr function, uint32_t context);
+/* This may send the others. The tally stays valid until the next send. */
+Tally *function_tallies_find(Addr function, uint32_t context);
 
 /* Makes this function's tally in the running context the running one. */
 INLINE void function_tallies_use(Addr function)
 {
     const FunctionTally *running = function_tally_of(running_tally);
-    if (SELDOM(running->key.value != function || running->tag != current_tag))
-        running_tally = function_tallies_find_in(function, context_of_tag(current_tag));
+    if (SELDOM(running->function != function || running->tag != current_tag))
+        running_tally = function_tallies_find(function, context_of_tag(current_tag));
 }
 
 /*

@@ -33,20 +33,6 @@ INLINE CodeFunction function_of(uint32_t context)
                           0};
 }
 
-INLINE void add_to_batch(Batch *batch, const Miss *miss, Key key)
-{
-    batch->misses[batch->count] = miss;
-    batch->keys[batch->count++] = key;
-}
-
-static void add_to_tallies(const Batch *batch)
-{
-    function_tallies_make_room(batch->count);
-    function_tallies_prefetch(batch->keys, batch->count);
-    for (size_t i = 0; i < batch->count; i++)
-        tally_add_miss(function_tallies_find(batch->keys[i]), batch->misses[i]);
-}
-
 static void add_to_rows(const Batch *batch)
 {
     if (!table_has_room_for(&rows, batch->count))
@@ -62,20 +48,21 @@ static void add_to_rows(const Batch *batch)
 
 void instruction_misses_add(const Miss *misses, size_t count)
 {
-    static Batch with_lines, without_lines;
+    static Batch with_lines;
     const Miss *others[MISS_QUEUE_SIZE];
     size_t other_count = function_tallies_add_misses(misses, count, others);
-    with_lines.count = without_lines.count = 0;
+    with_lines.count = 0;
     for (size_t i = 0; i < other_count; i++) {
         const Miss *miss = others[i];
         uint32_t context = context_of_tag(miss->context_tag);
         CodeFunction function = function_of(context);
-        if (code_function_blurs(function, miss->instruction))
-            add_to_batch(&without_lines, miss, function_tally_key(function.start, context));
-        else
-            add_to_batch(&with_lines, miss, (Key){miss->instruction, context, miss->kind});
+        if (code_function_blurs(function, miss->instruction)) {
+            tally_add_miss(function_tallies_find(function.start, context), miss);
+        } else {
+            with_lines.misses[with_lines.count] = miss;
+            with_lines.keys[with_lines.count++] = (Key){miss->instruction, context, miss->kind};
+        }
     }
-    add_to_tallies(&without_lines);
     add_to_rows(&with_lines);
 }
 

@@ -82,6 +82,27 @@ static const CodeFile *find_file(const NSegment *segment)
     return files = file;
 }
 
+/* The answer for a place nearby is tried first, which mostly spares the search. */
+static size_t count_functions_up_to(const CodeFile *file, uint64_t offset)
+{
+    enum { HINT_COUNT = 1 << 12, HINT_SPAN = 16 };
+    static uint32_t hints[HINT_COUNT];
+    uint32_t *hint = &hints[offset / HINT_SPAN % HINT_COUNT];
+    const EngineFunction *functions = file->functions;
+    if (*hint > 0 && *hint < file->count && functions[*hint - 1].offset <= offset &&
+        offset < functions[*hint].offset)
+        return *hint;
+    size_t low = 0;
+    for (size_t high = file->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (functions[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return *hint = (uint32_t)low;
+}
+
 CodeFunction mappings_find_function(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -89,17 +110,9 @@ CodeFunction mappings_find_function(Addr address)
         return (CodeFunction){0};
     Addr bias = segment->start - (Addr)segment->offset;
     const CodeFile *file = find_file(segment);
-    size_t low = 0;
-    for (size_t high = file->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (bias + file->functions[middle].offset <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
+    size_t count = count_functions_up_to(file, address - bias);
+    if (count == 0)
         return (CodeFunction){0};
-    return (CodeFunction){bias + file->functions[low - 1].offset,
-                          file->functions[low - 1].size_without_lines,
-                          file->functions[low - 1].patterns};
+    const EngineFunction *function = &file->functions[count - 1];
+    return (CodeFunction){bias + function->offset, function->size_without_lines, function->patterns};
 }

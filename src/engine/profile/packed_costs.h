@@ -25,7 +25,20 @@ typedef union {
     uint64_t words[2];
 } PackedCosts;
 
-/* By Cell: what a conditional branch adds to the first word. */
+enum { PACKED_CALL_BITS = 2 * PACKED_COUNT_BITS };
+
+/* What is too rare for a register. The weight of the same stretches limits its cells too. */
+typedef union {
+    __extension__ struct {
+        uint64_t calls : PACKED_CALL_BITS;
+        uint64_t predicted : PACKED_CELL_BITS; /* these three count indirect branches */
+        uint64_t missed_by_short : PACKED_CELL_BITS;
+        uint64_t missed_by_both : PACKED_CELL_BITS;
+    };
+    uint64_t word;
+} PackedBranches;
+
+/* By Cell: what a branch adds to the first word of either. */
 extern const uint64_t packed_cells[CELL_COUNT];
 
 /* Without its branch. */

@@ -164,7 +164,7 @@ INLINE void empty_slot(uint32_t offset)
         context_at(context)->key.kind == CONTEXT_FUNCTION)
         return;
     if (kind.is_tallied) {
-        slot->tally->calls += slot->entries;
+        tally_add_calls(slot->tally, slot->entries);
         return;
     }
     batch.keys[batch.count] = (Key){number, context, 0};
@@ -183,7 +183,7 @@ void stretch_runs_claim(uint32_t offset)
         kind.transfer == TRANSFER_JUMP)
         claimed.next_tag = context_tag(context = find_next_context(context, &definitions[number]));
     if (kind.is_tallied)
-        claimed.tally = function_tallies_find_in(definitions[number].block, context);
+        claimed.tally = function_tallies_find(definitions[number].block, context);
     Slot *slot = &stretch_slots[offset / sizeof(Slot)];
     if (slot->tag != 0)
         empty_slot(offset);

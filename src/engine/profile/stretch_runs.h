@@ -7,7 +7,7 @@
 
 #include "engine/profile/contexts.h"
 #include "engine/profile/mappings.h"
-#include "engine/profile/tallies.h"
+#include "engine/profile/tally.h"
 #include "engine/sim/stretch.h"
 
 typedef struct {

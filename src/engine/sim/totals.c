@@ -7,6 +7,12 @@ static EngineCosts counted;
 static EngineCosts simulated; /* at the last reading */
 static uint64_t added_instructions;
 static bool is_paused;
+static void (*add_up_more)(EngineCosts *costs);
+
+void totals_also_add_up(void (*add_up)(EngineCosts *costs))
+{
+    add_up_more = add_up;
+}
 
 void totals_add(const EngineCosts *costs)
 {
@@ -33,6 +39,8 @@ EngineCosts totals_read(void)
 {
     EngineCosts now = last_level_misses();
     stretch_counters_add_up(&now);
+    if (add_up_more)
+        add_up_more(&now);
     if (!is_paused)
         events_add_between(counted.events, &simulated, now);
     simulated = now;

@@ -8,6 +8,9 @@
 void totals_add(const EngineCosts *costs);
 void totals_add_event(EngineEvent event, uint64_t amount);
 
+/* For a back end that has counters of its own. The function adds all that they have ever had. */
+void totals_also_add_up(void (*add_up)(EngineCosts *costs));
+
 /* Each event that is a maximum starts again at 0. */
 void totals_forget_maxima(void);
 

@@ -1,5 +1,7 @@
 #include "base/hash_index.h"
 
+#include "base/heap.h"
+
 enum { FIRST_SIZE = 64, GROWTH = 4 };
 
 void hash_index_init(HashIndex *index)
@@ -16,6 +18,7 @@ static void grow(HashIndex *index)
 {
     size_t old_size = (size_t)index->mask + 1;
     HashSlot *slots = g_new0(HashSlot, old_size * GROWTH);
+    heap_expect_filling(slots, old_size * GROWTH * sizeof *slots);
     uint32_t mask = (uint32_t)(old_size * GROWTH - 1);
     for (size_t i = 0; i < old_size; i++) {
         if (index->slots[i].row_plus_one == 0)

@@ -17,8 +17,9 @@ typedef struct {
     uint16_t thread;
     uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
-    uint32_t first_child, siblings[2]; /* a binary tree of its children, by the bits of their hashes */
-    uint64_t functions_above;    /* a bit by hash for it and each above it, to spare a search */
+    uint32_t first_child,
+        siblings[2];          /* a binary tree of its children, by the bits of their hashes */
+    uint64_t functions_above; /* a bit by hash for it and each above it, to spare a search */
 } Context;
 
 typedef struct {
@@ -66,13 +67,17 @@ uint32_t contexts_search(uint32_t parent, ContextKind kind, uint64_t value);
 
 /*
  * Past a limit this gives a CONTEXT_FOLDED, or one of a script's functions or lines right under
- * that. A program mostly goes the way that it went before, which spares a search.
+ * that. A program mostly goes to the first child, or else the way that it went before.
  */
 INLINE uint32_t contexts_child(uint32_t parent, ContextKind kind, uint64_t value)
 {
-    Context *guess = context_at(contexts_last_found->next_found);
+    uint32_t number = context_at(parent)->first_child;
+    if (!keys_are_equal(context_at(number)->key, (Key){value, parent, kind}))
+        number = contexts_last_found->next_found;
+    Context *guess = context_at(number);
     if (SELDOM(!keys_are_equal(guess->key, (Key){value, parent, kind})))
         return contexts_search(parent, kind, value);
+    contexts_last_found->next_found = number;
     contexts_last_found = guess;
     return guess->stands_for;
 }

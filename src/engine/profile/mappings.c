@@ -85,7 +85,7 @@ static const CodeFile *find_file(const NSegment *segment)
 /* The answer for a place nearby is tried first, which mostly spares the search. */
 static size_t count_functions_up_to(const CodeFile *file, uint64_t offset)
 {
-    enum { HINT_COUNT = 1 << 12, HINT_SPAN = 16 };
+    enum { HINT_COUNT = 1 << 12, HINT_SPAN = 128 };
     static uint32_t hints[HINT_COUNT];
     uint32_t *hint = &hints[offset / HINT_SPAN % HINT_COUNT];
     const EngineFunction *functions = file->functions;
@@ -114,5 +114,6 @@ CodeFunction mappings_find_function(Addr address)
     if (count == 0)
         return (CodeFunction){0};
     const EngineFunction *function = &file->functions[count - 1];
-    return (CodeFunction){bias + function->offset, function->size_without_lines, function->patterns};
+    return (CodeFunction){bias + function->offset, function->size_without_lines,
+                          function->patterns};
 }

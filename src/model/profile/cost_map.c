@@ -1,5 +1,7 @@
 #include "model/profile/cost_map.h"
 
+#include "base/heap.h"
+
 void cost_map_init(CostMap *map, size_t width)
 {
     *map = (CostMap){.width = width};
@@ -60,6 +62,7 @@ uint32_t cost_map_insert(CostMap *map, CostKey key)
         map->capacity = MAX(2 * map->capacity, 64);
         map->keys = g_renew(CostKey, map->keys, map->capacity);
         map->costs = g_renew(int64_t, map->costs, map->capacity * map->width);
+        heap_expect_filling(map->costs, map->capacity * map->width * sizeof *map->costs);
     }
     map->keys[row] = key;
     memset(cost_map_row(map, row), 0, map->width * sizeof *map->costs);

@@ -1,5 +1,6 @@
 #include "model/profile/stacks.h"
 
+#include "base/heap.h"
 #include "base/text.h"
 #include "model/own_work.h"
 #include "model/profile/function_pattern.h"
@@ -17,6 +18,7 @@ int64_t *stacks_inclusive_costs(const Profile *profile)
 {
     size_t width = profile->samples.width;
     g_autofree int64_t *costs = g_new0(int64_t, (cost_map_count(&profile->frames) + 1) * width);
+    heap_expect_filling(costs, cost_map_count(&profile->frames) * width * sizeof *costs);
     bool fits = true;
     for (uint32_t row = 0; row < cost_map_count(&profile->samples); row++)
         fits &= costs_add(costs + (size_t)profile->samples.keys[row].sample.frame * width,

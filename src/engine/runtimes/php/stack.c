@@ -62,7 +62,7 @@ void php_stack_set_line(uint32_t line)
 }
 
 /* The JIT's code, and a generator that yields from another, pass no opcode that could be seen. */
-static uint32_t find_calling_context(void)
+INLINE uint32_t find_calling_context(void)
 {
     const PhpLevel *top = php_stack_top;
     if (top == levels)
@@ -72,7 +72,7 @@ static uint32_t find_calling_context(void)
     return contexts_child(top->context, CONTEXT_SCRIPT_LINE, top->frame->opcode->line);
 }
 
-static PhpLevel *push(uint32_t number, bool is_call)
+INLINE PhpLevel *push(uint32_t number, bool is_call)
 {
     uint32_t context = find_calling_context();
     if (number != PHP_UNREADABLE)
@@ -103,7 +103,7 @@ static bool is_real(const PhpFunction *function)
     return !(function->flags & PHP_IS_TRAMPOLINE) && (function->name || !is_compiling());
 }
 
-static bool push_frame(const PhpFrame *frame, bool is_call)
+INLINE bool push_frame(const PhpFrame *frame, bool is_call)
 {
     const PhpFunction *function = frame->function;
     bool is_named = function && is_real(function);
@@ -139,7 +139,7 @@ static bool is_at(const PhpLevel *level, const PhpFrame *frame)
 }
 
 /* The highest level of this frame, or NULL. A task has the frame of the level below it. */
-static PhpLevel *find_level(const PhpFrame *frame)
+INLINE PhpLevel *find_level(const PhpFrame *frame)
 {
     PhpLevel *level = frame ? &levels[*hint_of(frame)] : levels;
     if (level > php_stack_top || !is_at(level, frame))
@@ -175,7 +175,7 @@ static __attribute__((noinline)) bool rebuild(const PhpFrame *frame)
     return true;
 }
 
-bool php_stack_return_to(const PhpFrame *frame)
+INLINE bool return_to(const PhpFrame *frame)
 {
     if (is_at(php_stack_top, frame))
         return true;
@@ -186,10 +186,27 @@ bool php_stack_return_to(const PhpFrame *frame)
     return is_below;
 }
 
+bool php_stack_return_to(const PhpFrame *frame)
+{
+    return return_to(frame);
+}
+
+/* What `rebuild` would do for nearly all calls. */
+INLINE bool is_plain_call(const PhpFrame *frame)
+{
+    const PhpLevel *top = php_stack_top;
+    return frame && top > levels && top + 2 < levels + level_limit && is_at(top, frame->caller) &&
+           frame->function && !find_level(frame);
+}
+
 bool php_stack_update(const PhpFrame *frame)
 {
-    if (php_stack_return_to(frame))
+    if (return_to(frame))
         return true;
+    if (is_plain_call(frame)) {
+        fiber_starts = false;
+        return push_frame(frame, true);
+    }
     /* The first frame shows whether the variable was found. */
     if (php_stack_top == levels &&
         (!is_readable((Addr)frame, sizeof *frame) ||

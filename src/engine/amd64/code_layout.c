@@ -6,8 +6,6 @@
 /* The table has room for exits that are this far apart, which is less than most are. */
 enum { EXIT_DISTANCE = 128, JUMP = 0xe9 };
 
-typedef uint32_t LooseHalf __attribute__((aligned(1), may_alias));
-
 /* Places are offsets from cache.code. Exits are named by their numbers, and 0 ends a list. */
 typedef struct {
     CodeExit code;

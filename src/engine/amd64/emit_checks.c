@@ -203,12 +203,14 @@ void emit_check(size_t index, Register base)
 
 static Trampoline *find_slow_path(const Check *check, AccessKind kind)
 {
-    static Trampoline *const any[] = {&trampoline_fetch, &trampoline_read, &trampoline_write};
-    static Trampoline *const usual[] = {&trampoline_usual_fetch, &trampoline_usual_read,
-                                        &trampoline_usual_write};
-    if (options.wants_data && kind != ACCESS_FETCH)
-        return kind == ACCESS_READ ? &trampoline_watched_read : &trampoline_watched_write;
-    return check->cache->is_usual && trampolines_have_avx2 ? usual[kind] : any[kind];
+    /* By --data, and then by whether the faster kind can be used. */
+    static Trampoline *const paths[2][2][ACCESS_KIND_COUNT] = {
+        {{&trampoline_fetch, &trampoline_read, &trampoline_write},
+         {&trampoline_usual_fetch, &trampoline_usual_read, &trampoline_usual_write}},
+        {{&trampoline_fetch, &trampoline_watched_read, &trampoline_watched_write},
+         {&trampoline_usual_fetch, &trampoline_usual_watched_read,
+          &trampoline_usual_watched_write}}};
+    return paths[options.wants_data][check->cache->is_usual && trampolines_have_avx2][kind];
 }
 
 /*

@@ -22,6 +22,19 @@
 #define MISS_TALLY miss_queue + 36(%r11)
 #define MISS_QUEUE_SIZE 128
 
+/* The same for a LineUse. */
+#define USE_ADDRESS line_watch_queue(%r11)
+#define USE_INSTRUCTION line_watch_queue + 8(%r11)
+#define USE_RESULT line_watch_queue + 16(%r11)
+#define USE_WAY line_watch_queue + 20(%r11)
+#define USE_FORMER_TIME line_watch_queue + 24(%r11)
+#define USE_TIME line_watch_queue + 32(%r11)
+#define USE_EVICTED_BYTES line_watch_queue + 40(%r11)
+#define USE_TAGS line_watch_queue + 48(%r11)
+#define USE_FACTS line_watch_queue + 56(%r11)
+#define USE_COUNT line_watch_queue + 8192(%rip)
+#define USE_LIMIT line_watch_queue + 8200(%rip)
+
         .bss
         .globl trampolines_hold_registers, trampolines_hold_costs, trampolines_have_avx2
 trampolines_hold_costs:
@@ -135,12 +148,62 @@ slow_path watched_write, line_watch_write
         add $2, %r12
 .endm
 
+/* This and the next do for a miss as line_watch.c. It leaves the LineBytes in %xmm2. */
+.macro  start_use name
+        mov %rax, %r11
+        sub line_watch_stack(%rip), %r11
+        cmp line_watch_stack + 8(%rip), %r11
+        jb at_\name
+        mov $-1, %r11
+        bzhi %rcx, %r11, %r11
+        shlx %rax, %r11, %r11
+        vmovq %r11, %xmm2
+.ifc \name, watched_write
+        vpslldq $8, %xmm2, %xmm2
+.endif
+        mov USE_COUNT, %r11
+        shl $6, %r11
+        mov %rax, USE_ADDRESS
+        mov %rdx, USE_INSTRUCTION
+.endm
+
+/* %rcx has the way. */
+.macro  end_use
+        mov USE_COUNT, %rdx
+        rorx $64 - 6, %rdx, %r11
+        mov data_cache + TIMES(, %rcx, 8), %rax
+        mov %rax, USE_FORMER_TIME
+        stamp data_cache, %rcx
+        mov %rax, USE_TIME
+        movl $2, USE_RESULT
+        mov %ecx, USE_WAY
+        inc %edx
+        mov %rdx, USE_COUNT
+        mov line_watch_used_before(%rip), %rdx
+        mov (%rdx, %rcx, 8), %rax
+        movq $0, (%rdx, %rcx, 8)
+        add %ecx, %ecx
+        or line_watch_room(, %rcx, 8), %rax
+        or line_watch_room + 8(, %rcx, 8), %rax
+        vmovdqu %xmm2, line_watch_room(, %rcx, 8)
+        mov %rax, USE_EVICTED_BYTES
+        mov current_tag(%rip), %eax
+        mov %rax, USE_TAGS
+        mov miss_queue(%rip), %rax
+        shl $8, %eax
+        inc %eax
+        mov %eax, USE_FACTS
+.endm
+
 /*
  * As first_level.c, with no register to save. It leaves a line to that if the line may be in its set
  * without a slot. The Miss is filled in first, and holds the arguments until it is known to be one.
  */
-.macro  usual_path name, cache, facts
+.macro  usual_path name, cache, facts, is_watched=0
 trampoline usual_\name
+.if \is_watched
+        start_use \name
+.endif
         mov miss_queue(%rip), %r11
         shl $5, %r11
         mov %rax, MISS_ADDRESS
@@ -151,7 +214,7 @@ trampoline usual_\name
         /* The processor will mostly miss it too, and can wait for it meanwhile. */
         prefetcht0 (%rax)
 .endif
-.ifnc \name, read
+.if \facts != 0x10000
         movzbl %cl, %ecx
 .endif
         lea \facts(%rcx), %edx
@@ -211,16 +274,29 @@ trampoline usual_\name
         shl $WAY_BITS, %rdx
         sub %rcx, %rdx
         mov %rdx, \cache(%rax)
+.if \is_watched
+        end_use
+.else
         stamp \cache, %rcx
+.endif
         mov miss_queue(%rip), %rax
         inc %eax
         mov %rax, miss_queue(%rip)
+.if \is_watched
+        mov USE_COUNT, %rdx
+        cmp USE_LIMIT, %rdx
+        jae 2f
+.endif
         cmp $MISS_QUEUE_SIZE, %eax
         je 2f
         ret
 2:      mov $last_level_drain, %r11d
         jmp at_helper
 
+.if \is_watched
+3:
+4:
+.else
 3:      stamp \cache, %rcx
         ret
 
@@ -233,6 +309,7 @@ trampoline usual_\name
         movzwl %ax, %ecx
         stamp \cache, %rcx
         jmp 1b
+.endif
 
 5:      mov MISS_ADDRESS, %rax
         mov MISS_INSTRUCTION, %rdx
@@ -244,6 +321,8 @@ trampoline usual_\name
 usual_path fetch, instruction_cache, 0x00100
 usual_path read, data_cache, 0x10000
 usual_path write, data_cache, 0x20000
+usual_path watched_read, data_cache, 0x10000, 1
+usual_path watched_write, data_cache, 0x20000, 1
 
         .section .rodata
         .p2align 5

@@ -3,8 +3,7 @@
 
 #include "engine/core/guest.h"
 #include "engine/profile/tally.h"
-#include "engine/sim/first_level.h"
-#include "engine/sim/last_level.h"
+#include "engine/sim/line_watch.h"
 
 _Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 17 && WAY_BITS == 16 &&
                    offsetof(MissQueue, misses) == 8 && MISS_QUEUE_SIZE == 128 &&
@@ -12,6 +11,10 @@ _Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 17 && WAY_B
                    offsetof(Miss, tally) == 28 && WAIT_OVERLAPPED == 0 && WAIT_USUAL == 1 &&
                    offsetof(Tally, packed) == 0 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
                "trampolines.S has these numbers");
+_Static_assert(sizeof(LineUse) == 64 && offsetof(LineUse, in_way.former_time) == 24 &&
+                   offsetof(LineUse, context_tag) == 48 && offsetof(LineUse, miss) == 57 &&
+                   offsetof(LineUseQueue, limit) == 8200 && USE_MISS == 2,
+               "and these");
 
 /* Calls valgrind's dispatcher, and fills the registers on the way to `code`. */
 void trampolines_run(UWord *outcome, GuestState *guest, Addr code);
@@ -26,6 +29,7 @@ extern Trampoline trampoline_watched_read, trampoline_watched_write;
 
 /* The same, but faster, for a cache of the usual geometry and a processor with AVX2. */
 extern Trampoline trampoline_usual_fetch, trampoline_usual_read, trampoline_usual_write;
+extern Trampoline trampoline_usual_watched_read, trampoline_usual_watched_write;
 
 /* Hands the held costs over, calls the function in R11 with RAX and RCX, and keeps the rest. */
 extern Trampoline trampoline_helper;

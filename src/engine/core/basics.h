@@ -13,6 +13,7 @@
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
 
 typedef uint64_t LooseWord __attribute__((aligned(1), may_alias));
+typedef uint32_t LooseHalf __attribute__((aligned(1), may_alias));
 
 /* The compiler's own would be a call, or need a newer processor. */
 INLINE uint32_t count_bits(uint64_t word)

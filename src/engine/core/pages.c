@@ -26,16 +26,24 @@ size_t pages_scale_limit(size_t limit)
     return limit * pages_room_for_code() / MOST_CODE;
 }
 
-void pages_prefer_large(void *start, size_t size)
+static void prefer_large(void *start, size_t size)
 {
     SYSTEM_CALL(__NR_madvise, (Addr)start, size, MADVISE_HUGE_PAGES);
+}
+
+void pages_renew_as_large(void *start, size_t size)
+{
+    SysRes pages = SYSTEM_CALL(__NR_mmap, (Addr)start, size, VKI_PROT_READ | VKI_PROT_WRITE,
+                               VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS | VKI_MAP_FIXED, (UWord)-1);
+    tl_assert2(!sr_isError(pages), "out of memory for %zu bytes", size);
+    prefer_large(start, size);
 }
 
 void *pages_allocate_growing(size_t size)
 {
     uint8_t *start = pages_allocate(size);
     if (size > LARGE_PAGE_SIZE)
-        pages_prefer_large(start + LARGE_PAGE_SIZE, size - LARGE_PAGE_SIZE);
+        prefer_large(start + LARGE_PAGE_SIZE, size - LARGE_PAGE_SIZE);
     return start;
 }
 
@@ -43,7 +51,7 @@ void *pages_allocate_large(size_t size)
 {
     size = VG_ROUNDUP(size, LARGE_PAGE_SIZE);
     void *start = (void *)VG_ROUNDUP((Addr)pages_allocate(size + LARGE_PAGE_SIZE), LARGE_PAGE_SIZE);
-    pages_prefer_large(start, size);
+    prefer_large(start, size);
     return start;
 }
 

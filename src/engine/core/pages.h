@@ -11,8 +11,8 @@ void *pages_allocate_large(size_t size);
 /* For an array that fills from its start. Only what follows the first 2 MiB is in huge pages. */
 void *pages_allocate_growing(size_t size);
 
-/* Asks for huge pages in memory that is already there. */
-void pages_prefer_large(void *start, size_t size);
+/* Replaces memory of the engine's by zeros, and asks for huge pages there. */
+void pages_renew_as_large(void *start, size_t size);
 
 /* For a table that is touched all over. Small ones share a huge page. */
 void *pages_allocate_dense(size_t size);

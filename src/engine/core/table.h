@@ -75,6 +75,12 @@ INLINE uint32_t table_find(const Table *table, Key key)
     return *table_slot(table, key);
 }
 
+/* Whether any number, even one from before the table was cleared, is that of the key's row. */
+INLINE bool table_has_at(const Table *table, uint32_t number, Key key)
+{
+    return number - 1 < table->count && keys_are_equal(*(const Key *)table_row(table, number), key);
+}
+
 /* For a new key, in a table that is not full. The rest of the row is zeros. */
 uint32_t table_add(Table *table, Key key);
 

@@ -27,7 +27,7 @@ static Call *running;
 
 static void set_call(Call call)
 {
-    if (line_watch_has_uses())
+    if (line_watch_queue.count > 0)
         last_level_drain();
     *running = call;
     allocations_stack_limit = call.stack_pointer - 1;

@@ -97,55 +97,72 @@ void blocks_forget(Addr start, size_t size)
             forget_in_part(*shadow_place(&pages, part << SHADOW_PART_BITS), start, size);
 }
 
-INLINE Extent find_in_page(const Page *page, Addr address)
+/* The last start at or below the address, or NULL. */
+INLINE const Start *find_start(const Page *page, Addr address)
 {
     size_t granule = address % PAGE_SIZE / GRANULE;
     size_t word = granule / WORD_BITS;
     uint64_t bits = page->has_start[word] & UINT64_MAX >> (WORD_BITS - 1 - granule % WORD_BITS);
     while (bits == 0 && word > 0 && page->starts)
         bits = page->has_start[--word];
-    if (bits == 0 || !page->starts)
+    return bits != 0 && page->starts
+               ? &page->starts[word * WORD_BITS + WORD_BITS - 1 - (size_t)__builtin_clzll(bits)]
+               : NULL;
+}
+
+/* Memory that is in no block has the owner `rest`. */
+INLINE Extent find_block(const Page *page, const Start *start, Addr address, uint32_t rest)
+{
+    if (!start)
         return address < page->earlier_end ? (Extent){page->earlier_start, page->earlier_owner}
-                                           : (Extent){address, 0};
-    size_t first = word * WORD_BITS + WORD_BITS - 1 - (size_t)__builtin_clzll(bits);
-    Start start = page->starts[first];
-    return granule - first < start.granules
-               ? (Extent){address / PAGE_SIZE * PAGE_SIZE + first * GRANULE, start.owner}
-               : (Extent){address, 0};
+                                           : (Extent){address, rest};
+    Addr first = address / PAGE_SIZE * PAGE_SIZE + (size_t)(start - page->starts) * GRANULE;
+    return (address - first) / GRANULE < start->granules ? (Extent){first, start->owner}
+                                                         : (Extent){address, rest};
 }
 
 Extent blocks_find_allocated(Addr address)
 {
     void *part = shadow_find(&pages, address);
-    return part ? find_in_page(page_in(part, address), address) : (Extent){address, 0};
-}
-
-INLINE Extent find_used(Page *page, Addr address)
-{
-    if (!page->is_heap)
-        return variables_find(&page->variables, address);
-    Extent block = find_in_page(page, address);
-    return block.owner != 0 ? block : (Extent){address, owners_of_kind(OWNER_ALLOCATOR)};
+    const Page *page = part ? page_in(part, address) : NULL;
+    return page ? find_block(page, find_start(page, address), address, 0) : (Extent){address, 0};
 }
 
 Extent blocks_find(Addr address)
 {
-    return find_used(page_in(shadow_find_or_add(&pages, address), address), address);
+    Page *page = page_in(shadow_find_or_add(&pages, address), address);
+    return page->is_heap ? find_block(page, find_start(page, address), address,
+                                      owners_of_kind(OWNER_ALLOCATOR))
+                         : variables_find(&page->variables, address);
 }
 
-/* The pages are far larger than the processor's caches, so their places are fetched ahead. */
+/* The pages are far larger than the processor's caches, so each step fetches for the next. */
 void blocks_find_all(const LineUse *uses, size_t count, Extent *blocks)
 {
     Page *found[MISS_QUEUE_SIZE];
+    struct {
+        size_t use;
+        const Start *start;
+    } on_heap[MISS_QUEUE_SIZE];
+    size_t heap_count = 0;
     for (size_t i = 0; i < count; i++) {
         Addr address = uses[i].address;
-        Page *page = found[i] = page_in(shadow_find_or_add(&pages, address), address);
-        if (page->starts) {
-            __builtin_prefetch(&page->has_start[address % PAGE_SIZE / GRANULE / WORD_BITS]);
-            __builtin_prefetch(&page->starts[address % PAGE_SIZE / GRANULE]);
+        __builtin_prefetch(found[i] = page_in(shadow_find_or_add(&pages, address), address));
+        __builtin_prefetch(&found[i]->has_start[address % PAGE_SIZE / GRANULE / WORD_BITS]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (uses[i].frame_tag != 0)
+            continue;
+        if (found[i]->is_heap) {
+            __builtin_prefetch(on_heap[heap_count].start = find_start(found[i], uses[i].address));
+            on_heap[heap_count++].use = i;
+        } else {
+            blocks[i] = variables_find(&found[i]->variables, uses[i].address);
         }
     }
-    for (size_t i = 0; i < count; i++)
-        if (uses[i].frame_tag == 0)
-            blocks[i] = find_used(found[i], uses[i].address);
+    for (size_t each = 0; each < heap_count; each++) {
+        size_t i = on_heap[each].use;
+        blocks[i] = find_block(found[i], on_heap[each].start, uses[i].address,
+                               owners_of_kind(OWNER_ALLOCATOR));
+    }
 }

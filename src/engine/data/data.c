@@ -12,7 +12,7 @@
 #include "engine/profile/profile.h"
 
 /* The smallest caches are seen in each period at first, and in fewer the more they have missed. */
-enum { MISSES_PER_WEIGHT = 500000, LEAST_WEIGHT = 8, MOST_WEIGHT = 32 };
+enum { MISSES_PER_WEIGHT = 250000, LEAST_WEIGHT = 4, MOST_WEIGHT = 32 };
 
 /* Pointers are looked for in each period at first. */
 enum { FIRST_PERIODS = 512, PERIODS_PER_SAMPLE = 64 };
@@ -110,8 +110,9 @@ void data_after_running(ULong blocks_done)
         return;
     period_end = blocks_done + DATA_PERIOD_BLOCKS;
     last_level_drain();
-    uses_weight = choose_weight();
-    line_watch_see_small_caches(uses_weight > 0);
+    uint32_t weight = choose_weight();
+    uses_set_weight(weight);
+    line_watch_see_small_caches(weight > 0);
     if (++period_count % PERIODS_PER_TURN == 0)
         false_sharing_end_turn(running);
     if (period_count > FIRST_PERIODS && hash_mix(period_count, 0) % PERIODS_PER_SAMPLE != 0)
@@ -141,8 +142,8 @@ void data_finish(void)
 void data_add_misses(const Miss *misses, size_t count)
 {
     const LineUse *uses = NULL;
-    size_t use_count = line_watch_take(misses, &uses);
+    size_t use_count = line_watch_take(&uses);
     profile_add_misses(misses, count);
     if (use_count > 0)
-        uses_add(uses, use_count);
+        uses_add(uses, use_count, misses);
 }

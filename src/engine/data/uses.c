@@ -9,7 +9,11 @@
 
 /* A table that is full is sent, and so is one whose counts could overflow. */
 enum { ROW_LIMIT = 1 << 18, MOST_BETWEEN_SENDS = 1 << 25 };
-enum { STRIDE_COUNT = 1024, FARTHEST_PARTNER = 4096 };
+
+/* More do not stay in the processor's caches, and so are fetched ahead. */
+enum { CACHED_ROWS = 4096 };
+
+enum { STRIDE_COUNT = 1024, LAST_ROW_COUNT = 1024, FARTHEST_PARTNER = 4096 };
 
 /* These are added to the owner in a key. */
 enum { IS_ALLOCATING = OWNER_LIMIT, IS_SHARING = 2 * OWNER_LIMIT };
@@ -21,37 +25,55 @@ typedef struct {
     EngineMajority stride, partner;
 } Row;
 
-/* The miss that has fetched the line in a way. */
+/* A use that has fetched its line. */
 typedef struct {
-    Key key; /* all zeros if it was not recorded */
+    const LineUse *use;
+    Extent block;
+    uint32_t kind; /* of its row's key */
+} Fill;
+
+/* Stands for a row that has been sent. */
+typedef struct {
+    Key key;
     uint64_t offset;
-    uint32_t row, sends; /* its number holds until the next send */
-} Fetch;
+} SentRow;
+
+#define ROW_IS_SENT UINT32_MAX
 
 typedef struct {
     Addr last;
     int64_t stride;
 } Stride;
 
-uint32_t uses_allocating, uses_weight = 1;
+uint32_t uses_allocating;
 uint64_t uses_seen;
 
 static Table rows;
-static Fetch *fetches;
+static uint32_t *fetchers; /* by way: the row of the miss that has fetched its line, or 0 */
+static SentRow *sent_fetchers;
 static size_t way_count, unsent_count;
-static uint32_t sends;
-static Stride strides[STRIDE_COUNT]; /* by instruction */
+static uint32_t weights[CACHE_SIZE_COUNT + 1]; /* by missed sizes */
+static Stride strides[STRIDE_COUNT];           /* this and the next by instruction */
+static uint32_t last_rows[LAST_ROW_COUNT];
 
 INLINE Row *row_at(uint32_t number)
 {
     return (Row *)rows.rows + number;
 }
 
+void uses_set_weight(uint32_t weight)
+{
+    for (size_t sizes = 1; sizes <= CACHE_SIZE_COUNT; sizes++)
+        weights[sizes] = sizes <= SAMPLED_SIZE_COUNT ? weight : 1;
+}
+
 void uses_init(void)
 {
+    uses_set_weight(1);
     table_init(&rows, sizeof(Row), ROW_LIMIT);
     way_count = (size_t)data_cache.geometry.sets * data_cache.geometry.ways;
-    fetches = pages_allocate_dense(way_count * sizeof *fetches);
+    fetchers = pages_allocate_dense(way_count * sizeof *fetchers);
+    sent_fetchers = pages_allocate_dense(way_count * sizeof *sent_fetchers);
 }
 
 INLINE uint32_t find_row(Key key, uint64_t offset)
@@ -62,13 +84,18 @@ INLINE uint32_t find_row(Key key, uint64_t offset)
     return number;
 }
 
-INLINE void note_eviction(const Fetch *fetch, uint8_t used_bytes)
+static __attribute__((noinline)) uint32_t find_sent_fetcher(size_t way)
 {
-    if (fetch->key.kind == 0)
-        return;
-    Row *row = row_at(fetch->sends == sends ? fetch->row : find_row(fetch->key, fetch->offset));
+    return find_row(sent_fetchers[way].key, sent_fetchers[way].offset);
+}
+
+/* Row 0 is never sent. */
+INLINE void note_eviction(size_t way, uint64_t used_bytes)
+{
+    Row *row =
+        row_at(SELDOM(fetchers[way] == ROW_IS_SENT) ? find_sent_fetcher(way) : fetchers[way]);
     row->counts[DATA_LINES]++;
-    row->counts[DATA_USED_BYTES] += used_bytes;
+    row->counts[DATA_USED_BYTES] += count_bits(used_bytes);
 }
 
 INLINE void add_offset(EngineOffsets *offsets, uint64_t offset)
@@ -97,14 +124,13 @@ INLINE int64_t find_stride(const Addr earlier[4], const LineUse *use)
 {
     Stride *last = &strides[use->instruction % STRIDE_COUNT];
     int64_t own = (int64_t)(use->address - last->last);
-    int64_t stride = own == last->stride ? own : 0;
+    bool keeps_own = own == last->stride;
     *last = (Stride){use->address, own};
-    stride = use->address - earlier[1] == earlier[1] - earlier[3]
-                 ? (int64_t)(use->address - earlier[1])
-                 : stride;
-    return use->address - earlier[0] == earlier[0] - earlier[1]
-               ? (int64_t)(use->address - earlier[0])
-               : stride;
+    if (use->address - earlier[0] == earlier[0] - earlier[1])
+        return (int64_t)(use->address - earlier[0]);
+    if (use->address - earlier[1] == earlier[1] - earlier[3])
+        return (int64_t)(use->address - earlier[1]);
+    return keeps_own ? own : 0;
 }
 
 INLINE bool are_neighbours(Addr first, Addr second)
@@ -117,15 +143,14 @@ INLINE void note_pattern(Row *row, const Owner *owner, const LineUse *use, Addr 
     Addr last = owner->last_misses[0];
     int64_t stride = find_stride(owner->last_misses, use);
     int64_t to_partner = (int64_t)(last - use->address);
-    bool is_sequential =
-        (are_neighbours(use->address, last) & are_neighbours(last, owner->last_misses[1])) |
-        ((stride != 0) & is_within(stride, DATA_LINE_SIZE));
-    row->counts[DATA_SEQUENTIAL] += is_sequential;
-    if ((stride != 0) & !is_sequential & is_within(stride, INT32_MAX)) {
+    if ((stride != 0 && is_within(stride, DATA_LINE_SIZE)) ||
+        (are_neighbours(use->address, last) & are_neighbours(last, owner->last_misses[1]))) {
+        row->counts[DATA_SEQUENTIAL]++;
+    } else if (stride != 0 && is_within(stride, INT32_MAX)) {
         row->counts[DATA_STRIDED]++;
         majority_vote(&row->stride, (EngineMajority){(int32_t)stride, 1});
     }
-    if (owner->last_start == start && owner->last_instruction != use->instruction &&
+    if (owner->last_instruction != use->instruction && owner->last_start == start &&
         is_within(to_partner, FARTHEST_PARTNER)) {
         row->counts[DATA_PAIRED]++;
         majority_vote(&row->partner, (EngineMajority){(int32_t)to_partner, 1});
@@ -134,8 +159,7 @@ INLINE void note_pattern(Row *row, const Owner *owner, const LineUse *use, Addr 
 
 INLINE void add_miss(Row *row, Owner *owner, const LineUse *use, Extent block)
 {
-    row->counts[use->reuse.kind]++;
-    row->counts[DATA_LAST_LEVEL] += use->misses_last_level;
+    row->counts[use->kind]++;
     add_offset(&row->offsets, use->address - block.start);
     note_pattern(row, owner, use, block.start);
     for (size_t i = COUNT_OF(owner->last_misses); i-- > 1;)
@@ -148,40 +172,55 @@ INLINE void add_miss(Row *row, Owner *owner, const LineUse *use, Extent block)
         pointers_sample_data(block, use->address);
 }
 
-INLINE void add_use(const LineUse *use, Extent block, Key key)
+/* An allocator's own work on the heap goes to the block that it is making. Returns a key's kind. */
+INLINE uint32_t find_owner(const LineUse *use, Extent *block)
 {
-    Owner *owner = owner_at(block.owner);
-    size_t sizes = use->reuse.missed_sizes;
-    uint32_t weight = sizes == 0 ? 0 : sizes <= SAMPLED_SIZE_COUNT ? uses_weight : 1;
-    owner->uses[MAX(sizes, 1) - 1] += weight;
-    uses_seen += weight;
-    if (SELDOM(owner->next_changed == 0))
-        owners_note_change(block.owner);
-    if (use->way == NO_WAY)
-        return;
-    Fetch *fetch = &fetches[use->way];
-    note_eviction(fetch, use->evicted_bytes);
-    *fetch =
-        (Fetch){key, use->address - block.start, find_row(key, use->address - block.start), sends};
-    if (use->is_miss)
-        add_miss(row_at(fetch->row), owner, use, block);
+    if (SELDOM(use->frame_tag != 0)) {
+        *block = (Extent){use->address, owners_of_frame(context_of_tag(use->frame_tag))};
+    } else if (SELDOM(uses_allocating != 0) && owner_at(block->owner)->key.kind != OWNER_VARIABLE) {
+        *block = (Extent){use->address, uses_allocating};
+        return uses_allocating + IS_ALLOCATING;
+    }
+    return block->owner;
 }
 
-/* An allocator's own work on the heap goes to the block that it is making. */
-INLINE Key find_owner(const LineUse *use, Extent *block)
+INLINE Key key_of(const LineUse *use, uint32_t kind)
 {
-    if (SELDOM(use->frame_tag != 0))
-        *block = (Extent){use->address, owners_of_frame(context_of_tag(use->frame_tag))};
-    uint32_t owner = block->owner;
-    if (SELDOM(uses_allocating != 0) && use->frame_tag == 0 &&
-        owner_at(owner)->key.kind != OWNER_VARIABLE) {
-        *block = (Extent){use->address, uses_allocating};
-        owner = uses_allocating + IS_ALLOCATING;
-    }
-    if (use->way == NO_WAY)
-        return (Key){0};
-    return (Key){profile_kind == PROFILE_OF_CODE ? use->instruction : 0,
-                 owners_find_site(context_of_tag(use->context_tag)), owner};
+    uint32_t context = context_of_tag(use->context_tag);
+    return profile_kind == PROFILE_OF_CODE ? (Key){use->instruction, context, kind}
+                                           : (Key){0, owners_find_site(context), kind};
+}
+
+/* Returns its weight. */
+INLINE uint32_t add_to_sizes(const LineUse *use, uint32_t number)
+{
+    Owner *owner = owner_at(number);
+    uint32_t weight = weights[use->missed_sizes];
+    owner->uses[use->missed_sizes] += weight;
+    if (SELDOM(owner->next_changed == 0))
+        owners_note_change(number);
+    return weight;
+}
+
+/* An instruction mostly misses in the same context and data as the last time. */
+INLINE Row *find_row_of_fill(const Fill *fill)
+{
+    Key key = key_of(fill->use, fill->kind);
+    uint32_t *number = &last_rows[fill->use->instruction % LAST_ROW_COUNT];
+    if (SELDOM(!table_has_at(&rows, *number, key)))
+        *number = find_row(key, fill->use->address - fill->block.start);
+    return row_at(fetchers[fill->use->in_way.way] = *number);
+}
+
+INLINE void add_fill(const Fill *fill, const Miss *misses)
+{
+    const LineUse *use = fill->use;
+    note_eviction(use->in_way.way, use->evicted_bytes);
+    Row *row = find_row_of_fill(fill);
+    if (SELDOM(!use->is_miss))
+        return;
+    row->counts[DATA_LAST_LEVEL] += misses[use->miss].misses_last_level;
+    add_miss(row, owner_at(fill->block.owner), use, fill->block);
 }
 
 static void make_room(size_t count)
@@ -191,27 +230,31 @@ static void make_room(size_t count)
     unsent_count += count;
 }
 
-/* The tables are far larger than the processor's caches, so their places are fetched ahead. */
-void uses_add(const LineUse *uses, size_t count)
+void uses_add(const LineUse *uses, size_t count, const Miss *misses)
 {
     Extent blocks[MISS_QUEUE_SIZE];
-    Key keys[MISS_QUEUE_SIZE];
     if (!profile_is_recording()) {
-        for (size_t i = 0; i < count; i++)
-            if (uses[i].way != NO_WAY)
-                fetches[uses[i].way] = (Fetch){0};
+        for (const LineUse *use = uses; use < uses + count; use++)
+            if (line_use_fills_way(use))
+                fetchers[use->in_way.way] = 0;
         return;
     }
     make_room(count);
     blocks_find_all(uses, count, blocks);
+    Fill fills[MISS_QUEUE_SIZE];
+    Fill *end = fills;
+    uint64_t seen = 0;
     for (size_t i = 0; i < count; i++) {
-        keys[i] = find_owner(&uses[i], &blocks[i]);
-        __builtin_prefetch(&rows.slots[key_hash(keys[i]) & rows.mask]);
-        __builtin_prefetch(owner_at(blocks[i].owner));
-        __builtin_prefetch(&fetches[uses[i].way != NO_WAY ? uses[i].way : 0]);
+        uint32_t kind = find_owner(&uses[i], &blocks[i]);
+        seen += add_to_sizes(&uses[i], blocks[i].owner);
+        *end = (Fill){&uses[i], blocks[i], kind};
+        end += line_use_fills_way(&uses[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        add_use(&uses[i], blocks[i], keys[i]);
+    for (const Fill *fill = fills; rows.count > CACHED_ROWS && fill < end; fill++)
+        __builtin_prefetch(&rows.slots[key_hash(key_of(fill->use, fill->kind)) & rows.mask]);
+    for (const Fill *fill = fills; fill < end; fill++)
+        add_fill(fill, misses);
+    uses_seen += seen;
 }
 
 void uses_add_false_sharing(Addr address)
@@ -227,8 +270,8 @@ void uses_finish(void)
 {
     for (uint32_t way = 0; way < way_count; way++) {
         make_room(1);
-        note_eviction(&fetches[way], line_watch_count_used(way));
-        fetches[way] = (Fetch){0};
+        note_eviction(way, line_watch_find_used(way));
+        fetchers[way] = 0;
     }
 }
 
@@ -248,7 +291,13 @@ void uses_send(void)
             mappings_announce(message.address);
         channel_append(ENGINE_DATA_USES, &message, sizeof message);
     }
+    for (size_t way = 0; rows.count > 0 && way < way_count; way++) {
+        if (fetchers[way] == 0 || fetchers[way] == ROW_IS_SENT)
+            continue;
+        const Row *row = row_at(fetchers[way]);
+        sent_fetchers[way] = (SentRow){row->key, row->offsets.least};
+        fetchers[way] = ROW_IS_SENT;
+    }
     table_clear(&rows);
-    sends++;
     unsent_count = 0;
 }

@@ -8,14 +8,15 @@
 extern uint32_t uses_allocating;
 
 /* How many uses each one stands for that only a small cache would miss. It may be 0. */
-extern uint32_t uses_weight;
+void uses_set_weight(uint32_t weight);
 
 /* So far, with their weights. */
 extern uint64_t uses_seen;
 
 void uses_init(void);
 
-void uses_add(const LineUse *uses, size_t count);
+/* `misses` is their queue, once the last level has been simulated. */
+void uses_add(const LineUse *uses, size_t count, const Miss *misses);
 void uses_add_false_sharing(Addr address);
 
 /* Takes the lines that are still in the first level as having left it. */

@@ -8,6 +8,8 @@
 /* A table that is full is sent. */
 enum { ROW_LIMIT = 1 << 20 };
 
+enum { LAST_ROW_COUNT = 1024 };
+
 typedef struct {
     Key key; /* the instruction, the context and the AccessKind */
     uint64_t first_level, last_level, ticks;
@@ -22,6 +24,9 @@ typedef struct {
 
 static Table rows;
 
+/* By instruction, which mostly misses in the same context as the last time. */
+static uint32_t last_rows[LAST_ROW_COUNT];
+
 void instruction_misses_init(void)
 {
     table_init(&rows, sizeof(Row), ROW_LIMIT);
@@ -33,37 +38,48 @@ INLINE CodeFunction function_of(uint32_t context)
                           0};
 }
 
-static void add_to_rows(const Batch *batch)
+INLINE uint32_t *last_row_of(const Miss *miss)
+{
+    return &last_rows[miss->instruction % LAST_ROW_COUNT];
+}
+
+INLINE void add_to_row(uint32_t number, const Miss *miss)
+{
+    Row *row = table_row(&rows, number);
+    row->first_level++;
+    row->last_level += miss->misses_last_level;
+    row->ticks += miss->ticks;
+}
+
+static void add_batch(const Batch *batch)
 {
     if (!table_has_room_for(&rows, batch->count))
         instruction_misses_send();
     table_prefetch(&rows, batch->keys, batch->count, sizeof(Row));
-    for (size_t i = 0; i < batch->count; i++) {
-        Row *row = table_row(&rows, table_find_or_add(&rows, batch->keys[i]));
-        row->first_level++;
-        row->last_level += batch->misses[i]->misses_last_level;
-        row->ticks += batch->misses[i]->ticks;
-    }
+    for (size_t i = 0; i < batch->count; i++)
+        add_to_row(*last_row_of(batch->misses[i]) = table_find_or_add(&rows, batch->keys[i]),
+                   batch->misses[i]);
 }
 
 void instruction_misses_add(const Miss *misses, size_t count)
 {
-    static Batch with_lines;
+    static Batch batch;
     const Miss *others[MISS_QUEUE_SIZE];
     size_t other_count = function_tallies_add_misses(misses, count, others);
-    with_lines.count = 0;
+    batch.count = 0;
     for (size_t i = 0; i < other_count; i++) {
         const Miss *miss = others[i];
-        uint32_t context = context_of_tag(miss->context_tag);
-        CodeFunction function = function_of(context);
-        if (code_function_blurs(function, miss->instruction)) {
-            tally_add_miss(function_tallies_find(function.start, context), miss);
+        Key key = {miss->instruction, context_of_tag(miss->context_tag), miss->kind};
+        if (table_has_at(&rows, *last_row_of(miss), key)) {
+            add_to_row(*last_row_of(miss), miss);
+        } else if (code_function_blurs(function_of(key.owner), miss->instruction)) {
+            tally_add_miss(function_tallies_find(function_of(key.owner).start, key.owner), miss);
         } else {
-            with_lines.misses[with_lines.count] = miss;
-            with_lines.keys[with_lines.count++] = (Key){miss->instruction, context, miss->kind};
+            batch.misses[batch.count] = miss;
+            batch.keys[batch.count++] = key;
         }
     }
-    add_to_rows(&with_lines);
+    add_batch(&batch);
 }
 
 void instruction_misses_send(void)

@@ -9,6 +9,9 @@
 /* A table that is full is sent, so this limits only the engine's memory. */
 enum { RUNS_LIMIT = 1 << 21, INSTRUCTIONS_PER_STRETCH = 8, BATCH_SIZE = 64 };
 
+/* Each has its slots in pages of its own. */
+enum { FEW_CONTEXTS = 4096 };
+
 typedef struct {
     Stretch stretch;
     uint32_t first_instruction, sent_epoch;
@@ -35,6 +38,7 @@ static struct Kind {
 
 static uint32_t *taken_offsets; /* of the slots that have a tag */
 static size_t taken_count;
+static bool has_large_pages;
 
 /* What emptied slots held. The table is far larger than the processor's caches. */
 static struct {
@@ -52,7 +56,6 @@ void stretch_runs_init(void)
     kinds = pages_allocate(definition_limit * sizeof *kinds);
     table_init(&runs, sizeof(Runs), RUNS_LIMIT);
     taken_offsets = pages_allocate(STRETCH_LIMIT * sizeof *taken_offsets);
-    pages_prefer_large(stretch_slots, sizeof stretch_slots);
 }
 
 void stretch_runs_give_up_slots(void)
@@ -173,8 +176,18 @@ INLINE void empty_slot(uint32_t offset)
         add_batch();
 }
 
+/* Clearing them would take longer than a small program runs. Only a fresh mapping gets them. */
+static void move_to_large_pages(void)
+{
+    stretch_runs_send();
+    pages_renew_as_large(stretch_slots, sizeof stretch_slots);
+    has_large_pages = true;
+}
+
 void stretch_runs_claim(uint32_t offset)
 {
+    if (SELDOM(!has_large_pages && contexts.count > FEW_CONTEXTS))
+        move_to_large_pages();
     uint32_t number = definition_at(offset, current_tag);
     uint32_t context = context_of_tag(current_tag);
     struct Kind kind = kinds[number];

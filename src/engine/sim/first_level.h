@@ -86,9 +86,6 @@ bool first_level_write(uint64_t address, uint8_t size, uint64_t instruction);
 /* The next use of each resident line in this range is queued, although it is a hit. */
 void first_level_note_unmapped(uint64_t start, uint64_t size);
 
-/* The line stays in its way. Without its slot, no back end sees it as a hit. */
-void first_level_take_slot(FirstLevel *cache, size_t way);
-
 typedef enum { USE_HIT, USE_HIT_AFTER_UNMAPPING = 1, USE_MISS = 2 } Use;
 
 typedef struct {
@@ -96,8 +93,5 @@ typedef struct {
     uint32_t way;
     uint64_t former_time, time; /* of that way */
 } WayUse;
-
-/* Simulates one line of an access, and queues nothing. Returns whether the line had its slot. */
-bool first_level_use_data(uint64_t line, WayUse *result);
 
 uint64_t first_level_data_line(size_t way);

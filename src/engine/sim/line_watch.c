@@ -1,89 +1,99 @@
 #include "engine/sim/line_watch.h"
 
 #include "engine/core/pages.h"
+#include "engine/sim/first_level_use.h"
 #include "engine/sim/recent_lines.h"
 
 enum { FEWEST_RECENT = SMALLEST_CACHE_SIZE / DATA_LINE_SIZE, QUEUE_SIZE = MISS_QUEUE_SIZE };
 _Static_assert(FEWEST_RECENT << SAMPLED_SIZE_COUNT == RECENT_LIMIT, "larger caches are exact");
 
-/* What a LineUse still needs, once the last level has been simulated. */
-typedef struct {
-    uint64_t evicted_bytes; /* a bit for each */
-    uint8_t miss;           /* its place in the queue of those */
-    bool is_second_line;
-} Pending;
-
 LineBytes line_watch_room[SLOTTED_WAY_LIMIT];
+uint64_t *line_watch_used_before;
+LineUseQueue line_watch_queue;
 StackWatch line_watch_stack;
 
-static LineBytes *bytes;      /* by way, in this turn */
-static uint64_t *used_before; /* the same, in earlier ones */
+static LineUse *const uses = line_watch_queue.uses;
+static LineBytes *bytes; /* by way, in this turn */
 static size_t way_count, recent_limit;
-
-static LineUse uses[QUEUE_SIZE];
-static RecentUse recent_uses[QUEUE_SIZE];
-static Pending pending[QUEUE_SIZE];
-static size_t use_count, use_limit; /* below the second, another access fits */
 
 INLINE uint64_t find_used(size_t way)
 {
-    return used_before[way] | bytes[way][false] | bytes[way][true];
+    return line_watch_used_before[way] | bytes[way][false] | bytes[way][true];
 }
 
-uint8_t line_watch_count_used(uint32_t way)
+uint64_t line_watch_find_used(uint32_t way)
 {
-    return (uint8_t)count_bits(find_used(way));
+    return find_used(way);
 }
 
-INLINE Use watch_line(uint64_t address, size_t size, uint64_t instruction, bool is_write)
+INLINE Use watch_line(Geometry geometry, uint64_t address, size_t size, uint64_t instruction,
+                      bool is_write)
 {
-    Pending *next = &pending[use_count];
-    WayUse *in_way = &recent_uses[use_count].use;
-    bool had_slot = first_level_use_data(address / DATA_LINE_SIZE * DATA_LINE_SIZE, in_way);
-    size_t way = in_way->way;
-    Use use = in_way->use;
-    if (use == USE_MISS) {
-        next->evicted_bytes = find_used(way);
-        used_before[way] = bytes[way][false] = bytes[way][true] = 0;
+    WayUse in_way;
+    bool had_slot =
+        first_level_use(&data_cache, geometry, address / DATA_LINE_SIZE * DATA_LINE_SIZE, &in_way);
+    LineBytes *own = (first_level_fits_room(geometry) ? line_watch_room : bytes) + in_way.way;
+    LineUse *use = &uses[line_watch_queue.count];
+    if (in_way.use == USE_MISS) {
+        use->evicted_bytes = line_watch_used_before[in_way.way] | (*own)[false] | (*own)[true];
+        line_watch_used_before[in_way.way] = (*own)[false] = (*own)[true] = 0;
     }
-    bytes[way][is_write] |= line_watch_mask(address, size);
+    (*own)[is_write] |= line_watch_mask(address, size);
     if (had_slot)
-        return use;
-    next->miss = (uint8_t)miss_queue.count;
-    next->is_second_line = false;
-    bool is_on_stack = address - line_watch_stack.stack_start < line_watch_stack.stack_size;
-    LineUse *seen = &uses[use_count++];
-    seen->address = address;
-    seen->instruction = instruction;
-    seen->context_tag = current_tag;
-    seen->is_miss = use == USE_MISS;
-    seen->frame_tag = SELDOM(is_on_stack) ? line_watch_stack.find_frame(address) : 0;
-    return use;
+        return in_way.use;
+    line_watch_queue.count++;
+    use->address = address;
+    use->instruction = instruction;
+    use->in_way = in_way;
+    use->context_tag = current_tag;
+    use->frame_tag = 0;
+    use->is_miss = in_way.use == USE_MISS;
+    use->miss = (uint8_t)miss_queue.count;
+    use->is_second_line = false;
+    return in_way.use;
 }
 
-static __attribute__((noinline)) Use watch_second_line(uint64_t last_byte, uint64_t instruction,
-                                                       bool is_write, bool follows_use)
+INLINE bool is_on_stack(uint64_t address)
 {
-    size_t index = use_count;
-    size_t size = last_byte % DATA_LINE_SIZE + 1;
-    Use use = watch_line(last_byte + 1 - size, size, instruction, is_write);
-    if (follows_use && use_count > index) {
-        pending[index].is_second_line = true;
-        uses[index].is_miss &= !uses[index - 1].is_miss;
-    }
-    return use;
+    return address - line_watch_stack.stack_start < line_watch_stack.stack_size;
 }
 
-INLINE bool watch(uint64_t address, uint8_t size, uint64_t instruction, AccessKind kind, Wait wait)
+/* Returns whether a queue is full. */
+INLINE bool queue(Use use, uint64_t address, uint8_t size, uint64_t instruction, AccessKind kind,
+                  Wait wait)
 {
-    size_t first = use_count;
-    Use use = watch_line(address, size, instruction, kind == ACCESS_WRITE);
-    if (SELDOM(address % DATA_LINE_SIZE + size > DATA_LINE_SIZE))
-        use |= watch_second_line(address + size - 1, instruction, kind == ACCESS_WRITE,
-                                 use_count > first);
     bool is_full = use != USE_HIT &&
                    last_level_enqueue(address, size, instruction, kind, wait, !(use & USE_MISS));
-    return is_full || use_count >= use_limit;
+    return is_full || line_watch_queue.count >= line_watch_queue.limit;
+}
+
+static __attribute__((noinline)) bool watch_any(uint64_t address, uint8_t size,
+                                                uint64_t instruction, Wait wait, AccessKind kind)
+{
+    LineUse *first = &uses[line_watch_queue.count];
+    Use use = USE_HIT;
+    for (uint64_t start = address, end = address + size; start < end;
+         start = (start | (DATA_LINE_SIZE - 1)) + 1)
+        use |=
+            watch_line(data_cache.geometry, start, end - start, instruction, kind == ACCESS_WRITE);
+    for (LineUse *each = first; each < &uses[line_watch_queue.count]; each++) {
+        if (is_on_stack(each->address))
+            each->frame_tag = line_watch_stack.find_frame(each->address);
+        each->is_second_line = each > first;
+        each->is_miss &= each == first || !first->is_miss;
+    }
+    return queue(use, address, size, instruction, kind, wait);
+}
+
+/* The same, with no call or loop for most accesses. */
+INLINE bool watch(uint64_t address, uint8_t size, uint64_t instruction, AccessKind kind, Wait wait)
+{
+    if (SELDOM(!data_cache.is_usual || address % DATA_LINE_SIZE + size > DATA_LINE_SIZE ||
+               is_on_stack(address)))
+        return watch_any(address, size, instruction, wait, kind);
+    __builtin_prefetch((const void *)address);
+    Use use = watch_line(USUAL_FIRST_LEVEL, address, size, instruction, kind == ACCESS_WRITE);
+    return queue(use, address, size, instruction, kind, wait);
 }
 
 bool line_watch_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait)
@@ -96,41 +106,25 @@ bool line_watch_write(uint64_t address, uint8_t size, uint64_t instruction)
     return watch(address, size, instruction, ACCESS_WRITE, WAIT_OVERLAPPED);
 }
 
-bool line_watch_has_uses(void)
-{
-    return use_count > 0;
-}
-
 static void make_room(void)
 {
     size_t room = recent_lines_make_room(recent_limit);
-    use_limit = MIN(room, QUEUE_SIZE) - 1;
+    line_watch_queue.limit = MIN(room, QUEUE_SIZE) - 1;
 }
 
-size_t line_watch_take(const Miss *misses, const LineUse **taken)
+size_t line_watch_take(const LineUse **taken)
 {
+    uint32_t *places[QUEUE_SIZE];
     uint32_t former_places[QUEUE_SIZE];
-    Reuse reuses[QUEUE_SIZE];
-    size_t count = use_count;
+    size_t count = line_watch_queue.count;
     *taken = uses;
     if (count == 0)
         return 0;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(recent_uses[i].place = reuse_find(uses[i].address));
-    recent_lines_add(recent_uses, count, former_places);
-    reuse_take(former_places, count, reuses);
-    for (size_t i = 0; i < count; i++) {
-        LineUse *use = &uses[i];
-        use->way = recent_uses[i].use.use == USE_MISS ? recent_uses[i].use.way : NO_WAY;
-        use->evicted_bytes = (uint8_t)count_bits(pending[i].evicted_bytes);
-        use->misses_last_level = use->is_miss & misses[pending[i].miss].misses_last_level;
-        use->reuse = reuses[i];
-        if (SELDOM(pending[i].is_second_line)) {
-            use[-1].reuse.missed_sizes = MAX(use[-1].reuse.missed_sizes, use->reuse.missed_sizes);
-            use->reuse.missed_sizes = 0;
-        }
-    }
-    use_count = 0;
+        __builtin_prefetch(places[i] = reuse_find(uses[i].address));
+    recent_lines_add(uses, count, places, former_places);
+    reuse_take(uses, count, former_places);
+    line_watch_queue.count = 0;
     make_room();
     return count;
 }
@@ -148,7 +142,7 @@ void line_watch_end_turn(TurnListener *listener)
         uint64_t used = bytes[way][false] | bytes[way][true];
         if (used != 0)
             listener(first_level_data_line(way), used, bytes[way][true]);
-        used_before[way] |= used;
+        line_watch_used_before[way] |= used;
         bytes[way][false] = bytes[way][true] = 0;
     }
 }
@@ -158,7 +152,7 @@ void line_watch_init(void)
     way_count = (size_t)data_cache.geometry.sets * data_cache.geometry.ways;
     bytes = way_count <= SLOTTED_WAY_LIMIT ? line_watch_room
                                            : pages_allocate_dense(way_count * sizeof *bytes);
-    used_before = pages_allocate_dense(way_count * sizeof *used_before);
+    line_watch_used_before = pages_allocate_dense(way_count * sizeof *line_watch_used_before);
     recent_lines_init();
     reuse_init(way_count);
     line_watch_see_small_caches(true);

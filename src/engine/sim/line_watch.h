@@ -30,17 +30,15 @@ INLINE bool line_watch_try_hit(uint64_t address, size_t size, bool is_write)
     return true;
 }
 
-/* The use of a line that had no slot. */
+/* By way: the bytes that were used before this turn. */
+extern uint64_t *line_watch_used_before;
+
 typedef struct {
-    uint64_t address, instruction;
-    uint32_t context_tag;
-    uint32_t frame_tag;    /* as find_frame gave it; 0 outside the stack */
-    uint32_t way;          /* that it has filled, or NO_WAY */
-    uint8_t evicted_bytes; /* that were used of that way's former line */
-    bool is_miss;          /* an access that straddles two lines is one miss at most */
-    bool misses_last_level;
-    Reuse reuse;
-} LineUse;
+    LineUse uses[MISS_QUEUE_SIZE];
+    size_t count, limit; /* below the second, another access fits */
+} __attribute__((aligned(64))) LineUseQueue;
+
+extern LineUseQueue line_watch_queue;
 
 typedef struct {
     uint64_t stack_start, stack_size; /* of the running thread */
@@ -55,10 +53,8 @@ void line_watch_init(void);
 bool line_watch_read(uint64_t address, uint8_t size, uint64_t instruction, Wait wait);
 bool line_watch_write(uint64_t address, uint8_t size, uint64_t instruction);
 
-bool line_watch_has_uses(void);
-
 /* For a MissListener: gives the uses since the last call, which last until the next access. */
-size_t line_watch_take(const Miss *misses, const LineUse **taken);
+size_t line_watch_take(const LineUse **taken);
 
 /*
  * Unless this is on, a use that misses at most SAMPLED_SIZE_COUNT sizes mostly goes unseen, which
@@ -66,8 +62,8 @@ size_t line_watch_take(const Miss *misses, const LineUse **taken);
  */
 void line_watch_see_small_caches(bool is_on);
 
-/* How many bytes have been used of the line in this way. */
-uint8_t line_watch_count_used(uint32_t way);
+/* The bytes that have been used of the line in this way. */
+uint64_t line_watch_find_used(uint32_t way);
 
 /* Shows the bytes that were used and written since the last call, of the lines that are left. */
 typedef void TurnListener(uint64_t line, uint64_t used, uint64_t written);

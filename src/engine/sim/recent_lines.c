@@ -1,6 +1,7 @@
 #include "engine/sim/recent_lines.h"
 
 #include "engine/core/pages.h"
+#include "engine/sim/first_level_use.h"
 
 /* As shares of the limit: the room that is made, and the lines that are new in a generation. */
 enum { ROOM_SHARE = 4, GENERATION_SHARE = 8, GENERATION_LIMIT = 32 };
@@ -10,8 +11,10 @@ _Static_assert((int)RECENT_LIMIT <= REUSE_PUT_LIMIT, "all may leave at once");
 
 typedef struct {
     uint32_t *place;
-    uint64_t time; /* once the first level has evicted it */
-    uint32_t way;  /* `no_way` from then on */
+    const uint64_t *time; /* that of its way, or once it is evicted the next */
+    uint64_t last_time;
+    uint32_t way;     /* `no_way` from then on */
+    uint32_t address; /* the low half, which gives its slot */
 } Entry;
 
 /* The lines that were last seen in one span of time. Each may have been used again since. */
@@ -43,26 +46,32 @@ INLINE void add_to(Generation *generation, size_t entry)
     generation->entries[generation->count++] = (uint16_t)entry;
 }
 
-void recent_lines_add(const RecentUse *uses, size_t count, uint32_t *former_places)
+void recent_lines_add(const LineUse *uses, size_t count, uint32_t *const *places,
+                      uint32_t *former_places)
 {
     Generation *newest = generation_at(end - 1);
+    const uint64_t *times = data_cache.times;
     size_t room = newest_room;
     size_t unused = free_count;
-    for (const RecentUse *each = uses; each < uses + count; each++) {
-        uint16_t *in_way = &entry_of_way[each->use.way];
-        entries[*in_way].time = each->use.former_time;
-        entries[*in_way].way = no_way;
-        uint32_t place = *former_places++ = *each->place;
+    for (const LineUse *each = uses; each < uses + count; each++, places++) {
+        uint16_t *in_way = &entry_of_way[each->in_way.way];
+        Entry *evicted = &entries[*in_way];
+        evicted->last_time = each->in_way.former_time;
+        evicted->time = &evicted->last_time;
+        evicted->way = no_way;
+        uint32_t place = *former_places++ = **places;
         uint32_t number = place - REUSE_IS_RECENT;
         if (place < REUSE_IS_RECENT) {
             if (SELDOM(room-- == 0)) {
-                (newest = generation_at(end++))->start = each->use.time;
+                (newest = generation_at(end++))->start = each->in_way.time;
                 room = generation_size - 1;
             }
             add_to(newest, number = free_entries[--unused]);
-            *(entries[number].place = each->place) = REUSE_IS_RECENT + number;
+            *(entries[number].place = *places) = REUSE_IS_RECENT + number;
         }
-        entries[number].way = each->use.way;
+        entries[number].time = &times[each->in_way.way];
+        entries[number].way = each->in_way.way;
+        entries[number].address = (uint32_t)each->address;
         *in_way = (uint16_t)number;
     }
     newest_room = room;
@@ -72,9 +81,7 @@ void recent_lines_add(const RecentUse *uses, size_t count, uint32_t *former_plac
 /* A key is an entry's number under its time. */
 INLINE uint64_t key_of(size_t number)
 {
-    const Entry *entry = &entries[number];
-    const uint64_t *time = entry->way == no_way ? &entry->time : &data_cache.times[entry->way];
-    return *time << RECENT_BITS | number;
+    return *entries[number].time << RECENT_BITS | number;
 }
 
 /*
@@ -114,15 +121,20 @@ INLINE void move_to_own_generation(uint64_t key)
     add_to(generation_at(own), key % RECENT_LIMIT);
 }
 
+/* The line stays in its way. Without its slot, no back end sees it as a hit. */
+INLINE void take_slot(uint64_t address)
+{
+    first_level_free_slot(&data_cache, (Geometry){.line_bits = DATA_LINE_BITS},
+                          address / DATA_LINE_SIZE * DATA_LINE_SIZE);
+}
+
 static void remove_entries(const uint64_t *keys, size_t count)
 {
     uint32_t *places[RECENT_LIMIT];
     for (size_t i = 0; i < count; i++) {
         uint16_t number = free_entries[free_count + i] = keys[i] % RECENT_LIMIT;
-        uint32_t way = entries[number].way;
-        if (way != no_way)
-            first_level_take_slot(&data_cache, way);
-        entry_of_way[way] = NO_ENTRY;
+        take_slot(entries[number].address);
+        entry_of_way[entries[number].way] = NO_ENTRY;
         places[i] = entries[number].place;
     }
     free_count += count;
@@ -169,7 +181,7 @@ void recent_lines_init(void)
     entry_of_way = pages_allocate_dense((no_way + 1) * sizeof *entry_of_way);
     for (size_t way = 0; way < no_way; way++) {
         entry_of_way[way] = NO_ENTRY;
-        first_level_take_slot(&data_cache, way);
+        take_slot(data_cache.lines[way]);
     }
     while (free_count < RECENT_LIMIT) {
         free_entries[free_count] = (uint16_t)free_count;

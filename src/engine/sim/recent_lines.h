@@ -5,21 +5,15 @@
  */
 #pragma once
 
-#include "engine/sim/first_level.h"
 #include "engine/sim/reuse.h"
 
 enum { RECENT_BITS = 9, RECENT_LIMIT = 1 << RECENT_BITS };
 
 void recent_lines_init(void);
 
-/* A use that found no slot. */
-typedef struct {
-    WayUse use;
-    uint32_t *place; /* the line's, from reuse_find */
-} RecentUse;
-
-/* Makes their lines recent, in order, and lists what each place held before. */
-void recent_lines_add(const RecentUse *uses, size_t count, uint32_t *former_places);
+/* Makes their lines recent, in order. `places` are from reuse_find; it lists what they held. */
+void recent_lines_add(const LineUse *uses, size_t count, uint32_t *const *places,
+                      uint32_t *former_places);
 
 /*
  * Once all uses have been given: makes room for at least two more lines, among at most `limit`.

@@ -4,11 +4,18 @@
 
 enum { WORD_BITS = 64, FEWEST_PLACES = 1 << 20, PLACE_LIMIT = 1 << 30, PLACES_PER_LINE = 8 };
 
+/* With more, the processor's caches lose the bits of their places. */
+enum { CACHED_LINES = 1 << 15 };
+
 /* A cache holds the recent lines and those from `word` on, less the `excess` oldest of them. */
 typedef struct {
     int64_t lines, excess;
     size_t word;
 } Boundary;
+
+typedef struct {
+    uint8_t missed_sizes, kind;
+} Reuse;
 
 static Boundary sizes[CACHE_SIZE_COUNT], first_level;
 static size_t first_level_size = CACHE_SIZE_COUNT; /* its place among the larger sizes, if any */
@@ -62,10 +69,20 @@ INLINE Reuse take(uint32_t own)
                    is_conflict ? MISS_CONFLICT : MISS_CAPACITY};
 }
 
-void reuse_take(const uint32_t *former_places, size_t count, Reuse *reuses)
+/* An access that straddles two lines misses a cache once at most. */
+void reuse_take(LineUse *uses, size_t count, const uint32_t *former_places)
 {
-    for (size_t i = 0; i < count; i++)
-        reuses[i] = take(former_places[i]);
+    for (size_t i = 0; line_count > CACHED_LINES && i < count; i++)
+        __builtin_prefetch(&taken[former_places[i] % REUSE_IS_RECENT / WORD_BITS]);
+    for (LineUse *use = uses; use < uses + count; use++) {
+        Reuse reuse = take(*former_places++);
+        use->kind = reuse.kind;
+        use->missed_sizes = reuse.missed_sizes;
+        if (SELDOM(use->is_second_line)) {
+            use[-1].missed_sizes = MAX(use[-1].missed_sizes, reuse.missed_sizes);
+            use->missed_sizes = 0;
+        }
+    }
 }
 
 void reuse_see_small_caches(bool is_on)

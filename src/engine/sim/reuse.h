@@ -4,13 +4,8 @@
  */
 #pragma once
 
-#include "engine/data_counts.h"
+#include "engine/sim/line_use.h"
 #include "engine/sim/shadow.h"
-
-typedef struct {
-    uint8_t missed_sizes; /* how many of the CACHE_SIZE_COUNT are too small */
-    uint8_t kind;         /* a MissKind, in case the first level misses it */
-} Reuse;
 
 void reuse_init(size_t first_level_lines);
 
@@ -27,8 +22,8 @@ INLINE uint32_t *reuse_find(uint64_t address)
 /* While a line is recent, its place is free for any number from this on. */
 #define REUSE_IS_RECENT (UINT32_C(1) << 31)
 
-/* The lines that had these places are used in this order, and so are recent. */
-void reuse_take(const uint32_t *former_places, size_t count, Reuse *reuses);
+/* Completes these uses, whose lines had these places and are now recent. */
+void reuse_take(LineUse *uses, size_t count, const uint32_t *former_places);
 
 /* These are no longer recent, and so are the newest here, the last most of all. */
 enum { REUSE_PUT_LIMIT = 512 };

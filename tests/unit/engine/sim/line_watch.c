@@ -13,13 +13,13 @@ typedef struct {
 
 static Sums seen, expected;
 
-static void hear_misses(const Miss *misses, size_t count UNUSED)
+static void hear_misses(const Miss *misses UNUSED, size_t count UNUSED)
 {
     const LineUse *uses = NULL;
-    for (size_t i = 0, end = line_watch_take(misses, &uses); i < end; i++) {
-        seen.kinds[uses[i].reuse.kind] += uses[i].is_miss;
-        seen.sizes[uses[i].reuse.missed_sizes]++;
-        seen.used_bytes += uses[i].way != NO_WAY ? uses[i].evicted_bytes : 0;
+    for (size_t i = 0, end = line_watch_take(&uses); i < end; i++) {
+        seen.kinds[uses[i].kind] += uses[i].is_miss;
+        seen.sizes[uses[i].missed_sizes]++;
+        seen.used_bytes += line_use_fills_way(&uses[i]) ? count_bits(uses[i].evicted_bytes) : 0;
     }
 }
 
@@ -119,7 +119,7 @@ ParameterizedTest(Case *each, line_watch, agrees_with_a_plain_list)
             line_watch_end_turn(ignore_line);
     }
     for (uint32_t way = 0; way < each->geometry.sets * each->geometry.ways; way++)
-        seen.used_bytes += line_watch_count_used(way);
+        seen.used_bytes += count_bits(line_watch_find_used(way));
     cr_expect_arr_eq(seen.kinds, expected.kinds, sizeof seen.kinds);
     cr_expect_eq(seen.used_bytes, expected.used_bytes);
     for (size_t sizes = each->switches ? SAMPLED_SIZE_COUNT + 1 : 1; sizes <= CACHE_SIZE_COUNT;

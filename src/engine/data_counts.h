@@ -7,6 +7,17 @@ enum { DATA_LINE_BITS = 6, DATA_LINE_SIZE = 1 << DATA_LINE_BITS };
 /* Each cache is twice as large as the one before. */
 enum { SMALLEST_CACHE_SIZE = 4096, CACHE_SIZE_COUNT = 17 };
 
+/* A long run is sampled for the smallest sizes, in parts that take turns. */
+enum { SAMPLED_SIZE_COUNT = 3, SAMPLE_PART_COUNT = 8 };
+
+/* Uses are counted by the largest size that misses them: the exact ones, and then each part's. */
+enum { REUSE_COUNT_COUNT = CACHE_SIZE_COUNT + SAMPLE_PART_COUNT * SAMPLED_SIZE_COUNT };
+
+static inline unsigned reuse_count_of_part(unsigned part, unsigned size)
+{
+    return CACHE_SIZE_COUNT + part * SAMPLED_SIZE_COUNT + size;
+}
+
 /* A conflict is a miss that a fully associative cache of the same size would not have. */
 typedef enum { MISS_FIRST, MISS_CAPACITY, MISS_CONFLICT, MISS_KIND_COUNT } MissKind;
 

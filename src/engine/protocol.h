@@ -237,8 +237,8 @@ typedef struct {
     EngineOrigin origin;
     uint64_t owner;
     uint64_t least_size, most_size,
-        size_step;                   /* of its blocks so far; the last divides each size */
-    uint64_t uses[CACHE_SIZE_COUNT]; /* by the largest cache that would miss them */
+        size_step; /* of its blocks so far; the last divides each size */
+    uint64_t uses[REUSE_COUNT_COUNT];
 } EngineOwnerCosts;
 
 /* Offsets are from the start of a block or variable. */

@@ -350,6 +350,27 @@ def test_sampled_sizes_are_within_five_percent():
         assert list(row.values())[:4] == pytest.approx(list(exact_row.values())[:4], rel=0.05)
 
 
+BURSTS = """static volatile char large[1 << 22], rows[100][4160];
+int main(void) {
+    for (int round = 0; round < 40; round++) {
+        for (int x = 0; x < 1 << 24; x += 64) large[x % (1 << 22)] = 1;
+        for (int x = 0; x < 25; x++) for (int y = 0; y < 100; y++) rows[y][x] = 1;
+    }
+}"""
+
+
+@pytest.mark.slow
+def test_a_size_whose_sample_is_too_small_is_left_empty():
+    program = compile_c(write("a.c", BURSTS), "a")
+    sampled, exact = (
+        tables("profile", "--data", *options, program)["sizes"] for options in ([], ["--phase="])
+    )
+    [rows] = [name for name in exact[0] if "rows" in name]
+    assert exact[0][rows] == pytest.approx(100000, rel=0.01) and sampled[0][rows] is None
+    assert sampled[0]["misses"] == pytest.approx(exact[0]["misses"], rel=0.01)
+    assert sampled[3:] == exact[3:]
+
+
 @pytest.mark.slow
 def test_ten_million_live_blocks():
     text = """#include <stdlib.h>

@@ -107,9 +107,14 @@ static void add_curve_columns(const DataSummary *summary, size_t count, Table *t
 
 static void add_curve_cells(const DataSummary *summary, size_t count, size_t size, Table *table)
 {
-    table_add_number(table, summary->all.misses[size]);
-    for (size_t i = 0; i < count; i++)
-        table_add_number(table, g_array_index(summary->objects, DataTotal, i).misses[size]);
+    for (size_t i = 0; i <= count; i++) {
+        const DataTotal *total =
+            i > 0 ? &g_array_index(summary->objects, DataTotal, i - 1) : &summary->all;
+        if (data_size_is_known(summary, total, size))
+            table_add_number(table, total->misses[size]);
+        else
+            table_add_number(table, NO_NUMBER);
+    }
 }
 
 /* The view leaves out a size that is no better than the one before. */

@@ -6,19 +6,21 @@
 #include "engine/data/false_sharing.h"
 #include "engine/data/owners.h"
 #include "engine/data/pointers.h"
+#include "engine/data/size_sampling.h"
 #include "engine/data/uses.h"
 #include "engine/data/variables.h"
 #include "engine/profile/call_stack.h"
 #include "engine/profile/profile.h"
 
-/* The smallest caches are seen in each period at first, and in fewer the more they have missed. */
-enum { MISSES_PER_WEIGHT = 250000, LEAST_WEIGHT = 4, MOST_WEIGHT = 32 };
+enum { PERIOD_BLOCKS = 2000 };
 
 /* Pointers are looked for in each period at first. */
 enum { FIRST_PERIODS = 512, PERIODS_PER_SAMPLE = 64 };
 enum { VARIABLES_PER_SAMPLE = 16, VARIABLES_AT_END = 4096 };
 
 enum { PERIODS_PER_TURN = 32 };
+
+uint32_t data_block_limit = PERIOD_BLOCKS;
 
 static ThreadId running;
 
@@ -86,39 +88,29 @@ void data_switch_to(ThreadId thread)
     running = thread;
 }
 
-/* One period of each group is seen, and stands for all. A part of a run may be too short for that.
- */
-static uint32_t choose_weight(void)
+static void end_period(void)
 {
-    static uint32_t group_size = 1, place;
-    static uint64_t group;
-    if (options.wants_phases || options.timer != TIMER_NONE)
-        return 1;
-    if (++place == group_size) {
-        place = 0;
-        group++;
-        group_size = (uint32_t)MIN(uses_seen / MISSES_PER_WEIGHT, MOST_WEIGHT);
-        group_size = group_size >= LEAST_WEIGHT ? group_size : 1;
-    }
-    return hash_mix(group, 0) % group_size == place ? group_size : 0;
-}
-
-void data_after_running(ULong blocks_done)
-{
-    static ULong period_end, period_count;
-    if (!options.wants_data || blocks_done < period_end)
-        return;
-    period_end = blocks_done + DATA_PERIOD_BLOCKS;
+    static uint64_t period_count;
     last_level_drain();
-    uint32_t weight = choose_weight();
-    uses_set_weight(weight);
-    line_watch_see_small_caches(weight > 0);
     if (++period_count % PERIODS_PER_TURN == 0)
         false_sharing_end_turn(running);
     if (period_count > FIRST_PERIODS && hash_mix(period_count, 0) % PERIODS_PER_SAMPLE != 0)
         return;
     pointers_sample_thread(running_guest, *guest_register(running_guest, GUEST_PC));
     pointers_sample_variables(VARIABLES_PER_SAMPLE);
+}
+
+void data_after_running(ULong blocks_done)
+{
+    static uint64_t period_end;
+    if (!options.wants_data)
+        return;
+    if (blocks_done >= period_end) {
+        period_end = blocks_done + PERIOD_BLOCKS;
+        end_period();
+    }
+    uint64_t next_change = size_sampling_update(blocks_done);
+    data_block_limit = (uint32_t)(MIN(period_end, next_change) - blocks_done);
 }
 
 void data_note_unmapped(Addr start, size_t size)

@@ -12,7 +12,7 @@ void data_end_thread(ThreadId thread);
 void data_switch_to(ThreadId thread);
 
 /* When the running thread has left translated code, as it must after this many blocks. */
-enum { DATA_PERIOD_BLOCKS = 2000 };
+extern uint32_t data_block_limit;
 void data_after_running(ULong blocks_done);
 
 void data_note_unmapped(Addr start, size_t size);

@@ -109,7 +109,7 @@ void owners_send(void)
         EngineOwnerCosts message = {contexts_send(context_of_tag(current_tag)), first_changed,
                                     owner->least_size, owner->most_size,
                                     .size_step = owner->size_step};
-        copy_bytes(message.uses, owner->uses + 1, sizeof message.uses);
+        copy_bytes(message.uses, owner->uses, sizeof message.uses);
         channel_append(ENGINE_OWNER_COSTS, &message, sizeof message);
         zero_bytes(owner->uses, sizeof owner->uses);
         first_changed = owner->next_changed;

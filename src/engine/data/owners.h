@@ -12,7 +12,7 @@ typedef struct {
     uint32_t sent_epoch, block_count;
     EngineOwner definition;
     uint64_t least_size, most_size, size_step;
-    uint64_t uses[CACHE_SIZE_COUNT + 1]; /* by how many sizes they miss; the first stays 0 */
+    uint64_t uses[REUSE_COUNT_COUNT];
 } Owner;
 
 extern Table owners;

@@ -45,6 +45,11 @@ typedef struct {
     int64_t stride;
 } Stride;
 
+/* What a use adds, and to which of its owner's counts. */
+typedef struct {
+    uint32_t weight, count;
+} Counting;
+
 uint32_t uses_allocating;
 uint64_t uses_seen;
 
@@ -52,8 +57,8 @@ static Table rows;
 static uint32_t *fetchers; /* by way: the row of the miss that has fetched its line, or 0 */
 static SentRow *sent_fetchers;
 static size_t way_count, unsent_count;
-static uint32_t weights[CACHE_SIZE_COUNT + 1]; /* by missed sizes */
-static Stride strides[STRIDE_COUNT];           /* this and the next by instruction */
+static Counting countings[CACHE_SIZE_COUNT + 1]; /* by missed sizes */
+static Stride strides[STRIDE_COUNT];             /* this and the next by instruction */
 static uint32_t last_rows[LAST_ROW_COUNT];
 
 INLINE Row *row_at(uint32_t number)
@@ -61,15 +66,17 @@ INLINE Row *row_at(uint32_t number)
     return (Row *)rows.rows + number;
 }
 
-void uses_set_weight(uint32_t weight)
+void uses_set_weight(uint32_t weight, uint32_t part)
 {
-    for (size_t sizes = 1; sizes <= CACHE_SIZE_COUNT; sizes++)
-        weights[sizes] = sizes <= SAMPLED_SIZE_COUNT ? weight : 1;
+    for (uint32_t size = 0; size < CACHE_SIZE_COUNT; size++)
+        countings[size + 1] = size < SAMPLED_SIZE_COUNT && weight != 1
+                                  ? (Counting){weight, reuse_count_of_part(part, size)}
+                                  : (Counting){1, size};
 }
 
 void uses_init(void)
 {
-    uses_set_weight(1);
+    uses_set_weight(1, 0);
     table_init(&rows, sizeof(Row), ROW_LIMIT);
     way_count = (size_t)data_cache.geometry.sets * data_cache.geometry.ways;
     fetchers = pages_allocate_dense(way_count * sizeof *fetchers);
@@ -195,11 +202,11 @@ INLINE Key key_of(const LineUse *use, uint32_t kind)
 INLINE uint32_t add_to_sizes(const LineUse *use, uint32_t number)
 {
     Owner *owner = owner_at(number);
-    uint32_t weight = weights[use->missed_sizes];
-    owner->uses[use->missed_sizes] += weight;
+    Counting counting = countings[use->missed_sizes];
+    owner->uses[counting.count] += counting.weight;
     if (SELDOM(owner->next_changed == 0))
         owners_note_change(number);
-    return weight;
+    return counting.weight;
 }
 
 /* An instruction mostly misses in the same context and data as the last time. */

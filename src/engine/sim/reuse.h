@@ -29,6 +29,5 @@ void reuse_take(LineUse *uses, size_t count, const uint32_t *former_places);
 enum { REUSE_PUT_LIMIT = 512 };
 void reuse_put(uint32_t *const *own_places, size_t count);
 
-/* Unless this is on, a use that misses only these smallest sizes is said to miss none. */
-enum { SAMPLED_SIZE_COUNT = 3 };
+/* Unless this is on, a use that misses only the sampled sizes is said to miss none. */
 void reuse_see_small_caches(bool is_on);

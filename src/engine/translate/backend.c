@@ -33,7 +33,7 @@ void backend_init(void)
 WRAPPER(void, vgPlain_disp_run_translations, (UWord * outcome, GuestState *guest, Addr code))
 {
     UInt *counter = &guest->host_EvC_COUNTER;
-    UInt held_back = options.wants_data ? *counter - MIN(*counter, DATA_PERIOD_BLOCKS) : 0;
+    UInt held_back = options.wants_data ? *counter - MIN(*counter, data_block_limit) : 0;
     running_guest = guest;
     *counter -= held_back;
     backend->run(outcome, guest, code);

@@ -3,7 +3,7 @@
 #include "model/profile/stacks.h"
 
 _Static_assert(sizeof(DataMember) == sizeof(char *), "a record must be an array of members");
-_Static_assert(sizeof(DataUse) <= DATA_MEMBER_LIMIT * sizeof(DataMember), "it is the largest");
+_Static_assert(sizeof(DataUse) <= sizeof(DataReuse), "the second is the largest");
 
 const DataLayout data_layouts[DATA_TABLE_COUNT] = {
     [DATA_TYPES] = {"#type=", "N", sizeof(DataType)},

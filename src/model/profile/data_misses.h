@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     int64_t object;
     const char *phase;
-    int64_t uses[CACHE_SIZE_COUNT]; /* by the largest cache that would miss them */
+    int64_t uses[REUSE_COUNT_COUNT];
 } DataReuse;
 
 typedef enum {
@@ -73,7 +73,7 @@ typedef union {
     int64_t number;
 } DataMember;
 
-enum { DATA_MEMBER_LIMIT = 32 };
+enum { DATA_MEMBER_LIMIT = sizeof(DataReuse) / sizeof(DataMember) };
 
 /* The names of objects that have no place in the source. */
 #define DATA_OF_STACK "{stack}"

@@ -3,6 +3,7 @@
 #include "base/short_name.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 void data_row_add(DataRow *row, const DataUse *use)
 {
@@ -49,6 +50,37 @@ static void add_reuse(DataTotal *total, const DataReuse *reuse)
     for (size_t size = CACHE_SIZE_COUNT; size-- > 0;)
         total->misses[size] =
             number_add_saturating(total->misses[size], misses += reuse->uses[size]);
+    for (unsigned part = 0; part < SAMPLE_PART_COUNT; part++) {
+        misses = 0;
+        for (unsigned size = SAMPLED_SIZE_COUNT; size-- > 0;) {
+            misses = number_add_saturating(misses, reuse->uses[reuse_count_of_part(part, size)]);
+            total->misses[size] = number_add_saturating(total->misses[size], misses);
+            total->sampled[size][part] = number_add_saturating(total->sampled[size][part], misses);
+        }
+    }
+}
+
+static double sum_parts(const int64_t parts[SAMPLE_PART_COUNT])
+{
+    double sum = 0;
+    for (size_t part = 0; part < SAMPLE_PART_COUNT; part++)
+        sum += (double)parts[part];
+    return sum;
+}
+
+/* The spread of the parts gives the standard error. A short burst may be in none of them. */
+bool data_size_is_known(const DataSummary *summary, const DataTotal *total, size_t size)
+{
+    enum { MOST_PERCENT = 5, STANDARD_ERRORS = 3, UNSEEN_BURST = 2500 };
+    if (size >= SAMPLED_SIZE_COUNT || sum_parts(summary->all.sampled[0]) == 0)
+        return true;
+    double mean = sum_parts(total->sampled[size]) / SAMPLE_PART_COUNT;
+    double squares = 0;
+    for (size_t part = 0; part < SAMPLE_PART_COUNT; part++)
+        squares += pow((double)total->sampled[size][part] - mean, 2);
+    double error = sqrt(squares * SAMPLE_PART_COUNT / (SAMPLE_PART_COUNT - 1));
+    return MAX(STANDARD_ERRORS * error, UNSEEN_BURST) <=
+           (double)total->misses[size] * MOST_PERCENT / 100;
 }
 
 static int compare_rows(const void *left, const void *right, void *is_by_last_level)

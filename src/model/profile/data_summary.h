@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     DataRow sum;
     int64_t misses[CACHE_SIZE_COUNT]; /* in a fully associative cache of each size */
+    int64_t sampled[SAMPLED_SIZE_COUNT][SAMPLE_PART_COUNT]; /* of those */
 } DataTotal;
 
 /* Both arrays have the most misses first. */
@@ -29,6 +30,9 @@ typedef struct {
 DataSummary *data_summary_new(const Profile *profile, bool is_by_last_level, GError **error);
 void data_summary_free(DataSummary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DataSummary, data_summary_free)
+
+/* False if a total's misses at this size are sampled, and could be off by more than 5%. */
+bool data_size_is_known(const DataSummary *summary, const DataTotal *total, size_t size);
 
 void data_row_add(DataRow *row, const DataUse *use);
 

@@ -173,13 +173,13 @@ static void add_use(const Finishing *finishing, UseKey key, const RecordedUse *u
 static void add_reuse(const Finishing *finishing, uint64_t group, const int64_t *uses,
                       const char *phase)
 {
-    if (costs_are_zero(uses, CACHE_SIZE_COUNT))
+    if (costs_are_zero(uses, REUSE_COUNT_COUNT))
         return;
     DataReuse record = {find_object(finishing, group), .phase = phase};
     bool is_new = false;
     guint number = add_record(finishing, DATA_REUSES, &record, offsetof(DataReuse, uses), &is_new);
     costs_add(g_array_index(finishing->data->tables[DATA_REUSES], DataReuse, number - 1).uses, uses,
-              CACHE_SIZE_COUNT, 1);
+              REUSE_COUNT_COUNT, 1);
 }
 
 void finish_data(RecordedData *data, const StringId *phases)

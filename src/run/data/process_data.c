@@ -142,7 +142,7 @@ static bool read_owner_costs(ProcessData *process, const void *record)
     uint32_t row = cost_map_insert(
         reuses, (CostKey){.words = {owner->group, process_profile_find_phase(
                                                       process->profile, message->origin.thread)}});
-    return costs_add(cost_map_row(reuses, row), (const int64_t *)message->uses, CACHE_SIZE_COUNT,
+    return costs_add(cost_map_row(reuses, row), (const int64_t *)message->uses, REUSE_COUNT_COUNT,
                      1);
 }
 

@@ -20,7 +20,7 @@ RecordedData *recorded_data_new(Profile *profile, CodeMap *code)
     cost_map_init(&data->group_numbers, 1);
     cost_map_init(&data->lines, 1);
     cost_map_init(&data->uses, sizeof(RecordedUse) / sizeof(int64_t));
-    cost_map_init(&data->reuses, CACHE_SIZE_COUNT);
+    cost_map_init(&data->reuses, REUSE_COUNT_COUNT);
     return data;
 }
 

@@ -24,7 +24,7 @@ struct Symbols {
     GArray *functions, *function_ranges, *stub_ranges; /* NULL until they are needed */
     DebugInfo *debug_info;                             /* likewise */
     GStringChunk *strings;
-    bool hides_lines;
+    bool ignores_debug_info;
 };
 
 static Descriptor open_if_checksum_is(const char *path, GElf_Word checksum)
@@ -71,7 +71,8 @@ static void list_segments(Symbols *symbols)
 Symbols *symbols_open(const char *path, uint64_t inode)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    /* Debian's valgrind brings their debug files, whose lines would be most of a large profile. */
+    /* Debian's valgrind brings their debug files, whose lines would be most of a large profile, and
+     * which take longer to unpack than a short program runs. */
     static FixedRegex c_library = {.pattern = "^(?:/usr)?/lib.*/(?:libc|libm|ld-linux[^/]*)\\.so"};
     Descriptor file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
@@ -84,7 +85,7 @@ Symbols *symbols_open(const char *path, uint64_t inode)
     *symbols = (Symbols){.session = dwfl_begin(&callbacks),
                          .segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
                          .strings = g_string_chunk_new(4096),
-                         .hides_lines = regex_matches(&c_library, slice_of(path), NULL)};
+                         .ignores_debug_info = regex_matches(&c_library, slice_of(path), NULL)};
     symbols->module = dwfl_report_elf(symbols->session, path, path, file, 0, true);
     dwfl_report_end(symbols->session, NULL, NULL);
     if (!symbols->module) {
@@ -286,8 +287,7 @@ GArray *symbols_list_functions(Symbols *symbols, char *const *patterns)
 {
     load_functions(symbols);
     GArray *offsets = g_array_new(FALSE, FALSE, sizeof(EngineFunction));
-    Dwarf_Addr bias = 0;
-    bool has_lines = !symbols->hides_lines && dwfl_module_getdwarf(symbols->module, &bias) != NULL;
+    bool has_lines = symbols_debug_info(symbols) != NULL;
     for (size_t i = 0; i < symbols->function_ranges->len; i++) {
         const Function *function =
             &g_array_index(symbols->functions, Function,
@@ -315,18 +315,18 @@ size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE
     load_functions(symbols);
     if (address_ranges_find(symbols->stub_ranges, address))
         return 0;
-    if (!symbols->debug_info)
-        symbols->debug_info = debug_info_new(symbols->module);
+    DebugInfo *debug_info = symbols_debug_info(symbols);
     const AddressRange *range = address_ranges_find(symbols->function_ranges, address);
     Function *function = range ? &g_array_index(symbols->functions, Function, range->item) : NULL;
     if (function && !function->name) {
         g_autofree char *name = name_function(function);
         function->name = g_string_chunk_insert(symbols->strings, name);
-        debug_info_find(symbols->debug_info, function->start, places);
+        if (debug_info)
+            debug_info_find(debug_info, function->start, places);
         function->home = places[0].home ? places[0].home : places[0].file;
     }
     places[0] = (SourcePlace){0};
-    size_t count = symbols->hides_lines ? 1 : debug_info_find(symbols->debug_info, address, places);
+    size_t count = debug_info ? debug_info_find(debug_info, address, places) : 1;
     places[0].function = function ? function->name : NULL;
     places[0].home = function ? function->home : places[0].file;
     return count;
@@ -335,7 +335,7 @@ size_t symbols_find(Symbols *symbols, uint64_t offset, SourcePlace places[SOURCE
 DebugInfo *symbols_debug_info(Symbols *symbols)
 {
     Dwarf_Addr bias = 0;
-    if (symbols->hides_lines || !dwfl_module_getdwarf(symbols->module, &bias))
+    if (symbols->ignores_debug_info || !dwfl_module_getdwarf(symbols->module, &bias))
         return NULL;
     if (!symbols->debug_info)
         symbols->debug_info = debug_info_new(symbols->module);

@@ -33,15 +33,26 @@ INLINE unsigned find_rex_bits(uint32_t operation, Register reg, Operand other)
            (is_high(is_memory ? other.memory.base : other.reg) ? REX_BASE : 0);
 }
 
+/* As x86_append, but the end stays in a register. */
+INLINE uint8_t *put(uint8_t *end, uint32_t value, size_t size)
+{
+    *(LooseHalf *)end = value;
+    return end + size;
+}
+
+INLINE void set_end(Code *code, const uint8_t *end)
+{
+    code->size = (size_t)(end - code->bytes);
+    tl_assert(code->size <= CODE_LIMIT);
+}
+
 /* The opcode, and all that follows it but a constant. */
-INLINE void append_operands(Code *code, uint32_t operation, Register reg, Operand other)
+INLINE uint8_t *put_operands(uint8_t *end, uint32_t operation, Register reg, Operand other)
 {
     unsigned field = reg == NO_REGISTER ? operation / DIGIT(1) % 8 : low_bits(reg);
     unsigned start = (operation & 0xff) | field << 11;
-    if (other.reg != NO_REGISTER) {
-        x86_append(code, start | (MODE_REGISTER | low_bits(other.reg)) << 8, 2);
-        return;
-    }
+    if (other.reg != NO_REGISTER)
+        return put(end, start | (MODE_REGISTER | low_bits(other.reg)) << 8, 2);
     Memory memory = other.memory;
     bool has_base = memory.base != NO_REGISTER;
     bool has_index = memory.index != NO_REGISTER;
@@ -52,9 +63,9 @@ INLINE void append_operands(Code *code, uint32_t operation, Register reg, Operan
     unsigned sib = (unsigned)memory.scale << 6 |
                    (has_index ? low_bits(memory.index) : SIB_NO_INDEX) << 3 |
                    (has_base ? low_bits(memory.base) : SIB_NO_BASE);
-    x86_append(code, start | (mode | (has_sib ? HAS_SIB : low_bits(memory.base))) << 8 | sib << 16,
-               2U + has_sib);
-    x86_append(code, (uint32_t)memory.displacement, is_bare ? 0 : is_short ? 1 : 4);
+    end = put(end, start | (mode | (has_sib ? HAS_SIB : low_bits(memory.base))) << 8 | sib << 16,
+              2U + has_sib);
+    return put(end, (uint32_t)memory.displacement, is_bare ? 0 : is_short ? 1 : 4);
 }
 
 INLINE void encode(Code *code, uint32_t operation, Register reg, Operand other)
@@ -63,10 +74,11 @@ INLINE void encode(Code *code, uint32_t operation, Register reg, Operand other)
     unsigned rex = find_rex_bits(operation, reg, other);
     bool needs_rex = rex != 0 || ((operation & BYTE_R) && reg >= RSP) ||
                      ((operation & BYTE_M) && other.reg >= RSP);
-    x86_append(code, prefixes[prefix_of(operation)], prefix_of(operation) != 0);
-    x86_append(code, REX | rex, needs_rex);
-    x86_append(code, 0x0f, map_of(operation) != 0);
-    append_operands(code, operation, reg, other);
+    uint8_t *end =
+        put(code->bytes + code->size, prefixes[prefix_of(operation)], prefix_of(operation) != 0);
+    end = put(end, REX | rex, needs_rex);
+    end = put(end, 0x0f, map_of(operation) != 0);
+    set_end(code, put_operands(end, operation, reg, other));
 }
 
 void x86_with_operand(Code *code, uint32_t operation, Register reg, Operand other)
@@ -97,7 +109,7 @@ void x86_with_three(Code *code, uint32_t operation, Register reg, Register third
                    VEX_LONG | ((~rex & 7) << 5 | map_of(operation)) << 8 |
                        ((rex & REX_WIDE ? 0x80 : 0) | last) << 16,
                    3);
-    append_operands(code, operation, reg, other);
+    set_end(code, put_operands(code->bytes + code->size, operation, reg, other));
 }
 
 /* vmovss, vmovsd or vmovups. The store's opcode is one more. */

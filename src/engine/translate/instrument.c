@@ -402,19 +402,3 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     add_last_exit(&scan);
     return scan.out;
 }
-
-/* Valgrind has optimised the block already, and these only take time or could drop an exit. */
-WRAPPER(IRSB *, cprop_BB, (IRSB * statements))
-{
-    return statements;
-}
-
-WRAPPER(void, do_deadcode_BB, (IRSB * statements UNUSED))
-{
-}
-
-WRAPPER(void, sanityCheckIRSB,
-        (const IRSB *statements UNUSED, const HChar *caller UNUSED, Bool is_flat UNUSED,
-         IRType word UNUSED))
-{
-}

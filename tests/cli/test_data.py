@@ -277,6 +277,12 @@ def test_a_kept_profile_adds_up_to_the_row_of_a_plain_run(case):
     assert (total(rows), total(rows, "l2_miss")) == (row["data_l1_miss"], row["l2_miss"])
 
 
+@pytest.mark.parametrize("case", ["inline", "pad"])
+def test_the_paths_for_avx2_find_what_the_portable_ones_do(case):
+    options = ["--valgrind-arg=--engine-portable"]
+    assert profile(case)["data"] == profile(case, options=options)["data"]
+
+
 def test_each_command_reads_a_kept_profile():
     Path("kept").mkdir()
     program = compile_c(LAYOUTS, "a")

@@ -229,7 +229,8 @@ static void check_tally(void)
  */
 static void prefetch_next_entry(void)
 {
-    const size_t slot = offsetof(FunctionTally, next_entry.slot_offset) - offsetof(FunctionTally, tally);
+    const size_t slot =
+        offsetof(FunctionTally, next_entry.slot_offset) - offsetof(FunctionTally, tally);
     const size_t distance = slot + offsetof(NextEntry, tally_distance);
     x86_with_memory(code, MOV64_R_M, RDX, x86_at(&last_entered));
     x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_entered));

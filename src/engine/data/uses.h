@@ -7,8 +7,10 @@
 /* The owner of the block that the running thread is allocating, or 0. */
 extern uint32_t uses_allocating;
 
-/* How many uses each one stands for that only a small cache would miss. It may be 0, and unless it
- * is 1 they go to this part of the sample. */
+/*
+ * How many uses each one stands for that only a small cache would miss. It may be 0, and unless it
+ * is 1 they go to this part of the sample.
+ */
 void uses_set_weight(uint32_t weight, uint32_t part);
 
 /* So far, with their weights. */

@@ -17,8 +17,8 @@ typedef struct {
     uint16_t thread;
     uint32_t patterns;           /* of --function that it or a context above it matches */
     uint32_t size_without_lines; /* of a CONTEXT_FUNCTION */
-    uint32_t first_child,
-        siblings[2];          /* a binary tree of its children, by the bits of their hashes */
+    uint32_t first_child;
+    uint32_t siblings[2];     /* with that, a binary tree by the bits of their hashes */
     uint64_t functions_above; /* a bit by hash for it and each above it, to spare a search */
 } Context;
 

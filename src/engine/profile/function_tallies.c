@@ -42,9 +42,11 @@ Tally *function_tallies_find(Addr function, uint32_t context)
     const Context *own = context_at(context);
     bool is_own = own->key.value == function;
     uint32_t *number = is_own ? &own_rows[context] : find_foreign_row(function, context);
-    if (rows[*number].tag != context_tag(context) || rows[*number].function != function)
-        rows[*number = ++row_count] = (FunctionTally){
-            function, is_own ? own->size_without_lines : 0, .tag = context_tag(context)};
+    uint32_t tag = context_tag(context);
+    if (rows[*number].tag != tag || rows[*number].function != function) {
+        *number = ++row_count;
+        rows[*number] = (FunctionTally){function, is_own ? own->size_without_lines : 0, .tag = tag};
+    }
     return &rows[*number].tally;
 }
 

@@ -71,8 +71,10 @@ static void list_segments(Symbols *symbols)
 Symbols *symbols_open(const char *path, uint64_t inode)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-    /* Debian's valgrind brings their debug files, whose lines would be most of a large profile, and
-     * which take longer to unpack than a short program runs. */
+    /*
+     * Debian's valgrind brings their debug files. Their lines would be most of a large profile, and
+     * they take longer to unpack than a short program runs.
+     */
     static FixedRegex c_library = {.pattern = "^(?:/usr)?/lib.*/(?:libc|libm|ld-linux[^/]*)\\.so"};
     Descriptor file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;

@@ -373,6 +373,7 @@ def test_a_size_whose_sample_is_too_small_is_left_empty():
     )
     [rows] = [name for name in exact[0] if "rows" in name]
     assert exact[0][rows] == pytest.approx(100000, rel=0.01) and sampled[0][rows] is None
+    assert "--phase=" in benchcli("profile", "--data", program).stdout
     assert sampled[0]["misses"] == pytest.approx(exact[0]["misses"], rel=0.01)
     assert sampled[3:] == exact[3:]
 

@@ -105,16 +105,27 @@ static void add_curve_columns(const DataSummary *summary, size_t count, Table *t
     }
 }
 
+/* The first is that of all data. */
+static const DataTotal *curve_at(const DataSummary *summary, size_t index)
+{
+    return index > 0 ? &g_array_index(summary->objects, DataTotal, index - 1) : &summary->all;
+}
+
 static void add_curve_cells(const DataSummary *summary, size_t count, size_t size, Table *table)
 {
-    for (size_t i = 0; i <= count; i++) {
-        const DataTotal *total =
-            i > 0 ? &g_array_index(summary->objects, DataTotal, i - 1) : &summary->all;
-        if (data_size_is_known(summary, total, size))
-            table_add_number(table, total->misses[size]);
-        else
-            table_add_number(table, NO_NUMBER);
-    }
+    for (size_t i = 0; i <= count; i++)
+        table_add_number(table, data_size_is_known(summary, curve_at(summary, i), size)
+                                    ? curve_at(summary, i)->misses[size]
+                                    : NO_NUMBER);
+}
+
+static bool has_unknown_size(const DataSummary *summary)
+{
+    for (size_t i = 0; i <= MIN(summary->objects->len, MOST_CURVES); i++)
+        for (size_t size = 0; size < SAMPLED_SIZE_COUNT; size++)
+            if (!data_size_is_known(summary, curve_at(summary, i), size))
+                return true;
+    return false;
 }
 
 /* The view leaves out a size that is no better than the one before. */
@@ -195,5 +206,8 @@ void data_report(const DataSummary *summary, size_t limit, size_t view_limit, Re
     add_view(summary, view_limit, report);
     add_sizes(summary, report);
     add_advice(summary, report);
+    if (has_unknown_size(summary))
+        report_add_note(report, "A size is empty where its sample is too small. For exact ones, "
+                                "which take longer, profile with --data --phase=.");
     add_gaps(summary, report);
 }

@@ -12,15 +12,14 @@ INLINE bool first_level_fits_room(Geometry geometry)
     return (size_t)geometry.sets * geometry.ways <= SLOTTED_WAY_LIMIT;
 }
 
-/* Returns `count` if the set lacks the line. The low halves nearly always tell. */
+/* Returns `count` if the set lacks the line. A branch on its way could not be predicted. */
 INLINE size_t first_level_find_in_set(const uint64_t *lines, size_t count, uint64_t line)
 {
+    size_t found = count;
 #pragma GCC unroll 8
     for (size_t way = 0; way < count; way++)
-        if (SELDOM(((const volatile LooseHalf *)lines)[2 * way] == (uint32_t)line) &&
-            (lines[way] & ~WAS_UNMAPPED) == line)
-            return way;
-    return count;
+        found = (lines[way] & ~WAS_UNMAPPED) == line ? way : found;
+    return found;
 }
 
 INLINE size_t first_level_find_oldest(const uint64_t *times, size_t count)

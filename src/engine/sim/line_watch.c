@@ -132,8 +132,8 @@ size_t line_watch_take(const LineUse **taken)
 void line_watch_see_small_caches(bool is_on)
 {
     recent_limit = MIN(is_on ? FEWEST_RECENT : RECENT_LIMIT, way_count);
-    reuse_see_small_caches(is_on);
     make_room();
+    reuse_see_small_caches(is_on);
 }
 
 void line_watch_end_turn(TurnListener *listener)

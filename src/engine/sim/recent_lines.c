@@ -147,7 +147,7 @@ static void remove_oldest_generation(void)
     Generation *generation = generation_at(oldest++);
     uint64_t least = generation->start << RECENT_BITS;
     uint64_t bound = oldest < end ? generation_at(oldest)->start << RECENT_BITS : UINT64_MAX;
-    uint64_t most = least;
+    uint64_t most = oldest < end ? bound : least;
     size_t count = generation->count;
     size_t leaving_count = 0;
     for (size_t i = 0; i < count; i++)
@@ -159,7 +159,7 @@ static void remove_oldest_generation(void)
     }
     for (size_t i = 0; i < count - leaving_count; i++)
         move_to_own_generation(others[i]);
-    for (size_t i = 0; i < leaving_count; i++)
+    for (size_t i = 0; oldest == end && i < leaving_count; i++)
         most = MAX(most, leaving[i]);
     sort(leaving, leaving_count, least, most - least, others);
     remove_entries(others, leaving_count);

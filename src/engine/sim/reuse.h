@@ -29,5 +29,6 @@ void reuse_take(LineUse *uses, size_t count, const uint32_t *former_places);
 enum { REUSE_PUT_LIMIT = 512 };
 void reuse_put(uint32_t *const *own_places, size_t count);
 
-/* Unless this is on, a use that misses only the sampled sizes is said to miss none. */
+/* Unless this is on, a use that misses only the sampled sizes is said to miss none. When it
+ * is turned on, the smallest cache must have room for the recent lines. */
 void reuse_see_small_caches(bool is_on);

@@ -56,86 +56,79 @@ static void tick_if_needed(const Check *check, Addr low, Addr high)
 }
 
 /*
- *     sub   SLOT, %rax
- *     cmp   $STARTS << WAY_BITS, %rax
- *     jae   slow_path
+ *     jCC   slow_path
+ *     mov   TIME(%rax), %eax
+ *     mov   %r12, (%rax)
+ */
+static void stamp_unless(Condition fails, Detour *detour, Memory time)
+{
+    detour->failures[detour->failure_count++] = x86_jump(code, fails);
+    x86_with_memory(code, MOV32_R_M, RAX, time);
+    x86_with_memory(code, MOV64_M_R, CLOCK, x86_offset(RAX, 0));
+}
+
+/*
+ *     mov   $SLOT, %eax
+ *     cmpq  $LINE, (%rax)                 through %rcx, if that needs 64 bits
+ *     STAMP_UNLESS ne
  *
- * %rax has the address, shifted as in a slot. After a hit it has the offset in the line, which is
- * one of the first `starts`, and under that the way.
- */
-static void test_slot(Detour *detour, Memory slot, size_t starts)
-{
-    x86_with_memory(code, SUB64_R_M, RAX, slot);
-    x86_compare_rax(code, (int32_t)(MIN(starts, INT32_MAX >> WAY_BITS) << WAY_BITS));
-    detour->failures[detour->failure_count++] = x86_jump(code, IF_NOT_BELOW);
-}
-
-/*
- *     mov   %r12, times(,%WAY,8)
- */
-static void stamp(const FirstLevel *cache, Register way)
-{
-    x86_with_memory(code, MOV64_M_R, CLOCK, x86_element(cache->room, way));
-}
-
-/*
- *     mov   $LINE << WAY_BITS, %rax
- *     TEST_SLOT
- *     STAMP
+ * A large program waits mostly for its translated code to be fetched, so bytes count for more here
+ * than instructions.
  */
 static void test_known_line(const Check *check, Detour *detour, Addr line)
 {
     const FirstLevel *cache = check->cache;
     tick_if_needed(check, line, line);
-    x86_load(code, RAX, line << WAY_BITS);
-    test_slot(detour, x86_at(&cache->slots[slot_of(cache->geometry, line)]), 1);
-    stamp(cache, RAX);
+    x86_load(code, RAX, (Addr)&cache->slots[slot_of(cache->geometry, line)]);
+    Memory own = x86_offset(RAX, offsetof(LineSlot, line));
+    if (x86_fits_32_bits(line)) {
+        x86_compare(code, x86_in_memory(own), (int32_t)line);
+    } else {
+        x86_load(code, RCX, line);
+        x86_with_memory(code, CMP64_R_M, RCX, own);
+    }
+    stamp_unless(IF_NOT_EQUAL, detour, x86_offset(RAX, offsetof(LineSlot, time)));
     emit_used_bytes_of_known_line(check, line);
 }
 
 /*
- *     rorx  $LINE_BITS - 3, %eax, %ecx    or mov and shr
- *     and   $MASK, %ecx
+ *     rorx  $LINE_BITS - 4, %ecx, %eax    or mov and shr
+ *     and   $MASK, %eax
  */
 static void find_slot(Geometry geometry)
 {
-    enum { SLOT_SIZE_BITS = 3 };
+    enum { SLOT_SIZE_BITS = 4, AND_EAX = 0x25 };
     _Static_assert(sizeof(LineSlot) == 1 << SLOT_SIZE_BITS, "a slot's offset is a shifted address");
     if (trampolines_have_avx2) {
-        x86_with_three(code, ROR32_R_M_I8, RCX, NO_REGISTER, x86_in_register(RAX));
+        x86_with_three(code, ROR32_R_M_I8, RAX, NO_REGISTER, x86_in_register(RCX));
     } else {
-        x86_with_register(code, MOV32_R_M, RCX, RAX);
-        x86_with_register(code, SHR32_M_I8, NO_REGISTER, RCX);
+        x86_with_register(code, MOV32_R_M, RAX, RCX);
+        x86_with_register(code, SHR32_M_I8, NO_REGISTER, RAX);
     }
     x86_append(code, geometry.line_bits - SLOT_SIZE_BITS, 1);
-    x86_with_register(code, AND32_M_I32, NO_REGISTER, RCX);
+    x86_append(code, AND_EAX, 1);
     x86_append(code, slot_of(geometry, UINT64_MAX) * sizeof(LineSlot), 4);
 }
 
 /*
  * Tests that `size` bytes from base + offset lie within one resident line:
  *
- *     lea    OFFSET(%BASE), %rax
+ *     lea   OFFSET(%BASE), %rcx
  *     FIND_SLOT
- *     shl    $WAY_BITS, %rax
- *     TEST_SLOT slots(%rcx)
- *     movzwl %ax, %edx
- *     STAMP
- *
- * The shift loses bits only of an address that is about to fault.
+ *     sub   slots.line(%rax), %rcx
+ *     cmp   $LAST_START, %rcx
+ *     STAMP_UNLESS a
  */
 static void test_line(const Check *check, Detour *detour, Addr offset, size_t size)
 {
     const FirstLevel *cache = check->cache;
     tick_if_needed(check, offset, offset);
-    x86_with_memory(code, LEA64_R_M, RAX, x86_offset(detour->base, offset));
+    x86_with_memory(code, LEA64_R_M, RCX, x86_offset(detour->base, offset));
     find_slot(cache->geometry);
-    x86_with_register(code, SHL32_M_I8 | WIDE, NO_REGISTER, RAX);
-    x86_append(code, WAY_BITS, 1);
-    test_slot(detour, x86_byte_of(cache->slots, RCX),
-              ((size_t)1 << cache->geometry.line_bits) - size + 1);
-    x86_with_register(code, MOVZX16_R_M, RDX, RAX);
-    stamp(cache, RDX);
+    x86_with_memory(code, SUB64_R_M, RCX, x86_byte_of(&cache->slots->line, RAX));
+    x86_compare(code, x86_in_register(RCX),
+                (int32_t)(((size_t)1 << cache->geometry.line_bits) - size));
+    stamp_unless(IF_ABOVE, detour, x86_byte_of(&cache->slots->time, RAX));
     emit_used_bytes(check, offset != check->low);
 }
 

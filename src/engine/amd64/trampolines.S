@@ -7,8 +7,8 @@
 #define GUEST_RIP 184
 
 /* The usual first level: its slots, and the times and lines of its 64 sets of 8 ways. */
-#define SLOTS_SIZE (1 << 17)
-#define WAY_BITS 16
+#define SLOTS_SIZE (1 << 18)
+#define SLOT_TIME 8
 #define SET_MASK 0xfc0
 #define TIMES SLOTS_SIZE
 #define LINES (TIMES + 4096)
@@ -138,13 +138,13 @@ slow_path watched_read, line_watch_read
 slow_path watched_write, line_watch_write
 
 .macro  find_slot line, offset
-        rorx $3, \line, \offset
-        and $SLOTS_SIZE - 8, \offset
+        rorx $2, \line, \offset
+        and $SLOTS_SIZE - 16, \offset
 .endm
 
-.macro  stamp cache, way
+.macro  stamp time
         lea 1(%r12), %rax
-        mov %rax, \cache + TIMES(, \way, 8)
+        mov %rax, (\time)
         add $2, %r12
 .endm
 
@@ -167,18 +167,17 @@ slow_path watched_write, line_watch_write
         mov %rdx, USE_INSTRUCTION
 .endm
 
-/* %rcx has the way. */
+/* %rcx has the way, and %rdx points to its time. */
 .macro  end_use
-        mov USE_COUNT, %rdx
-        rorx $64 - 6, %rdx, %r11
-        mov data_cache + TIMES(, %rcx, 8), %rax
+        mov USE_COUNT, %r11
+        shl $6, %r11
+        mov (%rdx), %rax
         mov %rax, USE_FORMER_TIME
-        stamp data_cache, %rcx
+        stamp %rdx
         mov %rax, USE_TIME
         movl $2, USE_RESULT
         mov %ecx, USE_WAY
-        inc %edx
-        mov %rdx, USE_COUNT
+        incq USE_COUNT
         mov line_watch_used_before(%rip), %rdx
         mov (%rdx, %rcx, 8), %rax
         movq $0, (%rdx, %rcx, 8)
@@ -226,12 +225,8 @@ trampoline usual_\name
         jb 4f
 
 1:      find_slot %edx, %eax
-        rorx $64 - WAY_BITS, %rdx, %rcx
-        test %cx, %cx
-        jnz 5f
-        sub \cache(%rax), %rcx
-        cmp $1 << WAY_BITS, %rcx
-        jb 3f
+        cmp \cache(%rax), %rdx
+        je 3f
         mov %edx, %ecx
         and $SET_MASK, %ecx
         vmovd %edx, %xmm0
@@ -268,16 +263,15 @@ trampoline usual_\name
         mov %rdx, \cache + LINES(, %rcx, 8)
         find_slot %r11d, %eax
         xor $64, %r11
-        shl $WAY_BITS, %r11
         mov %r11, \cache(%rax)
         find_slot %edx, %eax
-        shl $WAY_BITS, %rdx
-        sub %rcx, %rdx
         mov %rdx, \cache(%rax)
+        lea \cache + TIMES(, %rcx, 8), %rdx
+        mov %rdx, \cache + SLOT_TIME(%rax)
 .if \is_watched
         end_use
 .else
-        stamp \cache, %rcx
+        stamp %rdx
 .endif
         mov miss_queue(%rip), %rax
         inc %eax
@@ -297,17 +291,17 @@ trampoline usual_\name
 3:
 4:
 .else
-3:      stamp \cache, %rcx
+3:      mov \cache + SLOT_TIME(%rax), %rcx
+        stamp %rcx
         ret
 
         /* The first of two lines mostly has its slot. */
 4:      find_slot %eax, %ecx
-        shl $WAY_BITS, %rax
         sub \cache(%rcx), %rax
-        cmp $64 << WAY_BITS, %rax
+        cmp $64, %rax
         jae 5f
-        movzwl %ax, %ecx
-        stamp \cache, %rcx
+        mov \cache + SLOT_TIME(%rcx), %rcx
+        stamp %rcx
         jmp 1b
 .endif
 

@@ -153,9 +153,11 @@ void x86_load(Code *code, Register reg, uint64_t value)
     x86_append(code, value, is_wide ? 8 : 4);
 }
 
-void x86_compare_rax(Code *code, int32_t value)
+void x86_compare(Code *code, Operand wide, int32_t value)
 {
-    x86_append(code, REX | REX_WIDE | 0x3d << 8 | (uint64_t)(uint32_t)value << 16, 6);
+    bool is_short = value == (int8_t)value;
+    encode(code, is_short ? CMP64_M_I8 : CMP64_M_I32, NO_REGISTER, wide);
+    x86_append(code, (uint32_t)value, is_short ? 1 : 4);
 }
 
 size_t x86_jump(Code *code, Condition condition)

@@ -197,8 +197,7 @@ void x86_move(Code *code, Register reg, Register other);
 
 /* In the shortest form. */
 void x86_load(Code *code, Register reg, uint64_t value);
-
-void x86_compare_rax(Code *code, int32_t value);
+void x86_compare(Code *code, Operand wide, int32_t value);
 
 /* Returns the offset after the jump, for x86_aim_jump. */
 size_t x86_jump(Code *code, Condition condition);

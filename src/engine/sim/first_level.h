@@ -2,7 +2,7 @@
  * The first-level caches, which replace the least recently used line of a set.
  *
  * Each way has a line and the time of its last use. A back end handles most hits by itself, through
- * a slot that it finds from the address, and which names the way. Only a line that has no slot
+ * a slot that it finds from the address, and which points to that time. Only a line that has no slot
  * is looked for in its set.
  */
 #pragma once
@@ -13,12 +13,14 @@
 enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
 
 /*
- * A slot is its line's address shifted by WAY_BITS, less its way, so that a hit takes one load. One
- * that is free holds a line that belongs in another slot, and so matches no address. A line gets
- * none if its address or its cache is too large for that.
+ * A free slot has a line that belongs in another slot, and so matches no address. The lines of a
+ * cache with more ways than this get none.
  */
-typedef uint64_t LineSlot;
-enum { WAY_BITS = 16, SLOTTED_WAY_LIMIT = 1 << 15 };
+typedef struct {
+    uint64_t line;
+    uint64_t *time;
+} LineSlot;
+enum { SLOTTED_WAY_LIMIT = 1 << 15 };
 
 typedef struct {
     LineSlot slots[SLOT_COUNT];
@@ -44,35 +46,25 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
     return ((uint32_t)address >> geometry.line_bits) % SLOT_COUNT;
 }
 
-/* The bits of an address that a slot has no room for. */
-INLINE uint64_t bits_beyond_slot(uint64_t address)
-{
-    return address & ~(UINT64_MAX >> WAY_BITS);
-}
-
-#define NO_WAY UINT32_MAX
-
 /*
- * The way of the line, if it has its slot and the access starts at most `last_start` bytes into it,
- * which must leave room for its size. Otherwise NO_WAY.
+ * The time of the line, if it has its slot and the access starts at most `last_start` bytes into it,
+ * which must leave room for its size. Otherwise NULL.
  */
-INLINE uint32_t first_level_find(const FirstLevel *cache, Geometry geometry, uint64_t address,
-                                 size_t last_start)
+INLINE uint64_t *first_level_find(const FirstLevel *cache, Geometry geometry, uint64_t address,
+                                  size_t last_start)
 {
-    uint64_t place = (address << WAY_BITS) - cache->slots[slot_of(geometry, address)];
-    return SELDOM((place >> WAY_BITS | bits_beyond_slot(address)) > last_start)
-               ? NO_WAY
-               : place % SLOTTED_WAY_LIMIT;
+    const LineSlot *slot = &cache->slots[slot_of(geometry, address)];
+    return SELDOM(address - slot->line > last_start) ? NULL : slot->time;
 }
 
 /* Gives the line this time, if that finds it. */
 INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
                                 size_t last_start, uint64_t time)
 {
-    uint32_t way = first_level_find(cache, geometry, address, last_start);
-    if (way != NO_WAY)
-        cache->room[way] = time;
-    return way != NO_WAY;
+    uint64_t *own = first_level_find(cache, geometry, address, last_start);
+    if (own)
+        *own = time;
+    return own != NULL;
 }
 
 /*

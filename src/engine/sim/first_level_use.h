@@ -45,7 +45,7 @@ INLINE size_t first_level_find_oldest(const uint64_t *times, size_t count)
 /* Another line that has the slot loses it, and is found again in its set. */
 INLINE void first_level_free_slot(FirstLevel *cache, Geometry geometry, uint64_t line)
 {
-    cache->slots[slot_of(geometry, line)] = (line ^ (uint64_t)1 << geometry.line_bits) << WAY_BITS;
+    cache->slots[slot_of(geometry, line)].line = line ^ (uint64_t)1 << geometry.line_bits;
 }
 
 /* Returns whether the line had its slot. */
@@ -53,8 +53,9 @@ INLINE bool first_level_use(FirstLevel *cache, Geometry geometry, uint64_t line,
 {
     uint64_t *times = first_level_fits_room(geometry) ? cache->room : cache->times;
     uint64_t *lines = times + (size_t)geometry.sets * geometry.ways;
-    size_t way = first_level_find(cache, geometry, line, 0);
-    bool has_slot = way != NO_WAY;
+    const uint64_t *own = first_level_find(cache, geometry, line, 0);
+    bool has_slot = own != NULL;
+    size_t way = has_slot ? (size_t)(own - times) : 0;
     Use use = USE_HIT;
     if (!has_slot) {
         size_t first = (line >> geometry.line_bits & (geometry.sets - 1)) * geometry.ways;
@@ -64,10 +65,8 @@ INLINE bool first_level_use(FirstLevel *cache, Geometry geometry, uint64_t line,
         use = is_miss ? USE_MISS : lines[way] != line ? USE_HIT_AFTER_UNMAPPING : USE_HIT;
         first_level_free_slot(cache, geometry, lines[way]);
         lines[way] = line;
-        if (SELDOM(bits_beyond_slot(line) || !first_level_fits_room(geometry)))
-            first_level_free_slot(cache, geometry, line);
-        else
-            cache->slots[slot_of(geometry, line)] = (line << WAY_BITS) - way;
+        if (first_level_fits_room(geometry))
+            cache->slots[slot_of(geometry, line)] = (LineSlot){line, &times[way]};
     }
     uint64_t time = first_level_clock + 1;
     *result = (WayUse){use, (uint32_t)way, times[way], time};

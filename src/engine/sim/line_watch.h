@@ -21,12 +21,12 @@ INLINE uint64_t line_watch_mask(uint64_t address, size_t size)
 /* As first_level_try_hit, for a back end that is written in C. */
 INLINE bool line_watch_try_hit(uint64_t address, size_t size, bool is_write)
 {
-    uint32_t way =
+    uint64_t *time =
         first_level_find(&data_cache, data_cache.geometry, address, DATA_LINE_SIZE - size);
-    if (way == NO_WAY)
+    if (!time)
         return false;
-    data_cache.room[way] = ++first_level_clock;
-    line_watch_room[way][is_write] |= line_watch_mask(address, size);
+    *time = ++first_level_clock;
+    line_watch_room[time - data_cache.room][is_write] |= line_watch_mask(address, size);
     return true;
 }
 

@@ -36,7 +36,8 @@ void emit_checks_start(void);
 void emit_check(size_t index, Register base);
 void emit_slow_paths(void);
 
-/* emit_used_bytes.c: for --data, after a hit. RAX points to the line's time, and for the first RCX has the offset in the line. */
+/* emit_used_bytes.c: for --data, after a hit. RAX points to the line's time, and for the first RCX
+ * has the offset in the line. */
 void emit_used_bytes(const Check *check, bool is_of_last_byte);
 void emit_used_bytes_of_known_line(const Check *check, Addr line);
 

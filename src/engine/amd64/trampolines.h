@@ -5,9 +5,9 @@
 #include "engine/profile/tally.h"
 #include "engine/sim/line_watch.h"
 
-_Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 18 && offsetof(LineSlot, time) == 8 &&
-                   offsetof(MissQueue, misses) == 8 && MISS_QUEUE_SIZE == 128 &&
-                   sizeof(Miss) == 32 && offsetof(Miss, size) == 20 &&
+_Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 18 &&
+                   offsetof(LineSlot, time) == 8 && offsetof(MissQueue, misses) == 8 &&
+                   MISS_QUEUE_SIZE == 128 && sizeof(Miss) == 32 && offsetof(Miss, size) == 20 &&
                    offsetof(Miss, tally) == 28 && WAIT_OVERLAPPED == 0 && WAIT_USUAL == 1 &&
                    offsetof(Tally, packed) == 0 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
                "trampolines.S has these numbers");

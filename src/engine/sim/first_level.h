@@ -2,8 +2,8 @@
  * The first-level caches, which replace the least recently used line of a set.
  *
  * Each way has a line and the time of its last use. A back end handles most hits by itself, through
- * a slot that it finds from the address, and which points to that time. Only a line that has no slot
- * is looked for in its set.
+ * a slot that it finds from the address, and which points to that time. Only a line that has no
+ * slot is looked for in its set.
  */
 #pragma once
 
@@ -47,8 +47,8 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
 }
 
 /*
- * The time of the line, if it has its slot and the access starts at most `last_start` bytes into it,
- * which must leave room for its size. Otherwise NULL.
+ * The time of the line, if it has its slot and the access starts at most `last_start` bytes into
+ * it, which must leave room for its size. Otherwise NULL.
  */
 INLINE uint64_t *first_level_find(const FirstLevel *cache, Geometry geometry, uint64_t address,
                                   size_t last_start)

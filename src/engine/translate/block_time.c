@@ -112,6 +112,8 @@ const StatementTime *block_time_find(const IRSB *in, const Sum *sums)
         instruction->ticks += own;
         issued += own;
     }
-    share_delay(in, chains.links, find_delay(in, &chains, issued, rounds), times);
+    uint32_t delay = find_delay(in, &chains, issued, rounds);
+    if (delay > 0)
+        share_delay(in, chains.links, delay, times);
     return times;
 }

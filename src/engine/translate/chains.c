@@ -29,7 +29,8 @@ static struct {
     bool is_loop;
     Value *values; /* by temporary */
     Depth registers[WORD_COUNT];
-    bool is_written[WORD_COUNT];
+    bool is_written[WORD_COUNT], is_read[WORD_COUNT];
+    bool has_changed; /* a register that the next round reads */
     Variable variables[VARIABLE_LIMIT];
     size_t variable_count;
     uint32_t instruction;
@@ -133,14 +134,24 @@ static void assign(IRTemp temporary, const IRExpr *value, ChainLink *link)
 {
     Value *result = &walk.values[temporary];
     size_t index = value->tag == Iex_Get ? (size_t)value->Iex.Get.offset / sizeof(Addr) : 0;
-    if (value->tag == Iex_Get)
+    if (value->tag == Iex_Get) {
         *result = (Value){walk.registers[index], .is_fixed = !walk.is_written[index]};
-    else if (value->tag == Iex_Load)
+        walk.is_read[index] = true;
+    } else if (value->tag == Iex_Load) {
         *result = load(value->Iex.Load.addr, *result, link);
-    else
-        *result = compute(value, typeOfIRTemp(walk.in->tyenv, temporary), link);
+    } else {
+        *result = compute(value, walk.in->tyenv->types[temporary], link);
+    }
     if (value->tag != Iex_RdTmp)
         result->instruction = walk.instruction;
+}
+
+static void put(size_t index, Depth depth)
+{
+    Depth former = walk.registers[index];
+    walk.has_changed |=
+        walk.is_read[index] & (former.cycles != depth.cycles || former.loads != depth.loads);
+    walk.registers[index] = depth;
 }
 
 static void follow(const IRStmt *statement, ChainLink *link)
@@ -155,16 +166,18 @@ static void follow(const IRStmt *statement, ChainLink *link)
         store(statement->Ist.Store.addr, statement->Ist.Store.data, link);
     } else if (statement->tag == Ist_Put && statement->Ist.Put.offset != GUEST_SP) {
         /* The processor keeps track of the stack pointer without waiting. */
-        walk.registers[(size_t)statement->Ist.Put.offset / sizeof(Addr)] =
-            value_of(statement->Ist.Put.data).depth;
+        put((size_t)statement->Ist.Put.offset / sizeof(Addr),
+            value_of(statement->Ist.Put.data).depth);
     }
 }
 
-static void follow_rounds(size_t count, ChainLink *links)
+/* Returns whether the next round may differ from this one. */
+static bool follow_round(ChainLink *links)
 {
-    for (size_t round = 0; round < count; round++)
-        for (Int i = 0; i < walk.in->stmts_used; i++)
-            follow(walk.in->stmts[i], &links[i]);
+    walk.has_changed = walk.is_loop;
+    for (Int i = 0; i < walk.in->stmts_used; i++)
+        follow(walk.in->stmts[i], &links[i]);
+    return walk.has_changed;
 }
 
 /* The most cycles that any temporary has gained since the last call, which `known` keeps. */
@@ -197,11 +210,18 @@ Chains chains_find(const IRSB *in, const Sum *sums, bool is_loop)
         if (in->stmts[i]->tag == Ist_Put)
             walk.is_written[(size_t)in->stmts[i]->Ist.Put.offset / sizeof(Addr)] = true;
     Chains chains = {.links = allocate_zeros((size_t)in->stmts_used * sizeof *chains.links)};
+    for (size_t round = 0; round < 2; round++) {
+        if (follow_round(chains.links))
+            continue;
+        for (Int i = 0; i < in->stmts_used; i++)
+            chains.links[i].is_chained = false;
+        return chains;
+    }
     uint32_t *known = allocate_zeros((size_t)in->tyenv->types_used * sizeof *known);
-    follow_rounds(2, chains.links);
     find_growth(known);
     /* Two registers may feed each other in turn. */
-    follow_rounds(2, chains.links);
+    follow_round(chains.links);
+    follow_round(chains.links);
     chains.per_round = find_growth(known) / 2;
     return chains;
 }

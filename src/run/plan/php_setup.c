@@ -14,15 +14,16 @@
  * ones from short files, and the few of a distribution's long php.ini that change most work.
  */
 static const char query[] =
-    "echo '" START_LINE "', implode(',', array_diff(get_loaded_extensions(), ['Core', 'date',"
-    " 'hash', 'json', 'pcre', 'random', 'Reflection', 'SPL', 'standard'])), PHP_EOL;"
+    "$text = implode(',', array_diff(get_loaded_extensions(), ['Core', 'date', 'hash', 'json',"
+    " 'pcre', 'random', 'Reflection', 'SPL', 'standard'])) . PHP_EOL;"
     "$main = php_ini_loaded_file() ? @parse_ini_file(php_ini_loaded_file(), false,"
     " INI_SCANNER_RAW) : [];"
     "$usual = is_array($main) && count($main) > 20 ? $main : [];"
     "foreach (ini_get_all(null, false) as $name => $value) {"
     " $is_named = get_cfg_var($name) !== false && (!isset($usual[$name]) ||"
     "  preg_match('/^(opcache|zend|pcre|xdebug|realpath|open_basedir|auto_.*_file$)/', $name));"
-    " echo $is_named ? '+' : '-', $name, '=', strtr((string) $value, PHP_EOL, ' '), PHP_EOL; }";
+    " $text .= ($is_named ? '+' : '-') . \"$name=\" . strtr(\"$value\", PHP_EOL, ' ') . PHP_EOL; }"
+    "echo '" START_LINE "', $text;";
 
 struct PhpSetup {
     char **words, **environment;

@@ -125,7 +125,14 @@ def test_the_last_level_without_vector_instructions(geometry):
 
 
 @pytest.mark.parametrize(
-    "argument", ["--smc-check=all", "--vex-guest-max-insns=3", "--px-default=allregs-at-each-insn"]
+    "argument",
+    [
+        "--smc-check=all",
+        "--vex-guest-max-insns=3",
+        "--vex-iropt-level=0",
+        "--px-default=allregs-at-each-insn",
+        "--px-file-backed=allregs-at-mem-access",
+    ],
 )
 def test_options_of_valgrinds_core(argument):
     assert_equal([generated(101)], valgrind_arguments=[argument])

@@ -6,6 +6,14 @@
 #include "engine/profile/profile.h"
 #include "engine/profile/stretch_runs.h"
 
+_Static_assert(GUEST_SP == 48 && SLOT_MASK == (1 << 25) - 32 && offsetof(Slot, tally) == 8 &&
+                   offsetof(Slot, tag) == 24 && offsetof(Slot, next_tag) == 28 &&
+                   offsetof(FunctionTally, tag) == 12 && offsetof(FunctionTally, tally) == 16 &&
+                   offsetof(Tally, call_tag) == 36 && offsetof(FunctionTally, next_entry) == 56 &&
+                   offsetof(CallFrame, stack_pointer) == 8 && offsetof(CallFrame, tag) == 16 &&
+                   sizeof(CallFrame) == 32 && CALL_FRAME_LIMIT == 4096,
+               "call_trampolines.S has these numbers");
+
 static Code *const code = &emitted.code;
 
 /* Translated code calls these, with RAX and RCX. */
@@ -178,16 +186,6 @@ static void go_to_next_context(void)
 }
 
 /*
- *     mov   TALLY, %rax
- *     mov   %rax, running_tally
- */
-static void use_tally(Memory tally)
-{
-    x86_with_memory(code, MOV64_R_M, RAX, tally);
-    x86_with_memory(code, MOV64_M_R, RAX, x86_at(&running_tally));
-}
-
-/*
  * As function_tallies_use.
  *
  *     mov   running_tally, %rcx
@@ -212,36 +210,9 @@ static void check_tally(void)
     emit_resume();
 }
 
-/*
- * In a large program, an entry's slot and tally are seldom in the processor's caches. With those of
- * this one in %rcx and %rax:
- *
- *     mov        last_entered, %rdx
- *     mov        %rax, last_entered
- *     mov        %ecx, slot_offset(%rdx)
- *     mov        %eax, %ecx
- *     sub        %edx, %ecx
- *     mov        %ecx, tally_distance(%rdx)
- *     mov        slot_offset(%rax), %ecx
- *     prefetcht0 stretch_slots(%rcx)
- *     movslq     tally_distance(%rax), %rcx
- *     prefetcht0 (%rax,%rcx)
- */
-static void prefetch_next_entry(void)
+static void call_trampoline(Trampoline *trampoline)
 {
-    const size_t slot =
-        offsetof(FunctionTally, next_entry.slot_offset) - offsetof(FunctionTally, tally);
-    const size_t distance = slot + offsetof(NextEntry, tally_distance);
-    x86_with_memory(code, MOV64_R_M, RDX, x86_at(&last_entered));
-    x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_entered));
-    x86_with_memory(code, MOV32_M_R, RCX, x86_offset(RDX, slot));
-    x86_with_register(code, MOV32_R_M, RCX, RAX);
-    x86_with_register(code, SUB32_R_M, RCX, RDX);
-    x86_with_memory(code, MOV32_M_R, RCX, x86_offset(RDX, distance));
-    x86_with_memory(code, MOV32_R_M, RCX, x86_offset(RAX, slot));
-    x86_with_memory(code, PREFETCH_M, NO_REGISTER, in_slot(RCX, 0));
-    x86_with_memory(code, MOVSX32_R_M, RCX, x86_offset(RAX, distance));
-    x86_with_memory(code, PREFETCH_M, NO_REGISTER, (Memory){RAX, RCX, 0, 0});
+    x86_with_memory(code, CALL_M, NO_REGISTER, x86_at(trampoline));
 }
 
 static bool has_tallied_stretch(void)
@@ -252,17 +223,21 @@ static bool has_tallied_stretch(void)
     return false;
 }
 
+/*
+ *     mov   $TAG, %edx                    for the entry of a function that is tallied
+ *     call  *trampoline_enter_tally
+ */
 void emit_profile_start(void)
 {
     if (block.starts_function) {
         Stretch entry = block_describe_entry();
-        if (entry.is_tallied)
-            emit_hand_over();
-        count_in_slot(&entry);
-        go_to_next_context();
         if (entry.is_tallied) {
-            use_tally(in_slot(RCX, offsetof(Slot, tally)));
-            prefetch_next_entry();
+            x86_load(code, RDX, 0);
+            entry.tag_offset = (uint16_t)(code->size - sizeof(uint32_t));
+            call_trampoline(&trampoline_enter_tally);
+        } else {
+            count_in_slot(&entry);
+            go_to_next_context();
         }
         block_add_stretch(entry);
     } else if (has_tallied_stretch()) {
@@ -271,86 +246,6 @@ void emit_profile_start(void)
         if (block.entry == block.address)
             emitted.after_lookup = emitted.after_first_fetch = (uint8_t)code->size;
     }
-}
-
-/*
- *     mov   running_tally, %rcx
- *     cmpl  $0, call_tag(%rcx)
- *     je    function_tallies_find_call_tag
- *     mov   tag(%rcx), %edx
- *     mov   call_tag(%rcx), %eax
- *     mov   %eax, current_tag
- */
-static void go_to_context_of_calls(void)
-{
-    Memory call_tag = in_function_tally(offsetof(FunctionTally, tally.call_tag));
-    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
-    x86_with_memory(code, CMP32_M_I8, NO_REGISTER, call_tag);
-    x86_append(code, 0, 1);
-    emit_call_if(IF_EQUAL, (Addr)function_tallies_find_call_tag, NO_REGISTER, CALL_AT_EXIT);
-    emit_resume();
-    x86_with_memory(code, MOV32_R_M, RDX, in_function_tally(offsetof(FunctionTally, tag)));
-    x86_with_memory(code, MOV32_R_M, RAX, call_tag);
-    x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
-}
-
-/*
- * As call_stack_push. It relies on %rdx having the caller's tag.
- *
- *     mov   call_top, %rcx
- *     lea   FRAME_SIZE(%rcx), %rcx
- *     mov   %rcx, call_top
- *     mov   %rdx, tag(%rcx)
- *     mov   RSP(%rbp), %rax
- *     mov   %rax, stack_pointer(%rcx)
- *     mov   $RETURN_ADDRESS, %rax
- *     mov   %rax, return_address(%rcx)
- *     mov   running_tally, %rax
- *     mov   %rax, tally(%rcx)
- *     cmp   $LAST_FRAME, %rcx
- *     je    call_stack_spill
- */
-static void push_frame(Addr return_address)
-{
-    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&call_top));
-    x86_with_memory(code, LEA64_R_M, RCX, x86_offset(RCX, sizeof(CallFrame)));
-    x86_with_memory(code, MOV64_M_R, RCX, x86_at(&call_top));
-    x86_with_memory(code, MOV64_M_R, RDX, x86_offset(RCX, offsetof(CallFrame, tag)));
-    x86_with_memory(code, MOV64_R_M, RAX, x86_in_guest(GUEST_OFFSET(guest_RSP)));
-    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, stack_pointer)));
-    x86_load(code, RAX, return_address);
-    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, return_address)));
-    x86_with_memory(code, MOV64_R_M, RAX, x86_at(&running_tally));
-    x86_with_memory(code, MOV64_M_R, RAX, x86_offset(RCX, offsetof(CallFrame, tally)));
-    x86_with_register(code, CMP64_M_I32, NO_REGISTER, RCX);
-    x86_append(code, (Addr)&call_frames[CALL_FRAME_LIMIT - 1], 4);
-    emit_call_if(IF_EQUAL, (Addr)call_stack_spill, NO_REGISTER, CALL_AT_EXIT);
-}
-
-/*
- * As call_stack_return. After `recover` the block goes on below these.
- *
- *     HAND_OVER
- *     mov   call_top, %rcx
- *     cmp   return_address(%rcx), %TARGET
- *     jne   recover
- *     mov   tag(%rcx), %eax
- *     mov   %eax, current_tag
- *     USE_TALLY tally(%rcx)
- *     lea   -FRAME_SIZE(%rcx), %rcx
- *     mov   %rcx, call_top
- */
-static void pop_frame(Register target)
-{
-    emit_hand_over();
-    x86_with_memory(code, MOV64_R_M, RCX, x86_at(&call_top));
-    x86_with_memory(code, CMP64_R_M, target, x86_offset(RCX, offsetof(CallFrame, return_address)));
-    emit_call_if(IF_NOT_EQUAL, (Addr)recover, target, CALL_AT_EXIT);
-    x86_with_memory(code, MOV32_R_M, RAX, x86_offset(RCX, offsetof(CallFrame, tag)));
-    x86_with_memory(code, MOV32_M_R, RAX, x86_at(&current_tag));
-    use_tally(x86_offset(RCX, offsetof(CallFrame, tally)));
-    x86_with_memory(code, LEA64_R_M, RCX, x86_offset(RCX, -sizeof(CallFrame)));
-    x86_with_memory(code, MOV64_M_R, RCX, x86_at(&call_top));
 }
 
 /*
@@ -365,14 +260,17 @@ static void follow_transfer(const PlannedExit *exit, Register target)
     Addr last = block.address + exit->stretch.sum.offset;
     if (target == NO_REGISTER && transfer == TRANSFER_RETURN)
         x86_load(code, target = RDX, exit->target);
-    if (transfer == TRANSFER_CALL && exit->stretch.is_tallied)
-        go_to_context_of_calls();
     if ((transfer == TRANSFER_CALL || transfer == TRANSFER_JUMP) && !exit->stretch.is_tallied)
         go_to_next_context();
-    if (transfer == TRANSFER_CALL)
-        push_frame(last + exit->stretch.length);
-    if (transfer == TRANSFER_RETURN)
-        pop_frame(target);
+    if (transfer == TRANSFER_CALL) {
+        x86_load(code, RAX, last + exit->stretch.length);
+        call_trampoline(exit->stretch.is_tallied ? &trampoline_call_from_tally
+                                                 : &trampoline_push_frame);
+    }
+    if (transfer == TRANSFER_RETURN) {
+        x86_move(code, RDX, target);
+        call_trampoline(&trampoline_pop_frame);
+    }
     if (transfer == TRANSFER_INDIRECT_JUMP || transfer == TRANSFER_UNWIND) {
         x86_load(code, RAX, last);
         x86_with_memory(code, MOV64_M_R, RAX, x86_at(&last_indirect_jump));

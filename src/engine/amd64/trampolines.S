@@ -2,6 +2,8 @@
  * Keeps the clock in %r12 and the branch history in %r13 while translated code runs, and the held
  * costs in %r14 and %r15.
  */
+#include "engine/amd64/trampolines.inc"
+
 #include <libvex_trc_values.h>
 
 #define GUEST_RIP 184
@@ -43,17 +45,6 @@ trampolines_have_avx2:
         .zero 1
 trampolines_hold_registers:
         .zero 1
-
-.macro  trampoline name
-        .section .rodata
-        .p2align 3
-        .globl trampoline_\name
-trampoline_\name:
-        .quad at_\name
-        .text
-        .p2align 4
-at_\name:
-.endm
 
 .macro  leave_for continuation
         mov %r12, first_level_clock(%rip)

@@ -37,6 +37,15 @@ extern Trampoline trampoline_helper;
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
+/* These four are for a profile of machine code. The first takes the entry's tag in RDX. */
+extern Trampoline trampoline_enter_tally;
+
+/* Each takes the return address in RAX, and the second the caller's tag in RDX. */
+extern Trampoline trampoline_call_from_tally, trampoline_push_frame;
+
+/* Takes the target in RDX. */
+extern Trampoline trampoline_pop_frame;
+
 /* Called, with the exit's number after the call. */
 extern Trampoline trampoline_link;
 

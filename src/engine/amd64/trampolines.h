@@ -37,7 +37,8 @@ extern Trampoline trampoline_helper;
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
-/* These four are for a profile of machine code. The first takes the entry's tag in RDX. */
+/* These four are for a profile of machine code. The first takes the function in RAX, and its
+ * entry's tag in RDX. */
 extern Trampoline trampoline_enter_tally;
 
 /* Each takes the return address in RAX, and the second the caller's tag in RDX. */

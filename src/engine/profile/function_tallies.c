@@ -79,9 +79,13 @@ void function_tallies_send(void)
     const FunctionTally *running = function_tally_of(running_tally);
     bool is_running = running->tag == current_tag;
     stretch_runs_send();
+    /* With no definitions between them, benchcli gets the costs in batches, and can prefetch. */
+    for (const FunctionTally *row = rows + 1; row <= rows + row_count; row++)
+        if (tally_is_worth_sending(&row->tally))
+            contexts_send(context_of_tag(row->tag));
     for (FunctionTally *row = rows + 1; row <= rows + row_count; row++) {
         tally_send(&row->tally, context_of_tag(row->tag), row->function);
-        row->tag = 0;
+        row->tag = row->caller_tag = 0;
     }
     row_count = 0;
     table_clear(&foreign);

@@ -66,15 +66,15 @@ void tally_sums_add_to(const TallySums *sums, EngineCosts *costs)
     cells_add_branches(costs, BRANCH_INDIRECT, sums->indirect);
 }
 
-static bool is_empty(const Tally *tally)
+bool tally_is_worth_sending(const Tally *tally)
 {
-    return (tally->packed.words[1] | tally->packed_branches.word | tally->packed_misses |
-            tally->sums) == 0;
+    return profile_is_recording() && (tally->packed.words[1] | tally->packed_branches.word |
+                                      tally->packed_misses | tally->sums) != 0;
 }
 
 void tally_send(Tally *tally, uint32_t context, Addr function)
 {
-    if (profile_is_recording() && !is_empty(tally)) {
+    if (tally_is_worth_sending(tally)) {
         TallySums sums = all_sums[tally->sums];
         tally_unpack_into(tally, &sums);
         EngineContextCosts message = {contexts_send(context), function, sums.calls, {{0}}};

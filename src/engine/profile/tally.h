@@ -63,5 +63,7 @@ INLINE void tally_add_miss(Tally *tally, const Miss *miss)
         tally_unpack(tally);
 }
 
+bool tally_is_worth_sending(const Tally *tally);
+
 /* Sends any costs that it has, and empties it. `function` is the start of machine code, or 0. */
 void tally_send(Tally *tally, uint32_t context, Addr function);

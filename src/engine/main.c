@@ -221,8 +221,11 @@ static void start(void)
     runtimes_init();
 }
 
+/* A large profile is about to take much memory in benchcli. */
 static void finish(Int exit_code UNUSED)
 {
+    if (backend->release)
+        backend->release();
     process_end();
 }
 

@@ -54,5 +54,6 @@ const Backend amd64_backend = {.name = "amd64",
                                .install = install,
                                .is_full = code_cache_is_full,
                                .forget = code_cache_forget,
+                               .release = code_layout_release,
                                .run = trampolines_run,
                                .settle = settle};

@@ -36,6 +36,11 @@ void code_layout_forget(void)
     cache.stored_end = cache.half;
 }
 
+void code_layout_release(void)
+{
+    pages_renew_as_large(cache.code, 2 * (size_t)cache.half);
+}
+
 bool code_layout_holds(Addr address)
 {
     return address - (Addr)cache.code < cache.stored_end;

@@ -72,6 +72,9 @@ size_t code_layout_size(void);
 
 void code_layout_forget(void);
 
+/* For the Backend. */
+void code_layout_release(void);
+
 /* `layout` must stay where it is. */
 void code_layout_store(Layout *layout, const uint8_t *translation, size_t size);
 

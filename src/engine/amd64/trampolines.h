@@ -1,4 +1,4 @@
-/* The ways into and out of translated code. trampolines.S has them. */
+/* The ways into and out of translated code. trampolines.S has most. */
 #pragma once
 
 #include "engine/core/guest.h"
@@ -37,8 +37,8 @@ extern Trampoline trampoline_helper;
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
-/* These four are for a profile of machine code. The first takes the function in RAX, and its
- * entry's tag in RDX. */
+/* This and the next three are in call_trampolines.S. It takes the function in RAX, and the tag of
+ * its entry in RDX. */
 extern Trampoline trampoline_enter_tally;
 
 /* Each takes the return address in RAX, and the second the caller's tag in RDX. */

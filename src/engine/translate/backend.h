@@ -67,6 +67,9 @@ typedef struct {
     bool (*is_full)(void);
     void (*forget)(void);
 
+    /* Gives back the memory of the translations, once none will run again. It may be NULL. */
+    void (*release)(void);
+
     /* Stands in for valgrind's dispatcher. After a fault it does not return. */
     void (*run)(UWord *outcome, GuestState *guest, Addr code);
 

@@ -230,6 +230,27 @@ def test_little_address_space_changes_no_count(options):
         assert row["instruction"] == pytest.approx(rows[0]["instruction"], abs=200)
 
 
+@needs_x86
+@pytest.mark.parametrize("options", [[], ["--profiles=kept"]])
+def test_a_program_may_lower_its_limit_on_address_space(options):
+    """Its 8,191 stacks make the profile a large one."""
+    functions = "".join(
+        f"void f{n}(void) {{ f{n - 1}(); f{n - 1}(); }}" for n in range(1, 13)
+    ).replace(";", ";\n")
+    text = f"""#include <sys/resource.h>
+        void f0(void) {{}} {functions}
+        int main(void) {{
+            int result = setrlimit(RLIMIT_AS, &(struct rlimit){{1 << 28, 1 << 28}});
+            f12();
+            return result;
+        }}"""
+    row = run_one(*options, compile_c(write("a.c", text), "program", "-g", "-O0"))
+    assert row["status"] == "ok"
+    if options:
+        functions = tables("top", "-n1000", row["profile"])["functions"]
+        assert [each["calls"] for each in functions if each["function"] == "f0"] == [4096]
+
+
 def tool_of(*words, **options):
     return run_one(*words, **options)["tool"].split("-")[0]
 

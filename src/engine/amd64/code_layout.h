@@ -72,7 +72,7 @@ size_t code_layout_size(void);
 
 void code_layout_forget(void);
 
-/* For the Backend. */
+/* Gives back the memory of all code, once none will run again. */
 void code_layout_release(void);
 
 /* `layout` must stay where it is. */

@@ -33,9 +33,8 @@ static void prefer_large(void *start, size_t size)
 
 void pages_renew_as_large(void *start, size_t size)
 {
-    SysRes pages = SYSTEM_CALL(__NR_mmap, (Addr)start, size, VKI_PROT_READ | VKI_PROT_WRITE,
-                               VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS | VKI_MAP_FIXED, (UWord)-1);
-    tl_assert2(!sr_isError(pages), "out of memory for %zu bytes", size);
+    SYSTEM_CALL(__NR_mmap, (Addr)start, size, VKI_PROT_READ | VKI_PROT_WRITE,
+                VKI_MAP_PRIVATE | VKI_MAP_ANONYMOUS | VKI_MAP_FIXED, (UWord)-1);
     prefer_large(start, size);
 }
 

@@ -11,7 +11,10 @@ void *pages_allocate_large(size_t size);
 /* For an array that fills from its start. Only what follows the first 2 MiB is in huge pages. */
 void *pages_allocate_growing(size_t size);
 
-/* Replaces memory of the engine's by zeros, and asks for huge pages there. */
+/*
+ * Gives back memory whose content is not needed, and asks for huge pages there. It stays as it is
+ * if the program has lowered its limit on address space.
+ */
 void pages_renew_as_large(void *start, size_t size);
 
 /* For a table that is touched all over. Small ones share a huge page. */

@@ -22,7 +22,7 @@ static inline FunctionTally *function_tally_of(Tally *tally)
     return (FunctionTally *)((char *)tally - offsetof(FunctionTally, tally));
 }
 
-/* For such a back end. */
+/* The tally that was called last, for a back end that guesses the next. */
 extern Tally *last_entered;
 
 void function_tallies_init(void);

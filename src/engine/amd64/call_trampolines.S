@@ -14,13 +14,10 @@
 #define SLOT_NEXT_TAG stretch_slots + 28
 
 /* A FunctionTally, from its Tally. */
-#define TALLY_FUNCTION -16
 #define TALLY_TAG -4
-#define TALLY_CALLS 16
 #define TALLY_CALL_TAG 36
-#define TALLY_CALLER_TAG 40
+#define TALLY_NEXT_SLOT 40
 #define TALLY_NEXT_DISTANCE 44
-#define HIGHEST_CALL_BIT (1 << 27)
 
 #define FRAME_RETURN_ADDRESS 0
 #define FRAME_STACK_POINTER 8
@@ -56,48 +53,32 @@
         call_if c, held_costs_unpack
 .endm
 
-/* In a large program the slot is seldom in the processor's caches, so a guess is tried first. */
 trampoline enter_tally
-        mov %rax, %r11
         hand_over
-        mov last_entered(%rip), %rcx
-        movslq TALLY_NEXT_DISTANCE(%rcx), %rax
-        add %rcx, %rax
-        mov current_tag(%rip), %ecx
-        xor TALLY_FUNCTION(%rax), %r11
-        xor TALLY_CALLER_TAG(%rax), %ecx
-        or %r11, %rcx
-        jnz 2f
-        incq TALLY_CALLS(%rax)
-        testl $HIGHEST_CALL_BIT, TALLY_CALLS(%rax)
-        call_if nz, tally_unpack
-        mov TALLY_TAG(%rax), %ecx
-1:      mov %ecx, current_tag(%rip)
+        mov current_tag(%rip), %eax
+        lea (%rax, %rdx), %ecx
+        and $SLOT_MASK, %ecx
+        cmp SLOT_TAG(%rcx), %eax
+        mov %ecx, %eax
+        call_if ne, stretch_runs_claim
+        incq SLOT_ENTRIES(%rcx)
+        mov SLOT_NEXT_TAG(%rcx), %eax
+        mov %eax, current_tag(%rip)
+        mov SLOT_TALLY(%rcx), %rax
         mov %rax, running_tally(%rip)
+
+        /* In a large program, an entry's slot and tally are seldom in the processor's caches. */
+        mov last_entered(%rip), %rdx
         mov %rax, last_entered(%rip)
+        mov %ecx, TALLY_NEXT_SLOT(%rdx)
+        mov %eax, %ecx
+        sub %edx, %ecx
+        mov %ecx, TALLY_NEXT_DISTANCE(%rdx)
+        mov TALLY_NEXT_SLOT(%rax), %ecx
+        prefetcht0 stretch_slots(%rcx)
         movslq TALLY_NEXT_DISTANCE(%rax), %rcx
         prefetcht0 (%rax, %rcx)
         ret
-
-2:      mov current_tag(%rip), %ecx
-        lea (%rcx, %rdx), %eax
-        and $SLOT_MASK, %eax
-        cmp SLOT_TAG(%rax), %ecx
-        call_if ne, stretch_runs_claim
-        incq SLOT_ENTRIES(%rax)
-        mov %ecx, %edx
-        mov SLOT_NEXT_TAG(%rax), %ecx
-        mov SLOT_TALLY(%rax), %rax
-
-        /* A loop that goes back to the function's start is no call, and so is never guessed. */
-        cmp %ecx, %edx
-        je 1b
-        mov %edx, TALLY_CALLER_TAG(%rax)
-        mov last_entered(%rip), %r11
-        mov %eax, %edx
-        sub %r11d, %edx
-        mov %edx, TALLY_NEXT_DISTANCE(%r11)
-        jmp 1b
 
 trampoline call_from_tally
         mov running_tally(%rip), %rcx

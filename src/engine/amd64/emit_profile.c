@@ -9,10 +9,9 @@
 _Static_assert(GUEST_SP == 48 && SLOT_MASK == (1 << 25) - 32 && offsetof(Slot, tally) == 8 &&
                    offsetof(Slot, tag) == 24 && offsetof(Slot, next_tag) == 28 &&
                    offsetof(FunctionTally, tag) == 12 && offsetof(FunctionTally, tally) == 16 &&
-                   offsetof(Tally, call_tag) == 36 && offsetof(FunctionTally, caller_tag) == 56 &&
-                   offsetof(Tally, packed_branches) == 16 &&
+                   offsetof(Tally, call_tag) == 36 && offsetof(FunctionTally, next_entry) == 56 &&
                    offsetof(CallFrame, stack_pointer) == 8 && offsetof(CallFrame, tag) == 16 &&
-                   sizeof(CallFrame) == 32 && CALL_FRAME_LIMIT == 4096 && PACKED_CALL_BITS == 28,
+                   sizeof(CallFrame) == 32 && CALL_FRAME_LIMIT == 4096,
                "call_trampolines.S has these numbers");
 
 static Code *const code = &emitted.code;
@@ -225,8 +224,7 @@ static bool has_tallied_stretch(void)
 }
 
 /*
- *     mov   $FUNCTION, %rax               for the entry of a function that is tallied
- *     mov   $TAG, %edx
+ *     mov   $TAG, %edx                    for the entry of a function that is tallied
  *     call  *trampoline_enter_tally
  */
 void emit_profile_start(void)
@@ -234,7 +232,6 @@ void emit_profile_start(void)
     if (block.starts_function) {
         Stretch entry = block_describe_entry();
         if (entry.is_tallied) {
-            x86_load(code, RAX, block.address);
             x86_load(code, RDX, 0);
             entry.tag_offset = (uint16_t)(code->size - sizeof(uint32_t));
             call_trampoline(&trampoline_enter_tally);

@@ -37,8 +37,7 @@ extern Trampoline trampoline_helper;
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
-/* This and the next three are in call_trampolines.S. It takes the function in RAX, and the tag of
- * its entry in RDX. */
+/* These four are in call_trampolines.S. The first takes the entry's tag in RDX. */
 extern Trampoline trampoline_enter_tally;
 
 /* Each takes the return address in RAX, and the second the caller's tag in RDX. */

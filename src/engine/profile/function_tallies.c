@@ -85,7 +85,7 @@ void function_tallies_send(void)
             contexts_send(context_of_tag(row->tag));
     for (FunctionTally *row = rows + 1; row <= rows + row_count; row++) {
         tally_send(&row->tally, context_of_tag(row->tag), row->function);
-        row->tag = row->caller_tag = 0;
+        row->tag = 0;
     }
     row_count = 0;
     table_clear(&foreign);

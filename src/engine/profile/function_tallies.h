@@ -3,16 +3,19 @@
 
 #include "engine/profile/tally.h"
 
+/* The function that was entered after this one the last time, and so is worth prefetching. */
+typedef struct {
+    uint32_t slot_offset;
+    int32_t tally_distance;
+} NextEntry;
+
 /* A pointer to one may be kept past a send, so its user must check the function and the tag. */
 typedef struct {
     Addr function;
     uint32_t size; /* the function's if the context is of that function, and otherwise 0 */
     uint32_t tag;  /* of its context, or 0 once it has been sent */
     Tally tally;
-
-    /* With these a back end may guess the tally of a call. */
-    uint32_t caller_tag;   /* the running tag when it was last called, or 0 */
-    int32_t next_distance; /* to the tally that was called next, the last time */
+    NextEntry next_entry;
 } FunctionTally;
 
 _Static_assert(sizeof(FunctionTally) == 64, "each takes one line of the processor's caches");
@@ -22,7 +25,7 @@ static inline FunctionTally *function_tally_of(Tally *tally)
     return (FunctionTally *)((char *)tally - offsetof(FunctionTally, tally));
 }
 
-/* The tally that was called last, for a back end that guesses the next. */
+/* For a back end that keeps each NextEntry. */
 extern Tally *last_entered;
 
 void function_tallies_init(void);

@@ -7,17 +7,19 @@
 
 #define GUEST_RSP 48
 
-#define SLOT_MASK ((1 << 20) * 32 - 32)
-#define SLOT_ENTRIES stretch_slots
-#define SLOT_TALLY stretch_slots + 8
-#define SLOT_TAG stretch_slots + 24
-#define SLOT_NEXT_TAG stretch_slots + 28
+#define TAG_INVERSE 864282183
+#define HINT_FACTOR 0x61c88647
+#define HINT_SPREAD_BITS 10
 
 /* A FunctionTally, from its Tally. */
+#define TALLY_FUNCTION -16
+#define TALLY_SIZE -8
 #define TALLY_TAG -4
+#define TALLY_CALLS 16
 #define TALLY_CALL_TAG 36
-#define TALLY_NEXT_SLOT 40
+#define TALLY_CALLER_TAG 40
 #define TALLY_NEXT_DISTANCE 44
+#define HIGHEST_CALL_BIT (1 << 27)
 
 #define FRAME_RETURN_ADDRESS 0
 #define FRAME_STACK_POINTER 8
@@ -53,32 +55,54 @@
         call_if c, held_costs_unpack
 .endm
 
+/* As function_tallies_enter. */
 trampoline enter_tally
+        mov %rax, %r11
         hand_over
-        mov current_tag(%rip), %eax
-        lea (%rax, %rdx), %ecx
-        and $SLOT_MASK, %ecx
-        cmp SLOT_TAG(%rcx), %eax
-        mov %ecx, %eax
-        call_if ne, stretch_runs_claim
-        incq SLOT_ENTRIES(%rcx)
-        mov SLOT_NEXT_TAG(%rcx), %eax
-        mov %eax, current_tag(%rip)
-        mov SLOT_TALLY(%rcx), %rax
+        mov last_called(%rip), %rdx
+        movslq TALLY_NEXT_DISTANCE(%rdx), %rax
+        add %rdx, %rax
+        mov current_tag(%rip), %ecx
+        cmp TALLY_CALLER_TAG(%rax), %ecx
+        jne 2f
+        cmp TALLY_FUNCTION(%rax), %r11
+        jne 2f
+1:      incq TALLY_CALLS(%rax)
+        testl $HIGHEST_CALL_BIT, TALLY_CALLS(%rax)
+        call_if nz, tally_unpack
+        mov TALLY_TAG(%rax), %ecx
+        mov %ecx, current_tag(%rip)
         mov %rax, running_tally(%rip)
-
-        /* In a large program, an entry's slot and tally are seldom in the processor's caches. */
-        mov last_entered(%rip), %rdx
-        mov %rax, last_entered(%rip)
-        mov %ecx, TALLY_NEXT_SLOT(%rdx)
-        mov %eax, %ecx
-        sub %edx, %ecx
-        mov %ecx, TALLY_NEXT_DISTANCE(%rdx)
-        mov TALLY_NEXT_SLOT(%rax), %ecx
-        prefetcht0 stretch_slots(%rcx)
+        mov %rax, last_called(%rip)
         movslq TALLY_NEXT_DISTANCE(%rax), %rcx
         prefetcht0 (%rax, %rcx)
         ret
+
+2:      imul $TAG_INVERSE, %ecx, %eax
+        shr $3, %eax
+        imul $HINT_FACTOR, %r11d, %ecx
+        shr $32 - HINT_SPREAD_BITS, %ecx
+        add %eax, %ecx
+        mov call_hints(%rip), %rax
+        mov (%rax, %rcx, 4), %eax
+        add first_function_tally(%rip), %rax
+        cmp TALLY_FUNCTION(%rax), %r11
+        jne 5f
+        mov current_tag(%rip), %ecx
+        cmp TALLY_TAG(%rax), %ecx
+        je 4f
+3:      mov %ecx, TALLY_CALLER_TAG(%rax)
+        mov %eax, %ecx
+        sub %edx, %ecx
+        mov %ecx, TALLY_NEXT_DISTANCE(%rdx)
+        jmp 1b
+4:      cmpl $0, TALLY_SIZE(%rax)
+        je 3b
+        mov %rax, running_tally(%rip)
+        ret
+5:      mov %r11, %rax
+        mov $function_tallies_enter, %r11d
+        jmp *trampoline_helper_at_exit(%rip)
 
 trampoline call_from_tally
         mov running_tally(%rip), %rcx

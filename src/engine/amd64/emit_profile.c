@@ -6,12 +6,14 @@
 #include "engine/profile/profile.h"
 #include "engine/profile/stretch_runs.h"
 
-_Static_assert(GUEST_SP == 48 && SLOT_MASK == (1 << 25) - 32 && offsetof(Slot, tally) == 8 &&
-                   offsetof(Slot, tag) == 24 && offsetof(Slot, next_tag) == 28 &&
-                   offsetof(FunctionTally, tag) == 12 && offsetof(FunctionTally, tally) == 16 &&
-                   offsetof(Tally, call_tag) == 36 && offsetof(FunctionTally, next_entry) == 56 &&
+_Static_assert(GUEST_SP == 48 && TAG_INVERSE == 864282183 && HINT_FACTOR == 0x61c88647 &&
+                   HINT_SPREAD_BITS == 10 && TAG_SCALE / HINTS_PER_CONTEXT == 1 << 3 &&
+                   offsetof(FunctionTally, size) == 8 && offsetof(FunctionTally, tag) == 12 &&
+                   offsetof(FunctionTally, tally) == 16 && offsetof(Tally, call_tag) == 36 &&
+                   offsetof(FunctionTally, caller_tag) == 56 &&
+                   offsetof(Tally, packed_branches) == 16 &&
                    offsetof(CallFrame, stack_pointer) == 8 && offsetof(CallFrame, tag) == 16 &&
-                   sizeof(CallFrame) == 32 && CALL_FRAME_LIMIT == 4096,
+                   sizeof(CallFrame) == 32 && CALL_FRAME_LIMIT == 4096 && PACKED_CALL_BITS == 28,
                "call_trampolines.S has these numbers");
 
 static Code *const code = &emitted.code;
@@ -224,7 +226,7 @@ static bool has_tallied_stretch(void)
 }
 
 /*
- *     mov   $TAG, %edx                    for the entry of a function that is tallied
+ *     mov   $FUNCTION, %rax               for the entry of a function that is tallied
  *     call  *trampoline_enter_tally
  */
 void emit_profile_start(void)
@@ -232,14 +234,13 @@ void emit_profile_start(void)
     if (block.starts_function) {
         Stretch entry = block_describe_entry();
         if (entry.is_tallied) {
-            x86_load(code, RDX, 0);
-            entry.tag_offset = (uint16_t)(code->size - sizeof(uint32_t));
+            x86_load(code, RAX, block.address);
             call_trampoline(&trampoline_enter_tally);
         } else {
             count_in_slot(&entry);
             go_to_next_context();
+            block_add_stretch(entry);
         }
-        block_add_stretch(entry);
     } else if (has_tallied_stretch()) {
         check_tally();
         /* Code that stands in for other code is not of the function that jumps to it. */

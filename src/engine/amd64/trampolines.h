@@ -37,7 +37,7 @@ extern Trampoline trampoline_helper;
 /* The same where the block is about to be left, and so has nothing in vector registers. */
 extern Trampoline trampoline_helper_at_exit;
 
-/* These four are in call_trampolines.S. The first takes the entry's tag in RDX. */
+/* These four are in call_trampolines.S. The first takes the function in RAX. */
 extern Trampoline trampoline_enter_tally;
 
 /* Each takes the return address in RAX, and the second the caller's tag in RDX. */

@@ -16,7 +16,7 @@ typedef struct {
     };
     uint16_t offset; /* of the last instruction */
     uint8_t length, transfer : 7;
-    bool is_tallied : 1; /* false for an entry, which counts in a slot */
+    bool is_tallied : 1;
 } KnownStretch;
 
 typedef struct {
@@ -43,7 +43,7 @@ void stretch_contexts_define(const Installation *installation)
     for (size_t i = 0; i < installation->stretch_count; i++) {
         const Stretch *stretch = &installation->stretches[i];
         Key key = {stretch_id(block.address, i), 0, 0};
-        bool is_tallied = stretch->is_tallied && stretch->transfer != TRANSFER_ENTRY;
+        bool is_tallied = stretch->is_tallied;
         uint32_t tag =
             is_tallied ? (uint32_t)(block.address - block.function.start)
                        : stretch_runs_define(block.address, stretch, installation->instructions);
@@ -71,14 +71,17 @@ void stretch_contexts_forget(void)
 INLINE uint32_t count(const KnownStretch *own, const TracedStretch *stretch, size_t cell)
 {
     if (own->is_tallied) {
-        function_tallies_use(stretch->id / BLOCK_STRETCH_LIMIT - own->function_offset);
+        Addr function = stretch->id / BLOCK_STRETCH_LIMIT - own->function_offset;
+        if (own->transfer == TRANSFER_ENTRY) {
+            function_tallies_enter(function);
+            return current_tag;
+        }
+        function_tallies_use(function);
         traced_add_to_tally(stretch, cell, running_tally);
         return own->transfer == TRANSFER_CALL ? function_tallies_find_call_tag() : current_tag;
     }
     Slot *slot = stretch_runs_slot(own->tag);
     slot->cells[cell]++;
-    if (own->transfer == TRANSFER_ENTRY && slot->tally)
-        running_tally = slot->tally;
     return slot->next_tag;
 }
 

@@ -1,10 +1,13 @@
 #include "engine/profile/function_tallies.h"
 
 #include "engine/core/pages.h"
-#include "engine/profile/stretch_runs.h"
+#include "engine/profile/call_stack.h"
 
 /* At either limit all are sent. */
 enum { ROW_LIMIT = 1 << 19, FOREIGN_LIMIT = 1 << 18 };
+
+/* At this one all hints are dropped. */
+enum { HINT_LIMIT = 1 << 19 };
 
 /* Names the row of a function in a context that is not its own. */
 typedef struct {
@@ -12,12 +15,15 @@ typedef struct {
     uint32_t row;
 } Foreign;
 
-Tally *last_entered;
+uint32_t *call_hints;
+Tally *first_function_tally, *last_called;
 
 static FunctionTally *rows; /* from 1 */
 static uint32_t row_count, row_limit;
 static uint32_t *own_rows; /* by context; one that has been sent is not reset */
 static Table foreign;
+static uint32_t *taken_hints; /* the places of those that are not 0 */
+static size_t taken_count;
 
 void function_tallies_init(void)
 {
@@ -26,7 +32,10 @@ void function_tallies_init(void)
     own_rows = pages_allocate_growing(contexts.limit * sizeof *own_rows);
     table_init(&foreign, sizeof(Foreign), FOREIGN_LIMIT);
     tally_sums_init(row_limit);
-    last_entered = running_tally = &rows->tally;
+    size_t hint_count = contexts.limit * HINTS_PER_CONTEXT + (1U << HINT_SPREAD_BITS);
+    call_hints = pages_allocate_growing(hint_count * sizeof *call_hints);
+    taken_hints = pages_allocate(HINT_LIMIT * sizeof *taken_hints);
+    first_function_tally = last_called = running_tally = &rows->tally;
 }
 
 static uint32_t *find_foreign_row(Addr function, uint32_t context)
@@ -48,6 +57,53 @@ Tally *function_tallies_find(Addr function, uint32_t context)
         rows[*number] = (FunctionTally){function, is_own ? own->size_without_lines : 0, .tag = tag};
     }
     return &rows[*number].tally;
+}
+
+static FunctionTally *row_at(const Tally *start, int64_t distance)
+{
+    return function_tally_of((Tally *)((char *)start + distance));
+}
+
+static void drop_hints(void)
+{
+    while (taken_count > 0)
+        call_hints[taken_hints[--taken_count]] = 0;
+}
+
+static FunctionTally *find_callee(Addr function)
+{
+    uint32_t caller = context_of_tag(current_tag);
+    uint32_t place =
+        caller * HINTS_PER_CONTEXT + ((uint32_t)function * HINT_FACTOR >> (32 - HINT_SPREAD_BITS));
+    FunctionTally *hinted = row_at(first_function_tally, call_hints[place]);
+    if (hinted->function == function)
+        return hinted;
+    Tally *tally = function_tallies_find(function, call_stack_enter(caller, function));
+    if (taken_count == HINT_LIMIT)
+        drop_hints();
+    if (call_hints[place] == 0)
+        taken_hints[taken_count++] = place;
+    call_hints[place] = (uint32_t)((char *)tally - (char *)first_function_tally);
+    return function_tally_of(tally);
+}
+
+void function_tallies_enter(Addr function)
+{
+    FunctionTally *last = function_tally_of(last_called);
+    FunctionTally *row = row_at(last_called, last->next_distance);
+    if (row->caller_tag != current_tag || row->function != function) {
+        row = find_callee(function);
+        running_tally = &row->tally;
+        /* A loop that goes back to its function's first instruction makes no call. */
+        if (row->tag == current_tag && row->size != 0)
+            return;
+        row->caller_tag = current_tag;
+        last->next_distance = (int32_t)((char *)row - (char *)last);
+    }
+    tally_add_call(&row->tally);
+    current_tag = row->tag;
+    last_called = running_tally = &row->tally;
+    __builtin_prefetch(row_at(last_called, row->next_distance));
 }
 
 size_t function_tallies_add_misses(const Miss *misses, size_t count, const Miss **others)
@@ -78,14 +134,14 @@ void function_tallies_send(void)
 {
     const FunctionTally *running = function_tally_of(running_tally);
     bool is_running = running->tag == current_tag;
-    stretch_runs_send();
+    drop_hints();
     /* With no definitions between them, benchcli gets the costs in batches, and can prefetch. */
     for (const FunctionTally *row = rows + 1; row <= rows + row_count; row++)
         if (tally_is_worth_sending(&row->tally))
             contexts_send(context_of_tag(row->tag));
     for (FunctionTally *row = rows + 1; row <= rows + row_count; row++) {
         tally_send(&row->tally, context_of_tag(row->tag), row->function);
-        row->tag = 0;
+        row->tag = row->caller_tag = 0;
     }
     row_count = 0;
     table_clear(&foreign);

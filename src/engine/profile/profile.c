@@ -74,6 +74,7 @@ void profile_send(void)
         last_level_drain();
     if (profile_kind == PROFILE_OF_CODE) {
         instruction_misses_send();
+        stretch_runs_send();
         function_tallies_send();
     } else if (profile_kind == PROFILE_OF_SCRIPT) {
         tallies_send();

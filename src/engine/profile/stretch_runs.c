@@ -3,14 +3,13 @@
 #include "engine/core/channel.h"
 #include "engine/core/pages.h"
 #include "engine/profile/call_stack.h"
-#include "engine/profile/function_tallies.h"
 #include "engine/profile/profile.h"
 
 /* A table that is full is sent, so this limits only the engine's memory. */
 enum { RUNS_LIMIT = 1 << 21, INSTRUCTIONS_PER_STRETCH = 8, BATCH_SIZE = 64 };
 
-/* Each has its slots in pages of its own. */
-enum { FEW_CONTEXTS = 4096 };
+/* Most of so many lie in pages of their own. */
+enum { FEW_SLOTS = 16384 };
 
 typedef struct {
     Stretch stretch;
@@ -30,11 +29,8 @@ static StaticCosts *instructions;
 static size_t definition_count, definition_limit, instruction_count;
 static Table runs;
 
-/* By definition. It is apart, as a claim needs no more of most. */
-static struct Kind {
-    uint8_t transfer : 7;
-    bool is_tallied : 1;
-} * kinds;
+/* The Transfer of each definition. It is apart, as a claim needs no more of most. */
+static uint8_t *transfers;
 
 static uint32_t *taken_offsets; /* of the slots that have a tag */
 static size_t taken_count;
@@ -53,7 +49,7 @@ void stretch_runs_init(void)
     definitions = pages_allocate_growing(definition_limit * sizeof *definitions);
     instructions =
         pages_allocate_growing(definition_limit * INSTRUCTIONS_PER_STRETCH * sizeof *instructions);
-    kinds = pages_allocate(definition_limit * sizeof *kinds);
+    transfers = pages_allocate(definition_limit * sizeof *transfers);
     table_init(&runs, sizeof(Runs), RUNS_LIMIT);
     taken_offsets = pages_allocate(STRETCH_LIMIT * sizeof *taken_offsets);
 }
@@ -68,7 +64,7 @@ uint32_t stretch_runs_define(Addr block, const Stretch *stretch, const StaticCos
     definitions[definition_count] = (Definition){*stretch, (uint32_t)instruction_count, 0, block};
     for (size_t i = 0; i < stretch->count; i++)
         instructions[instruction_count++] = of_block[stretch->first + i];
-    kinds[definition_count] = (struct Kind){stretch->transfer & 0x7fU, stretch->is_tallied};
+    transfers[definition_count] = stretch->transfer;
     return (uint32_t)definition_count++ * TAG_SCALE;
 }
 
@@ -160,16 +156,12 @@ INLINE void empty_slot(uint32_t offset)
 {
     const Slot *slot = &stretch_slots[offset / sizeof(Slot)];
     uint32_t number = definition_at(offset, slot->tag);
-    struct Kind kind = kinds[number];
-    uint32_t context = context_of_tag(kind.transfer == TRANSFER_ENTRY ? slot->next_tag : slot->tag);
+    Transfer transfer = transfers[number];
+    uint32_t context = context_of_tag(transfer == TRANSFER_ENTRY ? slot->next_tag : slot->tag);
     /* A loop that goes back to a function's first instruction makes no call. */
-    if (kind.transfer == TRANSFER_ENTRY && slot->next_tag == slot->tag &&
+    if (transfer == TRANSFER_ENTRY && slot->next_tag == slot->tag &&
         context_at(context)->key.kind == CONTEXT_FUNCTION)
         return;
-    if (kind.is_tallied) {
-        tally_add_calls(slot->tally, slot->entries);
-        return;
-    }
     batch.keys[batch.count] = (Key){number, context, 0};
     __builtin_memcpy(batch.cells[batch.count], slot->cells, sizeof slot->cells);
     if (++batch.count == BATCH_SIZE)
@@ -186,17 +178,14 @@ static void move_to_large_pages(void)
 
 void stretch_runs_claim(uint32_t offset)
 {
-    if (SELDOM(!has_large_pages && contexts.count > FEW_CONTEXTS))
+    if (SELDOM(!has_large_pages && taken_count > FEW_SLOTS))
         move_to_large_pages();
     uint32_t number = definition_at(offset, current_tag);
     uint32_t context = context_of_tag(current_tag);
-    struct Kind kind = kinds[number];
+    Transfer transfer = transfers[number];
     Slot claimed = {.tag = current_tag, .next_tag = current_tag};
-    if (kind.transfer == TRANSFER_ENTRY || kind.transfer == TRANSFER_CALL ||
-        kind.transfer == TRANSFER_JUMP)
-        claimed.next_tag = context_tag(context = find_next_context(context, &definitions[number]));
-    if (kind.is_tallied)
-        claimed.tally = function_tallies_find(definitions[number].block, context);
+    if (transfer == TRANSFER_ENTRY || transfer == TRANSFER_CALL || transfer == TRANSFER_JUMP)
+        claimed.next_tag = context_tag(find_next_context(context, &definitions[number]));
     Slot *slot = &stretch_slots[offset / sizeof(Slot)];
     if (slot->tag != 0)
         empty_slot(offset);

@@ -1,23 +1,17 @@
 /*
  * Counts how often each stretch of machine code runs in each context. A back end counts in a
  * slot, which it finds by adding the context's tag and the stretch's. A slot that another pair
- * needs is emptied into a table. Of a function that is tallied, only the entry has a slot.
+ * needs is emptied into a table. A function that is tallied has no slots.
  */
 #pragma once
 
 #include "engine/profile/contexts.h"
 #include "engine/profile/mappings.h"
-#include "engine/profile/tally.h"
+#include "engine/sim/predictor.h"
 #include "engine/sim/stretch.h"
 
 typedef struct {
-    union {
-        Cells cells;
-        __extension__ struct { /* for an entry that is tallied */
-            uint64_t entries;
-            Tally *tally;
-        };
-    };
+    Cells cells;
     uint32_t tag;      /* of the context, or 0 */
     uint32_t next_tag; /* of the context that the stretch leads to */
 } Slot;

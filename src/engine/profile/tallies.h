@@ -27,7 +27,7 @@ INLINE void tallies_use(uint32_t context)
 
 INLINE void tallies_count_call(uint32_t context)
 {
-    tally_add_calls(tallies_find(context), 1);
+    tally_add_call(tallies_find(context));
 }
 
 void tallies_add_misses(const Miss *misses, size_t count);

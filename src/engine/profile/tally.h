@@ -41,12 +41,10 @@ void tally_unpack(Tally *tally);
 
 void tally_sums_add_to(const TallySums *sums, EngineCosts *costs);
 
-INLINE void tally_add_calls(Tally *tally, uint64_t count)
+INLINE void tally_add_call(Tally *tally)
 {
-    if (SELDOM((tally->packed_branches.calls + count) >> PACKED_CALL_BITS))
-        tally_sums_of(tally)->calls += count;
-    else
-        tally->packed_branches.word += count;
+    if (SELDOM(++tally->packed_branches.word & UINT64_C(1) << (PACKED_CALL_BITS - 1)))
+        tally_unpack(tally);
 }
 
 /* `packed_misses` has those of the first level by AccessKind, and then their ticks. */

@@ -1,4 +1,5 @@
 /* The back end for x86-64. It adds its own machine code to valgrind's, and simulates hits there. */
+#include "engine/amd64/emit.h"
 #include "engine/amd64/generate.h"
 #include "engine/amd64/held_costs.h"
 #include "engine/amd64/trampolines.h"
@@ -23,7 +24,9 @@ static void install(const Installation *installation, uint8_t *bytes)
     for (const Stretch *stretch = installation->stretches;
          stretch < installation->stretches + installation->stretch_count; stretch++) {
         if (stretch->cells_offset != 0)
-            fill_in(bytes + stretch->cells_offset, (uint32_t)(Addr)stretch_counters_find(stretch));
+            fill_in(bytes + stretch->cells_offset,
+                    emit_profile_tallies(stretch) ? (uint32_t)(Addr)held_costs_pack(stretch)
+                                                  : (uint32_t)(Addr)stretch_counters_find(stretch));
         if (stretch->tag_offset != 0)
             fill_in(bytes + stretch->tag_offset,
                     stretch_runs_define(block.address, stretch, installation->instructions));

@@ -104,33 +104,31 @@ void emit_hand_over(void)
 }
 
 /*
- *     add   $FIRST_WORD, %r14
- *     add   packed_cells(%rax), %r14      for a conditional branch; %rax has its cell's offset
- *     mov   packed_cells(%rax), %rax      these four for an indirect one
+ *     mov   packed_cells(%rax), %rax      these four for an indirect branch
  *     mov   running_tally, %rcx
  *     add   %rax, packed_branches(%rcx)
  *     add   %rax, held_costs_total.packed_branches
- *     mov   $SECOND_WORD, %rdx
- *     add   %rdx, %r15
+ *     mov   $PACKED_STRETCH, %edx         filled in when the block is installed
+ *     add   first_words(%rdx,%rax), %r14  with no conditional branch, (%rdx)
+ *     add   second_word(%rdx), %r15
  *     jc    held_costs_unpack
  */
-static void count_in_tally(const Stretch *stretch)
+static void count_in_tally(Stretch *stretch)
 {
-    PackedCosts costs = packed_costs_of(stretch->sum);
-    if (costs.words[0] != 0) {
-        x86_with_register(code, ADD64_M_I32, NO_REGISTER, FIRST_COSTS);
-        x86_append(code, costs.words[0], 4);
-    }
+    Memory first_word = x86_offset(RDX, offsetof(PackedStretch, first_words));
     if (stretch->branch == BRANCH_INDIRECT) {
         x86_with_memory(code, MOV64_R_M, RAX, x86_byte_of(packed_cells, RAX));
         x86_with_memory(code, MOV64_R_M, RCX, x86_at(&running_tally));
         x86_with_memory(code, ADD64_M_R, RAX, x86_offset(RCX, offsetof(Tally, packed_branches)));
         x86_with_memory(code, ADD64_M_R, RAX, x86_at(&held_costs_total.packed_branches));
     } else if (stretch->branch != BRANCH_NONE) {
-        x86_with_memory(code, ADD64_R_M, FIRST_COSTS, x86_byte_of(packed_cells, RAX));
+        first_word.index = RAX;
     }
-    x86_load(code, RDX, costs.words[1]);
-    x86_with_register(code, ADD64_R_M, SECOND_COSTS, RDX);
+    x86_load(code, RDX, INT32_MAX);
+    stretch->cells_offset = (uint16_t)(code->size - sizeof(uint32_t));
+    x86_with_memory(code, ADD64_R_M, FIRST_COSTS, first_word);
+    x86_with_memory(code, ADD64_R_M, SECOND_COSTS,
+                    x86_offset(RDX, offsetof(PackedStretch, second_word)));
     emit_call_if(IF_BELOW, (Addr)held_costs_unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
     if (emitted.is_valgrinds)

@@ -3,6 +3,7 @@
 #include "engine/amd64/code_layout.h"
 #include "engine/amd64/trampolines.h"
 #include "engine/profile/profile.h"
+#include "engine/sim/stretch_counters.h"
 #include "engine/sim/totals.h"
 
 typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontext *context);
@@ -10,8 +11,20 @@ typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontex
 Tally held_costs_total;
 PackedCosts held_costs_left;
 
+static PackedStretch packed_stretches[COUNTER_LIMIT] __attribute__((aligned(64)));
 static TallySums total_sums;
 static FaultHandler *valgrinds_handler;
+
+const PackedStretch *held_costs_pack(const Stretch *stretch)
+{
+    PackedStretch *packed = &packed_stretches[stretch_counters_number(stretch)];
+    PackedCosts costs = packed_costs_of(stretch->sum);
+    bool is_conditional = stretch->branch != BRANCH_NONE && stretch->branch != BRANCH_INDIRECT;
+    for (Cell cell = 0; cell < CELL_COUNT; cell++)
+        packed->first_words[cell] = costs.words[0] + (is_conditional ? packed_cells[cell] : 0);
+    packed->second_word = costs.words[1];
+    return packed;
+}
 
 void held_costs_unpack_total(void)
 {

@@ -12,7 +12,16 @@ extern Tally held_costs_total;
 /* What the registers had when translated code was left, or faulted. */
 extern PackedCosts held_costs_left;
 
+/* What a stretch adds to the registers. As constants in the code they would take more bytes. */
+typedef struct {
+    uint64_t first_words[CELL_COUNT]; /* by the Cell of a conditional branch */
+    uint64_t second_word;
+} PackedStretch;
+
 void held_costs_init(void);
+
+/* It stays valid as long as the stretch's counter does. */
+const PackedStretch *held_costs_pack(const Stretch *stretch);
 
 /* Hands those over. */
 void held_costs_settle(void);

@@ -2,8 +2,7 @@
 
 #include "engine/core/hash.h"
 
-/* Large programs have about 10,000. */
-enum { COUNTER_LIMIT = 1 << 16, BUCKET_COUNT = 1 << 13 };
+enum { BUCKET_COUNT = 1 << 13 };
 
 /* Counters are named by their numbers, and 0 ends a list. */
 typedef struct {
@@ -33,7 +32,7 @@ INLINE uint64_t second_word_of(StaticCosts sum)
     return sum.ticks | (uint64_t)sum.allocations << 16;
 }
 
-uint64_t *stretch_counters_find(const Stretch *stretch)
+size_t stretch_counters_number(const Stretch *stretch)
 {
     StaticCosts sum = stretch->sum;
     sum.offset = stretch->branch;
@@ -41,10 +40,15 @@ uint64_t *stretch_counters_find(const Stretch *stretch)
     for (uint32_t number = *bucket; number != 0; number = counters[number].next)
         if (first_word_of(counters[number].sum) == first_word_of(sum) &&
             second_word_of(counters[number].sum) == second_word_of(sum))
-            return cells[number];
+            return number;
     counters[count] = (Counter){sum, *bucket};
     *bucket = (uint32_t)count;
-    return cells[count++];
+    return count++;
+}
+
+uint64_t *stretch_counters_find(const Stretch *stretch)
+{
+    return cells[stretch_counters_number(stretch)];
 }
 
 /* It empties them, since few run between two marks, and an empty one is passed quickly. */

@@ -4,7 +4,11 @@
 #include "engine/sim/predictor.h"
 #include "engine/sim/stretch.h"
 
-/* Stretches with equal events share their cells. */
+/* Large programs have about 10,000. */
+enum { COUNTER_LIMIT = 1 << 15 };
+
+/* Stretches with equal events share a counter. The second gives its cells. */
+size_t stretch_counters_number(const Stretch *stretch);
 uint64_t *stretch_counters_find(const Stretch *stretch);
 
 /* Whether another block might find no room. */

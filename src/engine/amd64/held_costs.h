@@ -23,7 +23,7 @@ void held_costs_init(void);
 /* It stays valid as long as the stretch's counter does. */
 const PackedStretch *held_costs_pack(const Stretch *stretch);
 
-/* Hands those over. */
+/* Hands over held_costs_left. */
 void held_costs_settle(void);
 
 /* One of these is due when a weight overflows. The first is for the running tally too. */

@@ -35,7 +35,10 @@ typedef struct {
     uint16_t first, count; /* its StaticCosts in the block's list, or none if `sum` is all */
     int32_t target;        /* of a TRANSFER_JUMP, from the start of the block */
 
-    /* For a back end that writes them into its code: where the counter and the tag go, or 0. */
+    /*
+     * Where a back end's code gets the address of the counter, and the tag; or 0. A stretch that is
+     * tallied has the address of its packed costs in place of a counter's.
+     */
     uint16_t cells_offset, tag_offset;
 } Stretch;
 

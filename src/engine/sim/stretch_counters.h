@@ -7,8 +7,10 @@
 /* Large programs have about 10,000. */
 enum { COUNTER_LIMIT = 1 << 15 };
 
-/* Stretches with equal events share a counter. The second gives its cells. */
+/* The number of the stretch's counter. Stretches with equal events share one. */
 size_t stretch_counters_number(const Stretch *stretch);
+
+/* The cells of that counter. */
 uint64_t *stretch_counters_find(const Stretch *stretch);
 
 /* Whether another block might find no room. */

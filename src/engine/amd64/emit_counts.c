@@ -1,5 +1,6 @@
 #include "engine/amd64/emit.h"
 
+#include "engine/amd64/trampolines.h"
 #include "engine/sim/predictor.h"
 
 static Code *const code = &emitted.code;
@@ -34,6 +35,23 @@ static void count(Stretch *stretch, Register cell)
 }
 
 /*
+ *     shr    $20, %eax
+ *     adc    $0, %r14
+ *     add    %rax, %r15
+ *
+ * A write to memory whose address comes this late would hold up those that follow it.
+ */
+static void hold_mispredictions(void)
+{
+    enum { CELL_SIZE_BITS = 3 };
+    _Static_assert(CELL_MISSED_BY_SHORT == 1 && CELL_MISSED_BY_BOTH == 2, "each is one bit");
+    shift(SHR32_M_I8, RAX, 16 + CELL_SIZE_BITS + 1);
+    x86_with_register(code, ADC64_M_I8, NO_REGISTER, FIRST_COSTS);
+    x86_append(code, 0, 1);
+    x86_with_register(code, ADD64_R_M, SECOND_COSTS, RAX);
+}
+
+/*
  * As predictor_run_conditional.
  *
  *     movzbl %r13b, %edx
@@ -44,7 +62,7 @@ static void count(Stretch *stretch, Register cell)
  *     mov    STEPS(%rax), %eax
  *     mov    %al, ROW(%rdx)
  *     mov    %ah, LONG_ROW(%rcx)
- *     shr    $16, %eax
+ *     shr    $16, %eax                    these two, or HOLD_MISPREDICTIONS and incq CELLS
  *     incq   CELLS(%rax)
  *     lea    STEP(%r13,%r13), %r13d
  */
@@ -60,8 +78,13 @@ static void count_conditional_branch(Stretch *stretch)
     x86_with_memory(code, MOV32_R_M, RAX, x86_byte_of(predictor.steps[stretch->branch], RAX));
     x86_with_memory(code, MOV8_M_R, RAX, state);
     x86_with_memory(code, MOV8_M_R, AH, long_state);
-    shift(SHR32_M_I8, RAX, 16);
-    count(stretch, RAX);
+    if (trampolines_hold_costs || emitted.is_valgrinds) {
+        shift(SHR32_M_I8, RAX, 16);
+        count(stretch, RAX);
+    } else {
+        hold_mispredictions();
+        count(stretch, NO_REGISTER);
+    }
     x86_with_memory(code, LEA32_R_M, HISTORY,
                     (Memory){HISTORY, HISTORY, (int32_t)predictor_step_of(stretch->branch), 0});
 }

@@ -84,10 +84,8 @@ static void find_slot(Stretch *stretch)
  *     add   %rcx, packed + 8(%rax)
  *     jc    held_costs_unpack
  */
-void emit_hand_over(void)
+static void hand_over_costs(void)
 {
-    if (!trampolines_hold_costs)
-        return;
     x86_with_memory(code, MOV64_R_M, RAX, x86_at(&running_tally));
     x86_with_memory(code, ADD64_M_R, FIRST_COSTS,
                     x86_offset(RAX, offsetof(Tally, packed.words[0])));
@@ -101,6 +99,26 @@ void emit_hand_over(void)
     x86_with_memory(code, ADD64_M_R, RCX, x86_offset(RAX, offsetof(Tally, packed.words[1])));
     emit_call_if(IF_BELOW, (Addr)held_costs_unpack, NO_REGISTER, CALL_WITHIN_BLOCK);
     emit_resume();
+}
+
+/*
+ *     add   %REGISTER, held_mispredictions
+ *     xor   %REGISTER, %REGISTER
+ */
+static void hand_over_mispredictions(Register reg, Cell cell)
+{
+    x86_with_memory(code, ADD64_M_R, reg, x86_at(&held_mispredictions[cell]));
+    x86_with_register(code, XOR32_R_M, reg, reg);
+}
+
+void emit_hand_over(void)
+{
+    if (trampolines_hold_costs) {
+        hand_over_costs();
+        return;
+    }
+    hand_over_mispredictions(FIRST_COSTS, CELL_MISSED_BY_SHORT);
+    hand_over_mispredictions(SECOND_COSTS, CELL_MISSED_BY_BOTH);
 }
 
 /*

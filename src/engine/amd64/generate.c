@@ -203,7 +203,7 @@ void generate_init(void)
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         tl_assert((Register)(table->registers[i] >> ENCODING_SHIFT & ENCODING_MASK) == reserved[i]);
     trampolines_hold_costs = options.wants_profile;
-    table->first_of_class[INTEGER_CLASS] = trampolines_hold_costs ? 4 : 2;
+    table->first_of_class[INTEGER_CLASS] = COUNT_OF(reserved);
     const uint32_t needed = VEX_HWCAPS_AMD64_AVX2 | VEX_HWCAPS_AMD64_BMI | VEX_HWCAPS_AMD64_LZCNT;
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(NULL, &processor);

@@ -9,6 +9,7 @@
 typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontext *context);
 
 Tally held_costs_total;
+Cells held_mispredictions;
 PackedCosts held_costs_left;
 
 static PackedStretch packed_stretches[COUNTER_LIMIT] __attribute__((aligned(64)));
@@ -43,10 +44,16 @@ static void add_up(EngineCosts *costs)
     tally_sums_add_to(&total_sums, costs);
 }
 
+static void add_up_mispredictions(EngineCosts *costs)
+{
+    events_add_branches(costs->events, BRANCH_TAKEN, 0,
+                        cells_count_mispredictions(held_mispredictions));
+    costs->events[EVENT_TICKS] += cells_count_ticks(held_mispredictions);
+}
+
 void held_costs_init(void)
 {
-    if (trampolines_hold_costs)
-        totals_also_add_up(add_up);
+    totals_also_add_up(trampolines_hold_costs ? add_up : add_up_mispredictions);
 }
 
 /* Returns whether the weight has overflowed. */
@@ -58,6 +65,10 @@ static bool add_left(PackedCosts *sum)
 
 void held_costs_settle(void)
 {
+    if (!trampolines_hold_costs) {
+        held_mispredictions[CELL_MISSED_BY_SHORT] += held_costs_left.words[0];
+        held_mispredictions[CELL_MISSED_BY_BOTH] += held_costs_left.words[1];
+    }
     if (profile_kind != PROFILE_NONE && add_left(&running_tally->packed))
         tally_unpack(running_tally);
     if (profile_kind != PROFILE_NONE && add_left(&held_costs_total.packed))

@@ -2,12 +2,16 @@
  * In a profile, translated code adds up the running tally's PackedCosts in two registers. It hands
  * them over before another tally runs, and before any function of the engine does. They also go to
  * a tally of all, so that their stretches need no counters.
+ *
+ * With no profile, the registers count the two kinds of mispredicted conditional branches, which
+ * their stretches' counters then take for predicted.
  */
 #pragma once
 
 #include "engine/profile/tally.h"
 
 extern Tally held_costs_total;
+extern Cells held_mispredictions;
 
 /* What the registers had when translated code was left, or faulted. */
 extern PackedCosts held_costs_left;

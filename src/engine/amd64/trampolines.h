@@ -58,7 +58,7 @@ extern Trampoline trampoline_assisted;
 /* Whether translated code may have vectors of 32 bytes in its registers. */
 extern bool trampolines_have_avx2;
 
-/* Whether it holds costs. Otherwise their registers are free for its values. */
+/* Whether it holds costs. Otherwise their registers count mispredictions. */
 extern bool trampolines_hold_costs;
 
 /* Whether the clock and the branch history are in their registers, and not in their variables. */

@@ -1,7 +1,6 @@
 #include "engine/amd64/compiler/registers.h"
 
 #include "engine/amd64/emit.h"
-#include "engine/amd64/trampolines.h"
 
 /* Valgrind leaves room to spill after the guest's state and its two shadows. */
 enum { SPILL_START = 3 * sizeof(GuestState), SPILL_END = SPILL_START + LibVEX_N_SPILL_BYTES };
@@ -9,7 +8,8 @@ enum { SPILL_START = 3 * sizeof(GuestState), SPILL_END = SPILL_START + LibVEX_N_
 #define BIT(reg) (UINT32_C(1) << (reg))
 
 /* Those that the trampolines keep, as for valgrind's compiler. */
-static const uint32_t kept_by_calls = BIT(RBX) | BIT(R14) | BIT(R15);
+static const uint32_t general = BIT(RBX) | BIT(RSI) | BIT(RDI) | BIT(R8) | BIT(R9) | BIT(R10);
+static const uint32_t kept_by_calls = BIT(RBX);
 static const uint32_t vectors = BIT(XMM0 + 13) - BIT(XMM0 + 3);
 
 typedef struct {
@@ -22,7 +22,6 @@ static Code *const code = &emitted.code;
 
 static Location locations[NODE_LIMIT];
 static Value holders[REGISTER_COUNT];
-static uint32_t general;
 static uint32_t taken, in_use; /* by any value, and by this node */
 static Value current;
 static size_t spill_end;
@@ -32,8 +31,6 @@ static size_t in_state_count;
 
 void registers_start(void)
 {
-    general = BIT(RBX) | BIT(RSI) | BIT(RDI) | BIT(R8) | BIT(R9) | BIT(R10) |
-              (trampolines_hold_costs ? 0 : BIT(FIRST_COSTS) | BIT(SECOND_COSTS));
     taken = 0;
     in_state_count = 0;
     spill_end = SPILL_START;

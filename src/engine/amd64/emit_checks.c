@@ -1,7 +1,6 @@
 #include "engine/amd64/emit.h"
 
 #include "engine/amd64/trampolines.h"
-#include "engine/core/options.h"
 #include "engine/profile/profile.h"
 
 /* An access this wide straddles two lines too often to leave that to the slow path. */
@@ -57,14 +56,18 @@ static void tick_if_needed(const Check *check, Addr low, Addr high)
 
 /*
  *     jCC   slow_path
- *     mov   TIME(%rax), %eax
+ *     mov   %r12, TIME(%rax)              or in a watched cache, these two
+ *     mov   WAY_TIME(%rax), %eax
  *     mov   %r12, (%rax)
  */
-static void stamp_unless(Condition fails, Detour *detour, Memory time)
+static void stamp_unless(Condition fails, const Check *check, Detour *detour, Memory time)
 {
     detour->failures[detour->failure_count++] = x86_jump(code, fails);
-    x86_with_memory(code, MOV32_R_M, RAX, time);
-    x86_with_memory(code, MOV64_M_R, CLOCK, x86_offset(RAX, 0));
+    if (check->cache->is_watched) {
+        x86_with_memory(code, MOV32_R_M, RAX, time);
+        time = x86_offset(RAX, 0);
+    }
+    x86_with_memory(code, MOV64_M_R, CLOCK, time);
 }
 
 /*
@@ -87,7 +90,7 @@ static void test_known_line(const Check *check, Detour *detour, Addr line)
         x86_load(code, RCX, line);
         x86_with_memory(code, CMP64_R_M, RCX, own);
     }
-    stamp_unless(IF_NOT_EQUAL, detour, x86_offset(RAX, offsetof(LineSlot, time)));
+    stamp_unless(IF_NOT_EQUAL, check, detour, x86_offset(RAX, offsetof(LineSlot, time)));
     emit_used_bytes_of_known_line(check, line);
 }
 
@@ -128,7 +131,7 @@ static void test_line(const Check *check, Detour *detour, Addr offset, size_t si
     x86_with_memory(code, SUB64_R_M, RCX, x86_byte_of(&cache->slots->line, RAX));
     x86_compare(code, x86_in_register(RCX),
                 (int32_t)(((size_t)1 << cache->geometry.line_bits) - size));
-    stamp_unless(IF_ABOVE, detour, x86_byte_of(&cache->slots->time, RAX));
+    stamp_unless(IF_ABOVE, check, detour, x86_byte_of(&cache->slots->time, RAX));
     emit_used_bytes(check, offset != check->low);
 }
 
@@ -196,14 +199,17 @@ void emit_check(size_t index, Register base)
 
 static Trampoline *find_slow_path(const Check *check, AccessKind kind)
 {
-    /* By --data, and then by whether the faster kind can be used. */
+    /* By whether the cache is watched, and then by whether the faster kind can be used. */
     static Trampoline *const paths[2][2][ACCESS_KIND_COUNT] = {
         {{&trampoline_fetch, &trampoline_read, &trampoline_write},
          {&trampoline_usual_fetch, &trampoline_usual_read, &trampoline_usual_write}},
-        {{&trampoline_fetch, &trampoline_watched_read, &trampoline_watched_write},
-         {&trampoline_usual_fetch, &trampoline_usual_watched_read,
-          &trampoline_usual_watched_write}}};
-    return paths[options.wants_data][check->cache->is_usual && trampolines_have_avx2][kind];
+        {{NULL, &trampoline_watched_read, &trampoline_watched_write},
+         {NULL, &trampoline_usual_watched_read, &trampoline_usual_watched_write}}};
+    static Trampoline *const filtered[ACCESS_KIND_COUNT] = {
+        &trampoline_filtered_fetch, &trampoline_filtered_read, &trampoline_filtered_write};
+    bool is_usual = check->cache->is_usual && trampolines_have_avx2;
+    return is_usual && miss_filter.is_on ? filtered[kind]
+                                         : paths[check->cache->is_watched][is_usual][kind];
 }
 
 /*

@@ -1,5 +1,4 @@
 #include "engine/amd64/emit.h"
-#include "engine/core/options.h"
 #include "engine/sim/line_watch.h"
 
 static Code *const code = &emitted.code;
@@ -22,7 +21,7 @@ static uint64_t find_mask(const Check *check, bool is_write)
  */
 static void add_bytes(bool is_write)
 {
-    Addr start = (Addr)&line_watch_room[0][is_write] - 2 * (Addr)data_cache.room;
+    Addr start = (Addr)&line_watch_room[0][is_write] - 2 * (Addr)line_watch_times;
     x86_with_memory(code, OR64_M_R, RDX, (Memory){RAX, RAX, (int32_t)start, 0});
 }
 
@@ -34,7 +33,7 @@ static void add_bytes(bool is_write)
  */
 void emit_used_bytes(const Check *check, bool is_of_last_byte)
 {
-    if (!options.wants_data || check->cache != &data_cache)
+    if (!check->cache->is_watched)
         return;
     if (is_of_last_byte)
         x86_with_register(code, NOT32_M, NO_REGISTER, RCX);
@@ -56,7 +55,7 @@ void emit_used_bytes(const Check *check, bool is_of_last_byte)
  */
 void emit_used_bytes_of_known_line(const Check *check, Addr line)
 {
-    if (!options.wants_data || check->cache != &data_cache)
+    if (!check->cache->is_watched)
         return;
     for (size_t is_write = 0; is_write < 2; is_write++) {
         uint64_t mask = find_mask(check, is_write);

@@ -1,16 +1,20 @@
-/* The ways into and out of translated code. trampolines.S has most. */
+/* The ways into and out of translated code. The .S files here have them. */
 #pragma once
 
 #include "engine/core/guest.h"
 #include "engine/profile/tally.h"
 #include "engine/sim/line_watch.h"
 
-_Static_assert(GUEST_PC == 184 && offsetof(FirstLevel, room) == 1 << 18 &&
+_Static_assert(GUEST_PC == 184 && offsetof(Tally, packed) == 0, "trampolines.S has these numbers");
+_Static_assert(offsetof(FirstLevel, usual_way_slots) == 1 << 20 &&
+                   offsetof(FirstLevel, usual_lines) == (1 << 20) + 4096 &&
                    offsetof(LineSlot, time) == 8 && offsetof(MissQueue, misses) == 8 &&
                    MISS_QUEUE_SIZE == 128 && sizeof(Miss) == 32 && offsetof(Miss, size) == 20 &&
                    offsetof(Miss, tally) == 28 && WAIT_OVERLAPPED == 0 && WAIT_USUAL == 1 &&
-                   offsetof(Tally, packed) == 0 && ACCESS_READ == 1 && ACCESS_WRITE == 2,
-               "trampolines.S has these numbers");
+                   WAIT_COUNT == 3 && ACCESS_READ == 1 && ACCESS_WRITE == 2 &&
+                   FILTER_LINE_BITS == 6 && FILTER_LINE_COUNT == 1 << 13 && PAGE_BITS == 12 &&
+                   TRANSLATION_COUNT == 1 << 12,
+               "miss_trampolines.S has these numbers");
 _Static_assert(sizeof(LineUse) == 64 && offsetof(LineUse, in_way.former_time) == 24 &&
                    offsetof(LineUse, context_tag) == 48 && offsetof(LineUse, miss) == 57 &&
                    offsetof(LineUseQueue, limit) == 8200 && USE_MISS == 2,
@@ -30,6 +34,9 @@ extern Trampoline trampoline_watched_read, trampoline_watched_write;
 /* The same, but faster, for a cache of the usual geometry and a processor with AVX2. */
 extern Trampoline trampoline_usual_fetch, trampoline_usual_read, trampoline_usual_write;
 extern Trampoline trampoline_usual_watched_read, trampoline_usual_watched_write;
+
+/* The same through the MissFilter. Their Misses have no context. */
+extern Trampoline trampoline_filtered_fetch, trampoline_filtered_read, trampoline_filtered_write;
 
 /* Hands the held costs over, calls the function in R11 with RAX and RCX, and keeps the rest. */
 extern Trampoline trampoline_helper;

@@ -1,33 +1,43 @@
 /*
  * The first-level caches, which replace the least recently used line of a set.
  *
- * Each way has a line and the time of its last use. A back end handles most hits by itself, through
- * a slot that it finds from the address, and which points to that time. Only a line that has no
- * slot is looked for in its set.
+ * A back end handles most hits by itself, through a slot that it finds from the address, and which
+ * has the line and the time of its last use. Only a line that has no slot is looked for in its set.
  */
 #pragma once
 
 #include "engine/core/geometry.h"
 #include "engine/sim/processor.h"
 
-enum { SLOT_BITS = 14, SLOT_COUNT = 1 << SLOT_BITS };
+/* With fewer, lines that want one slot cost an interpreter a twentieth of its time. */
+enum { SLOT_BITS = 16, SLOT_COUNT = 1 << SLOT_BITS };
 
-/*
- * A free slot has a line that belongs in another slot, and so matches no address. The lines of a
- * cache with more ways than this get none.
- */
+/* A free slot has a line that belongs in another slot, and so matches no address. */
 typedef struct {
     uint64_t line;
-    uint64_t *time;
+    union {
+        uint64_t time;
+        uint64_t *way_time; /* in a watched cache */
+    };
 } LineSlot;
-enum { SLOTTED_WAY_LIMIT = 1 << 15 };
+
+enum { USUAL_WAY_COUNT = 512 };
 
 typedef struct {
     LineSlot slots[SLOT_COUNT];
-    uint64_t room[2 * SLOTTED_WAY_LIMIT]; /* for the next two, at an address that is known ahead */
-    uint64_t *times, *lines;              /* by set and way; the second follows the first */
+
+    /* For the next two, at addresses that are known ahead. */
+    LineSlot *usual_way_slots[USUAL_WAY_COUNT];
+    uint64_t usual_lines[USUAL_WAY_COUNT];
+
+    /* By set and way. */
+    LineSlot **way_slots; /* that of its line, or else its spare */
+    uint64_t *lines;
+    LineSlot *spares;
+    uint64_t *times; /* only in a watched cache, which has no use for way_slots and spares */
+
     Geometry geometry;
-    bool is_usual;
+    bool is_usual, is_watched;
 } __attribute__((aligned(64))) FirstLevel;
 
 extern FirstLevel instruction_cache, data_cache;
@@ -36,6 +46,9 @@ extern FirstLevel instruction_cache, data_cache;
 extern uint64_t first_level_clock;
 
 void first_level_init(Geometry of_instructions, Geometry of_data);
+
+/* For line_watch.h, which simulates the data cache from then on, with its times there by way. */
+void first_level_watch_data(uint64_t *times);
 
 /* For a back end that has lost the clock. */
 void first_level_restore_clock(void);
@@ -47,24 +60,24 @@ static inline uint32_t slot_of(Geometry geometry, uint64_t address)
 }
 
 /*
- * The time of the line, if it has its slot and the access starts at most `last_start` bytes into
- * it, which must leave room for its size. Otherwise NULL.
+ * The slot of the line, if it has that and the access starts at most `last_start` bytes into it,
+ * which must leave room for its size. Otherwise NULL.
  */
-INLINE uint64_t *first_level_find(const FirstLevel *cache, Geometry geometry, uint64_t address,
+INLINE LineSlot *first_level_find(FirstLevel *cache, Geometry geometry, uint64_t address,
                                   size_t last_start)
 {
-    const LineSlot *slot = &cache->slots[slot_of(geometry, address)];
-    return SELDOM(address - slot->line > last_start) ? NULL : slot->time;
+    LineSlot *slot = &cache->slots[slot_of(geometry, address)];
+    return SELDOM(address - slot->line > last_start) ? NULL : slot;
 }
 
 /* Gives the line this time, if that finds it. */
 INLINE bool first_level_try_hit(FirstLevel *cache, Geometry geometry, uint64_t address,
                                 size_t last_start, uint64_t time)
 {
-    uint64_t *own = first_level_find(cache, geometry, address, last_start);
-    if (own)
-        *own = time;
-    return own != NULL;
+    LineSlot *slot = first_level_find(cache, geometry, address, last_start);
+    if (slot)
+        slot->time = time;
+    return slot != NULL;
 }
 
 /*

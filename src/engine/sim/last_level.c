@@ -154,6 +154,8 @@ void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listene
 {
     cache.geometry = geometry;
     cache.listener = listener;
+    if (!listener)
+        miss_filter_init(geometry);
     if (may_use_avx2 && start_with_avx2(geometry))
         return;
     cache.drain = drain_portably;
@@ -172,7 +174,13 @@ EngineCosts last_level_misses(void)
 {
     last_level_drain();
     EngineCosts costs = {.events[EVENT_TICKS] = cache.ticks};
-    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++)
+    for (AccessKind kind = 0; kind < ACCESS_KIND_COUNT; kind++) {
         events_add_misses(costs.events, kind, cache.misses[kind][0], cache.misses[kind][1]);
+        for (Wait wait = 0; wait < WAIT_COUNT; wait++) {
+            uint64_t count = miss_filter.counts[kind][wait];
+            events_add_misses(costs.events, kind, count, 0);
+            costs.events[EVENT_TICKS] += count * miss_time_of_usual(wait);
+        }
+    }
     return costs;
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "engine/core/geometry.h"
-#include "engine/sim/processor.h"
+#include "engine/sim/miss_filter.h"
 
 typedef struct {
     uint64_t address;
@@ -38,7 +37,7 @@ extern struct Tally *running_tally;
 
 typedef void MissListener(const Miss *misses, size_t count);
 
-/* `may_use_avx2` needs a processor that has it. `listener` may be NULL. */
+/* `may_use_avx2` needs a processor that has it. With no `listener`, misses may be filtered. */
 void last_level_init(Geometry geometry, bool may_use_avx2, MissListener *listener);
 
 /* Returns true if the queue is now full. */
@@ -57,6 +56,8 @@ INLINE bool last_level_enqueue(uint64_t address, uint32_t size, uint64_t instruc
     miss->misses_last_level = false;
     miss->ticks = 0;
     miss->tally = (uint32_t)(uintptr_t)running_tally;
+    if (miss_filter.is_on)
+        miss_filter_note_queued(address, size);
     return ++miss_queue.count == MISS_QUEUE_SIZE;
 }
 

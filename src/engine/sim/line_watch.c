@@ -7,6 +7,7 @@
 enum { FEWEST_RECENT = SMALLEST_CACHE_SIZE / DATA_LINE_SIZE, QUEUE_SIZE = MISS_QUEUE_SIZE };
 _Static_assert(FEWEST_RECENT << SAMPLED_SIZE_COUNT == RECENT_LIMIT, "larger caches are exact");
 
+uint64_t line_watch_times[SLOTTED_WAY_LIMIT] __attribute__((aligned(64)));
 LineBytes line_watch_room[SLOTTED_WAY_LIMIT];
 uint64_t *line_watch_used_before;
 LineUseQueue line_watch_queue;
@@ -15,6 +16,11 @@ StackWatch line_watch_stack;
 static LineUse *const uses = line_watch_queue.uses;
 static LineBytes *bytes; /* by way, in this turn */
 static size_t way_count, recent_limit;
+
+INLINE bool fits_room(Geometry geometry)
+{
+    return (size_t)geometry.sets * geometry.ways <= SLOTTED_WAY_LIMIT;
+}
 
 INLINE uint64_t find_used(size_t way)
 {
@@ -26,13 +32,45 @@ uint64_t line_watch_find_used(uint32_t way)
     return find_used(way);
 }
 
+INLINE size_t find_oldest(const uint64_t *times, size_t count)
+{
+    WayTime oldest = {0, times[0]};
+#pragma GCC unroll 8
+    for (size_t way = 1; way < count; way++)
+        oldest = first_level_choose_older(oldest, (WayTime){way, times[way]});
+    return oldest.way;
+}
+
+/* Returns whether the line had its slot. */
+INLINE bool use_line(Geometry geometry, uint64_t line, WayUse *result)
+{
+    uint64_t *times = fits_room(geometry) ? line_watch_times : data_cache.times;
+    uint64_t *lines = data_cache.lines;
+    const LineSlot *slot = first_level_find(&data_cache, geometry, line, 0);
+    size_t way = slot ? (size_t)(slot->way_time - times) : 0;
+    Use use = USE_HIT;
+    if (!slot) {
+        size_t first = first_level_first_way(geometry, line);
+        size_t place = first_level_find_in_set(lines + first, geometry.ways, line);
+        bool is_miss = place == geometry.ways;
+        way = first + (is_miss ? find_oldest(times + first, geometry.ways) : place);
+        use = first_level_judge_use(is_miss, lines[way], line);
+        first_level_free_slot(&data_cache, geometry, lines[way]);
+        lines[way] = line;
+        if (fits_room(geometry))
+            data_cache.slots[slot_of(geometry, line)] = (LineSlot){line, .way_time = &times[way]};
+    }
+    *result = (WayUse){use, (uint32_t)way, times[way], first_level_take_time()};
+    times[way] = result->time;
+    return slot != NULL;
+}
+
 INLINE Use watch_line(Geometry geometry, uint64_t address, size_t size, uint64_t instruction,
                       bool is_write)
 {
     WayUse in_way;
-    bool had_slot =
-        first_level_use(&data_cache, geometry, address / DATA_LINE_SIZE * DATA_LINE_SIZE, &in_way);
-    LineBytes *own = (first_level_fits_room(geometry) ? line_watch_room : bytes) + in_way.way;
+    bool had_slot = use_line(geometry, address / DATA_LINE_SIZE * DATA_LINE_SIZE, &in_way);
+    LineBytes *own = (fits_room(geometry) ? line_watch_room : bytes) + in_way.way;
     LineUse *use = &uses[line_watch_queue.count];
     if (in_way.use == USE_MISS) {
         use->evicted_bytes = line_watch_used_before[in_way.way] | (*own)[false] | (*own)[true];
@@ -150,6 +188,9 @@ void line_watch_end_turn(TurnListener *listener)
 void line_watch_init(void)
 {
     way_count = (size_t)data_cache.geometry.sets * data_cache.geometry.ways;
+    first_level_watch_data(way_count <= SLOTTED_WAY_LIMIT
+                               ? line_watch_times
+                               : pages_allocate_dense(way_count * sizeof *line_watch_times));
     bytes = way_count <= SLOTTED_WAY_LIMIT ? line_watch_room
                                            : pages_allocate_dense(way_count * sizeof *bytes);
     line_watch_used_before = pages_allocate_dense(way_count * sizeof *line_watch_used_before);

@@ -8,6 +8,12 @@
 #include "engine/sim/last_level.h"
 #include "engine/sim/reuse.h"
 
+/* The lines of a cache with more ways than this get no slots. */
+enum { SLOTTED_WAY_LIMIT = 1 << 15 };
+
+/* By way, of a cache that has slots. */
+extern uint64_t line_watch_times[SLOTTED_WAY_LIMIT];
+
 /* By way: the bytes that were read, and those written. A back end sets them after a hit. */
 typedef uint64_t LineBytes[2];
 extern LineBytes line_watch_room[SLOTTED_WAY_LIMIT];
@@ -21,12 +27,13 @@ INLINE uint64_t line_watch_mask(uint64_t address, size_t size)
 /* As first_level_try_hit, for a back end that is written in C. */
 INLINE bool line_watch_try_hit(uint64_t address, size_t size, bool is_write)
 {
-    uint64_t *time =
+    const LineSlot *slot =
         first_level_find(&data_cache, data_cache.geometry, address, DATA_LINE_SIZE - size);
-    if (!time)
+    if (!slot)
         return false;
+    uint64_t *time = slot->way_time;
     *time = ++first_level_clock;
-    line_watch_room[time - data_cache.room][is_write] |= line_watch_mask(address, size);
+    line_watch_room[time - line_watch_times][is_write] |= line_watch_mask(address, size);
     return true;
 }
 

@@ -63,5 +63,6 @@ void miss_time_forget_pages(uint64_t first, uint64_t count)
         uint64_t *known = &miss_time_translations[page % TRANSLATION_COUNT];
         if (*known - 1 - first < count)
             *known = 0;
+        miss_filter_forget_page(page);
     }
 }

@@ -6,8 +6,6 @@
 
 #include "engine/sim/last_level.h"
 
-enum { PAGE_BITS = 12, TRANSLATION_COUNT = 4096 };
-
 /* Hears of each use of a page that has not been used lately, and so of its first. */
 typedef void PageListener(uint64_t page, const Miss *miss);
 
@@ -21,6 +19,11 @@ extern uint64_t miss_time_translations[TRANSLATION_COUNT];
 uint32_t miss_time_of_any(const Miss *miss, Source source);
 
 /* In ticks. Most misses find their page's translation, and their line in the second level. */
+INLINE uint32_t miss_time_of_usual(Wait wait)
+{
+    return CYCLES(miss_latencies[FROM_SECOND_LEVEL]) / 8 * wait_eighths[wait];
+}
+
 INLINE uint32_t miss_time_of(const Miss *miss, Source source)
 {
     uint64_t page = miss->address >> PAGE_BITS;
@@ -28,5 +31,5 @@ INLINE uint32_t miss_time_of(const Miss *miss, Source source)
     if (SELDOM(source != FROM_SECOND_LEVEL) ||
         SELDOM(miss_time_translations[page % TRANSLATION_COUNT] != last_page + 1))
         return miss_time_of_any(miss, source);
-    return CYCLES(miss_latencies[FROM_SECOND_LEVEL]) / 8 * wait_eighths[miss->wait];
+    return miss_time_of_usual(miss->wait);
 }

@@ -6,6 +6,7 @@
 #include "engine/core/options.h"
 #include "engine/profile/profile.h"
 #include "engine/profile/stretch_runs.h"
+#include "engine/sim/miss_filter.h"
 #include "engine/sim/stretch_counters.h"
 #include "engine/translate/backend.h"
 #include "engine/translate/instrument.h"
@@ -88,7 +89,8 @@ uint64_t translate_init(uint64_t profile_key)
                                  options.data.sets,
                                  options.data.ways,
                                  options.data.line_bits,
-                                 options.last_level.line_bits};
+                                 options.last_level.line_bits,
+                                 miss_filter.is_on};
     uint64_t key = hash_bytes(hash_build() ^ profile_key, settings, sizeof settings);
     key = hash_bytes(key, &VG_(clo_vex_control), sizeof VG_(clo_vex_control));
     key = hash_bytes(key, backend->name, VG_(strlen)(backend->name));

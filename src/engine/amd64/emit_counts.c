@@ -1,5 +1,6 @@
 #include "engine/amd64/emit.h"
 
+#include "engine/amd64/held_costs.h"
 #include "engine/amd64/trampolines.h"
 #include "engine/sim/predictor.h"
 
@@ -34,21 +35,38 @@ static void count(Stretch *stretch, Register cell)
     stretch->cells_offset = (uint16_t)(code->size - sizeof(uint32_t));
 }
 
+/* A write to a cell, whose address comes late, holds up the writes that follow it. */
+static bool holds_mispredictions(void)
+{
+    return !trampolines_hold_costs && !emitted.is_valgrinds;
+}
+
 /*
- *     shr    $20, %eax
- *     adc    $0, %r14
+ *     shr    $20, %eax                    leaves CELL_MISSED_BY_SHORT in the carry
+ *     adc    %rax, %r14
  *     add    %rax, %r15
- *
- * A write to memory whose address comes this late would hold up those that follow it.
+ *     incq   CELLS
  */
-static void hold_mispredictions(void)
+static void hold_conditional_outcome(Stretch *stretch)
 {
     enum { CELL_SIZE_BITS = 3 };
     _Static_assert(CELL_MISSED_BY_SHORT == 1 && CELL_MISSED_BY_BOTH == 2, "each is one bit");
     shift(SHR32_M_I8, RAX, 16 + CELL_SIZE_BITS + 1);
-    x86_with_register(code, ADC64_M_I8, NO_REGISTER, FIRST_COSTS);
-    x86_append(code, 0, 1);
+    x86_with_register(code, ADC64_R_M, FIRST_COSTS, RAX);
     x86_with_register(code, ADD64_R_M, SECOND_COSTS, RAX);
+    count(stretch, NO_REGISTER);
+}
+
+/*
+ *     add    %rax, held_mispredictions.indirect
+ *     add    %rdx, %r15
+ *     incq   CELLS
+ */
+static void hold_indirect_outcome(Stretch *stretch)
+{
+    x86_with_memory(code, ADD64_M_R, RAX, x86_at(&held_mispredictions.indirect));
+    x86_with_register(code, ADD64_R_M, SECOND_COSTS, RDX);
+    count(stretch, NO_REGISTER);
 }
 
 /*
@@ -62,7 +80,7 @@ static void hold_mispredictions(void)
  *     mov    STEPS(%rax), %eax
  *     mov    %al, ROW(%rdx)
  *     mov    %ah, LONG_ROW(%rcx)
- *     shr    $16, %eax                    these two, or HOLD_MISPREDICTIONS and incq CELLS
+ *     shr    $16, %eax                    these two unless the outcome is held
  *     incq   CELLS(%rax)
  *     lea    STEP(%r13,%r13), %r13d
  */
@@ -78,12 +96,11 @@ static void count_conditional_branch(Stretch *stretch)
     x86_with_memory(code, MOV32_R_M, RAX, x86_byte_of(predictor.steps[stretch->branch], RAX));
     x86_with_memory(code, MOV8_M_R, RAX, state);
     x86_with_memory(code, MOV8_M_R, AH, long_state);
-    if (trampolines_hold_costs || emitted.is_valgrinds) {
+    if (holds_mispredictions()) {
+        hold_conditional_outcome(stretch);
+    } else {
         shift(SHR32_M_I8, RAX, 16);
         count(stretch, RAX);
-    } else {
-        hold_mispredictions();
-        count(stretch, NO_REGISTER);
     }
     x86_with_memory(code, LEA32_R_M, HISTORY,
                     (Memory){HISTORY, HISTORY, (int32_t)predictor_step_of(stretch->branch), 0});
@@ -116,7 +133,7 @@ static void replace_target(Memory known, Register target, Register result)
  *     REPLACE path_targets(,%rcx,8), with the result in %edx
  *     REPLACE LAST_TARGET, with the result in %eax
  *     and    %eax, %edx
- *     add    %edx, %eax
+ *     add    %edx, %eax                   these three unless the outcome is held
  *     shl    $3, %eax
  *     incq   CELLS(%rax)
  */
@@ -133,6 +150,10 @@ static void count_indirect_branch(Stretch *stretch, Register target)
     replace_target(x86_element(predictor.path_targets, RCX), target, RDX);
     replace_target(x86_at(&predictor.targets[index_of(stretch)]), target, RAX);
     x86_with_register(code, AND32_R_M, RDX, RAX);
+    if (holds_mispredictions()) {
+        hold_indirect_outcome(stretch);
+        return;
+    }
     x86_with_register(code, ADD32_R_M, RAX, RDX);
     shift(SHL32_M_I8, RAX, 3);
     count(stretch, RAX);

@@ -102,12 +102,12 @@ static void hand_over_costs(void)
 }
 
 /*
- *     add   %REGISTER, held_mispredictions
+ *     add   %REGISTER, SUM
  *     xor   %REGISTER, %REGISTER
  */
-static void hand_over_mispredictions(Register reg, Cell cell)
+static void hand_over_mispredictions(Register reg, const uint64_t *sum)
 {
-    x86_with_memory(code, ADD64_M_R, reg, x86_at(&held_mispredictions[cell]));
+    x86_with_memory(code, ADD64_M_R, reg, x86_at(sum));
     x86_with_register(code, XOR32_R_M, reg, reg);
 }
 
@@ -117,8 +117,8 @@ void emit_hand_over(void)
         hand_over_costs();
         return;
     }
-    hand_over_mispredictions(FIRST_COSTS, CELL_MISSED_BY_SHORT);
-    hand_over_mispredictions(SECOND_COSTS, CELL_MISSED_BY_BOTH);
+    hand_over_mispredictions(FIRST_COSTS, &held_mispredictions.conditional);
+    hand_over_mispredictions(SECOND_COSTS, &held_mispredictions.by_both);
 }
 
 /*

@@ -9,7 +9,7 @@
 typedef void FaultHandler(Int signal, vki_siginfo_t *details, struct vki_ucontext *context);
 
 Tally held_costs_total;
-Cells held_mispredictions;
+HeldMispredictions held_mispredictions;
 PackedCosts held_costs_left;
 
 static PackedStretch packed_stretches[COUNTER_LIMIT] __attribute__((aligned(64)));
@@ -46,9 +46,9 @@ static void add_up(EngineCosts *costs)
 
 static void add_up_mispredictions(EngineCosts *costs)
 {
-    events_add_branches(costs->events, BRANCH_TAKEN, 0,
-                        cells_count_mispredictions(held_mispredictions));
-    costs->events[EVENT_TICKS] += cells_count_ticks(held_mispredictions);
+    events_add_branches(costs->events, BRANCH_TAKEN, 0, held_mispredictions.conditional);
+    events_add_branches(costs->events, BRANCH_INDIRECT, 0, held_mispredictions.indirect);
+    costs->events[EVENT_TICKS] += held_mispredictions.by_both * MISPREDICTION_TICKS;
 }
 
 void held_costs_init(void)
@@ -66,8 +66,8 @@ static bool add_left(PackedCosts *sum)
 void held_costs_settle(void)
 {
     if (!trampolines_hold_costs) {
-        held_mispredictions[CELL_MISSED_BY_SHORT] += held_costs_left.words[0];
-        held_mispredictions[CELL_MISSED_BY_BOTH] += held_costs_left.words[1];
+        held_mispredictions.conditional += held_costs_left.words[0];
+        held_mispredictions.by_both += held_costs_left.words[1];
     }
     if (profile_kind != PROFILE_NONE && add_left(&running_tally->packed))
         tally_unpack(running_tally);

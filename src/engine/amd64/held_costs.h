@@ -3,15 +3,22 @@
  * them over before another tally runs, and before any function of the engine does. They also go to
  * a tally of all, so that their stretches need no counters.
  *
- * With no profile, the registers count the two kinds of mispredicted conditional branches, which
- * their stretches' counters then take for predicted.
+ * With no profile they count mispredictions, which their stretches' counters then leave out.
  */
 #pragma once
 
 #include "engine/profile/tally.h"
 
 extern Tally held_costs_total;
-extern Cells held_mispredictions;
+
+/* The registers add to the first two. */
+typedef struct {
+    uint64_t conditional;
+    uint64_t by_both; /* predictors, of either kind of branch */
+    uint64_t indirect;
+} HeldMispredictions;
+
+extern HeldMispredictions held_mispredictions;
 
 /* What the registers had when translated code was left, or faulted. */
 extern PackedCosts held_costs_left;

@@ -63,7 +63,7 @@ enum {
 };
 #define DIGIT(number) ((number) << 16)
 typedef enum {
-    ADC64_M_I8 = 0x83 | WIDE | DIGIT(2),
+    ADC64_R_M = 0x13 | WIDE,
     ADD32_R_M = 0x03,
     ADD64_M_I32 = 0x81 | WIDE | DIGIT(0),
     ADD64_M_R = 0x01 | WIDE,

@@ -167,7 +167,8 @@ libbenchcli_a_SOURCES = \
 	src/run/output_capture.c src/run/output_capture.h src/run/phase_log.c src/run/phase_log.h \
 	src/run/plan/benchmark.c src/run/plan/benchmark.h src/run/plan/definition_only_script.c \
 	src/run/plan/definition_only_script.h src/run/plan/framework_targets.c \
-	src/run/plan/framework_targets.h src/run/plan/language.c src/run/plan/language.h \
+	src/run/plan/framework_targets.h src/run/plan/kept_setups.c src/run/plan/kept_setups.h \
+	src/run/plan/language.c src/run/plan/language.h \
 	src/run/plan/php_options.c src/run/plan/php_options.h src/run/plan/php_setup.c \
 	src/run/plan/php_setup.h src/run/plan/plan.c src/run/plan/plan.h src/run/plan/program.c \
 	src/run/plan/program.h src/run/plan/provenance.c src/run/plan/provenance.h \

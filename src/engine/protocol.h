@@ -46,17 +46,18 @@ typedef enum {
     ENGINE_BYTECODE,         /* a question: see below */
     ENGINE_PYTHON_COMPILES,  /* the name of a source file that had to be left to Python */
     ENGINE_TIMER_RESET,      /* EngineReading: what was counted so far is to be dropped */
-    ENGINE_CALIBRATES,    /* nothing: a framework chooses its number of iterations by the clock */
-    ENGINE_CLOCK_USE,     /* EngineClockUse: before an exec or exit, unless it is all 0 */
-    ENGINE_CANNOT_FOLLOW, /* a language, a zero, and why its interpreter cannot be followed */
-    ENGINE_EVENTS,        /* event_descriptions: follows each ENGINE_START */
-    ENGINE_USED_PATH,     /* a path that the program has used, in a run with a checkout */
-    ENGINE_REDIRECTED,    /* nothing: a path has led into the work tree */
-    ENGINE_OWNERS,        /* any number of EngineOwner */
-    ENGINE_OWNER_COSTS,   /* any number of EngineOwnerCosts */
-    ENGINE_DATA_USES,     /* any number of EngineDataUse */
-    ENGINE_POINTERS,      /* any number of EnginePointer */
-    ENGINE_VARIABLES,     /* nothing; a question about the last mapping */
+    ENGINE_CALIBRATES,      /* nothing: a framework chooses its number of iterations by the clock */
+    ENGINE_CLOCK_USE,       /* EngineClockUse: before an exec or exit, unless it is all 0 */
+    ENGINE_CANNOT_FOLLOW,   /* a language, a zero, and why its interpreter cannot be followed */
+    ENGINE_EVENTS,          /* event_descriptions: follows each ENGINE_START */
+    ENGINE_USED_PATH,       /* a path that the program has used, in a run with a checkout */
+    ENGINE_REDIRECTED,      /* nothing: a path has led into the work tree */
+    ENGINE_OWNERS,          /* any number of EngineOwner */
+    ENGINE_OWNER_COSTS,     /* any number of EngineOwnerCosts */
+    ENGINE_DATA_USES,       /* any number of EngineDataUse */
+    ENGINE_POINTERS,        /* any number of EnginePointer */
+    ENGINE_VARIABLES,       /* nothing; a question about the last mapping */
+    ENGINE_PHP_START_FILES, /* the uint64_t hash of the files that PHP has read to start */
     ENGINE_MESSAGE_COUNT
 } EngineMessage;
 

@@ -75,8 +75,12 @@ static bool run_in(const ToolRun *tool_run, Run *run, GError **error)
     g_auto(GStrv) environment = g_strdupv(benchmark->environment);
     if (!run->driver->wrap_command(tool_run, &words, &environment, error))
         return false;
-    /* Beside a native run it would change the times. */
-    if (benchmark->php_setup && benchmark->tool->valgrind)
+    /*
+     * Beside a native run it would change the times. The engine may spare it, but not with a
+     * checkout, whose files are not those that PHP would be asked about.
+     */
+    if (benchmark->php_setup && benchmark->tool->valgrind &&
+        (run->driver != &driver_engine || benchmark->tool->checkout.folder))
         php_setup_start(benchmark->php_setup);
     /* The engine leads such paths to the checkout by itself. */
     g_auto(GStrv) guarded =
@@ -257,8 +261,14 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(GString) output =
         benchmark->framework && benchmark->tool->paired.is_on ? g_string_new("") : NULL;
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
-    ToolRun tool_run = {benchmark->tool,    scratch, log, tracker, data, benchmark->own_environment,
-                        measurement->phases};
+    ToolRun tool_run = {benchmark->tool,
+                        scratch,
+                        log,
+                        tracker,
+                        data,
+                        benchmark->own_environment,
+                        measurement->phases,
+                        benchmark->php_setup};
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
                .driver = benchmark->tool->driver,
                .reader = benchmark->tool->driver->reader_new(&tool_run),

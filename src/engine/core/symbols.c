@@ -48,18 +48,18 @@ Symbol symbols_find(const Symbols *symbols, const char *name)
 
 typedef struct {
     int descriptor;
+    uint64_t size;
     const Elf64_Shdr *sections;
     size_t section_count;
 } File;
 
 /* With a zero byte after it. NULL if the file ends before. */
-static void *read_part(int descriptor, uint64_t offset, uint64_t size)
+static void *read_part(const File *file, uint64_t offset, uint64_t size)
 {
-    struct vg_stat status;
-    if (VG_(fstat)(descriptor, &status) != 0 || size > MIN((uint64_t)status.size, INT32_MAX))
+    if (size > MIN(file->size, INT32_MAX))
         return NULL;
     char *bytes = VG_(malloc)("symbols", size + 1);
-    SysRes result = VG_(pread)(descriptor, bytes, (Int)size, (OffT)offset);
+    SysRes result = VG_(pread)(file->descriptor, bytes, (Int)size, (OffT)offset);
     bytes[size] = '\0';
     if (!sr_isError(result) && sr_Res(result) == size)
         return bytes;
@@ -104,8 +104,8 @@ static void note_function(const char *name, Symbols *symbols)
 static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbols)
 {
     const Elf64_Shdr *strings = &file->sections[table->sh_link];
-    Elf64_Sym *entries = read_part(file->descriptor, table->sh_offset, table->sh_size);
-    char *names = read_part(file->descriptor, strings->sh_offset, strings->sh_size);
+    Elf64_Sym *entries = read_part(file, table->sh_offset, table->sh_size);
+    char *names = read_part(file, strings->sh_offset, strings->sh_size);
     for (size_t i = 0; entries && names && i < table->sh_size / sizeof *entries; i++) {
         const Elf64_Sym *entry = &entries[i];
         int type = ELF64_ST_TYPE(entry->st_info);
@@ -130,7 +130,7 @@ static void read_table(const File *file, const Elf64_Shdr *table, Symbols *symbo
 static void read_libraries(const File *file, const Elf64_Shdr *table, Symbols *symbols)
 {
     const Elf64_Shdr *strings = &file->sections[table->sh_link];
-    Elf64_Dyn *entries = read_part(file->descriptor, table->sh_offset, table->sh_size);
+    Elf64_Dyn *entries = read_part(file, table->sh_offset, table->sh_size);
     for (size_t i = 0; entries && i < table->sh_size / sizeof *entries; i++) {
         char name[64] = "";
         if (entries[i].d_tag != DT_NEEDED)
@@ -152,13 +152,13 @@ static void find_language(const File *file, size_t names_index, Symbols *symbols
     if (names_index >= file->section_count)
         return;
     const Elf64_Shdr *strings = &file->sections[names_index];
-    char *names = read_part(file->descriptor, strings->sh_offset, strings->sh_size);
+    char *names = read_part(file, strings->sh_offset, strings->sh_size);
     for (size_t i = 0; names && i < file->section_count; i++) {
         const Elf64_Shdr *section = &file->sections[i];
         const char *name = section->sh_name < strings->sh_size ? names + section->sh_name : "";
         symbols->is_go |= VG_STREQ(name, GO_SECTION);
         char *compilers = VG_STREQ(name, ".comment")
-                              ? read_part(file->descriptor, section->sh_offset, section->sh_size)
+                              ? read_part(file, section->sh_offset, section->sh_size)
                               : NULL;
         for (size_t at = 0; compilers && at < section->sh_size; at++)
             symbols->is_rust |= skip_prefix(compilers + at, "rustc version") != NULL;
@@ -175,8 +175,12 @@ void symbols_read(int descriptor, Symbols *symbols)
     if (sr_isError(result) || sr_Res(result) != sizeof header ||
         VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
         return;
-    Elf64_Shdr *sections = read_part(descriptor, header.e_shoff, header.e_shnum * sizeof *sections);
-    File file = {descriptor, sections, sections ? header.e_shnum : 0};
+    struct vg_stat status;
+    File file = {descriptor,
+                 .size = VG_(fstat)(descriptor, &status) == 0 ? (uint64_t)status.size : 0};
+    Elf64_Shdr *sections = read_part(&file, header.e_shoff, header.e_shnum * sizeof *sections);
+    file.sections = sections;
+    file.section_count = sections ? header.e_shnum : 0;
     for (size_t i = 0; i < file.section_count; i++) {
         if (sections[i].sh_link >= file.section_count)
             continue;

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "config.h"
+#include "run/plan/kept_setups.h"
 #include "run/plan/php_options.h"
 #include "run/process/environment.h"
 #include "run/process/helper_command.h"
@@ -32,6 +34,8 @@ struct PhpSetup {
     GMutex lock;
     GThread *thread;
     char *output; /* NULL until the thread has been joined */
+    char *key;    /* under which the description is to be kept, or NULL */
+    char *packed; /* the description, or NULL until it is known */
 };
 
 /* php-cgi has no -r. A file would have the user's own files put around it. */
@@ -74,6 +78,8 @@ static void php_setup_free(void *data)
     g_strfreev(php->words);
     g_strfreev(php->environment);
     g_free(php->folder);
+    g_free(php->key);
+    g_free(php->packed);
     g_free(php);
 }
 
@@ -129,12 +135,47 @@ PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **envir
     return php;
 }
 
+static bool was_asked(const PhpSetup *php)
+{
+    return php->thread || php->output;
+}
+
 void php_setup_start(PhpSetup *php)
 {
     g_mutex_lock(&php->lock);
-    if (!php->thread && !php->output)
+    if (!was_asked(php))
         php->thread = g_thread_new("php-setup", ask, php);
     g_mutex_unlock(&php->lock);
+}
+
+static void append_words(GString *facts, char **words)
+{
+    g_string_append_printf(facts, "%u ", g_strv_length(words));
+    for (; *words; words++)
+        g_string_append_len(facts, *words, (gssize)strlen(*words) + 1);
+}
+
+static char *make_key(const PhpSetup *php, uint64_t start_files)
+{
+    g_autoptr(GString) facts = g_string_new(PACKAGE_VERSION);
+    g_string_append_printf(facts, " %" G_GUINT64_FORMAT " ", start_files);
+    append_words(facts, php->words);
+    append_words(facts, php->environment);
+    g_string_append(facts, php->folder ? php->folder : "");
+    return kept_setups_key((Slice){facts->str, facts->len});
+}
+
+void php_setup_recall(PhpSetup *php, uint64_t start_files)
+{
+    g_mutex_lock(&php->lock);
+    if (!was_asked(php) && !php->key) {
+        php->key = make_key(php, start_files);
+        php->packed = kept_setups_read(php->key);
+    }
+    bool is_known = php->packed != NULL;
+    g_mutex_unlock(&php->lock);
+    if (!is_known)
+        php_setup_start(php);
 }
 
 /* A value that could be a secret or a path is left to the hash. */
@@ -188,11 +229,11 @@ bool php_setup_has_xdebug(PhpSetup *php)
     return strstr(wait_for_output(php), "xdebug.mode=") != NULL;
 }
 
-void php_setup_describe(PhpSetup *php, Setup *setup)
+static char *describe_output(Slice rest)
 {
-    Slice rest = slice_of(wait_for_output(php));
     if (rest.length == 0)
-        return;
+        return g_strdup("");
+    g_autoptr(Setup) setup = setup_unpack("");
     g_autofree char *extensions = slice_copy(slice_take_until(&rest, '\n'));
     setup_set(setup, SETUP_PHP_EXTENSIONS, g_strdelimit(extensions, " ", '_'));
     setup_set_hash(setup, SETUP_PHP_INI, rest);
@@ -201,4 +242,31 @@ void php_setup_describe(PhpSetup *php, Setup *setup)
         if (slice_take_prefix(&line, "+"))
             describe_setting(line, setup);
     }
+    return setup_pack(setup);
+}
+
+/* Only this is kept, as PHP's own answer may have secrets. */
+static const char *find_description(PhpSetup *php)
+{
+    g_mutex_lock(&php->lock);
+    const char *known = php->packed;
+    g_mutex_unlock(&php->lock);
+    if (known)
+        return known;
+    const char *output = wait_for_output(php);
+    g_mutex_lock(&php->lock);
+    if (!php->packed) {
+        php->packed = describe_output(slice_of(output));
+        if (php->key && *output)
+            kept_setups_write(php->key, php->packed);
+    }
+    g_mutex_unlock(&php->lock);
+    return php->packed;
+}
+
+void php_setup_describe(PhpSetup *php, Setup *setup)
+{
+    g_autoptr(Setup) own = setup_unpack(find_description(php));
+    for (GTreeNode *node = g_tree_node_first(own); node; node = g_tree_node_next(node))
+        setup_set(setup, g_tree_node_key(node), g_tree_node_value(node));
 }

@@ -5,6 +5,8 @@
 #include "run/plan/program.h"
 #include "run/process/work_tree.h"
 
+#include <stdint.h>
+
 typedef struct PhpSetup PhpSetup;
 
 /* Makes a table of PhpSetup, so that each PHP is asked once. */
@@ -17,6 +19,12 @@ PhpSetup *php_setup_find(GHashTable *table, const Program *program, char **envir
 /* Each may be called from any thread. The second waits for the answer. */
 void php_setup_start(PhpSetup *php);
 void php_setup_describe(PhpSetup *php, Setup *setup);
+
+/*
+ * In place of php_setup_start, with the hash of the files that a run's PHP has read to start. It
+ * asks only if no answer is kept for those, with the same options and environment.
+ */
+void php_setup_recall(PhpSetup *php, uint64_t start_files);
 
 /* Whether opcache keeps compiled scripts in a folder outside the work tree. It waits likewise. */
 bool php_setup_shares_file_cache(PhpSetup *php);

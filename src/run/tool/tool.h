@@ -68,6 +68,7 @@ typedef struct {
     RunData *data;
     char **environment; /* the benchmark's own */
     PhaseTree *phases;
+    struct PhpSetup *php_setup; /* or NULL */
 } ToolRun;
 
 /*

@@ -4,6 +4,7 @@
 #include "engine/protocol.h"
 #include "engine/runtimes/php/allocators.h"
 #include "engine/runtimes/php/follow.h"
+#include "engine/runtimes/php/start_files.h"
 #include "engine/runtimes/runtime.h"
 #include "engine/system/clock_seeds.h"
 #include "engine/system/interpreter.h"
@@ -82,6 +83,7 @@ static void fix_elapsed_time(const SystemCall *call)
 
 static void after_system_call(const SystemCall *call)
 {
+    php_start_files_after_system_call(call);
     if (options.splits_requests)
         fix_elapsed_time(call);
     if (call->number == __NR_mmap && (call->arguments[3] & VKI_MAP_SHARED))
@@ -93,6 +95,7 @@ static bool note_loaded(const LoadedCode *code)
     interpreter_note_loaded(code);
     if (!code->is_of_program)
         return false;
+    php_start_files_note_program(VG_(am_get_filename)(code->segment));
     /* For the lock file of opcache. */
     clock_seeds_fix_names_at_start();
     if (options.wants_phases && options.timer == TIMER_NONE)
@@ -103,6 +106,7 @@ static bool note_loaded(const LoadedCode *code)
 static void init(void)
 {
     static const NamedHook hooks[] = {
+        HOOK("zend_collect_module_handlers", php_start_files_send), /* once all have started */
         HOOK("php_request_startup", start_request),
         HOOK("php_execute_script", start_script),
         HOOK("zend_execute_scripts", start_script), /* for a router */

@@ -285,6 +285,7 @@ static const struct {
     [ENGINE_DATA_USES] = {0, read_data},
     [ENGINE_POINTERS] = {0, read_data},
     [ENGINE_VARIABLES] = {0, engine_answer_variables},
+    [ENGINE_PHP_START_FILES] = {sizeof(uint64_t), engine_note_php_start_files},
     [ENGINE_BYTECODE] = {0, engine_answer_bytecode},
 };
 

@@ -1,6 +1,7 @@
 #include "run/tool/engine/observations.h"
 
 #include "base/text.h"
+#include "run/plan/php_setup.h"
 
 void engine_note_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                             const EngineBody *body G_GNUC_UNUSED)
@@ -27,6 +28,14 @@ void engine_note_clock_use(EngineLog *reader, EngineProcess *process G_GNUC_UNUS
     data->clock_readings += (uint32_t)body->clock_use.readings;
     data->works_between_readings |= body->clock_use.works_between_readings != 0;
     data->has_effects |= body->clock_use.has_effects != 0;
+}
+
+/* A program that starts PHP may have given it other options or variables than the benchmark's. */
+void engine_note_php_start_files(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
+                                 const EngineBody *body)
+{
+    if (reader->run.php_setup && reader->program_count == 1)
+        php_setup_recall(reader->run.php_setup, body->key);
 }
 
 void engine_note_took_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,

@@ -1,6 +1,7 @@
 #include "run/tool/engine/translations.h"
 
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/number.h"
 #include "engine/protocol.h"
 #include "run/process/private_folder.h"
@@ -16,6 +17,9 @@ enum { FILE_ALLOWANCE = 48 << 20, FILE_LIMIT = 256 << 20, FOLDER_LIMIT = 1 << 30
 
 /* Other code at the same address: another build, or another library loaded there. */
 enum { VERSION_LIMIT = 4 };
+
+/* An interpreter's first run sends less, and the room costs nothing until it is used. */
+enum { USUAL_ADDITION = 32 << 20 };
 
 enum { ENTRY_LIMIT = 1 << (TRANSLATIONS_INDEX_BITS_LIMIT - 1) };
 
@@ -86,7 +90,9 @@ static Addition *find_addition(NewTranslations *added, uint64_t key)
     Addition *addition = g_hash_table_lookup(added->additions, &key);
     if (!addition) {
         addition = g_new(Addition, 1);
-        *addition = (Addition){key, g_byte_array_new(), g_hash_table_new(NULL, NULL)};
+        *addition =
+            (Addition){key, g_byte_array_sized_new(USUAL_ADDITION), g_hash_table_new(NULL, NULL)};
+        heap_expect_filling(addition->bytes->data, USUAL_ADDITION);
         g_hash_table_insert(added->additions, &addition->key, addition);
     }
     return addition;

@@ -144,6 +144,12 @@ WRAPPER(void, vgPlain_add_to_transtab,
     *entry = (Entry){guest, extents->base[0], *bucket, *range, .guest_size = extents->len[0]};
     *bucket = *range = cache.entry_count;
     code_layout_store(&entry->layout, (const uint8_t *)code, size);
+    /* Most blocks run once, and lead to one that is still to be looked up and compared. */
+    for (uint32_t i = 0; i < entry->layout.footer.exit_count; i++) {
+        Addr target = code_layout_target_of(entry->layout.first_exit + i);
+        __builtin_prefetch(bucket_of(target));
+        __builtin_prefetch((const void *)target);
+    }
 }
 
 WRAPPER(Bool, vgPlain_search_transtab,

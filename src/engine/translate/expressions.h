@@ -43,3 +43,10 @@ static inline IRDirty *ir_call_if(IRExpr *guard, void (*function)(void))
         call->guard = guard;
     return call;
 }
+
+/* As typeOfIRExpr, but quick for a temporary, which most operands are. */
+static inline IRType ir_type_of(const IRTypeEnv *types, const IRExpr *expression)
+{
+    return expression->tag == Iex_RdTmp ? types->types[expression->Iex.RdTmp.tmp]
+                                        : typeOfIRExpr(types, expression);
+}

@@ -5,6 +5,7 @@
  * the loads that cachegrind counts. A block with anything rare is left to valgrind.
  */
 #include "engine/core/guest.h"
+#include "engine/translate/expressions.h"
 
 enum { WORD_COUNT = sizeof(GuestState) / sizeof(Addr), WAS_READ = -1 };
 
@@ -33,9 +34,11 @@ static IRExpr *assign(IRExpr *value, IRType type)
     return IRExpr_RdTmp(temporary);
 }
 
-static IRExpr *compute(IRExpr *value)
+static IRExpr *operate(IRExpr *value, IROp operation)
 {
-    return assign(value, typeOfIRExpr(pass.out->tyenv, value));
+    IRType types[5];
+    typeOfPrimop(operation, types, types + 1, types + 2, types + 3, types + 4);
+    return assign(value, types[0]);
 }
 
 static KnownWord *word_at(Int offset)
@@ -67,7 +70,7 @@ static IRExpr *get(IRExpr *expression)
 /* A fault must find the stack pointer up to date. A part that is wider than a word is not kept. */
 static void put(Int offset, IRExpr *value)
 {
-    IRType type = typeOfIRExpr(pass.out->tyenv, value);
+    IRType type = ir_type_of(pass.out->tyenv, value);
     KnownWord *first = word_at(offset);
     KnownWord *last = last_word_of(offset, type);
     if (has_part(first, offset, type) && first->put >= pass.first_unseen && offset != GUEST_SP)
@@ -83,14 +86,16 @@ static IRExpr *call(const IRExpr *expression)
     IRExpr **arguments = shallowCopyIRExprVec(expression->Iex.CCall.args);
     for (IRExpr **argument = arguments; *argument; argument++)
         *argument = flatten(*argument);
-    return compute(IRExpr_CCall(expression->Iex.CCall.cee, expression->Iex.CCall.retty, arguments));
+    IRType type = expression->Iex.CCall.retty;
+    return assign(IRExpr_CCall(expression->Iex.CCall.cee, type, arguments), type);
 }
 
 static IRExpr *choose(const IRExpr *expression)
 {
     IRExpr *if_false = flatten(expression->Iex.ITE.iffalse);
     IRExpr *if_true = flatten(expression->Iex.ITE.iftrue);
-    return compute(IRExpr_ITE(flatten(expression->Iex.ITE.cond), if_true, if_false));
+    return assign(IRExpr_ITE(flatten(expression->Iex.ITE.cond), if_true, if_false),
+                  ir_type_of(pass.out->tyenv, if_true));
 }
 
 static IRExpr *fail(void)
@@ -112,14 +117,18 @@ static IRExpr *flatten(IRExpr *expression)
         /* The order of two loads depends on the compiler that built valgrind. */
         pass.has_failed |= pass.load_count++ > 0;
         IRExpr *address = flatten(expression->Iex.Load.addr);
-        return compute(IRExpr_Load(expression->Iex.Load.end, expression->Iex.Load.ty, address));
+        IRType type = expression->Iex.Load.ty;
+        return assign(IRExpr_Load(expression->Iex.Load.end, type, address), type);
     }
-    case Iex_Unop:
-        return compute(IRExpr_Unop(expression->Iex.Unop.op, flatten(expression->Iex.Unop.arg)));
+    case Iex_Unop: {
+        IROp operation = expression->Iex.Unop.op;
+        return operate(IRExpr_Unop(operation, flatten(expression->Iex.Unop.arg)), operation);
+    }
     case Iex_Binop: {
         IRExpr *right = flatten(expression->Iex.Binop.arg2);
         IRExpr *left = flatten(expression->Iex.Binop.arg1);
-        return compute(IRExpr_Binop(expression->Iex.Binop.op, left, right));
+        IROp operation = expression->Iex.Binop.op;
+        return operate(IRExpr_Binop(operation, left, right), operation);
     }
     case Iex_ITE:
         return choose(expression);

@@ -149,7 +149,7 @@ static void access_in_helper(Scan *scan, const IRDirty *helper)
 
 static int size_of(const Scan *scan, const IRExpr *value)
 {
-    return sizeofIRType(typeOfIRExpr(scan->in->tyenv, value));
+    return sizeofIRType(ir_type_of(scan->in->tyenv, value));
 }
 
 static void scan_guarded_load(Scan *scan, const IRLoadG *load)

@@ -4,6 +4,7 @@
 #include "engine/amd64/compiler/integers.h"
 #include "engine/amd64/compiler/vectors.h"
 #include "engine/amd64/plan.h"
+#include "engine/translate/expressions.h"
 
 enum { ARGUMENT_LIMIT = 6 };
 
@@ -157,7 +158,7 @@ static Halves lower(const IRExpr *expression, IRType type)
 static void add_put(int offset, const IRExpr *data)
 {
     if (offset < CHECK_OFFSET)
-        guest_state_put(offset, value_of(data), size_of(typeOfIRExpr(types, data)));
+        guest_state_put(offset, value_of(data), size_of(ir_type_of(types, data)));
     else
         nodes_add((Node){NODE_CHECK, .inputs = {data->tag == Iex_Const ? NO_VALUE : value_of(data)},
                          .constant = (uint64_t)(offset - CHECK_OFFSET) / 8});
@@ -167,7 +168,7 @@ static void add_store(const IRExpr *address, const IRExpr *data)
 {
     Node node = integers_address(NODE_STORE, value_of(address));
     node.inputs[1] = value_of(data);
-    node.size = size_of(typeOfIRExpr(types, data));
+    node.size = size_of(ir_type_of(types, data));
     nodes_add(node);
 }
 

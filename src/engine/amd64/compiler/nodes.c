@@ -9,15 +9,6 @@ void nodes_start(void)
     nodes_constant(0);
 }
 
-Value nodes_add(Node node)
-{
-    if (nodes.count == NODE_LIMIT)
-        return nodes_fail();
-    node.width = node.width != 0 ? node.width : 64;
-    nodes.at[nodes.count] = node;
-    return nodes.count++;
-}
-
 Value nodes_fail(void)
 {
     nodes.has_failed = true;

@@ -74,11 +74,18 @@ extern Nodes nodes;
 
 void nodes_start(void);
 
-/* A `width` of 0 stands for all 64 bits. */
-Value nodes_add(Node node);
-
 /* Sets has_failed, and gives a value to go on with. */
 Value nodes_fail(void);
+
+/* A `width` of 0 stands for all 64 bits. A call would wait to copy the node, field by field. */
+INLINE Value nodes_add(Node node)
+{
+    if (nodes.count == NODE_LIMIT)
+        return nodes_fail();
+    node.width = node.width != 0 ? node.width : 64;
+    nodes.at[nodes.count] = node;
+    return nodes.count++;
+}
 
 /* Sets each last_use. It stays NO_VALUE for a value that is not needed. */
 void nodes_find_last_uses(void);

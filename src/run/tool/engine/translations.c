@@ -231,7 +231,7 @@ static void save_addition(const char *folder, const Addition *addition)
     Merge merge = {.header.key = addition->key, .translations = translations};
     Slice new = {(const char *)addition->bytes->data, addition->bytes->len};
     Slice old = read_old(path, &merge.header, &old_file);
-    size_t count = count_translations(new) + count_translations(old);
+    size_t count = g_hash_table_size(addition->checksums) + count_translations(old);
     merge.header.index_bits = MIN(g_bit_storage(count + count / 2), TRANSLATIONS_INDEX_BITS_LIMIT);
     g_autofree uint32_t *places = g_new0(uint32_t, (size_t)1 << merge.header.index_bits);
     merge.places = places;

@@ -150,21 +150,28 @@ slow_path watched_write, line_watch_write
         jnz 5f
 .endm
 
-/*
- * From the set's offset in %rcx to its oldest way in %rcx. Each time is compared with its way's
- * number under it. Vectors would take longer, once they had gathered the times from the slots.
- */
-.macro  find_oldest cache
-        mov \cache + WAY_SLOTS(%rcx), %r11
-        mov SLOT_TIME(%r11), %r11
-        shl $3, %r11
-.irp    way, 1, 2, 3, 4, 5, 6, 7
+/* Leaves the least time of four ways in `least`, with its way's number under it. */
+.macro  find_least_time cache, least, first, others:vararg
+        mov \cache + WAY_SLOTS + 8 * \first(%rcx), \least
+        mov SLOT_TIME(\least), \least
+        lea \first(, \least, 8), \least
+.irp    way, \others
         mov \cache + WAY_SLOTS + 8 * \way(%rcx), %rax
         mov SLOT_TIME(%rax), %rax
         lea \way(, %rax, 8), %rax
-        cmp %r11, %rax
-        cmovb %rax, %r11
+        cmp \least, %rax
+        cmovb %rax, \least
 .endr
+.endm
+
+/* From the set's offset in %rcx to its oldest way. Gathering the times in vectors takes longer. */
+.macro  find_oldest cache
+        push %rdx
+        find_least_time \cache, %r11, 0, 1, 2, 3
+        find_least_time \cache, %rdx, 4, 5, 6, 7
+        cmp %r11, %rdx
+        cmovb %rdx, %r11
+        pop %rdx
         and $7, %r11d
         shr $3, %ecx
         add %r11d, %ecx

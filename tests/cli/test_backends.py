@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import (
     API,
+    COUNTS,
+    ENGINE_COUNTS,
     PORTABLE,
     PROGRAMS,
     benchcli,
@@ -52,6 +54,16 @@ def test_jumps_exceptions_signals_and_coroutines():
 def test_a_tree_with_marks():
     program = compile_c(PROGRAMS / "marks.c", "marks", "-I", API)
     assert_equal("--", program, *"+a n=2 fork +b 1000 -b exit wait -a".split())
+
+
+@pytest.mark.parametrize("size", [8 << 20, 32 << 20, 1 << 20])
+def test_misses_that_the_filter_counts(size):
+    """Only the amd64 back end filters, with no profile and a last level of at least 8,192 sets."""
+    words = [f"--LL={size},16,64", "--", compile_c(PROGRAMS / "collisions.c", "collisions", "-O2")]
+    Path("kept").mkdir()
+    rows = [run_one(*options, *words) for options in ([], [PORTABLE], ["--profiles=kept"])]
+    first, *others = ({name: row[name] for name in COUNTS + ENGINE_COUNTS} for row in rows)
+    assert others == [first] * 2 and first["data_l1_miss"] > 500000
 
 
 def test_masked_accesses():

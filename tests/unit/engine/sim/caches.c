@@ -74,7 +74,7 @@ static uint64_t next_random(uint64_t *state)
 /* Hot lines, lines of one set, lines that want one slot, far ones, and any at all. */
 static uint64_t random_address(uint64_t *state)
 {
-    static const uint64_t masks[] = {0xff, 0x3fff, 0xf03f, 0x70007f, 0x7f0000007f, 0xffffff};
+    static const uint64_t masks[] = {0xff, 0x3fff, 0xf03f, 0x1c0007f, 0x7f0000007f, 0xffffff};
     uint64_t mask = masks[next_random(state) % COUNT_OF(masks)];
     return next_random(state) & mask;
 }

@@ -97,7 +97,7 @@ ParameterizedTest(Case *each, line_watch, agrees_with_a_plain_list)
     g_autoptr(GRand) random = g_rand_new_with_seed(27);
     for (int done = 0; done < each->accesses;) {
         /* Some steps lead to one set, and the longest to one slot. */
-        static const uint64_t steps[] = {64, 64, 192, 4096, 1 << 20};
+        static const uint64_t steps[] = {64, 64, 192, 4096, SLOT_COUNT * 64};
         static const int32_t lengths[] = {700, 513, 600, 70, 20};
         int32_t pick = g_rand_int_range(random, 0, G_N_ELEMENTS(steps));
         int32_t length =

@@ -80,4 +80,4 @@ def test_a_script_that_starts_php_is_always_asked(measure):
     let_files_age()
     for digits in 5, 6:
         write("digits", f"{digits}\n")
-        assert f"php.max_input_vars={digits}" in measure("--", "bin/php", "a.php")[0]
+        assert f"php.max_input_vars={digits}" in measure("--interpreter=bin/php", "a.php")[0]

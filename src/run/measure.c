@@ -55,6 +55,9 @@ static bool receive(Stream stream, Slice bytes, void *context)
             run->context->echo(bytes);
     } else {
         run->driver->reader_feed(run->reader, bytes);
+        if (run->evidence.data->php_start_files != 0 && run->evidence.benchmark->php_setup)
+            php_setup_recall(run->evidence.benchmark->php_setup,
+                             run->evidence.data->php_start_files);
     }
     return !run->evidence.data->must_stop;
 }
@@ -261,14 +264,8 @@ static bool take_measurement(Measurement *measurement, const RunContext *context
     g_autoptr(GString) output =
         benchmark->framework && benchmark->tool->paired.is_on ? g_string_new("") : NULL;
     g_autofree char *log = g_build_filename(scratch, "log", NULL);
-    ToolRun tool_run = {benchmark->tool,
-                        scratch,
-                        log,
-                        tracker,
-                        data,
-                        benchmark->own_environment,
-                        measurement->phases,
-                        benchmark->php_setup};
+    ToolRun tool_run = {benchmark->tool,    scratch, log, tracker, data, benchmark->own_environment,
+                        measurement->phases};
     Run run = {.evidence = {.benchmark = benchmark, .capture = capture, .data = data},
                .driver = benchmark->tool->driver,
                .reader = benchmark->tool->driver->reader_new(&tool_run),

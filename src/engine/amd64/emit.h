@@ -52,7 +52,7 @@ void emit_guarded_count(Stretch stretch);
 void emit_profile_count(Stretch *stretch);
 void emit_profile_count_briefly(Stretch *stretch);
 void emit_profile_start(void);
-void emit_hand_over(void); /* of the held costs; it changes RAX and RCX */
+void emit_hand_over(void);                         /* of the held costs; it changes RAX and RCX */
 bool emit_profile_tallies(const Stretch *stretch); /* so that it needs no count of its own */
 void emit_profile_exit(const PlannedExit *exit, Register target);
 

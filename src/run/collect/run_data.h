@@ -18,6 +18,7 @@ typedef struct {
     int64_t clock_readings;
     bool works_between_readings, has_effects; /* as in EngineClockUse */
     bool took_random_bytes;
+    uint64_t php_start_files; /* a hash of those from which the benchmark's PHP started, or 0 */
     bool has_connected;       /* to a socket, so it may talk to a server */
     bool reaches_work_tree;   /* from a checkout, to which the engine led it back */
     GHashTable *used_paths;   /* that may be of the checkout's files, as the engine saw them */

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "config.h"
 #include "run/plan/kept_setups.h"
 #include "run/plan/php_options.h"
 #include "run/process/environment.h"

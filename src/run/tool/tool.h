@@ -68,7 +68,6 @@ typedef struct {
     RunData *data;
     char **environment; /* the benchmark's own */
     PhaseTree *phases;
-    struct PhpSetup *php_setup; /* or NULL */
 } ToolRun;
 
 /*

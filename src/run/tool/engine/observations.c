@@ -1,7 +1,6 @@
 #include "run/tool/engine/observations.h"
 
 #include "base/text.h"
-#include "run/plan/php_setup.h"
 
 void engine_note_calibrates(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                             const EngineBody *body G_GNUC_UNUSED)
@@ -34,8 +33,8 @@ void engine_note_clock_use(EngineLog *reader, EngineProcess *process G_GNUC_UNUS
 void engine_note_php_start_files(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,
                                  const EngineBody *body)
 {
-    if (reader->run.php_setup && reader->program_count == 1)
-        php_setup_recall(reader->run.php_setup, body->key);
+    if (reader->program_count == 1)
+        reader->run.data->php_start_files = body->key;
 }
 
 void engine_note_took_random(EngineLog *reader, EngineProcess *process G_GNUC_UNUSED,

@@ -81,3 +81,13 @@ def test_a_script_that_starts_php_is_always_asked(measure):
     for digits in 5, 6:
         write("digits", f"{digits}\n")
         assert f"php.max_input_vars={digits}" in measure("--interpreter=bin/php", "a.php")[0]
+
+
+def test_a_file_that_came_and_went_is_a_change(measure):
+    """PHP is asked a moment after the benchmark has started, and may have seen it."""
+    let_files_age()
+    assert [measure()[1], measure()[1]] == [True, False]
+    write("ini/b.ini", "max_input_vars=13\n")
+    os.remove("ini/b.ini")
+    let_files_age()
+    assert [measure()[1], measure()[1]] == [True, False]

@@ -14,7 +14,7 @@ extern Tally held_costs_total;
 /* The registers add to the first two. */
 typedef struct {
     uint64_t conditional;
-    uint64_t by_both; /* predictors, of either kind of branch */
+    uint64_t by_both; /* conditional or indirect, where the longer history fails too */
     uint64_t indirect;
 } HeldMispredictions;
 

@@ -193,7 +193,7 @@ slow_path watched_write, line_watch_write
         replace_entry FILTER_PAGES, 12, 12
 .endm
 
-/* Counts the Miss in the filter or in the queue. A branch on which could not be predicted. */
+/* Counts the Miss in the filter or in the queue, with no branch, which could not be predicted. */
 .macro  filter_miss kind
         xor %r11d, %r11d
         filter_line

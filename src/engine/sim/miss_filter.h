@@ -21,7 +21,7 @@ typedef struct {
 
 extern MissFilter miss_filter;
 
-/* It stays off unless each set of the last level has its lines in one entry. */
+/* It stays off unless all lines of one set of the last level share an entry. */
 void miss_filter_init(Geometry last_level);
 
 /* For an access that is queued without passing through the filter. */

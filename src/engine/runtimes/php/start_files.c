@@ -10,10 +10,13 @@ enum { COARSEST_SECONDS = 2 };
 static bool is_starting;
 static uint64_t hash, last_change;
 
-/* Those in /proc are empty, and have the times of the process. */
+/*
+ * A folder's times show that a file was in it for a while, which PHP's answer may have come from.
+ * The files in /proc are empty, and have the times of the process.
+ */
 static void note_file(const struct vg_stat *file)
 {
-    if (!VKI_S_ISREG(file->mode) || file->size == 0)
+    if (!VKI_S_ISDIR(file->mode) && (!VKI_S_ISREG(file->mode) || file->size == 0))
         return;
     const uint64_t facts[] = {file->dev,        file->ino,   (uint64_t)file->size, file->mtime,
                               file->mtime_nsec, file->ctime, file->ctime_nsec};
